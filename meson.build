@@ -1,0 +1,36 @@
+project(
+  'guestip',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGUESTIP_VERSION="@0@"'.format(meson.project_version()),
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72',
+  '-fvisibility=hidden',
+  '-Wformat=2',
+  '-Wmissing-prototypes',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  '-Wvla',
+  # Callbacks have the parameters that their library prescribes.
+  '-Wno-unused-parameter',
+  language: 'c',
+)
+
+glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
+gio = dependency('gio-2.0', include_type: 'system')
+json_c = dependency('json-c', version: '>= 0.15', include_type: 'system')
+
+public_headers = include_directories('include')
+private_headers = include_directories('include', 'src')
+module_dir = get_option('libdir') / 'guestip'
+
+subdir('src')
+subdir('tests')

@@ -1,0 +1,3 @@
+if get_option('terraform').allowed()
+  subdir('terraform')
+endif
