@@ -1,0 +1,1 @@
+"""Simulated servers for tests and benchmarks; README.md says what each one covers."""
