@@ -1,3 +1,12 @@
-if get_option('terraform').allowed()
-  subdir('terraform')
+subdir('core')
+subdir('wait')
+subdir('agent')
+subdir('cli')
+if get_option('proxmox').allowed() or get_option('vsphere').allowed()
+  subdir('http')
 endif
+foreach part : ['libvirt', 'proxmox', 'vsphere', 'terraform']
+  if get_option(part).allowed()
+    subdir(part)
+  endif
+endforeach

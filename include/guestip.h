@@ -1,0 +1,368 @@
+/* guestip: wait until a virtual machine has an address that its user can use.
+ *
+ * Describe what you want in a GuestipRequest, give it to a GuestipClient, and read a GuestipResult
+ * for each VM.
+ *
+ * Ownership. Arguments are copied. You free an error, and any returned object that is not const,
+ * with its _free(), which accepts NULL. A const result lives as long as the object it came from.
+ *
+ * Errors. A failed call returns false or NULL, changes nothing, and sets *error unless error is
+ * NULL. A VM that is missing, off or late is no error: its result has a status and a reason.
+ *
+ * Threads. A client and a GuestipCancel may be used by any number of threads at once, and so may
+ * any object through a const pointer. Everything else is for one thread at a time. A client does
+ * not survive fork(). The library never prints, never exits and installs no signal handler; like
+ * GLib, on which it is built, it aborts when memory runs out.
+ *
+ * Text. Returned strings are valid UTF-8. Names come from guests and servers and can hold any
+ * character: pass them through guestip_printable() on their way to a terminal. Messages and
+ * warnings are printable already. No string holds a credential.
+ *
+ * Compatibility. Later releases add functions and enumeration values, and change none. Expect
+ * values that you do not know. An index that is out of range gives NULL. */
+#ifndef GUESTIP_H
+#define GUESTIP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define GUESTIP_API __attribute__((visibility("default")))
+
+/** The library's version, such as "1.2.0". */
+GUESTIP_API const char *guestip_version(void);
+
+/* Errors */
+
+typedef struct GuestipError GuestipError;
+
+typedef enum {
+    GUESTIP_ERROR_INVALID = 1, /**< an argument is wrong; the message quotes it */
+    GUESTIP_ERROR_SYSTEM = 2,  /**< the system refused a resource, such as a file descriptor */
+} GuestipErrorCode;
+
+GUESTIP_API GuestipErrorCode guestip_error_get_code(const GuestipError *error);
+GUESTIP_API const char *guestip_error_get_message(const GuestipError *error);
+GUESTIP_API void guestip_error_free(GuestipError *error);
+
+/* Requests: which VMs, and what makes one ready */
+
+typedef struct GuestipRequest GuestipRequest;
+
+typedef enum {
+    GUESTIP_MODE_WAIT = 0,  /**< until each VM is ready, failed or timed out; 5 minutes at most */
+    GUESTIP_MODE_GET = 1,   /**< one look, 10 s at most; a pattern leaves out VMs that are off */
+    GUESTIP_MODE_LIST = 2,  /**< like GET, but a pattern takes VMs that are off too */
+    GUESTIP_MODE_WATCH = 3, /**< reports each change, until cancelled, denied or untrusted */
+} GuestipMode;
+
+typedef enum {
+    GUESTIP_FAMILY_EITHER = 0,
+    GUESTIP_FAMILY_IPV4 = 4,
+    GUESTIP_FAMILY_IPV6 = 6,
+} GuestipFamily;
+
+/** With no rule added, a VM is ready when any NIC has an IPv4 address that is not link-local. */
+GUESTIP_API GuestipRequest *guestip_request_new(GuestipMode mode);
+GUESTIP_API void guestip_request_free(GuestipRequest *request);
+
+/** Adds "VM", "URI#VM" or "qga:///PATH". VM is an id, a UUID, a name or a shell pattern. */
+GUESTIP_API bool guestip_request_add_target(GuestipRequest *request, const char *target,
+                                            GuestipError **error);
+
+/** The same in two parts, so that either may hold a '#'. A NULL uri is the client's. vm may be
+ *  NULL where the URI is an agent's socket. */
+GUESTIP_API bool guestip_request_add_vm(GuestipRequest *request, const char *uri, const char *vm,
+                                        GuestipError **error);
+
+/** Starts a condition on the NICs that selector names: "any", "all", an index, a MAC or a guest's
+ *  interface name. One that gets no rule has the default rule. Every condition must be met. */
+GUESTIP_API bool guestip_request_add_condition(GuestipRequest *request, const char *selector,
+                                               GuestipError **error);
+
+/** Adds a rule, such as "private,!10.0.0.1", to the latest condition (on any NIC, if none was
+ *  started). "" takes any usable address, link-local included. An error quotes the bad block. */
+GUESTIP_API bool guestip_request_add_rule(GuestipRequest *request, GuestipFamily family,
+                                          const char *rule, GuestipError **error);
+
+/** Makes addresses unusable: accept blocks of either family, joined by commas. */
+GUESTIP_API bool guestip_request_add_ignored(GuestipRequest *request, const char *blocks,
+                                             GuestipError **error);
+
+/** Lists the next NIC, for a guest whose NICs no hypervisor lists. */
+GUESTIP_API bool guestip_request_add_mac(GuestipRequest *request, const char *mac,
+                                         GuestipError **error);
+
+/** Narrows the sources to those added: "agent", "lease", "neighbour", "wire", joined by commas. */
+GUESTIP_API bool guestip_request_add_sources(GuestipRequest *request, const char *sources,
+                                             GuestipError **error);
+
+/** Whether a condition with no rule takes, with a warning, a second-best address (such as IPv6
+ *  alone) that has held for 30 s. By default only a request with no condition at all does. */
+GUESTIP_API void guestip_request_set_second_best(GuestipRequest *request, bool allowed);
+
+/** Only addresses with a default gateway of their family on their NIC count. */
+GUESTIP_API void guestip_request_set_routable(GuestipRequest *request, bool routable);
+
+/** The reported addresses must stay the same for this long. Not for one look. */
+GUESTIP_API void guestip_request_set_settle(GuestipRequest *request, uint64_t milliseconds);
+
+/** The main address must accept a TCP connection from this host; 0 asks for none. */
+GUESTIP_API void guestip_request_set_port(GuestipRequest *request, uint16_t port);
+
+/** An SSH server must greet on that port, or on 22 if none is set. */
+GUESTIP_API void guestip_request_set_ssh(GuestipRequest *request, bool ssh);
+
+/** cloud-init must have finished in this boot; addresses are read after that. */
+GUESTIP_API void guestip_request_set_cloud_init(GuestipRequest *request, bool cloud_init);
+
+/** A VM that is missing or off, or a socket that is not there yet, is waited for. */
+GUESTIP_API void guestip_request_set_await_start(GuestipRequest *request, bool await_start);
+
+/** The targets must come to at least this many VMs. */
+GUESTIP_API void guestip_request_set_count(GuestipRequest *request, size_t count);
+
+/** Replaces the mode's time limit, which covers everything, connecting included; 0 is none. */
+GUESTIP_API void guestip_request_set_timeout(GuestipRequest *request, uint64_t milliseconds);
+
+/* Results: what became of one VM. A result never changes. */
+
+typedef struct GuestipResult GuestipResult;
+typedef struct GuestipInterface GuestipInterface;
+typedef struct GuestipAddress GuestipAddress;
+
+typedef enum {
+    GUESTIP_STATUS_READY = 0,
+    GUESTIP_STATUS_NOT_READY = 1,
+    GUESTIP_STATUS_TIMEOUT = 2,
+    GUESTIP_STATUS_FAILED = 3,
+    GUESTIP_STATUS_CANCELLED = 4,
+} GuestipStatus;
+
+/** "ready", "not-ready", "timeout", "failed" or "cancelled". */
+GUESTIP_API const char *guestip_status_name(GuestipStatus status);
+
+/** A copy that outlives the list or event that it came from. */
+GUESTIP_API GuestipResult *guestip_result_copy(const GuestipResult *result);
+GUESTIP_API void guestip_result_free(GuestipResult *result);
+
+/** The VM's name; if no VM was found, what the target called it. */
+GUESTIP_API const char *guestip_result_get_name(const GuestipResult *result);
+
+/** The hypervisor's lasting identifier for the VM, or NULL if no VM was found. */
+GUESTIP_API const char *guestip_result_get_id(const GuestipResult *result);
+
+/** Whether a pattern, rather than its name or id, chose this VM. */
+GUESTIP_API bool guestip_result_is_from_pattern(const GuestipResult *result);
+
+GUESTIP_API GuestipStatus guestip_result_get_status(const GuestipResult *result);
+
+/** "running", "paused" or "off"; NULL if that is not known. */
+GUESTIP_API const char *guestip_result_get_state(const GuestipResult *result);
+
+/** Why the VM is not ready, as a fixed word such as "agent-silent"; NULL if it is ready. */
+GUESTIP_API const char *guestip_result_get_reason(const GuestipResult *result);
+
+/** The explanation for a person, NULL if the VM is ready. Its first line names the VM and the
+ *  reason; further lines show each address that was passed over, and the next step. */
+GUESTIP_API const char *guestip_result_get_message(const GuestipResult *result);
+
+GUESTIP_API size_t guestip_result_get_n_warnings(const GuestipResult *result);
+GUESTIP_API const char *guestip_result_get_warning(const GuestipResult *result, size_t index);
+
+/** The main address: the first reported one that is not link-local, else the first. NULL unless
+ *  the VM is ready. */
+GUESTIP_API const char *guestip_result_get_address(const GuestipResult *result);
+
+/** Where the main address was seen, as for guestip_request_add_sources(). For a VM that is not
+ *  ready, the source of its interfaces; NULL if there is none. */
+GUESTIP_API const char *guestip_result_get_source(const GuestipResult *result);
+
+/** "[USER@]HOST[:PORT]" of the SSH host behind whose NAT the main address lies, or NULL. */
+GUESTIP_API const char *guestip_result_get_jump_host(const GuestipResult *result);
+
+/** The reported addresses, by condition, then NIC, then rule; none unless the VM is ready. */
+GUESTIP_API size_t guestip_result_get_n_matches(const GuestipResult *result);
+GUESTIP_API const GuestipAddress *guestip_result_get_match(const GuestipResult *result,
+                                                           size_t index);
+
+/** Which condition, and which of its rules, that match meets; each counts from 0 in the order
+ *  added. SIZE_MAX if there is no such match. */
+GUESTIP_API size_t guestip_result_get_match_condition(const GuestipResult *result, size_t index);
+GUESTIP_API size_t guestip_result_get_match_rule(const GuestipResult *result, size_t index);
+
+/** The guest's interfaces as last seen, usable or not. */
+GUESTIP_API size_t guestip_result_get_n_interfaces(const GuestipResult *result);
+GUESTIP_API const GuestipInterface *guestip_result_get_interface(const GuestipResult *result,
+                                                                 size_t index);
+
+/** The name inside the guest, or NULL where the source does not know it. */
+GUESTIP_API const char *guestip_interface_get_name(const GuestipInterface *interface);
+
+/** In lower case with colons, or NULL if the interface has none. */
+GUESTIP_API const char *guestip_interface_get_mac(const GuestipInterface *interface);
+
+/** The index of the NIC that the interface belongs to, or -1. */
+GUESTIP_API int guestip_interface_get_nic(const GuestipInterface *interface);
+
+GUESTIP_API size_t guestip_interface_get_n_addresses(const GuestipInterface *interface);
+GUESTIP_API const GuestipAddress *guestip_interface_get_address(const GuestipInterface *interface,
+                                                                size_t index);
+
+/** In canonical form (RFC 5952), with no prefix or zone. */
+GUESTIP_API const char *guestip_address_get_text(const GuestipAddress *address);
+GUESTIP_API GuestipFamily guestip_address_get_family(const GuestipAddress *address);
+
+/** The prefix length, or -1 if it is not known. */
+GUESTIP_API int guestip_address_get_prefix(const GuestipAddress *address);
+
+/** Its place among the usable addresses of its NIC, 0 being the best. -1 if no rule could take it
+ *  (loopback, ignored, stale, a repeat), or if it is on no NIC and no condition looked at it. */
+GUESTIP_API int guestip_address_get_rank(const GuestipAddress *address);
+
+GUESTIP_API bool guestip_address_is_link_local(const GuestipAddress *address);
+GUESTIP_API const GuestipInterface *guestip_address_get_interface(const GuestipAddress *address);
+
+typedef struct GuestipResults GuestipResults;
+
+GUESTIP_API size_t guestip_results_get_count(const GuestipResults *results);
+GUESTIP_API const GuestipResult *guestip_results_get(const GuestipResults *results, size_t index);
+GUESTIP_API void guestip_results_free(GuestipResults *results);
+
+/* Cancelling */
+
+typedef struct GuestipCancel GuestipCancel;
+
+GUESTIP_API GuestipCancel *guestip_cancel_new(GuestipError **error);
+
+/** Ends every wait that was, or will be, given this object. Safe in a signal handler. */
+GUESTIP_API void guestip_cancel_trigger(GuestipCancel *cancel);
+
+/** Waits that still run are not affected. */
+GUESTIP_API void guestip_cancel_free(GuestipCancel *cancel);
+
+/* Clients: a thread of its own, connections and their pacing, shared by all its waits */
+
+typedef struct GuestipClient GuestipClient;
+
+typedef enum {
+    GUESTIP_SETTING_URI = 0,              /**< for targets that name none; else libvirt's default */
+    GUESTIP_SETTING_CA_FILE = 1,          /**< trusted in place of the system's roots */
+    GUESTIP_SETTING_FINGERPRINT = 2,      /**< SHA-256 of the one certificate to trust, in hex */
+    GUESTIP_SETTING_PROXMOX_ENDPOINT = 3, /**< the https URL that a bare "proxmox://" means */
+    GUESTIP_SETTING_PROXMOX_TOKEN = 4,    /**< "USER@REALM!NAME=SECRET"; preferred to a password */
+    GUESTIP_SETTING_PROXMOX_USER = 5,     /**< "USER@REALM" */
+    GUESTIP_SETTING_PROXMOX_PASSWORD = 6,
+    GUESTIP_SETTING_PROXMOX_HEADERS = 7, /**< for a proxy in front: "NAME,VALUE[,NAME,VALUE]..." */
+    GUESTIP_SETTING_VSPHERE_USER = 8,
+    GUESTIP_SETTING_VSPHERE_PASSWORD = 9,
+} GuestipSetting;
+
+GUESTIP_API GuestipClient *guestip_client_new(GuestipError **error);
+
+/** Logs out and disconnects, within 200 ms. Free the client's waits first. */
+GUESTIP_API void guestip_client_free(GuestipClient *client);
+
+/** Applies to waits started later; NULL unsets. An error never quotes a credential. */
+GUESTIP_API bool guestip_client_set(GuestipClient *client, GuestipSetting setting,
+                                    const char *value, GuestipError **error);
+
+/** Accepts any TLS certificate, so that whoever is on the path can read the credentials. */
+GUESTIP_API void guestip_client_set_insecure(GuestipClient *client, bool insecure);
+
+/** Takes GUESTIP_URI, and the Proxmox and vSphere variables that guestip(1) lists, for settings
+ *  that are unset. The library reads no credential from the environment unless you call this. */
+GUESTIP_API bool guestip_client_read_environment(GuestipClient *client, GuestipError **error);
+
+typedef enum {
+    GUESTIP_LIBVIRT_EVENTS_NONE = 0,     /**< the default: libvirt is polled */
+    GUESTIP_LIBVIRT_EVENTS_REGISTER = 1, /**< guestip registers libvirt's loop, and runs it */
+    GUESTIP_LIBVIRT_EVENTS_CALLER = 2,   /**< you have registered one, and you run it */
+} GuestipLibvirtEvents;
+
+/** libvirt has one event loop for the whole process, so guestip uses it only when you say so. */
+GUESTIP_API void guestip_client_set_libvirt_events(GuestipClient *client,
+                                                   GuestipLibvirtEvents events);
+
+/** Blocks until each VM is ready, failed, timed out or cancelled, and gives a result for each, in
+ *  the order of the targets. cancel may be NULL. Not for GUESTIP_MODE_WATCH. */
+GUESTIP_API GuestipResults *guestip_client_wait(GuestipClient *client,
+                                                const GuestipRequest *request,
+                                                GuestipCancel *cancel, GuestipError **error);
+
+/* Waiting from your own event loop */
+
+typedef struct GuestipWait GuestipWait;
+typedef struct GuestipEvent GuestipEvent;
+
+typedef enum {
+    GUESTIP_EVENT_CHANGE = 0, /**< a VM's first result, or one with more than a new message */
+    GUESTIP_EVENT_RESULT = 1, /**< a VM's final result: its last event */
+    GUESTIP_EVENT_TRACE = 2,  /**< a line about an observation or a decision */
+    GUESTIP_EVENT_END = 3,    /**< the wait's last event */
+} GuestipEventType;
+
+/** Asks for GUESTIP_EVENT_TRACE events. */
+GUESTIP_API void guestip_request_set_trace(GuestipRequest *request, bool trace);
+
+/** Starts a wait and returns at once. cancel may be NULL. */
+GUESTIP_API GuestipWait *guestip_client_start(GuestipClient *client, const GuestipRequest *request,
+                                              GuestipCancel *cancel, GuestipError **error);
+
+/** Readable while there are events to take. Poll it; do not read or close it. */
+GUESTIP_API int guestip_wait_get_fd(const GuestipWait *wait);
+
+/** The oldest event, or NULL if there is none now; never blocks. If you fall thousands of events
+ *  behind, traces are dropped and a VM's changes are merged into its latest. */
+GUESTIP_API GuestipEvent *guestip_wait_next_event(GuestipWait *wait);
+
+/** Abandons the wait if it has not ended. */
+GUESTIP_API void guestip_wait_free(GuestipWait *wait);
+
+GUESTIP_API GuestipEventType guestip_event_get_type(const GuestipEvent *event);
+
+/** Of a CHANGE or RESULT; else NULL. */
+GUESTIP_API const GuestipResult *guestip_event_get_result(const GuestipEvent *event);
+
+/** Of a CHANGE or RESULT: a number that tells the wait's VMs apart, since names can repeat. */
+GUESTIP_API size_t guestip_event_get_serial(const GuestipEvent *event);
+
+/** Of a TRACE: one printable line; else NULL. */
+GUESTIP_API const char *guestip_event_get_text(const GuestipEvent *event);
+
+GUESTIP_API void guestip_event_free(GuestipEvent *event);
+
+/* Without a client */
+
+/** The most that guestip reads of one reply or file, in bytes. */
+#define GUESTIP_MAX_REPLY_SIZE 16777216
+
+/** Judges a saved reply to the agent's guest-network-get-interfaces, for a VM called name. The
+ *  request's targets are not used. A broken reply is a failed result with the reason "bad-reply".
+ */
+GUESTIP_API GuestipResult *guestip_check(const GuestipRequest *request, const char *name,
+                                         const void *reply, size_t size, GuestipError **error);
+
+/** Those of the NULL-terminated addresses (a "/PREFIX" may follow each) that meet an either-family
+ *  rule: canonical, each once, best first, NULL-terminated. Text that is no address is skipped.
+ *  Free the list with guestip_strings_free(). */
+GUESTIP_API char **guestip_filter(const char *const *addresses, const char *rule,
+                                  GuestipError **error);
+GUESTIP_API void guestip_strings_free(char **strings);
+
+/** Reads a time: seconds, or like "500ms", "90s", "1.5m", "2m30s", "1h". */
+GUESTIP_API bool guestip_parse_time(const char *text, uint64_t *milliseconds, GuestipError **error);
+
+/** A copy of text with control characters, line breaks and bad UTF-8 written as escapes. Free it
+ *  with free(). */
+GUESTIP_API char *guestip_printable(const char *text);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,156 @@
+/* JSON from guests, servers and files, read within the limits. */
+#include "core/json.h"
+
+#include "core/limits.h"
+#include "core/reason.h"
+#include "core/text.h"
+
+#include <string.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_tokener, json_tokener_free)
+
+enum {
+    EXCERPT_CHARACTERS = 40
+};
+
+/* json-c spends some 800 bytes on an object, so 16 MiB of "{}," would cost gigabytes. A reply at
+ * the limits of interfaces and addresses has 130,000 objects and arrays, and 500,000 values. */
+enum {
+    MAX_CONTAINERS = 200000,
+    MAX_VALUES = 1000000
+};
+
+static bool check_size(size_t size, GError **error)
+{
+    if (size <= MAX_REPLY_BYTES)
+        return true;
+    g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
+                "The reply is larger than the limit of %d MiB.", MAX_REPLY_MIB);
+    return false;
+}
+
+static bool check_complexity(const GString *text, GError **error)
+{
+    size_t containers = 0;
+    size_t values = 0;
+    bool in_string = false;
+
+    for (size_t i = 0; i < text->len; i++) {
+        const char character = text->str[i];
+        if (character == '"')
+            in_string = !in_string;
+        else if (in_string)
+            i += character == '\\';
+        else if (character == '{' || character == '[')
+            containers++;
+        else if (character == ',')
+            values++;
+    }
+    if (containers <= MAX_CONTAINERS && values <= MAX_VALUES)
+        return true;
+
+    g_set_error(error, REASON_ERROR, REASON_BAD_REPLY, "The reply has more than the limit of %s.",
+                containers > MAX_CONTAINERS ? "200,000 objects and arrays" : "1,000,000 values");
+    return false;
+}
+
+static void set_syntax_error(const GString *text, size_t offset, const char *problem,
+                             GError **error)
+{
+    size_t line = 1;
+    size_t line_start = 0;
+    for (size_t i = 0; i < offset; i++) {
+        if (text->str[i] == '\n' || (text->str[i] == '\r' && text->str[i + 1] != '\n')) {
+            line++;
+            line_start = i + 1;
+        }
+    }
+
+    g_autofree char *excerpt = text_excerpt(text->str + offset, EXCERPT_CHARACTERS);
+    g_autofree char *place = *excerpt ? g_strdup_printf(", before \"%s\"", excerpt) : g_strdup("");
+    const glong column = g_utf8_strlen(text->str + line_start, (gssize)(offset - line_start)) + 1;
+    g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
+                "The reply is not JSON: %s at line %zu, column %ld%s.", problem, line, column,
+                place);
+}
+
+static bool check_start(const GString *text, GError **error)
+{
+    const size_t start = strspn(text->str, " \t\r\n");
+    const char *nul = memchr(text->str, '\0', text->len);
+
+    if (start == text->len) {
+        g_set_error(error, REASON_ERROR, REASON_BAD_REPLY, "The reply is empty.");
+        return false;
+    }
+    if (nul) {
+        set_syntax_error(text, nul - text->str,
+                         "a NUL byte (is it UTF-16 without a byte order mark?)", error);
+        return false;
+    }
+    if (text->str[start] != '{' && text->str[start] != '[') {
+        set_syntax_error(text, start, "'{' or '[' expected", error);
+        return false;
+    }
+    return true;
+}
+
+static json_object *parse(const GString *text, GError **error)
+{
+    /* json-c counts the innermost value as a level. */
+    g_autoptr(json_tokener) tokener = json_tokener_new_ex(MAX_REPLY_DEPTH + 1);
+    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+
+    json_object *value = json_tokener_parse_ex(tokener, text->str, (int)text->len);
+    if (value)
+        return value;
+
+    const enum json_tokener_error problem = json_tokener_get_error(tokener);
+    const size_t offset = MIN(json_tokener_get_parse_end(tokener), text->len);
+    if (problem == json_tokener_error_depth)
+        g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
+                    "The reply is nested deeper than the limit of %d levels.", MAX_REPLY_DEPTH);
+    else if (problem == json_tokener_continue)
+        set_syntax_error(text, offset, "it is cut off", error);
+    else
+        set_syntax_error(text, offset, json_tokener_error_desc(problem), error);
+    return NULL;
+}
+
+json_object *json_read(const void *data, size_t size, GError **error)
+{
+    if (!check_size(size, error))
+        return NULL;
+
+    g_autoptr(GString) text = text_decode(data, size, error);
+    if (!text || !check_start(text, error) || !check_complexity(text, error))
+        return NULL;
+    return parse(text, error);
+}
+
+json_object *json_member(json_object *object, const char *key, json_type type)
+{
+    json_object *member = NULL;
+    json_object_object_get_ex(object, key, &member);
+    return json_object_is_type(member, type) ? member : NULL;
+}
+
+const char *json_member_string(json_object *object, const char *key)
+{
+    return json_object_get_string(json_member(object, key, json_type_string));
+}
+
+int64_t json_member_int(json_object *object, const char *key, int64_t fallback)
+{
+    json_object *member = NULL;
+    json_object_object_get_ex(object, key, &member);
+
+    gint64 number = fallback;
+    if (json_object_is_type(member, json_type_int) ||
+        json_object_is_type(member, json_type_boolean))
+        number = json_object_get_int64(member);
+    else if (json_object_is_type(member, json_type_string))
+        g_ascii_string_to_signed(json_object_get_string(member), 10, G_MININT64, G_MAXINT64,
+                                 &number, NULL);
+    return number;
+}

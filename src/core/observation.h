@@ -1,0 +1,131 @@
+/* What a back end saw of one VM in one look. It holds facts, and no opinion on them. */
+#pragma once
+
+#include "core/address.h"
+#include "core/mac.h"
+
+/* What a look is about. The sources of addresses stand in their order of precedence. */
+typedef enum {
+    TOPIC_MACHINE,
+    TOPIC_AGENT, /* whatever lists the guest's interfaces from inside: also Tools, a container */
+    TOPIC_WIRE,
+    TOPIC_LEASE,
+    TOPIC_NEIGHBOUR,
+    TOPIC_ROUTES,
+    TOPIC_CLOUD_INIT,
+} Topic;
+
+enum {
+    FIRST_SOURCE = TOPIC_AGENT,
+    LAST_SOURCE = TOPIC_NEIGHBOUR,
+    N_TOPICS = TOPIC_CLOUD_INIT + 1,
+};
+
+typedef unsigned TopicSet;
+#define TOPIC_BIT(topic) (1U << (topic))
+#define ALL_TOPICS (TOPIC_BIT(N_TOPICS) - 1)
+#define ALL_SOURCES (TOPIC_BIT(LAST_SOURCE + 1) - TOPIC_BIT(FIRST_SOURCE))
+#define AGENT_TOPICS \
+    (TOPIC_BIT(TOPIC_AGENT) | TOPIC_BIT(TOPIC_ROUTES) | TOPIC_BIT(TOPIC_CLOUD_INIT))
+
+typedef enum {
+    VM_STATE_UNKNOWN,
+    VM_STATE_RUNNING,
+    VM_STATE_PAUSED, /* also asleep, or stopped by an I/O error: it may go on by itself */
+    VM_STATE_OFF,
+} VmState;
+
+/* What lies between a NIC and the host that guestip runs on. */
+typedef enum {
+    REACH_DIRECT,     /* nothing that we know of */
+    REACH_USER_NAT,   /* QEMU's user-mode NAT, which nothing outside gets through */
+    REACH_REMOTE_NAT, /* a NAT or isolated network of a hypervisor on another host */
+    REACH_MACVTAP,    /* macvtap on this host, which bypasses the host itself */
+} Reach;
+
+/* A network card, as the hypervisor lists it. */
+typedef struct {
+    int index;
+    Mac mac;
+    bool link_down;
+    Reach reach;
+    GArray *declared; /* of Address: what the hypervisor's settings give it */
+} Nic;
+
+/* How far the source vouches for an address. The first two count. */
+typedef enum {
+    STANDING_CURRENT,
+    STANDING_UNDATED,      /* nothing tells whether it is from this boot: earns a warning */
+    STANDING_STALE,        /* left by an earlier boot, or an earlier VM with this MAC */
+    STANDING_SUPERSEDED,   /* the MAC has a newer lease */
+    STANDING_TENTATIVE,    /* its check for duplicates has not ended */
+    STANDING_DUPLICATE,    /* that check failed, or the guest calls it invalid */
+    STANDING_UNCUSTOMIZED, /* a pending guest customization may yet replace it */
+} Standing;
+
+typedef struct {
+    Address address;
+    Standing standing;
+} SeenAddress;
+
+/* An interface inside the guest. A source outside it gives one for each MAC, with no name. */
+typedef struct {
+    char *name; /* valid UTF-8, or NULL */
+    bool has_mac;
+    Mac mac;
+    GArray *addresses; /* of SeenAddress: unfiltered, as reported */
+} Interface;
+
+/* A default route. It names its interface by name, or by MAC where the source has no names. */
+typedef struct {
+    Family family;
+    char *interface;
+    Mac mac;
+} Gateway;
+
+/* Shared and unchanging once the back end has handed it over. */
+typedef struct {
+    /* TOPIC_MACHINE */
+    VmState state;
+    GPtrArray *nics; /* of Nic, by rising index; empty with no hypervisor */
+    char *jump_host; /* "[USER@]HOST[:PORT]", where SSH reaches the hypervisor; else NULL */
+
+    GPtrArray *interfaces; /* of Interface: the sources */
+    GPtrArray *gateways;   /* of Gateway: TOPIC_ROUTES */
+
+    /* Sentences. Warnings go with any result that rests on this look. Notes help to explain a VM
+     * that is not ready, such as how to start it, or why this source may never see it. */
+    GPtrArray *warnings;
+    GPtrArray *notes;
+} Observation;
+
+/* All its arrays exist, and are empty. */
+Observation *observation_new(void);
+Observation *observation_ref(Observation *observation);
+void observation_unref(void *observation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_unref)
+
+/* Keeps the NICs in the order of their indexes. */
+Nic *observation_add_nic(Observation *observation, int index, const Mac *mac);
+
+/* name and mac may be NULL. Bad UTF-8 in the name is repaired. */
+Interface *observation_add_interface(Observation *observation, const char *name, const Mac *mac);
+void interface_add_address(Interface *interface, const Address *address, Standing standing);
+
+/* One of interface and mac is NULL. */
+void observation_add_gateway(Observation *observation, Family family, const char *interface,
+                             const Mac *mac);
+
+void observation_add_warning(Observation *observation, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void observation_add_note(Observation *observation, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Fails with REASON_BAD_REPLY if there are too many interfaces or addresses. */
+bool observation_check_limits(const Observation *observation, GError **error);
+
+bool observation_equal(const Observation *a, const Observation *b);
+
+/* "agent", "lease" and so on. */
+const char *topic_name(Topic topic);
+
+/* "running", "paused" or "off"; NULL if unknown. */
+const char *vm_state_name(VmState state);

@@ -1,0 +1,114 @@
+/* Text that comes from outside: decoding it, and making it safe to show. */
+#include "core/text.h"
+
+#include "core/reason.h"
+
+#include <string.h>
+
+static const char utf8_mark[] = "\xef\xbb\xbf";
+static const char replacement_character[] = "\xef\xbf\xbd";
+
+static bool is_printable(gunichar character)
+{
+    const GUnicodeType type = g_unichar_type(character);
+    return type != G_UNICODE_CONTROL && type != G_UNICODE_FORMAT &&
+           type != G_UNICODE_LINE_SEPARATOR && type != G_UNICODE_PARAGRAPH_SEPARATOR;
+}
+
+/* Returns the start of the next character. */
+static const char *append_character(GString *out, const char *text)
+{
+    if (g_ascii_isprint(*text)) {
+        g_string_append_c(out, *text);
+        return text + 1;
+    }
+
+    const gunichar character = g_utf8_get_char_validated(text, -1);
+    if (character < 0x80 || !g_unichar_validate(character)) {
+        g_string_append_printf(out, "\\x%02x", (unsigned char)*text);
+        return text + 1;
+    }
+
+    if (is_printable(character))
+        g_string_append_unichar(out, character);
+    else
+        g_string_append_printf(out, "\\u%04x", character);
+    return g_utf8_next_char(text);
+}
+
+void text_append_printable(GString *out, const char *text)
+{
+    while (*text)
+        text = append_character(out, text);
+}
+
+char *text_printable(const char *text)
+{
+    return text_excerpt(text, G_MAXSIZE);
+}
+
+char *text_excerpt(const char *text, size_t max_characters)
+{
+    GString *out = g_string_new(NULL);
+    for (size_t i = 0; *text && i < max_characters; i++)
+        text = append_character(out, text);
+    if (*text)
+        g_string_append(out, "...");
+    return g_string_free(out, false);
+}
+
+static bool starts_with(const void *data, size_t size, const char *mark)
+{
+    return size >= strlen(mark) && memcmp(data, mark, strlen(mark)) == 0;
+}
+
+/* g_utf8_make_valid() would hide NUL bytes, which are the sign of a damaged file. */
+static GString *repair_utf8(const char *text, size_t size)
+{
+    GString *out = g_string_sized_new(size);
+    const char *const end = text + size;
+    const char *bad = NULL;
+
+    while (!g_utf8_validate_len(text, end - text, &bad)) {
+        g_string_append_len(out, text, bad - text);
+        if (*bad == '\0')
+            g_string_append_c(out, '\0');
+        else
+            g_string_append(out, replacement_character);
+        text = bad + 1;
+    }
+    return g_string_append_len(out, text, end - text);
+}
+
+static GString *decode_utf16(const char *data, size_t size, const char *charset, GError **error)
+{
+    gsize read = 0;
+    gsize length = 0;
+    g_autofree char *text = g_convert(data, (gssize)size, "UTF-8", charset, &read, &length, NULL);
+    if (!text || read != size) {
+        g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
+                    "The text starts as UTF-16, but is broken or cut off at byte %zu.", read + 2);
+        return NULL;
+    }
+    return g_string_new_len(text, (gssize)length);
+}
+
+GString *text_decode(const void *data, size_t size, GError **error)
+{
+    const char *bytes = size > 0 ? data : "";
+
+    if (starts_with(bytes, size, "\xff\xfe"))
+        return decode_utf16(bytes + 2, size - 2, "UTF-16LE", error);
+    if (starts_with(bytes, size, "\xfe\xff"))
+        return decode_utf16(bytes + 2, size - 2, "UTF-16BE", error);
+
+    const size_t skipped = starts_with(bytes, size, utf8_mark) ? strlen(utf8_mark) : 0;
+    return repair_utf8(bytes + skipped, size - skipped);
+}
+
+char *text_trimmed(const char *text)
+{
+    if (g_str_has_prefix(text, utf8_mark))
+        text += strlen(utf8_mark);
+    return g_strstrip(g_strdup(text));
+}

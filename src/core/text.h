@@ -1,0 +1,20 @@
+/* Text that comes from outside: decoding it, and making it safe to show. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Appends text with control characters, line breaks, direction overrides and bad UTF-8 as escapes.
+ * Applying it twice changes nothing more. */
+void text_append_printable(GString *out, const char *text);
+char *text_printable(const char *text);
+
+/* At most max_characters of text, printable, with "..." where more followed. */
+char *text_excerpt(const char *text, size_t max_characters);
+
+/* A saved file as valid UTF-8 without a byte order mark: from UTF-8, where bad bytes become U+FFFD,
+ * or from UTF-16 with a mark. NUL bytes are kept. Fails with REASON_BAD_REPLY. */
+GString *text_decode(const void *data, size_t size, GError **error);
+
+/* A value as it was pasted, without a byte order mark or white space around it. */
+char *text_trimmed(const char *text);

@@ -1,0 +1,139 @@
+/* What the engine asks of a hypervisor's back end.
+ *
+ * A back end says what it saw, and knows no rule or deadline. Its entries run on the engine's loop
+ * and never block. One that is given a task takes over that reference and completes it exactly
+ * once, on the loop: with the value named, or with a REASON_ERROR or PASSING_ERROR. The engine
+ * decides what ends a wait. It never cancels a task, since the server would work on regardless, so
+ * give each request a time limit where you can. It never calls a back end from inside a task's
+ * completion or a listener, so you may complete and notify from anywhere. */
+#pragma once
+
+#include "core/observation.h"
+#include "core/reason.h"
+#include "loop/loop.h"
+
+#include <gio/gio.h>
+#include <guestip.h>
+
+/* Each back end defines these two for itself. */
+typedef struct Connection Connection;
+typedef struct Vm Vm;
+
+enum {
+    N_SETTINGS = GUESTIP_SETTING_VSPHERE_PASSWORD + 1
+};
+
+/* What the user set on the client. A value is never empty; all but passwords are trimmed, and the
+ * fingerprint is 64 lower-case hex digits. */
+typedef struct {
+    char *values[N_SETTINGS]; /* by GuestipSetting; NULL if unset */
+    bool insecure;
+    GuestipLibvirtEvents libvirt_events;
+} Settings;
+
+/* It outlives the connection that is opened on it. */
+typedef struct {
+    const char *uri; /* NULL for libvirt's default */
+    const Settings *settings;
+    Loop *loop;
+
+    /* To call when a VM may have appeared, started or been renamed, so that searches run again. */
+    void (*inventory_changed)(void *data);
+    void *data;
+} Endpoint;
+
+typedef struct {
+    char *id; /* lasting, and unique on this connection */
+    char *name;
+    bool off; /* certainly not running; say false when in doubt */
+} FoundVm;
+
+typedef struct {
+    GPtrArray *vms;  /* of FoundVm */
+    bool by_pattern; /* the text named no VM, and is a pattern */
+    char *note;      /* optional sentences on why VMs may be missing, such as privileges */
+} Found;
+
+Found *found_new(void);
+void found_add(Found *found, const char *id, const char *name, bool off);
+void found_free(void *found);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Found, found_free)
+
+/* Whether text has a shell pattern's special characters, and whether name matches it. */
+bool text_is_pattern(const char *text);
+bool pattern_matches(const char *pattern, const char *name);
+
+typedef struct {
+    /* Something may have changed: those topics are looked at now, and often for a while. A look
+     * that is under way is followed by another. */
+    void (*changed)(void *data, TopicSet topics);
+
+    /* The guest has begun another boot: all that was seen is discarded, looks under way too. */
+    void (*rebooted)(void *data);
+    void *data;
+} VmListener;
+
+/* The pause after a look, in milliseconds: short while the VM is changing, and growing while it is
+ * not. A topic that a back end leaves at zero is one that it cannot tell. */
+typedef struct {
+    int shortest;
+    int longest;
+} Cadence;
+
+typedef struct {
+    const char *version; /* GUESTIP_VERSION: modules ship with their library */
+    Cadence cadence[N_TOPICS];
+
+    /* A VM has one look at AGENT_TOPICS under way at most, and its pacing group this many. Guests
+     * that answer go first. Zero is no limit for the group. */
+    unsigned max_agent_calls;
+
+    bool unnamed_interfaces; /* the guest's interface names are never known */
+
+    /* Checks the URI and the settings, and makes no contact. A Connection lasts as long as the
+     * client: it connects when first used, and again whenever it has been cut off. */
+    Connection *(*open)(const Endpoint *endpoint, GError **error);
+
+    /* Gives a Found: the VMs with that id, else that UUID, else that name, else those whose names
+     * match the pattern, templates left out. None, or several of one name, is no error here. A
+     * REASON_UNREACHABLE ends a wait that has had no answer yet; as a PASSING_ERROR it does not. */
+    void (*find)(Connection *connection, const char *text, GTask *task);
+
+    /* Starts to follow a VM, so that no change falls before the first look. There is one Vm at a
+     * time for an id, however many waits want it. The listener outlives it. */
+    Vm *(*attach)(Connection *connection, const FoundVm *found, const VmListener *listener);
+
+    /* Optional: the name of the VM's pacing group, now. By default a connection is one group. */
+    const char *(*pacing_group)(const Vm *vm);
+
+    /* Gives an Observation. TOPIC_MACHINE comes first, and the others only while that says
+     * running. One look at a topic is under way at most. Errors of note:
+     *   REASON_NO_SUCH_VM         the VM no longer exists
+     *   REASON_NOT_RUNNING        from another topic: the machine is looked at again
+     *   REASON_AGENT_SILENT       no answer now: not started, hung, frozen or rebooting
+     *   REASON_NO_SOURCE          this source can never report on this VM, and why
+     *   REASON_UNSUPPORTED        routes or cloud-init can never be told, and why
+     *   REASON_CLOUD_INIT_RUNNING, _FAILED; an observation of that topic means "finished" */
+    void (*look)(Vm *vm, Topic topic, GTask *task);
+
+    /* Frees the Vm. Looks are under way only if the client is closing: complete them with any
+     * error. */
+    void (*detach)(Vm *vm);
+
+    /* After every Vm is detached: fails the finds under way, logs out, frees the connection and
+     * gives true, all within 150 ms. Nothing may touch the Loop after that. */
+    void (*close)(Connection *connection, GTask *task);
+} Backend;
+
+/* The one symbol that a back end's module exports. */
+extern GUESTIP_API const Backend guestip_backend;
+
+/* These complete a task and drop its reference, taking over the value or the error. */
+void task_give_found(GTask *task, Found *found);
+void task_give_observation(GTask *task, Observation *observation);
+void task_give_true(GTask *task);
+void task_give_error(GTask *task, GError *error);
+void task_fail(GTask *task, Reason reason, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* A sentence on what to do about errno_value if it means that descriptors ran out; else "". */
+const char *descriptor_advice(int errno_value);

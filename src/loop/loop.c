@@ -1,0 +1,285 @@
+/* The engine's event loop: a GMainContext with timers and descriptor watches that scale. */
+#include "loop/loop.h"
+
+#include <errno.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+/* How much one dispatch does before other sources get their turn. */
+enum {
+    BATCH = 64
+};
+
+G_STATIC_ASSERT((int)G_IO_IN == (int)EPOLLIN && (int)G_IO_OUT == (int)EPOLLOUT &&
+                (int)G_IO_ERR == (int)EPOLLERR && (int)G_IO_HUP == (int)EPOLLHUP);
+
+typedef struct {
+    GSource source;
+    Loop *loop;
+} LoopSource;
+
+struct Loop {
+    GMainContext *context;
+
+    GSource *timer_source;
+    GSequence *timers; /* of Timer, soonest first */
+    uint64_t timer_serial;
+    bool fake_clock;
+    int64_t fake_now;
+
+    GSource *watch_source;
+    int epoll_fd;
+    struct epoll_event batch[BATCH]; /* being dispatched; a stopped watch is struck out */
+    int batch_size;
+};
+
+static Timer *soonest_timer(const Loop *loop)
+{
+    GSequenceIter *first = g_sequence_get_begin_iter(loop->timers);
+    return g_sequence_iter_is_end(first) ? NULL : g_sequence_get(first);
+}
+
+static gboolean prepare_timers(GSource *source, gint *timeout)
+{
+    const Loop *loop = ((LoopSource *)source)->loop;
+    const Timer *timer = soonest_timer(loop);
+
+    *timeout = -1;
+    if (!timer)
+        return false;
+
+    const int64_t remaining = timer->due - loop_now(loop);
+    if (remaining > 0)
+        *timeout = (gint)MIN((remaining + 999) / 1000, G_MAXINT);
+    return remaining <= 0;
+}
+
+static gboolean check_timers(GSource *source)
+{
+    gint timeout = 0;
+    return prepare_timers(source, &timeout);
+}
+
+static gboolean dispatch_timers(GSource *source, GSourceFunc callback, void *data)
+{
+    Loop *loop = ((LoopSource *)source)->loop;
+    const int64_t now = loop_now(loop);
+
+    for (int i = 0; i < BATCH; i++) {
+        Timer *timer = soonest_timer(loop);
+        if (!timer || timer->due > now)
+            break;
+        timer_stop(timer);
+        timer->ring(timer->data);
+    }
+    return G_SOURCE_CONTINUE;
+}
+
+static gboolean dispatch_watches(GSource *source, GSourceFunc callback, void *data)
+{
+    Loop *loop = ((LoopSource *)source)->loop;
+
+    loop->batch_size = epoll_wait(loop->epoll_fd, loop->batch, BATCH, 0);
+    for (int i = 0; i < loop->batch_size; i++) {
+        const Watch *watch = loop->batch[i].data.ptr;
+        if (watch)
+            watch->ready((GIOCondition)loop->batch[i].events, watch->data);
+    }
+    loop->batch_size = 0;
+    return G_SOURCE_CONTINUE;
+}
+
+static GSource *attach_source(Loop *loop, GSourceFuncs *funcs)
+{
+    GSource *source = g_source_new(funcs, sizeof(LoopSource));
+    ((LoopSource *)source)->loop = loop;
+    g_source_attach(source, loop->context);
+    return source;
+}
+
+/* GLib aborts if a new context gets no descriptor, so see first that there is one to spare. */
+static int open_epoll_with_one_to_spare(void)
+{
+    const int spare = eventfd(0, EFD_CLOEXEC);
+    if (spare < 0)
+        return -errno;
+
+    const int fd = epoll_create1(EPOLL_CLOEXEC);
+    const int result = fd < 0 ? -errno : fd;
+    close(spare);
+    return result;
+}
+
+Loop *loop_new(GError **error)
+{
+    static GSourceFuncs timer_funcs = {
+        .prepare = prepare_timers,
+        .check = check_timers,
+        .dispatch = dispatch_timers,
+    };
+    static GSourceFuncs watch_funcs = { .dispatch = dispatch_watches };
+
+    const int epoll_fd = open_epoll_with_one_to_spare();
+    if (epoll_fd < 0) {
+        g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(-epoll_fd),
+                    "cannot make an event loop: %s", g_strerror(-epoll_fd));
+        return NULL;
+    }
+
+    Loop *loop = g_new0(Loop, 1);
+    loop->context = g_main_context_new();
+    loop->timers = g_sequence_new(NULL);
+    loop->timer_source = attach_source(loop, &timer_funcs);
+    loop->epoll_fd = epoll_fd;
+    loop->watch_source = attach_source(loop, &watch_funcs);
+    g_source_add_unix_fd(loop->watch_source, epoll_fd, G_IO_IN);
+    return loop;
+}
+
+Loop *loop_new_with_fake_clock(void)
+{
+    Loop *loop = loop_new(NULL);
+    if (loop)
+        loop->fake_clock = true;
+    return loop;
+}
+
+void loop_advance(Loop *loop, int64_t span)
+{
+    const int64_t end = loop->fake_now + span;
+
+    for (;;) {
+        if (g_main_context_iteration(loop->context, false))
+            continue;
+
+        const Timer *timer = soonest_timer(loop);
+        if (!timer || timer->due > end)
+            break;
+        loop->fake_now = timer->due;
+    }
+    loop->fake_now = end;
+}
+
+void loop_free(Loop *loop)
+{
+    g_source_destroy(loop->timer_source);
+    g_source_unref(loop->timer_source);
+    g_source_destroy(loop->watch_source);
+    g_source_unref(loop->watch_source);
+    g_sequence_free(loop->timers);
+    close(loop->epoll_fd);
+    g_main_context_unref(loop->context);
+    g_free(loop);
+}
+
+GMainContext *loop_context(const Loop *loop)
+{
+    return loop->context;
+}
+
+int64_t loop_now(const Loop *loop)
+{
+    return loop->fake_clock ? loop->fake_now : g_get_monotonic_time();
+}
+
+typedef struct {
+    LoopFunc func;
+    void *data;
+} Posted;
+
+static gboolean run_posted(void *data)
+{
+    const Posted *posted = data;
+    posted->func(posted->data);
+    return G_SOURCE_REMOVE;
+}
+
+void loop_post(Loop *loop, LoopFunc func, void *data)
+{
+    const Posted posted = { func, data };
+    g_autoptr(GSource) source = g_idle_source_new();
+
+    g_source_set_priority(source, G_PRIORITY_DEFAULT);
+    g_source_set_callback(source, run_posted, g_memdup2(&posted, sizeof posted), g_free);
+    g_source_attach(source, loop->context);
+}
+
+static int compare_timers(const void *first, const void *second, void *data)
+{
+    const Timer *a = first;
+    const Timer *b = second;
+
+    if (a->due != b->due)
+        return a->due < b->due ? -1 : 1;
+    return a->serial < b->serial ? -1 : 1;
+}
+
+void timer_init(Timer *timer, Loop *loop, LoopFunc ring, void *data)
+{
+    *timer = (Timer){ .loop = loop, .ring = ring, .data = data };
+}
+
+void timer_start(Timer *timer, int64_t delay)
+{
+    Loop *loop = timer->loop;
+
+    timer_stop(timer);
+    timer->due = loop_now(loop) + MAX(delay, 0);
+    timer->serial = loop->timer_serial++;
+    timer->place = g_sequence_insert_sorted(loop->timers, timer, compare_timers, NULL);
+}
+
+void timer_hasten(Timer *timer, int64_t delay)
+{
+    if (!timer_is_running(timer) || timer->due > loop_now(timer->loop) + delay)
+        timer_start(timer, delay);
+}
+
+void timer_stop(Timer *timer)
+{
+    g_clear_pointer(&timer->place, g_sequence_remove);
+}
+
+bool timer_is_running(const Timer *timer)
+{
+    return timer->place != NULL;
+}
+
+void watch_init(Watch *watch, Loop *loop, WatchFunc ready, void *data)
+{
+    *watch = (Watch){ .loop = loop, .ready = ready, .data = data, .fd = -1 };
+}
+
+void watch_start(Watch *watch, int fd, GIOCondition condition)
+{
+    struct epoll_event event = { .events = condition, .data.ptr = watch };
+
+    if (watch->fd != fd)
+        watch_stop(watch);
+    epoll_ctl(watch->loop->epoll_fd, watch->fd == fd ? EPOLL_CTL_MOD : EPOLL_CTL_ADD, fd, &event);
+    watch->fd = fd;
+}
+
+void watch_stop(Watch *watch)
+{
+    Loop *loop = watch->loop;
+    if (watch->fd < 0)
+        return;
+
+    epoll_ctl(loop->epoll_fd, EPOLL_CTL_DEL, watch->fd, NULL);
+    watch->fd = -1;
+    for (int i = 0; i < loop->batch_size; i++) {
+        if (loop->batch[i].data.ptr == watch)
+            loop->batch[i].data.ptr = NULL;
+    }
+}
+
+void watch_close(Watch *watch)
+{
+    const int fd = watch->fd;
+
+    watch_stop(watch);
+    if (fd >= 0)
+        close(fd);
+}
