@@ -1,7 +1,7 @@
 /* The guest agent's answer to guest-network-get-interfaces, as an observation. */
 #pragma once
 
-#include "core/json.h"
+#include "core/json-input.h"
 #include "core/observation.h"
 
 /* From the list itself. These fail with REASON_BAD_REPLY. */

@@ -4,7 +4,7 @@ core_library = static_library(
   files(
     'address.c',
     'agent-reply.c',
-    'json.c',
+    'json-input.c',
     'mac.c',
     'observation.c',
     'reason.c',

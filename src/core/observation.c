@@ -1,7 +1,7 @@
 /* What a back end saw of one VM in one look. */
 #include "core/observation.h"
 
-#include "core/limits.h"
+#include "core/input-limits.h"
 #include "core/reason.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* JSON from guests, servers and files, read within the limits. */
-#include "core/json.h"
+#include "core/json-input.h"
 
-#include "core/limits.h"
+#include "core/input-limits.h"
 #include "core/reason.h"
 #include "core/text.h"
 
