@@ -1,12 +1,37 @@
 """The fixtures and rules that hold for every end-to-end test."""
 
 import os
+import shlex
+import sys
 
 import pytest
 
+from lab import Lab, inside_lab
 from support.command import Guestip
-from support.paths import BUILD
+from support.paths import BUILD, ROOT
 from support.sanitizers import Sanitizers
+
+LAB_FIXTURES = {"lab", "module_lab"}
+
+
+def open_lab():
+    if not inside_lab():
+        pytest.skip("needs the lab: run it with tests/lab/pytest")
+    return Lab()
+
+
+@pytest.fixture
+def lab():
+    """A private libvirt host. The guests that it makes end with the test."""
+    with open_lab() as host:
+        yield host
+
+
+@pytest.fixture(scope="module")
+def module_lab():
+    """The same host, for guests that the tests of one file share."""
+    with open_lab() as host:
+        yield host
 
 
 @pytest.fixture
@@ -19,14 +44,15 @@ def sanitizers(tmp_path_factory):
 
 
 @pytest.fixture
-def environment(sanitizers, tmp_path_factory):
+def environment(request, sanitizers, tmp_path_factory):
     """The environment for anything of ours: an empty home, no credentials, no proxy."""
+    uses_lab = inside_lab() and LAB_FIXTURES & set(request.fixturenames)
     return {
         "PATH": os.environ["PATH"],
         "HOME": str(tmp_path_factory.mktemp("home")),
         "LC_ALL": "C.UTF-8",
         # The default must never be a hypervisor of the person who runs the tests.
-        "LIBVIRT_DEFAULT_URI": "test:///default",
+        "LIBVIRT_DEFAULT_URI": Lab.uri if uses_lab else "test:///default",
         **sanitizers.environment(),
     }
 
@@ -39,6 +65,21 @@ def guestip(environment):
     for process in command.processes[-5:]:
         print(process)  # pytest shows it if the test failed
     command.close()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if LAB_FIXTURES & set(item.fixturenames):
+            item.add_marker("lab")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes(specs):
+    """Gives each worker its own lab, so that a test may list every VM or stop libvirtd."""
+    if inside_lab():
+        for spec in specs:
+            spec.python = shlex.join([str(ROOT / "tests/lab/run"), "--bare", sys.executable])
 
 
 def forbid_skip_in_ci(report):
