@@ -1,0 +1,42 @@
+# The everyday commands; Meson does the building. docs/testing.md says what each one runs.
+
+MESON_FLAGS ?=
+PYTHON = /usr/bin/python3
+
+setup_build =
+setup_build-sanitized = -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=g
+setup_build-demo = -Dproxmox=disabled -Dvsphere=disabled -Dterraform=disabled
+
+.PHONY: all build build-sanitized build-demo demo test test-long lint bench clean
+
+all: build
+
+build build-sanitized build-demo:
+	@test -f $@/build.ninja || meson setup $@ $(setup_$@) $(MESON_FLAGS) || \
+		{ echo "If something is missing: scripts/install-packages base build" >&2; exit 1; }
+	@ninja -C $@
+
+demo:
+	@scripts/install-packages base lab
+	@$(MAKE) --no-print-directory build-demo
+	@tests/lab/run $(PYTHON) -m lab.demo build-demo/guestip
+
+test:
+	@scripts/install-packages base build lab test
+	@scripts/with-tools terraform scripts/check.py test
+
+test-long:
+	@scripts/install-packages base build lab test
+	@scripts/with-tools terraform scripts/check.py long
+
+lint:
+	@scripts/install-packages base build lint
+	@scripts/with-tools linters scripts/check.py lint
+
+bench:
+	@scripts/install-packages base build lab test
+	@$(MAKE) --no-print-directory build
+	PYTHONPATH=tests:tests/e2e scripts/with-tools terraform $(PYTHON) -m bench $(ARGS)
+
+clean:
+	rm -rf build build-sanitized build-demo .mypy_cache .pytest_cache .ruff_cache
