@@ -54,7 +54,8 @@ typedef struct {
  *   PASSING_ERROR REASON_UNREACHABLE  cut off or timed out; the server may have acted
  *   REASON_ERROR  REASON_UNTRUSTED    with the certificate's fingerprint and the flags to use
  *   REASON_ERROR  REASON_BAD_REPLY    not HTTP, or over a limit
- *   USAGE_ERROR                       the file to upload cannot be read, or a header is not valid */
+ *   USAGE_ERROR                       the file to upload cannot be read, or a header is not valid
+ */
 typedef void (*HttpDone)(const HttpResponse *response, const GError *error, void *data);
 
 /* Fails with a USAGE_ERROR if the CA file is unreadable or holds no certificate. It blocks SIGPIPE

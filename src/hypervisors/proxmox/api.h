@@ -22,7 +22,7 @@ typedef struct {
     const char *upload_path;
     const char *upload_name;
 
-    bool harmless; /* not a GET, but it changes nothing, so it may be sent twice */
+    bool harmless;             /* not a GET, but it changes nothing, so it may be sent twice */
     GCancellable *cancellable; /* optional; any thread may cancel it */
 } ProxmoxRequest;
 

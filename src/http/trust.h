@@ -1,0 +1,28 @@
+/* Which TLS certificates a client accepts. */
+#pragma once
+
+#include "http/http.h"
+
+#include <curl/curl.h>
+
+typedef struct Trust Trust;
+
+Trust *trust_new(const HttpTrust *settings, GError **error);
+void trust_free(Trust *trust);
+
+/* Makes a handle verify the server. If the trust is pinned, the caller has the last word: it must
+ * ask trust_accepts() about each new connection. */
+void trust_apply(const Trust *trust, CURL *easy);
+bool trust_is_pinned(const Trust *trust);
+bool trust_accepts(const Trust *trust, const char *fingerprint);
+
+/* Makes a handle accept any certificate, and keep it for peer_fingerprint(). */
+void trust_only_record(CURL *easy);
+
+/* Of the certificate on the connection that the handle has just made; NULL if there is none. */
+char *peer_fingerprint(CURL *easy);
+
+/* cause is the TLS library's complaint, or NULL if a pinned certificate differed. fingerprint is
+ * that of the certificate shown, if known. */
+GError *trust_refusal(const Trust *trust, const char *server, const char *cause,
+                      const char *fingerprint);

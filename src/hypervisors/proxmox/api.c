@@ -1,0 +1,285 @@
+/* The client of Proxmox VE's API: queues requests so that they do the cluster no harm. */
+#include "hypervisors/proxmox/api.h"
+
+#include "hypervisors/proxmox/session.h"
+#include "hypervisors/proxmox/wire.h"
+
+#include <string.h>
+
+/* A node's pvedaemon has three workers, each serving one request at a time. */
+enum {
+    LANE_WIDTH = 2
+};
+
+/* The server gives up on a node after 30 s, and says so. */
+static const int64_t request_time_limit = SECONDS(35);
+
+/* Requests that take turns: first come, first served. */
+typedef struct {
+    GQueue waiting;
+    GQueue running;
+} Lane;
+
+struct ProxmoxApi {
+    Loop *loop;
+    Account *account;
+    HttpClient *http;
+    Session *session;
+    GHashTable *lanes; /* of Lane, by lane_name() */
+};
+
+typedef struct {
+    ProxmoxApi *api;
+    Lane *lane;
+    GList link;
+
+    char *method;
+    char *path;
+    GStrv parameters;
+    char *upload_path;
+    char *upload_name;
+    bool at_most_once;
+
+    HttpCall *http;      /* NULL while it waits */
+    unsigned generation; /* of the ticket that it carries */
+    bool retried;
+    GSource *cancellation;
+    ProxmoxDone done;
+    void *data;
+} Call;
+
+static void advance(ProxmoxApi *api, Lane *lane);
+
+/* Almost all that is asked of a node holds one of its workers. Reading a config and receiving a
+ * file do not, so they need not wait behind a silent agent. */
+static char *lane_name(const Call *call)
+{
+    static const char nodes[] = "/nodes/";
+
+    if (!g_str_has_prefix(call->path, nodes))
+        return g_strdup("cluster");
+
+    const char *node = call->path + strlen(nodes);
+    const char *kind = "workers";
+    if (call->upload_path)
+        kind = "uploads";
+    else if (g_str_equal(call->method, "GET") && g_str_has_suffix(call->path, "/config"))
+        kind = "configs";
+    return g_strdup_printf("%.*s/%s", (int)strcspn(node, "/"), node, kind);
+}
+
+static Lane *find_lane(ProxmoxApi *api, const Call *call)
+{
+    g_autofree char *name = lane_name(call);
+    Lane *lane = g_hash_table_lookup(api->lanes, name);
+
+    if (!lane) {
+        lane = g_new0(Lane, 1);
+        g_hash_table_insert(api->lanes, g_steal_pointer(&name), lane);
+    }
+    return lane;
+}
+
+/* The call must be in neither of its lane's queues. */
+static void finish(Call *call, ProxmoxReply *reply)
+{
+    if (call->cancellation) {
+        g_source_destroy(call->cancellation);
+        g_source_unref(call->cancellation);
+    }
+    call->done(reply, call->data);
+
+    g_free(call->method);
+    g_free(call->path);
+    g_strfreev(call->parameters);
+    g_free(call->upload_path);
+    g_free(call->upload_name);
+    g_free(call);
+}
+
+static void on_response(const HttpResponse *response, const GError *error, void *data)
+{
+    Call *call = data;
+    ProxmoxApi *api = call->api;
+    Lane *lane = call->lane;
+
+    call->http = NULL;
+    g_queue_unlink(&lane->running, &call->link);
+
+    /* A ticket can end early: the host may have slept, or the cluster changed its key. */
+    const bool refused = response && response->status == 401;
+    if (refused && !call->retried && session_was_refused(api->session, call->generation)) {
+        call->retried = true;
+        g_queue_push_head_link(&lane->waiting, &call->link);
+    } else {
+        finish(call, wire_read_reply(api->account, response, error));
+    }
+    advance(api, lane);
+}
+
+static void start(Call *call)
+{
+    ProxmoxApi *api = call->api;
+    const char *const *parameters = (const char *const *)call->parameters;
+    const bool has_body = !g_str_equal(call->method, "GET") && !g_str_equal(call->method, "DELETE");
+    g_autofree char *form = wire_encode_form(parameters);
+    const char *query = has_body ? "" : form;
+    g_autofree char *url =
+        g_strconcat(api->account->url, call->path, *query ? "?" : "", query, NULL);
+    g_autoptr(GPtrArray) headers = session_headers(api->session);
+
+    const HttpUpload upload = { parameters, "filename", call->upload_name, call->upload_path };
+    HttpRequest request = {
+        .method = call->method,
+        .url = url,
+        .headers = (const char *const *)headers->pdata,
+        .at_most_once = call->at_most_once,
+    };
+    if (call->upload_path) {
+        request.upload = &upload;
+    } else {
+        request.body = has_body ? form : NULL;
+        request.time_limit = request_time_limit;
+    }
+    call->generation = session_generation(api->session);
+    call->http = http_send(api->http, &request, on_response, call);
+}
+
+static void advance(ProxmoxApi *api, Lane *lane)
+{
+    while (lane->waiting.length > 0 && lane->running.length < LANE_WIDTH &&
+           session_prepare(api->session)) {
+        GList *link = g_queue_pop_head_link(&lane->waiting);
+        g_queue_push_tail_link(&lane->running, link);
+        start(link->data);
+    }
+}
+
+static void move_calls(GQueue *from, GQueue *to)
+{
+    while (from->length > 0)
+        g_queue_push_tail_link(to, g_queue_pop_head_link(from));
+}
+
+static void fail_calls(GQueue *calls, const GError *error)
+{
+    while (calls->length > 0) {
+        Call *call = g_queue_pop_head_link(calls)->data;
+        g_clear_pointer(&call->http, http_cancel);
+        finish(call, wire_failed_reply(error));
+    }
+}
+
+static void on_login(const GError *error, void *data)
+{
+    ProxmoxApi *api = data;
+    g_autoptr(GList) lanes = g_hash_table_get_values(api->lanes);
+    GQueue doomed = G_QUEUE_INIT;
+
+    for (const GList *link = lanes; link; link = link->next) {
+        Lane *lane = link->data;
+        if (error)
+            move_calls(&lane->waiting, &doomed);
+        else
+            advance(api, lane);
+    }
+    fail_calls(&doomed, error);
+}
+
+static GError *cancellation_error(void)
+{
+    return g_error_new_literal(G_IO_ERROR, G_IO_ERROR_CANCELLED, "The request was cancelled.");
+}
+
+static gboolean on_cancelled(GCancellable *cancellable, void *data)
+{
+    Call *call = data;
+    ProxmoxApi *api = call->api;
+    Lane *lane = call->lane;
+    g_autoptr(GError) error = cancellation_error();
+
+    g_queue_unlink(call->http ? &lane->running : &lane->waiting, &call->link);
+    g_clear_pointer(&call->http, http_cancel);
+    finish(call, wire_failed_reply(error));
+    advance(api, lane);
+    return G_SOURCE_REMOVE;
+}
+
+void proxmox_api_send(ProxmoxApi *api, const ProxmoxRequest *request, ProxmoxDone done, void *data)
+{
+    Call *call = g_new0(Call, 1);
+    call->api = api;
+    call->link.data = call;
+    call->method = g_strdup(request->method ? request->method : "GET");
+    call->path = g_strdup(request->path);
+    call->parameters = g_strdupv((GStrv)request->parameters);
+    call->upload_path = g_strdup(request->upload_path);
+    call->upload_name = g_strdup(request->upload_name);
+    call->at_most_once = !request->harmless && !g_str_equal(call->method, "GET");
+    call->done = done;
+    call->data = data;
+    call->lane = find_lane(api, call);
+
+    if (request->cancellable) {
+        call->cancellation = g_cancellable_source_new(request->cancellable);
+        g_source_set_priority(call->cancellation, G_PRIORITY_HIGH);
+        g_source_set_callback(call->cancellation, G_SOURCE_FUNC(on_cancelled), call, NULL);
+        g_source_attach(call->cancellation, loop_context(api->loop));
+    }
+    g_queue_push_tail_link(&call->lane->waiting, &call->link);
+    advance(api, call->lane);
+}
+
+static void give_reply(ProxmoxReply *reply, void *data)
+{
+    g_autoptr(GTask) task = data;
+
+    /* A write that succeeded must be heard of, even if it was cancelled a moment later. */
+    g_task_set_check_cancellable(task, false);
+    g_task_return_pointer(task, reply, proxmox_reply_free);
+}
+
+void proxmox_api_send_for_task(ProxmoxApi *api, const ProxmoxRequest *request, GTask *task)
+{
+    proxmox_api_send(api, request, give_reply, task);
+}
+
+ProxmoxApi *proxmox_api_new(const Endpoint *endpoint, GError **error)
+{
+    const Settings *settings = endpoint->settings;
+    const HttpTrust trust = {
+        .ca_file = settings->values[GUESTIP_SETTING_CA_FILE],
+        .fingerprint = settings->values[GUESTIP_SETTING_FINGERPRINT],
+        .insecure = settings->insecure,
+    };
+
+    g_autoptr(Account) account = account_new(endpoint->uri, settings, error);
+    HttpClient *http = account ? http_client_new(endpoint->loop, &trust, error) : NULL;
+    if (!http)
+        return NULL;
+
+    ProxmoxApi *api = g_new0(ProxmoxApi, 1);
+    api->loop = endpoint->loop;
+    api->account = g_steal_pointer(&account);
+    api->http = http;
+    api->session = session_new(api->account, http, api->loop, on_login, api);
+    api->lanes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return api;
+}
+
+void proxmox_api_free(ProxmoxApi *api)
+{
+    g_autoptr(GList) lanes = g_hash_table_get_values(api->lanes);
+    g_autoptr(GError) error = cancellation_error();
+
+    for (const GList *link = lanes; link; link = link->next) {
+        Lane *lane = link->data;
+        fail_calls(&lane->running, error);
+        fail_calls(&lane->waiting, error);
+    }
+    g_hash_table_unref(api->lanes);
+    session_free(api->session);
+    http_client_free(api->http);
+    account_free(api->account);
+    g_free(api);
+}

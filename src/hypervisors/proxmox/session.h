@@ -1,0 +1,27 @@
+/* The credentials that go with each request: a token, or a ticket that is kept fresh. */
+#pragma once
+
+#include "http/http.h"
+#include "hypervisors/proxmox/account.h"
+
+typedef struct Session Session;
+
+/* Called when a login has ended; error is NULL if the session is now usable. */
+typedef void (*LoginDone)(const GError *error, void *data);
+
+/* account and http outlive it. */
+Session *session_new(const Account *account, HttpClient *http, Loop *loop, LoginDone done,
+                     void *data);
+void session_free(Session *session);
+
+/* Whether a request may be sent now. If not, a login is under way. */
+bool session_prepare(Session *session);
+
+/* The headers for a request, ending in NULL. The strings are borrowed. */
+GPtrArray *session_headers(const Session *session);
+
+/* It changes with each ticket. */
+unsigned session_generation(const Session *session);
+
+/* Reports a 401 for a request of that generation. Gives whether trying again may help. */
+bool session_was_refused(Session *session, unsigned generation);
