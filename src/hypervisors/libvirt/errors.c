@@ -1,0 +1,208 @@
+/* libvirt's errors as reasons, with the cause and the next step. */
+#include "hypervisors/libvirt/errors.h"
+
+#include "hypervisors/backend.h"
+#include "hypervisors/libvirt/uri.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* The daemon picks the code, and may be newer than our headers. These came with libvirt 11.2. */
+enum {
+    CODE_AGENT_COMMAND_TIMEOUT = 112,
+    CODE_AGENT_COMMAND_FAILED = 113,
+};
+
+static int code_of(const virError *cause)
+{
+    return cause ? cause->code : VIR_ERR_INTERNAL_ERROR;
+}
+
+static int errno_of(const virError *cause)
+{
+    return code_of(cause) == VIR_ERR_SYSTEM_ERROR ? cause->int1 : 0;
+}
+
+static bool says(const virError *cause, const char *words)
+{
+    return cause && cause->message && strstr(cause->message, words);
+}
+
+/* On one line, and without a full stop. */
+static char *quote(const virError *cause)
+{
+    char *text = g_strdup(cause && cause->message ? cause->message : "no cause was given");
+    size_t length = strlen(g_strstrip(g_strdelimit(text, "\r\n", ' ')));
+
+    while (length > 0 && text[length - 1] == '.')
+        text[--length] = '\0';
+    return text;
+}
+
+static bool is_denial(const virError *cause)
+{
+    switch (code_of(cause)) {
+    case VIR_ERR_AUTH_FAILED:
+    case VIR_ERR_AUTH_CANCELLED:
+    case VIR_ERR_AUTH_UNAVAILABLE:
+    case VIR_ERR_ACCESS_DENIED:
+    case VIR_ERR_OPERATION_DENIED:
+        return true;
+    default:
+        return errno_of(cause) == EACCES || errno_of(cause) == EPERM;
+    }
+}
+
+typedef struct {
+    Reason reason;
+    const char *next_step;
+} Diagnosis;
+
+static Diagnosis diagnose_opening(const virError *cause)
+{
+    /* ssh has no codes: libvirt quotes what it printed. */
+    if (says(cause, "Host key verification failed") || says(cause, "SSH host key"))
+        return (Diagnosis){ REASON_UNTRUSTED, " Log in there with ssh once, and check its key." };
+    if (says(cause, "verify peer's certificate") || says(cause, "Certificate failed validation"))
+        return (Diagnosis){ REASON_UNTRUSTED, " Check the certificates with virt-pki-validate." };
+    if (says(cause, "Permission denied (") || says(cause, "Too many authentication failures"))
+        return (Diagnosis){ REASON_DENIED,
+                            " guestip asks for no password: load a key into ssh-agent." };
+    if (is_denial(cause) || says(cause, "Permission denied"))
+        return (Diagnosis){ REASON_DENIED, " Join the libvirt group on that host, or put the "
+                                           "credentials in libvirt's auth.conf." };
+    if (*descriptor_advice(errno_of(cause)))
+        return (Diagnosis){ REASON_UNREACHABLE, descriptor_advice(errno_of(cause)) };
+    if (code_of(cause) == VIR_ERR_SYSTEM_ERROR)
+        return (Diagnosis){ REASON_UNREACHABLE,
+                            " Check the URI, and that libvirtd or virtqemud runs there." };
+    return (Diagnosis){ REASON_UNREACHABLE, " Check the URI; a usual one is qemu:///system." };
+}
+
+GError *error_from_opening(const virError *cause, const char *uri)
+{
+    const Diagnosis diagnosis = diagnose_opening(cause);
+    g_autofree char *place = uri_for_display(uri);
+    g_autofree char *quoted = quote(cause);
+
+    return g_error_new(REASON_ERROR, diagnosis.reason, "Cannot connect to %s: %s.%s", place, quoted,
+                       diagnosis.next_step);
+}
+
+GError *error_from_call(const virError *cause, const char *doing)
+{
+    g_autofree char *quoted = quote(cause);
+
+    if (code_of(cause) == VIR_ERR_NO_DOMAIN)
+        return g_error_new(REASON_ERROR, REASON_NO_SUCH_VM,
+                           "It no longer exists. See what does with: virsh list --all.");
+    if (code_of(cause) == VIR_ERR_OPERATION_INVALID && says(cause, "domain is not running"))
+        return g_error_new(REASON_ERROR, REASON_NOT_RUNNING, "It is not running.");
+    if (is_denial(cause))
+        return g_error_new(REASON_ERROR, REASON_DENIED,
+                           "libvirt would not %s: %s. Check this user's access rules there.", doing,
+                           quoted);
+    return g_error_new(PASSING_ERROR, REASON_UNREACHABLE, "libvirt could not %s: %s.", doing,
+                       quoted);
+}
+
+void set_error_from_last_call(GError **error, const char *doing)
+{
+    g_propagate_error(error, error_from_call(virGetLastError(), doing));
+}
+
+GError *error_agent_not_connected(void)
+{
+    return g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
+                       "The guest agent is not connected. If the guest has booted, install and "
+                       "start qemu-guest-agent in it.");
+}
+
+GError *error_agent_frozen(void)
+{
+    return g_error_new(
+        REASON_ERROR, REASON_AGENT_SILENT,
+        "The guest agent refuses commands, as it does while the guest's file systems "
+        "are frozen. If no backup is running, thaw them with virsh domfsthaw.");
+}
+
+GError *error_agent_has_no_channel(void)
+{
+    return g_error_new(REASON_ERROR, REASON_NO_SOURCE,
+                       "The VM has no guest agent channel. Add <channel type='unix'><target "
+                       "type='virtio' name='org.qemu.guest_agent.0'/></channel> to its devices, "
+                       "and install qemu-guest-agent in it.");
+}
+
+GError *error_agent_needs_write_access(void)
+{
+    return g_error_new(REASON_ERROR, REASON_NO_SOURCE,
+                       "The connection to libvirt is read-only, so the guest agent cannot be "
+                       "asked. Join the libvirt group on that host.");
+}
+
+static bool is_refusal(const virError *cause)
+{
+    const int code = code_of(cause);
+    return (code == VIR_ERR_INTERNAL_ERROR || code == CODE_AGENT_COMMAND_FAILED) &&
+           says(cause, "unable to execute QEMU agent command");
+}
+
+bool agent_refusal_is_ambiguous(const virError *cause)
+{
+    return is_refusal(cause) && (says(cause, "disabled for this instance") ||
+                                 says(cause, "disabled: the command is not allowed"));
+}
+
+static GError *error_from_refusal(const virError *cause)
+{
+    g_autofree char *quoted = quote(cause);
+
+    if (says(cause, "frozen state"))
+        return error_agent_frozen();
+    if (says(cause, "has been disabled"))
+        return g_error_new(REASON_ERROR, REASON_NO_SOURCE,
+                           "The guest agent has guest-network-get-interfaces disabled. Allow it in "
+                           "the guest's qemu-ga settings (--block-rpcs or --allow-rpcs).");
+    if (says(cause, "has not been found"))
+        return g_error_new(REASON_ERROR, REASON_NO_SOURCE,
+                           "The guest agent lacks guest-network-get-interfaces. Upgrade "
+                           "qemu-guest-agent in the guest.");
+    return g_error_new(PASSING_ERROR, REASON_AGENT_SILENT, "The guest agent failed: %s.", quoted);
+}
+
+GError *error_from_agent(const virError *cause)
+{
+    g_autofree char *quoted = quote(cause);
+
+    if (is_refusal(cause))
+        return error_from_refusal(cause);
+
+    switch (code_of(cause)) {
+    case VIR_ERR_OPERATION_DENIED:
+        return error_agent_needs_write_access();
+    case VIR_ERR_ARGUMENT_UNSUPPORTED:
+    case VIR_ERR_OPERATION_UNSUPPORTED:
+    case VIR_ERR_NO_SUPPORT:
+    case VIR_ERR_ACCESS_DENIED:
+        if (says(cause, "agent is not configured"))
+            return error_agent_has_no_channel();
+        return g_error_new(REASON_ERROR, REASON_NO_SOURCE,
+                           "libvirt will not ask a guest agent here: %s.", quoted);
+    case VIR_ERR_AGENT_UNRESPONSIVE:
+    case VIR_ERR_AGENT_UNSYNCED:
+    case VIR_ERR_OPERATION_TIMEOUT:
+    case CODE_AGENT_COMMAND_TIMEOUT:
+        if (says(cause, "is not connected"))
+            return error_agent_not_connected();
+        return g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
+                           "The guest agent does not answer (%s). If that lasts, restart "
+                           "qemu-guest-agent in the guest.",
+                           quoted);
+    default:
+        if (says(cause, "qemu agent didn't") || says(cause, "malformed"))
+            return g_error_new(REASON_ERROR, REASON_BAD_REPLY,
+                               "libvirt rejects the guest agent's reply: %s.", quoted);
+        return error_from_call(cause, "ask the guest agent");
+    }
+}

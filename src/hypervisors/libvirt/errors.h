@@ -1,0 +1,30 @@
+/* libvirt's errors as reasons, with the cause and the next step. They go by the error's code, and
+ * by its text only where one code has several meanings. A cause may be NULL. */
+#pragma once
+
+#include "core/reason.h"
+
+#include <libvirt/virterror.h>
+#include <stdbool.h>
+
+/* For a connection to uri, which is NULL for libvirt's default. */
+GError *error_from_opening(const virError *cause, const char *uri);
+
+/* For any call on an open connection. doing completes "libvirt could not". */
+GError *error_from_call(const virError *cause, const char *doing);
+
+/* For a call that goes to the guest agent. */
+GError *error_from_agent(const virError *cause);
+
+/* The error of this thread's last libvirt call, as error_from_call() gives it. */
+void set_error_from_last_call(GError **error, const char *doing);
+
+/* Whether the agent refused a command in words that fit both a blocked command and a guest whose
+ * file systems are frozen. error_from_agent() takes them for the former. */
+bool agent_refusal_is_ambiguous(const virError *cause);
+
+/* The errors for an agent that is known beforehand not to answer. */
+GError *error_agent_not_connected(void);
+GError *error_agent_frozen(void);
+GError *error_agent_has_no_channel(void);
+GError *error_agent_needs_write_access(void);

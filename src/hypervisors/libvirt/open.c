@@ -1,0 +1,77 @@
+/* Opening a libvirt connection that never prints an error and never asks for a password. */
+#include "hypervisors/libvirt/open.h"
+
+#include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/uri.h"
+
+#include <dlfcn.h>
+#include <libxml/parser.h>
+
+static void ignore_error(void *data, virError *error)
+{
+}
+
+static bool program_links_libvirt(void)
+{
+    void *program = dlopen(NULL, RTLD_LAZY);
+    const bool found = dlsym(program, "virSetErrorFunc") != NULL;
+
+    dlclose(program);
+    return found;
+}
+
+static void *run_events(void *data)
+{
+    while (virEventRunDefaultImpl() == 0)
+        continue;
+    return NULL;
+}
+
+static void *start_events(void *data)
+{
+    virEventRegisterDefaultImpl();
+    g_thread_unref(g_thread_new("guestip-events", run_events, NULL));
+    return NULL;
+}
+
+void libvirt_prepare(GuestipLibvirtEvents events)
+{
+    static GOnce events_started = G_ONCE_INIT;
+
+    /* An error in opening has no connection yet, so only the handler of the whole process can keep
+     * it off standard error. That one cannot be read, and so not be put back: a program that uses
+     * libvirt itself keeps its own. */
+    if (events != GUESTIP_LIBVIRT_EVENTS_CALLER && !program_links_libvirt())
+        virSetErrorFunc(NULL, ignore_error);
+
+    virInitialize();
+    xmlInitParser();
+    if (events == GUESTIP_LIBVIRT_EVENTS_REGISTER)
+        g_once(&events_started, start_events, NULL);
+}
+
+static int refuse_to_ask(virConnectCredential *credentials, unsigned count, void *data)
+{
+    return -1;
+}
+
+virConnect *libvirt_open(const char *uri, unsigned flags, GError **error)
+{
+    /* libvirt looks in its auth.conf only for the kinds of credential that are listed here. */
+    int kinds[] = { VIR_CRED_AUTHNAME, VIR_CRED_PASSPHRASE, VIR_CRED_REALM };
+    virConnectAuth auth = {
+        .credtype = kinds,
+        .ncredtype = G_N_ELEMENTS(kinds),
+        .cb = refuse_to_ask,
+    };
+    const char *chosen = uri ? uri : g_getenv("LIBVIRT_DEFAULT_URI");
+    g_autofree char *batch_uri = uri_without_prompts(chosen);
+
+    virConnect *connection = virConnectOpenAuth(batch_uri, &auth, flags);
+    if (!connection) {
+        g_propagate_error(error, error_from_opening(virGetLastError(), chosen));
+        return NULL;
+    }
+    virConnSetErrorFunc(connection, NULL, ignore_error);
+    return connection;
+}

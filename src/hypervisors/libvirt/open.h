@@ -1,0 +1,18 @@
+/* Opening a libvirt connection that never prints an error and never asks for a password. */
+#pragma once
+
+#include <glib.h>
+#include <guestip.h>
+#include <libvirt/libvirt.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(virConnect, virConnectClose)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(virDomain, virDomainFree)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(virNetwork, virNetworkFree)
+
+/* Sets up what libvirt keeps for the whole process. Call it before libvirt_open(), as often as you
+ * like, from any thread. */
+void libvirt_prepare(GuestipLibvirtEvents events);
+
+/* Blocks. uri is NULL for libvirt's default, and flags are virConnectFlags. Fails with
+ * REASON_UNREACHABLE, REASON_DENIED or REASON_UNTRUSTED. */
+virConnect *libvirt_open(const char *uri, unsigned flags, GError **error);

@@ -1,0 +1,66 @@
+/* What a libvirt URI says about where the hypervisor is. */
+#include "hypervisors/libvirt/uri.h"
+
+#include <glib.h>
+#include <string.h>
+
+static GUri *parse(const char *uri)
+{
+    const GUriFlags flags =
+        G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_HAS_PASSWORD | G_URI_FLAGS_ENCODED_QUERY;
+    return uri ? g_uri_parse(uri, flags, NULL) : NULL;
+}
+
+static bool has_host(GUri *uri)
+{
+    return uri && g_uri_get_host(uri) && *g_uri_get_host(uri);
+}
+
+bool uri_names_host(const char *uri)
+{
+    g_autoptr(GUri) parsed = parse(uri);
+    return has_host(parsed);
+}
+
+char *uri_jump_host(const char *uri)
+{
+    g_autoptr(GUri) parsed = parse(uri);
+    if (!has_host(parsed))
+        return NULL;
+
+    const char *transport = strchr(g_uri_get_scheme(parsed), '+');
+    if (!transport || !strstr(transport, "ssh"))
+        return NULL;
+
+    const char *host = g_uri_get_host(parsed);
+    GString *text = g_string_new(NULL);
+    if (g_uri_get_user(parsed))
+        g_string_append_printf(text, "%s@", g_uri_get_user(parsed));
+    g_string_append_printf(text, strchr(host, ':') ? "[%s]" : "%s", host);
+    if (g_uri_get_port(parsed) > 0)
+        g_string_append_printf(text, ":%d", g_uri_get_port(parsed));
+    return g_string_free(text, false);
+}
+
+char *uri_without_prompts(const char *uri)
+{
+    g_autoptr(GUri) parsed = parse(uri);
+    if (!parsed || !g_str_has_suffix(g_uri_get_scheme(parsed), "+ssh"))
+        return g_strdup(uri);
+
+    const char *query = g_uri_get_query(parsed);
+    if (query && strstr(query, "no_tty="))
+        return g_strdup(uri);
+    return g_strconcat(uri, query ? "&" : "?", "no_tty=1", NULL);
+}
+
+char *uri_for_display(const char *uri)
+{
+    if (!uri || !*uri)
+        return g_strdup("libvirt's default URI");
+
+    g_autoptr(GUri) parsed = parse(uri);
+    if (parsed)
+        return g_uri_to_string_partial(parsed, G_URI_HIDE_PASSWORD | G_URI_HIDE_QUERY);
+    return g_strdup(strchr(uri, '@') ? "the given URI" : uri);
+}

@@ -1,0 +1,16 @@
+/* What a libvirt URI says about where the hypervisor is. Each function takes NULL, and text that is
+ * no URI, such as an alias. */
+#pragma once
+
+#include <stdbool.h>
+
+bool uri_names_host(const char *uri);
+
+/* "[USER@]HOST[:PORT]" if the transport is SSH; else NULL. */
+char *uri_jump_host(const char *uri);
+
+/* The same URI, but ssh will fail where it would have asked a question on the terminal. */
+char *uri_without_prompts(const char *uri);
+
+/* For messages: without a password or parameters. */
+char *uri_for_display(const char *uri);
