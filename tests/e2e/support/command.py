@@ -8,11 +8,12 @@ class Guestip:
     def __init__(self, path, environment):
         self.path = path
         self.environment = environment
+        self.prefix = []  # a command that every run goes through
         self.processes = []
 
     def start(self, *args, env=None, prefix=(), **options):
         """Starts `PREFIX... guestip ARGS...`, with `env` added to the clean environment."""
-        argv = [*prefix, self.path, *args]
+        argv = [*self.prefix, *prefix, self.path, *args]
         process = Process(argv, env=self.environment | (env or {}), **options)
         self.processes.append(process)
         return process
