@@ -5,6 +5,7 @@
 terraform_kit = declare_dependency(include_directories: private_headers, dependencies: [glib, gio])
 terraform_module_rpath = '$ORIGIN:$ORIGIN/..'
 
+subdir('resources/images')
 if get_option('libvirt').allowed()
   subdir('resources/libvirt')
 endif
