@@ -1,0 +1,84 @@
+/* The commands, and what the help says of each. */
+#include "cli/commands.h"
+
+#include <string.h>
+
+#define ABOUT_TARGETS \
+    "A TARGET is VM, URI#VM or qga:///PATH. VM is an id, a UUID, a name or a quoted\n" \
+    "shell pattern.\n"
+
+const Command commands[] = {
+    {
+        .id = COMMAND_WAIT,
+        .name = "wait",
+        .mode = GUESTIP_MODE_WAIT,
+        .operands = "TARGET...",
+        .missing = "a TARGET: VM, URI#VM or qga:///PATH",
+        .takes_many = true,
+        .summary = "wait until ready, failed or timed out",
+        .description = "Waits until each VM has an address that can be used, and prints it.\n"
+                       "Gives up after 5m.\n\n" ABOUT_TARGETS,
+        .examples = "  ssh \"$(guestip wait --ssh web)\"\n"
+                    "  guestip wait -4 -6 --nic 1 --ipv4 10.0.0.0/8 web\n"
+                    "  guestip wait -c proxmox://pve.lan --await-start --count 3 'node-*'\n",
+    },
+    {
+        .id = COMMAND_GET,
+        .name = "get",
+        .mode = GUESTIP_MODE_GET,
+        .operands = "TARGET...",
+        .missing = "a TARGET: VM, URI#VM or qga:///PATH",
+        .takes_many = true,
+        .summary = "take one look",
+        .description = "Prints the address of each VM that is ready now, and explains the others.\n"
+                       "Gives up after 10s.\n\n" ABOUT_TARGETS,
+        .examples = "  guestip get qemu:///system#web\n"
+                    "  guestip get --format ssh-config '*' > ~/.ssh/vms.conf\n",
+    },
+    {
+        .id = COMMAND_WATCH,
+        .name = "watch",
+        .mode = GUESTIP_MODE_WATCH,
+        .operands = "TARGET...",
+        .missing = "a TARGET: VM, URI#VM or qga:///PATH",
+        .takes_many = true,
+        .summary = "print a JSON line on each change",
+        .description =
+            "Prints a line of JSON for each VM, at first and on each change. Follows\n"
+            "VMs that stop, start or newly match, until it is interrupted.\n\n" ABOUT_TARGETS,
+        .examples = "  guestip watch -q 'web-*' | jq -r '[.vm, .address] | @tsv'\n",
+    },
+    {
+        .id = COMMAND_LIST,
+        .name = "list",
+        .mode = GUESTIP_MODE_LIST,
+        .operands = "[PATTERN]",
+        .summary = "show VMs, states and addresses",
+        .description = "Shows each VM's name, state, and address and source or the reason that it\n"
+                       "has none. Gives up after 10s.\n",
+        .examples = "  guestip list\n"
+                    "  guestip list -c vsphere://vcenter.lan -6 'db-*'\n",
+    },
+    {
+        .id = COMMAND_CHECK,
+        .name = "check",
+        .mode = GUESTIP_MODE_GET,
+        .operands = "FILE",
+        .missing = "a FILE, or - for standard input",
+        .summary = "judge a saved agent reply",
+        .description = "Judges a saved reply to the guest agent's guest-network-get-interfaces.\n"
+                       "FILE may be - for standard input.\n",
+        .examples = "  guestip check --ipv6 '!link,!private' reply.json\n"
+                    "  qm guest cmd 100 network-get-interfaces | guestip check -\n",
+    },
+    { 0 },
+};
+
+const Command *command_find(const char *name)
+{
+    for (const Command *command = commands; command->name; command++) {
+        if (strcmp(command->name, name) == 0)
+            return command;
+    }
+    return NULL;
+}

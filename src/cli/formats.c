@@ -1,0 +1,127 @@
+/* The output formats: each is one function from results to text. */
+#include "cli/formats.h"
+
+#include "cli/json.h"
+
+#include <string.h>
+
+static const char *match_text(const GuestipResult *result, size_t index)
+{
+    return guestip_address_get_text(guestip_result_get_match(result, index));
+}
+
+void format_append_addresses(GString *out, const GuestipResult *result)
+{
+    for (size_t i = 0; i < guestip_result_get_n_matches(result); i++) {
+        if (i > 0)
+            g_string_append_c(out, ' ');
+        g_string_append(out, match_text(result, i));
+    }
+}
+
+static void append_plain(GString *out, const GuestipResult *result, bool alone)
+{
+    if (guestip_result_get_status(result) != GUESTIP_STATUS_READY)
+        return;
+
+    if (!alone) {
+        g_autofree char *name = guestip_printable(guestip_result_get_name(result));
+        g_string_append_printf(out, "%s\t", name);
+    }
+    format_append_addresses(out, result);
+    g_string_append_c(out, '\n');
+}
+
+static void append_json(GString *out, const GuestipResult *result, bool alone)
+{
+    json_append_result(out, result);
+    g_string_append_c(out, '\n');
+}
+
+static void append_hosts_file(GString *out, const Host *hosts, size_t count)
+{
+    for (const Host *host = hosts; host < hosts + count; host++) {
+        /* Two conditions may report the same address. */
+        g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
+        for (size_t i = 0; i < guestip_result_get_n_matches(host->result); i++) {
+            const char *address = match_text(host->result, i);
+            if (g_hash_table_add(written, (void *)address))
+                g_string_append_printf(out, "%s\t%s\n", address, host->name);
+        }
+    }
+}
+
+static void append_ssh_config(GString *out, const Host *hosts, size_t count)
+{
+    for (const Host *host = hosts; host < hosts + count; host++) {
+        g_string_append_printf(out, "%sHost %s\n    HostName %s\n", host == hosts ? "" : "\n",
+                               host->name, guestip_result_get_address(host->result));
+        if (host->jump_host)
+            g_string_append_printf(out, "    ProxyJump %s\n", host->jump_host);
+    }
+}
+
+static void append_ansible_variables(GString *out, const Host *host)
+{
+    json_open(out, host->name, '{');
+    json_add_string(out, "ansible_host", guestip_result_get_address(host->result));
+    if (host->jump_host) {
+        g_autofree char *arguments = g_strconcat("-o ProxyJump=", host->jump_host, NULL);
+        json_add_string(out, "ansible_ssh_common_args", arguments);
+    }
+    json_close(out, '}');
+}
+
+static void append_ansible(GString *out, const Host *hosts, size_t count)
+{
+    json_open(out, NULL, '{');
+
+    json_open(out, "guestip", '{');
+    json_open(out, "hosts", '[');
+    for (size_t i = 0; i < count; i++)
+        json_add_string(out, NULL, hosts[i].name);
+    json_close(out, ']');
+    json_close(out, '}');
+
+    json_open(out, "_meta", '{');
+    json_open(out, "hostvars", '{');
+    for (size_t i = 0; i < count; i++)
+        append_ansible_variables(out, &hosts[i]);
+    json_close(out, '}');
+    json_close(out, '}');
+
+    json_close(out, '}');
+    g_string_append_c(out, '\n');
+}
+
+/* Leaves out all that starts a comment, a quotation, a pattern or another word. */
+static bool allows_in_word(gunichar character)
+{
+    return g_unichar_isalnum(character) || (character < 0x80 && strchr("._-+:/", (int)character));
+}
+
+/* Ansible runs what is in braces as a template, and splits its host patterns at commas. */
+static bool allows_in_ansible(gunichar character)
+{
+    if (character < 0x80)
+        return g_ascii_isprint(character) && !strchr("{},", (int)character);
+    return g_unichar_isgraph(character) && !g_unichar_isspace(character);
+}
+
+const Format formats[] = {
+    { "plain", .append_result = append_plain },
+    { "json", .append_result = append_json, .explains = true },
+    { "hosts", .append_hosts = append_hosts_file, .allows_in_name = allows_in_word },
+    { "ssh-config", .append_hosts = append_ssh_config, .allows_in_name = allows_in_word },
+    { "ansible", .append_hosts = append_ansible, .allows_in_name = allows_in_ansible },
+    { 0 },
+};
+
+const Format *format_find(const char *name)
+{
+    for (const Format *format = formats; format->name; format++) {
+        if (strcmp(format->name, name) == 0)
+            return format;
+    }
+    return NULL;
+}

@@ -1,0 +1,174 @@
+/* Reads the command line. Options are collected first and applied afterwards, in order, because
+ * the command that decides what they mean may stand after them. */
+#include "cli/invocation.h"
+
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <limits.h>
+#include <string.h>
+
+/* What getopt_long() returns for an operand, and for the first entry of options[]. */
+#define CODE_OPERAND 1
+#define CODE_FIRST_OPTION (UCHAR_MAX + 1)
+
+typedef struct {
+    const Option *option;
+    const char *value;
+} GivenOption;
+
+bool invocation_refuse(Invocation *invocation, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_free(invocation->error);
+    invocation->error = guestip_printable(text);
+    return false;
+}
+
+static void describe_to_getopt(GString *letters, GArray *names)
+{
+    for (const Option *option = options; option->help; option++) {
+        if (option->letter)
+            g_string_append_printf(letters, "%c%s", option->letter, option->argument ? ":" : "");
+        if (!option->name)
+            continue;
+
+        const struct option entry = {
+            .name = option->name,
+            .has_arg = option->argument ? required_argument : no_argument,
+            .val = CODE_FIRST_OPTION + (int)(option - options),
+        };
+        g_array_append_val(names, entry);
+    }
+}
+
+static const Option *option_for_code(int code)
+{
+    if (code >= CODE_FIRST_OPTION)
+        return &options[code - CODE_FIRST_OPTION];
+    return option_find_letter((char)code);
+}
+
+/* Explains the failure of getopt_long(), whose details are in its globals. */
+static bool refuse_option(Invocation *invocation, char **argv)
+{
+    const Option *option = option_for_code(optopt);
+    if (!option && optopt)
+        return invocation_refuse(invocation, "unknown option '-%c'", optopt);
+
+    /* What follows the "=" of a guessed option, such as --password, may be a secret. */
+    const char *word = argv[optind - 1];
+    const int name_length = (int)strcspn(word, "=");
+    if (!option)
+        return invocation_refuse(invocation, "unknown option '%.*s'", name_length, word);
+    if (option->argument)
+        return invocation_refuse(invocation, "'%s' needs a value: %s", word, option->argument);
+    return invocation_refuse(invocation, "'%.*s' takes no value", name_length, word);
+}
+
+static bool collect_words(Invocation *invocation, int argc, char **argv, GArray *given)
+{
+    /* "-" returns operands in place, whatever POSIXLY_CORRECT says; ":" silences getopt. */
+    g_autoptr(GString) letters = g_string_new("-:");
+    g_autoptr(GArray) names = g_array_new(true, true, sizeof(struct option));
+    describe_to_getopt(letters, names);
+
+    int code = 0;
+    while ((code = getopt_long(argc, argv, letters->str, (void *)names->data, NULL)) != -1) {
+        if (code == '?' || code == ':')
+            return refuse_option(invocation, argv);
+
+        if (code == CODE_OPERAND) {
+            g_ptr_array_add(invocation->operands, optarg);
+        } else {
+            const GivenOption entry = { option_for_code(code), optarg };
+            invocation->help |= entry.option->id == OPTION_HELP;
+            invocation->version |= entry.option->id == OPTION_VERSION;
+            g_array_append_val(given, entry);
+        }
+    }
+
+    for (int i = optind; i < argc; i++) /* those after "--" */
+        g_ptr_array_add(invocation->operands, argv[i]);
+    return true;
+}
+
+static const char *take_operand(Invocation *invocation)
+{
+    if (invocation->operands->len == 0)
+        return NULL;
+    return g_ptr_array_remove_index(invocation->operands, 0);
+}
+
+static bool take_command(Invocation *invocation)
+{
+    const char *name = take_operand(invocation);
+    if (g_strcmp0(name, "help") == 0) {
+        invocation->help = true;
+        name = take_operand(invocation);
+    }
+
+    if (!name && (invocation->help || invocation->version))
+        return true;
+    if (!name)
+        return invocation_refuse(invocation, "a command is needed, as in: guestip wait VM");
+
+    invocation->command = command_find(name);
+    if (!invocation->command)
+        return invocation_refuse(invocation, "unknown command '%s'", name);
+    return true;
+}
+
+static bool check_operands(Invocation *invocation)
+{
+    const Command *command = invocation->command;
+    const GPtrArray *operands = invocation->operands;
+
+    if (operands->len == 0 && command->missing)
+        return invocation_refuse(invocation, "%s needs %s", command->name, command->missing);
+    if (operands->len > 1 && !command->takes_many)
+        return invocation_refuse(invocation, "'%s' is one too many: the form is guestip %s %s",
+                                 (char *)operands->pdata[1], command->name, command->operands);
+    return true;
+}
+
+static bool check_combinations(Invocation *invocation)
+{
+    if (invocation->insecure && (invocation->ca_file || invocation->fingerprint))
+        return invocation_refuse(invocation, "--insecure contradicts %s",
+                                 invocation->ca_file ? "--ca-file" : "--fingerprint");
+    if (invocation->command->id == COMMAND_WATCH && invocation->format != format_find("json"))
+        return invocation_refuse(invocation, "watch prints only json, not '%s'",
+                                 invocation->format->name);
+    return true;
+}
+
+bool invocation_parse(Invocation *invocation, int argc, char **argv)
+{
+    g_autoptr(GArray) given = g_array_new(false, false, sizeof(GivenOption));
+    invocation->operands = g_ptr_array_new();
+    if (!collect_words(invocation, argc, argv, given) || !take_command(invocation))
+        return false;
+    if (invocation->help || invocation->version)
+        return true;
+
+    invocation->request = guestip_request_new(invocation->command->mode);
+    invocation->format = format_find(invocation->command->id == COMMAND_WATCH ? "json" : "plain");
+    for (size_t i = 0; i < given->len; i++) {
+        const GivenOption *entry = &g_array_index(given, GivenOption, i);
+        if (!option_apply(entry->option, entry->value, invocation))
+            return false;
+    }
+    return check_operands(invocation) && check_combinations(invocation);
+}
+
+void invocation_clear(Invocation *invocation)
+{
+    g_clear_pointer(&invocation->operands, g_ptr_array_unref);
+    g_clear_pointer(&invocation->request, guestip_request_free);
+    g_clear_pointer(&invocation->error, g_free);
+}

@@ -1,0 +1,45 @@
+/* The guestip command: a plain user of the library. */
+#include "cli/check.h"
+#include "cli/help.h"
+#include "cli/print.h"
+#include "cli/process.h"
+#include "cli/run.h"
+
+#include <stdlib.h>
+
+static int print_version(void)
+{
+    g_autofree char *line = g_strdup_printf("guestip %s\n", guestip_version());
+    print_output(line);
+    return EXIT_SUCCESS;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    g_auto(Invocation) invocation = { 0 };
+    if (!invocation_parse(&invocation, argc, argv))
+        return help_refuse(invocation.command, invocation.error);
+
+    if (invocation.help) {
+        help_print(invocation.command);
+        return EXIT_SUCCESS;
+    }
+    if (invocation.version)
+        return print_version();
+
+    g_autoptr(GuestipError) error = NULL;
+    GuestipCancel *cancel = process_catch_signals(&error);
+    if (!cancel)
+        return help_refuse_error(invocation.command, error);
+
+    if (invocation.command->id == COMMAND_CHECK)
+        return check_command(&invocation);
+    return run_command(&invocation, cancel);
+}
+
+int main(int argc, char **argv)
+{
+    process_prepare();
+    const int status = dispatch(argc, argv);
+    return process_finish(print_finish(status));
+}

@@ -1,0 +1,19 @@
+/* What a run makes of its final results: the output, the explanations and the exit status. */
+#pragma once
+
+#include "cli/invocation.h"
+
+typedef struct Report Report;
+
+Report *report_new(const Invocation *invocation);
+void report_free(Report *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
+
+/* Prints a result in a format that needs no other, as `watch` does on each change. */
+void report_print(const Report *report, const GuestipResult *result);
+
+/* Takes a VM's final result. Formats that are printed at the end are in the order of serial. */
+void report_add(Report *report, size_t serial, const GuestipResult *result);
+
+/* Prints what was held back, and returns the status to exit with. */
+int report_finish(Report *report);
