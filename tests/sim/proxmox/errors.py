@@ -1,0 +1,23 @@
+"""The ways in which a call fails."""
+
+
+class ApiError(Exception):
+    """The first line of the message becomes the reason phrase."""
+
+    def __init__(self, message, status=500, errors=None):
+        super().__init__(message)
+        self.message = message
+        self.status = status
+        self.errors = errors
+
+
+class ParameterError(ApiError):
+    def __init__(self, errors):
+        super().__init__("Parameter verification failed.", 400, errors)
+
+    def __str__(self):
+        return "\n".join([f"400 {self.message}", *(f"{k}: {v}" for k, v in self.errors.items())])
+
+
+class TransportError(ApiError):
+    """An error of the HTTP layer or of forwarding, which has no JSON body."""
