@@ -6,11 +6,6 @@
 
 #include <string.h>
 
-/* A node's pvedaemon has three workers, each serving one request at a time. */
-enum {
-    LANE_WIDTH = 2
-};
-
 /* The server gives up on a node after 30 s, and says so. */
 static const int64_t request_time_limit = SECONDS(35);
 
@@ -147,7 +142,7 @@ static void start(Call *call)
 
 static void advance(ProxmoxApi *api, Lane *lane)
 {
-    while (lane->waiting.length > 0 && lane->running.length < LANE_WIDTH &&
+    while (lane->waiting.length > 0 && lane->running.length < PROXMOX_WORKERS_USED &&
            session_prepare(api->session)) {
         GList *link = g_queue_pop_head_link(&lane->waiting);
         g_queue_push_tail_link(&lane->running, link);
@@ -186,21 +181,15 @@ static void on_login(const GError *error, void *data)
     fail_calls(&doomed, error);
 }
 
-static GError *cancellation_error(void)
-{
-    return g_error_new_literal(G_IO_ERROR, G_IO_ERROR_CANCELLED, "The request was cancelled.");
-}
-
 static gboolean on_cancelled(GCancellable *cancellable, void *data)
 {
     Call *call = data;
     ProxmoxApi *api = call->api;
     Lane *lane = call->lane;
-    g_autoptr(GError) error = cancellation_error();
 
     g_queue_unlink(call->http ? &lane->running : &lane->waiting, &call->link);
     g_clear_pointer(&call->http, http_cancel);
-    finish(call, wire_failed_reply(error));
+    finish(call, proxmox_reply_new_cancelled());
     advance(api, lane);
     return G_SOURCE_REMOVE;
 }
@@ -270,12 +259,12 @@ ProxmoxApi *proxmox_api_new(const Endpoint *endpoint, GError **error)
 void proxmox_api_free(ProxmoxApi *api)
 {
     g_autoptr(GList) lanes = g_hash_table_get_values(api->lanes);
-    g_autoptr(GError) error = cancellation_error();
+    g_autoptr(ProxmoxReply) cancelled = proxmox_reply_new_cancelled();
 
     for (const GList *link = lanes; link; link = link->next) {
         Lane *lane = link->data;
-        fail_calls(&lane->running, error);
-        fail_calls(&lane->waiting, error);
+        fail_calls(&lane->running, cancelled->error);
+        fail_calls(&lane->waiting, cancelled->error);
     }
     g_hash_table_unref(api->lanes);
     session_free(api->session);

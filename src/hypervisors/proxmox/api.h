@@ -9,6 +9,11 @@
 
 typedef struct ProxmoxApi ProxmoxApi;
 
+/* A node's pvedaemon has three workers, each serving one request at a time. */
+enum {
+    PROXMOX_WORKERS_USED = 2
+};
+
 /* All of it is copied. */
 typedef struct {
     const char *method; /* NULL is GET */
@@ -42,6 +47,7 @@ typedef struct {
     json_object *data;   /* of a success; NULL for null */
 } ProxmoxReply;
 
+ProxmoxReply *proxmox_reply_new_cancelled(void);
 void proxmox_reply_free(void *reply);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProxmoxReply, proxmox_reply_free)
 

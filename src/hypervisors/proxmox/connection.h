@@ -5,11 +5,19 @@
 
 typedef struct Inventory Inventory;
 
+/* It lasts as long as its connection. */
+typedef struct {
+    char *name;
+    unsigned n_vms; /* that are attached */
+
+    int64_t hints_until;    /* a silent agent was met here lately */
+    int64_t next_hint_test; /* when a hint may next be doubted */
+} Node;
+
 struct Connection {
     Loop *loop;
     ProxmoxApi *api;
     Inventory *inventory;
     GHashTable *nodes; /* of Node, by name */
-    int major_version; /* 0 until a message needs it */
     bool hints_denied;
 };

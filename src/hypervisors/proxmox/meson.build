@@ -7,3 +7,20 @@ proxmox_api = declare_dependency(
   ),
   dependencies: [backend, http],
 )
+
+proxmox_library = static_library(
+  'proxmox-backend',
+  files(
+    'agent.c',
+    'backend.c',
+    'config.c',
+    'container.c',
+    'hint.c',
+    'inventory.c',
+    'listing.c',
+    'machine.c',
+    'vm.c',
+  ),
+  dependencies: proxmox_api,
+)
+proxmox_backend = declare_dependency(link_with: proxmox_library, dependencies: proxmox_api)

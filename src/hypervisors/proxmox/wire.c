@@ -58,6 +58,13 @@ ProxmoxReply *wire_failed_reply(const GError *error)
     return reply;
 }
 
+ProxmoxReply *proxmox_reply_new_cancelled(void)
+{
+    g_autoptr(GError) error =
+        g_error_new_literal(G_IO_ERROR, G_IO_ERROR_CANCELLED, "The request was cancelled.");
+    return wire_failed_reply(error);
+}
+
 /* A proxy's error page may echo the request. */
 static void hide_secrets(const Account *account, char **text)
 {

@@ -1,0 +1,99 @@
+/* The back end for Proxmox VE: its table of entries. */
+#include "hypervisors/backend.h"
+
+#include "hypervisors/proxmox/agent.h"
+#include "hypervisors/proxmox/container.h"
+#include "hypervisors/proxmox/inventory.h"
+#include "hypervisors/proxmox/machine.h"
+
+static Connection *open_connection(const Endpoint *endpoint, GError **error)
+{
+    ProxmoxApi *api = proxmox_api_new(endpoint, error);
+    if (!api)
+        return NULL;
+
+    Connection *connection = g_new0(Connection, 1);
+    connection->loop = endpoint->loop;
+    connection->api = api;
+    connection->inventory = inventory_new(api, endpoint->loop);
+    connection->nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return connection;
+}
+
+static void on_searched(const SearchResult *result, void *task)
+{
+    if (result->error) {
+        task_give_error(task, g_error_copy(result->error));
+        return;
+    }
+
+    Found *found = found_new();
+    found->by_pattern = result->by_pattern;
+    found->note = g_strdup(result->note);
+    for (unsigned i = 0; i < result->guests->len; i++) {
+        const Guest *guest = result->guests->pdata[i];
+        found_add(found, guest->id, guest->name ? guest->name : guest->id,
+                  guest->stopped && guest->is_live);
+    }
+    task_give_found(task, found);
+}
+
+static void find(Connection *connection, const char *text, GTask *task)
+{
+    inventory_search(connection->inventory, text, on_searched, task);
+}
+
+static const char *pacing_group(const Vm *vm)
+{
+    return vm->node->name;
+}
+
+static void look_into_container(Vm *vm, Topic topic, GTask *task)
+{
+    if (topic == TOPIC_AGENT)
+        container_look(vm, task);
+    else
+        task_fail(task, REASON_UNSUPPORTED,
+                  "Proxmox's API cannot read %s in a container. Wait for a port instead.",
+                  topic == TOPIC_ROUTES ? "routes" : "cloud-init's state");
+}
+
+static void look(Vm *vm, Topic topic, GTask *task)
+{
+    if (topic == TOPIC_MACHINE) {
+        machine_look(vm, task);
+        return;
+    }
+
+    vm->machine.config_used = true;
+    if (vm->guest->is_container)
+        look_into_container(vm, topic, task);
+    else
+        proxmox_agent_look(vm, topic, task);
+}
+
+/* Proxmox has no logging out: a ticket only expires. */
+static void close_connection(Connection *connection, GTask *task)
+{
+    proxmox_api_free(connection->api);
+    inventory_free(connection->inventory);
+    g_hash_table_unref(connection->nodes);
+    g_free(connection);
+    task_give_true(task);
+}
+
+const Backend guestip_backend = {
+    .version = GUESTIP_VERSION,
+    .cadence = {
+        [TOPIC_MACHINE] = { 500, 5000 },
+        [TOPIC_AGENT] = { 1000 / REQUESTS_PER_SECOND, 1000 },
+    },
+    .max_agent_calls = PROXMOX_WORKERS_USED,
+    .open = open_connection,
+    .find = find,
+    .attach = vm_attach,
+    .pacing_group = pacing_group,
+    .look = look,
+    .detach = vm_detach,
+    .close = close_connection,
+};

@@ -1,0 +1,15 @@
+/* A cheap way to tell that a VM's agent has not started, without holding a worker for 3 s. */
+#pragma once
+
+#include "hypervisors/proxmox/vm.h"
+
+/* Fails the task with REASON_AGENT_SILENT if nothing in the guest has the agent's port open, and
+ * otherwise hands it to ask. */
+void hint_screen(Vm *vm, GTask *task, void (*ask)(Vm *vm, GTask *task));
+
+/* Tells what came of asking an agent. */
+void hint_note_answer(Vm *vm);
+void hint_note_silence(Vm *vm);
+
+/* From the output of QEMU's "info qtree"; false if it does not say. */
+bool hint_says_port_is_closed(const char *device_tree);
