@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ..background import PATIENCE, Changes, call, loop, on_loop, run
 from ..certificates import LOOPBACK, Authority
-from . import api  # noqa: F401 (importing it fills the table of routes)
+from . import api, drives  # noqa: F401 (importing api fills the table of routes)
 from .access import ROOT, Access
 from .errors import ApiError, TransportError
 from .faults import Faults
@@ -19,6 +19,7 @@ from .guest_os import Boot
 from .guests import Container, Vm
 from .node import Node
 from .release import RELEASES, Delays, Limits
+from .ssh import SshServer
 from .storage import Storage, Store
 
 
@@ -32,6 +33,8 @@ class Proxmox:
         self.limits = Limits()
         self.boot = Boot()
         """The guest of each VM that is not given or does not inherit another."""
+        self.boots = {}
+        """By VM name, a Boot that takes the place of its own from its next start."""
         self.quorate = True
         self.proxy_drops_reason = False
         """Plays a reverse proxy that replaces the reason phrase with the standard one."""
@@ -51,6 +54,7 @@ class Proxmox:
         self.changes = Changes()
         self.faults = Faults(self.changes)
         self._jobs = set()
+        self._ssh_servers = []
         self._macs = itertools.count(1)
 
         self.access = Access(self.release)
@@ -101,7 +105,8 @@ class Proxmox:
         """Adds a VM with an agent and one NIC. `config` adds options, or with None removes them.
 
         `guest` is a Boot, an Agent that the test scripts itself, or a real agent's socket. Unless
-        `listed`, /cluster/resources has no name for it until the next round of statistics.
+        `listed`, /cluster/resources has no name for it until the next round of statistics. The
+        disks that `config` names come into being with it.
         """
         vm = Vm(self, self.nodes[node], vmid, guest or self.boot)
         usual = {
@@ -111,7 +116,9 @@ class Proxmox:
             "net0": f"virtio={self.new_mac()},bridge=vmbr0",
             "smbios1": f"uuid={uuid.uuid4()}",
         }
-        return self._add(vm, usual | config, running, listed)
+        self._add(vm, usual | config, running, listed)
+        drives.adopt_volumes(vm)
+        return vm
 
     @on_loop
     def add_container(self, vmid, name=None, node="pve1", running=True, addresses=(), **config):
@@ -163,6 +170,11 @@ class Proxmox:
     @on_loop
     def add_pool(self, name, comment=""):
         self.pools[name] = comment
+
+    def serve_ssh(self, node="pve1", address="127.0.0.1", port=0):
+        """Starts a node's SSH server, and gives it."""
+        self._ssh_servers.append(SshServer(self, self.nodes[node], address, port))
+        return self._ssh_servers[-1]
 
     def file(self, volid, node="pve1"):
         """The Path, to read or write, of a volume such as "local:snippets/a.yaml"."""
@@ -265,8 +277,8 @@ class Proxmox:
                 self.refresh_statistics()
 
     async def _shut_down(self):
-        for node in self.nodes.values():
-            node.server.close()
+        for server in [*self._ssh_servers, *(node.server for node in self.nodes.values())]:
+            server.close()
         for job in self._jobs:
             job.cancel()
         await asyncio.gather(*self._jobs, return_exceptions=True)

@@ -39,6 +39,7 @@ class GuestOs:
 
     def start(self):
         self.stop()
+        self.boot = self._vm.cluster.boots.get(self._vm.name, self.boot)
         self._ip_configs = {
             index: IP_CONFIG.parse(self._vm.config.get(f"ipconfig{index}", ""))
             for index in self._vm.nics()

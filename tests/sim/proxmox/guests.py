@@ -28,6 +28,8 @@ class Guest:
         self.pending_deletes = {}
         """By option, whether its disk is to be destroyed too."""
         self.pool = None
+        self.ha = None
+        """Its settings as an HA resource, if it is one."""
         self.running = False
         self.qmpstatus = "stopped"
         self.starts = 0
@@ -122,8 +124,10 @@ class Vm(Guest):
         self.agent = self.os.agent if self.os else guest
         """An Agent, or the path of a real agent's socket."""
         self.agent_port = None
-        """"virtio" or "isa", if QEMU was started with one."""
+        """The type of the agent's port, if QEMU was started with one."""
         self.link = AgentLink(self)
+        self.cloud_init_password = None
+        """The last cipassword, as it was received."""
 
     @property
     def agent_enabled(self):

@@ -45,7 +45,6 @@ class Delays:
     agent_poll: float = 0.1
     statistics: float = 10
     dead_node: float = 300
-    shutdown_limit: float = 60
 
     # These depend on the hardware, and are guesses.
     task: float = 0.1
@@ -53,6 +52,7 @@ class Delays:
     copy_disk: float = 1
     start: float = 0.5
     shutdown: float = 1
+    ha_manager: float = 10
 
     def scaled(self, factor):
         return replace(self, **{f.name: getattr(self, f.name) * factor for f in fields(self)})

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from .access import ROOT
-from .errors import ApiError
+from .errors import ApiError, ParameterError
 from .schema import NODE, STORAGE_ID, TEXT, VMID
 
 QEMU = "/nodes/{node}/qemu/{vmid}"
@@ -104,6 +105,24 @@ class Call:
     @property
     def store(self):
         return self.node.store(self["storage"])
+
+    def check_writable(self):
+        """Gives the VM, if its lock and digest let this call change it."""
+        if self.flag("skiplock") and not self.is_root:
+            raise ParameterError({"skiplock": "Only root may use this option."})
+        self.cluster.check_quorum()
+        vm = self.vm
+        if self["digest"] not in ("", vm.digest):
+            word = "mismatch" if self.release.since(8, 3) else "missmatch"
+            raise ApiError(f"checksum {word} (file change by other user?)")
+        if not self.flag("skiplock"):
+            vm.check_unlocked()
+        return vm
+
+    @asynccontextmanager
+    async def writable_vm(self):
+        async with self.node.config_lock(int(self["vmid"])):
+            yield self.check_writable()
 
     def may(self, path, *any_of, pool=None):
         vmid = path.removeprefix("/vms/")

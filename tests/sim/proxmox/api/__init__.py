@@ -1,5 +1,15 @@
 """The handlers of API calls. Importing a module registers its routes."""
 
-from . import agent, cluster, status
+from . import agent, cluster, config, lifecycle, pools, power, status, storage, tasks
 
-__all__ = ["agent", "cluster", "status"]
+__all__ = [
+    "agent",
+    "cluster",
+    "config",
+    "lifecycle",
+    "pools",
+    "power",
+    "status",
+    "storage",
+    "tasks",
+]

@@ -69,6 +69,8 @@ def guest_resource(cluster, guest):
     entry.update({key: guest.config[key] for key in ("lock", "tags") if key in guest.config})
     if guest.pool:
         entry["pool"] = guest.pool
+    if guest.ha is not None:
+        entry["hastate"] = guest.ha["state"]
     return entry
 
 
@@ -136,13 +138,3 @@ def list_node_interfaces(call):
         raise ApiError(f"the test has given node '{call.node.name}' no address")
     bridge = {"iface": "vmbr0", "type": "bridge", "method": "static", "active": 1, "priority": 4}
     return [bridge | {"address": address, "cidr": f"{address}/8", "gateway": "127.0.0.1"}]
-
-
-@route("GET", "/cluster/ha/resources", {"type": TEXT}, needs("/", "Sys.Audit"), worker=False)
-def list_ha_resources(_):
-    return []
-
-
-@route("GET", "/cluster/ha/resources/{sid}", check=needs("/", "Sys.Audit"), worker=False)
-def read_ha_resource(call):
-    raise ApiError(f"no such resource '{call['sid']}'")

@@ -38,7 +38,8 @@ def list_containers(call):
 @route("GET", f"{QEMU}/status/current", check=_AUDIT)
 def vm_status(call):
     vm = call.vm
-    status = _summary(vm) | {"qmpstatus": vm.qmpstatus, "ha": {"managed": 0}}
+    status = _summary(vm) | {"qmpstatus": vm.qmpstatus}
+    status["ha"] = {"managed": 0} if vm.ha is None else {"managed": 1, **vm.ha}
     return status | {"agent": 1} if vm.agent_enabled else status
 
 
