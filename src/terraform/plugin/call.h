@@ -30,7 +30,8 @@ struct TfCall {
     void *provider; /* what configure has set; NULL in validate, upgrade and functions */
 
     /* Cancelled at the first Ctrl-C, on SIGTERM, and when Terraform dies. The handler should then
-     * fail soon. It may first clean up, using no cancellable: the process waits for it. */
+     * fail soon. It may first clean up, using no cancellable: the process waits for it,
+     * though for no more than 30 s once Terraform has died. */
     GCancellable *cancellable;
 
     struct TfOutcome *outcome; /* the kit's own */
@@ -69,6 +70,8 @@ void tf_gone(TfCall *call);
 bool tf_changed(const TfCall *call, const char *path);
 /* From plan: the change at that path replaces the resource, though its row does not say so. */
 void tf_require_replace(TfCall *call, const char *path);
+/* From plan: whether the state, as planned so far, replaces the resource. */
+bool tf_will_replace(const TfCall *call);
 
 /* Terraform has died, so nothing that this call returns will be recorded. */
 bool tf_cli_is_gone(const TfCall *call);

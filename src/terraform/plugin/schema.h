@@ -101,6 +101,8 @@ struct TfAttribute {
     /* Blocks of a list are paired with stored ones by position or, with a key, by the value of
      * that attribute. Then, in a legacy resource, their order alone is no change. */
     const char *key;
+
+    const void *data; /* the provider's own */
 };
 
 /* For .equivalent: strings but for ASCII case; but for space around them; lists but for order. */
@@ -176,5 +178,7 @@ typedef struct {
 bool tf_type_is_block(const TfType *type);
 /* The row of that name, or NULL. */
 const TfAttribute *tf_attribute_find(const TfAttribute *attributes, const char *name);
+/* The type of the items of a list, set or map. For blocks, it is made in `storage`. */
+const TfType *tf_type_of_items(const TfType *type, TfType *storage);
 /* The value of the row's default_text, or NULL. */
 TfValue *tf_attribute_default(const TfAttribute *attribute);

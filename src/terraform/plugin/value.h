@@ -30,6 +30,9 @@ TfValue *tf_value_new_unknown(void);
 TfValue *tf_value_new_bool(bool truth);
 TfValue *tf_value_new_int(int64_t number);
 TfValue *tf_value_new_double(double number);
+/* A number from decimal text, or NULL if it is none. Terraform's numbers are more precise than
+ * ours, so the text is kept, and is what goes back. */
+TfValue *tf_value_new_decimal(const char *text);
 /* NULL gives null. Bytes that are not UTF-8 become U+FFFD. */
 TfValue *tf_value_new_string(const char *text);
 /* A list of strings; NULL gives an empty one. */
@@ -41,6 +44,12 @@ void tf_value_free(TfValue *value);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TfValue, tf_value_free)
 
 TfKind tf_value_kind(const TfValue *value);
+/* A string, number or bool as text, else NULL. The caller frees it. */
+char *tf_value_to_text(const TfValue *value);
+/* The text that a number was made from, if it has kept one. */
+const char *tf_value_get_decimal(const TfValue *value);
+/* Whether it is a number that tf_get_int() gives exactly. */
+bool tf_value_is_whole(const TfValue *value);
 /* Exact: null is not "", and order counts in lists. An unknown equals nothing. */
 bool tf_value_equal(const TfValue *a, const TfValue *b);
 
@@ -62,6 +71,8 @@ const TfValue *tf_item(const TfValue *value, const char *path, size_t index);
 const char *tf_key(const TfValue *value, const char *path, size_t index);
 /* For a map, whose keys may hold dots. */
 const TfValue *tf_member(const TfValue *object, const char *key);
+/* Tells a member that is null from one that is missing. */
+bool tf_has_member(const TfValue *object, const char *key);
 
 bool tf_is_null(const TfValue *value, const char *path);
 bool tf_is_unknown(const TfValue *value, const char *path);
