@@ -74,8 +74,11 @@ int address_bits(const Address *address)
     return address->family == FAMILY_IPV4 ? 32 : 128;
 }
 
-int address_compare(const Address *a, const Address *b)
+int address_compare(const void *first, const void *second)
 {
+    const Address *a = first;
+    const Address *b = second;
+
     if (a->family != b->family)
         return (int)a->family - (int)b->family;
     return memcmp(a->bytes, b->bytes, sizeof a->bytes);

@@ -42,8 +42,8 @@ AddressText address_text(const Address *address);
 
 int address_bits(const Address *address);
 
-/* These ignore the prefix. */
-int address_compare(const Address *a, const Address *b);
+/* These ignore the prefix. The first is a GCompareFunc. */
+int address_compare(const void *first, const void *second);
 bool address_equal(const Address *a, const Address *b);
 
 /* Whether network, whose host bits are ignored, holds address. */

@@ -44,9 +44,9 @@ MacText mac_text(const Mac *mac)
     return result;
 }
 
-int mac_compare(const Mac *a, const Mac *b)
+int mac_compare(const void *a, const void *b)
 {
-    return memcmp(a->bytes, b->bytes, sizeof a->bytes);
+    return memcmp(a, b, sizeof(Mac));
 }
 
 bool mac_equal(const Mac *a, const Mac *b)

@@ -18,7 +18,9 @@ bool mac_parse(const char *text, Mac *mac);
 /* Lower case, with colons. Use as mac_text(&mac).text, within one expression. */
 MacText mac_text(const Mac *mac);
 
-int mac_compare(const Mac *a, const Mac *b);
+/* A GCompareFunc. */
+int mac_compare(const void *a, const void *b);
+
 bool mac_equal(const Mac *a, const Mac *b);
 bool mac_is_zero(const Mac *mac);
 

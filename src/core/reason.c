@@ -1,6 +1,8 @@
 /* Why a VM is not ready, and the errors that carry such a reason. */
 #include "core/reason.h"
 
+#include "core/text.h"
+
 G_DEFINE_QUARK(guestip_reason_error, reason_error)
 G_DEFINE_QUARK(guestip_passing_error, passing_error)
 G_DEFINE_QUARK(guestip_usage_error, usage_error)
@@ -25,6 +27,13 @@ static const char *const names[] = {
     [REASON_BAD_REPLY] = "bad-reply",
 };
 
+bool refuse_usage(GError **error, const char *quoted, const char *problem)
+{
+    g_autofree char *excerpt = text_excerpt(quoted, 200);
+    g_set_error(error, USAGE_ERROR, 0, "'%s' %s", excerpt, problem);
+    return false;
+}
+
 Reason error_reason(const GError *error)
 {
     if (!error)
@@ -32,6 +41,16 @@ Reason error_reason(const GError *error)
     if (error->domain == REASON_ERROR || error->domain == PASSING_ERROR)
         return (Reason)error->code;
     return REASON_UNREACHABLE;
+}
+
+bool error_is(const GError *error, Reason reason)
+{
+    return g_error_matches(error, REASON_ERROR, (int)reason);
+}
+
+bool error_is_refusal(const GError *error)
+{
+    return error_is(error, REASON_DENIED) || error_is(error, REASON_UNTRUSTED);
 }
 
 const char *reason_name(Reason reason)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef enum {
     REASON_NONE,
@@ -40,8 +41,17 @@ GQuark reason_error_quark(void);
 GQuark passing_error_quark(void);
 GQuark usage_error_quark(void);
 
+/* Sets a USAGE_ERROR that reads "'QUOTED' PROBLEM", and returns false. */
+bool refuse_usage(GError **error, const char *quoted, const char *problem);
+
 /* The reason that an error carries: none for NULL, and "unreachable" for one of another domain. */
 Reason error_reason(const GError *error);
+
+/* Whether an error has that reason, and is not one that passes. */
+bool error_is(const GError *error, Reason reason);
+
+/* Whether the hypervisor, or we, refused the other: asking again cannot help. */
+bool error_is_refusal(const GError *error);
 
 /* Such as "agent-silent"; NULL for REASON_NONE. */
 const char *reason_name(Reason reason);

@@ -57,6 +57,12 @@ char *text_excerpt(const char *text, size_t max_characters)
     return g_string_free(out, false);
 }
 
+char *text_shell_word(const char *text)
+{
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.,:/@=+";
+    return *text && text[strspn(text, plain)] == '\0' ? g_strdup(text) : g_shell_quote(text);
+}
+
 static bool starts_with(const void *data, size_t size, const char *mark)
 {
     return size >= strlen(mark) && memcmp(data, mark, strlen(mark)) == 0;

@@ -12,6 +12,9 @@ char *text_printable(const char *text);
 /* At most max_characters of text, printable, with "..." where more followed. */
 char *text_excerpt(const char *text, size_t max_characters);
 
+/* text as one word for a shell, quoted only if it needs to be, so that advice can be pasted. */
+char *text_shell_word(const char *text);
+
 /* A saved file as valid UTF-8 without a byte order mark: from UTF-8, where bad bytes become U+FFFD,
  * or from UTF-16 with a mark. NUL bytes are kept. Fails with REASON_BAD_REPLY. */
 GString *text_decode(const void *data, size_t size, GError **error);

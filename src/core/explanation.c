@@ -1,0 +1,366 @@
+/* Putting a verdict into words. */
+#include "core/explanation.h"
+
+#include "core/duration.h"
+#include "core/text.h"
+
+/* Enough for a person; the result's interfaces have the rest. */
+enum {
+    MAX_ROWS = 100,
+    NAME_CHARACTERS = 64,
+    SENTENCE_CHARACTERS = 2000
+};
+
+/* The first line */
+
+static void append_rules(GString *out, const Condition *condition)
+{
+    const GPtrArray *rules = condition_rules(condition);
+    const Rule *first = rules->pdata[0];
+
+    if (rules->len > 1) {
+        g_string_append_printf(out, "not all %u rules have an address", rules->len);
+        return;
+    }
+    g_string_append_printf(out, "no %s address", family_name(first->family));
+    if (*first->text && g_ascii_strcasecmp(first->text, "!link") != 0) {
+        g_autofree char *excerpt = text_excerpt(first->text, NAME_CHARACTERS);
+        g_string_append_printf(out, " that meets '%s'", excerpt);
+    }
+}
+
+static void append_selector(GString *out, const Condition *condition)
+{
+    if (condition->kind == SELECT_INDEX)
+        g_string_append_printf(out, "NIC %d", condition->index);
+    else
+        text_append_printable(out, condition->selector);
+}
+
+static void append_unmet_condition(GString *out, const Condition *condition, Reason reason)
+{
+    const bool is_particular = condition->kind != SELECT_ANY && condition->kind != SELECT_ALL;
+
+    if (reason == REASON_NO_SUCH_NIC) {
+        g_string_append(out, is_particular ? "the guest does not report " : "no NIC to use");
+        if (is_particular)
+            append_selector(out, condition);
+        return;
+    }
+
+    if (reason == REASON_NO_ADDRESS)
+        g_string_append(out, "no usable address");
+    else
+        append_rules(out, condition);
+
+    if (condition->kind == SELECT_ALL && reason == REASON_RULES_UNMET) {
+        g_string_append(out, " on one or more NICs");
+    } else if (is_particular) {
+        g_string_append(out, " on ");
+        append_selector(out, condition);
+    }
+}
+
+static const char *summary(const Verdict *verdict, Reason reason)
+{
+    static const char *const summaries[] = {
+        [REASON_NO_SUCH_VM] = "no such VM",
+        [REASON_AMBIGUOUS_VM] = "more than one VM has that name",
+        [REASON_NOT_RUNNING] = "the VM is off",
+        [REASON_UNREACHABLE] = "no connection",
+        [REASON_DENIED] = "access is denied",
+        [REASON_UNTRUSTED] = "the server is not trusted",
+        [REASON_NO_SOURCE] = "nothing can report its address",
+        [REASON_NO_SUCH_NIC] = "no such NIC",
+        [REASON_AGENT_SILENT] = "no answer from the guest agent",
+        [REASON_NO_ADDRESS] = "no usable address",
+        [REASON_RULES_UNMET] = "no address meets the rules",
+        [REASON_UNSETTLED] = "the address has not settled",
+        [REASON_PORT_CLOSED] = "the port is not open",
+        [REASON_CLOUD_INIT_RUNNING] = "cloud-init has not finished",
+        [REASON_CLOUD_INIT_FAILED] = "cloud-init failed",
+        [REASON_UNSUPPORTED] = "an option cannot be served here",
+        [REASON_BAD_REPLY] = "the reply cannot be read",
+    };
+
+    if (reason == REASON_NOT_RUNNING && verdict->state == VM_STATE_PAUSED)
+        return "the VM is paused";
+    return summaries[reason];
+}
+
+static const Match *first_second_best(const Verdict *verdict)
+{
+    for (guint i = 0; i < verdict->matches->len; i++) {
+        if (verdict_match(verdict, i)->second_best != SECOND_BEST_NONE)
+            return verdict_match(verdict, i);
+    }
+    return NULL;
+}
+
+static void append_headline(GString *out, const Criteria *criteria, const Verdict *verdict,
+                            const Circumstances *circumstances)
+{
+    const Reason reason = circumstances->reason;
+    const Match *second_best = first_second_best(verdict);
+
+    text_append_printable(out, circumstances->vm);
+    g_string_append(out, ": ");
+    if (reason != verdict->reason || verdict->unmet_condition < 0)
+        g_string_append(out, summary(verdict, reason));
+    else if (second_best && second_best->second_best == SECOND_BEST_UNDECLARED)
+        g_string_append(out, "not the address that its settings give");
+    else
+        append_unmet_condition(out, criteria_condition(criteria, verdict->unmet_condition), reason);
+
+    if (circumstances->waited_ms > 0) {
+        g_string_append(out, " after ");
+        duration_append(out, circumstances->waited_ms);
+    }
+    g_string_append_printf(out, " (%s)", reason_name(reason));
+}
+
+/* The table of addresses */
+
+static const char *describe_doubt(const GuestAddress *address)
+{
+    switch (address->standing) {
+    case STANDING_STALE:
+        return address->source == TOPIC_LEASE ? "a lease from an earlier boot or VM"
+                                              : "seen only in an earlier boot or VM";
+    case STANDING_SUPERSEDED:
+        return "this MAC has a newer lease";
+    case STANDING_TENTATIVE:
+        return "tentative";
+    case STANDING_UNCUSTOMIZED:
+        return "the guest is yet to be customized";
+    default:
+        return "a duplicate, or invalid";
+    }
+}
+
+static const char *describe_fate(const GuestAddress *address)
+{
+    static const char *const descriptions[] = {
+        [FATE_IGNORED] = "ignored",
+        [FATE_OUTRANKED] = "a better source gives another",
+        [FATE_NO_GATEWAY] = "no default gateway on its NIC",
+        [FATE_NOT_ON_A_NIC] = "not a NIC's MAC",
+        [FATE_NOT_SELECTED] = "not on the NIC chosen",
+        [FATE_LINK_DOWN] = "its link is down",
+        [FATE_BEHIND_USER_NAT] = "behind user-mode NAT",
+        [FATE_REPEATED] = "listed twice",
+        [FATE_NOT_DECLARED] = "not the declared address",
+        [FATE_FITS] = "meets a rule",
+    };
+
+    switch (address->fate) {
+    case FATE_NEVER_USABLE:
+        return address_unusable_kind(&address->address);
+    case FATE_DOUBTED:
+        return describe_doubt(address);
+    case FATE_WRONG_FAMILY:
+        return address->address.family == FAMILY_IPV4 ? "not IPv6" : "not IPv4";
+    case FATE_REJECTED:
+        return address_is_link_local(&address->address) ? "link-local" : "meets no rule";
+    default:
+        return descriptions[address->fate];
+    }
+}
+
+enum {
+    COLUMN_NIC,
+    COLUMN_INTERFACE,
+    COLUMN_ADDRESS,
+    COLUMN_REMARK,
+    N_COLUMNS
+};
+
+typedef struct {
+    GPtrArray *cells; /* row after row */
+    glong widths[N_COLUMNS];
+    size_t n_left_out;
+} Table;
+
+static void add_row(Table *table, int nic, const char *interface, const char *address,
+                    const char *remark)
+{
+    if (table->cells->len == MAX_ROWS * N_COLUMNS) {
+        table->n_left_out++;
+        return;
+    }
+
+    char *const cells[N_COLUMNS] = {
+        nic == NO_NIC ? g_strdup("") : g_strdup_printf("NIC %d", nic),
+        text_excerpt(interface, NAME_CHARACTERS),
+        g_strdup(address),
+        g_strdup(remark),
+    };
+    for (int column = 0; column < N_COLUMNS; column++) {
+        table->widths[column] = MAX(table->widths[column], g_utf8_strlen(cells[column], -1));
+        g_ptr_array_add(table->cells, cells[column]);
+    }
+}
+
+/* Returns how many addresses it has to show. Every guest has loopback, so that says nothing. */
+static size_t add_interface_rows(Table *table, const GuestInterface *interface)
+{
+    size_t count = 0;
+
+    for (guint i = 0; i < interface->addresses->len; i++) {
+        const GuestAddress *address = interface_address(interface, i);
+        const char *remark = describe_fate(address);
+        if (interface->nic == NO_NIC && g_strcmp0(remark, "loopback") == 0)
+            continue;
+
+        const char *name = interface->name ? interface->name : topic_name(address->source);
+        add_row(table, interface->nic, name, address->text.text, remark);
+        count++;
+    }
+    return count;
+}
+
+static void add_nic_rows(Table *table, const Group *nic, bool agent_answered)
+{
+    size_t count = 0;
+    for (guint i = 0; i < nic->interfaces->len; i++)
+        count += add_interface_rows(table, nic->interfaces->pdata[i]);
+    if (count > 0 || !agent_answered)
+        return;
+
+    const GuestInterface *first = nic->interfaces->len ? nic->interfaces->pdata[0] : NULL;
+    const char *remark = first ? "no address" : "the guest reports no interface with this MAC";
+    add_row(table, nic->index, first && first->name ? first->name : mac_text(&nic->mac).text, "-",
+            nic->link_down ? "its link is down" : remark);
+}
+
+static void append_rows(GString *out, const Table *table)
+{
+    for (guint i = 0; i < table->cells->len; i++) {
+        const guint column = i % N_COLUMNS;
+        const char *cell = table->cells->pdata[i];
+        if (column == 0)
+            g_string_append_c(out, '\n');
+        if (table->widths[column] == 0)
+            continue;
+
+        const glong padding =
+            column == COLUMN_REMARK ? 0 : table->widths[column] - g_utf8_strlen(cell, -1);
+        g_string_append_printf(out, "  %s%*s", cell, (int)padding, "");
+    }
+    if (table->n_left_out > 0)
+        g_string_append_printf(out, "\n  and %zu more", table->n_left_out);
+}
+
+static void append_table(GString *out, const Verdict *verdict)
+{
+    const Guest *guest = verdict->guest;
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    Table table = { .cells = cells };
+
+    for (guint i = 0; i < guest->nics->len; i++)
+        add_nic_rows(&table, guest->nics->pdata[i], verdict->agent_answered);
+    for (guint i = 0; i < guest->interfaces->len; i++) {
+        const GuestInterface *interface = guest->interfaces->pdata[i];
+        if (interface->nic == NO_NIC)
+            add_interface_rows(&table, interface);
+    }
+    append_rows(out, &table);
+}
+
+/* The next step */
+
+static bool some_address_ended_as(const Guest *guest, Fate fate, Family family)
+{
+    for (guint i = 0; i < guest->interfaces->len; i++) {
+        const GuestInterface *interface = guest->interfaces->pdata[i];
+        for (guint j = 0; j < interface->addresses->len; j++) {
+            const GuestAddress *address = interface_address(interface, j);
+            if (address->fate == fate && !address_is_link_local(&address->address) &&
+                (family == FAMILY_EITHER || address->address.family == family))
+                return true;
+        }
+    }
+    return false;
+}
+
+static const char *general_advice(const Verdict *verdict)
+{
+    static const struct {
+        Fate fate;
+        Family family;
+        const char *advice;
+    } advice_by_fate[] = {
+        { FATE_NOT_DECLARED, FAMILY_EITHER, "To take any IPv4 address at once: -4" },
+        { FATE_NO_GATEWAY, FAMILY_EITHER, "Give the guest a default route, or drop --routable." },
+        { FATE_FITS, FAMILY_EITHER, "Each rule needs an address of its own, all on one NIC." },
+        { FATE_REJECTED, FAMILY_EITHER, "Compare the rules with the addresses above." },
+        { FATE_WRONG_FAMILY, FAMILY_IPV6, "If IPv6 will do: -6" },
+        { FATE_LINK_DOWN, FAMILY_EITHER, "Set the NIC's link up, or choose it with --nic." },
+        { FATE_BEHIND_USER_NAT, FAMILY_EITHER, "If the NIC behind NAT will do, give it to --nic." },
+        { FATE_DOUBTED, FAMILY_EITHER, "An address counts once the guest has confirmed it." },
+    };
+
+    if (verdict->reason == REASON_NO_SUCH_NIC)
+        return "Choose another with --nic, or see that the guest has a driver for its NIC.";
+    for (size_t i = 0; i < G_N_ELEMENTS(advice_by_fate); i++) {
+        if (some_address_ended_as(verdict->guest, advice_by_fate[i].fate, advice_by_fate[i].family))
+            return advice_by_fate[i].advice;
+    }
+    return "Check the guest's network settings, and that a DHCP server answers on its network.";
+}
+
+static const char *stray_interface_name(const Guest *guest)
+{
+    for (guint i = 0; i < guest->interfaces->len; i++) {
+        const GuestInterface *interface = guest->interfaces->pdata[i];
+        for (guint j = 0; interface->name && j < interface->addresses->len; j++) {
+            const GuestAddress *address = interface_address(interface, j);
+            if (address->fate == FATE_NOT_ON_A_NIC && !address_is_link_local(&address->address) &&
+                !interface_looks_virtual(interface))
+                return interface->name;
+        }
+    }
+    return NULL;
+}
+
+static void append_advice(GString *out, const Verdict *verdict, int64_t answered_ms)
+{
+    g_string_append(out, "\n  ");
+    if (answered_ms >= 0)
+        g_string_append_printf(out, "The agent has answered since %d:%02d. ",
+                               (int)(answered_ms / 60000), (int)(answered_ms / 1000 % 60));
+
+    const char *stray = stray_interface_name(verdict->guest);
+    if (!stray) {
+        g_string_append(out, general_advice(verdict));
+        return;
+    }
+    g_autofree char *name = text_excerpt(stray, NAME_CHARACTERS);
+    g_autofree char *word = text_shell_word(name);
+    g_string_append_printf(out, "If %s is the one you want: --nic %s", name, word);
+}
+
+static void append_sentences(GString *out, const char *sentences)
+{
+    g_autofree char *excerpt = text_excerpt(sentences, SENTENCE_CHARACTERS);
+    g_string_append_printf(out, "\n  %s", excerpt);
+}
+
+char *explain(const Criteria *criteria, const Verdict *verdict, const Circumstances *circumstances)
+{
+    GString *out = g_string_new(NULL);
+
+    append_headline(out, criteria, verdict, circumstances);
+    if (!verdict->final)
+        append_table(out, verdict);
+
+    if (circumstances->cause) {
+        append_sentences(out, circumstances->cause);
+        return g_string_free(out, false);
+    }
+    for (guint i = 0; i < verdict->causes->len; i++)
+        append_sentences(out, verdict->causes->pdata[i]);
+    if (verdict->unmet_condition >= 0)
+        append_advice(out, verdict, circumstances->answered_ms);
+    return g_string_free(out, false);
+}

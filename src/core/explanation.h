@@ -1,0 +1,16 @@
+/* Putting a verdict into words: the one place that does, for terminals, JSON and Terraform. */
+#pragma once
+
+#include "core/verdict.h"
+
+/* What the engine knows and the verdict does not. */
+typedef struct {
+    const char *vm;
+    Reason reason;       /* the verdict's, or one that holds back a verdict that has matches */
+    const char *cause;   /* sentences on a reason that is not the verdict's; else NULL */
+    uint64_t waited_ms;  /* if the wait was cut short; else 0 */
+    int64_t answered_ms; /* into the wait, since when the agent has answered; else negative */
+} Circumstances;
+
+/* Printable lines, with no line break after the last. */
+char *explain(const Criteria *criteria, const Verdict *verdict, const Circumstances *circumstances);

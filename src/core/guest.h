@@ -1,0 +1,100 @@
+/* The guest's network as the evidence shows it: the sources combined, the interfaces sorted to
+ * their NICs, and for each address how far it got. */
+#pragma once
+
+#include "core/criteria.h"
+#include "core/evidence.h"
+
+/* In rising order: an address keeps the furthest that any condition took it. */
+typedef enum {
+    /* No rule could take it. */
+    FATE_NEVER_USABLE,
+    FATE_IGNORED,
+    FATE_DOUBTED, /* its standing says why */
+    FATE_OUTRANKED,
+    /* It is usable. */
+    FATE_NO_GATEWAY,
+    FATE_NOT_ON_A_NIC,
+    FATE_NOT_SELECTED,
+    FATE_LINK_DOWN,
+    FATE_BEHIND_USER_NAT,
+    FATE_REPEATED,
+    FATE_WRONG_FAMILY,
+    FATE_REJECTED,
+    FATE_NOT_DECLARED,
+    FATE_FITS,
+} Fate;
+
+enum {
+    FIRST_USABLE_FATE = FATE_NO_GATEWAY,
+    NO_NIC = -1,
+    NO_RANK = -1
+};
+
+/* The library hands these two out as they are, hence their tags. */
+typedef struct GuestipInterface GuestInterface;
+typedef struct GuestipAddress GuestAddress;
+
+struct GuestipAddress {
+    Address address;
+    AddressText text;
+    Standing standing;
+    Topic source;
+    const GuestInterface *interface;
+    Fate fate;
+    int rank;
+};
+
+struct GuestipInterface {
+    char *name; /* or NULL */
+    bool has_mac;
+    Mac mac;
+    MacText mac_text;
+    const GuestInterface *parent; /* of an alias; else NULL */
+    int nic;
+    GArray *addresses; /* of GuestAddress */
+};
+
+/* Interfaces that count together. */
+typedef struct {
+    int index; /* of the NIC, or NO_NIC */
+    bool has_mac;
+    Mac mac;
+    bool link_down;
+    Reach reach;
+    bool counts;           /* for "any" and "all" */
+    GArray *declared;      /* of Address, or NULL */
+    GPtrArray *interfaces; /* of GuestInterface */
+    GPtrArray *candidates; /* of GuestAddress: those that a rule may take, best first */
+    bool has_usable;       /* also true of an address that lacks only a gateway */
+} Group;
+
+typedef struct {
+    GPtrArray *interfaces; /* of GuestInterface */
+    GPtrArray *nics;       /* of Group, by index */
+    bool nics_are_listed;  /* by the hypervisor or the user, rather than inferred */
+    GTree *by_mac;         /* Mac to a GPtrArray of GuestInterface */
+} Guest;
+
+Guest *guest_new(const Criteria *criteria, const Evidence *evidence);
+void guest_free(Guest *guest);
+
+/* Each gives a new group, or NULL if the guest reports no such interface. */
+Group *guest_group_by_mac(const Guest *guest, const Mac *mac);
+Group *guest_group_by_name(const Guest *guest, const char *name);
+Group *guest_group_of_interface(const Guest *guest, GuestInterface *interface);
+void group_free(void *group);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Group, group_free)
+
+/* NULL if there is no such NIC. */
+const Group *guest_nic(const Guest *guest, int index);
+
+static inline GuestAddress *interface_address(const GuestInterface *interface, size_t index)
+{
+    return &g_array_index(interface->addresses, GuestAddress, index);
+}
+
+void address_advance(GuestAddress *address, Fate fate);
+
+/* Whether it is named like a container's or a tunnel's. */
+bool interface_looks_virtual(const GuestInterface *interface);
