@@ -33,4 +33,8 @@ private_headers = include_directories('include', 'src')
 module_dir = get_option('libdir') / 'guestip'
 
 subdir('src')
+
+# Built here, so that it is build/guestip.
+executable('guestip', cli_sources, dependencies: [guestip, cli_dependencies], install: true)
+
 subdir('tests')

@@ -5,6 +5,21 @@ if get_option('proxmox').allowed() or get_option('vsphere').allowed()
 endif
 subdir('hypervisors')
 subdir('wait')
+subdir('api')
+
+# Built here, since it looks for its modules in a folder beside itself.
+libguestip = shared_library(
+  'guestip',
+  api_sources,
+  link_with: engine_library,
+  dependencies: [backend, dependency('threads'), cc.find_library('dl', required: false)],
+  link_args: ['-Wl,--version-script=' + api_symbols, '-Wl,-z,nodelete'],
+  link_depends: api_symbols,
+  version: '0.1.0',
+  install: true,
+)
+guestip = declare_dependency(link_with: libguestip, include_directories: private_headers)
+
 subdir('cli')
 if get_option('terraform').allowed()
   subdir('terraform')

@@ -151,7 +151,7 @@ static bool values_equal(GArray *a, GArray *b)
     return a->len == b->len && (size == 0 || memcmp(a->data, b->data, size) == 0);
 }
 
-static bool lists_equal(const GPtrArray *a, const GPtrArray *b, GEqualFunc items_equal)
+bool lists_equal(const GPtrArray *a, const GPtrArray *b, GEqualFunc items_equal)
 {
     if (a->len != b->len)
         return false;

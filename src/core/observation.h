@@ -123,6 +123,7 @@ void observation_add_note(Observation *observation, const char *format, ...) G_G
 bool observation_check_limits(const Observation *observation, GError **error);
 
 bool observation_equal(const Observation *a, const Observation *b);
+bool lists_equal(const GPtrArray *a, const GPtrArray *b, GEqualFunc items_equal);
 
 /* "agent", "lease" and so on. */
 const char *topic_name(Topic topic);

@@ -1,0 +1,140 @@
+/* The client: a thread that runs the engine, and the settings for the waits to come. */
+#include "api/client.h"
+
+#include "api/error.h"
+#include "api/modules.h"
+#include "wait/settings.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+static void *run_engine(void *data)
+{
+    GuestipClient *client = data;
+    GMainContext *context = loop_context(client->loop);
+
+    g_main_context_push_thread_default(context);
+    client->engine = engine_new(client->loop, modules_load_backend);
+    while (!client->stopping)
+        g_main_context_iteration(context, true);
+    engine_free(client->engine);
+    g_main_context_pop_thread_default(context);
+    return NULL;
+}
+
+/* The caller's handlers must run on the caller's threads, and a SIGPIPE from a broken connection
+ * must not end the process. Threads that the engine starts inherit the mask. */
+static GThread *start_thread_without_signals(GuestipClient *client, GError **error)
+{
+    sigset_t all;
+    sigset_t before;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    GThread *thread = g_thread_try_new("guestip", run_engine, client, error);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return thread;
+}
+
+static void client_destroy(GuestipClient *client)
+{
+    g_clear_pointer(&client->loop, loop_free);
+    settings_unref(client->settings);
+    g_mutex_clear(&client->lock);
+    g_free(client);
+}
+
+GuestipClient *guestip_client_new(GuestipError **error)
+{
+    GuestipClient *client = g_new0(GuestipClient, 1);
+    GError *cause = NULL;
+
+    g_mutex_init(&client->lock);
+    client->settings = settings_new();
+    client->loop = loop_new(&cause);
+    if (client->loop)
+        client->thread = start_thread_without_signals(client, &cause);
+
+    if (!error_hand_out(error, cause)) {
+        client_destroy(client);
+        return NULL;
+    }
+    return client;
+}
+
+static void stop_engine(void *data)
+{
+    GuestipClient *client = data;
+    client->stopping = true;
+}
+
+void guestip_client_free(GuestipClient *client)
+{
+    if (!client)
+        return;
+    loop_post(client->loop, stop_engine, client);
+    g_thread_join(client->thread);
+    client_destroy(client);
+}
+
+Settings *client_settings(GuestipClient *client)
+{
+    g_mutex_lock(&client->lock);
+    Settings *settings = settings_ref(client->settings);
+    g_mutex_unlock(&client->lock);
+    return settings;
+}
+
+/* Gives a copy of the settings to change, and holds the lock until end_change(). */
+static Settings *begin_change(GuestipClient *client)
+{
+    g_mutex_lock(&client->lock);
+    return settings_copy(client->settings);
+}
+
+/* Settings that come out the same are kept, and so are the connections that were made with them. */
+static bool end_change(GuestipClient *client, Settings *changed, GError *cause,
+                       GuestipError **error)
+{
+    if (cause || settings_equal(changed, client->settings)) {
+        settings_unref(changed);
+    } else {
+        settings_unref(client->settings);
+        client->settings = changed;
+    }
+    g_mutex_unlock(&client->lock);
+    return error_hand_out(error, cause);
+}
+
+bool guestip_client_set(GuestipClient *client, GuestipSetting setting, const char *value,
+                        GuestipError **error)
+{
+    Settings *settings = begin_change(client);
+    GError *cause = NULL;
+
+    settings_set(settings, setting, value, &cause);
+    return end_change(client, settings, cause, error);
+}
+
+bool guestip_client_read_environment(GuestipClient *client, GuestipError **error)
+{
+    Settings *settings = begin_change(client);
+    GError *cause = NULL;
+
+    settings_read_environment(settings, &cause);
+    return end_change(client, settings, cause, error);
+}
+
+void guestip_client_set_insecure(GuestipClient *client, bool insecure)
+{
+    Settings *settings = begin_change(client);
+    settings->insecure = insecure;
+    end_change(client, settings, NULL, NULL);
+}
+
+void guestip_client_set_libvirt_events(GuestipClient *client, GuestipLibvirtEvents events)
+{
+    Settings *settings = begin_change(client);
+    settings->libvirt_events = events;
+    end_change(client, settings, NULL, NULL);
+}

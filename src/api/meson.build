@@ -1,0 +1,12 @@
+api_sources = files(
+  'borrow.c',
+  'cancel.c',
+  'client.c',
+  'error.c',
+  'modules.c',
+  'offline.c',
+  'request.c',
+  'result.c',
+  'wait.c',
+)
+api_symbols = meson.current_source_dir() / 'guestip.map'

@@ -1,0 +1,188 @@
+/* Building requests. */
+#include "api/request.h"
+
+#include "api/error.h"
+#include "core/duration.h"
+#include "core/reason.h"
+#include "wait/uri.h"
+
+#include <string.h>
+
+G_STATIC_ASSERT((int)GUESTIP_FAMILY_EITHER == (int)FAMILY_EITHER &&
+                (int)GUESTIP_FAMILY_IPV4 == (int)FAMILY_IPV4 &&
+                (int)GUESTIP_FAMILY_IPV6 == (int)FAMILY_IPV6);
+
+enum {
+    WAIT_TIMEOUT_MS = 5 * 60 * 1000,
+    LOOK_TIMEOUT_MS = 10 * 1000
+};
+
+static void *target_copy(const void *original, void *data)
+{
+    Target *target = g_new0(Target, 1);
+    target->uri = g_strdup(((const Target *)original)->uri);
+    target->vm = g_strdup(((const Target *)original)->vm);
+    return target;
+}
+
+static void target_free(void *data)
+{
+    Target *target = data;
+    g_free(target->uri);
+    g_free(target->vm);
+    g_free(target);
+}
+
+GuestipRequest *guestip_request_new(GuestipMode mode)
+{
+    GuestipRequest *request = g_new0(GuestipRequest, 1);
+    request->mode = mode;
+    request->targets = g_ptr_array_new_with_free_func(target_free);
+    request->criteria = criteria_new();
+    if (mode != GUESTIP_MODE_WATCH)
+        request->timeout_ms = request_is_one_look(request) ? LOOK_TIMEOUT_MS : WAIT_TIMEOUT_MS;
+    return request;
+}
+
+GuestipRequest *request_copy(const GuestipRequest *request)
+{
+    GuestipRequest *copy = g_memdup2(request, sizeof *request);
+    copy->targets = g_ptr_array_copy(request->targets, target_copy, NULL);
+    copy->criteria = criteria_copy(request->criteria);
+    return copy;
+}
+
+void guestip_request_free(GuestipRequest *request)
+{
+    if (!request)
+        return;
+    g_ptr_array_unref(request->targets);
+    criteria_free(request->criteria);
+    g_free(request);
+}
+
+static bool check_target(const char *uri, const char *vm, GError **error)
+{
+    if (uri && !uri_check(uri, error))
+        return false;
+    if (vm ? *vm != '\0' : !uri || uri_is_socket(uri))
+        return true;
+    if (uri)
+        return refuse_usage(error, uri, "names no VM: add '#' and a name, an id or a pattern");
+    return refuse_usage(error, vm, "is not a VM's name, id or pattern");
+}
+
+bool guestip_request_add_vm(GuestipRequest *request, const char *uri, const char *vm,
+                            GuestipError **error)
+{
+    GError *cause = NULL;
+    if (check_target(uri, vm, &cause))
+        g_ptr_array_add(request->targets, target_copy(&(Target){ (char *)uri, (char *)vm }, NULL));
+    return error_hand_out(error, cause);
+}
+
+bool guestip_request_add_target(GuestipRequest *request, const char *target, GuestipError **error)
+{
+    const char *hash = strchr(target, '#');
+    g_autofree char *uri = hash ? g_strndup(target, hash - target) : g_strdup(target);
+
+    if (!uri_has_scheme(uri))
+        return guestip_request_add_vm(request, NULL, target, error);
+
+    /* A '#' in a password would leave the rest of it to be printed as the VM's name. */
+    GError *cause = NULL;
+    if (!uri_check(target, &cause))
+        return error_hand_out(error, cause);
+    return guestip_request_add_vm(request, uri, hash ? hash + 1 : NULL, error);
+}
+
+bool guestip_request_add_condition(GuestipRequest *request, const char *selector,
+                                   GuestipError **error)
+{
+    GError *cause = NULL;
+    criteria_add_condition(request->criteria, selector, &cause);
+    return error_hand_out(error, cause);
+}
+
+bool guestip_request_add_rule(GuestipRequest *request, GuestipFamily family, const char *rule,
+                              GuestipError **error)
+{
+    if (family != GUESTIP_FAMILY_EITHER && family != GUESTIP_FAMILY_IPV4 &&
+        family != GUESTIP_FAMILY_IPV6)
+        return error_set_invalid(error, "the rule's family is not a GuestipFamily");
+
+    GError *cause = NULL;
+    criteria_add_rule(request->criteria, (Family)family, rule, &cause);
+    return error_hand_out(error, cause);
+}
+
+bool guestip_request_add_ignored(GuestipRequest *request, const char *blocks, GuestipError **error)
+{
+    GError *cause = NULL;
+    criteria_add_ignored(request->criteria, blocks, &cause);
+    return error_hand_out(error, cause);
+}
+
+bool guestip_request_add_mac(GuestipRequest *request, const char *mac, GuestipError **error)
+{
+    GError *cause = NULL;
+    criteria_add_mac(request->criteria, mac, &cause);
+    return error_hand_out(error, cause);
+}
+
+bool guestip_request_add_sources(GuestipRequest *request, const char *sources, GuestipError **error)
+{
+    GError *cause = NULL;
+    criteria_add_sources(request->criteria, sources, &cause);
+    return error_hand_out(error, cause);
+}
+
+void guestip_request_set_second_best(GuestipRequest *request, bool allowed)
+{
+    request->criteria->second_best = allowed ? SECOND_BEST_ALLOWED : SECOND_BEST_FORBIDDEN;
+}
+
+void guestip_request_set_routable(GuestipRequest *request, bool routable)
+{
+    request->criteria->routable = routable;
+}
+
+void guestip_request_set_settle(GuestipRequest *request, uint64_t milliseconds)
+{
+    request->settle_ms = MIN(milliseconds, MAX_DURATION_MS);
+}
+
+void guestip_request_set_port(GuestipRequest *request, uint16_t port)
+{
+    request->port = port;
+}
+
+void guestip_request_set_ssh(GuestipRequest *request, bool ssh)
+{
+    request->ssh = ssh;
+}
+
+void guestip_request_set_cloud_init(GuestipRequest *request, bool cloud_init)
+{
+    request->criteria->cloud_init = cloud_init;
+}
+
+void guestip_request_set_await_start(GuestipRequest *request, bool await_start)
+{
+    request->await_start = await_start;
+}
+
+void guestip_request_set_count(GuestipRequest *request, size_t count)
+{
+    request->count = count;
+}
+
+void guestip_request_set_timeout(GuestipRequest *request, uint64_t milliseconds)
+{
+    request->timeout_ms = MIN(milliseconds, MAX_DURATION_MS);
+}
+
+void guestip_request_set_trace(GuestipRequest *request, bool trace)
+{
+    request->trace = trace;
+}

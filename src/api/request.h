@@ -1,0 +1,6 @@
+/* Building requests. */
+#pragma once
+
+#include "wait/request.h"
+
+GuestipRequest *request_copy(const GuestipRequest *request);

@@ -1,0 +1,37 @@
+/* The engine: what a client's waits share. That is a connection to each host, one monitor for each
+ * VM, and the pacing of agent calls. All of it runs on one loop.
+ *
+ *     Run (a wait) -> Search (a target) -> Follower (a VM, by this wait's criteria)
+ *                        |                    |
+ *                       Host <------------ Monitor (a VM, for all waits) -> Pacer
+ */
+#pragma once
+
+#include "hypervisors/backend.h"
+
+typedef const Backend *(*BackendLoader)(const char *name, GError **error);
+
+typedef struct {
+    Loop *loop;
+    BackendLoader load_backend;
+    GHashTable *hosts;
+    size_t n_monitors;
+} Engine;
+
+typedef struct {
+    Engine *engine;
+    const Backend *backend;
+    Connection *connection;
+    Endpoint endpoint;
+    GHashTable *monitors; /* by the VM's id */
+    GHashTable *pacers;   /* by pacing group */
+    GQueue searches;      /* the Timers to hasten when the inventory changes */
+} Host;
+
+Engine *engine_new(Loop *loop, BackendLoader load_backend);
+
+/* Runs the loop until every connection is closed. No run may be left. */
+void engine_free(Engine *engine);
+
+/* The host at uri (NULL: the settings' own), opened on first use. It lasts as the engine does. */
+Host *engine_host(Engine *engine, const char *uri, Settings *settings, GError **error);

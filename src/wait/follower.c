@@ -1,0 +1,395 @@
+/* A follower judges one VM for one wait, and decides when a verdict is final. */
+#include "wait/follower.h"
+
+#include "core/duration.h"
+#include "wait/monitor.h"
+#include "wait/probe.h"
+#include "wait/trace.h"
+
+enum {
+    SECOND_BEST_HOLD_S = 30,
+    /* Some reboots end the VM's process and start another. */
+    RESTART_GRACE_S = 10,
+    NEVER = -1,
+};
+
+/* Addresses that would be reported, and what they have been through so far. */
+typedef struct {
+    int64_t since;       /* NEVER if there are none */
+    Ticket confirmation; /* of the last look, which follows the settling time; 0 until then */
+    Probe *probe;
+} Candidate;
+
+struct Follower {
+    const GuestipRequest *request;
+    Loop *loop;
+    const Backend *backend;
+    Report *report;
+    FollowerEndFunc ended;
+    void *data;
+
+    Monitor *monitor;
+    Subscriber subscriber;
+    Timer timer;
+
+    Ticket joined;           /* what was seen before this wait began does not count */
+    Ticket cloud_init_ended; /* nor do addresses from before cloud-init finished; 0 until then */
+    unsigned boot_count;
+    int64_t asking_since; /* when the present round of first looks began */
+    int64_t agent_since;
+    int64_t off_since;
+    bool was_on;
+
+    Verdict *verdict;
+    bool evidence_changed;
+    TopicSet answered;
+    Candidate candidate;
+};
+
+/* What to tell the caller now, and whether that is the end. */
+typedef struct {
+    GuestipStatus status;
+    Reason reason;
+    char *cause;
+    bool final;
+    bool premature; /* a look that is under way may well change it */
+} Decision;
+
+static int64_t now(const Follower *follower)
+{
+    return loop_now(follower->loop);
+}
+
+/* Returns whether span has passed since then; if not, we are woken when it has. */
+static bool has_passed(Follower *follower, int64_t since, int64_t span)
+{
+    const int64_t remaining = since + span - now(follower);
+    if (remaining > 0)
+        timer_hasten(&follower->timer, remaining);
+    return remaining <= 0;
+}
+
+/* Evidence */
+
+static Evidence gather_evidence(const Follower *follower, Ticket earliest)
+{
+    Evidence evidence = {
+        .offered = backend_topics(follower->backend),
+        .unnamed_interfaces = follower->backend->unnamed_interfaces,
+    };
+
+    for (int topic = 0; topic < N_TOPICS; topic++) {
+        const bool follows_cloud_init = topic != TOPIC_MACHINE && topic != TOPIC_CLOUD_INIT;
+        const Ticket ticket = MAX(earliest, follows_cloud_init ? follower->cloud_init_ended : 0);
+        if (follower->subscriber.topics & evidence.offered & TOPIC_BIT(topic))
+            evidence.looks[topic] = monitor_look(follower->monitor, topic, ticket);
+    }
+    return evidence;
+}
+
+static TopicSet answered_topics(const Evidence *evidence)
+{
+    TopicSet answered = 0;
+    for (int topic = 0; topic < N_TOPICS; topic++) {
+        if (evidence->looks[topic].seen || evidence->looks[topic].error)
+            answered |= TOPIC_BIT(topic);
+    }
+    return answered;
+}
+
+/* The topics whose first answer could still change the verdict. */
+static TopicSet awaited_topics(const Follower *follower, const Evidence *evidence)
+{
+    const Observation *machine = evidence->looks[TOPIC_MACHINE].seen;
+    TopicSet needed = follower->subscriber.topics & evidence->offered;
+
+    if (!machine || machine->state != VM_STATE_RUNNING)
+        needed &= TOPIC_BIT(TOPIC_MACHINE);
+    if (evidence->looks[TOPIC_AGENT].seen)
+        needed &= ~ALL_SOURCES;
+    return needed & ~answered_topics(evidence);
+}
+
+static void drop_candidate(Follower *follower)
+{
+    g_clear_pointer(&follower->candidate.probe, probe_free);
+    follower->candidate = (Candidate){ .since = NEVER };
+}
+
+static void track_boot(Follower *follower)
+{
+    const unsigned boot_count = monitor_boot_count(follower->monitor);
+    if (boot_count == follower->boot_count)
+        return;
+
+    follower->boot_count = boot_count;
+    follower->evidence_changed = true;
+    drop_candidate(follower);
+}
+
+static void track_cloud_init(Follower *follower)
+{
+    const bool has_ended = follower->request->criteria->cloud_init &&
+                           monitor_look(follower->monitor, TOPIC_CLOUD_INIT, follower->joined).seen;
+    if (has_ended == (follower->cloud_init_ended != 0))
+        return;
+
+    const TopicSet addresses = ALL_SOURCES | TOPIC_BIT(TOPIC_ROUTES);
+    follower->cloud_init_ended = has_ended ? monitor_refresh(follower->monitor, addresses) : 0;
+    follower->evidence_changed = true;
+}
+
+/* Starts or stops a stopwatch. */
+static void track(const Follower *follower, int64_t *since, bool holds)
+{
+    if (!holds)
+        *since = NEVER;
+    else if (*since == NEVER)
+        *since = now(follower);
+}
+
+static void on_news(void *data)
+{
+    Follower *follower = data;
+    timer_hasten(&follower->timer, 0);
+}
+
+static void track_candidate(Follower *follower, const Verdict *previous)
+{
+    const GuestipRequest *request = follower->request;
+    const Verdict *verdict = follower->verdict;
+
+    if (verdict->matches->len == 0 || (previous && !verdicts_match_alike(previous, verdict)))
+        drop_candidate(follower);
+    if (verdict->matches->len == 0 || follower->candidate.since != NEVER)
+        return;
+
+    follower->candidate.since = now(follower);
+    if (request_port(request) != 0)
+        follower->candidate.probe =
+            probe_new(follower->loop, &verdict_main_address(verdict)->address,
+                      request_port(request), request->ssh, on_news, follower);
+}
+
+static void judge(Follower *follower, const Evidence *evidence)
+{
+    const TopicSet answered = answered_topics(evidence);
+    if (follower->verdict && !follower->evidence_changed && answered == follower->answered)
+        return;
+
+    g_autoptr(Verdict) previous = follower->verdict;
+    follower->verdict = verdict_new(follower->request->criteria, evidence);
+    follower->evidence_changed = false;
+    follower->answered = answered;
+
+    const VmState state = follower->verdict->state;
+    follower->was_on |= state == VM_STATE_RUNNING || state == VM_STATE_PAUSED;
+    track(follower, &follower->off_since, state == VM_STATE_OFF);
+    track(follower, &follower->agent_since, follower->verdict->agent_answered);
+    track(follower, &follower->asking_since, awaited_topics(follower, evidence) != 0);
+    track_candidate(follower, previous);
+}
+
+static Evidence update(Follower *follower)
+{
+    track_boot(follower);
+    track_cloud_init(follower);
+
+    const Evidence evidence = gather_evidence(follower, follower->joined);
+    judge(follower, &evidence);
+    return evidence;
+}
+
+/* Decisions */
+
+static bool has_settled(Follower *follower)
+{
+    Candidate *candidate = &follower->candidate;
+    const int64_t span = MILLISECONDS(follower->request->settle_ms);
+
+    if (span == 0)
+        return true;
+    if (!has_passed(follower, candidate->since, span))
+        return false;
+    if (candidate->confirmation == 0)
+        candidate->confirmation = monitor_refresh(follower->monitor, follower->subscriber.topics);
+
+    /* The look that confirms must be at the source of the address, not merely at the machine. */
+    const Topic source = verdict_main_address(follower->verdict)->source;
+    return monitor_look(follower->monitor, source, candidate->confirmation).seen != NULL;
+}
+
+static char *explain_unsettled(const Follower *follower)
+{
+    GString *cause = g_string_new(verdict_main_address(follower->verdict)->text.text);
+
+    g_string_append(cause, " has held for ");
+    duration_append(cause, (now(follower) - follower->candidate.since) / MILLISECONDS(1));
+    g_string_append(cause, ", and must for ");
+    duration_append(cause, follower->request->settle_ms);
+    g_string_append(cause, ". Allow a longer --timeout, or a shorter --settle.");
+    return g_string_free(cause, false);
+}
+
+static bool second_best_will_do(Follower *follower, bool time_is_up)
+{
+    if (request_is_one_look(follower->request))
+        return verdict_suits_one_look(follower->verdict);
+    return time_is_up ||
+           has_passed(follower, follower->candidate.since, SECONDS(SECOND_BEST_HOLD_S));
+}
+
+static bool is_off_for_good(Follower *follower)
+{
+    if (follower->off_since == NEVER || request_awaits_start(follower->request))
+        return false;
+    return !follower->was_on || has_passed(follower, follower->off_since, SECONDS(RESTART_GRACE_S));
+}
+
+static Decision decide_on_verdict(Follower *follower, bool time_is_up)
+{
+    const Verdict *verdict = follower->verdict;
+    const Probe *probe = follower->candidate.probe;
+    const GuestipStatus waiting = GUESTIP_STATUS_NOT_READY;
+
+    if (verdict->final || is_off_for_good(follower))
+        return (Decision){ GUESTIP_STATUS_FAILED, verdict->reason, .final = true };
+    if (verdict->matches->len == 0 ||
+        (verdict->reason != REASON_NONE && !second_best_will_do(follower, time_is_up)))
+        return (Decision){ .status = waiting, .reason = verdict->reason };
+    if (!has_settled(follower))
+        return (Decision){ waiting, REASON_UNSETTLED, .cause = explain_unsettled(follower) };
+    if (probe && !probe_is_open(probe))
+        return (Decision){ waiting, REASON_PORT_CLOSED,
+                           probe_explain(probe, verdict_reach(verdict)),
+                           .premature = !probe_has_tried(probe) };
+    return (Decision){ GUESTIP_STATUS_READY, .final = true };
+}
+
+/* An agent that answers overrules the other sources, so they wait for its first word; but not for
+ * ever, since its call can stand in line behind guests that hang. */
+static bool should_await_looks(Follower *follower, const Decision *decision)
+{
+    if (follower->asking_since == NEVER || decision->status == GUESTIP_STATUS_FAILED)
+        return false;
+    return follower->verdict->matches->len == 0 ||
+           !has_passed(follower, follower->asking_since, SECONDS(AGENT_PATIENCE_S));
+}
+
+static Decision decide(Follower *follower)
+{
+    const GuestipRequest *request = follower->request;
+    const Reason reason = follower->verdict->reason;
+    Decision decision = decide_on_verdict(follower, false);
+
+    decision.premature |= should_await_looks(follower, &decision);
+    if (request_is_one_look(request))
+        decision.final = true;
+    else if (request->mode == GUESTIP_MODE_WATCH)
+        decision.final &= reason == REASON_DENIED || reason == REASON_UNTRUSTED;
+    return decision;
+}
+
+static void announce(Follower *follower, const Decision *decision)
+{
+    const int64_t began = follower->report->reporter->began;
+    const bool shows_agent_time =
+        follower->agent_since != NEVER && !request_is_one_look(follower->request);
+    const Circumstances circumstances = {
+        .reason = decision->reason,
+        .cause = decision->cause,
+        .answered_ms = shows_agent_time ? (follower->agent_since - began) / MILLISECONDS(1) : -1,
+    };
+
+    if (decision->final)
+        report_finish(follower->report, decision->status, follower->verdict, circumstances);
+    else
+        report_change(follower->report, decision->status, follower->verdict, circumstances);
+}
+
+/* Most looks change nothing, and an idle wait should not word its message again for each. */
+static bool is_announced(const Follower *follower, const Decision *decision)
+{
+    const GuestipResult *latest = follower->report->latest;
+    return !decision->final && latest && latest->verdict == follower->verdict &&
+           latest->status == decision->status && latest->reason == decision->reason;
+}
+
+static void reconsider(void *data)
+{
+    Follower *follower = data;
+    const Evidence evidence = update(follower);
+
+    if (error_is(evidence.looks[TOPIC_MACHINE].error, REASON_NO_SUCH_VM)) {
+        follower->ended(follower->data, FOLLOWER_VANISHED);
+        return;
+    }
+
+    const Decision decision = decide(follower);
+    if (!decision.premature && !is_announced(follower, &decision))
+        announce(follower, &decision);
+    g_free(decision.cause);
+
+    if (decision.final && !decision.premature) {
+        const bool refused =
+            decision.reason == REASON_DENIED || decision.reason == REASON_UNTRUSTED;
+        follower->ended(follower->data, refused ? FOLLOWER_REFUSED : FOLLOWER_FINISHED);
+    }
+}
+
+static void on_looked(void *data, Topic topic, bool changed)
+{
+    Follower *follower = data;
+
+    if (changed && report_is_tracing(follower->report)) {
+        const Look look = monitor_look(follower->monitor, topic, 0);
+        g_autofree char *seen = trace_describe_look(topic, &look);
+        report_trace(follower->report, "%s: %s", topic_name(topic), seen);
+    }
+    follower->evidence_changed |= changed;
+    on_news(follower);
+}
+
+Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEndFunc ended,
+                       void *data)
+{
+    Follower *follower = g_new0(Follower, 1);
+    follower->request = report->reporter->request;
+    follower->loop = host->engine->loop;
+    follower->backend = host->backend;
+    follower->report = report;
+    follower->ended = ended;
+    follower->data = data;
+    follower->asking_since = now(follower);
+    follower->agent_since = NEVER;
+    follower->off_since = NEVER;
+    follower->candidate.since = NEVER;
+    timer_init(&follower->timer, follower->loop, reconsider, follower);
+
+    follower->subscriber =
+        (Subscriber){ criteria_topics(follower->request->criteria), on_looked, follower };
+    follower->monitor = monitor_subscribe(host, vm, &follower->subscriber);
+    follower->joined = monitor_refresh(follower->monitor, follower->subscriber.topics);
+    return follower;
+}
+
+void follower_free(Follower *follower)
+{
+    monitor_unsubscribe(follower->monitor, &follower->subscriber);
+    timer_stop(&follower->timer);
+    drop_candidate(follower);
+    g_clear_pointer(&follower->verdict, verdict_unref);
+    g_free(follower);
+}
+
+void follower_cut_short(Follower *follower, GuestipStatus status)
+{
+    update(follower);
+
+    Decision decision = decide_on_verdict(follower, status == GUESTIP_STATUS_TIMEOUT);
+    if (decision.status == GUESTIP_STATUS_NOT_READY)
+        decision.status = status;
+    decision.final = true;
+    announce(follower, &decision);
+    g_free(decision.cause);
+}

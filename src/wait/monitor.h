@@ -1,0 +1,41 @@
+/* A monitor keeps looking at one VM for all who subscribe, and holds the latest of each topic. */
+#pragma once
+
+#include "core/evidence.h"
+#include "wait/engine.h"
+
+/* How long an agent gets to answer one look before it counts as silent. */
+enum {
+    AGENT_PATIENCE_S = 3
+};
+
+typedef struct Monitor Monitor;
+
+/* Looks are numbered as they start, so a subscriber can tell which began after some moment. */
+typedef uint64_t Ticket;
+
+/* It lives inside its owner. The callback must not call the monitor. */
+typedef struct {
+    TopicSet topics;
+    void (*looked)(void *data, Topic topic, bool changed);
+    void *data;
+} Subscriber;
+
+/* Looks at the subscriber's topics now, and from now on. */
+Monitor *monitor_subscribe(Host *host, const FoundVm *vm, Subscriber *subscriber);
+void monitor_unsubscribe(Monitor *monitor, Subscriber *subscriber);
+
+/* Has these topics looked at again soon, and gives the least ticket that those looks will have. */
+Ticket monitor_refresh(Monitor *monitor, TopicSet topics);
+
+/* The latest look at a topic, if it began no earlier than that ticket; else an empty one. */
+Look monitor_look(const Monitor *monitor, Topic topic, Ticket earliest);
+
+/* Rises each time that the VM is seen to stop or reboot. */
+unsigned monitor_boot_count(const Monitor *monitor);
+
+TopicSet backend_topics(const Backend *backend);
+
+/* For the engine, as it closes. */
+void monitor_close(Monitor *monitor);
+void monitor_free(void *monitor);

@@ -1,0 +1,41 @@
+/* What one wait is asked to do. */
+#pragma once
+
+#include "core/criteria.h"
+
+#include <guestip.h>
+
+typedef struct {
+    char *uri; /* NULL for the client's */
+    char *vm;  /* NULL only where the URI is a socket */
+} Target;
+
+struct GuestipRequest {
+    GuestipMode mode;
+    GPtrArray *targets; /* of Target */
+    Criteria *criteria;
+    uint64_t timeout_ms; /* 0 for none */
+    uint64_t settle_ms;
+    uint16_t port;
+    bool ssh;
+    bool await_start;
+    bool trace;
+    size_t count;
+};
+
+static inline bool request_is_one_look(const GuestipRequest *request)
+{
+    return request->mode == GUESTIP_MODE_GET || request->mode == GUESTIP_MODE_LIST;
+}
+
+/* Whether a VM that is missing or off is waited for. */
+static inline bool request_awaits_start(const GuestipRequest *request)
+{
+    return request->await_start || request->mode == GUESTIP_MODE_WATCH;
+}
+
+/* The port that the main address must have open; 0 for none. */
+static inline uint16_t request_port(const GuestipRequest *request)
+{
+    return request->port == 0 && request->ssh ? 22 : request->port;
+}

@@ -1,0 +1,71 @@
+/* What became of one VM. */
+#include "wait/result.h"
+
+#include "core/text.h"
+
+#include <string.h>
+
+static void result_clear(void *data)
+{
+    GuestipResult *result = data;
+    g_free(result->name);
+    g_free(result->id);
+    g_free(result->message);
+    g_ptr_array_unref(result->warnings);
+    verdict_unref(result->verdict);
+}
+
+GuestipResult *result_new(GuestipStatus status, const Criteria *criteria, Verdict *verdict,
+                          const Circumstances *circumstances)
+{
+    GuestipResult *result = g_atomic_rc_box_new0(GuestipResult);
+    result->name = g_utf8_make_valid(circumstances->vm, -1);
+    result->status = status;
+    result->reason = circumstances->reason;
+    result->warnings = g_ptr_array_new_with_free_func(g_free);
+    result->verdict = verdict_ref(verdict);
+
+    if (status != GUESTIP_STATUS_READY) {
+        result->message = explain(criteria, verdict, circumstances);
+        return result;
+    }
+    for (guint i = 0; i < verdict->warnings->len; i++)
+        g_ptr_array_add(result->warnings, text_printable(verdict->warnings->pdata[i]));
+    return result;
+}
+
+GuestipResult *result_ref(const GuestipResult *result)
+{
+    return g_atomic_rc_box_acquire((GuestipResult *)result);
+}
+
+void result_unref(GuestipResult *result)
+{
+    g_atomic_rc_box_release_full(result, result_clear);
+}
+
+Topic result_source(const GuestipResult *result)
+{
+    const Verdict *verdict = result->verdict;
+
+    if (result->status == GUESTIP_STATUS_READY)
+        return verdict_main_address(verdict)->source;
+    if (verdict->agent_answered)
+        return TOPIC_AGENT;
+
+    for (guint i = 0; i < verdict->guest->interfaces->len; i++) {
+        const GuestInterface *interface = verdict->guest->interfaces->pdata[i];
+        if (interface->addresses->len > 0)
+            return interface_address(interface, 0)->source;
+    }
+    return TOPIC_MACHINE;
+}
+
+bool results_alike(const GuestipResult *a, const GuestipResult *b)
+{
+    return a->status == b->status && a->reason == b->reason && strcmp(a->name, b->name) == 0 &&
+           result_source(a) == result_source(b) &&
+           lists_equal(a->warnings, b->warnings, g_str_equal) &&
+           (a->status != GUESTIP_STATUS_READY || verdicts_match_alike(a->verdict, b->verdict)) &&
+           verdicts_see_alike(a->verdict, b->verdict);
+}

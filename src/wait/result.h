@@ -1,0 +1,30 @@
+/* What became of one VM: a verdict, with what the engine made of it. */
+#pragma once
+
+#include "core/explanation.h"
+
+#include <guestip.h>
+
+/* Shared and unchanging once it has been handed out. */
+struct GuestipResult {
+    char *name;
+    char *id;
+    bool from_pattern;
+    GuestipStatus status;
+    Reason reason;
+    char *message;
+    GPtrArray *warnings; /* printable */
+    Verdict *verdict;
+};
+
+/* circumstances->reason is REASON_NONE exactly if status is ready. */
+GuestipResult *result_new(GuestipStatus status, const Criteria *criteria, Verdict *verdict,
+                          const Circumstances *circumstances);
+GuestipResult *result_ref(const GuestipResult *result);
+void result_unref(GuestipResult *result);
+
+/* The source of the main address or, failing that, of the interfaces; TOPIC_MACHINE for none. */
+Topic result_source(const GuestipResult *result);
+
+/* Whether they differ in nothing but their messages. */
+bool results_alike(const GuestipResult *a, const GuestipResult *b);

@@ -1,0 +1,279 @@
+/* A search turns one target into VMs. */
+#include "wait/search.h"
+
+#include "wait/uri.h"
+
+enum {
+    /* The pause between tries is this fraction of the time spent so far, within these bounds. */
+    ELAPSED_DIVISOR = 20,
+    SHORTEST_PAUSE_MS = 250,
+    SHORTEST_SOCKET_PAUSE_MS = 20, /* trying a socket troubles no server */
+    LONGEST_PAUSE_MS = 2000,
+    MAX_IDS_SHOWN = 8,
+};
+
+struct Search {
+    Engine *engine;
+    Settings *settings;
+    Reporter *reporter;
+    const GuestipRequest *request;
+    const SearchListener *listener;
+    guint target;
+    const char *uri;
+    const char *text;
+
+    Host *host;
+    Timer timer;
+    GList link;       /* in the host's searches, while we are active */
+    Search **pending; /* the find under way points here, and is told when we stop */
+    bool again;       /* the inventory changed during that find */
+    bool reached;     /* the host has answered, if only with an error */
+
+    Report *report; /* NULL once a VM has been found */
+    GError *trouble;
+};
+
+static void set_active(Search *search, bool active)
+{
+    if (!search->host || active == (search->link.data != NULL))
+        return;
+
+    if (active)
+        g_queue_push_tail_link(&search->host->searches, &search->link);
+    else
+        g_queue_unlink(&search->host->searches, &search->link);
+    search->link.data = active ? &search->timer : NULL;
+}
+
+void search_stop(Search *search)
+{
+    set_active(search, false);
+    timer_stop(&search->timer);
+    if (search->pending)
+        *g_steal_pointer(&search->pending) = NULL;
+}
+
+void search_go_on(Search *search)
+{
+    const uint64_t shortest =
+        uri_is_socket(search->uri) ? SHORTEST_SOCKET_PAUSE_MS : SHORTEST_PAUSE_MS;
+    const uint64_t pause = reporter_elapsed_ms(search->reporter) / ELAPSED_DIVISOR;
+
+    set_active(search, true);
+    timer_hasten(&search->timer,
+                 search->again ? 0 : MILLISECONDS(CLAMP(pause, shortest, LONGEST_PAUSE_MS)));
+}
+
+/* Trouble */
+
+static bool is_lasting(const Search *search, const GError *error)
+{
+    const GuestipRequest *request = search->request;
+
+    if (error_is(error, REASON_NO_SUCH_VM))
+        return !request_awaits_start(request);
+    if (error_is(error, REASON_UNREACHABLE))
+        return !search->reached && !(request_awaits_start(request) && uri_is_socket(search->uri));
+    return error_is_refusal(error) || error_is(error, REASON_AMBIGUOUS_VM) ||
+           error_is(error, REASON_UNSUPPORTED);
+}
+
+static void give_up(Search *search, GuestipStatus status, const GError *error)
+{
+    search_stop(search);
+    if (!search->report)
+        search->report = report_new(search->reporter, search->target, search->text);
+    report_finish_with_error(search->report, status, error);
+    g_clear_pointer(&search->report, report_free);
+    search->listener->gave_up(search->listener->data, search, error_reason(error));
+}
+
+/* Takes over the error. */
+static void note_trouble(Search *search, GuestipStatus status, GError *error)
+{
+    g_clear_error(&search->trouble);
+    search->trouble = error;
+    if (search->report)
+        report_change_to_error(search->report, status, error);
+    search_go_on(search);
+}
+
+static void handle_error(Search *search, GError *error)
+{
+    const bool lasting = is_lasting(search, error);
+    const GuestipStatus status = lasting ? GUESTIP_STATUS_FAILED : GUESTIP_STATUS_NOT_READY;
+    const bool ends = search->request->mode == GUESTIP_MODE_WATCH
+                          ? error_is_refusal(error)
+                          : lasting || request_is_one_look(search->request);
+
+    if (ends) {
+        give_up(search, status, error);
+        g_error_free(error);
+    } else {
+        note_trouble(search, status, error);
+    }
+}
+
+static GError *nothing_found(const Search *search, const Found *found, bool some_are_off)
+{
+    g_autofree char *place = search->uri ? g_strconcat(" at ", search->uri, NULL) : g_strdup("");
+    const char *what = found->by_pattern ? "matches that pattern" : "has that name or id";
+    const char *next_step = "'guestip list' shows the VMs there";
+
+    if (!request_awaits_start(search->request) && !request_is_one_look(search->request))
+        next_step = "'guestip list' shows the VMs there, and --await-start waits for a new one";
+    return g_error_new(REASON_ERROR, REASON_NO_SUCH_VM, "No %sVM%s %s. %s%s%s.",
+                       some_are_off ? "running " : "", place, what, found->note ? found->note : "",
+                       found->note ? " " : "", next_step);
+}
+
+static GError *too_many_found(const Found *found)
+{
+    g_autoptr(GString) ids = g_string_new(NULL);
+
+    for (guint i = 0; i < MIN(found->vms->len, MAX_IDS_SHOWN); i++)
+        g_string_append_printf(ids, "%s%s", i ? ", " : "", ((FoundVm *)found->vms->pdata[i])->id);
+    return g_error_new(REASON_ERROR, REASON_AMBIGUOUS_VM, "Give one of their %u ids: %s%s.",
+                       found->vms->len, ids->str, found->vms->len > MAX_IDS_SHOWN ? ", ..." : "");
+}
+
+/* Finding */
+
+/* Returns whether there were any. */
+static bool leave_out_vms_that_are_off(Found *found)
+{
+    g_autoptr(Found) running = found_new();
+
+    for (guint i = 0; i < found->vms->len; i++) {
+        const FoundVm *vm = found->vms->pdata[i];
+        if (!vm->off)
+            found_add(running, vm->id, vm->name, false);
+    }
+
+    GPtrArray *all = found->vms;
+    found->vms = running->vms;
+    running->vms = all;
+    return all->len > found->vms->len;
+}
+
+static GError *check_found(const Search *search, Found *found)
+{
+    const bool some_are_off = found->by_pattern && search->request->mode == GUESTIP_MODE_GET &&
+                              leave_out_vms_that_are_off(found);
+
+    if (found->vms->len == 0)
+        return nothing_found(search, found, some_are_off);
+    if (found->vms->len > 1 && !found->by_pattern)
+        return too_many_found(found);
+    return NULL;
+}
+
+static void on_found(GObject *source, GAsyncResult *task, void *data)
+{
+    g_autofree Search **pending = data;
+    Search *search = *pending;
+    if (!search)
+        return;
+
+    GError *error = NULL;
+    g_autoptr(Found) found = g_task_propagate_pointer(G_TASK(task), &error);
+    search->pending = NULL;
+    search->reached |= !error_is(error, REASON_UNREACHABLE);
+    if (found && search->report)
+        search->report->from_pattern = found->by_pattern;
+    if (found)
+        error = check_found(search, found);
+    if (error) {
+        handle_error(search, error);
+        return;
+    }
+
+    search_stop(search);
+    search->listener->found(search->listener->data, search, g_steal_pointer(&found));
+}
+
+static void try_to_find(void *data)
+{
+    Search *search = data;
+
+    search->again = search->pending != NULL;
+    if (search->again)
+        return;
+
+    g_autoptr(GError) error = NULL;
+    if (!search->host)
+        search->host = engine_host(search->engine, search->uri, search->settings, &error);
+    if (!search->host) {
+        give_up(search, GUESTIP_STATUS_FAILED, error);
+        return;
+    }
+
+    set_active(search, true);
+    search->pending = g_memdup2(&search, sizeof(Search *));
+    search->host->backend->find(search->host->connection, search->text,
+                                g_task_new(NULL, NULL, on_found, search->pending));
+}
+
+Search *search_new(Engine *engine, Settings *settings, Reporter *reporter, guint target,
+                   const SearchListener *listener)
+{
+    const Target *wanted = reporter->request->targets->pdata[target];
+    Search *search = g_new0(Search, 1);
+
+    search->engine = engine;
+    search->settings = settings;
+    search->reporter = reporter;
+    search->request = reporter->request;
+    search->listener = listener;
+    search->target = target;
+    search->uri = wanted->uri ? wanted->uri : settings->values[GUESTIP_SETTING_URI];
+    search->text = wanted->vm ? wanted->vm : search->uri;
+    search->report = report_new(reporter, target, search->text);
+    timer_init(&search->timer, engine->loop, try_to_find, search);
+    timer_start(&search->timer, 0);
+    return search;
+}
+
+void search_free(Search *search)
+{
+    search_stop(search);
+    g_clear_pointer(&search->report, report_free);
+    g_clear_error(&search->trouble);
+    g_free(search);
+}
+
+Host *search_host(const Search *search)
+{
+    return search->host;
+}
+
+Report *search_take_report(Search *search, const FoundVm *vm, bool from_pattern)
+{
+    Report *report = search->report ? g_steal_pointer(&search->report)
+                                    : report_new(search->reporter, search->target, vm->name);
+    report_identify(report, vm->name, vm->id);
+    report->from_pattern = from_pattern;
+    return report;
+}
+
+void search_start_over(Search *search, Report *report, const GError *why)
+{
+    search->report = report;
+    report_identify(report, search->text, NULL);
+    note_trouble(search, GUESTIP_STATUS_NOT_READY, g_error_copy(why));
+}
+
+void search_cut_short(Search *search, GuestipStatus status)
+{
+    search_stop(search);
+    if (!search->report)
+        return;
+
+    if (!search->trouble)
+        search->trouble = g_error_new(REASON_ERROR, REASON_UNREACHABLE,
+                                      "%s has not answered. Check the URI, and that the server is "
+                                      "up and no firewall drops the connection.",
+                                      search->uri ? search->uri : "libvirt");
+    report_finish_with_error(search->report, status, search->trouble);
+    g_clear_pointer(&search->report, report_free);
+}

@@ -1,0 +1,64 @@
+/* The little that the engine knows of URIs. */
+#include "wait/uri.h"
+
+#include "core/reason.h"
+
+#include <string.h>
+
+/* libvirt has too many schemes to list, so it gets all the others. */
+static const char *const schemes[] = { "proxmox", "qga", "vsphere" };
+
+bool uri_has_scheme(const char *text)
+{
+    const char *colon = strchr(text, ':');
+    return g_uri_peek_scheme(text) &&
+           (g_str_has_prefix(colon, "://") || strcmp(uri_backend_name(text), "libvirt") != 0);
+}
+
+/* Generous, since people do not escape a '/', '?' or '#' in a password: any ':' that comes before
+ * the path and before an '@' counts, unless it starts a port or lies in an IPv6 address. */
+static bool has_password(const char *uri)
+{
+    const char *separator = strstr(uri, "://");
+    if (!separator)
+        return false;
+
+    const char *authority = separator + strlen("://");
+    const char *colon = authority + strcspn(authority, ":/?#[");
+    if (*colon != ':' || !strchr(colon, '@'))
+        return false;
+
+    const char *at = strchr(authority, '@');
+    const size_t digits = strspn(colon + 1, "0123456789");
+    const bool is_port = digits > 0 && strchr("/?#", colon[1 + digits]);
+    return at > colon && !is_port;
+}
+
+bool uri_check(const char *uri, GError **error)
+{
+    if (*uri == '\0')
+        return refuse_usage(error, uri, "is not a URI");
+    if (!has_password(uri))
+        return true;
+
+    g_set_error(error, USAGE_ERROR, 0,
+                "a URI must not hold a password, since it is shown in messages; give credentials "
+                "in the environment or the settings");
+    return false;
+}
+
+const char *uri_backend_name(const char *uri)
+{
+    const char *scheme = uri ? g_uri_peek_scheme(uri) : NULL;
+
+    for (size_t i = 0; scheme && i < G_N_ELEMENTS(schemes); i++) {
+        if (strcmp(scheme, schemes[i]) == 0)
+            return schemes[i];
+    }
+    return "libvirt";
+}
+
+bool uri_is_socket(const char *uri)
+{
+    return strcmp(uri_backend_name(uri), "qga") == 0;
+}
