@@ -20,7 +20,7 @@ from .options import (
     PRIVILEGE_OF,
     is_nic,
 )
-from .schema import split_list
+from .schema import check_parameters, integer, split_list
 
 _ALWAYS_LIVE = {
     *CLOUD_INIT,
@@ -38,6 +38,8 @@ def prepare(call):
     options = {key: text for key, text in call.parameters.items() if key in OPTIONS}
     if "cdrom" in options:
         options["ide2"] = f"{options.pop('cdrom')},media=cdrom"
+    if not call.release.since(8, 1) and "memory" in options:
+        check_parameters({"memory": options["memory"]}, {"memory": integer(16)}, call.release)
     _check_ssh_keys(unquote(options.get("sshkeys", "")))
     for key, text in options.items():
         check_privilege(call, key, text)

@@ -28,7 +28,12 @@ def read_pool(call):
     return _describe(call, call["poolid"]) | {"members": members}
 
 
-@route("GET", "/pools", {"poolid": POOL_ID.since(8, 1), **_TYPE}, worker=False)
+@route(
+    "GET",
+    "/pools",
+    {"poolid": POOL_ID.since(8, 1), "type": _TYPE["type"].since(8, 1)},
+    worker=False,
+)
 def list_pools(call):
     if call["poolid"]:
         call.require(f"/pool/{call['poolid']}", "Pool.Audit")
