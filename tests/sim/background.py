@@ -67,8 +67,11 @@ class Changes:
 
     def notify(self):
         for future, condition in list(self._waiters.items()):
-            if not future.done() and condition():
-                future.set_result(True)
+            try:
+                if not future.done() and condition():
+                    future.set_result(True)
+            except Exception as error:
+                future.set_exception(error)  # it is the waiter's mistake, not the owner's
 
     async def until(self, condition, timeout=None):
         """Says whether the condition came true in time."""

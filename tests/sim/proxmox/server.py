@@ -63,6 +63,8 @@ class Server:
             writer.write(wire.response(error.status, error.message, b"", None, False, False))
         except (OSError, asyncio.IncompleteReadError, asyncio.LimitOverrunError):
             pass  # the client has gone, or speaks no HTTP
+        except Exception:
+            self._cluster.defects.append(traceback.format_exc())
         finally:
             self._writers.discard(writer)
             writer.close()
