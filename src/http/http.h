@@ -58,8 +58,8 @@ typedef struct {
  */
 typedef void (*HttpDone)(const HttpResponse *response, const GError *error, void *data);
 
-/* Fails with a USAGE_ERROR if the CA file is unreadable or holds no certificate. It blocks SIGPIPE
- * in the calling thread. */
+/* Fails with REASON_UNTRUSTED if the CA file is unreadable or holds no certificate. It blocks
+ * SIGPIPE in the calling thread. */
 HttpClient *http_client_new(Loop *loop, const HttpTrust *trust, GError **error);
 
 /* Cancels the calls under way. */
@@ -81,7 +81,7 @@ const char *http_response_header(const HttpResponse *response, const char *name,
 char *http_response_describe_stray(const HttpResponse *response);
 
 /* "https://HOST:PORT[/PREFIX]", with no final slash, from "SCHEME://HOST[:PORT][/PREFIX]". Fails
- * with a USAGE_ERROR, which quotes nothing if the URI may hold a password. */
+ * with REASON_UNREACHABLE, and quotes nothing if the URI may hold a password. */
 char *http_base_url(const char *uri, int default_port, GError **error);
 
 /* Whether a header of that name and value would be one header and nothing more. */

@@ -47,8 +47,8 @@ static char *join_base_url(GUri *uri, int default_port)
 char *http_base_url(const char *text, int default_port, GError **error)
 {
     if (strchr(text, '@')) {
-        g_set_error(error, USAGE_ERROR, 0,
-                    "the URI has an '@': give credentials in the environment, not in the URI");
+        g_set_error(error, REASON_ERROR, REASON_UNREACHABLE,
+                    "The URI has an '@'. Give credentials in the environment, not in the URI.");
         return NULL;
     }
 
@@ -57,8 +57,8 @@ char *http_base_url(const char *text, int default_port, GError **error)
     if (problem) {
         /* A query, too, is where people put secrets. */
         const int shown = (int)strcspn(text, "?");
-        g_set_error(error, USAGE_ERROR, 0, "bad URI \"%.*s%s\": %s", shown, text,
-                    text[shown] ? "?..." : "", problem);
+        g_set_error(error, REASON_ERROR, REASON_UNREACHABLE, "Cannot use the URI \"%.*s%s\": %s.",
+                    shown, text, text[shown] ? "?..." : "", problem);
         return NULL;
     }
     return join_base_url(uri, default_port);

@@ -78,7 +78,7 @@ static const char *collect_certificates(GString *pem, const GByteArray *content)
     if (!text)
         return "starts as UTF-16, but is broken";
     if (strlen(text->str) != text->len)
-        return "is neither PEM nor DER (is it UTF-16 without a byte order mark?)";
+        return "is neither PEM nor DER; if it is UTF-16, it needs a byte order mark";
 
     const char *cursor = text->str;
     for (;;) {
@@ -119,20 +119,20 @@ static GString *read_roots(const char *path, GError **error)
     g_autoptr(GByteArray) content = g_byte_array_new();
     const int errno_value = read_within_limit(path, content);
     if (errno_value) {
-        g_set_error(error, USAGE_ERROR, 0, "cannot read the CA file \"%s\": %s", path,
-                    g_strerror(errno_value));
+        g_set_error(error, REASON_ERROR, REASON_UNTRUSTED, "Cannot read the CA file \"%s\": %s.",
+                    path, g_strerror(errno_value));
         return NULL;
     }
     if (content->len > MAX_REPLY_BYTES) {
-        g_set_error(error, USAGE_ERROR, 0, "the CA file \"%s\" is larger than the limit of %d MiB",
-                    path, MAX_REPLY_MIB);
+        g_set_error(error, REASON_ERROR, REASON_UNTRUSTED,
+                    "The CA file \"%s\" is larger than the limit of %d MiB.", path, MAX_REPLY_MIB);
         return NULL;
     }
 
     g_autoptr(GString) pem = g_string_new(NULL);
     const char *problem = collect_certificates(pem, content);
     if (problem) {
-        g_set_error(error, USAGE_ERROR, 0, "the CA file \"%s\" %s", path, problem);
+        g_set_error(error, REASON_ERROR, REASON_UNTRUSTED, "The CA file \"%s\" %s.", path, problem);
         return NULL;
     }
     return g_steal_pointer(&pem);

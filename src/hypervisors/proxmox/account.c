@@ -15,14 +15,14 @@ static const char api_path[] = "/api2/json";
 static char *read_endpoint_setting(const char *endpoint, GError **error)
 {
     if (!endpoint) {
-        g_set_error(error, USAGE_ERROR, 0,
-                    "\"proxmox://\" needs a host, or PROXMOX_VE_ENDPOINT or PM_API_URL");
+        g_set_error(error, REASON_ERROR, REASON_UNREACHABLE,
+                    "The URI has no host. Give one, or set PROXMOX_VE_ENDPOINT or PM_API_URL.");
         return NULL;
     }
     if (g_ascii_strncasecmp(endpoint, "https://", strlen("https://")) != 0) {
-        g_set_error(error, USAGE_ERROR, 0,
-                    "the Proxmox endpoint (PROXMOX_VE_ENDPOINT or PM_API_URL) must start with "
-                    "\"https://\"");
+        g_set_error(error, REASON_ERROR, REASON_UNREACHABLE,
+                    "The Proxmox endpoint (PROXMOX_VE_ENDPOINT or PM_API_URL) must start with "
+                    "\"https://\".");
         return NULL;
     }
     return http_base_url(endpoint, HTTPS_PORT, error);
@@ -50,8 +50,8 @@ static bool read_proxy_headers(Account *account, const char *text, GError **erro
         const char *value = words[i + 1] ? g_strstrip(words[i + 1]) : "";
 
         if (!*value || !http_header_is_valid(name, value)) {
-            g_set_error(error, USAGE_ERROR, 0,
-                        "header %zu of PM_HTTP_HEADERS is malformed: the form is "
+            g_set_error(error, REASON_ERROR, REASON_DENIED,
+                        "Header %zu of PM_HTTP_HEADERS is malformed: the form is "
                         "NAME,VALUE[,NAME,VALUE]...",
                         i / 2 + 1);
             return false;

@@ -11,8 +11,7 @@ typedef struct {
     GPtrArray *secrets; /* what must never be quoted, should a server echo it */
 } Account;
 
-/* Fails with a USAGE_ERROR for a bad URI or header, and REASON_DENIED for missing or malformed
- * credentials. */
+/* Fails with REASON_UNREACHABLE for a bad URI, and REASON_DENIED for bad credentials or headers. */
 Account *account_new(const char *uri, const Settings *settings, GError **error);
 void account_free(Account *account);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Account, account_free)

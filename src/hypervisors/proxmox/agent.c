@@ -28,13 +28,49 @@ static GError *explain_failure(Vm *vm, ProxmoxReply *reply)
                        reply->error->message);
 }
 
+static const ProxmoxRequest get_interfaces = { .path = "agent/network-get-interfaces" };
+
+static json_object *result_of(const ProxmoxReply *reply)
+{
+    json_object *result = NULL;
+    json_object_object_get_ex(reply->data, "result", &result);
+    return result;
+}
+
+static bool is_refusal(const ProxmoxReply *reply)
+{
+    return json_member(result_of(reply), "error", json_type_object) != NULL;
+}
+
+static void give_interfaces(Vm *vm, ProxmoxReply *reply, GTask *task)
+{
+    if (reply->error) {
+        task_give_error(task, explain_failure(vm, reply));
+        return;
+    }
+
+    Observation *observation = agent_reply_read_interfaces(result_of(reply), &reply->error);
+    if (observation)
+        task_give_observation(task, observation);
+    else
+        task_give_error(task, g_steal_pointer(&reply->error));
+}
+
+static void on_second_try(Vm *vm, ProxmoxReply *reply, void *task)
+{
+    if (is_refusal(reply))
+        task_fail(task, REASON_NO_SOURCE,
+                  "The guest agent has guest-network-get-interfaces disabled.");
+    else
+        give_interfaces(vm, reply, task);
+}
+
 static void on_freeze_status(Vm *vm, ProxmoxReply *reply, void *task)
 {
     if (reply->error)
         task_give_error(task, explain_failure(vm, reply));
     else if (g_strcmp0(json_member_string(reply->data, "result"), "thawed") == 0)
-        task_fail(task, REASON_NO_SOURCE,
-                  "The guest agent has guest-network-get-interfaces disabled.");
+        vm_request(vm, &get_interfaces, on_second_try, task);
     else
         task_fail(task, REASON_AGENT_SILENT, "The guest's file systems are frozen.");
 }
@@ -45,30 +81,17 @@ static void on_interfaces(Vm *vm, ProxmoxReply *reply, void *task)
                                                   .path = "agent/fsfreeze-status",
                                                   .harmless = true };
 
-    if (reply->error) {
-        task_give_error(task, explain_failure(vm, reply));
-        return;
-    }
-    hint_note_answer(vm);
-
-    json_object *result = NULL;
-    json_object_object_get_ex(reply->data, "result", &result);
-    if (json_member(result, "error", json_type_object)) {
+    if (!reply->error)
+        hint_note_answer(vm);
+    if (is_refusal(reply))
         vm_request(vm, &freeze_status, on_freeze_status, task);
-        return;
-    }
-
-    Observation *observation = agent_reply_read_interfaces(result, &reply->error);
-    if (observation)
-        task_give_observation(task, observation);
     else
-        task_give_error(task, g_steal_pointer(&reply->error));
+        give_interfaces(vm, reply, task);
 }
 
 static void ask_interfaces(Vm *vm, GTask *task)
 {
-    static const ProxmoxRequest request = { .path = "agent/network-get-interfaces" };
-    vm_request(vm, &request, on_interfaces, task);
+    vm_request(vm, &get_interfaces, on_interfaces, task);
 }
 
 void proxmox_agent_look(Vm *vm, Topic topic, GTask *task)

@@ -34,7 +34,7 @@ static void test_url(const void *data)
 
     g_assert_cmpstr(url, ==, row->url);
     if (row->problem) {
-        g_assert_error(error, USAGE_ERROR, 0);
+        g_assert_error(error, REASON_ERROR, REASON_UNREACHABLE);
         g_assert_nonnull(strstr(error->message, row->problem));
         g_assert_null(strstr(error->message, "hunter2"));
     }

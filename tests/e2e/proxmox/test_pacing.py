@@ -1,0 +1,77 @@
+"""Doing no harm. These bound how much is asked of the server, never how fast guestip is."""
+
+import re
+
+from sim.proxmox import Boot
+
+AGENT_CALL = "agent/network-get-interfaces"
+SILENT = Boot(agent_after=None)
+
+
+def most_in_a_second(requests):
+    times = sorted(request.started for request in requests)
+    return max(sum(start <= time < start + 1 for time in times) for start in times)
+
+
+def test_five_requests_a_second_on_one_connection(pve):
+    vm = pve.add_vm(100, "web")
+    vm.agent.set(frozen=True)  # so that each look takes more than one request
+    vm.agent.when_asked(7, frozen=False)
+    assert pve.address("100") == "10.1.0.100"
+    assert most_in_a_second(pve.requests_for("/qemu/100/")) <= 5
+    assert pve.connections == 1
+
+
+def test_a_node_keeps_a_worker(cluster):
+    pve = cluster(time_scale=0.1)
+    for n in range(20):
+        guest = Boot(agent_after=None if n < 6 else 0)
+        pve.add_vm(100 + n, f"web-{n}", f"pve{n % 2 + 1}", running=False, guest=guest).start()
+
+    wait = pve.start("wait", *(str(100 + n) for n in range(20)))
+    for _ in range(14):
+        wait.wait_for_stdout('"ready"')
+    for n in range(6):
+        pve.guests[100 + n].start_agent()
+    assert wait.finish().returncode == 0
+    assert [node.peak_busy_workers for node in pve.nodes.values()] == [2, 2]
+
+
+def test_a_crowd_costs_two_requests_a_vm(pve):
+    for n in range(10):
+        pve.add_vm(100 + n, f"web-{n}")
+    assert pve.start("wait", "web-*").finish().returncode == 0
+    calls = {re.sub(r".*/qemu/\d+/", "", request.path) for request in pve.requests_for(r"qemu/\d")}
+    assert calls == {"config", AGENT_CALL}
+    assert len(pve.requests_for(AGENT_CALL)) == 10
+
+
+def test_agents_that_have_not_started_are_not_called(pve):
+    vms = [pve.add_vm(100 + n, f"web-{n}", guest=SILENT) for n in range(12)]
+    wait = pve.start("wait", "web-*")
+    pve.wait_requests("/monitor", 20)
+    assert len(pve.requests_for(AGENT_CALL)) <= 3
+    for vm in vms:
+        vm.start_agent()
+    assert wait.finish().returncode == 0
+
+
+def test_hint_is_given_up_without_its_privilege(pve):
+    privileges = ["VM.Audit", "VM.GuestAgent.Audit"]
+    pve.env["PROXMOX_VE_API_TOKEN"] = pve.access.add_token("ci@pve!least", privileges)
+    vms = [pve.add_vm(100 + n, f"web-{n}", guest=SILENT) for n in range(6)]
+    wait = pve.start("wait", "web-*")
+    pve.wait_requests(AGENT_CALL, 12)
+    for vm in vms:
+        vm.start_agent()
+    assert wait.finish().returncode == 0
+    assert 1 <= len(pve.requests_for("/monitor")) <= 2
+
+
+def test_one_vm_needs_no_hint(pve):
+    vm = pve.add_vm(100, "web", guest=SILENT)
+    wait = pve.start("wait", "web")
+    pve.wait_requests(AGENT_CALL, 3)
+    vm.start_agent()
+    assert wait.finish().returncode == 0
+    assert not pve.requests_for("/monitor")
