@@ -1,0 +1,203 @@
+/* Whether cloud-init has finished in this boot.
+ *
+ * Only files under /run count, since that is empty at each boot. Those in /var/lib/cloud that look
+ * as if they would do survive from the template. */
+#include "hypervisors/agent/cloud-init.h"
+
+#include "core/json-input.h"
+#include "core/reason.h"
+#include "core/text.h"
+#include "hypervisors/agent/power-state.h"
+
+#include <string.h>
+
+enum {
+    MAX_QUOTED = 5,
+    MAX_WARNINGS = 20,
+    QUOTED_CHARACTERS = 300
+};
+
+static const char *const stages[] = { "init-local", "init", "modules-config", "modules-final" };
+
+void cloud_init_memory_clear(CloudInitMemory *memory)
+{
+    g_clear_pointer(&memory->boot_id, g_free);
+    g_clear_pointer(&memory->finished, observation_unref);
+}
+
+static bool is_bsd(GuestFiles *files)
+{
+    return guest_file(files, "/usr/local/etc/cloud/cloud.cfg") != NULL;
+}
+
+static const char *status_file(GuestFiles *files)
+{
+    const char *status = guest_file(files, "/run/cloud-init/status.json");
+    return status || !is_bsd(files) ? status : guest_file(files, "/var/run/cloud-init/status.json");
+}
+
+static const char *result_file(GuestFiles *files)
+{
+    const char *result = guest_file(files, "/run/cloud-init/result.json");
+    if (result || guest_file(files, "/run/cloud-init/status.json") || !is_bsd(files))
+        return result;
+    return guest_file(files, "/var/run/cloud-init/result.json");
+}
+
+/* Both files keep everything under "v1". */
+static json_object *read_record(const char *text)
+{
+    g_autoptr(json_object) file = text ? json_read(text, strlen(text), NULL) : NULL;
+    return json_object_get(json_member(file, "v1", json_type_object));
+}
+
+static char *quote_item(json_object *list, size_t index)
+{
+    const char *text = json_object_get_string(json_object_array_get_idx(list, index));
+    return text_excerpt(text ? text : "", QUOTED_CHARACTERS);
+}
+
+/* Not finished */
+
+static bool is_switched_off(GuestFiles *files)
+{
+    if (guest_file(files, "/run/cloud-init/disabled") ||
+        guest_file(files, "/etc/cloud/cloud-init.disabled"))
+        return true;
+
+    const char *command_line = guest_file(files, "/proc/cmdline");
+    return command_line && strstr(command_line, "cloud-init=disabled");
+}
+
+static GError *explain_running(const char *status_text)
+{
+    g_autoptr(json_object) status = read_record(status_text);
+    const char *stage = json_member_string(status, "stage");
+    g_autofree char *excerpt = text_excerpt(stage ? stage : "between two", QUOTED_CHARACTERS);
+
+    return g_error_new(REASON_ERROR, REASON_CLOUD_INIT_RUNNING,
+                       "cloud-init is running (stage: %s). /var/log/cloud-init-output.log in the "
+                       "guest shows what it is doing.",
+                       excerpt);
+}
+
+static GError *explain_unfinished(GuestFiles *files)
+{
+    const char *status = status_file(files);
+    if (status)
+        return explain_running(status);
+
+    const bool will_start = guest_file(files, "/run/cloud-init/enabled") != NULL;
+    if (!will_start && is_switched_off(files))
+        return g_error_new(
+            REASON_ERROR, REASON_UNSUPPORTED,
+            "cloud-init will not run in this boot: it is switched off, or found no "
+            "data source. Give the VM a cloud-init disk, or leave --cloud-init out.");
+    if (!will_start && !guest_file(files, "/etc/cloud/cloud.cfg") && !is_bsd(files))
+        return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
+                           "cloud-init is not installed in the guest. Leave --cloud-init out.");
+    return g_error_new(REASON_ERROR, REASON_CLOUD_INIT_RUNNING,
+                       "cloud-init has not started. 'cloud-init status --long' in the guest tells "
+                       "why.");
+}
+
+/* Finished */
+
+static GError *explain_failure(json_object *errors)
+{
+    const size_t count = json_object_array_length(errors);
+    g_autoptr(GString) list = g_string_new(NULL);
+
+    for (size_t i = 0; i < MIN(count, MAX_QUOTED); i++) {
+        g_autofree char *quote = quote_item(errors, i);
+        g_string_append_printf(list, "%s%s", i ? "; " : "", quote);
+    }
+    if (count > MAX_QUOTED)
+        g_string_append_printf(list, "; and %zu more", count - MAX_QUOTED);
+    return g_error_new(REASON_ERROR, REASON_CLOUD_INIT_FAILED,
+                       "cloud-init reports: %s. See /var/log/cloud-init-output.log in the guest.",
+                       list->str);
+}
+
+/* They come as lists by level, such as "WARNING" and "DEPRECATED". */
+static void add_warnings(Observation *finished, json_object *by_level)
+{
+    struct json_object_iterator end = json_object_iter_end(by_level);
+
+    for (struct json_object_iterator level = json_object_iter_begin(by_level);
+         !json_object_iter_equal(&level, &end); json_object_iter_next(&level)) {
+        json_object *list = json_object_iter_peek_value(&level);
+        const size_t count =
+            json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
+
+        for (size_t i = 0; i < count && finished->warnings->len < MAX_WARNINGS; i++) {
+            g_autofree char *quote = quote_item(list, i);
+            observation_add_warning(finished, "cloud-init: %s", quote);
+        }
+    }
+}
+
+static Observation *observe_finished(GuestFiles *files)
+{
+    g_autoptr(json_object) status = read_record(status_file(files));
+    Observation *finished = observation_new();
+
+    for (size_t i = 0; i < G_N_ELEMENTS(stages); i++) {
+        json_object *stage = json_member(status, stages[i], json_type_object);
+        json_object *by_level = json_member(stage, "recoverable_errors", json_type_object);
+        if (by_level)
+            add_warnings(finished, by_level);
+    }
+    return finished;
+}
+
+static GError *check_result(GuestFiles *files)
+{
+    const char *text = result_file(files);
+    if (!text)
+        return explain_unfinished(files);
+
+    g_autoptr(json_object) result = read_record(text);
+    json_object *errors = json_member(result, "errors", json_type_array);
+    if (!errors)
+        return g_error_new(REASON_ERROR, REASON_BAD_REPLY,
+                           "The guest's result.json is not as cloud-init writes it.");
+    return json_object_array_length(errors) > 0 ? explain_failure(errors) : NULL;
+}
+
+static const char *boot_id(GuestFiles *files)
+{
+    return guest_file(files, "/proc/sys/kernel/random/boot_id");
+}
+
+Observation *cloud_init_judge(GuestFiles *files, CloudInitMemory *memory, int64_t now,
+                              GError **error)
+{
+    if (memory->finished && memory->boot_id && g_strcmp0(boot_id(files), memory->boot_id) == 0)
+        return observation_ref(memory->finished);
+
+    GError *unfinished = check_result(files);
+    if (unfinished) {
+        g_propagate_error(error, unfinished);
+        return NULL;
+    }
+
+    const bool is_same_boot = memory->ended_at != 0 && !g_strcmp0(boot_id(files), memory->boot_id);
+    const bool has_rebooted = memory->ended_at != 0 && !is_same_boot && !memory->finished;
+    const int64_t ended_at = is_same_boot ? memory->ended_at : now;
+    const bool will_reboot =
+        !has_rebooted && power_change_is_due(files, (double)(now - ended_at) / G_USEC_PER_SEC);
+    Observation *finished = will_reboot ? NULL : observe_finished(files);
+    const char *this_boot = boot_id(files);
+
+    if (!files->wanted) {
+        cloud_init_memory_clear(memory);
+        *memory = (CloudInitMemory){ g_strdup(this_boot), ended_at,
+                                     finished ? observation_ref(finished) : NULL };
+    }
+    if (will_reboot)
+        g_set_error(error, REASON_ERROR, REASON_CLOUD_INIT_RUNNING,
+                    "cloud-init is about to reboot the guest or power it off, as its power_state "
+                    "setting asks.");
+    return finished;
+}

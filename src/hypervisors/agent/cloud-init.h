@@ -1,0 +1,19 @@
+/* Whether cloud-init has finished in this boot, judged by the files that it leaves. */
+#pragma once
+
+#include "core/observation.h"
+#include "hypervisors/agent/guest-files.h"
+
+/* What one look passes on to the next. It starts as zeros. */
+typedef struct {
+    char *boot_id;         /* of the boot in which cloud-init was last seen to have ended */
+    int64_t ended_at;      /* when we first saw that */
+    Observation *finished; /* the answer for the rest of that boot; NULL while a reboot is due */
+} CloudInitMemory;
+
+void cloud_init_memory_clear(CloudInitMemory *memory);
+
+/* Gives an observation with cloud-init's warnings, or fails with REASON_CLOUD_INIT_RUNNING,
+ * REASON_CLOUD_INIT_FAILED or REASON_UNSUPPORTED. now is in microseconds. */
+Observation *cloud_init_judge(GuestFiles *files, CloudInitMemory *memory, int64_t now,
+                              GError **error);

@@ -1,0 +1,239 @@
+/* Reading one file of the guest. */
+#include "hypervisors/agent/file.h"
+
+#include "core/input-limits.h"
+
+#include <string.h>
+
+enum {
+    CHUNK_BYTES = 256 * 1024,
+    /* More than a file at the limit needs, so that one which trickles for ever ends too. */
+    MAX_ROUNDS = 256,
+};
+
+typedef struct {
+    Agent *agent;
+    const char *path;
+    AgentCallback done;
+    void *data;
+
+    int64_t handle; /* of the open file, or the process */
+    unsigned rounds;
+    GString *content;
+    GError *error; /* kept while the file is closed */
+} Reading;
+
+static void finish(Reading *reading, GString *content, GError *error)
+{
+    reading->done(content ? g_string_free(content, false) : NULL, error, reading->data);
+    if (reading->content && reading->content != content)
+        g_string_free(reading->content, true);
+    g_clear_error(&reading->error);
+    agent_unref(reading->agent);
+    g_free(reading);
+}
+
+static GError *forbidden(const Reading *reading)
+{
+    return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
+                       "The guest does not let its agent read %s. With SELinux, run this there: "
+                       "setsebool -P virt_qemu_ga_read_nonsecurity_files on",
+                       reading->path);
+}
+
+static GError *blocked(void)
+{
+    return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
+                       "The guest's agent has its file commands blocked. Allow guest-file-open, "
+                       "guest-file-read and guest-file-close: on RHEL and its rebuilds, in "
+                       "FILTER_RPC_ARGS, BLOCK_RPCS or BLACKLIST_RPC of /etc/sysconfig/qemu-ga.");
+}
+
+static GError *too_large(const Reading *reading)
+{
+    return g_error_new(REASON_ERROR, REASON_BAD_REPLY,
+                       "%s in the guest does not end within the limit of %d MiB.", reading->path,
+                       MAX_REPLY_MIB);
+}
+
+/* The words for "no such file" are in the guest's language, so whatever else keeps a file from
+ * being opened is taken for that. */
+static void finish_unopened(Reading *reading, const char *complaint)
+{
+    finish(reading, NULL, strstr(complaint, "Permission denied") ? forbidden(reading) : NULL);
+}
+
+static void append_base64(GString *out, const char *encoded)
+{
+    gsize length = 0;
+    g_autofree guchar *bytes = g_base64_decode(encoded ? encoded : "", &length);
+    g_string_append_len(out, (const char *)bytes, (gssize)length);
+}
+
+/* By running cat */
+
+static void poll_cat(Reading *reading);
+
+static void on_cat_status(void *value, GError *error, void *data)
+{
+    Reading *reading = data;
+    g_autoptr(json_object) status = value;
+
+    if (error) {
+        finish(reading, NULL, error);
+    } else if (!json_member_int(status, "exited", false)) {
+        poll_cat(reading);
+    } else if (json_member_int(status, "out-truncated", false)) {
+        finish(reading, NULL, too_large(reading));
+    } else if (json_member_int(status, "exitcode", 1) == 0) {
+        append_base64(reading->content, json_member_string(status, "out-data"));
+        finish(reading, reading->content, NULL);
+    } else {
+        append_base64(reading->content, json_member_string(status, "err-data"));
+        finish_unopened(reading, reading->content->str);
+    }
+}
+
+static void poll_cat(Reading *reading)
+{
+    if (reading->rounds++ == MAX_ROUNDS) {
+        finish(reading, NULL,
+               g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
+                           "Reading %s in the guest does not end.", reading->path));
+        return;
+    }
+    agent_execute(reading->agent, "guest-exec-status",
+                  agent_arguments("pid", json_object_new_int64(reading->handle)), on_cat_status,
+                  reading);
+}
+
+static void on_cat_started(void *value, GError *error, void *data)
+{
+    Reading *reading = data;
+    g_autoptr(json_object) process = value;
+
+    if (error && error->domain == AGENT_ERROR) {
+        g_error_free(error);
+        finish(reading, NULL, blocked());
+    } else if (error) {
+        finish(reading, NULL, error);
+    } else {
+        reading->handle = json_member_int(process, "pid", -1);
+        poll_cat(reading);
+    }
+}
+
+static void run_cat(Reading *reading)
+{
+    json_object *words = json_object_new_array();
+    json_object_array_add(words, json_object_new_string(reading->path));
+
+    json_object *arguments = agent_arguments("path", json_object_new_string("cat"));
+    json_object_object_add(arguments, "arg", words);
+    json_object_object_add(arguments, "capture-output", json_object_new_boolean(true));
+    g_string_truncate(reading->content, 0);
+    reading->rounds = 0;
+    agent_execute(reading->agent, "guest-exec", arguments, on_cat_started, reading);
+}
+
+/* Takes over the error. */
+static void handle_failure(Reading *reading, GError *error)
+{
+    if (agent_error_is_lasting(error)) {
+        run_cat(reading);
+    } else if (error->domain == AGENT_ERROR && strstr(error->message, "ailed to open file")) {
+        finish_unopened(reading, error->message);
+    } else {
+        finish(reading, NULL, g_steal_pointer(&error));
+    }
+    g_clear_error(&error);
+}
+
+/* By the file commands */
+
+static json_object *handle_arguments(const Reading *reading)
+{
+    return agent_arguments("handle", json_object_new_int64(reading->handle));
+}
+
+static void on_closed(void *value, GError *error, void *data)
+{
+    Reading *reading = data;
+
+    json_object_put(value);
+    g_clear_error(&error);
+    if (reading->error)
+        handle_failure(reading, g_steal_pointer(&reading->error));
+    else
+        finish(reading, reading->content, NULL);
+}
+
+static void read_chunk(Reading *reading);
+
+static void on_chunk(void *value, GError *error, void *data)
+{
+    Reading *reading = data;
+    g_autoptr(json_object) chunk = value;
+    const gsize length_before = reading->content->len;
+
+    append_base64(reading->content, json_member_string(chunk, "buf-b64"));
+    reading->error = error;
+    if (!error && (reading->content->len > MAX_REPLY_BYTES || ++reading->rounds == MAX_ROUNDS))
+        reading->error = too_large(reading);
+
+    /* A handle outlives the connection, so it is closed whatever went wrong. */
+    if (reading->error || json_member_int(chunk, "eof", false) ||
+        reading->content->len == length_before)
+        agent_execute(reading->agent, "guest-file-close", handle_arguments(reading), on_closed,
+                      reading);
+    else
+        read_chunk(reading);
+}
+
+static void read_chunk(Reading *reading)
+{
+    json_object *arguments = handle_arguments(reading);
+    json_object_object_add(arguments, "count", json_object_new_int(CHUNK_BYTES));
+    agent_execute(reading->agent, "guest-file-read", arguments, on_chunk, reading);
+}
+
+static void on_opened(void *value, GError *error, void *data)
+{
+    Reading *reading = data;
+    g_autoptr(json_object) handle = value;
+
+    if (error) {
+        handle_failure(reading, error);
+        return;
+    }
+    reading->handle = json_object_get_int64(handle);
+    read_chunk(reading);
+}
+
+/* By the transport */
+
+static void on_whole_file(void *value, GError *error, void *data)
+{
+    Reading *reading = data;
+    g_autoptr(GBytes) file = value;
+
+    if (error) {
+        handle_failure(reading, error);
+        return;
+    }
+    g_string_append_len(reading->content, g_bytes_get_data(file, NULL),
+                        (gssize)g_bytes_get_size(file));
+    finish(reading, reading->content, NULL);
+}
+
+void agent_read_file(Agent *agent, const char *path, AgentCallback done, void *data)
+{
+    Reading *reading = g_new0(Reading, 1);
+    *reading = (Reading){ agent_ref(agent), path, done, data, .content = g_string_new(NULL) };
+
+    if (agent->transport->read_file)
+        agent_transport_read_file(agent, path, on_whole_file, reading);
+    else
+        agent_execute(agent, "guest-file-open",
+                      agent_arguments("path", json_object_new_string(path)), on_opened, reading);
+}

@@ -1,0 +1,22 @@
+/* The guest's files, for code that judges by several of them.
+ *
+ * Such code is written straight through, as if reading never blocked. A file that has not been read
+ * yet seems to be missing, and is noted as wanted; the caller then throws the judgement away, reads
+ * that file, and has it judged again. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+    GHashTable *known;  /* a path to its text, or to NULL if there is no such file */
+    const char *wanted; /* the first path that was asked for and is not known */
+} GuestFiles;
+
+/* path must be a constant. */
+static inline const char *guest_file(GuestFiles *files, const char *path)
+{
+    void *text = NULL;
+    if (!g_hash_table_lookup_extended(files->known, path, NULL, &text) && !files->wanted)
+        files->wanted = path;
+    return text;
+}

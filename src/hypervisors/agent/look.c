@@ -1,0 +1,126 @@
+/* Looks at a guest through its agent. */
+#include "core/agent-reply.h"
+#include "core/text.h"
+#include "hypervisors/agent/file.h"
+#include "hypervisors/agent/routes.h"
+
+enum {
+    QUOTED_CHARACTERS = 200
+};
+
+/* The task's data. */
+typedef struct {
+    Agent *agent;
+    Topic topic;
+    GuestFiles files;
+} Inquiry;
+
+static void inquiry_free(void *data)
+{
+    Inquiry *inquiry = data;
+    g_clear_pointer(&inquiry->files.known, g_hash_table_unref);
+    agent_unref(inquiry->agent);
+    g_free(inquiry);
+}
+
+/* Takes over both, of which one is NULL. */
+static void conclude(GTask *task, Observation *observation, GError *error)
+{
+    if (observation) {
+        task_give_observation(task, observation);
+    } else if (error->domain == AGENT_ERROR) {
+        g_autofree char *excerpt = text_excerpt(error->message, QUOTED_CHARACTERS);
+        task_fail(task, REASON_AGENT_SILENT, "The guest agent answers with an error: \"%s\".",
+                  excerpt);
+        g_error_free(error);
+    } else {
+        task_give_error(task, error);
+    }
+}
+
+/* By files */
+
+static void judge_files(GTask *task);
+
+static void on_file(void *text, GError *error, void *task)
+{
+    Inquiry *inquiry = g_task_get_task_data(task);
+
+    if (error) {
+        conclude(task, NULL, error);
+        return;
+    }
+    g_hash_table_insert(inquiry->files.known, (char *)inquiry->files.wanted, text);
+    judge_files(task);
+}
+
+static void judge_files(GTask *task)
+{
+    Inquiry *inquiry = g_task_get_task_data(task);
+    Agent *agent = inquiry->agent;
+    GuestFiles *files = &inquiry->files;
+    g_autoptr(GError) error = NULL;
+
+    if (!files->known)
+        files->known = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    files->wanted = NULL;
+
+    g_autoptr(Observation) observation =
+        inquiry->topic == TOPIC_ROUTES
+            ? routes_from_files(files, &error)
+            : cloud_init_judge(files, &agent->cloud_init, g_get_monotonic_time(), &error);
+    if (files->wanted)
+        agent_read_file(agent, files->wanted, on_file, task);
+    else
+        conclude(task, g_steal_pointer(&observation), g_steal_pointer(&error));
+}
+
+/* By commands */
+
+static void on_routes(void *value, GError *error, void *task)
+{
+    const Inquiry *inquiry = g_task_get_task_data(task);
+    g_autoptr(json_object) list = value;
+
+    if (agent_error_is_lasting(error)) {
+        g_error_free(error);
+        inquiry->agent->lacks_route_command = true;
+        judge_files(task);
+        return;
+    }
+    Observation *routes = error ? NULL : routes_from_reply(list, &error);
+    conclude(task, routes, error);
+}
+
+static void on_interfaces(void *value, GError *error, void *task)
+{
+    g_autoptr(json_object) list = value;
+
+    if (agent_error_is_lasting(error)) {
+        task_fail(task, REASON_NO_SOURCE,
+                  error->code == AGENT_ERROR_DISABLED
+                      ? "The guest's agent has %s disabled. Allow it in the agent's settings "
+                        "(--block-rpcs, --allow-rpcs), and restart the agent."
+                      : "The guest's agent does not know %s. Install a newer one.",
+                  "guest-network-get-interfaces");
+        g_error_free(error);
+        return;
+    }
+    Observation *interfaces = error ? NULL : agent_reply_read_interfaces(list, &error);
+    conclude(task, interfaces, error);
+}
+
+void agent_look(Agent *agent, Topic topic, GTask *task)
+{
+    Inquiry *inquiry = g_new0(Inquiry, 1);
+    inquiry->agent = agent_ref(agent);
+    inquiry->topic = topic;
+    g_task_set_task_data(task, inquiry, inquiry_free);
+
+    if (topic == TOPIC_AGENT)
+        agent_execute(agent, "guest-network-get-interfaces", NULL, on_interfaces, task);
+    else if (topic == TOPIC_ROUTES && !agent->lacks_route_command)
+        agent_execute(agent, "guest-network-get-route", NULL, on_routes, task);
+    else
+        judge_files(task);
+}

@@ -1,0 +1,108 @@
+/* Whether cloud-init is about to reboot the guest. */
+#include "hypervisors/agent/power-state.h"
+
+#include "core/json-input.h"
+
+#include <string.h>
+
+/* How long after its delay a reboot can still come. A guest that is up after that has had it
+ * called off. A condition that is a command may have said no, so then we wait only briefly. */
+enum {
+    CERTAIN_GRACE_S = 120,
+    DOUBTFUL_GRACE_S = 15
+};
+
+typedef struct {
+    bool ordered;
+    bool conditional;
+    double delay_minutes;
+} Order;
+
+/* "now", "+5" or 5. */
+static double read_delay(const char *text)
+{
+    return text ? MAX(g_ascii_strtod(text + strspn(text, " '\""), NULL), 0) : 0;
+}
+
+/* The configuration holds secrets, so no error may quote it. */
+static Order order_from_json(const char *text)
+{
+    g_autoptr(json_object) configuration = json_read(text, strlen(text), NULL);
+    json_object *settings = json_member(configuration, "power_state", json_type_object);
+    json_object *condition = NULL;
+    json_object *delay = NULL;
+
+    json_object_object_get_ex(settings, "condition", &condition);
+    json_object_object_get_ex(settings, "delay", &delay);
+    const bool is_fixed = !condition || json_object_is_type(condition, json_type_boolean);
+    const bool is_never = condition && is_fixed && !json_object_get_boolean(condition);
+    return (Order){ json_member_string(settings, "mode") && !is_never, !is_fixed,
+                    read_delay(json_object_get_string(delay)) };
+}
+
+static const char *yaml_value(const char *block, const char *key)
+{
+    g_autofree char *label = g_strconcat(" ", key, ":", NULL);
+    const char *line = strstr(block, label);
+    return line ? line + strlen(label) + strspn(line + strlen(label), " ") : NULL;
+}
+
+/* cloud-init writes this file itself, always in block style, so no YAML parser is needed. */
+static Order order_from_yaml(const char *text)
+{
+    const char *start = text ? strstr(text, "\npower_state:\n") : NULL;
+    if (!start)
+        return (Order){ 0 };
+
+    const char *end = strchr(start + 1, '\n');
+    while (end && end[1] == ' ')
+        end = strchr(end + 1, '\n');
+
+    g_autofree char *block = end ? g_strndup(start, end - start) : g_strdup(start);
+    const char *condition = yaml_value(block, "condition");
+    const bool is_never = condition && g_str_has_prefix(condition, "false");
+    return (Order){ yaml_value(block, "mode") && !is_never,
+                    condition && !g_str_has_prefix(condition, "true"),
+                    read_delay(yaml_value(block, "delay")) };
+}
+
+static Order read_order(GuestFiles *files)
+{
+    const char *combined = guest_file(files, "/run/cloud-init/combined-cloud-config.json");
+    if (combined)
+        return order_from_json(combined);
+
+    /* Before cloud-init 23.3. */
+    const Order order =
+        order_from_yaml(guest_file(files, "/var/lib/cloud/instance/cloud-config.txt"));
+    if (order.ordered)
+        return order;
+    return order_from_yaml(guest_file(files, "/var/lib/cloud/instance/vendor-cloud-config.txt"));
+}
+
+static double number_after(const char *text, const char *label)
+{
+    const char *place = text ? strstr(text, label) : NULL;
+    return place ? g_ascii_strtod(place + strlen(label), NULL) : 0;
+}
+
+bool power_change_is_due(GuestFiles *files, double seen_for)
+{
+    /* The module acts once for an instance, and leaves "PID: TIME" behind. Reading that first
+     * spares later boots the reading of a configuration with secrets in it. */
+    const double ran_at = number_after(
+        guest_file(files, "/var/lib/cloud/instance/sem/config_power_state_change"), ":");
+    const double booted_at =
+        ran_at > 0 ? number_after(guest_file(files, "/proc/stat"), "\nbtime") : 0;
+    if (ran_at < booted_at)
+        return false;
+
+    const Order order = read_order(files);
+    if (!order.ordered)
+        return false;
+
+    const double uptime = booted_at > 0 ? number_after(guest_file(files, "/proc/uptime"), "") : 0;
+    const double age = uptime > 0 ? booted_at + uptime - ran_at : seen_for;
+    const bool is_certain = uptime > 0 && !order.conditional;
+    return age < order.delay_minutes * 60 + (is_certain ? CERTAIN_GRACE_S : DOUBTFUL_GRACE_S);
+}
