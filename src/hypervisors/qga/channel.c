@@ -1,0 +1,284 @@
+/* The conversation on one agent socket. */
+#include "hypervisors/qga/channel.h"
+
+#include "core/input-limits.h"
+#include "hypervisors/qga/framing.h"
+
+#include <errno.h>
+#include <linux/sockios.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+enum {
+    /* Just under the engine's patience, so that it is our explanation that the user reads. */
+    SYNC_LIMIT_MS = 2950,
+    /* A command that times out gets twice as long the next time, in case the guest is slow. */
+    FIRST_COMMAND_LIMIT_S = 3,
+    LAST_COMMAND_LIMIT_S = 24,
+};
+
+struct Channel {
+    char *path;
+    LoopFunc woke;
+    void *data;
+
+    Watch socket;
+    Framing framing;
+    bool is_monitor; /* it has greeted as QEMU's monitor does */
+
+    GTask *task;
+    char *request; /* the task's, until it is sent */
+    Timer limit;
+    int command_limit_s;
+    int64_t sent_at;
+};
+
+static GTask *take_task(Channel *channel)
+{
+    timer_stop(&channel->limit);
+    g_clear_pointer(&channel->request, g_free);
+    return g_steal_pointer(&channel->task);
+}
+
+/* Takes over the error. Whatever the agent sends next can no longer be trusted to be an answer. */
+static void abandon(Channel *channel, GError *error)
+{
+    if (channel->framing.synchronised)
+        framing_clear(&channel->framing);
+
+    if (channel->task)
+        task_give_error(take_task(channel), error);
+    else
+        g_error_free(error);
+}
+
+static void hang_up(Channel *channel, GError *error)
+{
+    watch_close(&channel->socket);
+    framing_clear(&channel->framing);
+    abandon(channel, error);
+}
+
+static GError *closed_error(void)
+{
+    return g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
+                       "The socket was closed before the agent had answered.");
+}
+
+void channel_disconnect(Channel *channel)
+{
+    hang_up(channel, closed_error());
+}
+
+static GError *silence_error(const Channel *channel)
+{
+    if (channel->is_monitor)
+        return g_error_new(REASON_ERROR, REASON_BAD_REPLY,
+                           "This socket is QEMU's monitor (QMP). Give the one whose port is named "
+                           "org.qemu.guest_agent.0.");
+    return g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
+                       "Nothing answers on the socket. Either the agent is not installed or "
+                       "started in the guest, or another client, such as libvirt, holds the "
+                       "socket: it serves one at a time.");
+}
+
+static void on_limit(void *data)
+{
+    Channel *channel = data;
+
+    if (channel->request) {
+        abandon(channel, silence_error(channel));
+        return;
+    }
+    channel->command_limit_s = MIN(2 * channel->command_limit_s, LAST_COMMAND_LIMIT_S);
+    abandon(channel, g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
+                                 "The guest agent has stopped answering: it hangs, or it or the "
+                                 "guest is restarting."));
+}
+
+/* Sending */
+
+/* Requests are far smaller than a socket's buffer, so a short write means that it is broken. */
+static void send_text(Channel *channel, const char *text)
+{
+    if (send(channel->socket.fd, text, strlen(text), MSG_NOSIGNAL) != (ssize_t)strlen(text))
+        channel_disconnect(channel);
+}
+
+static void send_request(Channel *channel)
+{
+    g_autofree char *request = g_steal_pointer(&channel->request);
+    channel->sent_at = loop_now(channel->limit.loop);
+    timer_start(&channel->limit, SECONDS(channel->command_limit_s));
+    send_text(channel, request);
+}
+
+/* QEMU leaves a request in the socket until an agent opens the port, and so it is answered the
+ * moment that one starts. Only one that has been read, and may be lost, is sent again. */
+static void synchronise(Channel *channel)
+{
+    int unread = 0;
+    ioctl(channel->socket.fd, SIOCOUTQ, &unread);
+
+    timer_start(&channel->limit, MILLISECONDS(SYNC_LIMIT_MS));
+    if (channel->framing.sync_id == 0 || unread == 0) {
+        g_autofree char *request = framing_begin_sync(&channel->framing);
+        send_text(channel, request);
+    }
+}
+
+/* No "id" is sent, since agents before 4.0 refuse one. */
+static char *format_request(const char *command, json_object *arguments)
+{
+    g_autoptr(json_object) request = json_object_new_object();
+
+    json_object_object_add(request, "execute", json_object_new_string(command));
+    if (arguments)
+        json_object_object_add(request, "arguments", json_object_get(arguments));
+    return g_strconcat(json_object_to_json_string_ext(request, JSON_C_TO_STRING_PLAIN), "\n", NULL);
+}
+
+void channel_execute(Channel *channel, const char *command, json_object *arguments, GTask *task)
+{
+    GError *error = NULL;
+    if (!channel_connect(channel, &error) || channel->socket.fd < 0) {
+        task_give_error(task, error ? error : silence_error(channel));
+        return;
+    }
+
+    channel->task = task;
+    channel->request = format_request(command, arguments);
+    if (channel->framing.synchronised)
+        send_request(channel);
+    else
+        synchronise(channel);
+}
+
+/* Receiving */
+
+static void on_synchronised(Channel *channel)
+{
+    if (channel->request)
+        send_request(channel);
+    else
+        channel->woke(channel->data);
+}
+
+static void on_line(Channel *channel, bool more_follows)
+{
+    const GString *line = channel->framing.line;
+    GError *error = NULL;
+    g_autoptr(json_object) reply = json_read(line->str, line->len, &error);
+
+    if (!reply) {
+        abandon(channel, error);
+        return;
+    }
+
+    if (loop_now(channel->limit.loop) - channel->sent_at < SECONDS(FIRST_COMMAND_LIMIT_S))
+        channel->command_limit_s = FIRST_COMMAND_LIMIT_S;
+
+    /* A line that answers nothing puts every later answer one out of step. */
+    if (!channel->task || more_follows)
+        framing_clear(&channel->framing);
+    if (channel->task)
+        agent_give_reply(take_task(channel), reply);
+}
+
+static void on_readable(GIOCondition condition, void *data)
+{
+    Channel *channel = data;
+    char buffer[64 * 1024];
+    const ssize_t length = recv(channel->socket.fd, buffer, sizeof buffer - 1, 0);
+
+    if (length < 0 && errno == EAGAIN)
+        return;
+    if (length <= 0) {
+        channel_disconnect(channel);
+        return;
+    }
+    buffer[length] = '\0';
+    channel->is_monitor |= g_str_has_prefix(buffer, "{\"QMP\":");
+
+    /* We send nothing until we have an answer, so what follows one in the same read is none. */
+    const char *rest = buffer;
+    size_t size = length;
+    switch (framing_feed(&channel->framing, &rest, &size)) {
+    case FRAMING_SYNCHRONISED:
+        on_synchronised(channel);
+        break;
+    case FRAMING_LINE:
+        on_line(channel, size > 0);
+        break;
+    case FRAMING_TOO_LONG:
+        hang_up(channel, g_error_new(REASON_ERROR, REASON_BAD_REPLY,
+                                     "The agent's reply is larger than the limit of %d MiB.",
+                                     MAX_REPLY_MIB));
+        break;
+    case FRAMING_NEEDS_MORE:
+        break;
+    }
+}
+
+/* Connecting */
+
+static void set_connect_error(const Channel *channel, int problem, GError **error)
+{
+    if (problem == ENOENT || problem == ECONNREFUSED)
+        g_set_error(error, REASON_ERROR, REASON_NOT_RUNNING,
+                    "Nothing listens on %s: %s. Start the VM with a guest agent socket there, or "
+                    "add --await-start to wait for one.",
+                    channel->path, g_strerror(problem));
+    else if (problem == EACCES || problem == EPERM)
+        g_set_error(error, REASON_ERROR, REASON_DENIED,
+                    "Cannot connect to %s: %s. Run as a user who may write to that socket.",
+                    channel->path, g_strerror(problem));
+    else
+        g_set_error(error, REASON_ERROR, REASON_UNREACHABLE, "Cannot connect to %s: %s.%s",
+                    channel->path, g_strerror(problem), descriptor_advice(problem));
+}
+
+bool channel_connect(Channel *channel, GError **error)
+{
+    if (channel->socket.fd >= 0)
+        return true;
+
+    struct sockaddr_un peer = { .sun_family = AF_UNIX };
+    g_strlcpy(peer.sun_path, channel->path, sizeof peer.sun_path);
+
+    const int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd >= 0 && connect(fd, (struct sockaddr *)&peer, sizeof peer) == 0) {
+        channel->is_monitor = false;
+        watch_start(&channel->socket, fd, G_IO_IN);
+        return true;
+    }
+
+    const int problem = errno;
+    if (fd >= 0)
+        close(fd);
+    if (problem != EAGAIN)
+        set_connect_error(channel, problem, error);
+    return problem == EAGAIN;
+}
+
+Channel *channel_new(Loop *loop, const char *path, LoopFunc woke, void *data)
+{
+    Channel *channel = g_new0(Channel, 1);
+    channel->path = g_strdup(path);
+    channel->woke = woke;
+    channel->data = data;
+    channel->command_limit_s = FIRST_COMMAND_LIMIT_S;
+    watch_init(&channel->socket, loop, on_readable, channel);
+    timer_init(&channel->limit, loop, on_limit, channel);
+    return channel;
+}
+
+void channel_free(Channel *channel)
+{
+    channel_disconnect(channel);
+    g_free(channel->path);
+    g_free(channel);
+}

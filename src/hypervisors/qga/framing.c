@@ -1,0 +1,99 @@
+/* Picking replies out of an agent's byte stream. */
+#include "hypervisors/qga/framing.h"
+
+#include "core/input-limits.h"
+#include "core/json-input.h"
+
+#include <string.h>
+
+/* No JSON has this byte. It resets the agent's parser, and leads the answer to a sync. */
+static const char marker = '\xff';
+
+enum {
+    MAX_SYNC_ANSWER_BYTES = 256
+};
+
+static void drop_line(Framing *framing)
+{
+    if (framing->line)
+        g_string_free(g_steal_pointer(&framing->line), true);
+    framing->line_is_complete = false;
+}
+
+void framing_clear(Framing *framing)
+{
+    drop_line(framing);
+    *framing = (Framing){ 0 };
+}
+
+char *framing_begin_sync(Framing *framing)
+{
+    framing_clear(framing);
+    framing->sync_id = g_random_int_range(1, G_MAXINT32);
+    return g_strdup_printf("%c{\"execute\":\"guest-sync-delimited\",\"arguments\":{\"id\":%d}}\n",
+                           marker, (int)framing->sync_id);
+}
+
+static bool answers_sync(const Framing *framing)
+{
+    g_autoptr(json_object) answer = json_read(framing->line->str, framing->line->len, NULL);
+    return framing->sync_id != 0 && json_member_int(answer, "return", 0) == framing->sync_id;
+}
+
+/* A marker voids what came before it on its line. */
+static void take(Framing *framing, const char *data, size_t size)
+{
+    const char *last_marker = memrchr(data, marker, size);
+    if (last_marker && !framing->synchronised) {
+        drop_line(framing);
+        framing->after_marker = true;
+        size -= last_marker + 1 - data;
+        data = last_marker + 1;
+    }
+
+    if (!framing->line)
+        framing->line = g_string_new(NULL);
+    if (framing->synchronised || framing->line->len + size <= MAX_SYNC_ANSWER_BYTES)
+        g_string_append_len(framing->line, data, (gssize)size);
+    else
+        framing->after_marker = false;
+}
+
+static FramingEvent end_line(Framing *framing)
+{
+    framing->line_is_complete = true;
+    if (framing->synchronised) {
+        const bool is_blank = strspn(framing->line->str, " \r") == framing->line->len;
+        return is_blank ? FRAMING_NEEDS_MORE : FRAMING_LINE;
+    }
+
+    framing->synchronised = framing->after_marker && answers_sync(framing);
+    framing->after_marker = false;
+    return framing->synchronised ? FRAMING_SYNCHRONISED : FRAMING_NEEDS_MORE;
+}
+
+FramingEvent framing_feed(Framing *framing, const char **data, size_t *size)
+{
+    FramingEvent event = FRAMING_NEEDS_MORE;
+
+    while (*size > 0 && event == FRAMING_NEEDS_MORE) {
+        const char *newline = memchr(*data, '\n', *size);
+        const size_t length = newline ? (size_t)(newline - *data) : *size;
+        const size_t consumed = length + (newline != NULL);
+
+        if (framing->line_is_complete)
+            drop_line(framing);
+        take(framing, *data, length);
+        *data += consumed;
+        *size -= consumed;
+        if (!framing->synchronised)
+            framing->dropped += consumed;
+
+        /* An earlier client's last reply may itself be as long as the limit. */
+        if (framing->line->len > MAX_REPLY_BYTES || framing->dropped > 2 * (size_t)MAX_REPLY_BYTES)
+            return FRAMING_TOO_LONG;
+        if (newline)
+            event = end_line(framing);
+    }
+    return event;
+}
