@@ -71,6 +71,20 @@ const Command commands[] = {
         .examples = "  guestip check --ipv6 '!link,!private' reply.json\n"
                     "  qm guest cmd 100 network-get-interfaces | guestip check -\n",
     },
+    {
+        .id = COMMAND_TERRAFORM,
+        .name = "terraform",
+        .operands = "use",
+        .missing = "the word 'use'",
+        .summary = "make this project run guestip's providers",
+        .description =
+            "Makes the Terraform or OpenTofu project in this folder run guestip's\n"
+            "providers in place of dmacvicar/libvirt, bpg/proxmox and Telmate/proxmox.\n"
+            "Works offline, edits no configuration or state, and changes nothing if the\n"
+            "project needs something that is not served.\n",
+        .examples = "  guestip terraform use && tofu plan\n"
+                    "  guestip terraform use --undo\n",
+    },
     { 0 },
 };
 

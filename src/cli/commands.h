@@ -10,6 +10,7 @@ typedef enum {
     COMMAND_WATCH = 1 << 2,
     COMMAND_LIST = 1 << 3,
     COMMAND_CHECK = 1 << 4,
+    COMMAND_TERRAFORM = 1 << 5,
 } CommandId;
 
 typedef struct {

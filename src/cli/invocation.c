@@ -133,6 +133,9 @@ static bool check_operands(Invocation *invocation)
     if (operands->len > 1 && !command->takes_many)
         return invocation_refuse(invocation, "'%s' is one too many: the form is guestip %s %s",
                                  (char *)operands->pdata[1], command->name, command->operands);
+    if (command->id == COMMAND_TERRAFORM && strcmp(operands->pdata[0], "use") != 0)
+        return invocation_refuse(invocation, "unknown command 'terraform %s'",
+                                 (char *)operands->pdata[0]);
     return true;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     const Format *format;
     bool quiet;
     bool verbose;
+    bool undo;
 
     char *error; /* why the command line was refused */
 } Invocation;

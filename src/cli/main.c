@@ -1,11 +1,14 @@
 /* The guestip command: a plain user of the library. */
 #include "cli/check.h"
+#include "cli/completion/complete.h"
 #include "cli/help.h"
 #include "cli/print.h"
 #include "cli/process.h"
 #include "cli/run.h"
+#include "cli/terraform/use.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static int print_version(void)
 {
@@ -16,6 +19,9 @@ static int print_version(void)
 
 static int dispatch(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], COMPLETE_WORD) == 0)
+        return complete_command(argc - 1, argv + 1);
+
     g_auto(Invocation) invocation = { 0 };
     if (!invocation_parse(&invocation, argc, argv))
         return help_refuse(invocation.command, invocation.error);
@@ -32,6 +38,8 @@ static int dispatch(int argc, char **argv)
     if (!cancel)
         return help_refuse_error(invocation.command, error);
 
+    if (invocation.command->id == COMMAND_TERRAFORM)
+        return invocation.undo ? terraform_undo() : terraform_use();
     if (invocation.command->id == COMMAND_CHECK)
         return check_command(&invocation);
     return run_command(&invocation, cancel);

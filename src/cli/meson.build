@@ -17,3 +17,6 @@ cli_sources = files(
   'table.c',
 )
 cli_dependencies = [glib]
+
+subdir('completion')
+subdir('terraform')

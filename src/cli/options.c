@@ -51,6 +51,9 @@ const Option options[] = {
     { OPTION_VERBOSE, 'v', "verbose", NULL, JUDGING,
       .help = "show each observation and decision, with its time" },
 
+    { OPTION_UNDO, 0, "undo", NULL, COMMAND_TERRAFORM,
+      .help = "put back what 'terraform use' replaced", .section = "Terraform" },
+
     { OPTION_HELP, 'h', "help", NULL, EVERY_COMMAND, .help = "show the help", .section = "About" },
     { OPTION_VERSION, 0, "version", NULL, EVERY_COMMAND, .help = "show the version" },
     { 0 },
@@ -63,6 +66,13 @@ const Option *option_find_letter(char letter)
             return option;
     }
     return NULL;
+}
+
+char *option_spelling(const Option *option)
+{
+    if (option->name)
+        return g_strconcat("--", option->name, NULL);
+    return g_strdup_printf("-%c", option->letter);
 }
 
 static bool parse_number(Invocation *invocation, const char *text, guint64 max, guint64 *number)
@@ -181,6 +191,9 @@ static bool apply(OptionId id, const char *value, Invocation *invocation, Guesti
     case OPTION_INSECURE:
         invocation->insecure = true;
         break;
+    case OPTION_UNDO:
+        invocation->undo = true;
+        break;
     case OPTION_QUIET:
         invocation->quiet = true;
         break;
@@ -197,8 +210,7 @@ static bool apply(OptionId id, const char *value, Invocation *invocation, Guesti
 
 bool option_apply(const Option *option, const char *value, Invocation *invocation)
 {
-    g_autofree char *name = option->name ? g_strdup_printf("--%s", option->name)
-                                         : g_strdup_printf("-%c", option->letter);
+    g_autofree char *name = option_spelling(option);
     if (!(option->commands & invocation->command->id))
         return invocation_refuse(invocation, "'%s' does not apply to %s", name,
                                  invocation->command->name);

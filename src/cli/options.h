@@ -28,6 +28,7 @@ typedef enum {
     OPTION_FORMAT,
     OPTION_QUIET,
     OPTION_VERBOSE,
+    OPTION_UNDO,
     OPTION_HELP,
     OPTION_VERSION,
 } OptionId;
@@ -47,6 +48,9 @@ extern const Option options[];
 
 /* NULL if there is none. */
 const Option *option_find_letter(char letter);
+
+/* "--name", or "-x" if it has no name. */
+char *option_spelling(const Option *option);
 
 /* Returns false and sets invocation->error if the command or the value does not suit it. */
 bool option_apply(const Option *option, const char *value, Invocation *invocation);

@@ -108,8 +108,13 @@ void progress_change(Progress *progress, size_t serial, const GuestipResult *res
     if (progress->style == STYLE_NONE)
         return;
 
-    char *summary = summarise(result);
+    /* An end is for the report to explain, and a VM that is ready at once made no progress. */
     const char *previous = g_tree_lookup(progress->waiting, GSIZE_TO_POINTER(serial));
+    const GuestipStatus status = guestip_result_get_status(result);
+    if (status != GUESTIP_STATUS_NOT_READY && !(status == GUESTIP_STATUS_READY && previous))
+        return;
+
+    char *summary = summarise(result);
     if (progress->style == STYLE_LINES && g_strcmp0(summary, previous) != 0) {
         g_autofree char *elapsed = elapsed_text(progress);
         print_message("[%s] %s", elapsed, summary);
@@ -120,9 +125,6 @@ void progress_change(Progress *progress, size_t serial, const GuestipResult *res
 void progress_finish(Progress *progress, size_t serial, const GuestipResult *result)
 {
     const bool ready = guestip_result_get_status(result) == GUESTIP_STATUS_READY;
-    if (ready && g_tree_lookup(progress->waiting, GSIZE_TO_POINTER(serial)))
-        progress_change(progress, serial, result);
-
     g_tree_remove(progress->waiting, GSIZE_TO_POINTER(serial));
     progress->n_ready += ready;
     progress->n_not_ready += !ready;

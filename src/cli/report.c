@@ -111,7 +111,8 @@ void report_add(Report *report, size_t serial, const GuestipResult *result)
         return; /* an empty list is an answer */
 
     if (!report->held) {
-        report_print(report, result);
+        if (report->command != COMMAND_WATCH) /* which has printed it as a change */
+            report_print(report, result);
     } else if (found || !is_table(report)) {
         const HeldResult held = { serial, guestip_result_copy(result) };
         g_array_append_val(report->held, held);

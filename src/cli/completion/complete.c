@@ -1,0 +1,143 @@
+/* Finds what the word that is being typed could become. */
+#include "cli/completion/complete.h"
+
+#include "cli/options.h"
+#include "cli/print.h"
+#include "cli/run.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Somebody is waiting at the keyboard. */
+#define TIMEOUT_MS 2000
+
+static void offer(const char *typed, const char *candidate, const char *description)
+{
+    g_autofree char *shown = guestip_printable(candidate);
+    if (!g_str_has_prefix(candidate, typed) || strcmp(shown, candidate) != 0)
+        return;
+    g_autofree char *line = g_strdup_printf("%s\t%s\n", candidate, description ? description : "");
+    print_output(line);
+}
+
+/* words are joined by spaces. */
+static void offer_words(const char *typed, const char *words)
+{
+    g_auto(GStrv) candidates = g_strsplit(words, " ", -1);
+    for (char **candidate = candidates; *candidate; candidate++)
+        offer(typed, *candidate, NULL);
+}
+
+static void offer_values(const char *typed, const Option *option)
+{
+    switch (option->id) {
+    case OPTION_FORMAT:
+        for (const Format *format = formats; format->name; format++)
+            offer(typed, format->name, NULL);
+        break;
+    case OPTION_NIC:
+        offer_words(typed, "any all");
+        break;
+    case OPTION_IPV4:
+    case OPTION_IPV6:
+    case OPTION_IP:
+    case OPTION_IGNORE:
+        offer_words(typed, "any private link");
+        break;
+    case OPTION_SOURCE:
+        offer_words(typed, "agent lease neighbour wire");
+        break;
+    case OPTION_CONNECT:
+        offer_words(typed, "qemu:///system qemu:///session");
+        break;
+    case OPTION_CA_FILE:
+        print_output(":files\n");
+        break;
+    default:
+        break;
+    }
+}
+
+static void offer_options(const char *typed, const Command *command)
+{
+    for (const Option *option = options; option->help; option++) {
+        g_autofree char *name = option_spelling(option);
+        if (!command || option->commands & command->id)
+            offer(typed, name, option->help);
+    }
+}
+
+static void offer_vms(const char *typed, int n_words, char **words)
+{
+    /* The finished words say where to connect. They lack only a target to be a command line. */
+    g_autofree char **argv = g_new0(char *, n_words + 2);
+    memcpy(argv, words, n_words * sizeof *words);
+    argv[n_words] = "*";
+    g_auto(Invocation) invocation = { 0 };
+    if (!invocation_parse(&invocation, n_words + 1, argv))
+        return;
+
+    const char *mark = strstr(typed, "://") ? strchr(typed, '#') : NULL;
+    g_autofree char *prefix = g_strndup(typed, mark ? mark - typed + 1 : 0);
+    g_autofree char *target = g_strconcat(prefix, "*", NULL);
+
+    /* Only names are wanted, so no guest's agent is troubled, or waited for. */
+    g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_LIST);
+    guestip_request_add_sources(request, "lease", NULL);
+    guestip_request_set_timeout(request, TIMEOUT_MS);
+    g_autoptr(GuestipClient) client = run_new_client(&invocation, NULL);
+    if (!client || !guestip_request_add_target(request, target, NULL))
+        return;
+
+    g_autoptr(GuestipResults) results = guestip_client_wait(client, request, NULL, NULL);
+    for (size_t i = 0; results && i < guestip_results_get_count(results); i++) {
+        const GuestipResult *result = guestip_results_get(results, i);
+        g_autofree char *candidate = g_strconcat(prefix, guestip_result_get_name(result), NULL);
+        if (guestip_result_get_id(result))
+            offer(typed, candidate, guestip_result_get_state(result));
+    }
+}
+
+/* The option that word is, if the next word is its value. */
+static const Option *option_awaiting_value(const char *word)
+{
+    for (const Option *option = options; option->help; option++) {
+        const char letter[] = { '-', option->letter, '\0' };
+        g_autofree char *name = option_spelling(option);
+        if (option->argument && (strcmp(word, name) == 0 || (letter[1] && !strcmp(word, letter))))
+            return option;
+    }
+    return NULL;
+}
+
+int complete_command(int argc, char **argv)
+{
+    if (argc < 2)
+        return EXIT_FAILURE;
+
+    const char *typed = argv[argc - 1];
+    const Command *command = NULL;
+    const Option *awaiting = NULL;
+    for (int i = 1; i < argc - 1; i++) {
+        if (!command && !awaiting)
+            command = command_find(argv[i]);
+        awaiting = awaiting ? NULL : option_awaiting_value(argv[i]);
+    }
+
+    if (awaiting) {
+        offer_values(typed, awaiting);
+    } else if (typed[0] == '-') {
+        offer_options(typed, command);
+    } else if (!command) {
+        for (command = commands; command->name; command++)
+            offer(typed, command->name, command->summary);
+    } else if (command->id == COMMAND_TERRAFORM) {
+        if (!g_strv_contains((const char *const *)argv, "use") || strcmp(typed, "use") == 0)
+            offer(typed, "use", command->summary);
+    } else if (command->id == COMMAND_CHECK) {
+        print_output(":files\n");
+    } else {
+        offer_vms(typed, argc - 1, argv);
+    }
+    return EXIT_SUCCESS;
+}

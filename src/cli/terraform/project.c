@@ -1,0 +1,258 @@
+/* Walks a project's modules, and collects what they ask of the peers. */
+#include "cli/terraform/project.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Project *project;
+    Remarks *remarks;
+    const Node *manifest; /* where `init` put each module; NULL if it has not run */
+    GHashTable *visited;  /* real paths */
+} Walk;
+
+typedef struct {
+    Walk *walk;
+    const char *folder;
+    const char *key;       /* as in the manifest: "" for the root, else "parent.child" */
+    Node all;              /* a list of its files, overriding ones last */
+    GHashTable *providers; /* local name to its entry in required_providers */
+} Module;
+
+static void visit_module(Walk *walk, const char *folder, const char *key, const Node *call);
+
+const char *project_data_folder(void)
+{
+    const char *folder = g_getenv("TF_DATA_DIR");
+    return folder && *folder ? folder : ".terraform";
+}
+
+static bool is_configuration(const char *name)
+{
+    return g_regex_match_simple("^[^.].*\\.(tf|tofu)(\\.json)?$", name, G_REGEX_RAW, 0);
+}
+
+static bool is_override(const char *name)
+{
+    return g_regex_match_simple("(^|_)override\\.(tf|tofu)(\\.json)?$", name, G_REGEX_RAW, 0);
+}
+
+static int compare_file_names(const void *a, const void *b)
+{
+    const char *first = *(char *const *)a;
+    const char *second = *(char *const *)b;
+    const int order = is_override(first) - is_override(second);
+    return order != 0 ? order : strcmp(first, second);
+}
+
+/* Leaves out "./", for the sake of messages. */
+static char *path_in(const char *folder, const char *name)
+{
+    if (g_str_has_prefix(name, "./"))
+        name += strlen("./");
+    return strcmp(folder, ".") == 0 && *name ? g_strdup(name)
+                                             : g_build_filename(folder, name, NULL);
+}
+
+static void read_files(Module *module, const Node *call)
+{
+    Walk *walk = module->walk;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GDir) folder = g_dir_open(module->folder, 0, &error);
+    if (!folder) {
+        remarks_refuse(walk->remarks, call, "%s", error->message);
+        return;
+    }
+
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name = NULL; (name = g_dir_read_name(folder));) {
+        if (is_configuration(name))
+            g_ptr_array_add(names, g_strdup(name));
+    }
+    if (names->len == 0 && !call)
+        remarks_refuse(walk->remarks, NULL, "this folder has no .tf file: run this in a project's");
+    g_ptr_array_sort(names, compare_file_names);
+
+    for (size_t i = 0; i < names->len; i++) {
+        g_autofree char *path = path_in(module->folder, names->pdata[i]);
+        Node *file =
+            g_file_test(path, G_FILE_TEST_IS_DIR) ? NULL : remarks_read(walk->remarks, path, NULL);
+        if (file) {
+            g_ptr_array_add(walk->project->files, file);
+            g_ptr_array_add(module->all.children, file);
+        }
+    }
+}
+
+/* The members of all the members of node that have that key. */
+static GPtrArray *members_within(const Node *node, const char *key)
+{
+    g_autoptr(GPtrArray) outer = node_members(node, key);
+    const Node together = { .kind = NODE_LIST, .children = outer };
+    return node_members(&together, NULL);
+}
+
+/* NULL if that local name is no peer's. */
+static Demand *demand_for(const Module *module, const char *local_name)
+{
+    const Node *entry = g_hash_table_lookup(module->providers, local_name);
+    const Peer *peer = peer_find(node_string(entry, "source"));
+    return peer ? &module->walk->project->demands[peer - peers] : NULL;
+}
+
+static void add_pin(Demand *demand, const Node *holder)
+{
+    const Node *pin = node_member(holder, "version");
+    if (pin)
+        g_ptr_array_add(demand->pins, (void *)pin);
+}
+
+static void collect_requirements(Module *module)
+{
+    g_autoptr(GPtrArray) settings = node_members(&module->all, "terraform");
+    const Node together = { .kind = NODE_LIST, .children = settings };
+    g_autoptr(GPtrArray) entries = members_within(&together, "required_providers");
+    for (size_t i = 0; i < entries->len; i++) {
+        Node *entry = entries->pdata[i];
+        g_hash_table_replace(module->providers, entry->key, entry);
+    }
+
+    for (size_t i = 0; i < entries->len; i++) {
+        const Node *entry = entries->pdata[i];
+        const bool overridden = g_hash_table_lookup(module->providers, entry->key) != entry;
+        Demand *demand = demand_for(module, entry->key);
+        if (!demand || overridden)
+            continue;
+        if (!demand->declaration)
+            demand->declaration = entry;
+        add_pin(demand, entry);
+    }
+}
+
+static void collect_provider_blocks(const Module *module)
+{
+    g_autoptr(GPtrArray) bodies = members_within(&module->all, "provider");
+    for (size_t i = 0; i < bodies->len; i++) {
+        const Node *body = bodies->pdata[i];
+        Demand *demand = demand_for(module, body->key);
+        if (!demand)
+            continue;
+        const Block block = { "provider", body->key, body };
+        g_array_append_val(demand->blocks, block);
+        add_pin(demand, body);
+    }
+}
+
+/* A resource belongs to the provider that it names, else to the one that its type starts with. */
+static char *local_name_of(const char *type, const Node *body)
+{
+    const Node *named = node_member(body, "provider");
+    if (named && named->text)
+        return g_strndup(named->text, strcspn(named->text, ".["));
+    return g_strndup(type, strcspn(type, "_"));
+}
+
+static void collect_resources(const Module *module, const Node *parent, const char *kind)
+{
+    g_autoptr(GPtrArray) types = members_within(parent, kind);
+    for (size_t i = 0; i < types->len; i++) {
+        const Node *type = types->pdata[i];
+        g_autoptr(GPtrArray) bodies = node_members(type, NULL);
+        for (size_t j = 0; j < bodies->len; j++) {
+            const Block block = { kind, type->key, bodies->pdata[j] };
+            g_autofree char *local_name = local_name_of(block.type, block.body);
+            Demand *demand = demand_for(module, local_name);
+            if (demand)
+                g_array_append_val(demand->blocks, block);
+        }
+    }
+}
+
+static const char *downloaded_folder(const Walk *walk, const char *key)
+{
+    const Node *records = node_member(walk->manifest, "Modules");
+    for (size_t i = 0; records && i < records->children->len; i++) {
+        const Node *record = records->children->pdata[i];
+        if (g_strcmp0(node_string(record, "Key"), key) == 0)
+            return node_string(record, "Dir");
+    }
+    return NULL;
+}
+
+static void follow_call(const Module *module, const Node *call)
+{
+    if (!node_member(call, "source"))
+        return; /* it overrides something else of a call */
+
+    Walk *walk = module->walk;
+    const char *source = node_string(call, "source");
+    g_autofree char *key = g_strconcat(module->key, *module->key ? "." : "", call->key, NULL);
+    if (source && (g_str_has_prefix(source, "./") || g_str_has_prefix(source, "../"))) {
+        g_autofree char *folder = path_in(module->folder, source);
+        visit_module(walk, folder, key, call);
+        return;
+    }
+
+    const char *folder = downloaded_folder(walk, key);
+    if (folder)
+        visit_module(walk, folder, key, call);
+    else
+        remarks_refuse(walk->remarks, call,
+                       "module %s is not downloaded, so it cannot be checked: run `tofu get` or "
+                       "`terraform get` first",
+                       key);
+}
+
+static void visit_module(Walk *walk, const char *folder, const char *key, const Node *call)
+{
+    char *real_path = realpath(folder, NULL);
+    if (real_path && !g_hash_table_add(walk->visited, real_path))
+        return;
+
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    g_autoptr(GHashTable) providers = g_hash_table_new(g_str_hash, g_str_equal);
+    Module module = { walk, folder, key, { .kind = NODE_LIST, .children = files }, providers };
+    read_files(&module, call);
+
+    collect_requirements(&module);
+    collect_provider_blocks(&module);
+    static const char *const kinds[] = { "resource", "data", "ephemeral", "action" };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        collect_resources(&module, &module.all, kinds[i]);
+
+    g_autoptr(GPtrArray) checks = members_within(&module.all, "check");
+    for (size_t i = 0; i < checks->len; i++)
+        collect_resources(&module, checks->pdata[i], "data");
+
+    g_autoptr(GPtrArray) calls = members_within(&module.all, "module");
+    for (size_t i = 0; i < calls->len; i++)
+        follow_call(&module, calls->pdata[i]);
+}
+
+Project *project_load(Remarks *remarks)
+{
+    Project *project = g_new0(Project, 1);
+    project->files = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
+    for (size_t i = 0; i < N_PEERS; i++) {
+        project->demands[i].pins = g_ptr_array_new();
+        project->demands[i].blocks = g_array_new(false, false, sizeof(Block));
+    }
+
+    g_autofree char *path = g_build_filename(project_data_folder(), "modules/modules.json", NULL);
+    g_autoptr(Node) manifest =
+        g_file_test(path, G_FILE_TEST_EXISTS) ? remarks_read(remarks, path, NULL) : NULL;
+    g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+    Walk walk = { project, remarks, manifest, visited };
+    visit_module(&walk, ".", "", NULL);
+    return project;
+}
+
+void project_free(Project *project)
+{
+    for (size_t i = 0; i < N_PEERS; i++) {
+        g_ptr_array_unref(project->demands[i].pins);
+        g_array_unref(project->demands[i].blocks);
+    }
+    g_ptr_array_unref(project->files);
+    g_free(project);
+}

@@ -1,0 +1,49 @@
+/* The structure of a Terraform file, with the place of each part. Nothing is evaluated.
+ *
+ * Both syntaxes give the same tree, that of the JSON one: `resource "a" "b" { ... }` is an object
+ * with the key "resource", holding "a", holding "b". Keys can repeat. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+    NODE_STRING,     /* with no template in it */
+    NODE_WORD,       /* a number, true, false, null, or a reference such as var.x */
+    NODE_EXPRESSION, /* anything that would need evaluating */
+    NODE_LIST,
+    NODE_OBJECT, /* also a block, and a whole file */
+} NodeKind;
+
+typedef enum {
+    WRITTEN_AS_ARGUMENT,
+    WRITTEN_AS_BLOCK,
+    WRITTEN_AS_JSON, /* which does not tell the two apart */
+} Written;
+
+typedef struct {
+    NodeKind kind;
+    Written written;
+    char *key;           /* in an object; else NULL */
+    char *text;          /* of a string or word; else NULL */
+    GPtrArray *children; /* of Node; never NULL */
+    const char *file;    /* interned */
+    unsigned line;
+    size_t start, end; /* the bytes of a member, from its key to the end of its value */
+} Node;
+
+void node_free(Node *node);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
+
+/* The members with that key, or all if it is NULL, of an object or of a list of objects. A member
+ * that is a list of objects, as JSON writes repeated blocks, is given once. node may be NULL. */
+GPtrArray *node_members(const Node *node, const char *key);
+
+/* The last member with that key, or NULL. */
+const Node *node_member(const Node *node, const char *key);
+
+/* The value of that member if it is a string, else NULL. */
+const char *node_string(const Node *node, const char *key);
+
+/* Parses a file, as JSON if its name ends in .json. If text is not NULL, it gets the contents. */
+Node *syntax_read(const char *path, char **text, GError **error);

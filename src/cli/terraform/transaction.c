@@ -1,0 +1,172 @@
+/* Changes to files that are made all together or not at all. Nothing is deleted before the end:
+ * what is replaced or removed is first renamed, so that each step can be reversed. */
+#include "cli/terraform/transaction.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_OPEN_FOLDERS 16
+
+typedef struct {
+    char *path;      /* where something now is */
+    char *origin;    /* where it was; NULL if it is new */
+    bool is_rubbish; /* delete it once all has succeeded */
+} Step;
+
+struct Transaction {
+    GArray *steps;
+    GError *error;
+};
+
+bool path_exists(const char *path)
+{
+    GStatBuf status;
+    return g_lstat(path, &status) == 0;
+}
+
+bool path_holds(const char *path, const char *text)
+{
+    GStatBuf status;
+    g_autofree char *contents = NULL;
+    return g_stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           (size_t)status.st_size == strlen(text) &&
+           g_file_get_contents(path, &contents, NULL, NULL) && strcmp(contents, text) == 0;
+}
+
+static void step_clear(void *data)
+{
+    Step *step = data;
+    g_free(step->path);
+    g_free(step->origin);
+}
+
+Transaction *transaction_new(void)
+{
+    Transaction *transaction = g_new0(Transaction, 1);
+    transaction->steps = g_array_new(false, false, sizeof(Step));
+    g_array_set_clear_func(transaction->steps, step_clear);
+    return transaction;
+}
+
+bool transaction_is_empty(const Transaction *transaction)
+{
+    return transaction->steps->len == 0;
+}
+
+static void add_step(Transaction *transaction, const char *path, const char *origin,
+                     bool is_rubbish)
+{
+    const Step step = { g_strdup(path), g_strdup(origin), is_rubbish };
+    g_array_append_val(transaction->steps, step);
+}
+
+/* Takes the result of a system call. */
+static bool succeeded(Transaction *transaction, int result, const char *verb, const char *path)
+{
+    const int code = errno;
+    if (result != 0)
+        g_set_error(&transaction->error, G_FILE_ERROR, g_file_error_from_errno(code),
+                    "cannot %s %s: %s", verb, path, g_strerror(code));
+    return result == 0;
+}
+
+static void make_parent(Transaction *transaction, const char *path)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (transaction->error || g_file_test(parent, G_FILE_TEST_IS_DIR))
+        return;
+
+    make_parent(transaction, parent);
+    if (!transaction->error && succeeded(transaction, g_mkdir(parent, 0777), "create", parent))
+        add_step(transaction, parent, NULL, false);
+}
+
+void transaction_remove(Transaction *transaction, const char *path)
+{
+    if (transaction->error || !path_exists(path))
+        return;
+
+    g_autofree char *aside = g_strdup_printf("%s.guestip-%08x", path, g_random_int());
+    if (succeeded(transaction, g_rename(path, aside), "replace", path))
+        add_step(transaction, aside, path, true);
+}
+
+static bool make_room(Transaction *transaction, const char *path)
+{
+    transaction_remove(transaction, path);
+    make_parent(transaction, path);
+    return !transaction->error;
+}
+
+void transaction_write(Transaction *transaction, const char *path, const char *text,
+                       bool executable)
+{
+    if (path_holds(path, text) && (!executable || g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)))
+        return;
+
+    GStatBuf old;
+    const bool keeps_mode = !executable && g_lstat(path, &old) == 0 && S_ISREG(old.st_mode);
+    if (!make_room(transaction, path) ||
+        !g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT,
+                                  executable ? 0777 : 0666, &transaction->error))
+        return;
+
+    add_step(transaction, path, NULL, false);
+    if (keeps_mode)
+        succeeded(transaction, g_chmod(path, old.st_mode & 0777), "set the mode of", path);
+}
+
+void transaction_link(Transaction *transaction, const char *path, const char *target)
+{
+    g_autofree char *old_target = g_file_read_link(path, NULL);
+    if (g_strcmp0(old_target, target) != 0 && make_room(transaction, path) &&
+        succeeded(transaction, symlink(target, path), "create", path))
+        add_step(transaction, path, NULL, false);
+}
+
+void transaction_move(Transaction *transaction, const char *from, const char *to)
+{
+    if (path_exists(from) && make_room(transaction, to) &&
+        succeeded(transaction, g_rename(from, to), "move", from))
+        add_step(transaction, to, from, false);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    return g_remove(path);
+}
+
+static void delete_rubbish(const Transaction *transaction)
+{
+    for (size_t i = 0; i < transaction->steps->len; i++) {
+        const Step *step = &g_array_index(transaction->steps, Step, i);
+        if (step->is_rubbish)
+            nftw(step->path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    }
+}
+
+static void take_back(Transaction *transaction)
+{
+    for (size_t i = transaction->steps->len; i-- > 0;) {
+        const Step *step = &g_array_index(transaction->steps, Step, i);
+        if ((step->origin ? g_rename(step->path, step->origin) : g_remove(step->path)) != 0)
+            g_prefix_error(&transaction->error, "%s is left over, after this: ", step->path);
+    }
+}
+
+bool transaction_finish(Transaction *transaction, GError **error)
+{
+    const bool ok = !transaction->error;
+    if (ok) {
+        delete_rubbish(transaction);
+    } else {
+        take_back(transaction);
+        g_propagate_error(error, transaction->error);
+    }
+    g_array_unref(transaction->steps);
+    g_free(transaction);
+    return ok;
+}

@@ -1,0 +1,133 @@
+/* Versions of providers, and Terraform's constraints on them. */
+#include "cli/terraform/version.h"
+
+#include <string.h>
+
+static const char constraint_pattern[] =
+    "^\\s*(=|!=|>=?|<=?|~>|)\\s*v?([0-9]{1,9})(?:\\.([0-9]{1,9}))?(?:\\.([0-9]{1,9}))?"
+    "(?:-([0-9A-Za-z.-]{1,63}))?\\s*$";
+
+static bool parse_constraint(const char *text, Constraint *constraint)
+{
+    g_autoptr(GRegex) regex = g_regex_new(constraint_pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(regex, text, 0, &match))
+        return false;
+
+    /* Groups at the end that did not take part are left out. */
+    g_auto(GStrv) groups = g_match_info_fetch_all(match);
+    const unsigned n_groups = g_strv_length(groups);
+
+    *constraint = (Constraint){ 0 };
+    g_strlcpy(constraint->relation, *groups[1] ? groups[1] : "=", sizeof constraint->relation);
+    for (unsigned i = 0; i < 3 && i + 2 < n_groups && *groups[i + 2]; i++)
+        constraint->version.numbers[constraint->n_numbers++] =
+            g_ascii_strtoull(groups[i + 2], NULL, 10);
+    if (n_groups > 5)
+        g_strlcpy(constraint->version.prerelease, groups[5], sizeof constraint->version.prerelease);
+    return true;
+}
+
+bool version_parse(const char *text, Version *version)
+{
+    Constraint constraint;
+    if (!text || !g_ascii_isdigit(*text) || !parse_constraint(text, &constraint))
+        return false;
+    *version = constraint.version;
+    return true;
+}
+
+char *version_to_text(const Version *version)
+{
+    return g_strdup_printf("%u.%u.%u%s%s", (unsigned)version->numbers[0],
+                           (unsigned)version->numbers[1], (unsigned)version->numbers[2],
+                           *version->prerelease ? "-" : "", version->prerelease);
+}
+
+int version_compare(const Version *a, const Version *b)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(a->numbers); i++) {
+        if (a->numbers[i] != b->numbers[i])
+            return a->numbers[i] < b->numbers[i] ? -1 : 1;
+    }
+    if (!*a->prerelease || !*b->prerelease)
+        return !*a->prerelease - !*b->prerelease;
+    return strcmp(a->prerelease, b->prerelease);
+}
+
+bool constraints_parse(const char *text, GArray *constraints)
+{
+    g_auto(GStrv) parts = g_strsplit(text, ",", -1);
+    for (char **part = parts; *part; part++) {
+        Constraint constraint;
+        if (!parse_constraint(*part, &constraint))
+            return false;
+        g_array_append_val(constraints, constraint);
+    }
+    return true;
+}
+
+static bool allows(const Constraint *constraint, const Version *version)
+{
+    const char *relation = constraint->relation;
+    const guint64 *numbers = constraint->version.numbers;
+    const int order = version_compare(version, &constraint->version);
+
+    if (strcmp(relation, "~>") == 0)
+        return order >= 0 && version->numbers[0] == numbers[0] &&
+               (constraint->n_numbers < 3 || version->numbers[1] == numbers[1]);
+    if (strcmp(relation, "!=") == 0)
+        return order != 0;
+    if (order == 0)
+        return strchr(relation, '=');
+    return strchr(relation, order < 0 ? '<' : '>');
+}
+
+bool constraints_allow(const GArray *constraints, const Version *version)
+{
+    bool named_exactly = false;
+    for (size_t i = 0; i < constraints->len; i++) {
+        const Constraint *constraint = &g_array_index(constraints, Constraint, i);
+        if (!allows(constraint, version))
+            return false;
+        named_exactly |= strcmp(constraint->relation, "=") == 0;
+    }
+    return named_exactly || !*version->prerelease;
+}
+
+/* A version that this constraint alone allows, as near as can be to the one that it names. */
+static Version suggestion(const Constraint *constraint)
+{
+    Version version = constraint->version;
+    if (strcmp(constraint->relation, "=") == 0)
+        return version;
+
+    version.prerelease[0] = '\0';
+    if (strcmp(constraint->relation, "<") == 0) {
+        size_t last = G_N_ELEMENTS(version.numbers) - 1;
+        while (last > 0 && version.numbers[last] == 0)
+            last--;
+        version.numbers[last] -= version.numbers[last] > 0;
+    } else if (!allows(constraint, &version)) {
+        version.numbers[2]++;
+    }
+    return version;
+}
+
+bool constraints_choose(const GArray *constraints, const Version *preferred, Version *chosen)
+{
+    *chosen = *preferred;
+    if (constraints_allow(constraints, preferred))
+        return true;
+
+    bool found = false;
+    for (size_t i = 0; i < constraints->len; i++) {
+        const Version version = suggestion(&g_array_index(constraints, Constraint, i));
+        if (constraints_allow(constraints, &version) &&
+            (!found || version_compare(&version, chosen) > 0)) {
+            *chosen = version;
+            found = true;
+        }
+    }
+    return found;
+}
