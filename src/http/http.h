@@ -60,7 +60,7 @@ typedef void (*HttpDone)(const HttpResponse *response, const GError *error, void
 
 /* Fails with REASON_UNTRUSTED if the CA file is unreadable or holds no certificate. It blocks
  * SIGPIPE in the calling thread. */
-HttpClient *http_client_new(Loop *loop, const HttpTrust *trust, GError **error);
+HttpClient *http_client_new(Loop *loop, const HttpTrust *settings, GError **error);
 
 /* Cancels the calls under way. */
 void http_client_free(HttpClient *client);
@@ -82,7 +82,7 @@ char *http_response_describe_stray(const HttpResponse *response);
 
 /* "https://HOST:PORT[/PREFIX]", with no final slash, from "SCHEME://HOST[:PORT][/PREFIX]". Fails
  * with REASON_UNREACHABLE, and quotes nothing if the URI may hold a password. */
-char *http_base_url(const char *uri, int default_port, GError **error);
+char *http_base_url(const char *text, int default_port, GError **error);
 
 /* Whether a header of that name and value would be one header and nothing more. */
 bool http_header_is_valid(const char *name, const char *value);

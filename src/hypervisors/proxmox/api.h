@@ -48,7 +48,7 @@ typedef struct {
 } ProxmoxReply;
 
 ProxmoxReply *proxmox_reply_new_cancelled(void);
-void proxmox_reply_free(void *reply);
+void proxmox_reply_free(void *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProxmoxReply, proxmox_reply_free)
 
 /* Takes over the reply. */

@@ -1,8 +1,8 @@
 /* The back end for Proxmox VE: its table of entries. */
 #include "hypervisors/backend.h"
 
-#include "hypervisors/proxmox/agent.h"
 #include "hypervisors/proxmox/container.h"
+#include "hypervisors/proxmox/hint.h"
 #include "hypervisors/proxmox/inventory.h"
 #include "hypervisors/proxmox/machine.h"
 
@@ -58,6 +58,17 @@ static void look_into_container(Vm *vm, Topic topic, GTask *task)
                   topic == TOPIC_ROUTES ? "routes" : "cloud-init's state");
 }
 
+static void look_into_vm(Vm *vm, Topic topic, GTask *task)
+{
+    if (vm->machine.agent_enabled)
+        hint_or_ask_agent(vm, topic, task);
+    else
+        task_fail(task, topic == TOPIC_AGENT ? REASON_NO_SOURCE : REASON_UNSUPPORTED,
+                  "The QEMU guest agent is off in the VM's options. Switch it on (qm set %s "
+                  "--agent 1), then stop and start the VM: a reboot from inside is not enough.",
+                  vm->guest->id);
+}
+
 static void look(Vm *vm, Topic topic, GTask *task)
 {
     if (topic == TOPIC_MACHINE) {
@@ -69,7 +80,7 @@ static void look(Vm *vm, Topic topic, GTask *task)
     if (vm->guest->is_container)
         look_into_container(vm, topic, task);
     else
-        proxmox_agent_look(vm, topic, task);
+        look_into_vm(vm, topic, task);
 }
 
 /* Proxmox has no logging out: a ticket only expires. */
@@ -86,7 +97,11 @@ const Backend guestip_backend = {
     .version = GUESTIP_VERSION,
     .cadence = {
         [TOPIC_MACHINE] = { 500, 5000 },
-        [TOPIC_AGENT] = { 1000 / REQUESTS_PER_SECOND, 1000 },
+        /* A Linux agent wakes every 100 ms, so a pause of 200 would just miss it each time. */
+        [TOPIC_AGENT] = { 160, 500 },
+        /* Reading a file holds a worker for half a second. */
+        [TOPIC_ROUTES] = { 500, 3000 },
+        [TOPIC_CLOUD_INIT] = { 500, 3000 },
     },
     .max_agent_calls = PROXMOX_WORKERS_USED,
     .open = open_connection,

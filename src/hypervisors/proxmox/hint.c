@@ -15,7 +15,7 @@ static const int64_t test_interval = SECONDS(30);
 
 typedef struct {
     GTask *task;
-    void (*ask)(Vm *vm, GTask *task);
+    Topic topic;
 } Screening;
 
 bool hint_says_port_is_closed(const char *device_tree)
@@ -65,7 +65,7 @@ static void on_device_tree(Vm *vm, ProxmoxReply *reply, void *data)
     else if (vm->port_closed && !test_is_due(vm))
         fail_as_closed(screening->task);
     else
-        screening->ask(vm, screening->task);
+        agent_look(vm->agent, screening->topic, screening->task);
 }
 
 static bool hint_gains(const Vm *vm)
@@ -74,7 +74,7 @@ static bool hint_gains(const Vm *vm)
            vm_is_in_crowd(vm) && vm_now(vm) < vm->node->hints_until;
 }
 
-void hint_screen(Vm *vm, GTask *task, void (*ask)(Vm *vm, GTask *task))
+void hint_or_ask_agent(Vm *vm, Topic topic, GTask *task)
 {
     static const char *const parameters[] = { "command", "info qtree", NULL };
     static const ProxmoxRequest request = {
@@ -83,11 +83,11 @@ void hint_screen(Vm *vm, GTask *task, void (*ask)(Vm *vm, GTask *task))
         .parameters = parameters,
         .harmless = true,
     };
-    const Screening screening = { task, ask };
+    const Screening screening = { task, topic };
 
     if (!hint_gains(vm)) {
         vm->port_closed = false;
-        ask(vm, task);
+        agent_look(vm->agent, topic, task);
     } else if (vm->port_closed && vm_now(vm) - vm->hint_read < hint_lifetime) {
         fail_as_closed(task);
     } else {

@@ -3,9 +3,8 @@
 
 #include "hypervisors/proxmox/vm.h"
 
-/* Fails the task with REASON_AGENT_SILENT if nothing in the guest has the agent's port open, and
- * otherwise hands it to ask. */
-void hint_screen(Vm *vm, GTask *task, void (*ask)(Vm *vm, GTask *task));
+/* Looks through the agent, unless nothing in the guest has its port open: REASON_AGENT_SILENT. */
+void hint_or_ask_agent(Vm *vm, Topic topic, GTask *task);
 
 /* Tells what came of asking an agent. */
 void hint_note_answer(Vm *vm);

@@ -11,7 +11,6 @@ proxmox_api = declare_dependency(
 proxmox_library = static_library(
   'proxmox-backend',
   files(
-    'agent.c',
     'backend.c',
     'config.c',
     'container.c',
@@ -19,8 +18,9 @@ proxmox_library = static_library(
     'inventory.c',
     'listing.c',
     'machine.c',
+    'transport.c',
     'vm.c',
   ),
-  dependencies: proxmox_api,
+  dependencies: [agent, proxmox_api],
 )
-proxmox_backend = declare_dependency(link_with: proxmox_library, dependencies: proxmox_api)
+proxmox_backend = declare_dependency(link_with: proxmox_library, dependencies: [agent, proxmox_api])

@@ -3,6 +3,7 @@
 #include "hypervisors/proxmox/vm.h"
 
 #include "hypervisors/proxmox/inventory.h"
+#include "hypervisors/proxmox/transport.h"
 
 #include <string.h>
 
@@ -174,17 +175,17 @@ static void send_first(void *data)
     proxmox_api_send(vm->connection->api, &request, on_reply, vm);
 }
 
-void vm_request(Vm *vm, const ProxmoxRequest *given, VmReplyFunc done, void *data)
+void vm_request(Vm *vm, const ProxmoxRequest *request, VmReplyFunc done, void *data)
 {
-    Request *request = g_new0(Request, 1);
-    request->method = g_intern_string(given->method);
-    request->call = g_strdup(given->path);
-    request->parameters = g_strdupv((GStrv)given->parameters);
-    request->harmless = given->harmless;
-    request->done = done;
-    request->data = data;
+    Request *copy = g_new0(Request, 1);
+    copy->method = g_intern_string(request->method);
+    copy->call = g_strdup(request->path);
+    copy->parameters = g_strdupv((GStrv)request->parameters);
+    copy->harmless = request->harmless;
+    copy->done = done;
+    copy->data = data;
 
-    g_queue_push_tail(&vm->requests, request);
+    g_queue_push_tail(&vm->requests, copy);
     if (vm->requests.length == 1)
         await_turn(vm);
 }
@@ -194,6 +195,7 @@ Vm *vm_attach(Connection *connection, const FoundVm *found, const VmListener *li
     Vm *vm = g_new0(Vm, 1);
     vm->connection = connection;
     vm->listener = listener;
+    vm->agent = agent_new(&proxmox_transport, vm);
     timer_init(&vm->turn, connection->loop, send_first, vm);
     move_to(vm, inventory_recall(connection->inventory, found->id));
     return vm;
@@ -205,6 +207,7 @@ void vm_detach(Vm *vm)
     const bool request_is_out = !g_queue_is_empty(&vm->requests) && !timer_is_running(&vm->turn);
 
     vm->listener = NULL;
+    g_clear_pointer(&vm->agent, agent_close);
     timer_stop(&vm->turn);
     if (!request_is_out)
         end_detached(vm);

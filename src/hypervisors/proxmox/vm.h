@@ -1,6 +1,7 @@
 /* A guest that is being followed, and the requests that are made about it. */
 #pragma once
 
+#include "hypervisors/agent/agent.h"
 #include "hypervisors/proxmox/connection.h"
 #include "hypervisors/proxmox/listing.h"
 
@@ -33,6 +34,7 @@ struct Vm {
     Guest *guest;
     Node *node;
     Machine machine;
+    Agent *agent;
 
     GQueue requests; /* the first is under way, or waits for its turn */
     Timer turn;

@@ -22,7 +22,7 @@ REPLIES = {
     "deep": (OK + b'\r\n{"data":' + b"[" * 100, b"", "64"),
     "cut-off": (OK + b'\r\n{"data":[{"vm', b"", "cut off"),
     "other-json": (OK + b"\r\n{}", b"", "not Proxmox's"),
-    "wrong-type": (OK + b'\r\n{"data":5}', b"", "not a list"),
+    "wrong-type": (OK + b'\r\n{"data":5}', b"", "is not a "),
     "not-http": (b"SSH-2.0-OpenSSH_9.2\r\n", b"", "not valid HTTP"),
 }
 

@@ -1,8 +1,13 @@
 """Tokens, passwords, privileges, and where the server is."""
 
+import re
+import shlex
+
 import pytest
 
 from sim.proxmox import AUDITOR, Boot
+from support.paths import BUILD, ROOT
+from support.process import Process
 
 
 @pytest.fixture
@@ -135,3 +140,12 @@ def test_malformed_uri(pve, uri, env, cause):
     output = result.stdout + result.stderr
     assert result.returncode in (1, 2) and cause in output and "hunter2" not in output
     assert pve.connections == 0
+
+
+def test_example_in_the_manual(pve, environment):
+    example = re.search(r"```sh\n(.*?)```", (ROOT / "docs/proxmox.md").read_text(), re.S)[1]
+    example = re.sub(r"'guestip@pve!.*'", shlex.quote(pve.token), example)
+    example = example.replace("pve-root-ca.pem", pve.ca_file)
+    example = example.replace("pve.lan", f"127.0.0.1:{pve.port}")
+    environment["PATH"] = f"{BUILD}:{environment['PATH']}"
+    assert Process(["sh", "-ec", example], env=environment).finish().stdout == "10.1.0.100\n"

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from sim.proxmox import Boot
 
 AGENT_CALL = "agent/network-get-interfaces"
@@ -75,3 +77,15 @@ def test_one_vm_needs_no_hint(pve):
     vm.start_agent()
     assert wait.finish().returncode == 0
     assert not pve.requests_for("/monitor")
+
+
+@pytest.mark.long
+def test_a_hint_that_is_wrong_delays_but_does_not_blind(pve):
+    closed = 'name = "org.qemu.guest_agent.0"\r\nport 1, guest off, host off, throttle off\r\n'
+    pve.faults.reply("/monitor", closed, times=None)
+    vms = [pve.add_vm(100 + n, f"web-{n}", guest=SILENT) for n in range(6)]
+    wait = pve.start("wait", "web-*")
+    pve.wait_requests("/monitor", 12)
+    for vm in vms:
+        vm.start_agent()
+    assert wait.finish().returncode == 0
