@@ -111,6 +111,32 @@ void set_error_from_last_call(GError **error, const char *doing)
     g_propagate_error(error, error_from_call(virGetLastError(), doing));
 }
 
+static bool is_unavailable(const virError *cause)
+{
+    const int code = code_of(cause);
+    return code == VIR_ERR_ARGUMENT_UNSUPPORTED || code == VIR_ERR_OPERATION_UNSUPPORTED ||
+           code == VIR_ERR_NO_SUPPORT || code == VIR_ERR_ACCESS_DENIED;
+}
+
+GError *error_from_arp_source(const virError *cause)
+{
+    if (!is_unavailable(cause) && !says(cause, "wrong nlmsg len"))
+        return error_from_call(cause, "read its host's neighbour table");
+
+    g_autofree char *quoted = quote(cause);
+    return g_error_new(REASON_ERROR, REASON_NO_SOURCE,
+                       "This libvirt cannot read its host's neighbour table: %s.", quoted);
+}
+
+void set_error_from_last_source_call(GError **error, const char *doing)
+{
+    GError *failure = error_from_call(virGetLastError(), doing);
+
+    if (failure->code == REASON_DENIED)
+        failure->code = REASON_NO_SOURCE;
+    g_propagate_error(error, failure);
+}
+
 GError *error_agent_not_connected(void)
 {
     return g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
@@ -132,6 +158,13 @@ GError *error_agent_has_no_channel(void)
                        "The VM has no guest agent channel. Add <channel type='unix'><target "
                        "type='virtio' name='org.qemu.guest_agent.0'/></channel> to its devices, "
                        "and install qemu-guest-agent in it.");
+}
+
+GError *error_agent_has_unusable_channel(void)
+{
+    return g_error_new(REASON_ERROR, REASON_NO_SOURCE,
+                       "libvirt cannot use the VM's guest agent channel, which is not a unix "
+                       "socket. Change it to <channel type='unix'>, and start the VM anew.");
 }
 
 GError *error_agent_needs_write_access(void)
@@ -177,18 +210,15 @@ GError *error_from_agent(const virError *cause)
 
     if (is_refusal(cause))
         return error_from_refusal(cause);
+    if (says(cause, "agent is not configured"))
+        return error_agent_has_no_channel();
+    if (is_unavailable(cause))
+        return g_error_new(REASON_ERROR, REASON_NO_SOURCE,
+                           "libvirt will not ask a guest agent here: %s.", quoted);
 
     switch (code_of(cause)) {
     case VIR_ERR_OPERATION_DENIED:
         return error_agent_needs_write_access();
-    case VIR_ERR_ARGUMENT_UNSUPPORTED:
-    case VIR_ERR_OPERATION_UNSUPPORTED:
-    case VIR_ERR_NO_SUPPORT:
-    case VIR_ERR_ACCESS_DENIED:
-        if (says(cause, "agent is not configured"))
-            return error_agent_has_no_channel();
-        return g_error_new(REASON_ERROR, REASON_NO_SOURCE,
-                           "libvirt will not ask a guest agent here: %s.", quoted);
     case VIR_ERR_AGENT_UNRESPONSIVE:
     case VIR_ERR_AGENT_UNSYNCED:
     case VIR_ERR_OPERATION_TIMEOUT:

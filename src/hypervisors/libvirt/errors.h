@@ -16,8 +16,14 @@ GError *error_from_call(const virError *cause, const char *doing);
 /* For a call that goes to the guest agent. */
 GError *error_from_agent(const virError *cause);
 
+/* For a call that reads the host's neighbour table. */
+GError *error_from_arp_source(const virError *cause);
+
 /* The error of this thread's last libvirt call, as error_from_call() gives it. */
 void set_error_from_last_call(GError **error, const char *doing);
+
+/* The same for a call that only one source needs: being denied it rules out just that source. */
+void set_error_from_last_source_call(GError **error, const char *doing);
 
 /* Whether the agent refused a command in words that fit both a blocked command and a guest whose
  * file systems are frozen. error_from_agent() takes them for the former. */
@@ -27,4 +33,5 @@ bool agent_refusal_is_ambiguous(const virError *cause);
 GError *error_agent_not_connected(void);
 GError *error_agent_frozen(void);
 GError *error_agent_has_no_channel(void);
+GError *error_agent_has_unusable_channel(void);
 GError *error_agent_needs_write_access(void);

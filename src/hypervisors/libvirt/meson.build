@@ -11,3 +11,37 @@ libvirt_common = declare_dependency(
   ),
   dependencies: libvirt_common_needs,
 )
+
+libvirt_needs = [libvirt_common, dependency('libmnl', include_type: 'system'), dependency('threads')]
+libvirt_library = static_library(
+  'libvirt-backend',
+  files(
+    'boot.c',
+    'connection.c',
+    'dating.c',
+    'domain.c',
+    'events.c',
+    'find.c',
+    'host.c',
+    'look-agent.c',
+    'look-leases.c',
+    'look-machine.c',
+    'look-neighbours.c',
+    'netlink.c',
+    'network-cache.c',
+    'network.c',
+    'vm.c',
+    'wakeups.c',
+    'wire/arp.c',
+    'wire/claims.c',
+    'wire/dhcp.c',
+    'wire/filter.c',
+    'wire/frame.c',
+    'wire/ndp.c',
+    'wire/tap.c',
+    'wire/wire.c',
+    'workers.c',
+  ),
+  dependencies: libvirt_needs,
+)
+libvirt_backend = declare_dependency(link_with: libvirt_library, dependencies: libvirt_needs)

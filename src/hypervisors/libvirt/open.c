@@ -6,6 +6,8 @@
 
 #include <dlfcn.h>
 #include <libxml/parser.h>
+#include <signal.h>
+#include <string.h>
 
 static void ignore_error(void *data, virError *error)
 {
@@ -22,6 +24,10 @@ static bool program_links_libvirt(void)
 
 static void *run_events(void *data)
 {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+
     while (virEventRunDefaultImpl() == 0)
         continue;
     return NULL;
@@ -50,22 +56,34 @@ void libvirt_prepare(GuestipLibvirtEvents events)
         g_once(&events_started, start_events, NULL);
 }
 
-static int refuse_to_ask(virConnectCredential *credentials, unsigned count, void *data)
+/* Gives the password that the URI holds, if it does, and refuses every other question. */
+static int answer(virConnectCredential *credentials, unsigned count, void *password)
 {
-    return -1;
+    for (unsigned i = 0; i < count; i++) {
+        const int kind = credentials[i].type;
+        if (!password || (kind != VIR_CRED_PASSPHRASE && kind != VIR_CRED_NOECHOPROMPT))
+            return -1;
+
+        credentials[i].result = strdup(password);
+        credentials[i].resultlen = strlen(password);
+    }
+    return 0;
 }
 
 virConnect *libvirt_open(const char *uri, unsigned flags, GError **error)
 {
+    const char *chosen = uri ? uri : g_getenv("LIBVIRT_DEFAULT_URI");
+    g_autofree char *password = uri_password(chosen);
+    g_autofree char *batch_uri = uri_for_opening(chosen);
+
     /* libvirt looks in its auth.conf only for the kinds of credential that are listed here. */
-    int kinds[] = { VIR_CRED_AUTHNAME, VIR_CRED_PASSPHRASE, VIR_CRED_REALM };
+    int kinds[] = { VIR_CRED_AUTHNAME, VIR_CRED_PASSPHRASE, VIR_CRED_NOECHOPROMPT, VIR_CRED_REALM };
     virConnectAuth auth = {
         .credtype = kinds,
         .ncredtype = G_N_ELEMENTS(kinds),
-        .cb = refuse_to_ask,
+        .cb = answer,
+        .cbdata = password,
     };
-    const char *chosen = uri ? uri : g_getenv("LIBVIRT_DEFAULT_URI");
-    g_autofree char *batch_uri = uri_without_prompts(chosen);
 
     virConnect *connection = virConnectOpenAuth(batch_uri, &auth, flags);
     if (!connection) {

@@ -42,16 +42,23 @@ char *uri_jump_host(const char *uri)
     return g_string_free(text, false);
 }
 
-char *uri_without_prompts(const char *uri)
+char *uri_password(const char *uri)
 {
     g_autoptr(GUri) parsed = parse(uri);
-    if (!parsed || !g_str_has_suffix(g_uri_get_scheme(parsed), "+ssh"))
+    return parsed ? g_strdup(g_uri_get_password(parsed)) : NULL;
+}
+
+char *uri_for_opening(const char *uri)
+{
+    g_autoptr(GUri) parsed = parse(uri);
+    if (!has_host(parsed))
         return g_strdup(uri);
 
+    g_autofree char *plain = g_uri_to_string_partial(parsed, G_URI_HIDE_PASSWORD);
     const char *query = g_uri_get_query(parsed);
-    if (query && strstr(query, "no_tty="))
-        return g_strdup(uri);
-    return g_strconcat(uri, query ? "&" : "?", "no_tty=1", NULL);
+    if (!g_str_has_suffix(g_uri_get_scheme(parsed), "+ssh") || (query && strstr(query, "no_tty=")))
+        return g_steal_pointer(&plain);
+    return g_strconcat(plain, query ? "&" : "?", "no_tty=1", NULL);
 }
 
 char *uri_for_display(const char *uri)

@@ -9,8 +9,12 @@ bool uri_names_host(const char *uri);
 /* "[USER@]HOST[:PORT]" if the transport is SSH; else NULL. */
 char *uri_jump_host(const char *uri);
 
-/* The same URI, but ssh will fail where it would have asked a question on the terminal. */
-char *uri_without_prompts(const char *uri);
+/* NULL if it has none. */
+char *uri_password(const char *uri);
+
+/* Without the password, which libvirt might quote, and with ssh told to fail where it would have
+ * asked a question on the terminal. */
+char *uri_for_opening(const char *uri);
 
 /* For messages: without a password or parameters. */
 char *uri_for_display(const char *uri);

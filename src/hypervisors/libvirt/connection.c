@@ -1,0 +1,176 @@
+/* The libvirt back end: a connection, its searches, and the news that it passes on to its VMs. */
+#include "hypervisors/libvirt/connection.h"
+
+#include "hypervisors/libvirt/look.h"
+#include "hypervisors/libvirt/vm.h"
+
+typedef struct {
+    Job job;
+    Host *host;
+    char *text;
+    Found *found;
+    GError *error;
+
+    /* The loop's own. */
+    Connection *connection;
+    GTask *task;
+    GList link;
+} Search;
+
+static bool search_on_connection(virConnect *connection, const Site *site, void *data,
+                                 GError **error)
+{
+    Search *search = data;
+
+    search->found = find_domains(connection, search->text, error);
+    return search->found != NULL;
+}
+
+static void run_search(Job *job)
+{
+    Search *search = (Search *)job;
+    host_call(search->host, job->lane, search_on_connection, search, &search->error);
+}
+
+static void finish_search(Job *job)
+{
+    Search *search = (Search *)job;
+
+    g_queue_unlink(&search->connection->searches, &search->link);
+    if (search->found)
+        task_give_found(search->task, g_steal_pointer(&search->found));
+    else
+        task_give_error(search->task, g_steal_pointer(&search->error));
+}
+
+static void free_search(Job *job)
+{
+    Search *search = (Search *)job;
+
+    g_clear_pointer(&search->found, found_free);
+    g_clear_error(&search->error);
+    host_unref(search->host);
+    g_free(search->text);
+    g_free(search);
+}
+
+static void connection_find(Connection *connection, const char *text, GTask *task)
+{
+    static const JobType type = { run_search, finish_search, free_search };
+    Search *search = g_new(Search, 1);
+
+    *search = (Search){
+        .job.type = &type,
+        .host = host_ref(connection->host),
+        .text = g_strdup(text),
+        .connection = connection,
+        .task = task,
+        .link.data = search,
+    };
+    g_queue_push_tail_link(&connection->searches, &search->link);
+    workers_submit(connection->workers, LANE_QUERY, &search->job);
+}
+
+static bool next_vm(GHashTableIter *iterator, Vm **vm)
+{
+    return g_hash_table_iter_next(iterator, NULL, (void **)vm);
+}
+
+static void on_event(EventKind kind, const char *uuid, void *data)
+{
+    const Connection *connection = data;
+    Vm *vm = g_hash_table_lookup(connection->vms, uuid);
+    GHashTableIter iterator;
+
+    if (vm)
+        vm_hear_event(vm, kind);
+
+    g_hash_table_iter_init(&iterator, connection->vms);
+    while (kind == EVENT_CONNECTION && next_vm(&iterator, &vm))
+        vm_hear_event(vm, kind);
+
+    if (kind == EVENT_CONNECTION || kind == EVENT_DEFINITION || kind == EVENT_BOOTED ||
+        kind == EVENT_RESTORED)
+        connection->endpoint->inventory_changed(connection->endpoint->data);
+}
+
+static void on_leases_changed(const char *bridge, void *data)
+{
+    const Connection *connection = data;
+    GHashTableIter iterator;
+
+    g_hash_table_iter_init(&iterator, connection->vms);
+    for (Vm *vm; next_vm(&iterator, &vm);)
+        vm_hear_leases_changed(vm, bridge);
+}
+
+static void on_neighbour_answered(const Neighbour *neighbour, void *data)
+{
+    const Connection *connection = data;
+    GHashTableIter iterator;
+
+    g_hash_table_iter_init(&iterator, connection->vms);
+    for (Vm *vm; next_vm(&iterator, &vm);)
+        vm_hear_neighbour(vm, neighbour);
+}
+
+static Connection *connection_open(const Endpoint *endpoint, GError **error)
+{
+    const GuestipLibvirtEvents events = endpoint->settings->libvirt_events;
+    Connection *connection = g_new0(Connection, 1);
+
+    libvirt_prepare(events);
+    connection->endpoint = endpoint;
+    connection->workers = workers_new(endpoint->loop);
+    connection->vms = g_hash_table_new(g_str_hash, g_str_equal);
+
+    const EventSink sink = { connection->workers, on_event, connection };
+    connection->host = host_new(endpoint->uri, events != GUESTIP_LIBVIRT_EVENTS_NONE, &sink);
+
+    const WakeupListener listener = { on_leases_changed, on_neighbour_answered, connection };
+    connection->wakeups = wakeups_new(endpoint->loop, connection->workers, &listener);
+    return connection;
+}
+
+static void on_workers_closed(void *data)
+{
+    Connection *connection = data;
+    GTask *task = connection->closing;
+
+    host_unref(connection->host);
+    workers_unref(connection->workers);
+    g_hash_table_unref(connection->vms);
+    g_free(connection);
+    task_give_true(task);
+}
+
+static void connection_close(Connection *connection, GTask *task)
+{
+    for (GList *link; (link = g_queue_pop_head_link(&connection->searches));) {
+        const Search *search = link->data;
+        task_fail(search->task, REASON_UNREACHABLE, "The client is closing.");
+    }
+
+    connection->closing = task;
+    wakeups_free(connection->wakeups);
+    host_disconnect(connection->host);
+    workers_close(connection->workers, on_workers_closed, connection);
+}
+
+const Backend guestip_backend = {
+    .version = GUESTIP_VERSION,
+    .cadence = {
+        [TOPIC_MACHINE] = { 250, 2000 },
+        [TOPIC_AGENT] = { 20, 1000 },
+        [TOPIC_WIRE] = { 1000, 5000 },
+        [TOPIC_LEASE] = { 100, 1000 },
+        [TOPIC_NEIGHBOUR] = { 250, 2000 },
+    },
+    .max_agent_calls = MAX_AGENT_CALLS,
+    .open = connection_open,
+    .find = connection_find,
+    .attach = vm_attach,
+    .look = vm_look,
+    .detach = vm_detach,
+    .close = connection_close,
+};

@@ -1,0 +1,16 @@
+/* The back end's state on the engine's loop. Workers never see it. */
+#pragma once
+
+#include "hypervisors/backend.h"
+#include "hypervisors/libvirt/host.h"
+#include "hypervisors/libvirt/wakeups.h"
+
+struct Connection {
+    const Endpoint *endpoint;
+    Workers *workers;
+    Host *host;
+    Wakeups *wakeups;
+    GHashTable *vms; /* UUID -> Vm */
+    GQueue searches; /* those under way */
+    GTask *closing;
+};

@@ -1,0 +1,133 @@
+/* Whether a lease or a neighbour entry belongs to the guest's present boot. */
+#include "hypervisors/libvirt/dating.h"
+
+/* Seconds by which a remote hypervisor's clock may be ahead of ours. */
+enum {
+    CLOCK_TOLERANCE = 60
+};
+
+static Standing standing_of_older(const BootClues *boot)
+{
+    return boot->continued ? STANDING_UNDATED : STANDING_STALE;
+}
+
+Standing date_lease(const Lease *lease, const BootClues *boot, bool nic_is_silent)
+{
+    if (nic_is_silent)
+        return standing_of_older(boot);
+    if (lease->expiry == 0 || lease->lease_time == 0 || boot->start == 0)
+        return STANDING_UNDATED;
+
+    /* dnsmasq records no time of grant. One in the future shows that the lease time is wrong. */
+    const int64_t granted = lease->expiry - lease->lease_time;
+    if (granted > boot->now / G_USEC_PER_SEC + CLOCK_TOLERANCE)
+        return STANDING_UNDATED;
+    return granted >= boot->start / G_USEC_PER_SEC ? STANDING_CURRENT : standing_of_older(boot);
+}
+
+Standing date_neighbour(int64_t confirmed, const BootClues *boot)
+{
+    if (boot->start == 0)
+        return STANDING_UNDATED;
+    return confirmed > boot->start ? STANDING_CURRENT : standing_of_older(boot);
+}
+
+static bool is_newer(const Lease *a, const Lease *b)
+{
+    if (a->standing != b->standing)
+        return a->standing == STANDING_CURRENT;
+    if (a->expiry != b->expiry)
+        return a->expiry == 0 || (b->expiry != 0 && a->expiry > b->expiry);
+
+    /* libvirt lists them in no lasting order. */
+    return address_compare(&a->address, &b->address) < 0;
+}
+
+static void keep_newest_of(GArray *leases, Family family)
+{
+    Lease *newest = NULL;
+
+    for (unsigned i = 0; i < leases->len; i++) {
+        Lease *lease = &g_array_index(leases, Lease, i);
+        if (lease->address.family != family || lease->standing == STANDING_STALE)
+            continue;
+
+        if (!newest) {
+            newest = lease;
+        } else if (is_newer(lease, newest)) {
+            newest->standing = STANDING_SUPERSEDED;
+            newest = lease;
+        } else {
+            lease->standing = STANDING_SUPERSEDED;
+        }
+    }
+}
+
+void leases_keep_newest(GArray *leases)
+{
+    keep_newest_of(leases, FAMILY_IPV4);
+    keep_newest_of(leases, FAMILY_IPV6);
+}
+
+struct LeaseHistory {
+    GHashTable *reviewed; /* a set of MACs, as text */
+    GHashTable *leases;   /* "MAC ADDRESS" -> Lease */
+};
+
+LeaseHistory *lease_history_new(void)
+{
+    LeaseHistory *history = g_new(LeaseHistory, 1);
+    history->reviewed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    history->leases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return history;
+}
+
+void lease_history_free(LeaseHistory *history)
+{
+    g_hash_table_unref(history->reviewed);
+    g_hash_table_unref(history->leases);
+    g_free(history);
+}
+
+static char *key_of(const Lease *lease)
+{
+    return g_strconcat(mac_text(&lease->mac).text, " ", address_text(&lease->address).text, NULL);
+}
+
+static void record(LeaseHistory *history, const Lease *lease)
+{
+    g_hash_table_insert(history->leases, key_of(lease), g_memdup2(lease, sizeof *lease));
+}
+
+void lease_history_condemn(LeaseHistory *history, const Lease *lease)
+{
+    /* An endless lease looks the same after the guest has asked for it again. */
+    if (lease->expiry == 0)
+        return;
+
+    Lease stale = *lease;
+    stale.standing = STANDING_STALE;
+    stale.certain = true;
+    record(history, &stale);
+}
+
+void lease_history_review(LeaseHistory *history, const Mac *mac, GArray *leases, bool just_booted)
+{
+    const bool is_first = g_hash_table_add(history->reviewed, g_strdup(mac_text(mac).text));
+
+    for (unsigned i = 0; i < leases->len; i++) {
+        Lease *lease = &g_array_index(leases, Lease, i);
+        g_autofree char *key = key_of(lease);
+        const Lease *known = g_hash_table_lookup(history->leases, key);
+
+        if (known && known->expiry == lease->expiry) {
+            lease->standing = known->standing;
+            lease->certain = known->certain;
+            continue;
+        }
+
+        lease->standing = is_first ? STANDING_STALE : STANDING_CURRENT;
+        lease->certain = !is_first || (just_booted && lease->expiry != 0);
+        record(history, lease);
+    }
+}

@@ -1,0 +1,43 @@
+/* Whether a lease or a neighbour entry belongs to the guest's present boot. Both outlive reboots,
+ * and even the VM, so a new VM with an old MAC has an address before it has run. No I/O. */
+#pragma once
+
+#include "core/observation.h"
+
+/* Times are microseconds since the epoch, on the hypervisor's clock. */
+typedef struct {
+    int64_t start;  /* the boot began no earlier, unless it is continued; 0 if nothing tells */
+    bool continued; /* the guest may have been restored or migrated since it booted */
+    int64_t now;
+} BootClues;
+
+typedef struct {
+    Mac mac;
+    Address address;
+    int64_t expiry;     /* seconds since the epoch; 0 is never */
+    int64_t lease_time; /* seconds; 0 if unknown */
+
+    Standing standing;
+    bool certain; /* the standing is known from what we watched, and needs no clock */
+} Lease;
+
+/* nic_is_silent: the NIC has not sent one frame since QEMU started. */
+Standing date_lease(const Lease *lease, const BootClues *boot, bool nic_is_silent);
+Standing date_neighbour(int64_t confirmed, const BootClues *boot);
+
+/* Of one NIC's leases that count, leaves the newest of each family, and supersedes the others. */
+void leases_keep_newest(GArray *leases);
+
+/* The leases that were seen during one boot. */
+typedef struct LeaseHistory LeaseHistory;
+
+LeaseHistory *lease_history_new(void);
+void lease_history_free(LeaseHistory *history);
+
+/* Takes note of all of a NIC's leases, and settles those that it can. One that is new or renewed
+ * since the NIC's last review is current. At its first, they are stale if the guest has only just
+ * begun to boot. */
+void lease_history_review(LeaseHistory *history, const Mac *mac, GArray *leases, bool just_booted);
+
+/* Remembers that a reviewed lease is stale, until it is renewed. */
+void lease_history_condemn(LeaseHistory *history, const Lease *lease);

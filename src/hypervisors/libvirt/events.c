@@ -1,0 +1,152 @@
+/* libvirt's events, carried from its loop to ours. */
+#include "hypervisors/libvirt/events.h"
+
+enum {
+    N_CALLBACKS = 5
+};
+
+/* Counted, since libvirt lets go of a callback's data some time after it was deregistered. */
+struct Subscription {
+    virConnect *connection;
+    EventSink sink;
+    int callback_ids[N_CALLBACKS];
+};
+
+typedef struct {
+    Job job;
+    EventSink sink;
+    EventKind kind;
+    char uuid[VIR_UUID_STRING_BUFLEN];
+} Event;
+
+static void deliver(Job *job)
+{
+    const Event *event = (Event *)job;
+    event->sink.func(event->kind, event->uuid, event->sink.data);
+}
+
+static void free_event(Job *job)
+{
+    g_free(job);
+}
+
+static void post(const EventSink *sink, EventKind kind, virDomain *domain)
+{
+    static const JobType type = { .finish = deliver, .free = free_event };
+    Event *event = g_new(Event, 1);
+
+    *event = (Event){ .job.type = &type, .sink = *sink, .kind = kind };
+    if (domain)
+        virDomainGetUUIDString(domain, event->uuid);
+    workers_post(sink->workers, &event->job);
+}
+
+void events_post_connection(const EventSink *sink)
+{
+    post(sink, EVENT_CONNECTION, NULL);
+}
+
+static const EventSink *sink_of(void *subscription)
+{
+    return &((Subscription *)subscription)->sink;
+}
+
+static EventKind lifecycle_kind(int event, int detail)
+{
+    if (event == VIR_DOMAIN_EVENT_DEFINED || event == VIR_DOMAIN_EVENT_UNDEFINED)
+        return EVENT_DEFINITION;
+    if (event != VIR_DOMAIN_EVENT_STARTED || detail == VIR_DOMAIN_EVENT_STARTED_WAKEUP)
+        return EVENT_STATE;
+    return detail == VIR_DOMAIN_EVENT_STARTED_BOOTED ? EVENT_BOOTED : EVENT_RESTORED;
+}
+
+static int on_lifecycle(virConnect *connection, virDomain *domain, int event, int detail,
+                        void *data)
+{
+    post(sink_of(data), lifecycle_kind(event, detail), domain);
+    return 0;
+}
+
+static void on_reboot(virConnect *connection, virDomain *domain, void *data)
+{
+    post(sink_of(data), EVENT_REBOOTED, domain);
+}
+
+static void on_agent(virConnect *connection, virDomain *domain, int state, int reason, void *data)
+{
+    const bool connected = state == VIR_CONNECT_DOMAIN_EVENT_AGENT_LIFECYCLE_STATE_CONNECTED;
+    post(sink_of(data), connected ? EVENT_AGENT_CONNECTED : EVENT_AGENT_DISCONNECTED, domain);
+}
+
+static void on_device(virConnect *connection, virDomain *domain, const char *alias, void *data)
+{
+    post(sink_of(data), EVENT_STATE, domain);
+}
+
+static void on_close(virConnect *connection, int reason, void *data)
+{
+    events_post_connection(sink_of(data));
+}
+
+static const struct {
+    virDomainEventID id;
+    void (*func)(void);
+} callbacks[N_CALLBACKS] = {
+    { VIR_DOMAIN_EVENT_ID_LIFECYCLE, (void (*)(void))on_lifecycle },
+    { VIR_DOMAIN_EVENT_ID_REBOOT, (void (*)(void))on_reboot },
+    { VIR_DOMAIN_EVENT_ID_AGENT_LIFECYCLE, (void (*)(void))on_agent },
+    { VIR_DOMAIN_EVENT_ID_DEVICE_ADDED, (void (*)(void))on_device },
+    { VIR_DOMAIN_EVENT_ID_DEVICE_REMOVED, (void (*)(void))on_device },
+};
+
+static void subscription_clear(void *data)
+{
+    workers_unref(sink_of(data)->workers);
+}
+
+static void subscription_unref(void *subscription)
+{
+    g_atomic_rc_box_release_full(subscription, subscription_clear);
+}
+
+Subscription *events_subscribe(virConnect *connection, const EventSink *sink)
+{
+    Subscription *subscription = g_atomic_rc_box_new0(Subscription);
+
+    subscription->connection = connection;
+    subscription->sink = *sink;
+    workers_ref(sink->workers);
+
+    for (int i = 0; i < N_CALLBACKS; i++) {
+        subscription->callback_ids[i] = virConnectDomainEventRegisterAny(
+            connection, NULL, callbacks[i].id, VIR_DOMAIN_EVENT_CALLBACK(callbacks[i].func),
+            g_atomic_rc_box_acquire(subscription), subscription_unref);
+        if (subscription->callback_ids[i] < 0)
+            subscription_unref(subscription);
+    }
+
+    /* It gets no reference: some drivers would never drop it, and unregistering waits for it. */
+    virConnectRegisterCloseCallback(connection, on_close, subscription, NULL);
+    return subscription;
+}
+
+bool events_are_complete(const Subscription *subscription)
+{
+    for (int i = 0; i < N_CALLBACKS; i++) {
+        if (subscription->callback_ids[i] < 0)
+            return false;
+    }
+    return true;
+}
+
+void events_unsubscribe(Subscription *subscription)
+{
+    virConnect *connection = subscription->connection;
+
+    virConnectUnregisterCloseCallback(connection, on_close);
+    for (int i = 0; i < N_CALLBACKS; i++) {
+        if (subscription->callback_ids[i] >= 0)
+            virConnectDomainEventDeregisterAny(connection, subscription->callback_ids[i]);
+    }
+    subscription_unref(subscription);
+}

@@ -1,0 +1,105 @@
+/* Finding domains by id, UUID, name or pattern. */
+#include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/look.h"
+#include "hypervisors/libvirt/uri.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void add_domain(Found *found, virDomain *domain)
+{
+    char uuid[VIR_UUID_STRING_BUFLEN];
+
+    virDomainGetUUIDString(domain, uuid);
+    found_add(found, uuid, virDomainGetName(domain), (int)virDomainGetID(domain) < 0);
+}
+
+static bool is_uuid(const char *text)
+{
+    size_t digits = 0;
+
+    for (; *text; text++) {
+        if (g_ascii_isxdigit(*text))
+            digits++;
+        else if (*text != '-')
+            return false;
+    }
+    return digits == 2 * VIR_UUID_BUFLEN;
+}
+
+/* Takes the result of a look-up, in which finding nothing is no error. */
+static bool add_result(Found *found, virDomain *result, GError **error)
+{
+    g_autoptr(virDomain) domain = result;
+
+    if (domain) {
+        add_domain(found, domain);
+    } else if (virGetLastErrorCode() != VIR_ERR_NO_DOMAIN) {
+        set_error_from_last_call(error, "look the VM up");
+        return false;
+    }
+    return true;
+}
+
+static bool add_exact(Found *found, virConnect *connection, const char *text, GError **error)
+{
+    guint64 id = 0;
+
+    if (g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT, &id, NULL) &&
+        !add_result(found, virDomainLookupByID(connection, (int)id), error))
+        return false;
+    if (found->vms->len == 0 && is_uuid(text) &&
+        !add_result(found, virDomainLookupByUUIDString(connection, text), error))
+        return false;
+    return found->vms->len > 0 || add_result(found, virDomainLookupByName(connection, text), error);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp((*(FoundVm *const *)a)->name, (*(FoundVm *const *)b)->name);
+}
+
+static bool add_matching(Found *found, virConnect *connection, const char *pattern, GError **error)
+{
+    g_autofree virDomain **all = NULL;
+    const int count = virConnectListAllDomains(connection, &all, 0);
+
+    if (count < 0) {
+        set_error_from_last_call(error, "list its VMs");
+        return false;
+    }
+    for (int i = 0; i < count; i++) {
+        g_autoptr(virDomain) domain = all[i];
+        if (pattern_matches(pattern, virDomainGetName(domain)))
+            add_domain(found, domain);
+    }
+    g_ptr_array_sort(found->vms, compare_names);
+    return true;
+}
+
+/* The usual mistake: libvirt's default for all but root is a daemon of the user's own. */
+static char *explain_absence(virConnect *connection)
+{
+    g_autofree char *uri = virConnectGetURI(connection);
+    g_autofree char *place = uri_for_display(uri);
+
+    if (!g_str_has_suffix(place, "/session"))
+        return NULL;
+    return g_strdup_printf("%s has only this user's own VMs; the host's are at qemu:///system.",
+                           place);
+}
+
+Found *find_domains(virConnect *connection, const char *text, GError **error)
+{
+    g_autoptr(Found) found = found_new();
+
+    if (!add_exact(found, connection, text, error))
+        return NULL;
+
+    found->by_pattern = found->vms->len == 0 && text_is_pattern(text);
+    if (found->by_pattern && !add_matching(found, connection, text, error))
+        return NULL;
+    if (found->vms->len == 0)
+        found->note = explain_absence(connection);
+    return g_steal_pointer(&found);
+}

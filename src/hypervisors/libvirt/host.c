@@ -1,0 +1,264 @@
+/* One libvirt host, as the workers share it.
+ *
+ * libvirtd serves five calls at a time on a connection, and answers no keepalive while all five are
+ * taken, so we put four on each. The first connection has the events, the queries and one agent
+ * call; the others are opened when agent calls overlap. */
+#include "hypervisors/libvirt/host.h"
+
+#include "core/reason.h"
+#include "hypervisors/libvirt/uri.h"
+
+#include <stdatomic.h>
+
+enum {
+    CALLS_PER_LINK = 4,
+    N_LINKS = (MAX_QUERIES + MAX_AGENT_CALLS + CALLS_PER_LINK - 1) / CALLS_PER_LINK,
+    KEEPALIVE_SECONDS = 5,
+    KEEPALIVE_COUNT = 3,
+};
+
+/* How long a failure to connect stands for all callers. Each attempt may start an ssh. */
+#define LOCAL_RETRY_PAUSE MILLISECONDS(50)
+#define REMOTE_RETRY_PAUSE SECONDS(1)
+
+typedef struct {
+    GMutex lock; /* held while connecting */
+    virConnect *connection;
+    Site site;
+    Subscription *subscription;
+    GError *failure;
+    int64_t retry_time;
+    bool has_connected;
+
+    int agent_room; /* under the host's lock */
+} Link;
+
+struct Host {
+    char *uri;
+    bool use_events;
+    EventSink sink;
+    NetworkCache *networks;
+    atomic_bool disconnected;
+
+    GMutex lock;
+    Link links[N_LINKS];
+};
+
+Host *host_new(const char *uri, bool use_events, const EventSink *sink)
+{
+    Host *host = g_atomic_rc_box_new0(Host);
+
+    host->uri = g_strdup(uri);
+    host->use_events = use_events;
+    host->sink = *sink;
+    workers_ref(sink->workers);
+    host->networks = network_cache_new();
+
+    g_mutex_init(&host->lock);
+    for (int i = 0; i < N_LINKS; i++) {
+        g_mutex_init(&host->links[i].lock);
+        host->links[i].agent_room = CALLS_PER_LINK;
+    }
+    host->links[0].agent_room -= MAX_QUERIES;
+    return host;
+}
+
+Host *host_ref(Host *host)
+{
+    return g_atomic_rc_box_acquire(host);
+}
+
+static void host_clear(void *data)
+{
+    Host *host = data;
+
+    for (int i = 0; i < N_LINKS; i++) {
+        g_mutex_clear(&host->links[i].lock);
+        g_clear_error(&host->links[i].failure);
+    }
+    g_mutex_clear(&host->lock);
+    network_cache_free(host->networks);
+    workers_unref(host->sink.workers);
+    g_free(host->uri);
+}
+
+void host_unref(Host *host)
+{
+    g_atomic_rc_box_release_full(host, host_clear);
+}
+
+NetworkCache *host_networks(Host *host)
+{
+    return host->networks;
+}
+
+static virConnect *open_with_most_rights(const char *uri, bool *read_only, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    virConnect *connection = libvirt_open(uri, 0, &failure);
+
+    *read_only = error_reason(failure) == REASON_DENIED;
+    if (*read_only)
+        connection = libvirt_open(uri, VIR_CONNECT_RO, NULL);
+    if (!connection)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return connection;
+}
+
+/* Goes by the URI that libvirt settled on, as ours may be an alias or none. */
+static Site survey(virConnect *connection, const char *given_uri)
+{
+    g_autofree char *resolved_uri = virConnectGetURI(connection);
+    const char *uri = resolved_uri ? resolved_uri : given_uri;
+    g_autofree char *jump_host = uri_jump_host(uri);
+
+    return (Site){
+        .remote = uri_names_host(uri),
+        .simulated = g_strcmp0(virConnectGetType(connection), "TEST") == 0,
+        .jump_host = g_intern_string(jump_host),
+    };
+}
+
+static void link_open(Host *host, Link *link)
+{
+    bool read_only = false;
+
+    g_clear_error(&link->failure);
+    link->connection = open_with_most_rights(host->uri, &read_only, &link->failure);
+    if (!link->connection) {
+        const bool remote = link->site.remote || uri_names_host(host->uri);
+        link->retry_time =
+            g_get_monotonic_time() + (remote ? REMOTE_RETRY_PAUSE : LOCAL_RETRY_PAUSE);
+        return;
+    }
+
+    link->site = survey(link->connection, host->uri);
+    link->site.read_only = read_only;
+    if (host->use_events)
+        virConnectSetKeepAlive(link->connection, KEEPALIVE_SECONDS, KEEPALIVE_COUNT);
+    if (link != &host->links[0])
+        return;
+
+    if (host->use_events) {
+        link->subscription = events_subscribe(link->connection, &host->sink);
+        link->site.has_events = events_are_complete(link->subscription);
+    }
+    if (link->has_connected)
+        events_post_connection(&host->sink);
+    link->has_connected = true;
+}
+
+static void link_close(Link *link)
+{
+    g_clear_pointer(&link->subscription, events_unsubscribe);
+    g_clear_pointer(&link->connection, virConnectClose);
+}
+
+static bool is_dead(virConnect *connection)
+{
+    return virConnectIsAlive(connection) == 0;
+}
+
+static virConnect *link_connect(Host *host, Link *link, Site *site, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
+
+    if (host->disconnected) {
+        g_set_error(error, PASSING_ERROR, REASON_UNREACHABLE, "The client is closing.");
+        return NULL;
+    }
+    if (link->connection && is_dead(link->connection))
+        link_close(link);
+    if (!link->connection && g_get_monotonic_time() >= link->retry_time)
+        link_open(host, link);
+    if (!link->connection) {
+        g_propagate_error(error, g_error_copy(link->failure));
+        return NULL;
+    }
+
+    *site = link->site;
+    virConnectRef(link->connection);
+    return link->connection;
+}
+
+static bool link_call(Host *host, Link *link, HostFunc func, void *data, GError **error)
+{
+    for (bool is_retry = false;; is_retry = true) {
+        Site site;
+        g_autoptr(virConnect) connection = link_connect(host, link, &site, error);
+        if (!connection)
+            return false;
+        if (func(connection, &site, data, error))
+            return true;
+        if (is_retry || !is_dead(connection))
+            return false;
+        g_clear_error(error);
+    }
+}
+
+/* The test driver never blocks, and would give a second connection VMs of its own. */
+static bool needs_one_link(Host *host)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->links[0].lock);
+    return host->links[0].site.simulated;
+}
+
+static Link *take_agent_room(Host *host)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->lock);
+    Link *link = &host->links[0];
+
+    /* The lane has no more threads than the links have room. */
+    while (link->agent_room == 0)
+        link++;
+    link->agent_room--;
+    return link;
+}
+
+static void return_agent_room(Host *host, Link *link)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->lock);
+    link->agent_room++;
+}
+
+bool host_call(Host *host, Lane lane, HostFunc func, void *data, GError **error)
+{
+    if (lane != LANE_AGENT || needs_one_link(host))
+        return link_call(host, &host->links[0], func, data, error);
+
+    Link *link = take_agent_room(host);
+    const bool done = link_call(host, link, func, data, error);
+    return_agent_room(host, link);
+    return done;
+}
+
+typedef struct {
+    Job job;
+    Host *host;
+} Disconnection;
+
+static void close_links(Job *job)
+{
+    Host *host = ((Disconnection *)job)->host;
+
+    for (int i = 0; i < N_LINKS; i++) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->links[i].lock);
+        link_close(&host->links[i]);
+    }
+}
+
+static void free_disconnection(Job *job)
+{
+    host_unref(((Disconnection *)job)->host);
+    g_free(job);
+}
+
+void host_disconnect(Host *host)
+{
+    static const JobType type = { .run = close_links, .free = free_disconnection };
+    Disconnection *disconnection = g_new(Disconnection, 1);
+
+    *disconnection = (Disconnection){ .job.type = &type, .host = host_ref(host) };
+    host->disconnected = true;
+    workers_submit(host->sink.workers, LANE_CLEANUP, &disconnection->job);
+}

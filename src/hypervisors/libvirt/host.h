@@ -1,0 +1,39 @@
+/* One libvirt host, as the workers share it: its connections, opened on demand and again whenever
+ * they have been cut. */
+#pragma once
+
+#include "hypervisors/libvirt/events.h"
+#include "hypervisors/libvirt/network-cache.h"
+#include "hypervisors/libvirt/open.h"
+
+typedef struct Host Host;
+
+/* What a connection turned out to be. */
+typedef struct {
+    bool remote;    /* the hypervisor is on another host */
+    bool simulated; /* libvirt's test driver: its devices and files do not exist */
+    bool read_only;
+    bool has_events;
+    const char *jump_host; /* interned, or NULL */
+} Site;
+
+static inline bool site_is_this_host(const Site *site)
+{
+    return !site->remote && !site->simulated;
+}
+
+/* Makes no contact. */
+Host *host_new(const char *uri, bool use_events, const EventSink *sink);
+Host *host_ref(Host *host);
+void host_unref(Host *host);
+
+NetworkCache *host_networks(Host *host);
+
+typedef bool (*HostFunc)(virConnect *connection, const Site *site, void *data, GError **error);
+
+/* Blocks. Calls func with a connection that has room for a call of that lane, and once more with a
+ * new one if that turns out to be dead. */
+bool host_call(Host *host, Lane lane, HostFunc func, void *data, GError **error);
+
+/* Closes the connections, on a worker, for good. */
+void host_disconnect(Host *host);

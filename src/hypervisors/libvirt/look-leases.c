@@ -1,0 +1,131 @@
+/* A look at the DHCP leases of libvirt's networks, dated against the guest's boot. */
+#include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/look.h"
+
+static void append_lease(GArray *leases, const virNetworkDHCPLease *reported, const Mac *mac,
+                         const Network *network)
+{
+    Lease lease = { .mac = *mac, .expiry = MAX(reported->expirytime, 0) };
+
+    if (!reported->ipaddr || !address_parse(reported->ipaddr, &lease.address))
+        return;
+    if (reported->prefix > 0)
+        address_set_prefix(&lease.address, reported->prefix);
+    lease.lease_time = network_lease_time(network, &lease.address);
+    g_array_append_val(leases, lease);
+}
+
+/* virDomainInterfaceAddresses() would leave out the expiry. */
+static GArray *fetch_leases(const Look *look, const Network *network, const Mac *mac,
+                            GError **error)
+{
+    g_autoptr(virNetwork) handle = virNetworkLookupByName(look->connection, network_name(network));
+    g_autofree virNetworkDHCPLease **reported = NULL;
+    const int count =
+        handle ? virNetworkGetDHCPLeases(handle, mac_text(mac).text, &reported, 0) : -1;
+
+    if (count < 0) {
+        set_error_from_last_source_call(error, "list the network's DHCP leases");
+        return NULL;
+    }
+
+    GArray *leases = g_array_new(false, false, sizeof(Lease));
+    for (int i = 0; i < count; i++) {
+        append_lease(leases, reported[i], mac, network);
+        virNetworkDHCPLeaseFree(reported[i]);
+    }
+    return leases;
+}
+
+static bool all_are_certain(const GArray *leases)
+{
+    for (unsigned i = 0; i < leases->len; i++) {
+        if (!g_array_index(leases, Lease, i).certain)
+            return false;
+    }
+    return true;
+}
+
+static void date_leases(const Look *look, const DomainNic *nic, GArray *leases)
+{
+    boot_review_leases(look->boot, &nic->mac, leases);
+    if (all_are_certain(leases))
+        return;
+
+    const bool silent = nic_is_silent(look->handle, nic);
+    const BootClues clues = boot_clues(look->boot, look->handle, look->domain, &look->site);
+
+    for (unsigned i = 0; i < leases->len; i++) {
+        Lease *lease = &g_array_index(leases, Lease, i);
+        if (lease->certain)
+            continue;
+
+        lease->standing = date_lease(lease, &clues, silent);
+        if (lease->standing == STANDING_STALE)
+            boot_condemn_lease(look->boot, lease);
+    }
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+    return address_compare(&((const Lease *)a)->address, &((const Lease *)b)->address);
+}
+
+/* Adds an interface if a DHCP server of libvirt's serves the NIC. */
+static bool add_nic(Observation *observation, const Look *look, const DomainNic *nic,
+                    GError **error)
+{
+    GError *failure = NULL;
+    g_autoptr(Network) network = network_cache_get(look->networks, look->connection, nic, &failure);
+
+    if (failure) {
+        g_propagate_error(error, failure);
+        return false;
+    }
+    if (!network || !network_has_dhcp(network))
+        return true;
+
+    g_autoptr(GArray) leases = fetch_leases(look, network, &nic->mac, error);
+    if (!leases)
+        return false;
+
+    g_array_sort(leases, compare_addresses);
+    date_leases(look, nic, leases);
+    leases_keep_newest(leases);
+
+    Interface *interface = observation_add_interface(observation, NULL, &nic->mac);
+    for (unsigned i = 0; i < leases->len; i++) {
+        const Lease *lease = &g_array_index(leases, Lease, i);
+        interface_add_address(interface, &lease->address, lease->standing);
+    }
+    return true;
+}
+
+/* The test driver has no leases to list, but makes up an answer to this. */
+static Observation *look_at_simulated_leases(const Look *look, GError **error)
+{
+    Observation *observation =
+        look_through_libvirt(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_LEASE, STANDING_UNDATED);
+
+    if (!observation)
+        set_error_from_last_source_call(error, "list the VM's DHCP leases");
+    return observation;
+}
+
+Observation *look_at_leases(Look *look, GError **error)
+{
+    if (look->site.simulated)
+        return look_at_simulated_leases(look, error);
+
+    g_autoptr(Observation) observation = observation_new();
+    for (unsigned i = 0; i < look->domain->nics->len; i++) {
+        if (!add_nic(observation, look, domain_nic(look->domain, i), error))
+            return NULL;
+    }
+    if (observation->interfaces->len == 0) {
+        g_set_error(error, REASON_ERROR, REASON_NO_SOURCE,
+                    "No NIC is on a libvirt network with DHCP, so libvirt has no lease for it.");
+        return NULL;
+    }
+    return g_steal_pointer(&observation);
+}

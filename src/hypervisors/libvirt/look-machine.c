@@ -1,0 +1,102 @@
+/* A look at a domain's state and network cards. */
+#include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/look.h"
+
+#include <string.h>
+
+static VmState vm_state(int state)
+{
+    switch (state) {
+    case VIR_DOMAIN_RUNNING:
+    case VIR_DOMAIN_BLOCKED:
+    case VIR_DOMAIN_SHUTDOWN:
+        return VM_STATE_RUNNING;
+    case VIR_DOMAIN_PAUSED:
+    case VIR_DOMAIN_PMSUSPENDED:
+        return VM_STATE_PAUSED;
+    case VIR_DOMAIN_SHUTOFF:
+    case VIR_DOMAIN_CRASHED:
+        return VM_STATE_OFF;
+    default:
+        return VM_STATE_UNKNOWN;
+    }
+}
+
+static char *shell_word(const char *text)
+{
+    const char *plain = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-";
+    return text[strspn(text, plain)] == '\0' ? g_strdup(text) : g_shell_quote(text);
+}
+
+static void add_next_step(Observation *observation, const char *name, int state, int reason)
+{
+    if (observation->state == VM_STATE_RUNNING)
+        return;
+
+    g_autofree char *word = shell_word(name);
+    if (state == VIR_DOMAIN_SHUTOFF)
+        observation_add_note(observation, "`virsh start %s` starts it.", word);
+    else if (state == VIR_DOMAIN_CRASHED)
+        observation_add_note(observation, "It has crashed; `virsh reset %s` boots it anew.", word);
+    else if (state == VIR_DOMAIN_PMSUSPENDED)
+        observation_add_note(observation, "It is asleep; `virsh dompmwakeup %s` wakes it.", word);
+    else if (state == VIR_DOMAIN_PAUSED && reason == VIR_DOMAIN_PAUSED_IOERROR)
+        observation_add_note(observation, "A disk failed or is full: see `virsh domblkerror %s`.",
+                             word);
+    else if (state == VIR_DOMAIN_PAUSED && reason == VIR_DOMAIN_PAUSED_USER)
+        observation_add_note(observation, "`virsh resume %s` resumes it.", word);
+}
+
+static Reach reach_of(const DomainNic *nic, const Network *network, const Site *site)
+{
+    if (nic->attachment == ATTACHMENT_USER_NAT)
+        return REACH_USER_NAT;
+    if (nic->attachment == ATTACHMENT_MACVTAP && !site->remote)
+        return REACH_MACVTAP;
+    if (site->remote && network && network_is_private(network))
+        return REACH_REMOTE_NAT;
+    return REACH_DIRECT;
+}
+
+static void add_nic(Observation *observation, const Look *look, const DomainNic *described)
+{
+    /* The NIC is worth listing even if its network cannot be read. */
+    g_autoptr(Network) network =
+        network_cache_get(look->networks, look->connection, described, NULL);
+    Nic *nic = observation_add_nic(observation, described->index, &described->mac);
+
+    nic->link_down = described->link_down;
+    nic->reach = reach_of(described, network, &look->site);
+    if (network)
+        network_append_reserved(network, &described->mac, nic->declared);
+}
+
+Observation *look_at_machine(Look *look, GError **error)
+{
+    int state = 0;
+    int reason = 0;
+    g_autofree char *xml = NULL;
+
+    if (virDomainGetState(look->handle, &state, &reason, 0) < 0 ||
+        !(xml = virDomainGetXMLDesc(look->handle, 0))) {
+        set_error_from_last_call(error, "describe the VM");
+        return NULL;
+    }
+
+    g_clear_pointer(&look->domain, domain_unref);
+    look->domain = domain_parse(xml, error);
+    if (!look->domain)
+        return NULL;
+
+    Observation *observation = observation_new();
+    observation->state = vm_state(state);
+    observation->jump_host = g_strdup(look->site.jump_host);
+    add_next_step(observation, look->domain->name, state, reason);
+    for (unsigned i = 0; i < look->domain->nics->len; i++)
+        add_nic(observation, look, domain_nic(look->domain, i));
+
+    look->run_id = (int)virDomainGetID(look->handle);
+    if (!look->site.has_events && observation->state == VM_STATE_RUNNING)
+        look->balloon_stamp = read_balloon_stamp(look->handle, look->domain);
+    return observation;
+}

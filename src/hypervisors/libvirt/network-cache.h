@@ -1,0 +1,17 @@
+/* The networks that NICs are on, remembered briefly, so that a thousand VMs do not each fetch one
+ * with a thousand reservations. For any thread. */
+#pragma once
+
+#include "hypervisors/libvirt/domain.h"
+#include "hypervisors/libvirt/network.h"
+
+#include <libvirt/libvirt.h>
+
+typedef struct NetworkCache NetworkCache;
+
+NetworkCache *network_cache_new(void);
+void network_cache_free(NetworkCache *cache);
+
+/* Blocks. Gives NULL and no error for a NIC that is on none of libvirt's networks. */
+Network *network_cache_get(NetworkCache *cache, virConnect *connection, const DomainNic *nic,
+                           GError **error);

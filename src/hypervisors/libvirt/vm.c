@@ -1,0 +1,341 @@
+/* A domain that is being followed: what is known of it, and its looks under way. */
+#include "hypervisors/libvirt/vm.h"
+
+#include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/look.h"
+#include "hypervisors/libvirt/wire/wire.h"
+
+typedef struct LookJob LookJob;
+
+struct Vm {
+    Connection *connection;
+    const VmListener *listener;
+    char *uuid;
+    LookJob *looks[N_TOPICS];
+
+    /* From the last look at the machine. */
+    Domain *domain;
+    Site site;
+    int run_id; /* 0 if there was none in this boot */
+    int64_t balloon_stamp;
+
+    Boot *boot;
+    unsigned boot_count;
+    bool agent_is_away; /* and an event will say when that ends */
+    bool agent_was_asked;
+    Observation *neighbours; /* the latest, or NULL */
+    Wire *wire;              /* NULL until wanted */
+};
+
+struct LookJob {
+    Job job;
+    Host *host;
+    char *uuid;
+    Topic topic;
+    Look look;
+    Observation *observation;
+    GError *error;
+
+    /* The loop's own. Both are NULL once the VM is detached. */
+    Vm *vm;
+    GTask *task;
+    unsigned boot_count;
+};
+
+static const LookFunc look_funcs[N_TOPICS] = {
+    [TOPIC_MACHINE] = look_at_machine,
+    [TOPIC_AGENT] = look_at_agent,
+    [TOPIC_LEASE] = look_at_leases,
+    [TOPIC_NEIGHBOUR] = look_at_neighbours,
+};
+
+static void notify(const Vm *vm, TopicSet topics)
+{
+    vm->listener->changed(vm->listener->data, topics);
+}
+
+static void replace_boot(Vm *vm, bool witnessed)
+{
+    boot_unref(vm->boot);
+    vm->boot = boot_new(witnessed);
+}
+
+static void begin_boot(Vm *vm, bool witnessed)
+{
+    replace_boot(vm, witnessed);
+    vm->boot_count++;
+    vm->run_id = 0;
+    vm->balloon_stamp = 0;
+    g_clear_pointer(&vm->neighbours, observation_unref);
+    if (vm->wire)
+        wire_forget(vm->wire);
+
+    vm->listener->rebooted(vm->listener->data);
+    notify(vm, ALL_TOPICS);
+}
+
+/* Without an event, a start shows in the id, and a reboot in the balloon's stamp. */
+static bool shows_another_boot(const Vm *vm, const Look *look)
+{
+    if (vm->run_id != 0 && look->run_id > 0 && look->run_id != vm->run_id)
+        return true;
+    return vm->balloon_stamp != 0 && look->balloon_stamp > vm->balloon_stamp;
+}
+
+static void learn_machine(Vm *vm, const Look *look)
+{
+    const bool devices_changed = vm->domain && !domain_same_devices(vm->domain, look->domain);
+
+    if (shows_another_boot(vm, look))
+        begin_boot(vm, false);
+
+    g_clear_pointer(&vm->domain, domain_unref);
+    vm->domain = domain_ref(look->domain);
+    vm->site = look->site;
+    vm->run_id = look->run_id;
+    vm->balloon_stamp = MAX(vm->balloon_stamp, look->balloon_stamp);
+    vm->agent_is_away = vm->site.has_events && vm->domain->channel == CHANNEL_DISCONNECTED;
+
+    if (devices_changed && vm->wire)
+        wire_listen(vm->wire, vm->domain, NULL);
+    if (devices_changed)
+        notify(vm, ALL_TOPICS & ~TOPIC_BIT(TOPIC_MACHINE));
+}
+
+static bool look_on_connection(virConnect *connection, const Site *site, void *data, GError **error)
+{
+    LookJob *job = data;
+    g_autoptr(virDomain) handle = virDomainLookupByUUIDString(connection, job->uuid);
+
+    if (!handle) {
+        set_error_from_last_call(error, "look the VM up");
+        return false;
+    }
+    job->look.connection = connection;
+    job->look.handle = handle;
+    job->look.site = *site;
+    job->observation = look_funcs[job->topic](&job->look, error);
+    return job->observation != NULL;
+}
+
+static void run_look(Job *base)
+{
+    LookJob *job = (LookJob *)base;
+    host_call(job->host, base->lane, look_on_connection, job, &job->error);
+}
+
+static void learn(Vm *vm, const LookJob *job)
+{
+    if (job->topic == TOPIC_MACHINE)
+        learn_machine(vm, &job->look);
+    if (job->topic == TOPIC_NEIGHBOUR) {
+        g_clear_pointer(&vm->neighbours, observation_unref);
+        vm->neighbours = observation_ref(job->observation);
+    }
+}
+
+static void finish_look(Job *base)
+{
+    LookJob *job = (LookJob *)base;
+    Vm *vm = job->vm;
+    if (!vm)
+        return;
+
+    vm->looks[job->topic] = NULL;
+    if (!job->observation) {
+        task_give_error(job->task, g_steal_pointer(&job->error));
+        return;
+    }
+    if (job->boot_count == vm->boot_count)
+        learn(vm, job);
+    task_give_observation(job->task, g_steal_pointer(&job->observation));
+}
+
+static void free_look(Job *base)
+{
+    LookJob *job = (LookJob *)base;
+
+    g_clear_pointer(&job->observation, observation_unref);
+    g_clear_error(&job->error);
+    g_clear_pointer(&job->look.domain, domain_unref);
+    boot_unref(job->look.boot);
+    host_unref(job->host);
+    g_free(job->uuid);
+    g_free(job);
+}
+
+static void submit_look(Vm *vm, Lane lane, Topic topic, GTask *task)
+{
+    static const JobType type = { run_look, finish_look, free_look };
+    Connection *connection = vm->connection;
+    LookJob *job = g_new(LookJob, 1);
+
+    *job = (LookJob){
+        .job.type = &type,
+        .host = host_ref(connection->host),
+        .uuid = g_strdup(vm->uuid),
+        .topic = topic,
+        .look.networks = host_networks(connection->host),
+        .look.boot = boot_ref(vm->boot),
+        .look.domain = vm->domain ? domain_ref(vm->domain) : NULL,
+        .vm = vm,
+        .task = task,
+        .boot_count = vm->boot_count,
+    };
+    vm->looks[topic] = job;
+    workers_submit(connection->workers, lane, &job->job);
+}
+
+static void on_wire_news(void *data)
+{
+    /* A guest that shows an address has it, or is about to: the moment to ask its agent. */
+    notify(data, TOPIC_BIT(TOPIC_WIRE) | TOPIC_BIT(TOPIC_AGENT));
+}
+
+static bool listen_to_wire(Vm *vm, GError **error)
+{
+    if (!site_is_this_host(&vm->site)) {
+        g_set_error(error, REASON_ERROR, REASON_NO_SOURCE,
+                    "The guest's frames can be read only on the host that it runs on.");
+        return false;
+    }
+    if (!vm->wire) {
+        const Connection *connection = vm->connection;
+        vm->wire = wire_new(connection->endpoint->loop, connection->workers, on_wire_news, vm);
+    }
+    return wire_listen(vm->wire, vm->domain, error);
+}
+
+static void look_at_wire(Vm *vm, GTask *task)
+{
+    GError *error = NULL;
+
+    if (listen_to_wire(vm, &error))
+        task_give_observation(task, wire_observe(vm->wire));
+    else
+        task_give_error(task, error);
+}
+
+/* Why the agent need not be asked, if that is known. */
+static GError *agent_obstacle(const Vm *vm)
+{
+    if (vm->domain->channel == CHANNEL_ABSENT)
+        return error_agent_has_no_channel();
+    if (vm->domain->channel == CHANNEL_UNUSABLE)
+        return error_agent_has_unusable_channel();
+    if (vm->site.read_only)
+        return error_agent_needs_write_access();
+    return vm->agent_is_away ? error_agent_not_connected() : NULL;
+}
+
+static void ask_agent(Vm *vm, GTask *task)
+{
+    GError *obstacle = agent_obstacle(vm);
+
+    /* A second look means a wait, for which frames are the cue even if they are no source. */
+    if (vm->agent_was_asked && !vm->wire)
+        listen_to_wire(vm, NULL);
+    vm->agent_was_asked = true;
+
+    if (obstacle)
+        task_give_error(task, obstacle);
+    else
+        submit_look(vm, LANE_AGENT, TOPIC_AGENT, task);
+}
+
+void vm_look(Vm *vm, Topic topic, GTask *task)
+{
+    if (topic != TOPIC_MACHINE && !vm->domain) {
+        task_fail(task, REASON_NOT_RUNNING, "It is starting.");
+        return;
+    }
+
+    if (topic == TOPIC_LEASE && site_is_this_host(&vm->site))
+        wakeups_follow_leases(vm->connection->wakeups);
+    if (topic == TOPIC_NEIGHBOUR && site_is_this_host(&vm->site))
+        wakeups_follow_neighbours(vm->connection->wakeups);
+
+    if (topic == TOPIC_WIRE)
+        look_at_wire(vm, task);
+    else if (topic == TOPIC_AGENT)
+        ask_agent(vm, task);
+    else
+        submit_look(vm, LANE_QUERY, topic, task);
+}
+
+void vm_hear_event(Vm *vm, EventKind kind)
+{
+    switch (kind) {
+    case EVENT_BOOTED:
+    case EVENT_REBOOTED:
+    case EVENT_RESTORED:
+        begin_boot(vm, kind != EVENT_RESTORED);
+        break;
+    case EVENT_AGENT_CONNECTED:
+    case EVENT_AGENT_DISCONNECTED:
+        vm->agent_is_away = kind == EVENT_AGENT_DISCONNECTED;
+        notify(vm, TOPIC_BIT(TOPIC_MACHINE) | AGENT_TOPICS);
+        break;
+    case EVENT_CONNECTION:
+        /* A reboot may have gone unseen, so date the leases afresh. */
+        replace_boot(vm, false);
+        vm->agent_is_away = false;
+        notify(vm, ALL_TOPICS);
+        break;
+    case EVENT_DEFINITION:
+    case EVENT_STATE:
+        notify(vm, TOPIC_BIT(TOPIC_MACHINE));
+        break;
+    }
+}
+
+void vm_hear_leases_changed(Vm *vm, const char *bridge)
+{
+    for (unsigned i = 0; vm->domain && i < vm->domain->nics->len; i++) {
+        if (g_strcmp0(domain_nic(vm->domain, i)->bridge, bridge) == 0) {
+            notify(vm, TOPIC_BIT(TOPIC_LEASE) | TOPIC_BIT(TOPIC_AGENT));
+            return;
+        }
+    }
+}
+
+void vm_hear_neighbour(Vm *vm, const Neighbour *neighbour)
+{
+    if (!vm->domain || !domain_has_mac(vm->domain, &neighbour->mac))
+        return;
+
+    /* A busy guest is confirmed twice a minute, which is no news. */
+    if (!source_reports(vm->neighbours, &neighbour->address, STANDING_CURRENT))
+        notify(vm, TOPIC_BIT(TOPIC_NEIGHBOUR));
+}
+
+Vm *vm_attach(Connection *connection, const FoundVm *found, const VmListener *listener)
+{
+    Vm *vm = g_new0(Vm, 1);
+
+    vm->connection = connection;
+    vm->listener = listener;
+    vm->uuid = g_strdup(found->id);
+    vm->boot = boot_new(false);
+    g_hash_table_insert(connection->vms, vm->uuid, vm);
+    return vm;
+}
+
+void vm_detach(Vm *vm)
+{
+    for (int topic = 0; topic < N_TOPICS; topic++) {
+        LookJob *job = vm->looks[topic];
+        if (!job)
+            continue;
+        job->vm = NULL;
+        task_fail(g_steal_pointer(&job->task), REASON_UNREACHABLE, "The client is closing.");
+    }
+
+    g_hash_table_remove(vm->connection->vms, vm->uuid);
+    g_clear_pointer(&vm->wire, wire_free);
+    g_clear_pointer(&vm->neighbours, observation_unref);
+    g_clear_pointer(&vm->domain, domain_unref);
+    boot_unref(vm->boot);
+    g_free(vm->uuid);
+    g_free(vm);
+}

@@ -1,0 +1,14 @@
+/* A domain that is being followed: what is known of it, and its looks under way. */
+#pragma once
+
+#include "hypervisors/libvirt/connection.h"
+
+/* Entries of the Backend. */
+Vm *vm_attach(Connection *connection, const FoundVm *found, const VmListener *listener);
+void vm_look(Vm *vm, Topic topic, GTask *task);
+void vm_detach(Vm *vm);
+
+/* News, which may be about another VM in the last two. */
+void vm_hear_event(Vm *vm, EventKind kind);
+void vm_hear_leases_changed(Vm *vm, const char *bridge);
+void vm_hear_neighbour(Vm *vm, const Neighbour *neighbour);

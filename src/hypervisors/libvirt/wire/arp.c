@@ -1,0 +1,30 @@
+/* ARP (RFC 826, RFC 5227): the sender's address is one that it has. */
+#include "hypervisors/libvirt/wire/protocols.h"
+
+#include <netinet/if_ether.h>
+
+static bool is_ipv4_over_ethernet(const struct ether_arp *arp)
+{
+    return g_ntohs(arp->arp_hrd) == ARPHRD_ETHER && g_ntohs(arp->arp_pro) == ETHERTYPE_IP &&
+           arp->arp_hln == sizeof arp->arp_sha && arp->arp_pln == sizeof arp->arp_spa;
+}
+
+bool arp_read(Bytes packet, const Mac *mac, Direction direction, Sighting *sighting)
+{
+    struct ether_arp arp;
+
+    if (direction != FROM_GUEST || !bytes_read(&packet, &arp, sizeof arp) ||
+        !is_ipv4_over_ethernet(&arp) || memcmp(arp.arp_sha, mac->bytes, sizeof mac->bytes) != 0)
+        return false;
+
+    const int operation = g_ntohs(arp.arp_op);
+    if (operation != ARPOP_REQUEST && operation != ARPOP_REPLY)
+        return false;
+
+    const bool announces = memcmp(arp.arp_spa, arp.arp_tpa, sizeof arp.arp_spa) == 0;
+    sighting->kind = operation == ARPOP_REQUEST || announces ? SIGHTING_USE : SIGHTING_ANSWER;
+    sighting->address = address_from_bytes(FAMILY_IPV4, arp.arp_spa);
+
+    /* A probe comes from 0.0.0.0: the guest has not taken the address that it asks about. */
+    return !address_unusable_kind(&sighting->address);
+}

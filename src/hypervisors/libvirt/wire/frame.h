@@ -1,0 +1,35 @@
+/* What one Ethernet frame says about a NIC's addresses. No I/O, and no state. */
+#pragma once
+
+#include "core/address.h"
+#include "core/mac.h"
+
+typedef enum {
+    FROM_GUEST,
+    TO_GUEST,
+} Direction;
+
+typedef enum {
+    /* From the guest */
+    SIGHTING_USE,        /* it speaks from the address, or announces it */
+    SIGHTING_ANSWER,     /* it answers for the address, which may be another interface's */
+    SIGHTING_PROBE,      /* it asks whether anyone else has this IPv6 address */
+    SIGHTING_REQUEST,    /* it asks a DHCP server, for the address unless that is 0.0.0.0 */
+    SIGHTING_WITHDRAWAL, /* it declines or releases the address */
+
+    /* To the guest */
+    SIGHTING_GRANT,
+    SIGHTING_REFUSAL,
+    SIGHTING_OBJECTION, /* someone else has this IPv6 address, or wants it too */
+} SightingKind;
+
+typedef struct {
+    SightingKind kind;
+    Address address;
+    uint32_t transaction; /* DHCP's */
+    uint32_t lease_time;  /* of a grant, in seconds; 0 if it does not end */
+} Sighting;
+
+/* Takes any bytes. False for a frame that is malformed, or says nothing about the NIC with mac. */
+bool frame_read(const void *data, size_t size, const Mac *mac, Direction direction,
+                Sighting *sighting);
