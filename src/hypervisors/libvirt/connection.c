@@ -165,6 +165,8 @@ const Backend guestip_backend = {
         [TOPIC_WIRE] = { 1000, 5000 },
         [TOPIC_LEASE] = { 100, 1000 },
         [TOPIC_NEIGHBOUR] = { 250, 2000 },
+        [TOPIC_ROUTES] = { 100, 1000 },
+        [TOPIC_CLOUD_INIT] = { 250, 1000 },
     },
     .max_agent_calls = MAX_AGENT_CALLS,
     .open = connection_open,

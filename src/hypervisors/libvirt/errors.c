@@ -174,17 +174,32 @@ GError *error_agent_needs_write_access(void)
                        "asked. Join the libvirt group on that host.");
 }
 
-static bool is_refusal(const virError *cause)
+bool is_agent_refusal(const virError *cause)
 {
     const int code = code_of(cause);
     return (code == VIR_ERR_INTERNAL_ERROR || code == CODE_AGENT_COMMAND_FAILED) &&
            says(cause, "unable to execute QEMU agent command");
 }
 
+const char *agent_refusal_words(const virError *cause)
+{
+    const char *separator = strstr(cause->message, "': ");
+    return separator ? separator + strlen("': ") : cause->message;
+}
+
+GError *error_without_agent(GError *error)
+{
+    if (error_is(error, REASON_NO_SOURCE)) {
+        error->code = REASON_UNSUPPORTED;
+        g_prefix_error(&error, "Only the guest agent can tell routes and cloud-init's progress. ");
+    }
+    return error;
+}
+
 bool agent_refusal_is_ambiguous(const virError *cause)
 {
-    return is_refusal(cause) && (says(cause, "disabled for this instance") ||
-                                 says(cause, "disabled: the command is not allowed"));
+    return is_agent_refusal(cause) && (says(cause, "disabled for this instance") ||
+                                       says(cause, "disabled: the command is not allowed"));
 }
 
 static GError *error_from_refusal(const virError *cause)
@@ -208,7 +223,7 @@ GError *error_from_agent(const virError *cause)
 {
     g_autofree char *quoted = quote(cause);
 
-    if (is_refusal(cause))
+    if (is_agent_refusal(cause))
         return error_from_refusal(cause);
     if (says(cause, "agent is not configured"))
         return error_agent_has_no_channel();

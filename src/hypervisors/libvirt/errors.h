@@ -25,6 +25,14 @@ void set_error_from_last_call(GError **error, const char *doing);
 /* The same for a call that only one source needs: being denied it rules out just that source. */
 void set_error_from_last_source_call(GError **error, const char *doing);
 
+/* Whether the agent itself answered with an error, and if so its words. */
+bool is_agent_refusal(const virError *cause);
+const char *agent_refusal_words(const virError *cause);
+
+/* Turns an agent's error into one about routes or cloud-init, for which there is no other source.
+ */
+GError *error_without_agent(GError *error);
+
 /* Whether the agent refused a command in words that fit both a blocked command and a guest whose
  * file systems are frozen. error_from_agent() takes them for the former. */
 bool agent_refusal_is_ambiguous(const virError *cause);

@@ -3,8 +3,15 @@
 #include "hypervisors/libvirt/look.h"
 #include "hypervisors/libvirt/uri.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+virDomain *look_up_domain(virConnect *connection, const char *uuid, GError **error)
+{
+    virDomain *domain = virDomainLookupByUUIDString(connection, uuid);
+    if (!domain)
+        set_error_from_last_call(error, "look the VM up");
+    return domain;
+}
 
 static void add_domain(Found *found, virDomain *domain)
 {

@@ -1,8 +1,7 @@
 /* A look at a domain's state and network cards. */
+#include "core/text.h"
 #include "hypervisors/libvirt/errors.h"
 #include "hypervisors/libvirt/look.h"
-
-#include <string.h>
 
 static VmState vm_state(int state)
 {
@@ -22,18 +21,12 @@ static VmState vm_state(int state)
     }
 }
 
-static char *shell_word(const char *text)
-{
-    const char *plain = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-";
-    return text[strspn(text, plain)] == '\0' ? g_strdup(text) : g_shell_quote(text);
-}
-
 static void add_next_step(Observation *observation, const char *name, int state, int reason)
 {
     if (observation->state == VM_STATE_RUNNING)
         return;
 
-    g_autofree char *word = shell_word(name);
+    g_autofree char *word = text_shell_word(name);
     if (state == VIR_DOMAIN_SHUTOFF)
         observation_add_note(observation, "`virsh start %s` starts it.", word);
     else if (state == VIR_DOMAIN_CRASHED)

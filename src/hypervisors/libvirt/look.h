@@ -32,5 +32,7 @@ Observation *look_through_libvirt(const Look *look, virDomainInterfaceAddressesS
 /* Whether source, which may be NULL, has that address with that standing. */
 bool source_reports(const Observation *source, const Address *address, Standing standing);
 
+virDomain *look_up_domain(virConnect *connection, const char *uuid, GError **error);
+
 /* The VMs that text names, as Backend.find describes. */
 Found *find_domains(virConnect *connection, const char *text, GError **error);

@@ -12,7 +12,13 @@ libvirt_common = declare_dependency(
   dependencies: libvirt_common_needs,
 )
 
-libvirt_needs = [libvirt_common, dependency('libmnl', include_type: 'system'), dependency('threads')]
+libvirt_needs = [
+  libvirt_common,
+  agent,
+  dependency('libvirt-qemu', include_type: 'system'),
+  dependency('libmnl', include_type: 'system'),
+  dependency('threads'),
+]
 libvirt_library = static_library(
   'libvirt-backend',
   files(
@@ -30,6 +36,7 @@ libvirt_library = static_library(
     'netlink.c',
     'network-cache.c',
     'network.c',
+    'passthrough.c',
     'vm.c',
     'wakeups.c',
     'wire/arp.c',

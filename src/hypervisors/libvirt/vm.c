@@ -1,8 +1,10 @@
 /* A domain that is being followed: what is known of it, and its looks under way. */
 #include "hypervisors/libvirt/vm.h"
 
+#include "hypervisors/agent/agent.h"
 #include "hypervisors/libvirt/errors.h"
 #include "hypervisors/libvirt/look.h"
+#include "hypervisors/libvirt/passthrough.h"
 #include "hypervisors/libvirt/wire/wire.h"
 
 typedef struct LookJob LookJob;
@@ -12,6 +14,8 @@ struct Vm {
     const VmListener *listener;
     char *uuid;
     LookJob *looks[N_TOPICS];
+    Agent *agent; /* for routes and cloud-init; NULL until wanted */
+    Passthrough *passthrough;
 
     /* From the last look at the machine. */
     Domain *domain;
@@ -71,7 +75,6 @@ static void begin_boot(Vm *vm, bool witnessed)
         wire_forget(vm->wire);
 
     vm->listener->rebooted(vm->listener->data);
-    notify(vm, ALL_TOPICS);
 }
 
 /* Without an event, a start shows in the id, and a reboot in the balloon's stamp. */
@@ -105,12 +108,10 @@ static void learn_machine(Vm *vm, const Look *look)
 static bool look_on_connection(virConnect *connection, const Site *site, void *data, GError **error)
 {
     LookJob *job = data;
-    g_autoptr(virDomain) handle = virDomainLookupByUUIDString(connection, job->uuid);
-
-    if (!handle) {
-        set_error_from_last_call(error, "look the VM up");
+    g_autoptr(virDomain) handle = look_up_domain(connection, job->uuid, error);
+    if (!handle)
         return false;
-    }
+
     job->look.connection = connection;
     job->look.handle = handle;
     job->look.site = *site;
@@ -243,6 +244,25 @@ static void ask_agent(Vm *vm, GTask *task)
         submit_look(vm, LANE_AGENT, TOPIC_AGENT, task);
 }
 
+static void execute(Vm *vm, const char *command, json_object *arguments, GTask *task)
+{
+    passthrough_start(vm->connection, vm->uuid, command, arguments, task, &vm->passthrough);
+}
+
+static void ask_agent_directly(Vm *vm, Topic topic, GTask *task)
+{
+    static const AgentTransport transport = { .execute = execute };
+    GError *obstacle = agent_obstacle(vm);
+
+    if (obstacle) {
+        task_give_error(task, error_without_agent(obstacle));
+        return;
+    }
+    if (!vm->agent)
+        vm->agent = agent_new(&transport, vm);
+    agent_look(vm->agent, topic, task);
+}
+
 void vm_look(Vm *vm, Topic topic, GTask *task)
 {
     if (topic != TOPIC_MACHINE && !vm->domain) {
@@ -259,6 +279,8 @@ void vm_look(Vm *vm, Topic topic, GTask *task)
         look_at_wire(vm, task);
     else if (topic == TOPIC_AGENT)
         ask_agent(vm, task);
+    else if (TOPIC_BIT(topic) & AGENT_TOPICS)
+        ask_agent_directly(vm, topic, task);
     else
         submit_look(vm, LANE_QUERY, topic, task);
 }
@@ -323,6 +345,9 @@ Vm *vm_attach(Connection *connection, const FoundVm *found, const VmListener *li
 
 void vm_detach(Vm *vm)
 {
+    g_clear_pointer(&vm->agent, agent_close);
+    if (vm->passthrough)
+        passthrough_abandon(vm->passthrough);
     for (int topic = 0; topic < N_TOPICS; topic++) {
         LookJob *job = vm->looks[topic];
         if (!job)

@@ -1,0 +1,114 @@
+/* Agent commands for which libvirt has no call of its own. */
+#include "hypervisors/libvirt/passthrough.h"
+
+#include "hypervisors/agent/agent.h"
+#include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/look.h"
+
+#include <libvirt/libvirt-qemu.h>
+#include <string.h>
+
+enum {
+    TIME_LIMIT_SECONDS = 5
+};
+
+struct Passthrough {
+    Job job;
+    Host *host;
+    char *uuid;
+    char *request;
+    json_object *reply;
+    GError *error;
+
+    /* The loop's own. */
+    GTask *task; /* NULL once abandoned */
+    Passthrough **under_way;
+};
+
+static GError *classify(const virError *cause)
+{
+    if (is_agent_refusal(cause))
+        return agent_error_new(agent_refusal_words(cause));
+    return error_without_agent(error_from_agent(cause));
+}
+
+static bool send_request(virConnect *connection, const Site *site, void *data, GError **error)
+{
+    Passthrough *call = data;
+    g_autoptr(virDomain) handle = look_up_domain(connection, call->uuid, error);
+    if (!handle)
+        return false;
+
+    g_autofree char *text = virDomainQemuAgentCommand(handle, call->request, TIME_LIMIT_SECONDS, 0);
+    if (!text) {
+        g_propagate_error(error, classify(virGetLastError()));
+        return false;
+    }
+    call->reply = json_read(text, strlen(text), error);
+    return call->reply != NULL;
+}
+
+static void run(Job *job)
+{
+    Passthrough *call = (Passthrough *)job;
+    host_call(call->host, job->lane, send_request, call, &call->error);
+}
+
+static void finish(Job *job)
+{
+    Passthrough *call = (Passthrough *)job;
+    if (!call->task)
+        return;
+
+    *call->under_way = NULL;
+    if (call->reply)
+        agent_give_reply(call->task, call->reply);
+    else
+        task_give_error(call->task, g_steal_pointer(&call->error));
+}
+
+static void free_call(Job *job)
+{
+    Passthrough *call = (Passthrough *)job;
+
+    json_object_put(call->reply);
+    g_clear_error(&call->error);
+    host_unref(call->host);
+    g_free(call->uuid);
+    g_free(call->request);
+    g_free(call);
+}
+
+static char *write_request(const char *command, json_object *arguments)
+{
+    g_autoptr(json_object) request = json_object_new_object();
+
+    json_object_object_add(request, "execute", json_object_new_string(command));
+    if (arguments)
+        json_object_object_add(request, "arguments", json_object_get(arguments));
+    return g_strdup(json_object_to_json_string_ext(request, JSON_C_TO_STRING_PLAIN));
+}
+
+void passthrough_start(Connection *connection, const char *uuid, const char *command,
+                       json_object *arguments, GTask *task, Passthrough **under_way)
+{
+    static const JobType type = { run, finish, free_call };
+    Passthrough *call = g_new(Passthrough, 1);
+
+    *call = (Passthrough){
+        .job.type = &type,
+        .host = host_ref(connection->host),
+        .uuid = g_strdup(uuid),
+        .request = write_request(command, arguments),
+        .task = task,
+        .under_way = under_way,
+    };
+    *under_way = call;
+    workers_submit(connection->workers, LANE_AGENT, &call->job);
+}
+
+void passthrough_abandon(Passthrough *call)
+{
+    *call->under_way = NULL;
+    task_fail(g_steal_pointer(&call->task), REASON_UNREACHABLE, "The client is closing.");
+}
