@@ -29,29 +29,43 @@ static bool check_size(size_t size, GError **error)
     return false;
 }
 
-static bool check_complexity(const GString *text, GError **error)
+/* Which limit the text is past, or NULL. Its syntax is left to the parser. */
+static const char *limit_passed(const GString *text)
 {
     size_t containers = 0;
     size_t values = 0;
+    long depth = 0;
     bool in_string = false;
 
-    for (size_t i = 0; i < text->len; i++) {
+    for (size_t i = 0; i < text->len && depth <= MAX_REPLY_DEPTH; i++) {
         const char character = text->str[i];
-        if (character == '"')
+        if (character == '"') {
             in_string = !in_string;
-        else if (in_string)
+        } else if (in_string) {
             i += character == '\\';
-        else if (character == '{' || character == '[')
+        } else if (character == '{' || character == '[') {
             containers++;
-        else if (character == ',')
+            depth++;
+        } else if (character == '}' || character == ']') {
+            depth--;
+        } else if (character == ',') {
             values++;
+        }
     }
-    if (containers <= MAX_CONTAINERS && values <= MAX_VALUES)
-        return true;
 
-    g_set_error(error, REASON_ERROR, REASON_BAD_REPLY, "The reply has more than the limit of %s.",
-                containers > MAX_CONTAINERS ? "200,000 objects and arrays" : "1,000,000 values");
-    return false;
+    if (depth > MAX_REPLY_DEPTH)
+        return "is nested deeper than the limit of 64 levels";
+    if (containers > MAX_CONTAINERS)
+        return "has more than the limit of 200,000 objects and arrays";
+    return values > MAX_VALUES ? "has more than the limit of 1,000,000 values" : NULL;
+}
+
+static bool check_complexity(const GString *text, GError **error)
+{
+    const char *problem = limit_passed(text);
+    if (problem)
+        g_set_error(error, REASON_ERROR, REASON_BAD_REPLY, "The reply %s.", problem);
+    return !problem;
 }
 
 static void set_syntax_error(const GString *text, size_t offset, const char *problem,
@@ -107,10 +121,7 @@ static json_object *parse(const GString *text, GError **error)
 
     const enum json_tokener_error problem = json_tokener_get_error(tokener);
     const size_t offset = MIN(json_tokener_get_parse_end(tokener), text->len);
-    if (problem == json_tokener_error_depth)
-        g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
-                    "The reply is nested deeper than the limit of %d levels.", MAX_REPLY_DEPTH);
-    else if (problem == json_tokener_continue)
+    if (problem == json_tokener_continue)
         set_syntax_error(text, offset, "it is cut off", error);
     else
         set_syntax_error(text, offset, json_tokener_error_desc(problem), error);

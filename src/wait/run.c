@@ -31,6 +31,7 @@ struct Run {
 
     GHashTable *members; /* by host and id, so that a VM named twice counts once */
     GQueue live;         /* the members with no final result yet, in the order found */
+    size_t most_members; /* a VM that was counted stays so, even if it is deleted */
     bool counted;        /* members are started as they are found */
 };
 
@@ -41,7 +42,7 @@ static bool is_watch(const Run *run)
 
 static bool lacks_vms(const Run *run)
 {
-    return g_hash_table_size(run->members) < run->request->count;
+    return run->most_members < run->request->count;
 }
 
 /* Members */
@@ -121,6 +122,7 @@ static void add_member(Run *run, Search *search, const FoundVm *vm, bool from_pa
     member->link.data = member;
     g_hash_table_insert(run->members, member->key, member);
     g_queue_push_tail_link(&run->live, &member->link);
+    run->most_members = MAX(run->most_members, g_hash_table_size(run->members));
 
     report_trace(member->report, "found, with the id %s", vm->id);
     if (run->counted)
@@ -170,8 +172,8 @@ static void report_lack_of_vms(Run *run, GuestipStatus status)
     const Target *first = targets->pdata[0];
     const char *name = first->vm ? first->vm : first->uri;
     g_autoptr(GError) error = g_error_new(
-        REASON_ERROR, REASON_NO_SUCH_VM, "The targets come to %u of the %zu VMs asked for.%s",
-        g_hash_table_size(run->members), run->request->count,
+        REASON_ERROR, REASON_NO_SUCH_VM, "The targets come to %zu of the %zu VMs asked for.%s",
+        run->most_members, run->request->count,
         request_awaits_start(run->request) ? "" : " To wait for more, use --await-start.");
 
     Report *report =

@@ -1,3 +1,9 @@
+unit_support = declare_dependency(
+  link_with: static_library('unit-support', 'support.c', dependencies: core),
+  include_directories: include_directories('.'),
+  dependencies: core,
+)
+
 subdir('core')
 subdir('wait')
 subdir('agent')

@@ -1,0 +1,181 @@
+/* Judging cloud-init and the routes by the guest's files. */
+#include "core/reason.h"
+#include "hypervisors/agent/cloud-init.h"
+#include "hypervisors/agent/routes.h"
+#include "support.h"
+
+#include <string.h>
+
+#define RUN "/run/cloud-init/"
+#define INSTANCE "/var/lib/cloud/instance/"
+#define CLEAN_RESULT "{\"v1\": {\"errors\": []}}"
+#define FINISHED RUN "result.json", CLEAN_RESULT
+#define INSTALLED "/etc/cloud/cloud.cfg", ""
+#define BOOT(id) "/proc/sys/kernel/random/boot_id", id
+#define ORDER(settings) RUN "combined-cloud-config.json", "{\"power_state\": {" settings "}}"
+#define REBOOT "\"mode\": \"reboot\""
+
+/* The guest booted at 1000. */
+#define ORDERED_AT(time, uptime) \
+    INSTANCE "sem/config_power_state_change", "77: " time "\n", "/proc/stat", \
+        "cpu 1\nbtime 1000\n", "/proc/uptime", uptime " 1.0\n"
+
+/* Supplies the files one at a time, as the agent would. pairs has paths and their texts. */
+static bool supply_wanted(GuestFiles *files, const char *const *pairs)
+{
+    const char *path = g_steal_pointer(&files->wanted);
+    if (!path)
+        return false;
+
+    while (*pairs && strcmp(*pairs, path) != 0)
+        pairs += 2;
+    g_hash_table_insert(files->known, (char *)path, *pairs ? (char *)pairs[1] : NULL);
+    return true;
+}
+
+/* "finished", or the reason; then the warnings or the message. */
+static char *judge(const char *const *pairs, CloudInitMemory *memory, int second)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    GuestFiles files = { known, NULL };
+
+    for (;;) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Observation) seen =
+            cloud_init_judge(&files, memory, (int64_t)second * G_USEC_PER_SEC, &error);
+        if (supply_wanted(&files, pairs))
+            continue;
+        if (!seen)
+            return g_strconcat(reason_name(error_reason(error)), " ", error->message, NULL);
+        return g_strconcat("finished ", seen->warnings->len ? seen->warnings->pdata[0] : "", NULL);
+    }
+}
+
+static void assert_judged(const char *const *pairs, CloudInitMemory *memory, int second,
+                          const char *pattern)
+{
+    g_autofree char *outcome = judge(pairs, memory, second);
+    if (!g_pattern_match_simple(pattern, outcome))
+        g_error("\"%s\" does not match \"%s\"", outcome, pattern);
+}
+
+typedef struct {
+    const char *path;
+    const char *outcome;
+    const char *files[13];
+} Case;
+
+static const Case cases[] = {
+    { "/cloud-init/finished", "finished ", { FINISHED } },
+    { "/cloud-init/warning",
+      "finished cloud-init: old key",
+      { FINISHED, RUN "status.json",
+        "{\"v1\": {\"init\": {\"recoverable_errors\": {\"DEPRECATED\": [\"old key\"]}}}}" } },
+    { "/cloud-init/failed",
+      "cloud-init-failed *runcmd; ntp*",
+      { RUN "result.json", "{\"v1\": {\"errors\": [\"runcmd\", \"ntp\"]}}" } },
+    { "/cloud-init/garbled", "bad-reply *", { RUN "result.json", "{\"v1\": 5}" } },
+    { "/cloud-init/running",
+      "cloud-init-running *modules-final*",
+      { RUN "status.json", "{\"v1\": {\"stage\": \"modules-final\"}}",
+        "/etc/cloud/cloud-init.disabled", "" } },
+    { "/cloud-init/templates-result",
+      "cloud-init-running *not started*",
+      { INSTALLED, "/var/lib/cloud/data/result.json", CLEAN_RESULT, INSTANCE "boot-finished",
+        "" } },
+    { "/cloud-init/no-data-source",
+      "unsupported *switched off*",
+      { INSTALLED, RUN "disabled", "" } },
+    { "/cloud-init/kernel-option",
+      "unsupported *switched off*",
+      { INSTALLED, "/proc/cmdline", "ro cloud-init=disabled" } },
+    { "/cloud-init/absent", "unsupported *not installed*", { NULL } },
+    { "/cloud-init/bsd",
+      "finished ",
+      { "/usr/local/etc/cloud/cloud.cfg", "", "/var/run/cloud-init/result.json", CLEAN_RESULT } },
+
+    { "/power-state/due",
+      "cloud-init-running *reboot*",
+      { FINISHED, ORDER(REBOOT), ORDERED_AT("1020.5", "60") } },
+    { "/power-state/done", "finished ", { FINISHED, ORDER(REBOOT), ORDERED_AT("990", "20") } },
+    { "/power-state/not-asked-for", "finished ", { FINISHED, ORDERED_AT("1020", "21") } },
+    { "/power-state/called-off",
+      "finished ",
+      { FINISHED, ORDER(REBOOT), ORDERED_AT("1020", "900") } },
+    { "/power-state/delayed",
+      "cloud-init-running *",
+      { FINISHED, ORDER(REBOOT ", \"delay\": \"+30\""), ORDERED_AT("1020", "900") } },
+    { "/power-state/condition-false",
+      "finished ",
+      { FINISHED, ORDER(REBOOT ", \"condition\": false"), ORDERED_AT("1020", "21") } },
+    { "/power-state/command-said-no",
+      "finished ",
+      { FINISHED, ORDER(REBOOT ", \"condition\": \"test -f x\""), ORDERED_AT("1020", "60") } },
+    { "/power-state/before-23.3",
+      "cloud-init-running *",
+      { FINISHED, INSTANCE "cloud-config.txt",
+        "#cloud-config\n---\npower_state:\n    mode: reboot\nx:\n    condition: false\n...\n",
+        ORDERED_AT("1020", "60") } },
+};
+
+static void test_case(const void *data)
+{
+    const Case *row = data;
+    CloudInitMemory memory = { 0 };
+
+    assert_judged(row->files, &memory, 1, row->outcome);
+    cloud_init_memory_clear(&memory);
+}
+
+static void test_boots_are_told_apart(void)
+{
+    CloudInitMemory memory = { 0 };
+
+    assert_judged((const char *[]){ FINISHED, ORDER(REBOOT), BOOT("a"), NULL }, &memory, 1,
+                  "cloud-init-running *");
+    assert_judged((const char *[]){ FINISHED, ORDER(REBOOT), BOOT("b"), NULL }, &memory, 2,
+                  "finished ");
+    assert_judged((const char *[]){ BOOT("b"), NULL }, &memory, 3, "finished ");
+    assert_judged((const char *[]){ INSTALLED, BOOT("c"), NULL }, &memory, 4,
+                  "cloud-init-running *");
+    cloud_init_memory_clear(&memory);
+}
+
+#define ZEROS "00000000000000000000000000000000"
+
+static void test_route_tables(void)
+{
+    static const char *const pairs[] = {
+        "/proc/net/route",
+        "Iface\tDestination\tGateway \tFlags\tRefCnt\tUse\tMetric\tMask\t\tMTU\tWindow\tIRTT\n"
+        "eth0\t0002A8C0\t00000000\t0001\t0\t0\t0\t00FFFFFF\t0\t0\t0\n"
+        "tun0\t00000000\t0100080A\t0003\t0\t0\t0\t00000080\t0\t0\t0\n"
+        "eth1\t00000000\t0102A8C0\t0003\t0\t0\t100\t00000000\t0\t0\t0\nbroken\n",
+        "/proc/net/ipv6_route",
+        ZEROS " 00 " ZEROS " 00 fe800000000000000000000000000001 400 0 0 00450003 eth0\n" ZEROS
+              " 00 " ZEROS " 00 " ZEROS " ffffffff 1 0 00200200 lo",
+        NULL,
+    };
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    GuestFiles files = { known, NULL };
+    g_autoptr(Observation) routes = NULL;
+
+    do {
+        g_clear_pointer(&routes, observation_unref);
+        routes = routes_from_files(&files, NULL);
+    } while (supply_wanted(&files, pairs));
+
+    g_autoptr(Observation) expected = observation_new();
+    observation_add_gateway(expected, FAMILY_IPV4, "eth1", NULL);
+    observation_add_gateway(expected, FAMILY_IPV6, "eth0", NULL);
+    g_assert_true(observation_equal(routes, expected));
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    ADD_CASES(cases, test_case);
+    g_test_add_func("/power-state/by-boot-id", test_boots_are_told_apart);
+    g_test_add_func("/routes/tables", test_route_tables);
+    return g_test_run();
+}

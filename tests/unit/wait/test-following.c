@@ -1,0 +1,281 @@
+/* When a verdict on one VM becomes final. */
+#include "world.h"
+
+#define LEASE "- " MAC_A " "
+
+static Wait *wait_for_web(void)
+{
+    return wait_start(wait_new(GUESTIP_MODE_WAIT, "web"));
+}
+
+static void notify(const FakeVm *vm, TopicSet topics)
+{
+    vm->listener->changed(vm->listener->data, topics);
+    pass_ms(0);
+}
+
+static void test_boot(void)
+{
+    FakeVm *vm = add_vm("web", NULL);
+    Wait *wait = wait_for_web();
+
+    pass_ms(20000);
+    vm->sees[TOPIC_AGENT] = ETH0 "fe80::1 169.254.1.1";
+    pass_ms(60000);
+    assert_story(wait, "");
+
+    vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5";
+    notify(vm, TOPIC_BIT(TOPIC_AGENT));
+    assert_story(wait, "web:ready:10.0.0.5 end");
+    g_assert_null(vm->listener);
+}
+
+static void test_deadline(void)
+{
+    add_vm("web", ETH0 "fe80::1");
+    Wait *wait = wait_for_web();
+
+    pass_ms(5 * 60000 - 1);
+    assert_story(wait, "");
+    pass_ms(1);
+    assert_story(wait, "web:timeout:rules-unmet end");
+    assert_contains(wait->last->message, "after 5m");
+}
+
+static void test_cancel_while_blocked(void)
+{
+    add_vm("web", NULL)->takes[TOPIC_AGENT] = SECONDS(1000);
+    Wait *wait = wait_for_web();
+
+    run_cancel(wait->run);
+    run_cancel(wait->run);
+    assert_story(wait, "web:cancelled:agent-silent end");
+}
+
+static void test_lease_awaits_the_agents_first_word(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.5");
+    vm->takes[TOPIC_AGENT] = SECONDS(2);
+    vm->sees[TOPIC_LEASE] = LEASE "10.0.0.77";
+    Wait *wait = wait_for_web();
+
+    pass_ms(2000);
+    assert_story(wait, "web:ready:10.0.0.5 end");
+}
+
+static void test_lease_outlasts_a_hung_agent(void)
+{
+    FakeVm *vm = add_vm("web", NULL);
+    vm->takes[TOPIC_AGENT] = SECONDS(1000);
+    vm->sees[TOPIC_LEASE] = LEASE "10.0.0.77";
+    Wait *wait = wait_for_web();
+
+    pass_ms(3000);
+    assert_story(wait, "web:ready:10.0.0.77 end");
+
+    /* The next wait finds that call still under way, and adds none. */
+    assert_story(wait_for_web(), "web:ready:10.0.0.77 end");
+    g_assert_cmpuint(vm->n_looks[TOPIC_AGENT], ==, 1);
+}
+
+static void test_reboot_discards_a_look_under_way(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.77");
+    vm->takes[TOPIC_AGENT] = SECONDS(1);
+    Wait *wait = wait_for_web();
+
+    vm->listener->rebooted(vm->listener->data);
+    vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5";
+    pass_ms(2000);
+    assert_story(wait, "web:ready:10.0.0.5 end");
+}
+
+static void test_new_wait_looks_afresh(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.77");
+    vm->takes[TOPIC_AGENT] = MILLISECONDS(10);
+    wait_start(wait_new(GUESTIP_MODE_WATCH, "web"));
+
+    pass_ms(50);
+    vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5";
+    Wait *wait = wait_for_web();
+    pass_ms(10);
+    assert_story(wait, "web:ready:10.0.0.5 end");
+}
+
+static Wait *wait_to_settle(uint64_t milliseconds)
+{
+    Wait *wait = wait_new(GUESTIP_MODE_WAIT, "web");
+    guestip_request_set_settle(wait->request, milliseconds);
+    return wait_start(wait);
+}
+
+static void test_settle_starts_again(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.77");
+    Wait *wait = wait_to_settle(10000);
+
+    pass_ms(9000);
+    vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5";
+    notify(vm, TOPIC_BIT(TOPIC_AGENT));
+    pass_ms(9999);
+    assert_story(wait, "");
+    pass_ms(1);
+    assert_story(wait, "web:ready:10.0.0.5 end");
+}
+
+static void test_settle_takes_a_last_look(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.77");
+    Wait *wait = wait_to_settle(50);
+
+    pass_ms(49);
+    vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5";
+    pass_ms(51);
+    assert_story(wait, "web:ready:10.0.0.5 end");
+}
+
+static void test_unsettled_at_the_deadline(void)
+{
+    add_vm("web", ETH0 "10.0.0.5");
+    Wait *wait = wait_to_settle(600000);
+
+    pass_ms(300000);
+    assert_story(wait, "web:timeout:unsettled end");
+}
+
+static void test_second_best_holds_for_30_s(void)
+{
+    add_vm("web", ETH0 "fd00::5");
+    Wait *wait = wait_for_web();
+
+    pass_ms(29999);
+    assert_story(wait, "");
+    pass_ms(1);
+    assert_story(wait, "web:ready:fd00::5 end");
+    g_assert_cmpuint(wait->last->warnings->len, ==, 1);
+}
+
+static void test_second_best_at_the_deadline_but_not_on_cancel(void)
+{
+    add_vm("web", ETH0 "fd00::5");
+    Wait *timed = wait_new(GUESTIP_MODE_WAIT, "web");
+    guestip_request_set_timeout(timed->request, 5000);
+    wait_start(timed);
+    Wait *cancelled = wait_for_web();
+
+    pass_ms(5000);
+    run_cancel(cancelled->run);
+    assert_story(timed, "web:ready:fd00::5 end");
+    assert_story(cancelled, "web:cancelled:rules-unmet end");
+}
+
+static void test_one_look_and_second_bests(void)
+{
+    add_vm("six", ETH0 "fd00::5");
+    add_vm("clone", ETH0 "10.0.0.77")->nics = "0 " MAC_A " 10.0.0.5";
+
+    assert_story(wait_start(wait_new(GUESTIP_MODE_GET, "six")), "six:not-ready:rules-unmet end");
+    assert_story(wait_start(wait_new(GUESTIP_MODE_GET, "clone")), "clone:ready:10.0.0.77 end");
+}
+
+static void test_off_fails_at_once(void)
+{
+    add_vm("web", NULL)->state = VM_STATE_OFF;
+    assert_story(wait_for_web(), "web:failed:not-running end");
+}
+
+static void test_stopping_gets_10_s(void)
+{
+    FakeVm *vm = add_vm("web", NULL);
+    Wait *wait = wait_for_web();
+
+    vm->state = VM_STATE_PAUSED;
+    pass_ms(60000);
+    vm->state = VM_STATE_OFF;
+    notify(vm, TOPIC_BIT(TOPIC_MACHINE));
+    pass_ms(9999);
+    assert_story(wait, "");
+    pass_ms(1);
+    assert_story(wait, "web:failed:not-running end");
+}
+
+static void test_outage_is_waited_out(void)
+{
+    FakeVm *vm = add_vm("web", NULL);
+    Wait *wait = wait_for_web();
+
+    for (int topic = 0; topic < N_TOPICS; topic++)
+        vm->fails_with[topic] = REASON_UNREACHABLE;
+    pass_ms(300000);
+    assert_story(wait, "web:timeout:unreachable end");
+}
+
+static void test_no_source_needs_all_to_lack(void)
+{
+    FakeVm *vm = add_vm("web", NULL);
+    vm->fails_with[TOPIC_AGENT] = REASON_NO_SOURCE;
+    assert_story(wait_for_web(), "");
+
+    vm->fails_with[TOPIC_LEASE] = REASON_NO_SOURCE;
+    assert_story(wait_for_web(), "web:failed:no-source end");
+}
+
+static void test_addresses_are_read_after_cloud_init(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.77");
+    vm->fails_with[TOPIC_CLOUD_INIT] = REASON_CLOUD_INIT_RUNNING;
+    Wait *wait = wait_new(GUESTIP_MODE_WAIT, "web");
+    guestip_request_set_cloud_init(wait->request, true);
+    wait_start(wait);
+
+    pass_ms(10050);
+    vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5";
+    vm->fails_with[TOPIC_CLOUD_INIT] = REASON_NONE;
+    notify(vm, TOPIC_BIT(TOPIC_CLOUD_INIT));
+    assert_story(wait, "web:ready:10.0.0.5 end");
+}
+
+static void test_what_the_back_end_cannot_tell(void)
+{
+    add_vm("web", NULL)->takes[TOPIC_AGENT] = SECONDS(1000);
+    Wait *wait = wait_new(GUESTIP_MODE_WAIT, "web");
+    guestip_request_set_routable(wait->request, true);
+    assert_story(wait_start(wait), "web:failed:unsupported end");
+}
+
+static void test_shared_address_is_warned_of(void)
+{
+    add_vm("one", ETH0 "10.0.0.5");
+    add_vm("two", ETH0 "10.0.0.5");
+    Wait *wait = wait_start(wait_new(GUESTIP_MODE_WAIT, "one two"));
+
+    assert_story(wait, "one:ready:10.0.0.5 two:ready:10.0.0.5 end");
+    assert_contains(guestip_result_get_warning(wait->last, 0), "also the address of one");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    add_world_test("/boot", test_boot);
+    add_world_test("/deadline", test_deadline);
+    add_world_test("/cancel-while-blocked", test_cancel_while_blocked);
+    add_world_test("/sources/agent-first", test_lease_awaits_the_agents_first_word);
+    add_world_test("/sources/hung-agent", test_lease_outlasts_a_hung_agent);
+    add_world_test("/sources/none", test_no_source_needs_all_to_lack);
+    add_world_test("/freshness/reboot", test_reboot_discards_a_look_under_way);
+    add_world_test("/freshness/new-wait", test_new_wait_looks_afresh);
+    add_world_test("/freshness/cloud-init", test_addresses_are_read_after_cloud_init);
+    add_world_test("/settle/starts-again", test_settle_starts_again);
+    add_world_test("/settle/last-look", test_settle_takes_a_last_look);
+    add_world_test("/settle/deadline", test_unsettled_at_the_deadline);
+    add_world_test("/second-best/hold", test_second_best_holds_for_30_s);
+    add_world_test("/second-best/deadline", test_second_best_at_the_deadline_but_not_on_cancel);
+    add_world_test("/second-best/one-look", test_one_look_and_second_bests);
+    add_world_test("/state/off", test_off_fails_at_once);
+    add_world_test("/state/stopping", test_stopping_gets_10_s);
+    add_world_test("/state/outage", test_outage_is_waited_out);
+    add_world_test("/unsupported", test_what_the_back_end_cannot_tell);
+    add_world_test("/shared-address", test_shared_address_is_warned_of);
+    return g_test_run();
+}
