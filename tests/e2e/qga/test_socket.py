@@ -1,0 +1,166 @@
+"""Waiting through an agent's socket, with a scripted agent and the faults of its stream."""
+
+import socket
+
+import pytest
+
+from sim.agent import INTERFACES, Agent
+from sim.network import interface, linux, slaac
+
+MAC = "52:54:00:2e:06:6f"
+SYNC = "guest-sync-delimited"
+
+
+def eth0(*addresses):
+    return linux(interface("eth0", MAC, *addresses))
+
+
+READY = eth0("10.0.0.5", slaac(MAC))
+
+
+def assert_ready(result):
+    assert (result.returncode, result.stdout) == (0, "10.0.0.5\n")
+
+
+def test_boot(guestip, agent):
+    agent.set(running=False)
+    waiting = guestip.start("wait", agent.uri)
+    waiting.wait_for_stderr("agent-silent")
+
+    agent.when_asked(2, interfaces=eth0(slaac(MAC)))
+    agent.when_asked(4, interfaces=eth0("169.254.3.4/16"))
+    agent.when_asked(6, interfaces=READY)
+    agent.set(running=True)
+    assert_ready(waiting.finish())
+
+
+def test_leftovers_of_an_earlier_client(guestip, agent):
+    agent.set(interfaces=READY)
+    agent.socket.leave_over(
+        reply=b'\xff{"return": 1}\n{"return": [{"name": "eth0", "hardware-address": "%s", '
+        b'"ip-addresses": [{"ip-address": "10.9.9.9"}]}]}\n{"return": [{"na' % MAC.encode(),
+        request=b'{"execute": "guest-pi',
+    )
+    assert_ready(guestip.run("get", agent.uri))
+
+
+def test_replies_split_anywhere(guestip, agent):
+    agent.set(interfaces=READY)
+    agent.socket.split_replies(3)
+    assert_ready(guestip.run("wait", agent.uri))
+
+
+@pytest.mark.parametrize("hang_up", [False, True])
+def test_restart_in_the_middle_of_a_reply(guestip, agent, hang_up):
+    agent.set(interfaces=READY)
+    agent.socket.cut_off(hang_up=hang_up)
+    assert_ready(guestip.run("wait", agent.uri))
+    assert agent.asked[SYNC] >= 2
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (b"<html>\n", "not JSON"),
+        (b'{"return": 5}\n', "not a list of interfaces"),
+        (b'{"event": "x"}\n', "neither a result nor an error"),
+    ],
+)
+def test_bad_reply_is_named_and_waited_out(guestip, agent, reply, cause):
+    agent.set(interfaces=READY)
+    agent.socket.garble(reply, times=2)
+
+    look = guestip.run("get", agent.uri)
+    assert look.returncode == 3
+    assert "(bad-reply)" in look.stderr
+    assert cause in look.stderr
+    assert_ready(guestip.run("wait", agent.uri))
+
+
+def test_endless_reply_is_cut_off(guestip, agent):
+    agent.socket.flood()
+    result = guestip.run("get", "--format", "json", agent.uri).json()
+    assert result["reason"] == "bad-reply"
+    assert "16 MiB" in result["message"]
+
+
+@pytest.mark.parametrize("version", ["5.2.0", "7.2.0", "9.1.0"])
+def test_frozen_passes_and_disabled_fails(guestip, agent, version):
+    agent.set(version=version, frozen=True, interfaces=READY)
+    agent.when_asked(3, frozen=False)
+    assert_ready(guestip.run("wait", agent.uri))
+
+    agent.set(blocked=[INTERFACES])
+    result = guestip.run("wait", agent.uri)
+    assert result.returncode == 1
+    assert "(no-source)" in result.stderr
+    assert "--block-rpcs" in result.stderr
+
+
+def test_thaw_between_the_refusal_and_the_question(guestip, agent):
+    agent.set(version="9.1.0", frozen=True, interfaces=READY)
+    agent.when_asked(1, "guest-fsfreeze-status", frozen=False)
+    assert_ready(guestip.run("wait", agent.uri))
+
+
+def test_socket_that_is_not_there_yet(guestip, tmp_path):
+    uri = f"qga://{tmp_path}/later.sock"
+    result = guestip.run("wait", uri)
+    assert result.returncode == 1
+    assert "(unreachable)" in result.stderr
+
+    waiting = guestip.start("wait", "--await-start", uri)
+    waiting.wait_for_stderr("unreachable")
+    with Agent(interfaces=READY).listen(tmp_path / "later.sock"):
+        assert_ready(waiting.finish())
+
+
+def test_socket_that_goes_and_comes_back(guestip, agent):
+    waiting = guestip.start("wait", "--await-start", agent.uri)
+    waiting.wait_for_stderr("no-such-nic")
+    agent.close()
+    waiting.wait_for_stderr("not-running")
+    with Agent(interfaces=READY).listen(agent.path):
+        assert_ready(waiting.finish())
+
+
+def test_monitor_socket_is_recognised(guestip, tmp_path):
+    with socket.socket(socket.AF_UNIX) as monitor:
+        monitor.bind(str(tmp_path / "qmp"))
+        monitor.listen()
+        waiting = guestip.start("watch", f"qga://{tmp_path}/qmp")
+        with monitor.accept()[0] as client:
+            client.sendall(b'{"QMP": {"version": {}}}\r\n')
+            waiting.wait_for_stdout("QEMU's monitor")
+
+
+@pytest.mark.parametrize(
+    ("uri", "cause"), [("qga://agent.sock", "absolute path"), ("qga:///" + "x" * 107, "107 bytes")]
+)
+def test_malformed_uri(guestip, uri, cause):
+    result = guestip.run("wait", "--await-start", uri)
+    assert result.returncode == 1
+    assert cause in result.stderr
+
+
+def test_names(guestip, agent):
+    agent.set(interfaces=READY)
+    twice = guestip.run("get", f"{agent.uri}#web", agent.uri)
+    assert twice.stdout == "web\t10.0.0.5\n"
+    assert guestip.run("get", "--format", "json", agent.uri).json()["vm"] == agent.uri
+
+
+@pytest.mark.plain
+def test_running_out_of_descriptors_is_explained(guestip, tmp_path):
+    agents = [Agent(running=False).listen(tmp_path / str(number)) for number in range(40)]
+    result = guestip.run(
+        "wait",
+        *("-t", "1"),
+        *(f"qga://{agent.path}" for agent in agents),
+        prefix=["prlimit", "--nofile=32"],
+    )
+    for agent in agents:
+        agent.close()
+    assert result.returncode == 1
+    assert "Too many open files" in result.stderr
+    assert "ulimit -n" in result.stderr
