@@ -1,0 +1,279 @@
+/* guestip_wait, the resource and the data source. */
+#include "terraform/resources/common/vm-wait.h"
+#include "terraform/resources/guestip/provider.h"
+
+static bool validate_selector(const TfValue *value, GError **error)
+{
+    g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_GET);
+    g_autoptr(GuestipError) problem = NULL;
+
+    return guestip_request_add_condition(request, tf_get_string(value, NULL), &problem) ||
+           propagate_guestip_error(problem, error);
+}
+
+static bool validate_ignored(const TfValue *value, GError **error)
+{
+    g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_GET);
+    g_autoptr(GuestipError) problem = NULL;
+
+    return guestip_request_add_ignored(request, tf_get_string(value, NULL), &problem) ||
+           propagate_guestip_error(problem, error);
+}
+
+static const TfAttribute network_device_attributes[] = {
+    { "nic", &tf_string, TF_OPTIONAL, .validate = validate_selector,
+      .doc = "Which NIC, if not the one with this block's index: `any`, `all`, an index, a MAC, or "
+             "an interface's name in the guest. With `all`, `waited_for_*` lists the addresses of "
+             "one NIC after another." },
+    RULE_ROWS(0),
+    { 0 },
+};
+
+/* `triggers` comes first so that the data source's table can start after it. */
+static const TfAttribute attributes[] = {
+    { "triggers", &tf_string_map, TF_OPTIONAL | TF_REPLACES,
+      .doc = "Any values. When one changes, the VM is waited for again." },
+    { "vm", &tf_string, TF_OPTIONAL | TF_REPLACES,
+      .doc = "The VM's id, UUID or name, or a pattern that matches one name. Required, unless "
+             "`uri` is an agent's socket." },
+    { "uri", &tf_string, TF_OPTIONAL | TF_REPLACES, .validate = validate_uri,
+      .doc = "The hypervisor, if not the provider's; or `qga:///PATH`, a guest agent's socket." },
+    { "timeout", &tf_string, TF_OPTIONAL, .default_text = "5m", .validate = validate_time,
+      .doc = "How long to wait, connecting included: seconds, or like `90s` or `2m30s`. `0` is no "
+             "limit." },
+    { "network_device", TF_BLOCK_LIST(network_device_attributes), TF_OPTIONAL | TF_REPLACES,
+      .doc = "The n-th block is a condition on NIC n. A block that sets no rule list waits for an "
+             "IPv4 address that is not link-local. With no block, any NIC may have that address." },
+    { "ignored_ips", &tf_string_list, TF_OPTIONAL | TF_REPLACES, .validate = validate_ignored,
+      .doc = "Addresses and networks, of either family, that are never reported." },
+    { "routable", &tf_bool, TF_OPTIONAL | TF_REPLACES, .default_text = "false",
+      .doc = "Take only addresses with a default gateway of their family on their NIC." },
+    { "settle", &tf_string, TF_OPTIONAL, .validate = validate_time,
+      .doc = "The addresses must stay the same for this long." },
+    { "port", &tf_int, TF_OPTIONAL | TF_REPLACES, .min = 1, .max = 65535,
+      .doc = "The main address must accept a TCP connection to this port from this host." },
+    { "ssh", &tf_bool, TF_OPTIONAL | TF_REPLACES, .default_text = "false",
+      .doc = "An SSH server must greet on `port`, or on 22." },
+    { "cloud_init", &tf_bool, TF_OPTIONAL | TF_REPLACES, .default_text = "false",
+      .doc = "cloud-init must have finished in this boot. Addresses are read after that." },
+    { "await_start", &tf_bool, TF_OPTIONAL, .default_text = "false",
+      .doc = "Wait for a VM that is missing or off, instead of failing." },
+    { "id", &tf_string, TF_COMPUTED | TF_KEEPS_STATE,
+      .doc = "The hypervisor's lasting identifier for the VM." },
+    RESULT_ROWS,
+    { 0 },
+};
+
+static bool add_target(TfCall *call, const TfValue *arguments, GuestipRequest *request,
+                       GError **error)
+{
+    g_autoptr(GuestipError) problem = NULL;
+
+    if (guestip_request_add_vm(request, tf_get_nonempty(arguments, "uri"),
+                               tf_get_string(arguments, "vm"), &problem))
+        return true;
+    propagate_guestip_error(problem, error);
+    return tf_blame(call, "vm");
+}
+
+static bool add_conditions(const TfValue *arguments, VmWait *wait, GError **error)
+{
+    for (size_t i = 0; i < tf_count(arguments, "network_device"); i++) {
+        const TfValue *block = tf_item(arguments, "network_device", i);
+        const char *selector = tf_get_string(block, "nic");
+        g_autofree char *index = g_strdup_printf("%zu", i);
+
+        if (!vm_wait_add_nic(wait, block, selector ? selector : index, true, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_ignored(const TfValue *arguments, GuestipRequest *request, GError **error)
+{
+    g_auto(GStrv) ignored = tf_get_strv(arguments, "ignored_ips");
+    g_autoptr(GuestipError) problem = NULL;
+
+    for (char **block = ignored; *block; block++) {
+        if (!guestip_request_add_ignored(request, *block, &problem))
+            return propagate_guestip_error(problem, error);
+    }
+    return true;
+}
+
+/* What a wait and a refresh have in common: which VM, and which of its addresses. */
+static VmWait *prepare(TfCall *call, GuestipMode mode, GError **error)
+{
+    g_autoptr(VmWait) wait = vm_wait_new(mode);
+    GuestipRequest *request = vm_wait_get_request(wait);
+
+    if (!add_target(call, call->state, request, error) ||
+        !add_conditions(call->state, wait, error) || !add_ignored(call->state, request, error))
+        return NULL;
+    guestip_request_set_routable(request, tf_get_bool(call->state, "routable"));
+    return g_steal_pointer(&wait);
+}
+
+static bool waits_for_nothing(const TfValue *arguments, const VmWait *wait)
+{
+    return tf_count(arguments, "network_device") > 0 && !vm_wait_has_conditions(wait);
+}
+
+/* The table has checked the text. */
+static uint64_t milliseconds_of(const TfValue *arguments, const char *name)
+{
+    const char *text = tf_get_string(arguments, name);
+    uint64_t milliseconds = 0;
+
+    if (text)
+        guestip_parse_time(text, &milliseconds, NULL);
+    return milliseconds;
+}
+
+static void set_wait_options(const TfValue *arguments, GuestipRequest *request)
+{
+    guestip_request_set_timeout(request, milliseconds_of(arguments, "timeout"));
+    guestip_request_set_settle(request, milliseconds_of(arguments, "settle"));
+    guestip_request_set_port(request, (uint16_t)tf_get_int(arguments, "port"));
+    guestip_request_set_ssh(request, tf_get_bool(arguments, "ssh"));
+    guestip_request_set_cloud_init(request, tf_get_bool(arguments, "cloud_init"));
+    guestip_request_set_await_start(request, tf_get_bool(arguments, "await_start"));
+}
+
+static bool run(TfCall *call, VmWait *wait, GError **error)
+{
+    const WaitProvider *provider = call->provider;
+
+    if (provider->unknown_argument)
+        return tf_error(call, NULL, "The provider's configuration is not known yet",
+                        "Its %s is known only during the apply. Use the guestip_wait resource, or "
+                        "give this data source a depends_on.",
+                        provider->unknown_argument);
+    return vm_wait_run(wait, provider->client, call->cancellable, error) || tf_blame(call, "vm");
+}
+
+static bool wait_until_ready(TfCall *call, GError **error)
+{
+    g_autoptr(VmWait) wait = prepare(call, GUESTIP_MODE_WAIT, error);
+
+    if (!wait)
+        return false;
+    set_wait_options(call->state, vm_wait_get_request(wait));
+    if (!waits_for_nothing(call->state, wait)) {
+        if (!run(call, wait, error))
+            return false;
+        tf_set_string(call->state, "id", guestip_result_get_id(vm_wait_get_result(wait)));
+    }
+    vm_wait_store(wait, call->state);
+    return vm_wait_report(wait, call, NULL, false);
+}
+
+/* A refresh that cannot ask must not stand in the way of a plan, least of all a destroy. */
+static void warn_unless_guest_is_just_quiet(TfCall *call, const GuestipResult *result)
+{
+    static const char *const faults[] = { "unreachable", "denied", "untrusted", "ambiguous-vm",
+                                          NULL };
+    const char *reason = guestip_result_get_reason(result);
+
+    if (reason && g_strv_contains(faults, reason))
+        tf_warning(call, NULL, "The stored address could not be checked", "%s",
+                   guestip_result_get_message(result));
+}
+
+/* Removing the resource from the state makes the next apply wait again. */
+static bool look_once(TfCall *call, GError **error)
+{
+    const WaitProvider *provider = call->provider;
+    const bool importing = tf_is_null(call->prior, "addresses");
+    g_autoptr(VmWait) wait = prepare(call, GUESTIP_MODE_GET, error);
+
+    if (!wait)
+        return false;
+    if (!importing && (provider->unknown_argument || waits_for_nothing(call->state, wait)))
+        return true;
+    if (!run(call, wait, error))
+        return false;
+
+    const GuestipResult *result = vm_wait_get_result(wait);
+    const char *id = guestip_result_get_id(result);
+    if (importing) {
+        tf_set_string(call->state, "id", id);
+        vm_wait_store(wait, call->state);
+        return vm_wait_report(wait, call, NULL, false);
+    }
+
+    const bool is_another_vm = id && g_strcmp0(id, tf_get_string(call->prior, "id")) != 0;
+    if (is_another_vm || vm_wait_refresh(wait, call->state) == VM_REFRESH_LOST)
+        tf_gone(call);
+    else
+        warn_unless_guest_is_just_quiet(call, result);
+    return true;
+}
+
+static bool import(TfCall *call, GError **error)
+{
+    const char *id = call->import_id;
+    const char *hash = strchr(id, '#');
+
+    if (!strstr(id, "://")) {
+        tf_set_string(call->state, "vm", id);
+        return true;
+    }
+
+    g_autofree char *uri = hash ? g_strndup(id, hash - id) : g_strdup(id);
+    tf_set_string(call->state, "uri", uri);
+    tf_set_string(call->state, "vm", hash ? hash + 1 : NULL);
+    return true;
+}
+
+/* Options that concern an address would be ignored by a wait for none. */
+static bool refuse_idle_options(TfCall *call, GError **error)
+{
+    static const char *const options[] = { "routable", "settle", "port", "ssh", "cloud_init" };
+    g_autoptr(VmWait) wait = vm_wait_new(GUESTIP_MODE_GET);
+
+    if (!add_conditions(call->config, wait, error))
+        return tf_blame(call, "network_device");
+    for (size_t i = 0; waits_for_nothing(call->config, wait) && i < G_N_ELEMENTS(options); i++) {
+        if (!tf_is_empty(call->config, options[i]) && tf_is_known(call->config, options[i]))
+            return tf_error(call, options[i], "Nothing is waited for",
+                            "%s needs an address, but every rule list is [].", options[i]);
+    }
+    return true;
+}
+
+static bool validate(TfCall *call, GError **error)
+{
+    g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_GET);
+
+    for (size_t i = 0; i < tf_count(call->config, "network_device"); i++) {
+        if (!validate_rules(call, tf_item(call->config, "network_device", i)))
+            return false;
+    }
+    if (tf_is_known(call->config, "network_device") && !refuse_idle_options(call, error))
+        return false;
+    if (!tf_is_known(call->config, "uri") || !tf_is_known(call->config, "vm"))
+        return true;
+    return add_target(call, call->config, request, error);
+}
+
+const TfResource wait_resource = {
+    .name = "guestip_wait",
+    .doc = "Waits until a VM has the addresses that are asked for, and keeps them in the state. It "
+           "never changes the VM: to replace this resource is to wait again.",
+    .attributes = attributes,
+    .validate = validate,
+    .create = wait_until_ready,
+    .read = look_once,
+    .import = import,
+    .import_doc = "`VM`, `URI#VM` or `qga:///PATH`, spelt as in the configuration. The VM must "
+                  "have an IPv4 address. A configuration with conditions then waits again.",
+};
+
+const TfResource wait_data_source = {
+    .name = "guestip_wait",
+    .doc = "Waits until a VM has the addresses that are asked for, each time that it is read.",
+    .attributes = attributes + 1,
+    .validate = validate,
+    .read = wait_until_ready,
+};

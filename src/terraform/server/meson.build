@@ -1,0 +1,26 @@
+terraform_protocol = custom_target(
+  'tfplugin',
+  input: 'tfplugin.proto',
+  output: ['tfplugin.pb-c.c', 'tfplugin.pb-c.h'],
+  command: [
+    find_program('protoc-c'),
+    '--proto_path=' + meson.current_source_dir(),
+    '--c_out=@OUTDIR@',
+    meson.current_source_dir() / 'tfplugin.proto',
+  ],
+)
+terraform_server_libraries = [
+  terraform_kit,
+  dependency('libnghttp2', include_type: 'system'),
+  dependency('libprotobuf-c', include_type: 'system'),
+  dependency('openssl', version: '>= 3.0', include_type: 'system'),
+]
+terraform_server = declare_dependency(
+  link_with: static_library(
+    'terraform-server',
+    terraform_protocol,
+    files('grpc.c', 'link.c', 'message-schema.c', 'message.c', 'server.c', 'service.c', 'tls.c'),
+    dependencies: terraform_server_libraries,
+  ),
+  dependencies: terraform_server_libraries,
+)
