@@ -1,0 +1,136 @@
+/* The Proxmox provider: its resources, and a provider block that holds both bpg's and Telmate's. */
+#include "terraform/plugin/module.h"
+#include "terraform/resources/images/download.h"
+#include "terraform/resources/proxmox/configure.h"
+#include "terraform/resources/proxmox/resources.h"
+#include "terraform/resources/proxmox/vm/guest.h"
+
+#define BPG_VARIABLE(name) .env = "PROXMOX_VE_" name ",PM_VE_" name
+#define SECRET (TF_OPTIONAL | TF_SENSITIVE)
+
+static const TfAttribute ssh_node_attributes[] = {
+    { "name", &tf_string, TF_REQUIRED, .doc = "The node's name." },
+    { "address", &tf_string, TF_REQUIRED, .doc = "Its host name or address." },
+    { "port", &tf_int, TF_OPTIONAL, .default_text = "22", .min = 1, .max = 65535,
+      .doc = "Its SSH port." },
+    { 0 },
+};
+
+static const TfAttribute ssh_attributes[] = {
+    { "username", &tf_string, TF_OPTIONAL, BPG_VARIABLE("SSH_USERNAME"),
+      .doc = "By default the API's `username`, without its realm." },
+    { "password", &tf_string, SECRET, BPG_VARIABLE("SSH_PASSWORD"),
+      .doc = "Tried last. By default the API's `password`." },
+    { "private_key", &tf_string, SECRET, .env = "PROXMOX_VE_SSH_PRIVATE_KEY",
+      .doc = "The text of a key that has no passphrase." },
+    { "agent", &tf_bool, TF_OPTIONAL, BPG_VARIABLE("SSH_AGENT"),
+      .doc = "Whether the SSH agent's keys are tried, which is first." },
+    { "agent_socket", &tf_string, TF_OPTIONAL,
+      .env = "SSH_AUTH_SOCK,PROXMOX_VE_SSH_AUTH_SOCK,PM_VE_SSH_AUTH_SOCK",
+      .doc = "The agent's socket." },
+    { "node_address_source", &tf_string, TF_OPTIONAL, .default_text = "api", .one_of = "api,dns",
+      .doc = "Where the address of a node with no `node` block comes from." },
+    { "node", TF_BLOCK_LIST(ssh_node_attributes), TF_OPTIONAL, .doc = "Where to reach a node." },
+    NOT_BUILT_ROW("agent_forwarding", &tf_bool),
+    NOT_BUILT_ROW("socks5_server", &tf_string),
+    NOT_BUILT_ROW("socks5_username", &tf_string),
+    { "socks5_password", &tf_string, .flags = SECRET | TF_NOT_BUILT },
+    { 0 },
+};
+
+/* The variables of addresses and credentials are read in configure.c, a family at a time. */
+const TfAttribute provider_attributes[] = {
+    { "endpoint", &tf_string, TF_OPTIONAL,
+      .doc = "The API's URL, such as `https://pve.lan:8006/`; or `PROXMOX_VE_ENDPOINT`." },
+    { "api_token", &tf_string, SECRET,
+      .doc = "`USER@REALM!NAME=SECRET`; or `PROXMOX_VE_API_TOKEN`." },
+    { "username", &tf_string, TF_OPTIONAL, .doc = "`USER@REALM`; or `PROXMOX_VE_USERNAME`." },
+    { "password", &tf_string, SECRET, .doc = "That user's; or `PROXMOX_VE_PASSWORD`." },
+    { "auth_ticket", &tf_string, SECRET,
+      .doc = "The ticket of an earlier login, preferred to a token or a password; or "
+             "`PROXMOX_VE_AUTH_TICKET`." },
+    { "csrf_prevention_token", &tf_string, SECRET,
+      .doc = "Not needed: the ticket is renewed first, which gives a new one." },
+    { "insecure", &tf_bool, TF_OPTIONAL,
+      .doc = "Accepts any certificate; or `PROXMOX_VE_INSECURE`. Prefer `fingerprint`." },
+    { "min_tls", &tf_string, TF_OPTIONAL, .one_of = "1.0,1.1,1.2,1.3",
+      .doc = "Not enforced, which `1.3` warns of: the highest version that both sides have is "
+             "used, down to the lowest that the system allows." },
+    { "random_vm_ids", &tf_bool, TF_OPTIONAL,
+      .doc = "A VM with no id gets a random free one instead of the lowest." },
+    { "random_vm_id_start", &tf_int, TF_OPTIONAL, .default_text = "10000", .min = FIRST_VM_ID,
+      .max = LAST_VM_ID, .doc = "The lowest random id." },
+    { "random_vm_id_end", &tf_int, TF_OPTIONAL, .default_text = "99999", .min = FIRST_VM_ID,
+      .max = LAST_VM_ID, .doc = "The highest random id." },
+    { "tmp_dir", &tf_string, TF_OPTIONAL, BPG_VARIABLE("TMPDIR"),
+      .doc = "Where a file is kept while it is uploaded." },
+    { "ssh", TF_BLOCK_LIST(ssh_attributes), TF_OPTIONAL, .max_items = 1,
+      .doc = "How to log in to a node, for snippets and `disk.file_id`." },
+    { "otp", &tf_string, TF_OPTIONAL | TF_NOT_BUILT, .doc = "Use an API token." },
+
+    { "pm_api_url", &tf_string, TF_OPTIONAL, .conflicts = "endpoint",
+      .doc = "The API's URL, such as `https://pve.lan:8006/api2/json`; or `PM_API_URL`." },
+    { "pm_api_token_id", &tf_string, TF_OPTIONAL,
+      .doc = "`USER@REALM!NAME`; or `PM_API_TOKEN_ID`." },
+    { "pm_api_token_secret", &tf_string, SECRET, .doc = "Its secret; or `PM_API_TOKEN_SECRET`." },
+    { "pm_user", &tf_string, TF_OPTIONAL, .doc = "`USER@REALM`; or `PM_USER`." },
+    { "pm_password", &tf_string, SECRET, .doc = "That user's; or `PM_PASS`." },
+    { "pm_tls_insecure", &tf_bool, TF_OPTIONAL,
+      .doc = "Accepts any certificate; or `PM_TLS_INSECURE`. Prefer `fingerprint`." },
+    { "pm_http_headers", &tf_string, TF_OPTIONAL,
+      .doc = "`NAME,VALUE[,NAME,VALUE]...`, for a proxy in front; or `PM_HTTP_HEADERS`." },
+    { "pm_parallel", &tf_int, TF_OPTIONAL, .min = 1, .max = G_MAXINT32,
+      .doc = "How many VMs are changed at once; by default any number. Waits for addresses do "
+             "not count." },
+    { "pm_timeout", &tf_int, TF_OPTIONAL, .env = "PM_TIMEOUT",
+      .doc = "Seconds for one task; by default only the resource's limit holds." },
+    { "pm_debug", &tf_bool, TF_OPTIONAL, .env = "PM_DEBUG",
+      .doc = "Puts a line for each of the resources' requests in Terraform's log." },
+    { "pm_log_enable", &tf_bool, TF_OPTIONAL, .doc = "Appends those lines to `pm_log_file`." },
+    { "pm_log_file", &tf_string, TF_OPTIONAL, .default_text = "terraform-plugin-proxmox.log",
+      .doc = "It gets the method, path and status, and never a parameter." },
+    { "pm_log_levels", &tf_string_map, TF_OPTIONAL,
+      .doc = "A `_default` of `warn` or above leaves the file empty. There are no other loggers." },
+    { "pm_minimum_permission_check", &tf_bool, TF_OPTIONAL,
+      .doc = "There is no check beforehand: a refused request names the missing privilege." },
+    NOT_BUILT_ROW("pm_minimum_permission_list", &tf_string_list),
+    NOT_BUILT_ROW("pm_dangerously_ignore_unknown_attributes", &tf_bool),
+    { "pm_otp", &tf_string, TF_OPTIONAL | TF_NOT_BUILT, .doc = "Use an API token." },
+    { "pm_proxy_server", &tf_string, TF_OPTIONAL | TF_NOT_BUILT,
+      .doc = "Set the variable `https_proxy`." },
+
+    { "ca_file", &tf_string, TF_OPTIONAL, .doc = "Trusted in place of the system's roots." },
+    { "fingerprint", &tf_string, TF_OPTIONAL,
+      .doc = "The SHA-256 of the one certificate to trust, as Proxmox shows it." },
+    { 0 },
+};
+
+static const TfProvider *get_provider(void)
+{
+    static const TfResource *resources[] = {
+        NULL, /* generated */
+        &telmate_cloud_init_disk_resource,
+        &bpg_vm_resource,
+        &bpg_file_resource,
+        &bpg_download_file_resource,
+        &bpg_short_download_file_resource,
+        NULL,
+    };
+    static const TfResource *const data_sources[] = { &bpg_vms_data_source, NULL };
+    static const TfProvider provider = {
+        .name = "proxmox",
+        .doc = "Creates VMs on Proxmox VE and waits for their addresses. It takes the provider "
+               "block and the resources of both bpg/proxmox and Telmate/proxmox 3.",
+        .attributes = provider_attributes,
+        .resources = resources,
+        .data_sources = data_sources,
+        .configure = provider_configure,
+        .free = cluster_free,
+    };
+
+    download_init();
+    resources[0] = telmate_vm_resource();
+    return &provider;
+}
+
+TF_MODULE(get_provider);

@@ -1,0 +1,177 @@
+/* What is checked before a VM is touched, above all what would become of its disks. */
+#include "terraform/resources/proxmox/vm/drives.h"
+#include "terraform/resources/proxmox/vm/vm.h"
+
+bool vm_validate(TfCall *call, GError **error)
+{
+    g_autoptr(Spec) described = vm_describe(call, call->config, NULL);
+
+    return !tf_failed(call);
+}
+
+void vm_keep_when_empty(TfCall *call, const char *path)
+{
+    if (tf_is_known(call->state, path) && tf_is_empty(call->state, path) &&
+        !tf_is_empty(call->prior, path))
+        tf_set(call->state, path, tf_value_copy(tf_get(call->prior, path)));
+}
+
+const TfValue *find_block(const TfValue *value, const char *name, const char *key,
+                          const TfValue *like)
+{
+    for (size_t i = 0; i < tf_count(value, name); i++) {
+        if (tf_value_equal(tf_get(tf_item(value, name, i), key), tf_get(like, key)))
+            return tf_item(value, name, i);
+    }
+    return NULL;
+}
+
+static bool holds_data(const SpecOption *drive)
+{
+    const char *kind = spec_text(drive, DRIVE_KIND) ?: KIND_DISK;
+
+    return drive && option_is_drive(drive->name) &&
+           (g_str_equal(kind, KIND_DISK) || g_str_equal(kind, KIND_IGNORED));
+}
+
+static void add_name(GString *list, const char *name)
+{
+    g_string_append_printf(list, "%s%s", list->len ? ", " : "", name);
+}
+
+static void warn_of_detaching(TfCall *call, const GString *disks, const char *whose)
+{
+    if (disks->len == 0)
+        return;
+    tf_warning(call, NULL, "This plan detaches a disk",
+               "Detached from %s: %s. Proxmox keeps such a disk as an unused one, and destroys it "
+               "with the VM. To keep it attached, declare it in the configuration.",
+               whose, disks->str);
+}
+
+static bool is_detached_by(const SpecOption *change)
+{
+    const char *kind = spec_text(change, DRIVE_KIND);
+
+    if (kind)
+        return !g_str_equal(kind, KIND_IGNORED) && !g_str_equal(kind, KIND_DISK);
+    return change->removed || spec_text(change, DRIVE_PATH) || spec_value(change, DRIVE_VOLUME) ||
+           spec_value(change, "pre-enrolled-keys");
+}
+
+/* Blocks that are not known yet would look like blocks that were removed. */
+static bool drives_are_known(const TfValue *config)
+{
+    static const char *const names[] = { "disk", "disks", "efi_disk", "efidisk", "tpm_state" };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (tf_is_unknown(config, names[i]))
+            return false;
+    }
+    for (size_t i = 0; i < tf_count(config, "disk"); i++) {
+        const TfValue *disk = tf_item(config, "disk", i);
+
+        if (tf_is_unknown(disk, "interface") || tf_is_unknown(disk, "slot"))
+            return false;
+    }
+    return true;
+}
+
+static bool plan_update(TfCall *call, const Spec *before, const Spec *wanted)
+{
+    const Dialect *dialect = call->resource->data;
+    g_autoptr(Spec) changes = spec_changes(before, wanted);
+    g_autoptr(GString) detached = g_string_new(NULL);
+    g_autofree char *whose = g_strdup_printf("VM %" G_GINT64_FORMAT, dialect->id(call->prior));
+
+    FOR_EACH_NODE(node, changes->options)
+    {
+        const SpecOption *change = g_tree_node_value(node);
+        const SpecOption *old = spec_option(before, change->name);
+
+        if (!holds_data(old))
+            continue;
+        if (is_detached_by(change))
+            add_name(detached, change->name);
+        else
+            drive_refuse_shrinking(call, change, size_parse(spec_text(old, DRIVE_SIZE), 1));
+    }
+    warn_of_detaching(call, detached, whose);
+    return !tf_failed(call);
+}
+
+static void plan_replacement(TfCall *call, const Spec *before)
+{
+    const Dialect *dialect = call->resource->data;
+    const CloneSource source = dialect->policy(call->prior, NULL).source;
+    g_autoptr(GString) disks = g_string_new(NULL);
+
+    FOR_EACH_NODE(node, before->options)
+    {
+        if (holds_data(g_tree_node_value(node)))
+            add_name(disks, g_tree_node_key(node));
+    }
+    if (disks->len == 0 && !source.id && !source.name)
+        return;
+    tf_warning(call, NULL, "This plan destroys disks",
+               "VM %" G_GINT64_FORMAT " is replaced, which destroys every disk that it owns: %s.",
+               dialect->id(call->prior), disks->len ? disks->str : "those that were cloned");
+}
+
+/* The source may not exist yet, or the provider may not be configured. Apply checks again. */
+static bool plan_clone(TfCall *call, const Spec *wanted)
+{
+    const Dialect *dialect = call->resource->data;
+    const Policy policy = dialect->policy(call->state, NULL);
+    Job job = job_begin(call);
+
+    if (!policy.source.id && !policy.source.name)
+        return true;
+
+    g_autoptr(Guest) source = source_find(&job, &policy, NULL);
+    g_autoptr(Spec) changes = spec_changes(NULL, wanted);
+    g_autoptr(GString) detached = g_string_new(NULL);
+
+    if (!source)
+        return true;
+    spec_add_removals(changes, wanted, source->options);
+    FOR_EACH_NODE(node, changes->options)
+    {
+        const SpecOption *change = g_tree_node_value(node);
+
+        if (drive_is(source->options, change->name, KIND_DISK) &&
+            (change->removed || drive_is_in_the_way(change, source->options)))
+            add_name(detached, change->name);
+    }
+    warn_of_detaching(call, detached, "the new clone");
+    return drives_check(call, changes, source->options);
+}
+
+static void keep_sticky_attributes(TfCall *call)
+{
+    for (const TfAttribute *row = call->resource->attributes; row->name; row++) {
+        const Stored *stored = row->data;
+
+        if (stored && (stored->flags & STORED_STICKY))
+            vm_keep_when_empty(call, row->name);
+    }
+}
+
+bool vm_plan(TfCall *call, GError **error)
+{
+    keep_sticky_attributes(call);
+
+    g_autoptr(Spec) wanted = vm_describe(call, call->state, NULL);
+
+    if (tf_failed(call) || !drives_are_known(call->config))
+        return !tf_failed(call);
+    if (!call->prior)
+        return plan_clone(call, wanted);
+
+    g_autoptr(Spec) before = vm_describe(call, call->prior, NULL);
+
+    if (!tf_will_replace(call))
+        return plan_update(call, before, wanted);
+    plan_replacement(call, before);
+    return true;
+}
