@@ -11,6 +11,12 @@ typedef struct archive_entry ArchiveEntry;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archive, archive_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveEntry, archive_entry_free)
 
+enum {
+    LABEL_OFFSET = 16 * 2048 + 40
+};
+
+static const char label[] = { 'c', 'i', 'd', 'a', 't', 'a' };
+
 static void set_archive_error(GError **error, const char *verb, Archive *archive)
 {
     const char *cause = archive_error_string(archive);
@@ -54,6 +60,8 @@ GBytes *cidata_write(const CidataFile *files, GError **error)
         set_archive_error(error, "write", archive);
         return NULL;
     }
+    /* libarchive writes the label in upper case, which cloud-init takes only since 19.1. */
+    memcpy(image->data + LABEL_OFFSET, label, sizeof label);
     return g_byte_array_free_to_bytes(g_steal_pointer(&image));
 }
 

@@ -1,0 +1,204 @@
+/* The NICs of a libvirt_domain: their XML, and reading them back. */
+#include "core/mac.h"
+#include "terraform/resources/libvirt/domain.h"
+#include "terraform/resources/libvirt/reservations.h"
+#include "terraform/resources/libvirt/state.h"
+#include "terraform/resources/libvirt/stylesheet.h"
+#include "terraform/resources/libvirt/xml-path.h"
+
+typedef struct {
+    const char *attribute;
+    const char *type;
+    const char *source;
+    const char *mode;
+} Attachment;
+
+/* Where a block sets several, the first counts. */
+static const Attachment attachments[] = {
+    { "network_name", "network", "source/@network", NULL },
+    { "network_id", NULL, NULL, NULL },
+    { "bridge", "bridge", "source/@bridge", NULL },
+    { "vepa", "direct", "source/@dev", "vepa" },
+    { "private", "direct", "source/@dev", "private" },
+    { "macvtap", "direct", "source/@dev", "bridge" },
+    { "passthrough", "direct", "source/@dev", "passthrough" },
+    { 0 },
+};
+
+static const Attachment *find_attachment(const TfValue *nic)
+{
+    const Attachment *row = attachments;
+
+    while (row->attribute && !tf_get_nonempty(nic, row->attribute) &&
+           !tf_is_unknown(nic, row->attribute))
+        row++;
+    return row;
+}
+
+const char *nic_attachment(const TfValue *nic)
+{
+    return find_attachment(nic)->attribute;
+}
+
+void nic_copy_attachment(TfValue *to, const TfValue *from)
+{
+    for (const Attachment *row = attachments; row->attribute; row++)
+        copy_at(to, from, row->attribute);
+}
+
+static void set_network(TfValue *nic, virNetwork *network)
+{
+    char uuid[VIR_UUID_STRING_BUFLEN] = "";
+
+    virNetworkGetUUIDString(network, uuid);
+    tf_set_string(nic, "network_id", uuid);
+    tf_set_string(nic, "network_name", virNetworkGetName(network));
+}
+
+/* Fills in whichever of the network's name and UUID the block lacks. */
+static bool resolve_network(TfCall *call, virConnect *connection, TfValue *nic)
+{
+    const char *name = tf_get_nonempty(nic, "network_name");
+    const char *uuid = tf_get_nonempty(nic, "network_id");
+
+    if (!name && !uuid) {
+        tf_set_string(nic, "network_name", "");
+        tf_set_string(nic, "network_id", "");
+        return true;
+    }
+
+    const char *path = tf_path_in(call, nic, name ? "network_name" : "network_id");
+    g_autoptr(virNetwork) network = name ? virNetworkLookupByName(connection, name)
+                                         : virNetworkLookupByUUIDString(connection, uuid);
+    if (!network)
+        return report_libvirt(call, path, "find the network");
+    set_network(nic, network);
+    return true;
+}
+
+static void set_mac(TfValue *nic, const char *text)
+{
+    g_autofree char *upper = g_ascii_strup(text, -1);
+
+    tf_set_string(nic, "mac", upper);
+}
+
+static void put_mac(TfValue *nic, xmlNode *node)
+{
+    const char *written = tf_get_nonempty(nic, "mac");
+    Mac mac = { { 0x52, 0x54, 0x00 } };
+
+    if (!written || !mac_parse(written, &mac)) {
+        for (size_t i = 3; i < sizeof mac.bytes; i++)
+            mac.bytes[i] = g_random_int_range(0, 256);
+        set_mac(nic, mac_text(&mac).text);
+    }
+
+    g_autofree char *upper = g_ascii_strup(mac_text(&mac).text, -1);
+    xml_put(node, "mac/@address", upper);
+}
+
+bool nics_define(TfCall *call, virConnect *connection, xmlNode *devices)
+{
+    for (size_t i = 0; i < tf_count(call->state, NICS); i++) {
+        TfValue *nic = tf_edit_item(call->state, NICS, i);
+        if (!resolve_network(call, connection, nic))
+            return false;
+
+        const Attachment *attachment = find_attachment(nic);
+        xmlNode *node = xml_add(devices, "interface");
+        xml_put(node, "@type", attachment->type ? attachment->type : "user");
+        put_mac(nic, node);
+        if (attachment->source)
+            xml_put(node, attachment->source, tf_get_string(nic, attachment->attribute));
+        xml_put(node, "source/@mode", attachment->mode);
+        xml_put(node, "model/@type", "virtio");
+    }
+    return true;
+}
+
+static TfValue *read_attachment(const xmlNode *node)
+{
+    TfValue *seen = tf_value_new_object();
+
+    for (const Attachment *row = attachments; row->attribute; row++) {
+        const bool applies = row->type && xml_attribute_is(node, "type", row->type) &&
+                             (!row->mode || xml_value_is(node, "source/@mode", row->mode));
+
+        tf_set_string(seen, row->attribute, applies ? xml_value(node, row->source) : "");
+    }
+    return seen;
+}
+
+/* A network that is missing leaves the NIC with no network_id, and with no reservations. */
+static void read_network(TfValue *nic, virConnect *connection)
+{
+    const char *name = tf_get_nonempty(nic, "network_name");
+    g_autoptr(virNetwork) network = name ? virNetworkLookupByName(connection, name) : NULL;
+    g_autofree char *text = network ? virNetworkGetXMLDesc(network, 0) : NULL;
+    g_autoptr(xmlDoc) document = text ? xml_parse(text, "network", NULL) : NULL;
+
+    if (network)
+        set_network(nic, network);
+    reservations_read(nic, xmlDocGetRootElement(document));
+}
+
+static void read_nic(TfValue *nic, virConnect *connection, const xmlNode *node, bool styled)
+{
+    const char *mac = xml_value(node, "mac/@address");
+    g_autoptr(TfValue) seen = read_attachment(node);
+
+    if (mac && !same_mac(mac, tf_get_string(nic, "mac")))
+        set_mac(nic, mac);
+    merge_seen(nic, seen, styled);
+    read_network(nic, connection);
+    if (!tf_get_string(nic, "hostname"))
+        tf_set_string(nic, "hostname", "");
+    if (tf_count(nic, "addresses") == 0)
+        tf_set(nic, "addresses", tf_value_new_list());
+}
+
+static const TfValue *find_block(const TfValue *state, const xmlNode *node)
+{
+    for (size_t i = 0; i < tf_count(state, NICS); i++) {
+        const TfValue *nic = tf_item(state, NICS, i);
+        if (same_mac(tf_get_string(nic, "mac"), xml_value(node, "mac/@address")))
+            return nic;
+    }
+    return NULL;
+}
+
+/* A stylesheet may add NICs, and give ours other MACs. */
+static void read_styled(TfValue *state, virConnect *connection, const xmlNode *devices)
+{
+    const xmlNode *by_position = xml_child(devices, "interface");
+
+    for (size_t i = 0; i < tf_count(state, NICS) && by_position; i++) {
+        TfValue *nic = tf_edit_item(state, NICS, i);
+        const xmlNode *match = by_position;
+
+        XML_FOR_EACH (node, devices, "interface") {
+            if (same_mac(tf_get_string(nic, "mac"), xml_value(node, "mac/@address")))
+                match = node;
+        }
+        read_nic(nic, connection, match, true);
+        by_position = xml_next(by_position);
+    }
+}
+
+void nics_read(TfValue *state, virConnect *connection, const xmlNode *devices)
+{
+    if (has_stylesheet(state)) {
+        read_styled(state, connection, devices);
+        return;
+    }
+
+    TfValue *nics = tf_value_new_list();
+    XML_FOR_EACH (node, devices, "interface") {
+        const TfValue *stored = find_block(state, node);
+        TfValue *nic = stored ? tf_value_copy(stored) : tf_value_new_object();
+
+        read_nic(tf_append(nics, NULL, nic), connection, node, false);
+    }
+    tf_set(state, NICS, nics);
+}

@@ -1,0 +1,21 @@
+/* The provider's resources and data sources, and what their tables share. */
+#pragma once
+
+#include "terraform/resources/libvirt/host.h"
+
+extern const TfResource cloudinit_disk_resource;
+extern const TfResource combustion_resource;
+extern const TfResource domain_resource;
+extern const TfResource ignition_resource;
+extern const TfResource network_resource;
+extern const TfResource pool_resource;
+extern const TfResource volume_resource;
+
+extern const TfResource dns_host_template_source;
+extern const TfResource dns_srv_template_source;
+extern const TfResource dnsmasq_options_template_source;
+extern const TfResource node_device_info_source;
+extern const TfResource node_devices_source;
+extern const TfResource node_info_source;
+
+const TfProvider *libvirt_provider(void);
