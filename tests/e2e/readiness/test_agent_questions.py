@@ -1,0 +1,60 @@
+"""--routable and --cloud-init with agents that cannot be had for real: new, odd or hostile."""
+
+import pytest
+
+from sim.agent import Agent
+from sim.network import Route, interface, linux, windows
+
+ETH0 = interface("eth0", "52:54:00:00:00:01", "10.0.0.5", "fd00::5")
+ETH1 = interface("eth1", "52:54:00:00:00:02", "192.0.2.7", "2001:db8::7")
+RESULT = "/run/cloud-init/result.json"
+
+
+@pytest.fixture
+def agent(tmp_path):
+    with Agent(interfaces=linux(ETH0, ETH1)).listen(tmp_path / "agent.sock") as scripted:
+        scripted.uri = f"qga://{scripted.path}"
+        yield scripted
+
+
+@pytest.mark.parametrize("version", ["7.2.0", "9.1.0"])
+def test_routable(guestip, agent, version):
+    agent.set(version=version, routes=[Route("eth0", "10.0.0.0/24")])
+    waiting = guestip.start("wait", "--routable", "-4", "--nic", "any", "-6", agent.uri)
+    waiting.wait_for_stderr("rules-unmet")
+
+    agent.set(routes=[Route("eth1", "0.0.0.0/0", "192.0.2.1"), Route("eth0", "::/0", "fe80::1")])
+    assert waiting.finish().stdout == "192.0.2.7 fd00::5\n"
+    assert bool(agent.asked["guest-file-open"]) == (version == "7.2.0")
+
+
+def test_routes_of_a_guest_that_is_not_linux(guestip, agent):
+    missing = dict.fromkeys(["/proc/net/route"], FileNotFoundError(2, "Datei nicht gefunden"))
+    agent.set(interfaces=windows(ETH0), files=missing)
+    result = guestip.run("wait", "--routable", agent.uri)
+    assert result.returncode == 1
+    assert "only in Linux guests" in result.stderr
+
+
+def test_cloud_inits_warnings_become_ours(guestip, agent):
+    status = '{"v1": {"init": {"recoverable_errors": {"WARNING": ["odd\\u001b[2J key"]}}}}'
+    agent.set(files={RESULT: '{"v1": {"errors": []}}', "/run/cloud-init/status.json": status})
+    result = guestip.run("wait", "--cloud-init", "--format", "json", agent.uri).json()
+    assert result["warnings"] == ["cloud-init: odd\\x1b[2J key"]
+    assert agent.executed == []
+
+
+def test_selinux_is_named(guestip, agent):
+    agent.set(files={RESULT: PermissionError(13, "Permission denied")})
+    result = guestip.run("wait", "--cloud-init", agent.uri)
+    assert result.returncode == 1
+    assert "virt_qemu_ga_read_nonsecurity_files" in result.stderr
+
+
+@pytest.mark.parametrize("chunk", ["eA==", "eHh4" * 100_000], ids=["trickle", "flood"])
+def test_endless_file_is_cut_off(guestip, agent, chunk):
+    reply = {"return": {"buf-b64": chunk, "eof": False}}
+    agent.set(files={RESULT: ""}, replies={"guest-file-read": reply})
+    watching = guestip.start("watch", "--cloud-init", agent.uri)
+    watching.wait_for_stdout("bad-reply.*limit of 16 MiB")
+    assert agent.asked["guest-file-close"] >= 1
