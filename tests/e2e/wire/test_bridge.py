@@ -1,0 +1,125 @@
+"""The wire source on a bridge that libvirt knows nothing about."""
+
+import socket
+
+from lab.tools import run
+
+STATIC = "192.0.2.200"
+UP_AND_STATIC = f"ip link set eth0 up; ip address add {STATIC}/24 dev eth0"
+ANNOUNCE = f"arping -U -c 1 -w 1 -I eth0 {STATIC}"
+WITHOUT_CAP_NET_RAW = ["setpriv", "--bounding-set=-net_raw", "--inh-caps=-net_raw"]
+
+
+def test_dhcp_needs_no_option_and_no_agent(web, guestip):
+    waiting = guestip.start("wait", "-v", "--format", "json", "web")
+    waiting.wait_for_stderr(": wire: ")
+    web.run("start_dhcp eth0")
+
+    result = waiting.finish().json()
+    assert (result["address"], result["source"]) == (web.ipv4(), "wire")
+    assert result["matches"][0]["prefix"] == 24
+
+
+def test_release_withdraws_the_address(web, listen):
+    listener = listen(web)
+    web.run("start_dhcp eth0")
+    listener.until_reported(web.ipv4())
+
+    web.run("kill -USR2 $(pidof udhcpc)")
+    assert listener.until(lambda result: result["status"] != "ready")["addresses"] == []
+
+
+def test_static_guest_is_found_by_its_first_arp_but_not_by_a_probe(web, listen):
+    listener = listen(web)
+    web.run("ip link set eth0 up; arping -D -c 1 -w 1 -I eth0 192.0.2.201")
+    web.run(f"{UP_AND_STATIC}; ping -c 1 192.0.2.1")
+
+    assert listener.until_ready()["address"] == STATIC
+    assert not listener.ever_saw("192.0.2.201")
+
+
+def test_static_guest_is_found_by_its_answer(web, listen):
+    web.run(UP_AND_STATIC)
+    listener = listen(web)
+    run("ip", "neighbour", "flush", "dev", "br0")
+    with socket.socket(type=socket.SOCK_DGRAM) as host:
+        host.sendto(b"", (STATIC, 9))
+    assert listener.until_ready()["address"] == STATIC
+
+
+def test_silent_guest_is_explained(web, guestip):
+    web.run(UP_AND_STATIC)
+    result = guestip.run("get", "--source", "wire", "web")
+    assert result.returncode == 3
+    assert "stays silent" in result.stderr
+
+
+def test_slaac_address_counts_only_after_its_check(web, listen):
+    listener = listen(web, "-6")
+    web.run("ip link set eth0 up")
+
+    address = listener.until_ready()["address"]
+    assert address == web.ipv6()
+    assert listener.process.stderr.index(f"{address}?") < listener.process.stderr.index(": ready")
+
+
+def test_duplicate_ipv6_address_never_counts(web, listen):
+    routers, own = "2001:db8:1::1", "2001:db8:1::200"
+    listener = listen(web, "--ipv6", f"{routers},{own}")
+    web.run(f"ip link set eth0 up; ip address add {routers}/64 dev eth0")
+    web.run("until ip address show eth0 | grep -q dadfailed; do sleep 0.1; done")
+    web.run(f"ip address add {own}/64 dev eth0")
+
+    assert listener.until_ready()["address"] == own
+    assert listener.ever_saw(routers)
+    assert not listener.ever_reported(routers)
+
+
+def test_vlan(web, listen):
+    listener = listen(web)
+    web.run("load 8021q; ip link set eth0 up; ip link add link eth0 name v7 up type vlan id 7")
+    web.run("ip address add 10.7.0.2/24 dev v7; arping -U -c 1 -w 1 -I v7 10.7.0.2")
+    assert listener.until_ready()["address"] == "10.7.0.2"
+
+
+def test_device_that_goes_down_and_up(web, listen):
+    listener = listen(web)
+    device = web.xml().find("devices/interface/target").attrib["dev"]
+    run("ip", "link", "set", device, "down")
+    run("ip", "link", "set", device, "up")
+
+    web.run("start_dhcp eth0")
+    assert listener.until_ready()["address"] == web.ipv4()
+
+
+def test_without_the_capability(web, guestip):
+    alone = guestip.run("wait", "--source", "wire", "web", prefix=WITHOUT_CAP_NET_RAW)
+    assert alone.returncode == 1
+    assert "no-source" in alone.stderr
+    assert "CAP_NET_RAW" in alone.stderr
+
+    web.run(f"{UP_AND_STATIC}; ping -c 1 192.0.2.1")
+    others = guestip.run("wait", "--ipv4", STATIC, "web", prefix=WITHOUT_CAP_NET_RAW)
+    assert others.stdout == f"{STATIC}\n"
+
+
+def test_remote_host_has_no_wire(module_lab, web, guestip):
+    result = guestip.run("wait", "-c", module_lab.remote_uri, "--source", "wire", "web")
+    assert result.returncode == 1
+    assert "only on the host that it runs on" in result.stderr
+
+
+def test_another_vms_frames_give_no_address(lab, web, listen):
+    web.run("ip link set eth0 up")
+    listener = listen(web)
+    other = lab.guest("other", nics=["bridge"], channel=None, agent="off")
+    leased = other.ipv4()
+    other.run(f"arping -U -c 1 -w 1 -I eth0 {leased}")
+
+    # A clone that was given the same MAC by mistake.
+    other.run(f"stop_dhcp; ip link set eth0 address {web.macs[0]}")
+    other.run(f"arping -U -c 1 -w 1 -I eth0 {leased}")
+
+    web.run(f"{UP_AND_STATIC}; {ANNOUNCE}")
+    assert listener.until_ready()["address"] == STATIC
+    assert not listener.ever_saw(leased)

@@ -1,0 +1,160 @@
+/* Whether leases and neighbour entries belong to the present boot. */
+#include "values.h"
+
+#include "hypervisors/libvirt/dating.h"
+#include "loop/loop.h"
+
+enum {
+    BOOT = 1000000,
+    HOUR = 3600,
+};
+
+typedef struct {
+    const char *path;
+    Standing expected;
+    int64_t granted; /* seconds after the boot */
+    bool endless;
+    bool lease_time_unknown;
+    bool start_unknown;
+    bool continued;
+    bool silent;
+} LeaseCase;
+
+static const LeaseCase lease_cases[] = {
+    { "/dating/lease/this-boot", STANDING_CURRENT, .granted = 5 },
+    { "/dating/lease/same-second", STANDING_CURRENT, .granted = 0 },
+    { "/dating/lease/earlier-boot", STANDING_STALE, .granted = -1 },
+    { "/dating/lease/same-second-but-silent", STANDING_STALE, .silent = true },
+    { "/dating/lease/restored", STANDING_UNDATED, -100, .continued = true },
+    { "/dating/lease/restored-and-silent", STANDING_UNDATED, .continued = true, .silent = true },
+    { "/dating/lease/renewed-since-restore", STANDING_CURRENT, 5, .continued = true },
+    { "/dating/lease/start-unknown", STANDING_UNDATED, .start_unknown = true },
+    { "/dating/lease/start-unknown-silent", STANDING_STALE, .start_unknown = true, .silent = true },
+    { "/dating/lease/endless", STANDING_UNDATED, .endless = true },
+    { "/dating/lease/time-unknown", STANDING_UNDATED, .lease_time_unknown = true },
+    { "/dating/lease/in-the-future", STANDING_UNDATED, .granted = 12 * HOUR },
+};
+
+static void test_lease(const void *data)
+{
+    const LeaseCase *row = data;
+    const Lease lease = {
+        .expiry = row->endless ? 0 : BOOT + row->granted + HOUR,
+        .lease_time = row->lease_time_unknown ? 0 : HOUR,
+    };
+    const BootClues boot = {
+        .start = row->start_unknown ? 0 : SECONDS(BOOT) + MILLISECONDS(700),
+        .continued = row->continued,
+        .now = SECONDS(BOOT + 600),
+    };
+
+    g_assert_cmpint(date_lease(&lease, &boot, row->silent), ==, row->expected);
+}
+
+static void test_neighbour(void)
+{
+    const BootClues booted = { .start = 100 };
+    const BootClues restored = { .start = 100, .continued = true };
+
+    g_assert_cmpint(date_neighbour(101, &booted), ==, STANDING_CURRENT);
+    g_assert_cmpint(date_neighbour(99, &booted), ==, STANDING_STALE);
+    g_assert_cmpint(date_neighbour(99, &restored), ==, STANDING_UNDATED);
+    g_assert_cmpint(date_neighbour(99, &(BootClues){ 0 }), ==, STANDING_UNDATED);
+}
+
+static void test_newest_counts(void)
+{
+    static const struct {
+        const char *address;
+        int64_t expiry;
+        Standing before;
+        Standing after;
+    } rows[] = {
+        { "10.0.0.1", 200, STANDING_CURRENT, STANDING_SUPERSEDED },
+        { "10.0.0.2", 300, STANDING_CURRENT, STANDING_CURRENT },
+        { "10.0.0.3", 100, STANDING_CURRENT, STANDING_SUPERSEDED },
+        { "10.0.0.4", 900, STANDING_STALE, STANDING_STALE },
+        { "10.0.0.5", 900, STANDING_UNDATED, STANDING_SUPERSEDED },
+        { "fd00::1", 0, STANDING_UNDATED, STANDING_UNDATED },
+        { "fd00::2", 900, STANDING_UNDATED, STANDING_SUPERSEDED },
+    };
+    g_autoptr(GArray) leases = g_array_new(false, false, sizeof(Lease));
+
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        const Lease lease = {
+            .address = address_of(rows[i].address),
+            .expiry = rows[i].expiry,
+            .standing = rows[i].before,
+        };
+        g_array_append_val(leases, lease);
+    }
+    leases_keep_newest(leases);
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        g_assert_cmpint(g_array_index(leases, Lease, i).standing, ==, rows[i].after);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LeaseHistory, lease_history_free)
+
+static Lease review(LeaseHistory *history, const char *mac, int64_t expiry, bool just_booted)
+{
+    const Lease lease = { mac_of(mac), address_of("10.0.0.1"), .expiry = expiry };
+    g_autoptr(GArray) leases = g_array_new(false, false, sizeof(Lease));
+
+    g_array_append_val(leases, lease);
+    lease_history_review(history, &lease.mac, leases, just_booted);
+    return g_array_index(leases, Lease, 0);
+}
+
+static bool is_certainly(Lease lease, Standing standing)
+{
+    return lease.certain && lease.standing == standing;
+}
+
+#define FIRST_NIC "52:54:00:00:00:01"
+#define SECOND_NIC "52:54:00:00:00:02"
+
+static void test_stale_until_renewed(void)
+{
+    g_autoptr(LeaseHistory) history = lease_history_new();
+
+    g_assert_true(is_certainly(review(history, FIRST_NIC, 100, true), STANDING_STALE));
+    g_assert_true(is_certainly(review(history, FIRST_NIC, 100, false), STANDING_STALE));
+    g_assert_true(is_certainly(review(history, FIRST_NIC, 107, false), STANDING_CURRENT));
+    g_assert_true(is_certainly(review(history, FIRST_NIC, 107, false), STANDING_CURRENT));
+}
+
+static void test_found_later_needs_dating(void)
+{
+    g_autoptr(LeaseHistory) history = lease_history_new();
+
+    g_assert_false(review(history, FIRST_NIC, 100, false).certain);
+    const Lease again = review(history, FIRST_NIC, 100, false);
+    g_assert_false(again.certain);
+
+    lease_history_condemn(history, &again);
+    g_assert_true(is_certainly(review(history, FIRST_NIC, 100, false), STANDING_STALE));
+
+    /* A NIC that is plugged in brings its old leases along. */
+    g_assert_false(review(history, SECOND_NIC, 100, false).certain);
+}
+
+static void test_endless_is_never_condemned(void)
+{
+    g_autoptr(LeaseHistory) history = lease_history_new();
+    const Lease lease = review(history, FIRST_NIC, 0, true);
+
+    lease_history_condemn(history, &lease);
+    g_assert_false(review(history, FIRST_NIC, 0, false).certain);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    ADD_CASES(lease_cases, test_lease);
+    g_test_add_func("/dating/neighbour", test_neighbour);
+    g_test_add_func("/dating/newest-counts", test_newest_counts);
+    g_test_add_func("/dating/history/stale-until-renewed", test_stale_until_renewed);
+    g_test_add_func("/dating/history/found-later", test_found_later_needs_dating);
+    g_test_add_func("/dating/history/endless", test_endless_is_never_condemned);
+    return g_test_run();
+}

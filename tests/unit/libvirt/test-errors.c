@@ -1,0 +1,161 @@
+/* libvirt's errors as reasons, and what is read from its URIs. */
+#include "values.h"
+
+#include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/uri.h"
+
+#include <errno.h>
+
+#define REFUSAL "internal error: unable to execute QEMU agent command 'guest-x': "
+
+typedef struct {
+    const char *path;
+    int code;
+    const char *message;
+    Reason reason;
+    const char *advice;
+    int errno_value;
+    bool passing;
+    bool ambiguous;
+} ErrorCase;
+
+static const ErrorCase agent_cases[] = {
+    { "/errors/agent/no-channel", 74, "QEMU guest agent is not configured", REASON_NO_SOURCE,
+      .advice = "org.qemu.guest_agent.0" },
+    { "/errors/agent/not-connected", 86, "QEMU guest agent is not connected", REASON_AGENT_SILENT,
+      .advice = "install" },
+    { "/errors/agent/hung", 86, "Guest agent not available for now", REASON_AGENT_SILENT,
+      .advice = "restart" },
+    { "/errors/agent/held", 68, "cannot acquire state change lock", REASON_AGENT_SILENT,
+      .advice = "restart" },
+    { "/errors/agent/new-time-out", 112, "guest agent command timed out", REASON_AGENT_SILENT,
+      .advice = "restart" },
+    { "/errors/agent/disabled", 1, REFUSAL "Command guest-x has been disabled", REASON_NO_SOURCE,
+      .advice = "--block-rpcs" },
+    { "/errors/agent/disabled-or-frozen", 113,
+      REFUSAL "Command guest-x has been disabled: the command is not allowed", REASON_NO_SOURCE,
+      .advice = "--block-rpcs", .ambiguous = true },
+    { "/errors/agent/old-disabled-or-frozen", 1,
+      REFUSAL "The command guest-x has been disabled for this instance", REASON_NO_SOURCE,
+      .advice = "--block-rpcs", .ambiguous = true },
+    { "/errors/agent/frozen", 1,
+      REFUSAL "Command guest-x has been disabled: the agent is in frozen state",
+      REASON_AGENT_SILENT, .advice = "domfsthaw" },
+    { "/errors/agent/too-old", 1, REFUSAL "The command guest-x has not been found",
+      REASON_NO_SOURCE, .advice = "Upgrade" },
+    { "/errors/agent/failed", 1, REFUSAL "getifaddrs failed", REASON_AGENT_SILENT,
+      .advice = "getifaddrs", .passing = true },
+    { "/errors/agent/bad-reply", 1, "qemu agent didn't provide 'name' field", REASON_BAD_REPLY,
+      .advice = "'name'" },
+    { "/errors/agent/off", 55, "domain is not running", REASON_NOT_RUNNING, .advice = "running" },
+    { "/errors/agent/gone", 42, "no domain with matching uuid", REASON_NO_SUCH_VM,
+      .advice = "virsh list" },
+    { "/errors/agent/read-only", 29, "read only access prevents", REASON_NO_SOURCE,
+      .advice = "libvirt group" },
+    { "/errors/agent/daemon-gone", 38, "End of file while reading data", REASON_UNREACHABLE,
+      .advice = "End of file", .passing = true },
+};
+
+static const ErrorCase opening_cases[] = {
+    { "/errors/open/no-daemon", 38, "Failed to connect socket", REASON_UNREACHABLE,
+      .advice = "libvirtd", .errno_value = ENOENT },
+    { "/errors/open/socket-mode", 38, "Failed to connect socket", REASON_DENIED,
+      .advice = "libvirt group", .errno_value = EACCES },
+    { "/errors/open/descriptors", 38, "Failed to create socket", REASON_UNREACHABLE,
+      .advice = "ulimit", .errno_value = EMFILE },
+    { "/errors/open/polkit", 90, "authentication unavailable: no polkit agent", REASON_DENIED,
+      .advice = "libvirt group" },
+    { "/errors/open/ssh-key", 38, "Cannot recv data: me@host: Permission denied (publickey).\r\n",
+      REASON_DENIED, .advice = "(publickey). guestip asks for no password" },
+    { "/errors/open/ssh-host", 38, "Cannot recv data: Host key verification failed.",
+      REASON_UNTRUSTED, .advice = "check its key" },
+    { "/errors/open/certificate", 45, "Failed to verify peer's certificate", REASON_UNTRUSTED,
+      .advice = "virt-pki-validate" },
+    { "/errors/open/no-driver", 5, "no connection driver available", REASON_UNREACHABLE,
+      .advice = "qemu:///system" },
+};
+
+static virError cause_of(const ErrorCase *row)
+{
+    return (
+        virError){ .code = row->code, .message = (char *)row->message, .int1 = row->errno_value };
+}
+
+static void assert_as_expected(const GError *error, const ErrorCase *row)
+{
+    g_assert_error(error, (row->passing ? PASSING_ERROR : REASON_ERROR), (int)row->reason);
+    g_assert_nonnull(strstr(error->message, row->advice));
+    g_assert_true(g_str_has_suffix(error->message, "."));
+}
+
+static void test_agent_error(const void *data)
+{
+    const ErrorCase *row = data;
+    const virError cause = cause_of(row);
+    g_autoptr(GError) error = error_from_agent(&cause);
+
+    assert_as_expected(error, row);
+    g_assert_cmpint(agent_refusal_is_ambiguous(&cause), ==, row->ambiguous);
+}
+
+static void test_opening_error(const void *data)
+{
+    const virError cause = cause_of(data);
+    g_autoptr(GError) error = error_from_opening(&cause, "qemu+libssh://me:hunter2@host/system");
+
+    assert_as_expected(error, data);
+    g_assert_nonnull(strstr(error->message, "qemu+libssh://me@host/system"));
+}
+
+static void test_no_cause(void)
+{
+    g_autoptr(GError) error = error_from_agent(NULL);
+    g_assert_error(error, PASSING_ERROR, REASON_UNREACHABLE);
+}
+
+typedef struct {
+    const char *path;
+    const char *uri;
+    const char *opened; /* NULL if it is uri */
+    bool remote;
+    const char *jump_host;
+    const char *password;
+} UriCase;
+
+static const UriCase uri_cases[] = {
+    { "/uri/default", .uri = NULL },
+    { "/uri/alias", .uri = "lab" },
+    { "/uri/local", .uri = "qemu+unix:///system?socket=/a%20b" },
+    { "/uri/tls", "qemu://host/system", .remote = true },
+    { "/uri/ssh", "qemu+ssh://me@host:2222/system", "qemu+ssh://me@host:2222/system?no_tty=1",
+      .remote = true, .jump_host = "me@host:2222" },
+    { "/uri/ssh-with-parameters", "qemu+ssh://[fd00::1]/system?keyfile=/a%26b",
+      "qemu+ssh://[fd00::1]/system?keyfile=/a%26b&no_tty=1", .remote = true,
+      .jump_host = "[fd00::1]" },
+    { "/uri/ssh-may-ask", "qemu+ssh://host/system?no_tty=0", .remote = true, .jump_host = "host" },
+    { "/uri/password", "qemu+libssh://me:p%40ss@host/system", "qemu+libssh://me@host/system",
+      .remote = true, .jump_host = "me@host", .password = "p@ss" },
+};
+
+static void test_uri(const void *data)
+{
+    const UriCase *row = data;
+    g_autofree char *opened = uri_for_opening(row->uri);
+    g_autofree char *jump_host = uri_jump_host(row->uri);
+    g_autofree char *password = uri_password(row->uri);
+
+    g_assert_cmpstr(opened, ==, row->opened ? row->opened : row->uri);
+    g_assert_cmpint(uri_names_host(row->uri), ==, row->remote);
+    g_assert_cmpstr(jump_host, ==, row->jump_host);
+    g_assert_cmpstr(password, ==, row->password);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    ADD_CASES(agent_cases, test_agent_error);
+    ADD_CASES(opening_cases, test_opening_error);
+    g_test_add_func("/errors/no-cause", test_no_cause);
+    ADD_CASES(uri_cases, test_uri);
+    return g_test_run();
+}
