@@ -37,4 +37,5 @@ subdir('src')
 # Built here, so that it is build/guestip.
 executable('guestip', cli_sources, dependencies: [guestip, cli_dependencies], install: true)
 
+subdir('examples')
 subdir('tests')

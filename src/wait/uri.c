@@ -16,7 +16,7 @@ bool uri_has_scheme(const char *text)
 }
 
 /* Generous, since people do not escape a '/', '?' or '#' in a password: any ':' that comes before
- * the path and before an '@' counts, unless it starts a port or lies in an IPv6 address. */
+ * the path and has an '@' after it counts, unless it starts a port or lies in an IPv6 address. */
 static bool has_password(const char *uri)
 {
     const char *separator = strstr(uri, "://");
@@ -28,10 +28,8 @@ static bool has_password(const char *uri)
     if (*colon != ':' || !strchr(colon, '@'))
         return false;
 
-    const char *at = strchr(authority, '@');
     const size_t digits = strspn(colon + 1, "0123456789");
-    const bool is_port = digits > 0 && strchr("/?#", colon[1 + digits]);
-    return at > colon && !is_port;
+    return digits == 0 || !strchr("/?#", colon[1 + digits]);
 }
 
 bool uri_check(const char *uri, GError **error)

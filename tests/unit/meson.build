@@ -6,6 +6,7 @@ unit_support = declare_dependency(
 
 subdir('core')
 subdir('wait')
+subdir('api')
 subdir('agent')
 subdir('cli')
 if get_option('proxmox').allowed() or get_option('vsphere').allowed()

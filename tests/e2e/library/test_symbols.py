@@ -1,0 +1,53 @@
+"""The library exports what its header declares, keeps what it has released, and nothing else."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.paths import BUILD, ROOT
+
+pytestmark = pytest.mark.plain
+
+LIBRARY = BUILD / "src/libguestip.so.0"
+HEADER = ROOT / "include/guestip.h"
+
+
+def symbols(path, which="--defined-only"):
+    listing = subprocess.check_output(["nm", "--dynamic", which, path], text=True)
+    return {line.split()[-1] for line in listing.splitlines() if line.split()[-2] != "A"}
+
+
+def public_symbols():
+    return {name for name in symbols(LIBRARY) if not name.endswith("@GUESTIP_PRIVATE")}
+
+
+def test_released_symbols_stay_and_new_ones_are_recorded():
+    recorded = Path(__file__).with_name("released-symbols.txt").read_text().split()
+    assert public_symbols() == set(recorded)
+
+
+def test_exports_are_those_of_the_header():
+    declared = re.findall(r"GUESTIP_API [^;(]*?\b(guestip_\w+)\(", HEADER.read_text())
+    assert {name.partition("@")[0] for name in public_symbols()} == set(declared)
+
+
+def test_back_ends_export_only_their_table():
+    modules = list(BUILD.glob("src/hypervisors/*.so"))
+    assert modules
+    for module in modules:
+        assert symbols(module) == {"guestip_backend"}, module
+
+
+def test_it_never_prints_exits_or_handles_signals():
+    forbidden = r"_?exit|(__)?v?f?printf(_chk)?|f?puts|perror|g_print(err)?|signal|sigaction|stderr"
+    for path in [LIBRARY, *BUILD.glob("src/hypervisors/*.so")]:
+        used = {name.partition("@")[0] for name in symbols(path, "--undefined-only")}
+        assert not {name for name in used if re.fullmatch(forbidden, name)}, path
+
+
+@pytest.mark.parametrize("standard", ["c99", "c11"])
+def test_header_stands_alone(standard):
+    flags = [f"-std={standard}", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
+    subprocess.run(["cc", *flags, "-x", "c", HEADER], check=True)
