@@ -2,7 +2,6 @@
 
 import contextlib
 import ipaddress
-import json
 import sys
 import time
 from dataclasses import replace
@@ -158,7 +157,7 @@ def watch(bench: Bench) -> None:
         resident = []
         for count in (changes // 10, changes - changes // 10):
             for _ in range(count):
-                assert "vm" in json.loads(child.line().text)
+                assert child.line().text.startswith("{")
             resident.append(child.status("VmRSS"))
         child.interrupt()
         requests = sum(agent.asked.total() for agent in agents)

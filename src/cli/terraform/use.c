@@ -3,6 +3,7 @@
 
 #include "cli/exit-status.h"
 #include "cli/print.h"
+#include "cli/process.h"
 #include "cli/terraform/conformance.h"
 #include "cli/terraform/provider.h"
 #include "cli/terraform/settings.h"
@@ -215,7 +216,8 @@ int terraform_use(void)
     g_auto(Provider) provider = { 0 };
     job_init(&job);
     check_project(&job, &provider);
-    if (job.remarks.n_refusals > 0)
+    /* A signal that comes later is put off until the change is whole. */
+    if (job.remarks.n_refusals > 0 || process_caught_signal())
         return give_up();
 
     Transaction *transaction = transaction_new();

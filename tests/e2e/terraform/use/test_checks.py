@@ -1,0 +1,249 @@
+"""What `guestip terraform use` reads, and what it refuses."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+LIBVIRT, BPG, TELMATE = "dmacvicar/libvirt", "bpg/proxmox", "Telmate/proxmox"
+
+# Valid, with much that could be mistaken for an argument or the end of a block.
+AWKWARD = r"""
+/* resource "libvirt_commented" "a" { */
+# resource "libvirt_commented" "b" {
+locals {
+  text  = "} ${format("%s}", "\"{")} $${ %%{ %{if true}x%{endif} // no comment"
+  table = { for key, value in { "a" : 1, (lower("B")) = 2 } : key => value... if value >= 1 }
+  list  = [for n in range(2) : n == 0 ? { a = "]" } : { a = "[" }]
+}
+resource "libvirt_cloudinit_disk" "a" {
+  count     = 1 // }
+  name      = (
+    "a"
+  )
+  user_data = <<-YAML
+    }
+    bogus = "${local.text}
+    YAML
+  lifecycle { ignore_changes = [name] }
+  provisioner "local-exec" { command = "true" }
+}
+resource "libvirt_domain" "a" {
+  name = "a"
+  dynamic "network_interface" {
+    for_each = local.list
+    content { network_name = network_interface.value.a }
+  }
+}
+resource "terraform_data" "other" { input = 1 }
+"""
+
+
+def test_awkward_syntax_is_read_as_the_program_reads_it(folder):
+    folder.require(LIBVIRT)
+    folder.write("main.tf", AWKWARD)
+    folder.write(".hidden.tf", "{")
+    assert folder.use().stderr == ""
+    folder.run("validate")
+
+    folder.write("main.tf", AWKWARD + 'resource "libvirt_last" "a" {}\n')
+    line = AWKWARD.count("\n") + 1
+    assert f"main.tf:{line}: guestip's provider has no resource libvirt_last" in folder.refusal()
+
+
+def test_damaged_files_are_never_a_crash(folder):
+    folder.require(LIBVIRT, "0.9.0")  # so that the provider need not be started
+    generator = random.Random(1)
+    for number in range(300):
+        text = list(AWKWARD if number % 2 else json.dumps({"resource": {"a": [{"b": AWKWARD}]}}))
+        for _ in range(3):
+            text[generator.randrange(len(text))] = generator.choice('"{}[]()\\$<\n=:,/*')
+        suffix = "tf" if number % 2 else "tf.json"
+        folder.write(f"{number}.{suffix}", "".join(text[: generator.randrange(2 * len(text))]))
+    assert folder.refusal().endswith("nothing was changed\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ('\nresource "a" "b" {\n', "main.tf:2: this block is not closed"),
+        ('a = "b\n', "main.tf:1: this string does not end"),
+        ("a = <<X\nY\n", "main.tf:1: this heredoc does not end"),
+        ("a = " + "[" * 100_000, "main.tf:1: this is nested more than 256 deep"),
+        ("a " * 100_000, "main.tf:1: this is nested more than 256 deep"),
+        ("a = 1\n".encode("utf-16"), "main.tf: this looks like UTF-16"),
+        (b" " * ((16 << 20) + 1), "at most 16 MiB"),
+    ],
+    ids=["block", "string", "heredoc", "deep", "labels", "utf-16", "large"],
+)
+def test_a_file_that_cannot_be_read(folder, content, said):
+    folder.require(LIBVIRT)
+    folder.write("main.tf", content)
+    assert said in folder.refusal()
+
+
+@pytest.mark.parametrize(
+    ("source", "pin", "version"),
+    [
+        (LIBVIRT, None, "0.8.3"),
+        (LIBVIRT, "~> 0.8", "0.8.3"),
+        (LIBVIRT, "= 0.6.14", "0.6.14"),
+        (LIBVIRT, "~>0.7.1", "0.7.1"),
+        (LIBVIRT, "> 0.7, < 0.8", "0.7.1"),
+        (LIBVIRT, "< 0.8", "0.7.0"),
+        (LIBVIRT, "~> 0.8.0, != 0.8.3", "0.8.4"),
+        (f"registry.terraform.io/{BPG}", ">= 0.60.0", "0.111.1"),
+        (TELMATE, "3.0.2-rc04", "3.0.2-rc04"),
+    ],
+)
+def test_the_version_meets_the_pin(folder, source, pin, version):
+    folder.require(source, pin)
+    assert f" {version}.\n" in folder.use().stdout
+    folder.run("init")
+
+
+@pytest.mark.parametrize(
+    ("source", "pin", "locked", "said"),
+    [
+        (LIBVIRT, "~> 0.9", None, "versions.tf:3: this project is for dmacvicar/libvirt 0.9.0"),
+        (LIBVIRT, ">= 0.7", "0.9.1", ".terraform.lock.hcl:2: this project is for"),
+        (TELMATE, "2.9.11", None, "telmate/proxmox 2.9.11, which is not served"),
+        (TELMATE, ">= 2.9", None, "telmate/proxmox 2.9.14, which is not served"),
+        (TELMATE, None, None, "3.0.2-rc09"),
+        (LIBVIRT, "0.7.6, 0.8.1", None, "versions.tf:3: no version"),
+        (LIBVIRT, "latest", None, "versions.tf:3: this is not a version constraint"),
+        ("example/libvirt", None, None, "nothing to replace"),
+    ],
+)
+def test_a_version_that_is_not_served(folder, source, pin, locked, said):
+    folder.require(source, pin)
+    if locked:
+        folder.lock(source, locked)
+    assert said in folder.refusal()
+
+
+def test_an_override_file_replaces_a_pin(folder):
+    folder.require(LIBVIRT, "0.7.6")
+    (folder.path / "versions.tf").rename(folder.path / "a_override.tf")
+    folder.require(LIBVIRT, "0.9.0")
+    assert "0.7.6" in folder.use().stdout
+
+
+def test_all_that_is_not_served_is_named(folder):
+    folder.require(TELMATE, "3.0.1-rc4")
+    lines = [
+        'provider "proxmox" { pm_otp = "1" }',
+        'resource "proxmox_lxc" "a" {}',
+        'data "proxmox_ha_groups" "a" {}',
+        'resource "proxmox_vm_qemu" "a" { cpu = "host" }',
+        'resource "proxmox_vm_qemu" "b" { oncreate = true }',
+        'resource "proxmox_vm_qemu" "c" { network { colour = 1 } }',
+        'resource "proxmox_vm_qemu" "d" { dynamic "disk" { content { colour = 1 } } }',
+        'resource "proxmox_vm_qemu" "e" { name {} }',
+        'resource "proxmox_vm_qemu" "f" { smbios {} }',
+        'resource "odd" "g" { provider = proxmox.west }',
+        'check "h" { data "proxmox_inside" "a" {} }',
+    ]
+    named = ["pm_otp", "proxmox_lxc", "data source proxmox_ha_groups", "cpu must be written as a"]
+    named += [
+        "oncreate",
+        "network.colour",
+        "disk.colour",
+        "name must be",
+        "smbios",
+        "odd",
+        "inside",
+    ]
+    folder.write("main.tf", "\n".join(lines))
+    said = folder.refusal().splitlines()
+    assert len(said) == len(lines) + 1
+    for number, name in enumerate(named, 1):
+        assert any(f" main.tf:{number}: " in line and name in line for line in said), name
+
+
+@pytest.mark.parametrize("value", ['"stream"', "null", "var.mode", '"${var.mode}"', '"sftp"'])
+def test_what_is_not_implemented_may_stay_at_its_default(folder, value):
+    folder.require(BPG)
+    folder.write("a.tf", f'resource "proxmox_virtual_environment_file" "a" {{upload_mode={value}}}')
+    if value == '"sftp"':
+        assert "a.tf:1: guestip does not implement" in folder.refusal()
+    else:
+        assert ("a.tf:1: warning: " in folder.use().stderr) == ("var" in value)
+
+
+def test_json_syntax(folder):
+    nic = {"network_name": '${lookup({a = "}"}, "a")}'}
+    domain = {"//": "a comment", "name": "a", "network_interface": [nic, nic]}
+    configuration = {
+        "terraform": [{"required_providers": {"virt": {"source": LIBVIRT, "version": "0.8.1"}}}],
+        "provider": {"virt": [{"uri": "test:///default"}]},
+        "resource": {"libvirt_domain": {"a": domain}},
+    }
+    domain["provider"] = "virt"
+    folder.write("main.tf.json", json.dumps(configuration, indent=1))
+    assert "0.8.1" in folder.use().stdout
+    folder.run("validate")
+
+    nic["colour"] = "red"
+    text = json.dumps(configuration, indent=1)
+    folder.write("main.tf.json", text)
+    line = text[: text.index("colour")].count("\n") + 1
+    assert f"main.tf.json:{line}: guestip's provider has no libvirt_domain." in folder.refusal()
+
+
+def test_downloaded_modules(folder, tmp_path):
+    remote = tmp_path / "remote"
+    folder.require(LIBVIRT, "0.7.1", folder=remote / "inner")
+    folder.write(remote / "main.tf", 'module "inner" { source = "./inner" }')
+    folder.write("main.tf", 'module "near" { source = "./near" }')
+    folder.write("near/main.tf", f'module "far" {{ source = "file://{remote}" }}')
+    assert "near/main.tf:1: module near.far is not downloaded" in folder.refusal()
+
+    folder.run("get")
+    assert "0.7.1" in folder.use().stdout
+    folder.write(remote / "inner/main.tf", 'resource "libvirt_odd" "a" {}')
+    assert ".terraform/modules/near.far/inner/main.tf:1: " in folder.refusal()
+
+
+def test_a_module_that_calls_itself_and_one_that_is_missing(folder):
+    folder.require(LIBVIRT)
+    folder.write("main.tf", 'module "a" { source = "./" }\nmodule "b" { source = "./gone" }')
+    assert folder.refusal().startswith("guestip: main.tf:2: ")
+
+
+def test_an_empty_folder(folder):
+    assert "no .tf file" in folder.refusal()
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        (".terraformrc", 'plugin_cache_dir = "$HOME/cache"', "plugin_cache_dir"),
+        (".config/opentofu/tofurc", 'plugin_cache_dir = "${HOME}/cache"', "plugin_cache_dir"),
+        (".terraform.d/a.tfrc.json", '{"plugin_cache_dir": "/cache"}', "plugin_cache_dir"),
+        (".tofurc", f'provider_installation {{ dev_overrides {{ "{LIBVIRT}" = "/x" }} }}', "dev_"),
+    ],
+)
+def test_settings_that_reach_past_the_project(folder, name, text, said):
+    folder.require(LIBVIRT)
+    settings = folder.write(Path(folder.environment["HOME"], name), text)
+    assert f"{settings}:1: {said}" in folder.refusal()
+    folder.use(env={"TF_CLI_CONFIG_FILE": "/dev/null"})
+    assert said in folder.refusal(env={"TF_CLI_CONFIG_FILE": str(settings)})
+
+
+def test_a_plugin_cache_in_the_environment(folder):
+    folder.require(LIBVIRT)
+    assert "TF_PLUGIN_CACHE_DIR" in folder.refusal(env={"TF_PLUGIN_CACHE_DIR": "/cache"})
+
+
+@pytest.mark.parametrize("name", ["terraform.d", ".terraform/providers", ".terraform.lock.hcl"])
+def test_nothing_is_written_through_a_link(folder, tmp_path, name):
+    folder.require(LIBVIRT)
+    shared = tmp_path / "shared"
+    shared.mkdir()
+    (folder.path / name).parent.mkdir(exist_ok=True)
+    (folder.path / name).symlink_to(shared)
+    assert f"{name} is a symbolic link" in folder.refusal()
+    assert not any(shared.iterdir())

@@ -1,0 +1,186 @@
+"""After `guestip terraform use` the real programs run our providers; after --undo, the peers."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.terraform import PROVIDER
+
+LOCK = ".terraform.lock.hcl"
+LIBVIRT = "dmacvicar/libvirt"
+
+# Only guestip's provider has wait_for_ipv4.
+DOMAIN = """
+resource "libvirt_domain" "web" {
+  name = "web"
+  network_interface {
+    network_name  = "default"
+    wait_for_ipv4 = [["private"]]
+  }
+}
+"""
+ROOT_MODULE = """
+provider "libvirt" { uri = "test:///default" }
+module "vm" { source = "./vm" }
+"""
+
+
+def write_libvirt_project(folder, pin="0.7.6"):
+    folder.require(LIBVIRT, ">= 0.6")
+    folder.write("main.tf", ROOT_MODULE)
+    folder.require(LIBVIRT, pin, folder="vm")
+    folder.write("vm/main.tf", DOMAIN)
+
+
+def peer_runs(folder):
+    folder.run("validate", status=1)
+    return Path(folder.environment["HOME"], "peer-ran").exists()
+
+
+def test_there_and_back(each_folder):
+    folder = each_folder
+    write_libvirt_project(folder)
+    folder.install((LIBVIRT, "0.7.6"))
+    before = folder.snapshot()
+
+    assert "now runs guestip in place of dmacvicar/libvirt 0.7.6" in folder.use().stdout
+    assert "1 to add" in folder.run("plan")
+    after = folder.snapshot()
+    assert "already" in folder.use().stdout and folder.snapshot() == after
+
+    for flags in [], ["-upgrade"]:
+        folder.run("init", *flags)
+        assert folder.snapshot()[LOCK] == after[LOCK]
+    folder.run("validate")
+
+    folder.use("--undo")
+    assert folder.snapshot() == before
+    assert peer_runs(folder)
+    assert "Nothing to undo" in folder.use("--undo").stdout
+
+
+def test_a_project_that_was_never_initialised(each_folder):
+    folder = each_folder
+    write_libvirt_project(folder, pin="~> 0.7.0")
+    folder.add_to_mirror(Path(folder.environment["HOME"], ".terraform.d/plugins"), LIBVIRT, "0.7.6")
+    before = folder.snapshot()
+    folder.use()
+    folder.use("--undo")
+    assert folder.snapshot() == before
+
+    folder.use()
+    folder.run("init")
+    folder.run("validate")
+    folder.use("--undo")
+    folder.run("init")
+    assert peer_runs(folder)
+
+
+def test_a_fresh_clone_with_another_guestip(each_folder, tmp_path):
+    folder = each_folder
+    write_libvirt_project(folder)
+    folder.install((LIBVIRT, "0.7.6"))
+    lock = (folder.path / LOCK).read_bytes()
+    folder.use()
+
+    shutil.rmtree(folder.path / ".terraform")
+    folder.path = folder.path.rename(tmp_path / "clone")
+    upgraded = f'#!/bin/sh\nexec "{PROVIDER}" "$@"\n'
+    folder.write(tmp_path / "bin/terraform-provider-guestip", upgraded).chmod(0o755)
+    folder.environment["PATH"] += f":{tmp_path}/bin"
+    folder.run("init", "-lockfile=readonly")
+    folder.run("validate")
+
+    assert "once `init`" in folder.use("--undo").stdout
+    assert (folder.path / LOCK).read_bytes() == lock and not (folder.path / "terraform.d").exists()
+
+
+def test_both_proxmox_peers_beside_another_provider(each_folder):
+    folder = each_folder
+    packages = {"bpg": ("bpg/proxmox", "0.78.1"), "telmate": ("Telmate/proxmox", "3.0.2-rc07")}
+    bodies = {
+        "bpg": 'resource "proxmox_virtual_environment_vm" "a" { node_name = "pve" }',
+        "telmate": 'resource "proxmox_vm_qemu" "a" {\n name = "a"\n target_node = "pve"\n}',
+    }
+    for name, package in packages.items():
+        folder.require(*package, folder=name)
+        folder.write(f"{name}/main.tf", bodies[name])
+        folder.write(f"{name}.tf", f'module "{name}" {{ source = "./{name}" }}')
+    folder.require("example/other", "1.0.0")
+    folder.install(*packages.values(), ("example/other", "1.0.0"))
+    before = folder.snapshot()
+    other = next(part for part in before[LOCK][1].split(b"\n\n") if b"example/other" in part)
+
+    assert folder.use().stdout.count("now runs") == 2
+    assert other in folder.snapshot()[LOCK][1]
+    folder.use("--undo")
+    assert folder.snapshot() == before
+
+    folder.use()
+    (folder.path / "versions.tf").unlink()
+    folder.run("validate")
+
+
+def test_a_peer_that_the_project_keeps_itself(folder):
+    write_libvirt_project(folder, pin=">= 0.7")
+    folder.add_to_mirror(folder.path / "terraform.d/plugins", LIBVIRT, "0.8.1")
+    folder.run("init")
+    before = folder.snapshot()
+    folder.use()
+    folder.run("init", "-upgrade")
+    folder.run("validate")
+    folder.use("--undo")
+    assert folder.snapshot() == before
+
+
+def test_a_pin_that_changes_later_and_another_data_folder(folder):
+    folder.environment["TF_DATA_DIR"] = "data"
+    write_libvirt_project(folder)
+    folder.install((LIBVIRT, "0.7.6"))
+    before = folder.snapshot()
+    folder.use()
+
+    folder.require(LIBVIRT, "0.8.1", folder="vm")
+    assert "0.8.1" in folder.use().stdout
+    folder.run("validate")
+    folder.require(LIBVIRT, "0.7.6", folder="vm")
+    folder.use("--undo")
+    assert folder.snapshot() == before
+
+
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+def test_files_with_a_byte_order_mark(folder, newline):
+    write_libvirt_project(folder)
+    folder.install((LIBVIRT, "0.7.6"))
+    for path in [*folder.path.rglob("*.tf"), folder.path / LOCK]:
+        path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", newline))
+    before = folder.snapshot()
+    folder.use()
+    folder.run("validate")
+    folder.use("--undo")
+    assert folder.snapshot() == before
+
+
+def test_the_cure_for_a_provider_installation_block_works(each_folder, tmp_path):
+    folder = each_folder
+    settings = Path(folder.environment["HOME"], ".terraformrc")
+    folder.add_to_mirror(tmp_path / "site", LIBVIRT, "0.7.6")
+    site = f'filesystem_mirror {{ path = "{tmp_path}/site" }}'
+    settings.write_text(f"provider_installation {{\n  {site}\n}}\n")
+    write_libvirt_project(folder)
+    cure = 'filesystem_mirror { path = "terraform.d/plugins" }'
+    assert cure in folder.use().stderr
+
+    settings.write_text(f"provider_installation {{\n  {cure}\n  {site}\n}}\n")
+    assert folder.use().stderr == ""
+    shutil.rmtree(folder.path / ".terraform/providers")
+    folder.run("init")
+    folder.run("validate")
+
+
+def test_a_failure_midway_takes_everything_back(folder):
+    write_libvirt_project(folder)
+    folder.install((LIBVIRT, "0.7.6"))
+    folder.write("terraform.d/plugins/registry.terraform.io", "a file where a folder must go")
+    assert "registry.terraform.io" in folder.refusal()
