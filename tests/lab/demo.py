@@ -10,8 +10,9 @@ from lab import Guest, Lab
 from lab.image import accelerator
 
 INTRODUCTION = """
-Booting a real VM, `web`, in a private libvirt ({how}). It is on a bridge, so libvirt has no lease
-for it. Its agent starts late, and its first addresses are of no use to you.
+Booting a real VM, `web`, in a private libvirt ({how}).
+It is on a bridge, so libvirt has no lease for it. Its agent starts late,
+and its first addresses are of no use to you.
 """
 
 STARTED = time.monotonic()
