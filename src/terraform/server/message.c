@@ -123,7 +123,7 @@ Pb__Value *message_from_value(Arena *arena, const TfValue *value)
  * of a set have no path. */
 static const TfType *follow_step(const TfType *type, char *text, Pb__Step *step, TfType *storage)
 {
-    if (type->kind == TF_TYPE_BLOCK || type->kind == TF_TYPE_OBJECT) {
+    if (type->kind == TF_TYPE_BLOCK) {
         const TfAttribute *attribute = tf_attribute_find(type->attributes, text);
 
         step->selector_case = PB__STEP__SELECTOR_ATTRIBUTE;
@@ -132,7 +132,7 @@ static const TfType *follow_step(const TfType *type, char *text, Pb__Step *step,
     }
 
     gint64 index = 0;
-    if ((type->kind != TF_TYPE_LIST && type->kind != TF_TYPE_BLOCK_LIST) ||
+    if (type->kind != TF_TYPE_BLOCK_LIST ||
         !g_ascii_string_to_signed(text, 10, 0, G_MAXINT, &index, NULL))
         return NULL;
     step->selector_case = PB__STEP__SELECTOR_INDEX;
@@ -149,7 +149,8 @@ Pb__Path *message_from_path(Arena *arena, const TfAttribute *attributes, const c
     const TfType *type = &storage;
 
     message->steps = arena_pointers(arena, g_strv_length(texts));
-    for (char **text = texts; *text && type; text++) {
+    /* A path that goes on into an attribute's value can make Terraform show the wrong line. */
+    for (char **text = texts; *text && type && tf_type_is_block(type); text++) {
         Pb__Step *step = arena_message(arena, &pb__step__descriptor);
 
         type = follow_step(type, *text, step, &storage);

@@ -26,7 +26,7 @@ bool message_to_value(Arena *arena, const Pb__Value *message, const TfType *type
 
 GBytes *message_pack(const void *message);
 Pb__Value *message_from_value(Arena *arena, const TfValue *value);
-/* As much of a dotted path as Terraform can follow, or NULL. */
+/* A dotted path as far as it leads through blocks, to an attribute at most; or NULL. */
 Pb__Path *message_from_path(Arena *arena, const TfAttribute *attributes, const char *path);
 Pb__Diagnostic **message_from_diagnostics(Arena *arena, const TfCall *call,
                                           const TfAttribute *attributes, size_t *count);

@@ -1,3 +1,12 @@
+foreach name : ['lifecycle', 'plan', 'value']
+  test(
+    'terraform-' + name,
+    executable('test-' + name, 'test-' + name + '.c', 'kit-support.c', dependencies: terraform_kit),
+    protocol: 'tap',
+    timeout: 120,
+  )
+endforeach
+
 if get_option('libvirt').allowed()
   subdir('libvirt')
 endif

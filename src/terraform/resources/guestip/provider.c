@@ -17,8 +17,8 @@ static const TfAttribute attributes[] = {
       .doc = "The hypervisor, for waits that name none: a libvirt URI, `proxmox://HOST[:PORT]` or "
              "`vsphere://HOST[:PORT]`. Else `GUESTIP_URI`, else libvirt's default." },
     { "proxmox_api_token", &tf_string, TF_OPTIONAL | TF_SENSITIVE, .data = SETTING(PROXMOX_TOKEN),
-      .conflicts = "proxmox_password",
-      .doc = "`USER@REALM!NAME=SECRET`. Else `PROXMOX_VE_API_TOKEN`, or `PM_API_TOKEN_ID` and "
+      .doc = "`USER@REALM!NAME=SECRET`; preferred to a password. Else `PROXMOX_VE_API_TOKEN`, or "
+             "`PM_API_TOKEN_ID` and "
              "`PM_API_TOKEN_SECRET`." },
     { "proxmox_username", &tf_string, TF_OPTIONAL, .data = SETTING(PROXMOX_USER),
       .doc = "`USER@REALM`. Else `PROXMOX_VE_USERNAME` or `PM_USER`." },

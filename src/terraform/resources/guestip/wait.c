@@ -32,7 +32,7 @@ static const TfAttribute network_device_attributes[] = {
 /* `triggers` comes first so that the data source's table can start after it. */
 static const TfAttribute attributes[] = {
     { "triggers", &tf_string_map, TF_OPTIONAL | TF_REPLACES,
-      .doc = "Any values. When one changes, the VM is waited for again." },
+      .doc = "Any values. They stand for what should lead to a new wait." },
     { "vm", &tf_string, TF_OPTIONAL | TF_REPLACES,
       .doc = "The VM's id, UUID or name, or a pattern that matches one name. Required, unless "
              "`uri` is an agent's socket." },
@@ -254,6 +254,11 @@ static bool validate(TfCall *call, GError **error)
         return false;
     if (!tf_is_known(call->config, "uri") || !tf_is_known(call->config, "vm"))
         return true;
+
+    const char *uri = tf_get_nonempty(call->config, "uri");
+    if (tf_is_empty(call->config, "vm") && !(uri && g_ascii_strncasecmp(uri, "qga:", 4) == 0))
+        return tf_error(call, "vm", "Missing required argument",
+                        "Set vm to the VM's id, UUID or name.");
     return add_target(call, call->config, request, error);
 }
 

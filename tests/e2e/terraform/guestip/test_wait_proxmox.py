@@ -1,0 +1,74 @@
+"""guestip_wait on the Proxmox simulator."""
+
+import pytest
+
+from sim.proxmox import Boot, Proxmox
+from support.terraform import flowed
+
+WEB = "guestip_wait.web"
+WAIT = 'resource "guestip_wait" "web" { vm = 100 }\n'
+
+
+@pytest.fixture
+def pve():
+    with Proxmox(time_scale=0.01) as cluster:
+        yield cluster
+
+
+def provider(pve, **arguments):
+    arguments = {"proxmox_api_token": pve.token, "ca_file": pve.ca_file} | arguments
+    lines = "".join(f'{name} = "{value}"\n' for name, value in arguments.items())
+    return f'provider "guestip" {{\nuri = "proxmox://127.0.0.1:{pve.port}"\n{lines}}}\n'
+
+
+def test_fifty_waits_share_a_login_and_a_few_connections(project, pve):
+    vms = [pve.add_vm(100 + n, f"vm{n}", guest=Boot(ipv4_after=None)) for n in range(50)]
+    login = {"proxmox_username": pve.username, "proxmox_password": pve.password}
+    project.write(
+        provider(pve, proxmox_api_token="", ca_file="", fingerprint=pve.fingerprint, **login)
+        + 'resource "guestip_wait" "vm" {\n count = 50\n vm = 100 + count.index\n}\n'
+        + 'output "addresses" { value = guestip_wait.vm[*].address }'
+    )
+    apply = project.start_apply("-parallelism=50")
+    for vm in vms:
+        vm.agent.wait_asked(1)
+    for vm in vms:
+        vm.bring_up()
+
+    assert apply.finish().returncode == 0
+    assert project.outputs()["addresses"] == [vm.dhcp_address() for vm in vms]
+    assert len(pve.requests_for("POST .*/access/ticket")) == 1
+    assert pve.connections < 25
+    assert pve.password not in (project.folder / "terraform.tfstate").read_text()
+
+
+def test_refresh_of_a_vm_that_is_off_and_then_of_one_that_is_gone(tofu, pve):
+    vm = pve.add_vm(100, "web")
+    tofu.write(provider(pve) + WAIT + 'output "all" { value = guestip_wait.web }').apply()
+    assert tofu.attributes(WEB)["address"] == vm.dhcp_address()
+
+    vm.stop()
+    tofu.assert_no_changes()
+
+    vm.delete()
+    pve.refresh_statistics()
+    assert tofu.plan() == {WEB: ["create"]}
+
+
+def test_import_by_id_on_the_providers_hypervisor(tofu, pve):
+    vm = pve.add_vm(100, "web")
+    tofu.write(provider(pve) + WAIT).run("import", WEB, "100")
+    assert tofu.attributes(WEB)["address"] == vm.dhcp_address()
+    tofu.assert_no_changes()
+
+
+def test_refusals_are_explained_without_the_secret(tofu, pve):
+    pve.add_vm(100, "web")
+    result = tofu.write(provider(pve, ca_file="") + WAIT).apply(status=1)
+    assert "untrusted" in flowed(result)
+    assert pve.requests == []
+
+    wrong = pve.token.partition("=")[0] + "=hunter2"
+    result = tofu.write(provider(pve, proxmox_api_token=wrong) + WAIT).apply(status=1)
+    assert "denied" in flowed(result)
+    assert "hunter2" not in flowed(result)
