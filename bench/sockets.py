@@ -137,7 +137,7 @@ class RestlessAgent(Agent):
     def note_request(self, command: str) -> None:
         if command == INTERFACES:
             self.interfaces = guest(FIRST + self.asked[INTERFACES])
-        super().note_request(command)
+        super().note_request(command)  # type: ignore[no-untyped-call]
 
 
 @benchmark("watch", "Memory over a long watch")

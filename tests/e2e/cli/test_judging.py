@@ -160,3 +160,8 @@ def test_a_guests_text_stays_text(check, form):
     assert shown.replace("\n", "").isprintable() and "\nforged" not in shown
     if form == "json":
         assert result.json()["interfaces"][0]["name"] == name
+
+
+@pytest.mark.parametrize("option", ["--routable", "--cloud-init"])
+def test_what_a_saved_reply_cannot_tell(check, option):
+    assert_unready(check(PAIR, "--format=json", option), "failed", "unsupported")
