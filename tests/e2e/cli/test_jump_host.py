@@ -29,6 +29,7 @@ def hidden(lab):
     lab.virsh("net-destroy", "hidden")
 
 
+@pytest.mark.long
 def test_ssh_and_ansible_jump_through_the_host(lab, hidden, guestip, tmp_path):
     ssh = tmp_path / "ssh"
     ssh.write_text(SSH)
