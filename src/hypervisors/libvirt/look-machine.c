@@ -68,10 +68,11 @@ Observation *look_at_machine(Look *look, GError **error)
 {
     int state = 0;
     int reason = 0;
-    g_autofree char *xml = NULL;
 
-    if (virDomainGetState(look->handle, &state, &reason, 0) < 0 ||
-        !(xml = virDomainGetXMLDesc(look->handle, 0))) {
+    /* The state comes last, so that a VM that stops in between is not taken for a running one that
+     * has no devices. */
+    g_autofree char *xml = virDomainGetXMLDesc(look->handle, 0);
+    if (!xml || virDomainGetState(look->handle, &state, &reason, 0) < 0) {
         set_error_from_last_call(error, "describe the VM");
         return NULL;
     }

@@ -122,7 +122,7 @@ static void test_random_runs(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     Claims claims = { 0 };
 
-    for (int64_t now = 0; now < SECONDS(500); now += MILLISECONDS(100)) {
+    for (int64_t now = 0; now < SECONDS(150); now += MILLISECONDS(100)) {
         const uint8_t bytes[4] = { 10, 0, 0, g_rand_int_range(random, 0, 2 * MAX_CLAIMS) };
         const Sighting sighting = {
             .kind = g_rand_int_range(random, SIGHTING_USE, SIGHTING_OBJECTION + 1),

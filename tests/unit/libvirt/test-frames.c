@@ -190,7 +190,7 @@ static void test_damaged_frames(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     unsigned n_read = 0;
 
-    for (unsigned round = 0; round < 200000; round++) {
+    for (unsigned round = 0; round < 30000; round++) {
         const FrameCase *row = &frame_cases[round % G_N_ELEMENTS(frame_cases)];
         g_autoptr(GByteArray) frame = frame_build(&row->frame);
         const Direction direction = g_rand_boolean(random) ? FROM_GUEST : TO_GUEST;

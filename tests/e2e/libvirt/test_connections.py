@@ -1,0 +1,57 @@
+"""Connecting to libvirt with too few rights, and what guestip leaves behind there."""
+
+from pathlib import Path
+
+import pytest
+
+READ_WRITE_SOCKET = Path("/run/libvirt/libvirt-sock")
+BOUND_BY_FILE_MODES = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+
+
+@pytest.fixture(scope="module")
+def web(module_lab):
+    guest = module_lab.guest("web")
+    guest.ipv4()
+    guest.wait_for_agent()
+    return guest
+
+
+def test_denied_connection_falls_back_to_read_only(web, guestip, request):
+    guestip.prefix = BOUND_BY_FILE_MODES
+    mode = READ_WRITE_SOCKET.stat().st_mode
+    request.addfinalizer(lambda: READ_WRITE_SOCKET.chmod(mode))
+    READ_WRITE_SOCKET.chmod(0)
+
+    result = guestip.run("wait", "-q", "--format", "json", "web")
+    assert (result.json()["address"], result.json()["source"]) == (web.ipv4(), "lease")
+    assert result.stderr == ""
+
+    result = guestip.run("wait", "--routable", "web")
+    assert result.returncode == 1
+    assert "read-only" in result.stderr
+
+
+def test_only_passed_through_commands_taint_the_domain(web, guestip):
+    assert guestip.run("wait", "--source", "agent", "web").stdout == f"{web.ipv4()}\n"
+    assert "custom guest agent" not in web.virsh("dominfo")
+
+    assert guestip.run("wait", "--routable", "web").stdout == f"{web.ipv4()}\n"
+    assert "custom guest agent" in web.virsh("dominfo")
+
+
+@pytest.mark.parametrize(
+    ("complaint", "reason"),
+    [("Permission denied (publickey).", "denied"), ("Host key verification failed.", "untrusted")],
+)
+def test_ssh_may_not_ask_and_gets_no_password(guestip, tmp_path, complaint, reason):
+    ssh = tmp_path / "ssh"
+    ssh.write_text(f'#!/bin/sh\necho "$*" >"$0.arguments"\necho "{complaint}" >&2\nexit 255\n')
+    ssh.chmod(0o755)
+    uri = f"qemu+ssh://me:hunter2@127.0.0.1/system?command={ssh}"
+
+    result = guestip.run("wait", "-q", "--format", "json", "web", env={"GUESTIP_URI": uri})
+    arguments = ssh.with_suffix(".arguments").read_text()
+    assert result.json()["reason"] == reason
+    assert "BatchMode=yes" in arguments
+    assert "hunter2" not in arguments + result.stdout + result.stderr
+    assert "libvirt:" not in result.stderr
