@@ -1,6 +1,8 @@
 /* One boot of a guest: when it began, and what was seen of its leases. */
 #include "hypervisors/libvirt/boot.h"
 
+#include "hypervisors/libvirt/lock.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
@@ -48,7 +50,7 @@ void boot_unref(Boot *boot)
 
 void boot_review_leases(Boot *boot, const Mac *mac, GArray *leases)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&boot->lock);
+    HOLD_LOCK(&boot->lock);
     const bool just_booted = g_get_real_time() - boot->witnessed < TOO_SOON_FOR_DHCP;
 
     lease_history_review(boot->history, mac, leases, just_booted);
@@ -56,7 +58,7 @@ void boot_review_leases(Boot *boot, const Mac *mac, GArray *leases)
 
 void boot_condemn_lease(Boot *boot, const Lease *lease)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&boot->lock);
+    HOLD_LOCK(&boot->lock);
     lease_history_condemn(boot->history, lease);
 }
 

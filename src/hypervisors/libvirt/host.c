@@ -6,6 +6,7 @@
 #include "hypervisors/libvirt/host.h"
 
 #include "core/reason.h"
+#include "hypervisors/libvirt/lock.h"
 #include "hypervisors/libvirt/uri.h"
 
 #include <stdatomic.h>
@@ -161,7 +162,7 @@ static bool is_dead(virConnect *connection)
 
 static virConnect *link_connect(Host *host, Link *link, Site *site, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&link->lock);
+    HOLD_LOCK(&link->lock);
 
     if (host->disconnected) {
         g_set_error(error, PASSING_ERROR, REASON_UNREACHABLE, "The client is closing.");
@@ -199,13 +200,13 @@ static bool link_call(Host *host, Link *link, HostFunc func, void *data, GError 
 /* The test driver never blocks, and would give a second connection VMs of its own. */
 static bool needs_one_link(Host *host)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->links[0].lock);
+    HOLD_LOCK(&host->links[0].lock);
     return host->links[0].site.simulated;
 }
 
 static Link *take_agent_room(Host *host)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->lock);
+    HOLD_LOCK(&host->lock);
     Link *link = &host->links[0];
 
     /* The lane has no more threads than the links have room. */
@@ -217,7 +218,7 @@ static Link *take_agent_room(Host *host)
 
 static void return_agent_room(Host *host, Link *link)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->lock);
+    HOLD_LOCK(&host->lock);
     link->agent_room++;
 }
 
@@ -242,7 +243,7 @@ static void close_links(Job *job)
     Host *host = ((Disconnection *)job)->host;
 
     for (int i = 0; i < N_LINKS; i++) {
-        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->links[i].lock);
+        HOLD_LOCK(&host->links[i].lock);
         link_close(&host->links[i]);
     }
 }

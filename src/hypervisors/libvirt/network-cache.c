@@ -2,6 +2,7 @@
 #include "hypervisors/libvirt/network-cache.h"
 
 #include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/lock.h"
 #include "hypervisors/libvirt/open.h"
 #include "loop/loop.h"
 
@@ -42,7 +43,7 @@ void network_cache_free(NetworkCache *cache)
 
 static bool recall(NetworkCache *cache, const char *key, Network **network)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+    HOLD_LOCK(&cache->lock);
     const Entry *entry = g_hash_table_lookup(cache->entries, key);
 
     if (!entry || entry->expiry < g_get_monotonic_time())
@@ -53,7 +54,7 @@ static bool recall(NetworkCache *cache, const char *key, Network **network)
 
 static void remember(NetworkCache *cache, const char *key, Network *network)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+    HOLD_LOCK(&cache->lock);
     Entry *entry = g_new(Entry, 1);
 
     entry->network = network ? network_ref(network) : NULL;

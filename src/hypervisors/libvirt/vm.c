@@ -27,6 +27,7 @@ struct Vm {
     unsigned boot_count;
     bool agent_is_away; /* and an event will say when that ends */
     bool agent_was_asked;
+    bool agent_is_allowed;   /* only a call shows that a socket of the daemon's is read-only */
     Observation *neighbours; /* the latest, or NULL */
     Wire *wire;              /* NULL until wanted */
 };
@@ -143,6 +144,8 @@ static void finish_look(Job *base)
         return;
 
     vm->looks[job->topic] = NULL;
+    if (job->topic == TOPIC_AGENT)
+        vm->agent_is_allowed = !error_is(job->error, REASON_NO_SOURCE);
     if (!job->observation) {
         task_give_error(job->task, g_steal_pointer(&job->error));
         return;
@@ -226,7 +229,7 @@ static GError *agent_obstacle(const Vm *vm)
         return error_agent_has_unusable_channel();
     if (vm->site.read_only)
         return error_agent_needs_write_access();
-    return vm->agent_is_away ? error_agent_not_connected() : NULL;
+    return vm->agent_is_away && vm->agent_is_allowed ? error_agent_not_connected() : NULL;
 }
 
 static void ask_agent(Vm *vm, GTask *task)

@@ -1,6 +1,8 @@
 /* Threads for calls that block, and their way back to the loop. */
 #include "hypervisors/libvirt/workers.h"
 
+#include "hypervisors/libvirt/lock.h"
+
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -75,7 +77,7 @@ static void work(void *job_data, void *data)
 
 static GQueue take_ended(Workers *workers)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&workers->lock);
+    HOLD_LOCK(&workers->lock);
     const GQueue ended = workers->ended;
 
     g_queue_init(&workers->ended);

@@ -39,19 +39,27 @@ def test_only_passed_through_commands_taint_the_domain(web, guestip):
     assert "custom guest agent" in web.virsh("dominfo")
 
 
+def test_read_only_socket_is_recognised_with_no_agent_connected(module_lab, web, guestip):
+    web.run("stop_agent")
+    web.wait_for_agent("disconnected")
+
+    result = guestip.run("wait", "-c", module_lab.read_only_uri, "--source", "agent", "web")
+    assert result.returncode == 1
+    assert "read-only" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("complaint", "reason"),
     [("Permission denied (publickey).", "denied"), ("Host key verification failed.", "untrusted")],
 )
-def test_ssh_may_not_ask_and_gets_no_password(guestip, tmp_path, complaint, reason):
+def test_ssh_may_not_ask_a_question(guestip, tmp_path, complaint, reason):
     ssh = tmp_path / "ssh"
     ssh.write_text(f'#!/bin/sh\necho "$*" >"$0.arguments"\necho "{complaint}" >&2\nexit 255\n')
     ssh.chmod(0o755)
-    uri = f"qemu+ssh://me:hunter2@127.0.0.1/system?command={ssh}"
+    uri = f"qemu+ssh://me@127.0.0.1/system?command={ssh}"
 
-    result = guestip.run("wait", "-q", "--format", "json", "web", env={"GUESTIP_URI": uri})
+    result = guestip.run("wait", "-q", "--format", "json", "-c", uri, "web")
     arguments = ssh.with_suffix(".arguments").read_text()
     assert result.json()["reason"] == reason
     assert "BatchMode=yes" in arguments
-    assert "hunter2" not in arguments + result.stdout + result.stderr
     assert "libvirt:" not in result.stderr

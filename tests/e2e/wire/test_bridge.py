@@ -58,9 +58,9 @@ def test_slaac_address_counts_only_after_its_check(web, listen):
     listener = listen(web, "-6")
     web.run("ip link set eth0 up")
 
-    address = listener.until_ready()["address"]
-    assert address == web.ipv6()
-    assert listener.process.stderr.index(f"{address}?") < listener.process.stderr.index(": ready")
+    tentative = listener.until(lambda result: "2001:db8:1:" in (result["message"] or ""))
+    assert "tentative" in tentative["message"]
+    assert listener.until_ready()["address"] == web.ipv6()
 
 
 def test_duplicate_ipv6_address_never_counts(web, listen):
