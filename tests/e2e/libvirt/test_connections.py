@@ -7,6 +7,14 @@ import pytest
 READ_WRITE_SOCKET = Path("/run/libvirt/libvirt-sock")
 BOUND_BY_FILE_MODES = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
 
+# Like the real one, it ends only after libvirt has sent its first request.
+REFUSING_SSH = """#!/bin/sh
+echo "$*" >"$0.arguments"
+head -c 1 >/dev/null
+echo "{complaint}" >&2
+exit 255
+"""
+
 
 @pytest.fixture(scope="module")
 def web(module_lab):
@@ -54,7 +62,7 @@ def test_read_only_socket_is_recognised_with_no_agent_connected(module_lab, web,
 )
 def test_ssh_may_not_ask_a_question(guestip, tmp_path, complaint, reason):
     ssh = tmp_path / "ssh"
-    ssh.write_text(f'#!/bin/sh\necho "$*" >"$0.arguments"\necho "{complaint}" >&2\nexit 255\n')
+    ssh.write_text(REFUSING_SSH.format(complaint=complaint))
     ssh.chmod(0o755)
     uri = f"qemu+ssh://me@127.0.0.1/system?command={ssh}"
 
