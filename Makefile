@@ -1,6 +1,7 @@
 # The everyday commands; Meson does the building. docs/testing.md says what each one runs.
 
 MESON_FLAGS ?=
+PREFIX ?= /usr/local
 PYTHON = /usr/bin/python3
 
 # ASan wraps the XDR functions that libvirt uses, and looks for the real ones only at start-up.
@@ -12,7 +13,7 @@ setup_build-sanitized = -Db_sanitize=address,undefined -Db_lundef=false -Doptimi
 	-Dc_link_args=$(load_xdr_early)
 setup_build-demo = -Dproxmox=disabled -Dvsphere=disabled -Dterraform=disabled
 
-.PHONY: all build build-sanitized build-demo demo test test-long lint bench clean
+.PHONY: all build build-sanitized build-demo demo test test-long lint bench clean install install-provider
 
 all: build
 
@@ -31,7 +32,7 @@ test:
 	@scripts/with-tools terraform scripts/check.py test
 
 test-long:
-	@scripts/install-packages base build lab test
+	@scripts/install-packages base build lab test long
 	@scripts/with-tools terraform scripts/check.py long
 
 lint:
@@ -42,6 +43,16 @@ bench:
 	@scripts/install-packages base build lab test
 	@$(MAKE) --no-print-directory build
 	PYTHONPATH=tests:tests/e2e scripts/with-tools terraform $(PYTHON) -m bench $(ARGS)
+
+# Meson reads DESTDIR from the environment.
+install: build
+	meson configure build --prefix '$(PREFIX)'
+	meson install -C build
+	@if [ -z '$(DESTDIR)' ] && [ "$$(id -u)" = 0 ]; then ldconfig; fi
+
+# Both programs search this folder when PREFIX is /usr, /usr/local or ~/.local.
+install-provider: install
+	scripts/install-provider '$(DESTDIR)$(PREFIX)/share/terraform/plugins'
 
 clean:
 	rm -rf build build-sanitized build-demo .mypy_cache .pytest_cache .ruff_cache
