@@ -79,7 +79,7 @@ static const char *summary(const Verdict *verdict, Reason reason)
         [REASON_PORT_CLOSED] = "the port is not open",
         [REASON_CLOUD_INIT_RUNNING] = "cloud-init has not finished",
         [REASON_CLOUD_INIT_FAILED] = "cloud-init failed",
-        [REASON_UNSUPPORTED] = "an option cannot be served here",
+        [REASON_UNSUPPORTED] = "what was asked cannot be done here",
         [REASON_BAD_REPLY] = "the reply cannot be read",
     };
 

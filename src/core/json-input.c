@@ -151,14 +151,21 @@ const char *json_member_string(json_object *object, const char *key)
     return json_object_get_string(json_member(object, key, json_type_string));
 }
 
+/* A reply that has been through another program may have 24.0 for 24. */
+static bool is_whole_number(json_object *value)
+{
+    if (json_object_is_type(value, json_type_double))
+        return json_object_get_double(value) == (double)json_object_get_int64(value);
+    return json_object_is_type(value, json_type_int);
+}
+
 int64_t json_member_int(json_object *object, const char *key, int64_t fallback)
 {
     json_object *member = NULL;
     json_object_object_get_ex(object, key, &member);
 
     gint64 number = fallback;
-    if (json_object_is_type(member, json_type_int) ||
-        json_object_is_type(member, json_type_boolean))
+    if (is_whole_number(member) || json_object_is_type(member, json_type_boolean))
         number = json_object_get_int64(member);
     else if (json_object_is_type(member, json_type_string))
         g_ascii_string_to_signed(json_object_get_string(member), 10, G_MININT64, G_MAXINT64,

@@ -117,6 +117,16 @@ static void test_depth_limit(void)
     g_assert_false(reads_nested(65, "1"));
 }
 
+static void test_numbers_in_any_spelling(void)
+{
+    static const char text[] = "{\"a\": 24.0, \"b\": \"24\", \"c\": 24.5}";
+    g_autoptr(json_object) object = json_read(text, strlen(text), NULL);
+
+    g_assert_cmpint(json_member_int(object, "a", -1), ==, 24);
+    g_assert_cmpint(json_member_int(object, "b", -1), ==, 24);
+    g_assert_cmpint(json_member_int(object, "c", -1), ==, -1);
+}
+
 static void test_damaged_replies_are_read_or_refused(void)
 {
     static const char reply[] = "{\"return\": [{\"name\": \"eth0\", \"hardware-address\": \"" MAC_A
@@ -142,6 +152,7 @@ int main(int argc, char **argv)
     g_test_add_func("/text/printable", test_printable);
     g_test_add_func("/text/any-bytes", test_any_bytes_become_printable);
     g_test_add_func("/reply/depth-limit", test_depth_limit);
+    g_test_add_func("/reply/numbers", test_numbers_in_any_spelling);
     g_test_add_func("/reply/damaged", test_damaged_replies_are_read_or_refused);
     return g_test_run();
 }
