@@ -42,7 +42,8 @@ struct Follower {
 
     Verdict *verdict;
     bool evidence_changed;
-    TopicSet answered;
+    TopicSet answered; /* in the evidence that the verdict is on */
+    TopicSet observed;
     Candidate candidate;
 };
 
@@ -87,14 +88,20 @@ static Evidence gather_evidence(const Follower *follower, Ticket earliest)
     return evidence;
 }
 
+static TopicSet observed_topics(const Evidence *evidence)
+{
+    TopicSet observed = 0;
+    for (int topic = 0; topic < N_TOPICS; topic++)
+        observed |= evidence->looks[topic].seen ? TOPIC_BIT(topic) : 0;
+    return observed;
+}
+
 static TopicSet answered_topics(const Evidence *evidence)
 {
-    TopicSet answered = 0;
-    for (int topic = 0; topic < N_TOPICS; topic++) {
-        if (evidence->looks[topic].seen || evidence->looks[topic].error)
-            answered |= TOPIC_BIT(topic);
-    }
-    return answered;
+    TopicSet failed = 0;
+    for (int topic = 0; topic < N_TOPICS; topic++)
+        failed |= evidence->looks[topic].error ? TOPIC_BIT(topic) : 0;
+    return failed | observed_topics(evidence);
 }
 
 /* The topics whose first answer could still change the verdict. */
@@ -173,14 +180,19 @@ static void track_candidate(Follower *follower, const Verdict *previous)
 
 static void judge(Follower *follower, const Evidence *evidence)
 {
+    /* A look that is no news to the monitor can still be to us: it may be our first, or follow an
+     * agent's silence. */
     const TopicSet answered = answered_topics(evidence);
-    if (follower->verdict && !follower->evidence_changed && answered == follower->answered)
+    const TopicSet observed = observed_topics(evidence);
+    if (follower->verdict && !follower->evidence_changed && answered == follower->answered &&
+        observed == follower->observed)
         return;
 
     g_autoptr(Verdict) previous = follower->verdict;
     follower->verdict = verdict_new(follower->request->criteria, evidence);
     follower->evidence_changed = false;
     follower->answered = answered;
+    follower->observed = observed;
 
     const VmState state = follower->verdict->state;
     follower->was_on |= state == VM_STATE_RUNNING || state == VM_STATE_PAUSED;

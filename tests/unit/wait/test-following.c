@@ -78,6 +78,20 @@ static void test_lease_outlasts_a_hung_agent(void)
     g_assert_cmpuint(vm->n_looks[TOPIC_AGENT], ==, 1);
 }
 
+static void test_agent_that_comes_back_with_the_same_answer(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.5");
+    Wait *watch = wait_start(wait_new(GUESTIP_MODE_WATCH, "web"));
+
+    vm->takes[TOPIC_AGENT] = SECONDS(5);
+    pass_ms(4000);
+    assert_story(watch, "web:ready:10.0.0.5 web:not-ready:agent-silent");
+
+    vm->takes[TOPIC_AGENT] = 0;
+    pass_ms(2000);
+    assert_story(watch, "web:ready:10.0.0.5");
+}
+
 static void test_reboot_discards_a_look_under_way(void)
 {
     FakeVm *vm = add_vm("web", ETH0 "10.0.0.77");
@@ -262,6 +276,7 @@ int main(int argc, char **argv)
     add_world_test("/cancel-while-blocked", test_cancel_while_blocked);
     add_world_test("/sources/agent-first", test_lease_awaits_the_agents_first_word);
     add_world_test("/sources/hung-agent", test_lease_outlasts_a_hung_agent);
+    add_world_test("/sources/agent-comes-back", test_agent_that_comes_back_with_the_same_answer);
     add_world_test("/sources/none", test_no_source_needs_all_to_lack);
     add_world_test("/freshness/reboot", test_reboot_discards_a_look_under_way);
     add_world_test("/freshness/new-wait", test_new_wait_looks_afresh);
