@@ -83,7 +83,7 @@ void guest_free(Guest *guest);
 Group *guest_group_by_mac(const Guest *guest, const Mac *mac);
 Group *guest_group_by_name(const Guest *guest, const char *name);
 Group *guest_group_of_interface(const Guest *guest, GuestInterface *interface);
-void group_free(void *group);
+void group_free(void *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Group, group_free)
 
 /* NULL if there is no such NIC. */

@@ -56,7 +56,7 @@ typedef struct {
 
 Found *found_new(void);
 void found_add(Found *found, const char *id, const char *name, bool off);
-void found_free(void *found);
+void found_free(void *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Found, found_free)
 
 /* Whether text has a shell pattern's special characters, and whether name matches it. */

@@ -38,4 +38,4 @@ TopicSet backend_topics(const Backend *backend);
 
 /* For the engine, as it closes. */
 void monitor_close(Monitor *monitor);
-void monitor_free(void *monitor);
+void monitor_free(void *data);

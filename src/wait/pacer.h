@@ -20,7 +20,7 @@ typedef struct {
 
 /* A limit of zero is none. */
 Pacer *pacer_new(Loop *loop, unsigned limit);
-void pacer_free(void *pacer);
+void pacer_free(void *data);
 
 /* silent is whether the guest failed to answer last time. */
 void pacer_request(Pacer *pacer, Turn *turn, bool silent);
