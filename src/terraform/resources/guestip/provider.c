@@ -32,7 +32,7 @@ static const TfAttribute attributes[] = {
       .doc = "Else `VSPHERE_USER` or `GOVC_USERNAME`." },
     { "vsphere_password", &tf_string, TF_OPTIONAL | TF_SENSITIVE, .data = SETTING(VSPHERE_PASSWORD),
       .doc = "Else `VSPHERE_PASSWORD` or `GOVC_PASSWORD`." },
-    { "ca_file", &tf_string, TF_OPTIONAL, .data = SETTING(CA_FILE),
+    { "ca_file", &tf_string, TF_OPTIONAL, .data = SETTING(CA_FILE), .env = "SSL_CERT_FILE",
       .doc = "A file of certificates to trust in place of the system's roots." },
     { "fingerprint", &tf_string, TF_OPTIONAL, .data = SETTING(FINGERPRINT),
       .doc = "The SHA-256 of the one certificate to trust, in hex; colons are optional." },

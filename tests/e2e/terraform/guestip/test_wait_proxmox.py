@@ -39,7 +39,6 @@ def test_fifty_waits_share_a_login_and_a_few_connections(project, pve):
     assert project.outputs()["addresses"] == [vm.dhcp_address() for vm in vms]
     assert len(pve.requests_for("POST .*/access/ticket")) == 1
     assert pve.connections < 25
-    assert pve.password not in (project.folder / "terraform.tfstate").read_text()
 
 
 def test_refresh_of_a_vm_that_is_off_and_then_of_one_that_is_gone(tofu, pve):

@@ -11,7 +11,7 @@ from support.paths import BUILD, ROOT
 from support.process import Process
 from support.terraform import PROVIDER
 
-PROVIDERS = ["guestip"]
+PROVIDERS = ["guestip", "libvirt", "proxmox"]
 PICK = 'output "address" { value = provider::guestip::pick(["10.0.0.5"], "") }'
 
 
