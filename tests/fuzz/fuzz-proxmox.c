@@ -1,0 +1,66 @@
+/* What Proxmox says of its guests. A JSON object is a config. An array is both the cluster's list
+ * of guests and a container's interfaces. */
+#include "fuzz.h"
+#include "hypervisors/proxmox/config.h"
+#include "hypervisors/proxmox/container.h"
+#include "hypervisors/proxmox/listing.h"
+
+static void check_config(json_object *config, bool is_container)
+{
+    g_autoptr(Observation) machine = observation_new();
+
+    config_read_nics(config, is_container, machine);
+    config_enables_agent(config);
+    assert_sound_observation(machine);
+}
+
+static void check_container(json_object *list)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Observation) interfaces = container_read_interfaces(list, &error);
+
+    g_assert_true((interfaces == NULL) != (error == NULL));
+    if (interfaces)
+        assert_sound_observation(interfaces);
+}
+
+/* Its id finds it alone, and its node's name stays one segment of its path. */
+static void check_guest(Listing *listing, const Guest *guest)
+{
+    bool by_pattern = false;
+    g_autoptr(GPtrArray) found = listing_select(listing, guest->id, &by_pattern);
+    g_autofree char *path = guest_path(guest, "config");
+
+    g_assert_cmpuint(found->len, ==, 1);
+    g_assert_true(found->pdata[0] == guest);
+    g_assert_true(
+        g_regex_match_simple("^/nodes/[\\w.~%-]*/(qemu|lxc)/\\d+/config\\z", path, G_REGEX_RAW, 0));
+}
+
+static void check_listing(json_object *rows)
+{
+    Listing *listing = listing_new(rows, NULL);
+    bool by_pattern = false;
+
+    if (!listing)
+        return;
+    listing_correct(listing, rows);
+    g_ptr_array_unref(listing_select(listing, "w*", &by_pattern));
+    for (guint i = 0; i < listing->guests->len; i++)
+        check_guest(listing, listing->guests->pdata[i]);
+    listing_free(listing);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autoptr(json_object) reply = json_read(data, size, NULL);
+
+    if (json_object_is_type(reply, json_type_object)) {
+        check_config(reply, false);
+        check_config(reply, true);
+    } else if (reply) {
+        check_container(reply);
+        check_listing(reply);
+    }
+    return 0;
+}

@@ -1,0 +1,52 @@
+# libFuzzer targets. They need clang, and are built only by tests/fuzz/run. To keep that quick, most
+# name the few sources that they need.
+src = '../../src'
+
+fuzz_library = static_library(
+  'fuzz',
+  'fuzz.c',
+  'judge.c',
+  src / 'api/error.c',
+  src / 'api/offline.c',
+  src / 'api/request.c',
+  src / 'api/result.c',
+  src / 'wait/result.c',
+  src / 'wait/uri.c',
+  dependencies: backend,
+  build_by_default: false,
+)
+
+# A name, a folder of src, the files there, and other libraries.
+fuzz_targets = [
+  ['rules', '', [], []],
+  ['targets', '', [], []],
+  ['agent', 'hypervisors/qga', ['framing'], []],
+  ['guest-files', '', [], agent],
+  ['frames', 'hypervisors/libvirt/wire', ['arp', 'claims', 'dhcp', 'frame', 'ndp'], []],
+  ['hcl', 'cli/terraform', ['node', 'syntax', 'version'], []],
+]
+if get_option('proxmox').allowed()
+  fuzz_targets += [['proxmox', '', [], proxmox_backend]]
+endif
+if get_option('terraform').allowed()
+  codec_parts = ['codec-json', 'codec-msgpack', 'compare', 'schema', 'value', 'value-path']
+  fuzz_targets += [
+    ['grpc', 'terraform/server', ['grpc'], dependency('libnghttp2', include_type: 'system')],
+    ['values', 'terraform/plugin', codec_parts, msgpack],
+  ]
+endif
+
+foreach target : fuzz_targets
+  fuzz_sources = ['fuzz-' + target[0] + '.c']
+  foreach part : target[2]
+    fuzz_sources += src / target[1] / part + '.c'
+  endforeach
+  executable(
+    'fuzz-' + target[0],
+    fuzz_sources,
+    link_args: '-fsanitize=fuzzer',
+    link_with: fuzz_library,
+    dependencies: [backend, target[3]],
+    build_by_default: false,
+  )
+endforeach

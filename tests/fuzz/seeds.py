@@ -1,0 +1,168 @@
+"""Where each fuzz target starts: a few well-formed inputs, and words for its dictionary."""
+
+import json
+import struct
+from ipaddress import ip_address
+
+MAC = "52:54:00:2e:06:6f"
+GUEST = bytes.fromhex(MAC.replace(":", ""))
+ROUTER = bytes.fromhex("525400000001")
+
+
+def compact(value):
+    return json.dumps(value, separators=(",", ":"))
+
+
+def interface(name, mac, *addresses):
+    rows = [{"ip-address": address, "prefix": 24} for address in addresses]
+    return {"name": name, "hardware-address": mac, "ip-addresses": rows}
+
+
+INTERFACES = [
+    interface("eth0", MAC, "10.0.0.5", "fe80::1%2", "2001:db8::1"),
+    interface("eth0:1", MAC, "169.254.0.9"),
+    interface("docker0", "2-42-0-0-0-1", "172.17.0.1"),
+]
+
+
+def files(texts):
+    return "\f".join(f"{path}\n{text}" for path, text in texts.items())
+
+
+FINISHED = {
+    "/run/cloud-init/result.json": '{"v1":{"errors":[]}}',
+    "/run/cloud-init/status.json": '{"v1":{"init":{"recoverable_errors":{"WARNING":["a"]}}}}',
+    "/proc/sys/kernel/random/boot_id": "1",
+}
+REBOOT_IN_JSON = {
+    "/run/cloud-init/combined-cloud-config.json": '{"power_state":{"mode":"reboot","delay":"+1"}}',
+    "/var/lib/cloud/instance/sem/config_power_state_change": "1: 110.5",
+    "/proc/stat": "cpu\nbtime 100",
+    "/proc/uptime": "20.5",
+}
+REBOOT_IN_YAML = {
+    "/var/lib/cloud/instance/cloud-config.txt": "\npower_state:\n condition: true\n mode: halt\n"
+}
+ROUTES = {
+    "/proc/net/route": "eth0 00000000 0100000A 0003 0 0 0 00000000",
+    "/proc/net/ipv6_route": "0 00 0 00 fe80 400 1 0 00000003 eth0",
+    "routes": '[{"iface":"a","mask":"0.0.0.0"},{"iface":"a","version":6,"desprefixlen":"0"}]',
+}
+
+
+def ip(text):
+    return ip_address(text).packed
+
+
+def frame(sender, kind, payload, seconds=0):
+    body = b"\xff" * 6 + sender + struct.pack(">H", kind) + payload
+    return struct.pack(">BH", seconds, len(body)) + body
+
+
+def arp(operation, source, target):
+    header = struct.pack(">HHBBH", 1, 0x800, 6, 4, operation)
+    return frame(GUEST, 0x806, header + GUEST + ip(source) + bytes(6) + ip(target))
+
+
+def dhcp(sender, kind, options):
+    operation, port = (1, 67) if sender == GUEST else (2, 68)
+    message = struct.pack(">BBBxI8x4s8x208s", operation, 1, 6, 9, ip("10.0.0.5"), GUEST)
+    message += bytes([99, 130, 83, 99, 53, 1, kind, *options, 255])
+    headers = struct.pack(">B8xB10x2xHH2x", 0x45, 17, port, 8 + len(message))
+    return frame(sender, 0x800, headers + message)
+
+
+def ndp(sender, kind, source, target, seconds=0):
+    header = struct.pack(">IHBB", 6 << 28, 24, 58, 255) + ip(source) + ip("ff02::1")
+    return frame(sender, 0x86DD, header + bytes([kind]) + bytes(7) + ip(target), seconds)
+
+
+def http2(kind, flags, stream, payload):
+    return len(payload).to_bytes(3, "big") + struct.pack(">BBI", kind, flags, stream) + payload
+
+
+def call(stream, method, message):
+    # HPACK: POST and https by index, then the path and the authority.
+    headers = bytes([0x83, 0x87, 4, len(method)]) + method + b"\x01\x01a"
+    prefix = struct.pack(">BI", 0, len(message))
+    return http2(1, 4, stream, headers) + http2(0, 0, stream, prefix) + http2(0, 1, stream, message)
+
+
+SEEDS = {
+    "rules": [
+        "nany\n4private,!10.0.0.1\n6link\n6!*\ni192.168.0.0/16\nsagent,lease",
+        f"m{MAC}\nn0\ne fd00::/64 , ANY\nneth0\nn{MAC}\n4",
+        "t2m30s\nt1.5h\nt500ms\nt90",
+    ],
+    "targets": [
+        "web-[0-9]*\nweb-1",
+        "qemu+ssh://root@[fd00::1]:22/system?keyfile=a#web\nweb",
+        "proxmox://root@pam:secret@pve:8006/prefix#100",
+        "qga:///run/a.sock",
+    ],
+    "agent": [
+        compact({"return": INTERFACES}),
+        compact({"data": {"result": INTERFACES[2:]}}).encode("utf-16"),
+        compact({"error": {"class": "GenericError", "desc": "no"}}),
+        b'stale"}\n\xff{"return":7}\n{"return":[]}\r\n\n{"ret',
+    ],
+    "guest-files": [
+        files(FINISHED | REBOOT_IN_JSON),
+        files(FINISHED | REBOOT_IN_YAML),
+        files({"/run/cloud-init/result.json": '{"v1":{"errors":["a",1]}}'}),
+        files({"/run/cloud-init/status.json": '{"v1":{"stage":"init"}}'}),
+        files({"/proc/cmdline": "cloud-init=disabled", "/usr/local/etc/cloud/cloud.cfg": ""}),
+        files(ROUTES),
+    ],
+    "proxmox": [
+        compact(
+            {
+                "net0": f"virtio={MAC},bridge=vmbr0,link_down=1",
+                "net1": f"name=eth0,hwaddr={MAC},ip=10.0.0.5/24",
+                "ipconfig0": "ip=10.0.0.5/24,ip6=fd00::1/64",
+                "ide2": "local:vm-100-cloudinit,media=cdrom",
+                "agent": "enabled=1",
+            }
+        ),
+        compact([{"vmid": 100, "type": "qemu", "node": "pve", "name": "web", "status": "running"}]),
+        compact([{"name": "eth0", "hwaddr": MAC, "inet": "10.0.0.5/24"}, *INTERFACES[:1]]),
+    ],
+    "frames": [
+        arp(1, "0.0.0.0", "10.0.0.5")
+        + arp(1, "10.0.0.5", "10.0.0.1")
+        + arp(2, "10.0.0.6", "10.0.0.1"),
+        dhcp(GUEST, 3, [50, 4, 10, 0, 0, 5]) + dhcp(ROUTER, 5, [51, 4, 0, 0, 0, 9, 52, 1, 3]),
+        ndp(GUEST, 135, "::", "fd00::1")
+        + ndp(ROUTER, 136, "fd00::1", "fd00::1")
+        + ndp(GUEST, 136, "fd00::2", "fd00::2", seconds=2),
+    ],
+    "grpc": [
+        call(1, b"/tfplugin6.Provider/StopProvider", b"\x0a\x01a") + call(3, b"/other", b""),
+        call(1, b"/tfplugin6.", b"a") + http2(3, 0, 1, bytes(4)) + http2(6, 0, 0, bytes(8)),
+    ],
+    "values": [
+        b"\x84\xa1s\xa2ab\xa1i\xd0\x80\xa1b\xc3\xa1m\x81\xa1k\xd4\x00\x00",
+        b"\x82\xa1l\x91\x82\xa1n\xa31.5\xa1r\x91\x91\xa1a\xa1o\x81\xa1n\xcb\x3f\xf8" + bytes(6),
+        b"\x92\xc4\x01t\x93\x01\xc0\x81\xa1a\xc2",
+        '{"a":[1,-2.5e3,18446744073709551616,true,null],"b.c":{"":"\\u00e9\\n"}}',
+    ],
+    "hcl": [
+        'terraform {\n required_providers {\n  a = { source = "b/c", version = "~> 0.7, != 0.8.3" }'
+        "\n }\n}",
+        'resource "a" b { # c\n d = [1, "${f("}")}"] /* e */\n g = <<-H\n i\n H\n j = k ? l : m\n}',
+        '{"provider":[{"a":{"version":"1.0.0-rc1"}}],"b":[null,1.5,"\\u00e9"]}',
+    ],
+}
+
+WORDS = {
+    "rules": "any all private link !* ::ffff: 0.0.0.0 /128 /32 ms neighbour wire \ufeff",
+    "targets": ":// proxmox: vsphere: qga: %40 [::1] :8006",
+    "agent": '"name": "prefix": "return": "result": "ip-addresses": null \\u0000 \\u202e \\ud800 '
+    "veth br-0123456789ab 127.0.0.1 ::ffff: 00:00:00:00:00:00",
+    "guest-files": '"condition": "delay": "flags": false null nan 1e999 \\u001b \\ud800',
+    "proxmox": '"template": "cicustom": "inet6": "qmpstatus": "lxc" network= macaddr= model= null',
+    "frames": "",
+    "grpc": "",
+    "values": "NaN Infinity 1e999 -0 9223372036854775808 \\u0000 \\ud800",
+    "hcl": "${ %{ $${ <<E // /* */ for => \\u \\U >= <= ~> \ufeff",
+}
