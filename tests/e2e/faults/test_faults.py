@@ -1,0 +1,141 @@
+"""Each back end through a proxy that drops, delays, splits, truncates and resets at random.
+
+Whatever happens, a run ends, reports no address but the VM's own, and blames nothing but the way to
+it. The sanitizers see to crashes and leaks. FAULT_SEEDS=17,40 repeats those runs alone.
+"""
+
+import os
+import queue
+import random
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from sim.agent import Agent
+from sim.network import interface, linux, slaac
+from sim.proxmox import Proxmox
+from support.faulty_proxy import FAULTS, FaultyProxy
+
+AT_ONCE = 8
+HUNG_AFTER = 30  # seconds; the longest deadline is 4
+MAC = "52:54:00:2e:06:6f"
+LIBVIRTD = "/run/libvirt/libvirt-sock"
+
+PASSING = {"unreachable", "agent-silent", "bad-reply", "no-address", "unsettled"}
+REASONS = {"ready": {None}, "timeout": PASSING, "failed": {"unreachable"}}
+EXIT_STATUS = {"failed": 1, "timeout": 124, "ready": 0}  # the first outranks
+
+LONG = pytest.param(1000, marks=pytest.mark.long)
+
+
+class Campaign:
+    """Seeded runs of the command, several at a time, and a tally of what they met."""
+
+    def __init__(self, guestip, folder):
+        self.guestip, self.folder = guestip, folder
+        self.faults, self.outcomes = [], []
+
+    def wait(self, seed, server, uri, addresses, *options, env=None):
+        """One wait for the VMs of `addresses`, at `uri` with the proxy's address filled in."""
+        dice = random.Random(seed)
+        path = None if isinstance(server, int) else str(self.folder / f"proxy{seed}")
+        # Some deadlines strike in mid-call; the others leave time to recover.
+        timing = ["-t", dice.choice(["300ms", "2s", "4s"]), "--settle", "200ms"]
+
+        with FaultyProxy(server, seed, dice.choice([0.02, 0.1, 0.25]), path) as proxy:
+            targets = [f"{uri.format(proxy.address)}#{name}" for name in addresses]
+            words = ["wait", "--format=json", *timing, *options, *targets]
+            result = self.guestip.run(*words, env=env, timeout=HUNG_AFTER)
+
+        story = f"seed {seed}, after {dict(proxy.injected)}: {result}"
+        vms = result.json_lines()
+        assert sorted(vm["vm"] for vm in vms) == sorted(addresses), story
+        for vm in vms:
+            assert vm["reason"] in REASONS[vm["status"]], story
+            assert vm["address"] == (None if vm["reason"] else addresses[vm["vm"]]), story
+        statuses = [vm["status"] for vm in vms]
+        worst = next(status for status in EXIT_STATUS if status in statuses)
+        assert result.returncode == EXIT_STATUS[worst], story
+
+        self.faults += proxy.injected.elements()
+        self.outcomes.append((worst, "with faults" if proxy.injected else "without"))
+
+    def run(self, runs, one_run):
+        chosen = os.environ.get("FAULT_SEEDS")
+        seeds = [int(seed) for seed in chosen.split(",")] if chosen else range(runs)
+        with ThreadPoolExecutor(AT_ONCE) as pool:
+            attempts = [pool.submit(one_run, seed) for seed in seeds]
+        failures = [repr(attempt.exception()) for attempt in attempts if attempt.exception()]
+
+        print(Counter(self.faults), Counter(self.outcomes), sep="\n")
+        assert not failures, f"{len(failures)} runs failed:\n" + "\n".join(failures[:5])
+        if len(seeds) >= 100:
+            assert set(self.faults) == set(FAULTS)
+            assert self.outcomes.count(("ready", "with faults")) > len(seeds) / 20
+
+
+@pytest.fixture
+def campaign(guestip):
+    with tempfile.TemporaryDirectory(prefix="gi") as folder:  # short enough for sockets
+        yield Campaign(guestip, Path(folder))
+
+
+@pytest.mark.parametrize("runs", [16, LONG])
+def test_qga(campaign, runs):
+    # Runs share a socket in turn, each with a new address, so a leftover reply is a wrong one.
+    agents = [Agent().listen(campaign.folder / f"agent{n}") for n in range(AT_ONCE)]
+    idle = queue.SimpleQueue()
+    for agent in agents:
+        idle.put(agent)
+
+    def one_run(seed):
+        address = f"10.0.{seed // 100}.{100 + seed % 100}"
+        decoy = interface("docker0", "02:42:00:00:00:01", "172.17.0.1")
+        agent = idle.get()
+        try:
+            agent.set(interfaces=linux(decoy, interface("eth0", MAC, slaac(MAC), address)))
+            campaign.wait(seed, str(agent.path), "qga://{}", {"web": address})
+        finally:
+            idle.put(agent)
+
+    try:
+        campaign.run(runs, one_run)
+    finally:
+        for agent in agents:
+            agent.close()
+
+
+@pytest.mark.parametrize("runs", [8, LONG])
+def test_proxmox(campaign, runs):
+    with Proxmox(nodes=2, time_scale=0.01) as pve:
+        pve.add_vm(100, "web")
+        pve.add_vm(101, "db", node="pve2")
+        addresses = {"web": "10.1.0.100", "db": "10.1.0.101"}
+        logins = [
+            {"PROXMOX_VE_API_TOKEN": pve.token},
+            {"PM_USER": pve.username, "PM_PASS": pve.password},
+        ]
+        trusts = [["--ca-file", pve.ca_file], ["--fingerprint", pve.fingerprint]]
+
+        def one_run(seed):
+            trust, login = trusts[seed // 2 % 2], logins[seed % 2]
+            campaign.wait(seed, pve.port, "proxmox://127.0.0.1:{}", addresses, *trust, env=login)
+
+        campaign.run(runs, one_run)
+
+
+def test_libvirt_test_driver(campaign, lab):
+    uri = "test+unix:///default?socket={}"
+    campaign.run(8, lambda seed: campaign.wait(seed, LIBVIRTD, uri, {"test": "192.168.122.3"}))
+
+
+@pytest.mark.parametrize("runs", [LONG])
+def test_libvirt_guest(campaign, lab, runs):
+    guest = lab.guest("web")
+    addresses = {"web": guest.ipv4()}
+    guest.wait_for_agent("connected")
+    uri = "qemu+unix:///system?socket={}"
+    campaign.run(runs, lambda seed: campaign.wait(seed, LIBVIRTD, uri, addresses))
