@@ -15,8 +15,7 @@ typedef struct {
 /* path must be a constant. */
 static inline const char *guest_file(GuestFiles *files, const char *path)
 {
-    void *text = NULL;
-    if (!g_hash_table_lookup_extended(files->known, path, NULL, &text) && !files->wanted)
+    if (!files->wanted && !g_hash_table_contains(files->known, path))
         files->wanted = path;
-    return text;
+    return g_hash_table_lookup(files->known, path);
 }
