@@ -111,18 +111,15 @@ JobError job_classify(const char *text)
         const char *pattern;
         JobError code;
     } kinds[] = {
-        { "*Configuration file '*' does not exist*", JOB_MISSING },
-        { "*VM * already exists*", JOB_EXISTS },
-        { "*CT * already exists*", JOB_EXISTS },
-        { "*config file already exists*", JOB_EXISTS },
-        { "*.conf* failed: File exists*", JOB_EXISTS },
-        { "*can't lock file * got timeout*", JOB_CONTENDED },
-        { "*got lock request timeout*", JOB_CONTENDED },
-        { "*VM is locked (*", JOB_VM_LOCKED },
+        { "Configuration file '.*' does not exist", JOB_MISSING },
+        { "(VM|CT) \\d+ already exists|config file already exists", JOB_EXISTS },
+        { "\\d\\.conf.* failed: File exists", JOB_EXISTS },
+        { "can't lock file .* got timeout|got lock request timeout", JOB_CONTENDED },
+        { "VM is locked \\(", JOB_VM_LOCKED },
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        if (g_pattern_match_simple(kinds[i].pattern, text))
+        if (g_regex_match_simple(kinds[i].pattern, text, 0, 0))
             return kinds[i].code;
     }
     return JOB_FAILED;

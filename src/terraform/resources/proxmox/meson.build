@@ -1,5 +1,13 @@
-shared_module(
-  'terraform-proxmox',
+terraform_proxmox_needs = [
+  terraform_kit,
+  terraform_images,
+  proxmox_api,
+  dependency('libssh', version: '>= 0.9', include_type: 'system'),
+]
+
+# The unit tests link this too.
+terraform_proxmox_library = static_library(
+  'terraform-proxmox-parts',
   files(
     'cluster.c',
     'configure.c',
@@ -42,13 +50,14 @@ shared_module(
     'vm/wait.c',
     'vm/write.c',
   ),
+  dependencies: terraform_proxmox_needs,
+)
+
+shared_module(
+  'terraform-proxmox',
   name_prefix: '',
-  dependencies: [
-    terraform_kit,
-    terraform_images,
-    proxmox_api,
-    dependency('libssh', version: '>= 0.9', include_type: 'system'),
-  ],
+  link_whole: terraform_proxmox_library,
+  dependencies: terraform_proxmox_needs,
   install: true,
   install_dir: module_dir,
   install_rpath: terraform_module_rpath,

@@ -32,9 +32,10 @@ const TfAttribute bpg_disk_attributes[] = {
     { "import_from", &tf_string, TF_OPTIONAL, .validate = validate_volume,
       PROPERTY(DRIVE_IMPORT, .flags = STORED_NOT_READ),
       .doc = "An image of type `import` that a new disk starts from." },
-    { "file_id", &tf_string, TF_OPTIONAL | TF_REPLACES, .validate = validate_volume,
+    { "file_id", &tf_string, TF_OPTIONAL, .validate = validate_volume,
       PROPERTY(DRIVE_SSH_IMPORT, .flags = STORED_NOT_READ),
-      .doc = "The same for an image of any type. It needs SSH to the node." },
+      .doc = "The same for an image of any type. It needs SSH to the node. A change on a "
+             "disk that exists replaces the VM." },
     { "aio", &tf_string, TF_OPTIONAL, .default_text = "io_uring",
       .one_of = "io_uring,native,threads",
       PROPERTY("aio", .unset = "io_uring", .flags = STORED_EXPLICIT), .doc = "How QEMU does I/O." },

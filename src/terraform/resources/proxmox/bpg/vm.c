@@ -21,6 +21,19 @@ static void replace_if_retyped(TfCall *call, const char *path)
         tf_require_replace(call, path);
 }
 
+/* Not left to the table, by which a block that is added, removed or not known yet would count. */
+static void replace_if_reimaged(TfCall *call)
+{
+    for (size_t i = 0; i < tf_count(call->state, "disk"); i++) {
+        const TfValue *disk = tf_item(call->state, "disk", i);
+        const TfValue *old = find_block(call->prior, "disk", "interface", disk);
+
+        if (old && (tf_is_unknown(disk, "file_id") ||
+                    g_strcmp0(tf_get_nonempty(old, "file_id"), tf_get_nonempty(disk, "file_id"))))
+            tf_require_replace(call, "disk");
+    }
+}
+
 /* A volume that moves gets another name, and perhaps another format. */
 static void plan_moved_disks(TfCall *call)
 {
@@ -55,6 +68,7 @@ static bool plan_update(TfCall *call)
 
     if (tf_changed(call, "node_name") && !tf_get_bool(call->state, "migrate"))
         tf_require_replace(call, "node_name");
+    replace_if_reimaged(call);
     replace_if_retyped(call, "efi_disk.0.type");
     replace_if_retyped(call, "tpm_state.0.version");
     if (tf_get_bool(call->prior, "template") && !tf_will_replace(call)) {

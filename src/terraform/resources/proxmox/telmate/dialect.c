@@ -130,7 +130,9 @@ static void describe_old_startup(const Mapping *mapping, const char *text)
 static void describe_power(const Mapping *mapping, const TfValue *value)
 {
     const char *attribute = tf_get_nonempty(value, "power_state") ? "power_state" : "vm_state";
-    const char *power = tf_get_nonempty(value, attribute) ?: "running";
+    const bool held_down =
+        g_strv_contains(PARAMETERS("stopped", "disabled"), tf_get_string(value, "hastate") ?: "");
+    const char *power = tf_get_nonempty(value, attribute) ?: held_down ? "stopped" : "running";
 
     if (!g_str_equal(power, "started"))
         spec_set(mapping->spec, OPTION_RUNNING, WHOLE, g_str_equal(power, "running") ? "1" : "0",

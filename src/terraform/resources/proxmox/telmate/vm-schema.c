@@ -149,6 +149,12 @@ static bool same_vm_state(const TfValue *stored, const TfValue *other)
     return g_strcmp0(tf_get_string(other, NULL), "started") == 0;
 }
 
+/* Telmate/proxmox never stores ci_wait. */
+static bool same_unless_stored(const TfValue *stored, const TfValue *other)
+{
+    return !stored;
+}
+
 #define IPCONFIG_ROW(n) \
     { \
         "ipconfig" #n, &tf_string, TF_OPTIONAL, \
@@ -336,7 +342,8 @@ static TfAttribute vm_attributes[] = {
 
     SLEEP_ROW("additional_wait", "5"),
     SLEEP_ROW("clone_wait", "10"),
-    SLEEP_ROW("ci_wait", "30"),
+    { "ci_wait", &tf_int, TF_OPTIONAL, .default_text = "30", .equivalent = same_unless_stored,
+      .doc = "Costs no time either." },
     NOTE_ROW("os_type", TF_OPTIONAL),
     NOTE_ROW("ssh_user", FIXED),
     NOTE_ROW("ssh_private_key", TF_OPTIONAL | TF_SENSITIVE),

@@ -48,10 +48,11 @@ static const char *blame_within(const SpecOption *option, const char *message)
     {
         const char *property = g_tree_node_key(node);
         const SpecValue *value = g_tree_node_value(node);
-        g_autofree char *name =
-            g_strdup_printf("%s.%s:", option->name, property + (property[0] == '@'));
+        /* As "net0.tag: ", or only "tag: ". */
+        g_autofree char *name = g_regex_escape_string(property + (property[0] == '@'), -1);
+        g_autofree char *pattern = g_strdup_printf("[\\s.]%s: ", name);
 
-        if (strstr(message, name))
+        if (*name && g_regex_match_simple(pattern, message, 0, 0))
             return value->path;
     }
     return blame_value(option, message) ?: option->path;

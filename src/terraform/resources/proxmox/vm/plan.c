@@ -77,6 +77,44 @@ static bool drives_are_known(const TfValue *config)
     return true;
 }
 
+/* For changes to drives that no state describes. */
+static void check_against(TfCall *call, const Spec *changes, const Texts *options,
+                          GString *detached)
+{
+    FOR_EACH_NODE(node, changes->options)
+    {
+        const SpecOption *change = g_tree_node_value(node);
+
+        if (drive_is(options, change->name, KIND_DISK) &&
+            (change->removed || drive_is_in_the_way(change, options)))
+            add_name(detached, change->name);
+    }
+    drives_check(call, changes, options);
+}
+
+/* A slot that gets its first block can hold a disk already: one that was cloned or ignored. */
+static void check_new_slots(TfCall *call, const Spec *before, const Spec *wanted, GString *detached)
+{
+    const Dialect *dialect = call->resource->data;
+    g_autoptr(Spec) added = spec_changes(NULL, wanted);
+    Job job = job_begin(call);
+    g_autoptr(Guest) guest = guest_new(&job, dialect->id(call->prior), NULL);
+
+    FOR_EACH_NODE(node, wanted->options)
+    {
+        const char *name = g_tree_node_key(node);
+        const SpecOption *old = spec_option(before, name);
+        const bool was_ignored = g_strcmp0(spec_text(old, DRIVE_KIND), KIND_IGNORED) == 0;
+        const bool is_disk =
+            g_strcmp0(spec_text(g_tree_node_value(node), DRIVE_KIND), KIND_DISK) == 0;
+
+        if (!option_is_drive(name) || (old && !(was_ignored && is_disk)))
+            g_tree_remove(added->options, name);
+    }
+    if (!spec_is_empty(added) && guest_find(guest, NULL) && guest_read_config(guest, NULL))
+        check_against(call, added, guest->options, detached);
+}
+
 static bool plan_update(TfCall *call, const Spec *before, const Spec *wanted)
 {
     const Dialect *dialect = call->resource->data;
@@ -96,6 +134,7 @@ static bool plan_update(TfCall *call, const Spec *before, const Spec *wanted)
         else
             drive_refuse_shrinking(call, change, size_parse(spec_text(old, DRIVE_SIZE), 1));
     }
+    check_new_slots(call, before, wanted, detached);
     warn_of_detaching(call, detached, whose);
     return !tf_failed(call);
 }
@@ -135,16 +174,9 @@ static bool plan_clone(TfCall *call, const Spec *wanted)
     if (!source)
         return true;
     spec_add_removals(changes, wanted, source->options);
-    FOR_EACH_NODE(node, changes->options)
-    {
-        const SpecOption *change = g_tree_node_value(node);
-
-        if (drive_is(source->options, change->name, KIND_DISK) &&
-            (change->removed || drive_is_in_the_way(change, source->options)))
-            add_name(detached, change->name);
-    }
+    check_against(call, changes, source->options, detached);
     warn_of_detaching(call, detached, "the new clone");
-    return drives_check(call, changes, source->options);
+    return !tf_failed(call);
 }
 
 static void keep_sticky_attributes(TfCall *call)
@@ -162,16 +194,23 @@ bool vm_plan(TfCall *call, GError **error)
     keep_sticky_attributes(call);
 
     g_autoptr(Spec) wanted = vm_describe(call, call->state, NULL);
+    const bool drives_known = drives_are_known(call->config);
 
-    if (tf_failed(call) || !drives_are_known(call->config))
-        return !tf_failed(call);
+    if (tf_failed(call))
+        return false;
     if (!call->prior)
-        return plan_clone(call, wanted);
+        return !drives_known || plan_clone(call, wanted);
 
     g_autoptr(Spec) before = vm_describe(call, call->prior, NULL);
 
-    if (!tf_will_replace(call))
+    if (tf_will_replace(call)) {
+        plan_replacement(call, before);
+        return true;
+    }
+    if (drives_known)
         return plan_update(call, before, wanted);
-    plan_replacement(call, before);
+    tf_warning(call, NULL, "This plan may detach a disk",
+               "Which drives the VM is to have is known only during apply. A disk whose block is "
+               "gone by then is detached.");
     return true;
 }

@@ -59,8 +59,8 @@ static int64_t find_by_name(Job *job, const Policy *policy, GError **error)
     search_node(job, &search, g_tree_node_key(node), failure ? NULL : &failure);
 
     if (!search.id) {
-        job_fail(error, JOB_FAILED, "This user or token sees no VM or template named \"%s\". %s",
-                 search.name, failure ? failure->message : "");
+        job_fail(error, JOB_FAILED, "This user or token sees no VM or template named \"%s\".%s%s",
+                 search.name, failure ? " " : "", failure ? failure->message : "");
     }
     return search.id;
 }

@@ -59,10 +59,9 @@ void stored_read_group(const Mapping *mapping, const TfAttribute *row, TfValue *
                        const char *option)
 {
     const TfAttribute *rows = row->type->attributes;
-    TfValue *present = tf_edit_item(parent, row->name, 0);
 
-    if (present) {
-        stored_read(mapping, rows, present, option);
+    if (tf_count(parent, row->name) > 0) {
+        stored_read(mapping, rows, tf_edit_item(parent, row->name, 0), option);
         return;
     }
     if (mapping->inherits && !option)
@@ -197,7 +196,7 @@ static void read_named(const Mapping *mapping, const TfAttribute *row, const TfV
 static void read_devices(const Mapping *mapping, const TfAttribute *row, TfValue *parent)
 {
     const Stored *stored = row->data;
-    const TfValue *old = tf_get(parent, row->name);
+    const TfValue *old = tf_is_unknown(parent, row->name) ? NULL : tf_get(parent, row->name);
     const bool opt_in =
         (mapping->inherits && !(row->flags & TF_COMPUTED)) || (stored->flags & STORED_OPT_IN);
 
