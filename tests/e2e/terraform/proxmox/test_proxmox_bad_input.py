@@ -1,0 +1,152 @@
+"""Users' text stays text, and each refusal is shown where it was caused."""
+
+import json
+import urllib.parse
+
+from support.proxmox_site import (
+    BPG,
+    CLOUD_INIT_DRIVE,
+    PUBLIC_KEY,
+    TELMATE,
+    block,
+    bpg,
+    telmate,
+    telmate_disk,
+)
+
+TEXT = "a,b=c&onboot=1;x\nlock: backup\n[PENDING]\né 日本 %41 + \"q\" 'r'"
+KEY = PUBLIC_KEY + " é,x=1&y+z"
+
+
+def lines_at_fault(project, diagnostics):
+    """The configuration's line that each error points to, with that error's text."""
+    lines = (project.folder / "main.tf").read_text().split("\n")
+    errors = (found for found in diagnostics if found["severity"] == "error")
+    return {
+        " ".join(lines[error["range"]["start"]["line"] - 1].split()): error["detail"]
+        for error in errors
+    }
+
+
+def assert_faults(project, diagnostics, expected):
+    found = lines_at_fault(project, diagnostics)
+    assert found.keys() == expected.keys(), json.dumps(found, indent=1)
+    for line, words in expected.items():
+        assert words in found[line]
+
+
+def apply_diagnostics(project, **options):
+    events = project.apply("-json", "-parallelism=20", status=1, **options).json_lines()
+    return [event["diagnostic"] for event in events if event["type"] == "diagnostic"]
+
+
+def test_text_reaches_the_server_as_written_and_adds_no_option(tofu, pve):
+    text, keys = json.dumps(TEXT), json.dumps(f"\ufeff{KEY}\r\n\r\n{PUBLIC_KEY}\r\n")
+
+    def user(password):
+        account = block("user_account", password=password, keys=[KEY, PUBLIC_KEY])
+        return f"initialization {{\n{account}}}"
+
+    drives = telmate_disk() + CLOUD_INIT_DRIVE
+    tofu.write(
+        bpg("a", f"description = {text}\n{user(TEXT)}")
+        + bpg("aplain", f'description = "x"\n{user("x")}')
+        + telmate("b", f"description = {text}\ncipassword = {text}\nsshkeys = {keys}", drives)
+        + telmate("bplain", f'cipassword = "x"\nsshkeys = "{PUBLIC_KEY}"', drives)
+    ).apply()
+
+    for name in "ab":
+        vm = pve.vm(name)
+        assert vm.config["description"].rstrip("\n") == TEXT
+        assert vm.cloud_init_password == TEXT
+        assert urllib.parse.unquote(vm.config["sshkeys"]).split("\n") == [KEY, PUBLIC_KEY]
+        assert vm.config.keys() == pve.vm(f"{name}plain").config.keys()
+    tofu.assert_no_changes()
+
+
+def test_what_cannot_work_is_refused_by_validate_at_its_line(tofu):
+    tofu.write(
+        bpg("comma", block("network_device", bridge="vmbr0,link_down=1"))
+        + bpg("volume", block("cdrom", file_id="local:iso/a.iso,media=disk"))
+        + bpg("tag", 'tags = ["a;b"]')
+        + bpg("slot", block("disk", interface="scsi31"))
+        + bpg("twice", block("disk", interface="ide3") + block("cdrom", file_id="none"))
+        + bpg("rule", block("network_device", wait_for_ipv4=[["fd00::/8"]]))
+        + bpg("time", block("agent", timeout="soon"))
+        + bpg("watchdog", block("watchdog", enabled=True))
+        + telmate("size", drives=telmate_disk(size="big"))
+        + telmate("serial", drives=telmate_disk(serial="a,ro=1"))
+        + telmate("mac", nic='macaddr = "zz"')
+        + telmate("skips", "skip_ipv4 = true\nskip_ipv6 = true")
+        + telmate("forward", 'ssh_forward_ip = "10.0.0.1"')
+        + telmate("pci", block("pci", id=0, raw_id="0000:01:00"))
+        + telmate("fine", 'os_network_config = ""\nclone_wait = 99')
+    )
+
+    assert_faults(
+        tofu,
+        tofu.diagnostics(),
+        {
+            'bridge = "vmbr0,link_down=1"': "comma",
+            'file_id = "local:iso/a.iso,media=disk"': "comma",
+            'tags = ["a;b"]': "a;b",
+            'interface = "scsi31"': "scsi0-30",
+            f'resource "{BPG}" "twice" {{': "ide3 is already declared",
+            'wait_for_ipv4 = [["fd00::/8"]]': "fd00::/8",
+            'timeout = "soon"': "soon",
+            f'resource "{BPG}" "watchdog" {{': "does not implement watchdog",
+            'size = "big"': "big",
+            'serial = "a,ro=1"': "comma",
+            'macaddr = "zz"': "zz",
+            "skip_ipv6 = true": "define_connection_info",
+            'ssh_forward_ip = "10.0.0.1"': "ssh_forward_ip",
+            f'resource "{TELMATE}" "pci" {{': "does not implement pci",
+        },
+    )
+
+
+def test_each_refusal_of_the_server_is_shown_at_its_attribute(tofu, pve):
+    address = f"initialization {{\nip_config {{\n{block('ipv4', address='10.0.0.999/8')}}}\n}}"
+    tofu.write(
+        bpg("machine", 'machine = "abacus"')
+        + bpg("vlan", block("network_device", vlan_id=9999), source=None)
+        + bpg("storage", block("disk", interface="scsi1", datastore_id="nowhere"))
+        + bpg("moved", block("disk", interface="scsi0", datastore_id="elsewhere"))
+        + bpg("root", 'kvm_arguments = "-S"')
+        + bpg("address", address)
+        + bpg("pool", 'pool_id = "puddle"')
+        + bpg("node", source=None, node="pve9")
+        + bpg("source", source=4242)
+        + telmate("bad_name")
+        + telmate("keys", 'sshkeys = "not a key"')
+        + telmate("nameless", source="missing")
+    )
+
+    assert_faults(
+        tofu,
+        apply_diagnostics(tofu),
+        {
+            'machine = "abacus"': "machine",
+            "vlan_id = 9999": "maximum",
+            'datastore_id = "nowhere"': "nowhere",
+            'datastore_id = "elsewhere"': "elsewhere",
+            'kvm_arguments = "-S"': "only root",
+            'address = "10.0.0.999/8"': "ipconfig0",
+            'pool_id = "puddle"': "puddle",
+            'node_name = "pve9"': "pve9",
+            "clone { vm_id = 4242 }": "There is no VM 4242",
+            'name = "bad_name"': "DNS name",
+            'sshkeys = "not a key"': "SSH public key",
+            'clone = "missing"': "no VM or template named",
+        },
+    )
+
+
+def test_a_missing_privilege_is_shown_at_the_attribute_that_needs_it(tofu, pve):
+    privileges = set(pve.access.all_privileges) - {"VM.Config.Memory"}
+    token = pve.access.add_token("modest@pve!t", privileges)
+    tofu.write(bpg("a", block("memory", dedicated=4096, floating=4096)))
+
+    diagnostics = apply_diagnostics(tofu, env={"PROXMOX_VE_API_TOKEN": token})
+
+    assert_faults(tofu, diagnostics, {"floating = 4096": "VM.Config.Memory"})

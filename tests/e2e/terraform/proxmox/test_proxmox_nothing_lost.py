@@ -1,0 +1,232 @@
+"""No VM or disk is forgotten, and none that is not ours is touched, whatever goes wrong."""
+
+from sim.proxmox import Boot
+from support.proxmox_site import BPG, TELMATE, block, bpg, telmate, telmate_disk
+from support.terraform import flowed
+
+STORAGE_LOCK = "can't lock file '/var/lock/pve-manager/pve-storage-local-lvm' - got timeout"
+
+
+def test_thirty_clones_at_once_get_distinct_ids_and_outlast_a_busy_storage(tofu, pve, site):
+    pve.add_vm(101, "bystander")
+    busy = pve.faults.fail_task("qmclone", STORAGE_LOCK, times=10)
+    tofu.write(bpg("a", "count = 15") + telmate("b", "count = 15"))
+
+    tofu.apply("-parallelism=30")
+
+    ids = [int(found["attributes"]["id"].split("/")[-1]) for found in tofu.instances().values()]
+    assert sorted([*ids, 101]) == site.vms()
+    assert (len(ids), busy.hits) == (30, 10)
+    assert all(pve.guests[vmid].running for vmid in ids)
+    assert pve.peak_agent_calls <= 2
+
+
+def test_a_failed_task_shows_its_log_and_one_with_warnings_succeeds(tofu, pve, site):
+    pve.faults.fail_task("qmclone", "no space left on device")
+    pve.faults.warn_task("qmstart", "the EFI disk is missing")
+    tofu.write(bpg("doomed") + bpg("fine", source=None))
+
+    said = flowed(tofu.apply(status=1))
+
+    assert "Its log: creating a clone of VM 9000" in said
+    assert "TASK ERROR: clone failed: no space left on device" in said
+    assert "the EFI disk is missing" in said
+    assert list(tofu.instances()) == [f"{BPG}.fine"]
+    assert len(site.vms()) == 1
+
+
+def test_an_id_that_another_client_takes_first_is_left_to_it(tofu, pve):
+    held = pve.faults.hold_task("qmclone", times=2, at_start=True)
+    tofu.write(bpg("any") + bpg("named", "vm_id = 500"))
+    apply = tofu.start_apply()
+    held.wait_hit(2)
+    rivals = [pve.add_vm(100, "rival"), pve.add_vm(500, "rival")]
+    before = [dict(rival.config) for rival in rivals]
+    held.cancel()
+
+    result = apply.finish()
+
+    assert result.returncode == 1
+    assert "vm_id = 500" in flowed(result)
+    assert [found["attributes"]["vm_id"] for found in tofu.instances().values()] == [101]
+    tofu.destroy()
+    assert [pve.guests[vmid].config for vmid in (100, 500)] == before
+    assert all(rival.running for rival in rivals)
+
+
+def test_a_vm_whose_reply_was_lost_is_recognised_as_ours(tofu, pve, site):
+    pve.guests[9000].configure(description="from the template")
+    pve.faults.fail("POST .*/clone", 596, "Broken pipe", after=True)
+    pve.faults.fail("POST /nodes/pve1/qemu$", 596, "Broken pipe", after=True)
+
+    tofu.write(bpg("clone") + bpg("fresh", source=None)).apply()
+
+    assert site.vms() == [100, 101]
+    assert pve.vm("clone").config["description"].strip() == "from the template"
+    assert "description" not in pve.vm("fresh").config
+
+
+def test_a_vm_that_may_exist_is_in_state_and_is_destroyed_only_if_it_is_ours(tofu, pve, site):
+    pve.faults.fail("POST .*/9000/clone", 596, "Broken pipe", after=True)
+    pve.faults.fail("POST .*/9001/clone", 596, "Broken pipe")
+    blind = pve.faults.fail("GET .*/qemu/50[01]/config|GET /cluster/nextid", 595, "No route", None)
+    tofu.write(
+        bpg("made", "vm_id = 500\ntimeout_clone = 4")
+        + bpg("lost", "vm_id = 501\ntimeout_clone = 4", source=9001)
+    )
+
+    assert "Cannot tell whether VM 500 was made" in flowed(tofu.apply(status=1))
+
+    assert tofu.is_tainted(f"{BPG}.made")
+    assert tofu.is_tainted(f"{BPG}.lost")
+    blind.cancel()
+    pve.add_vm(501, "rival")
+    tofu.destroy("-refresh=false")
+    assert site.vms() == [501]
+    assert pve.vm("rival").running
+
+
+def test_after_ctrl_c_each_vm_that_exists_is_in_state(tofu, pve, site):
+    pve.boots["waiting"] = Boot(agent_after=None)
+    cloning = pve.faults.hold_task("qmclone")
+    waiting = block("agent", enabled=True) + "network_device {}"
+    tofu.write(bpg("cloning") + bpg("waiting", waiting, source=None))
+    apply = tofu.start_apply()
+    cloning.wait_hit()
+    vm = pve.wait_running("waiting")
+    pve.wait_requests(f"/qemu/{vm.vmid}/(agent|monitor)")
+
+    tofu.interrupt(apply)
+
+    assert apply.finish().returncode == 1
+    assert site.vms() == [vm.vmid]
+    assert list(tofu.instances()) == [f"{BPG}.waiting"]
+    assert tofu.is_tainted(f"{BPG}.waiting")
+
+
+def test_after_a_time_out_or_a_failed_start_each_vm_that_exists_is_in_state(tofu, pve, site):
+    pve.faults.hold_task("qmclone")
+    pve.faults.fail_task("qmstart", "cannot allocate memory")
+    tofu.write(bpg("slow", "timeout_clone = 3") + bpg("big", source=None))
+
+    said = flowed(tofu.apply(status=1))
+
+    assert "Timed out after 3 s (timeout_clone)" in said
+    assert "cannot allocate memory" in said
+    assert site.vms() == [tofu.attributes(f"{BPG}.big")["vm_id"]]
+    assert list(tofu.instances()) == [f"{BPG}.big"]
+
+
+def test_only_a_vm_that_is_gone_is_read_as_deleted(tofu, pve):
+    tofu.write(bpg("a", source=9001, node="pve2") + telmate("b", source=None, node="pve2")).apply()
+
+    def refusal(**options):
+        said = flowed(tofu.apply("-refresh-only", status=1, **options))
+        assert len(tofu.instances()) == said.count("Error:") == 2
+        return said
+
+    pve.nodes["pve2"].go_offline()
+    assert "No route to host" in refusal()
+    pve.nodes["pve2"].come_online()
+    blind = pve.access.add_token("blind@pve!none", privileges=[])
+    assert "VM.Audit" in refusal(env={"PROXMOX_VE_API_TOKEN": blind})
+    denied = pve.faults.fail("GET .*/config", 403, "Permission check failed", times=None)
+    assert "403" in refusal()
+    denied.cancel()
+
+    pve.vm("a").delete()
+    pve.vm("b").migrate("pve1")
+    assert tofu.plan() == {f"{BPG}.a": ["create"], f"{TELMATE}.b": ["update"]}
+
+
+def test_shrinking_is_refused_and_detaching_is_told_at_plan_time(tofu, pve):
+    def configuration(size, slots, bpg_extra=""):
+        return bpg(
+            "a", "".join(block("disk", interface=slot, size=size) for slot in slots) + bpg_extra
+        ) + telmate("b", drives="".join(telmate_disk(slot, f"{size}G") for slot in slots))
+
+    def writes():
+        return len(pve.requests_for("^(PUT|POST|DELETE) .*/(config|resize|clone)"))
+
+    said = flowed(tofu.write(configuration(3, ["scsi0"])).run("plan", status=1))
+    assert (said.count("scsi0 has 4G, and Proxmox cannot make it 3G"), writes()) == (2, 0)
+
+    tofu.write(configuration(6, ["scsi0", "scsi1"])).apply()
+    said = flowed(tofu.write(configuration(5, ["scsi0", "scsi1"])).run("plan", status=1))
+    assert said.count("A disk cannot shrink") == 4
+    assert "size = 5" in said
+
+    tofu.write(configuration(6, ["scsi0"]) + telmate("c", drives=""))
+    events = tofu.run("plan", "-json", "-out=saved.plan").stdout
+    for whose in (f"VM {pve.vm('a').vmid}: scsi1", f"VM {pve.vm('b').vmid}: scsi1", "clone: scsi0"):
+        assert whose in events
+    tofu.run("apply", "saved.plan")
+    for name in "abc":
+        assert pve.node.volume(pve.vm(name).config["unused0"])
+
+    said = flowed(tofu.write(configuration(6, ["scsi0"], "vm_id = 700")).run("plan"))
+    assert "is replaced, which destroys every disk that it owns: scsi0" in said
+
+
+def test_a_first_block_for_an_inherited_disk_is_checked_at_plan_time(tofu, pve):
+    tofu.write(bpg("a")).apply()
+
+    smaller = bpg("a", block("disk", interface="scsi0", size=2))
+    assert "A disk cannot shrink" in flowed(tofu.write(smaller).run("plan", status=1))
+    displaced = bpg("a", block("cdrom", interface="scsi0", file_id="none"))
+    assert "Detached from VM 100: scsi0" in flowed(tofu.write(displaced).run("plan"))
+
+
+def test_settings_that_the_configuration_does_not_cover_survive_an_update(tofu, pve):
+    def configuration(n):
+        return bpg(
+            "a",
+            block("cpu", cores=n)
+            + block("network_device", vlan_id=n)
+            + block("disk", interface="scsi0", size=4 + n, ssd=n > 1)
+            + block("agent", enabled=True, trim=n > 1),
+        ) + telmate("b", f"memory = {n * 512}", telmate_disk(size=4 + n), f"tag = {n}")
+
+    tofu.write(configuration(1)).apply()
+    a, b = pve.vm("a"), pve.vm("b")
+    foreign = {"watchdog": "model=i6300esb", "localtime": "1"}
+    for vm in (a, b):
+        volume = pve.node.store("local-lvm").add_disk(9999, 1 << 30, "raw", f"pvc-{vm.vmid}")
+        vm.configure(scsi9=f"{volume.volid},size=1G", **foreign)
+    a.configure(agent=a.config["agent"] + ",freeze-fs-on-backup=0")
+    a.configure(scsi0=a.config["scsi0"] + ",wwn=0x5000000000000001")
+    b.configure(net0=b.config["net0"] + ",trunks=7")
+    macs = a.mac(), b.mac()
+
+    tofu.write(configuration(2)).apply()
+
+    for vm in (a, b):
+        assert vm.config.items() >= foreign.items()
+        assert "pvc" in vm.config["scsi9"]
+        assert "tag=2" in vm.config["net0"]
+        assert "size=6G" in vm.config["scsi0"]
+    assert "freeze-fs-on-backup=0" in a.config["agent"]
+    assert "wwn=0x5000000000000001" in a.config["scsi0"]
+    assert "trunks=7" in b.config["net0"]
+    assert (a.mac(), b.mac()) == macs
+
+
+def test_a_protected_vm_is_not_even_stopped_and_a_taken_id_needs_force_create(tofu, pve):
+    theirs, offered = pve.add_vm(500, "theirs"), pve.add_vm(501, "offered")
+    tofu.write(
+        bpg("safe", "protection = true")
+        + telmate("greedy", "vmid = 500")
+        + telmate("heir", "vmid = 501\nforce_create = true")
+    )
+
+    assert "vmid = 500" in flowed(tofu.apply(status=1))
+    assert (theirs.name, theirs.starts, offered.name, offered.running) == (
+        "theirs",
+        1,
+        "heir",
+        True,
+    )
+
+    assert "is protected" in flowed(tofu.destroy(status=1))
+    assert pve.vm("safe").running
+    assert theirs.running
