@@ -99,7 +99,8 @@ const TfAttribute provider_attributes[] = {
     { "pm_proxy_server", &tf_string, TF_OPTIONAL | TF_NOT_BUILT,
       .doc = "Set the variable `https_proxy`." },
 
-    { "ca_file", &tf_string, TF_OPTIONAL, .doc = "Trusted in place of the system's roots." },
+    { "ca_file", &tf_string, TF_OPTIONAL, .env = "SSL_CERT_FILE",
+      .doc = "Trusted in place of the system's roots." },
     { "fingerprint", &tf_string, TF_OPTIONAL,
       .doc = "The SHA-256 of the one certificate to trust, as Proxmox shows it." },
     { 0 },

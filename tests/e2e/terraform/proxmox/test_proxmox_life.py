@@ -311,12 +311,11 @@ def test_telmates_provider_block(tofu, pve, site):
 
 
 def test_bpgs_provider_block_with_a_ticket_and_random_ids(tofu, pve, site):
-    site.log_in()
+    site.log_in(SSL_CERT_FILE=pve.ca_file)
     provider = block(
         'provider "proxmox"',
         endpoint=pve.url + "/",
         auth_ticket=pve.access.log_in(pve.username, pve.password)["ticket"],
-        ca_file=pve.ca_file,
         random_vm_ids=True,
         random_vm_id_start=5000,
         random_vm_id_end=5002,
