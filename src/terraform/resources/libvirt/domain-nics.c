@@ -55,6 +55,13 @@ static void set_network(TfValue *nic, virNetwork *network)
     tf_set_string(nic, "network_name", virNetworkGetName(network));
 }
 
+static void set_mac(TfValue *nic, const char *text)
+{
+    g_autofree char *upper = mac_in_upper_case(text);
+
+    tf_set_string(nic, "mac", upper);
+}
+
 /* Fills in whichever of the network's name and UUID the block lacks. */
 static bool resolve_network(TfCall *call, virConnect *connection, TfValue *nic)
 {
@@ -73,29 +80,25 @@ static bool resolve_network(TfCall *call, virConnect *connection, TfValue *nic)
     if (!network)
         return report_libvirt(call, path, "find the network");
     set_network(nic, network);
+
+    g_autofree char *mac =
+        tf_get_nonempty(nic, "mac") ? NULL : reservations_abandoned_mac(network, nic);
+    if (mac)
+        set_mac(nic, mac);
     return true;
-}
-
-static void set_mac(TfValue *nic, const char *text)
-{
-    g_autofree char *upper = g_ascii_strup(text, -1);
-
-    tf_set_string(nic, "mac", upper);
 }
 
 static void put_mac(TfValue *nic, xmlNode *node)
 {
-    const char *written = tf_get_nonempty(nic, "mac");
-    Mac mac = { { 0x52, 0x54, 0x00 } };
+    if (!tf_get_nonempty(nic, "mac")) {
+        const guint32 random = g_random_int();
+        const Mac mac = { { 0x52, 0x54, 0x00, random >> 16, random >> 8, random } };
 
-    if (!written || !mac_parse(written, &mac)) {
-        for (size_t i = 3; i < sizeof mac.bytes; i++)
-            mac.bytes[i] = g_random_int_range(0, 256);
         set_mac(nic, mac_text(&mac).text);
     }
 
-    g_autofree char *upper = g_ascii_strup(mac_text(&mac).text, -1);
-    xml_put(node, "mac/@address", upper);
+    g_autofree char *text = mac_in_upper_case(tf_get_string(nic, "mac"));
+    xml_put(node, "mac/@address", text);
 }
 
 bool nics_define(TfCall *call, virConnect *connection, xmlNode *devices)

@@ -32,7 +32,9 @@ static const TfAttribute nic_attributes[] = {
     { "macvtap", &tf_string, TF_OPTIONAL, .doc = "The same in bridge mode." },
     { "passthrough", &tf_string, TF_OPTIONAL, .doc = "The same in passthrough mode." },
     { "mac", &tf_string, TF_OPTIONAL | TF_COMPUTED | TF_REPLACES, .validate = validate_mac,
-      .equivalent = equivalent_mac, .doc = "Random by default." },
+      .equivalent = equivalent_mac,
+      .doc = "Random by default. A NIC that takes over a destroyed one's `addresses` takes its MAC "
+             "too, and so its lease." },
     { "hostname", &tf_string, TF_OPTIONAL | TF_COMPUTED,
       .doc = "The name in the NIC's DHCP reservation, and so in the network's DNS. By default the "
              "domain's." },

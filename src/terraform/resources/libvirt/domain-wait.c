@@ -150,13 +150,30 @@ static void store_addresses(TfCall *call, const GuestipResult *result, bool afre
     }
 }
 
-static const char *first_awaited(TfCall *call)
+static const char *reason_to_wait(const TfValue *nic)
 {
-    size_t index = 0;
+    for (size_t i = 0; i < N_RULE_LISTS; i++) {
+        if (tf_count(nic, rule_lists[i].argument) > 0)
+            return rule_lists[i].argument;
+    }
+    return "wait_for_lease";
+}
 
-    while (!nic_is_awaited(tf_item(call->state, NICS, index)))
-        index++;
-    return tf_path(call, NICS ".%zu", index);
+/* The attribute that asks for the wait. If several NICs do, the explanation names the one. */
+static const char *path_of_wait(TfCall *call)
+{
+    const char *path = NULL;
+
+    for (size_t i = 0; i < tf_count(call->state, NICS); i++) {
+        const TfValue *nic = tf_item(call->state, NICS, i);
+
+        if (!nic_is_awaited(nic))
+            continue;
+        if (path)
+            return NULL;
+        path = tf_path_in(call, nic, reason_to_wait(nic));
+    }
+    return path;
 }
 
 bool domain_wait(TfCall *call, GError **error)
@@ -167,7 +184,7 @@ bool domain_wait(TfCall *call, GError **error)
 
     vm_wait_store(wait, call->state);
     store_addresses(call, vm_wait_get_result(wait), true);
-    return vm_wait_report(wait, call, first_awaited(call), false);
+    return vm_wait_report(wait, call, path_of_wait(call), false);
 }
 
 bool domain_look(TfCall *call, GError **error)

@@ -10,18 +10,34 @@ bool network_edit(virNetwork *network, virNetworkUpdateCommand command,
                   virNetworkUpdateSection section, int parent, const xmlNode *entry)
 {
     g_autofree char *text = xml_format(entry);
-    unsigned flags = 0;
+    const unsigned stored =
+        virNetworkIsPersistent(network) == 1 ? VIR_NETWORK_UPDATE_AFFECT_CONFIG : 0;
+    const unsigned live = virNetworkIsActive(network) == 1 ? VIR_NETWORK_UPDATE_AFFECT_LIVE : 0;
 
-    if (virNetworkIsPersistent(network) == 1)
-        flags |= VIR_NETWORK_UPDATE_AFFECT_CONFIG;
-    if (virNetworkIsActive(network) == 1)
-        flags |= VIR_NETWORK_UPDATE_AFFECT_LIVE;
-    return virNetworkUpdate(network, command, section, parent, text, flags) == 0;
+    if (virNetworkUpdate(network, command, section, parent, text, stored | live) == 0)
+        return true;
+    /* By default virsh changes the live definition alone, so the stored one may need nothing. */
+    return stored && live && last_error_is(VIR_ERR_OPERATION_INVALID) &&
+           virNetworkUpdate(network, command, section, parent, text, live) == 0;
 }
 
 xmlDoc *network_describe(TfCall *call, virNetwork *network)
 {
     return take_description(call, virNetworkGetXMLDesc(network, 0), "network");
+}
+
+/* NULL, without a failure, if it is gone. */
+static virNetwork *find_network(TfCall *call)
+{
+    g_autoptr(virConnect) connection = host_connect(call);
+    if (!connection)
+        return NULL;
+
+    virNetwork *network =
+        virNetworkLookupByUUIDString(connection, tf_get_string(call->state, "id"));
+    if (!network && !last_error_is(VIR_ERR_NO_NETWORK))
+        report_libvirt(call, NULL, "find the network");
+    return network;
 }
 
 /* A switch of a block that is absent, or does not set it, is on. */
@@ -30,17 +46,32 @@ static bool is_off(const TfValue *network, const char *path)
     return tf_value_kind(tf_get(network, path)) == TF_BOOL && !tf_get_bool(network, path);
 }
 
+static bool is_switched(TfCall *call, const char *path)
+{
+    return tf_is_unknown(call->config, path) ||
+           is_off(call->prior, path) != is_off(call->state, path);
+}
+
+/* The peer stores DNS as off for networks on which it runs. */
+static bool dns_runs_already(TfCall *call)
+{
+    if (!tf_get_bool(call->state, "dns.0.enabled"))
+        return false;
+
+    g_autoptr(virNetwork) network = find_network(call);
+    g_autoptr(xmlDoc) document = network ? network_describe(call, network) : NULL;
+    return document && !xml_value_is(xmlDocGetRootElement(document), "dns/@enable", "no");
+}
+
 static bool plan_network(TfCall *call, GError **error)
 {
-    static const char *const switches[] = { "dns.0.enabled", "dhcp.0.enabled" };
-
     if (!call->prior || network_mode_is(call->prior, "bridge"))
         return true;
-    for (size_t i = 0; i < G_N_ELEMENTS(switches); i++) {
-        if (tf_is_unknown(call->config, switches[i]) ||
-            is_off(call->prior, switches[i]) != is_off(call->state, switches[i]))
-            tf_require_replace(call, switches[i]);
-    }
+
+    if (is_switched(call, "dhcp.0.enabled"))
+        tf_require_replace(call, "dhcp.0.enabled");
+    if (is_switched(call, "dns.0.enabled") && !dns_runs_already(call))
+        tf_require_replace(call, "dns.0.enabled");
     if (tf_get_nonempty(call->prior, "domain") && tf_changed(call, "dns.0.local_only"))
         tf_require_replace(call, "dns.0.local_only");
     return true;
@@ -120,20 +151,6 @@ static bool create_network(TfCall *call, GError **error)
         return false;
     }
     return set_autostart(call, network) && read_details(call, network);
-}
-
-/* NULL, without a failure, if it is gone. */
-static virNetwork *find_network(TfCall *call)
-{
-    g_autoptr(virConnect) connection = host_connect(call);
-    if (!connection)
-        return NULL;
-
-    virNetwork *network =
-        virNetworkLookupByUUIDString(connection, tf_get_string(call->state, "id"));
-    if (!network && !last_error_is(VIR_ERR_NO_NETWORK))
-        report_libvirt(call, NULL, "find the network");
-    return network;
 }
 
 static bool read_network(TfCall *call, GError **error)

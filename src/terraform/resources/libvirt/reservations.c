@@ -103,12 +103,10 @@ static bool has_nic(virDomain *domain, const char *mac)
     return false;
 }
 
-/* The name of the domain that an entry serves. NULL means that the entry is left over, as the peer
- * leaves them all. */
-static char *find_holder(const Editor *editor, const xmlNode *entry)
+/* The name of the domain that has a MAC. NULL means that its entry or lease is left over. */
+static char *find_holder(virNetwork *network, const char *mac)
 {
-    const char *mac = xml_attribute(entry, "mac");
-    virConnect *connection = virNetworkGetConnect(editor->network);
+    virConnect *connection = virNetworkGetConnect(network);
     g_autofree virDomain **domains = NULL;
     const int count = mac ? virConnectListAllDomains(connection, &domains, 0) : 0;
     char *holder = count < 0 ? g_strdup("that cannot be listed") : NULL;
@@ -139,7 +137,8 @@ static bool make_room(const Editor *editor, const Subnet *subnet, const char *ad
         if (!own && !has_name && !gives(entry, address))
             continue;
 
-        g_autofree char *holder = own ? NULL : find_holder(editor, entry);
+        g_autofree char *holder =
+            own ? NULL : find_holder(editor->network, xml_attribute(entry, "mac"));
         if (holder && gives(entry, address)) {
             g_set_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS, "%s is reserved for the domain %s.",
                         address, holder);
@@ -168,7 +167,8 @@ static bool add_entry(const Editor *editor, const Subnet *subnet, const char *ad
     if (!make_room(editor, subnet, address, &name, error))
         return false;
 
-    xml_put(entry, "@mac", is_ipv6(address) ? NULL : tf_get_string(editor->nic, "mac"));
+    g_autofree char *mac = mac_in_upper_case(tf_get_string(editor->nic, "mac"));
+    xml_put(entry, "@mac", is_ipv6(address) ? NULL : mac);
     xml_put(entry, "@name", name);
     xml_put(entry, "@ip", address);
     if (!edit(editor, VIR_NETWORK_UPDATE_COMMAND_ADD_LAST, subnet, entry)) {
@@ -181,7 +181,7 @@ static bool add_entry(const Editor *editor, const Subnet *subnet, const char *ad
     return true;
 }
 
-static bool reserve(const Editor *editor, const char *address)
+static bool reserve(const Editor *editor, const char *address, bool random_mac)
 {
     TfCall *call = editor->call;
     const char *path = tf_path_in(call, editor->nic, "addresses");
@@ -198,8 +198,12 @@ static bool reserve(const Editor *editor, const char *address)
     }
 
     const xmlNode *entry = find_entry(&subnet, editor->nic, address);
-    if (gives(entry, address) && (!hostname || xml_attribute_is(entry, "name", hostname)))
+    if (gives(entry, address) && (!hostname || xml_attribute_is(entry, "name", hostname))) {
+        /* An entry for a random MAC can only be from an apply that was killed. */
+        if (random_mac)
+            tf_append(editor->nic, "reserved_addresses", tf_value_new_string(address));
         return true;
+    }
     return add_entry(editor, &subnet, address, &error) ||
            report_error(call, path, "Cannot reserve the address", error);
 }
@@ -211,7 +215,7 @@ static const char *first_of_family(GStrv addresses, bool ipv6)
     return *addresses;
 }
 
-bool reservations_make(TfCall *call, virConnect *connection, TfValue *nic)
+bool reservations_make(TfCall *call, virConnect *connection, TfValue *nic, bool random_mac)
 {
     g_auto(Editor) editor = editor_open(call, connection, nic);
     g_auto(GStrv) addresses = tf_get_strv(nic, "addresses");
@@ -220,7 +224,28 @@ bool reservations_make(TfCall *call, virConnect *connection, TfValue *nic)
 
     if (!editor.description)
         return !tf_failed(call);
-    return (!ipv4 || reserve(&editor, ipv4)) && (!ipv6 || reserve(&editor, ipv6));
+    return (!ipv4 || reserve(&editor, ipv4, random_mac)) &&
+           (!ipv6 || reserve(&editor, ipv6, false));
+}
+
+char *reservations_abandoned_mac(virNetwork *network, const TfValue *nic)
+{
+    g_auto(GStrv) addresses = tf_get_strv(nic, "addresses");
+    const char *address = first_of_family(addresses, false);
+    g_autofree virNetworkDHCPLease **leases = NULL;
+    const int count = address ? virNetworkGetDHCPLeases(network, NULL, &leases, 0) : 0;
+    g_autofree char *mac = NULL;
+
+    for (int i = 0; i < count; i++) {
+        if (!mac && same_address(leases[i]->ipaddr, address))
+            mac = g_strdup(leases[i]->mac);
+        virNetworkDHCPLeaseFree(leases[i]);
+    }
+    if (!mac || !g_str_has_prefix(mac, "52:54:00:"))
+        return NULL;
+
+    g_autofree char *holder = find_holder(network, mac);
+    return holder ? NULL : g_steal_pointer(&mac);
 }
 
 void reservations_pin(TfCall *call, virConnect *connection, TfValue *nic)

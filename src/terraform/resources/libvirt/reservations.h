@@ -7,7 +7,11 @@
 #include "terraform/resources/libvirt/host.h"
 
 /* Reserves the first configured address of each family. */
-bool reservations_make(TfCall *call, virConnect *connection, TfValue *nic);
+bool reservations_make(TfCall *call, virConnect *connection, TfValue *nic, bool random_mac);
+
+/* dnsmasq withholds a reserved address while another MAC has a lease on it, as the NIC of a domain
+ * that was just replaced does. This is that MAC, if no domain has it any more; else NULL. */
+char *reservations_abandoned_mac(virNetwork *network, const TfValue *nic);
 
 /* Reserves the discovered IPv4 address, unless the NIC has an entry. A failure only warns. */
 void reservations_pin(TfCall *call, virConnect *connection, TfValue *nic);

@@ -104,3 +104,10 @@ bool same_mac(const char *a, const char *b)
 
     return a && b && mac_parse(a, &first) && mac_parse(b, &second) && mac_equal(&first, &second);
 }
+
+char *mac_in_upper_case(const char *text)
+{
+    Mac mac;
+
+    return text && mac_parse(text, &mac) ? g_ascii_strup(mac_text(&mac).text, -1) : NULL;
+}

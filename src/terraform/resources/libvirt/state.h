@@ -36,3 +36,6 @@ bool validate_port_text(const TfValue *value, GError **error);
 bool equivalent_address(const TfValue *stored, const TfValue *other);
 bool same_address(const char *a, const char *b);
 bool same_mac(const char *a, const char *b);
+
+/* Padded, and with colons, as the peer writes one. NULL if text is no MAC. */
+char *mac_in_upper_case(const char *text);

@@ -4,8 +4,11 @@
 #include "core/reason.h"
 #include "core/text.h"
 
+#include <errno.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static gboolean append_variable(const GMatchInfo *match, GString *result, void *data)
 {
@@ -43,9 +46,10 @@ static void move_path(GHashTable *parameters, const char *from, const char *to)
         set_parameter(parameters, to, expanded);
 }
 
-/* The ssh program honours all of the user's SSH configuration, so it is preferred. But libvirt can
- * give it neither a password nor a file of known hosts. Returns whether libssh is needed. */
-static bool translate_ssh(GHashTable *parameters, bool has_password)
+/* Returns the transport. The ssh program honours all of the user's SSH configuration, so it is
+ * preferred; but libvirt can give it neither a password nor a file of known hosts. With libssh,
+ * libvirt hangs on a wrong password. */
+static const char *translate_ssh(GHashTable *parameters, bool has_password)
 {
     const char *methods = g_hash_table_lookup(parameters, "sshauth");
     const bool by_password = has_password && methods && strstr(methods, "ssh-password");
@@ -63,13 +67,34 @@ static bool translate_ssh(GHashTable *parameters, bool has_password)
         g_hash_table_remove(parameters, "known_hosts");
         if (unverified)
             set_parameter(parameters, "no_verify", g_strdup("1"));
-        return false;
+        return "+ssh";
     }
 
     g_autoptr(GString) renamed = g_string_new(methods && *methods ? methods : "agent,privkey");
     g_string_replace(renamed, "ssh-password", "password", 0);
     set_parameter(parameters, "sshauth", g_strdup(renamed->str));
     set_parameter(parameters, "known_hosts_verify", g_strdup(unverified ? "ignore" : "normal"));
+    return by_password ? "+libssh2" : "+libssh";
+}
+
+/* URIs get into messages, so a password goes where libvirt looks for one: in an auth.conf. This one
+ * is in memory, and stays open for as long as the process may connect again. */
+static bool move_password(GHashTable *parameters, const char *escaped, GError **error)
+{
+    g_autofree char *password = g_uri_unescape_string(escaped, NULL);
+    g_autoptr(GKeyFile) settings = g_key_file_new();
+    size_t size = 0;
+
+    g_key_file_set_string(settings, "auth-ssh-default", "credentials", "uri");
+    g_key_file_set_string(settings, "credentials-uri", "password", password ? password : escaped);
+
+    g_autofree char *text = g_key_file_to_data(settings, &size, NULL);
+    const int fd = memfd_create("auth.conf", MFD_CLOEXEC);
+    if (fd < 0 || write(fd, text, size) != (ssize_t)size) {
+        g_set_error(error, USAGE_ERROR, 0, "Cannot pass the password on: %s.", g_strerror(errno));
+        return false;
+    }
+    set_parameter(parameters, "authfile", g_strdup_printf("/proc/self/fd/%d", fd));
     return true;
 }
 
@@ -125,12 +150,15 @@ char *uri_translate(const char *text, GError **error)
         return NULL;
     }
 
-    const bool libssh = translate_ssh(parameters, g_uri_get_password(uri) != NULL);
+    const char *password = g_uri_get_password(uri);
+    const char *transport = translate_ssh(parameters, password != NULL);
+    if (g_str_equal(transport, "+libssh2") && !move_password(parameters, password, error))
+        return NULL;
+
     g_autofree char *query = format_query(parameters);
-    g_autoptr(GString) transport = g_string_new(scheme);
-    if (libssh)
-        g_string_replace(transport, "+ssh", "+libssh", 1);
-    return g_uri_join_with_user(flags, transport->str, g_uri_get_user(uri),
-                                libssh ? g_uri_get_password(uri) : NULL, NULL, g_uri_get_host(uri),
-                                g_uri_get_port(uri), g_uri_get_path(uri), query, NULL);
+    g_autoptr(GString) new_scheme = g_string_new(scheme);
+    g_string_replace(new_scheme, "+ssh", transport, 1);
+    return g_uri_join_with_user(flags, new_scheme->str, g_uri_get_user(uri), NULL, NULL,
+                                g_uri_get_host(uri), g_uri_get_port(uri), g_uri_get_path(uri),
+                                query, NULL);
 }

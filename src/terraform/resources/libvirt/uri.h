@@ -5,5 +5,5 @@
 #include <glib.h>
 
 /* The URI that makes libvirt's client connect the same way. One that is in libvirt's spelling
- * already keeps its meaning. An error never quotes the URI, which can hold a password. */
+ * already keeps its meaning. Neither it nor an error holds the password. */
 char *uri_translate(const char *text, GError **error);

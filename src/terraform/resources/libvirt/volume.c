@@ -20,7 +20,9 @@ static bool rounds_to(int64_t asked, int64_t got, int64_t grain)
 
 static bool equivalent_size(const TfValue *stored, const TfValue *other)
 {
-    return rounds_to(tf_get_int(other, NULL), tf_get_int(stored, NULL), FILE_GRAIN);
+    const int64_t asked = tf_get_int(other, NULL);
+
+    return asked == 0 || rounds_to(asked, tf_get_int(stored, NULL), FILE_GRAIN);
 }
 
 /* libvirt calls a raw volume "iso" once it has seen a CD's file system in it. */
@@ -78,6 +80,28 @@ static bool validate_volume(TfCall *call, GError **error)
     if (tf_get_int(call->config, "size") < 0)
         tf_error(call, "size", "Invalid size", "A size cannot be negative.");
     return !tf_failed(call);
+}
+
+/* An import knows an overlay's base by its key. Naming the same base otherwise is no new volume. */
+static bool plan_volume(TfCall *call, GError **error)
+{
+    const char *key = tf_get_nonempty(call->prior, "base_volume_id");
+    const char *name = tf_get_nonempty(call->state, "base_volume_name");
+    if (!key || !name || !tf_is_known(call->state, "base_volume_pool"))
+        return true;
+
+    const char *elsewhere = tf_get_nonempty(call->state, "base_volume_pool");
+    const char *pool_name = elsewhere ? elsewhere : tf_get_string(call->prior, "pool");
+    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virStoragePool) pool =
+        connection ? virStoragePoolLookupByName(connection, pool_name) : NULL;
+    g_autoptr(virStorageVol) base = pool ? virStorageVolLookupByName(pool, name) : NULL;
+    if (base && g_str_equal(virStorageVolGetKey(base), key)) {
+        copy_at(call->state, call->prior, "base_volume_id");
+        copy_at(call->state, call->prior, "base_volume_name");
+        copy_at(call->state, call->prior, "base_volume_pool");
+    }
+    return connection != NULL;
 }
 
 static virStorageVol *find_base(TfCall *call, virConnect *connection)
@@ -201,6 +225,7 @@ const TfResource volume_resource = {
     .attributes = attributes,
     .legacy = true,
     .validate = validate_volume,
+    .plan = plan_volume,
     .create = create_volume,
     .read = read_volume,
     .delete = storage_delete,

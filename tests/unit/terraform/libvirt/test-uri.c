@@ -27,8 +27,6 @@ static const UriCase cases[] = {
       "qemu+ssh://h/system?no_verify=1" },
     { "/uri/ssh/known-hosts", "qemu+ssh://h/system?knownhosts=/k",
       "qemu+libssh://h/system?known_hosts=/k&known_hosts_verify=normal&sshauth=agent,privkey" },
-    { "/uri/ssh/password", "qemu+ssh://u:p%40ss@h/system?sshauth=ssh-password",
-      "qemu+libssh://u:p%40ss@h/system?known_hosts_verify=normal&sshauth=password" },
     { "/uri/ssh/unused-password", "qemu+ssh://u:secret@h/system", "qemu+ssh://u@h/system" },
 };
 
@@ -40,6 +38,14 @@ static void test_translates(const void *data)
 
     g_assert_no_error(error);
     g_assert_cmpstr(translated, ==, row->translated);
+}
+
+static void test_password_leaves_the_uri(void)
+{
+    g_autofree char *uri = uri_translate("qemu+ssh://u:p%40ss@h/system?sshauth=ssh-password", NULL);
+
+    g_assert_true(
+        g_pattern_match_simple("qemu+libssh2://u@h/system?authfile=*&sshauth=password", uri));
 }
 
 static void test_error_hides_password(void)
@@ -57,6 +63,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         g_test_add_data_func(cases[i].name, &cases[i], test_translates);
+    g_test_add_func("/uri/password-leaves-the-uri", test_password_leaves_the_uri);
     g_test_add_func("/uri/error-hides-password", test_error_hides_password);
     return g_test_run();
 }
