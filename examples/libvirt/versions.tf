@@ -1,0 +1,7 @@
+terraform {
+  required_providers {
+    libvirt = {
+      source = "terraform.local/guestip/libvirt"
+    }
+  }
+}

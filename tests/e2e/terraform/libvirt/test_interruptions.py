@@ -1,0 +1,112 @@
+"""Time-outs, Ctrl-C and kills: each object ends up in the state or removed, or else is named."""
+
+import re
+
+import pytest
+
+from lab.tools import until
+from support.libvirt_project import IMAGES, domain
+
+VM = "libvirt_domain.vm"
+CONTENT = bytes(range(256)) * 8192
+
+
+def waiting(timeout, rules='[["10.99.0.0/16"]]'):
+    """By default for an address that the guest will never have."""
+    return domain(
+        f"""
+        network_interface {{
+          network_name  = "default"
+          addresses     = ["192.168.122.222"]
+          wait_for_ipv4 = {rules}
+        }}
+        timeouts {{ create = "{timeout}" }}""",
+        running=True,
+    )
+
+
+def start_upload(project, web):
+    web.content = CONTENT
+    applying = project.start_deploy(f"""
+        resource "libvirt_volume" "v" {{
+          name   = "v"
+          source = "{web.url("/stalled")}"
+        }}""")
+    path = IMAGES / "v"
+    until(lambda: path.exists() and path.read_bytes()[:256] == CONTENT[:256], "the upload")
+    return applying
+
+
+def start_wait(project, lab):
+    applying = project.start_deploy(waiting("5m"))
+    until(lambda: lab.virsh("list", "--name", "--state-running") == "vm", "the domain")
+    return applying
+
+
+def assert_clean_upload(project, web):
+    web.resume()
+    project.apply()
+    assert (IMAGES / "v").read_bytes() == CONTENT
+
+
+def assert_clean_domain(project, lab):
+    project.deploy(waiting("5m", rules="[]"))
+    assert lab.virsh("list", "--name") == "vm"
+    assert not project.is_tainted(VM)
+
+
+def test_time_out_keeps_the_domain_and_explains(project, lab):
+    errors = project.errors(waiting("1s"))
+    errors.expect(VM, "wait_for_ipv4", "qemu-guest-agent")
+    assert lab.virsh("domstate", "vm") == "running"
+    assert project.is_tainted(VM)
+
+
+def test_ctrl_c_during_upload(project, web, host):
+    applying = start_upload(project, web)
+    project.interrupt(applying)
+    assert applying.finish().returncode == 1
+    assert (project.resources(), host.leftovers()) == ({}, set())
+    assert_clean_upload(project, web)
+
+
+def test_ctrl_c_during_wait(project, lab):
+    applying = start_wait(project, lab)
+    project.interrupt(applying)
+    assert applying.finish().returncode == 1
+    assert project.is_tainted(VM)
+    assert_clean_domain(project, lab)
+
+
+def test_terraform_is_killed_during_upload(project, web, host):
+    project.kill(start_upload(project, web))
+    assert host.leftovers() == set()
+    assert_clean_upload(project, web)
+
+
+def test_terraform_is_killed_during_wait(project, lab, host):
+    project.kill(start_wait(project, lab))
+    assert host.leftovers() == set()
+    assert_clean_domain(project, lab)
+
+
+def test_both_are_killed_during_upload(project, web, lab):
+    project.kill(start_upload(project, web), provider_too=True)
+    web.resume()
+    errors = project.errors()
+    errors.expect("libvirt_volume.v", "name", "left over")
+    lab.virsh(re.search(r"vol-delete .*", errors["libvirt_volume.v"].text)[0])
+    assert_clean_upload(project, web)
+
+
+@pytest.mark.parametrize("cure", ["import", "remove"])
+def test_both_are_killed_during_wait(project, lab, host, cure):
+    project.kill(start_wait(project, lab), provider_too=True)
+    text = project.errors()[VM].text
+    if cure == "import":
+        project.run("import", VM, re.search(r"import libvirt_domain.NAME '?([\w-]+)", text)[1])
+        # Nothing tells that this one was made for the domain, so it would outlive it.
+        host.remove({("reservation", "192.168.122.222")})
+    else:
+        lab.virsh(re.search(r"destroy .*", text)[0])
+    assert_clean_domain(project, lab)
