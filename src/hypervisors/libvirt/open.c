@@ -7,7 +7,6 @@
 #include <dlfcn.h>
 #include <libxml/parser.h>
 #include <signal.h>
-#include <string.h>
 
 static void ignore_error(void *data, virError *error)
 {
@@ -56,24 +55,14 @@ void libvirt_prepare(GuestipLibvirtEvents events)
         g_once(&events_started, start_events, NULL);
 }
 
-/* Gives the password that the URI holds, if it does, and refuses every other question. */
-static int answer(virConnectCredential *credentials, unsigned count, void *password)
+static int refuse_to_ask(virConnectCredential *credentials, unsigned count, void *data)
 {
-    for (unsigned i = 0; i < count; i++) {
-        const int kind = credentials[i].type;
-        if (!password || (kind != VIR_CRED_PASSPHRASE && kind != VIR_CRED_NOECHOPROMPT))
-            return -1;
-
-        credentials[i].result = strdup(password);
-        credentials[i].resultlen = strlen(password);
-    }
-    return 0;
+    return -1;
 }
 
 virConnect *libvirt_open(const char *uri, unsigned flags, GError **error)
 {
     const char *chosen = uri ? uri : g_getenv("LIBVIRT_DEFAULT_URI");
-    g_autofree char *password = uri_password(chosen);
     g_autofree char *batch_uri = uri_for_opening(chosen);
 
     /* libvirt looks in its auth.conf only for the kinds of credential that are listed here. */
@@ -81,8 +70,7 @@ virConnect *libvirt_open(const char *uri, unsigned flags, GError **error)
     virConnectAuth auth = {
         .credtype = kinds,
         .ncredtype = G_N_ELEMENTS(kinds),
-        .cb = answer,
-        .cbdata = password,
+        .cb = refuse_to_ask,
     };
 
     virConnect *connection = virConnectOpenAuth(batch_uri, &auth, flags);

@@ -13,7 +13,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(virNetwork, virNetworkFree)
  * like, from any thread. */
 void libvirt_prepare(GuestipLibvirtEvents events);
 
-/* Blocks. uri is NULL for libvirt's default, and flags are virConnectFlags. A password comes from
- * the URI or from libvirt's auth.conf. Fails with REASON_UNREACHABLE, REASON_DENIED or
- * REASON_UNTRUSTED. */
+/* Blocks. uri is NULL for libvirt's default, and flags are virConnectFlags. A password comes only
+ * from libvirt's auth.conf. Fails with REASON_UNREACHABLE, REASON_DENIED or REASON_UNTRUSTED. */
 virConnect *libvirt_open(const char *uri, unsigned flags, GError **error);

@@ -42,12 +42,6 @@ char *uri_jump_host(const char *uri)
     return g_string_free(text, false);
 }
 
-char *uri_password(const char *uri)
-{
-    g_autoptr(GUri) parsed = parse(uri);
-    return parsed ? g_strdup(g_uri_get_password(parsed)) : NULL;
-}
-
 char *uri_for_opening(const char *uri)
 {
     g_autoptr(GUri) parsed = parse(uri);

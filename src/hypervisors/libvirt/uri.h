@@ -9,9 +9,6 @@ bool uri_names_host(const char *uri);
 /* "[USER@]HOST[:PORT]" if the transport is SSH; else NULL. */
 char *uri_jump_host(const char *uri);
 
-/* NULL if it has none. */
-char *uri_password(const char *uri);
-
 /* Without the password, which libvirt might quote, and with ssh told to fail where it would have
  * asked a question on the terminal. */
 char *uri_for_opening(const char *uri);

@@ -122,7 +122,6 @@ typedef struct {
     const char *opened; /* NULL if it is uri */
     bool remote;
     const char *jump_host;
-    const char *password;
 } UriCase;
 
 static const UriCase uri_cases[] = {
@@ -137,7 +136,7 @@ static const UriCase uri_cases[] = {
       .jump_host = "[fd00::1]" },
     { "/uri/ssh-may-ask", "qemu+ssh://host/system?no_tty=0", .remote = true, .jump_host = "host" },
     { "/uri/password", "qemu+libssh://me:p%40ss@host/system", "qemu+libssh://me@host/system",
-      .remote = true, .jump_host = "me@host", .password = "p@ss" },
+      .remote = true, .jump_host = "me@host" },
 };
 
 static void test_uri(const void *data)
@@ -145,12 +144,10 @@ static void test_uri(const void *data)
     const UriCase *row = data;
     g_autofree char *opened = uri_for_opening(row->uri);
     g_autofree char *jump_host = uri_jump_host(row->uri);
-    g_autofree char *password = uri_password(row->uri);
 
     g_assert_cmpstr(opened, ==, row->opened ? row->opened : row->uri);
     g_assert_cmpint(uri_names_host(row->uri), ==, row->remote);
     g_assert_cmpstr(jump_host, ==, row->jump_host);
-    g_assert_cmpstr(password, ==, row->password);
 }
 
 int main(int argc, char **argv)
