@@ -1,0 +1,298 @@
+/* The vim25 API's SOAP messages, as plain bytes. */
+#include "hypervisors/vsphere/soap.h"
+
+#include "core/input-limits.h"
+#include "core/reason.h"
+#include "core/text.h"
+
+#include <libxml/parser.h>
+#include <string.h>
+
+enum {
+    /* A node takes thirty times the memory of its shortest text. */
+    MAX_NODES = 1000000,
+    /* libxml2 compares each attribute of an element with every other. */
+    MAX_ATTRIBUTES = 128,
+    QUOTED_CHARACTERS = 300,
+};
+
+G_DEFINE_QUARK(guestip_vsphere_fault, fault_error)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlParserCtxt, xmlFreeParserCtxt)
+
+/* Requests */
+
+bool soap_can_carry(const char *text)
+{
+    for (const char *c = text; *c; c++) {
+        if ((unsigned char)*c < ' ' && !strchr("\t\n\r", *c))
+            return false;
+    }
+    return g_utf8_validate(text, -1, NULL);
+}
+
+static void append_escaped(GString *xml, const char *text)
+{
+    g_autofree char *escaped = g_markup_escape_text(text, -1);
+
+    /* A parser would turn a bare carriage return into a line feed. */
+    for (const char *c = escaped; *c; c++) {
+        if (*c == '\r')
+            g_string_append(xml, "&#13;");
+        else
+            g_string_append_c(xml, *c);
+    }
+}
+
+void soap_add_text(GString *xml, const char *element, const char *text)
+{
+    g_string_append_printf(xml, "<%s>", element);
+    append_escaped(xml, text);
+    g_string_append_printf(xml, "</%s>", element);
+}
+
+void soap_add_reference(GString *xml, const char *element, const char *type, const char *id)
+{
+    g_string_append_printf(xml, "<%s type=\"%s\">", element, type);
+    append_escaped(xml, id);
+    g_string_append_printf(xml, "</%s>", element);
+}
+
+char *soap_request(const char *method, const char *type, const char *id, const char *arguments)
+{
+    GString *xml = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>"
+                                "<s:Envelope xmlns:s=\"http://schemas.xmlsoap.org/soap/envelope/\" "
+                                "xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\"><s:Body>");
+
+    g_string_append_printf(xml, "<%s xmlns=\"urn:vim25\">", method);
+    soap_add_reference(xml, "_this", type, id);
+    g_string_append_printf(xml, "%s</%s></s:Body></s:Envelope>", arguments ? arguments : "",
+                           method);
+    return g_string_free(xml, false);
+}
+
+/* Fields */
+
+const char *soap_field(const xmlNode *parent, const char *name)
+{
+    return xml_text(xml_child(parent, name));
+}
+
+bool soap_flag(const xmlNode *parent, const char *name)
+{
+    const char *text = soap_field(parent, name);
+    return text && (g_str_equal(text, "true") || g_str_equal(text, "1"));
+}
+
+int soap_number(const xmlNode *parent, const char *name)
+{
+    const char *text = soap_field(parent, name);
+    guint64 number = 0;
+
+    return text && g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT, &number, NULL) ? (int)number
+                                                                                    : -1;
+}
+
+/* Faults */
+
+static Fault classify(const char *type)
+{
+    static const struct {
+        const char *type;
+        Fault fault;
+    } known[] = {
+        { "InvalidLogin", FAULT_INVALID_LOGIN },
+        { "PasswordExpired", FAULT_INVALID_LOGIN },
+        { "NoPermission", FAULT_NO_PERMISSION },
+        { "NotAuthenticated", FAULT_STATE_LOST },
+        { "ManagedObjectNotFound", FAULT_STATE_LOST },
+        { "InvalidCollectorVersion", FAULT_STATE_LOST },
+        { "RequestCanceled", FAULT_CANCELLED },
+        { "InvalidProperty", FAULT_INVALID_PROPERTY },
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+        if (g_str_equal(type, known[i].type))
+            return known[i].fault;
+    }
+    return FAULT_OTHER;
+}
+
+/* Without its namespace's prefix. */
+static const char *fault_type(const xmlNode *fault)
+{
+    const char *type = xml_attribute(fault, "type");
+    if (!type)
+        return "a fault";
+
+    const char *colon = strchr(type, ':');
+    return colon ? colon + 1 : type;
+}
+
+GError *soap_fault(const xmlNode *fault, const char *text)
+{
+    const Fault code = classify(fault_type(fault));
+    const char *privilege = soap_field(fault, "privilegeId");
+    g_autofree char *type = text_excerpt(fault_type(fault), QUOTED_CHARACTERS);
+    g_autoptr(GString) message = g_string_new(NULL);
+
+    g_string_printf(message, "vSphere answered with %s", type);
+    if (code == FAULT_NO_PERMISSION && privilege) {
+        g_autofree char *name = text_excerpt(privilege, QUOTED_CHARACTERS);
+        g_string_append_printf(message, " for the privilege %s", name);
+    }
+    /* What a server says of a failed login adds nothing, and may repeat what was sent. */
+    if (text && *text && code != FAULT_INVALID_LOGIN) {
+        g_autofree char *excerpt = text_excerpt(text, QUOTED_CHARACTERS);
+        g_string_append_printf(message, ": \"%s\"", excerpt);
+    }
+    return g_error_new(FAULT_ERROR, (int)code, "%s.", message->str);
+}
+
+GError *soap_error_to_reason(const GError *error)
+{
+    if (error->domain != FAULT_ERROR)
+        return g_error_copy(error);
+    if (error->code == FAULT_INVALID_LOGIN)
+        return g_error_new(REASON_ERROR, REASON_DENIED,
+                           "%s Check the user name and password; on vCenter the name has a domain, "
+                           "as in guestip@vsphere.local.",
+                           error->message);
+    if (error->code == FAULT_NO_PERMISSION)
+        return g_error_new(
+            REASON_ERROR, REASON_DENIED,
+            "%s Give the user the role Read-only on the VM, or on a folder above it.",
+            error->message);
+    return g_error_new_literal(PASSING_ERROR, REASON_UNREACHABLE, error->message);
+}
+
+/* Replies */
+
+static bool refuse_limit(GError **error, int limit, const char *unit)
+{
+    g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
+                "vSphere's reply is over the limit of %d %s.", limit, unit);
+    return false;
+}
+
+/* Bounds the parser's work before it starts. Every attribute has a '=', and none holds a '<'. */
+static bool check_size(const char *bytes, size_t size, GError **error)
+{
+    size_t nodes = 0;
+    size_t attributes = 0;
+
+    if (size > MAX_REPLY_BYTES)
+        return refuse_limit(error, MAX_REPLY_MIB, "MiB");
+
+    for (size_t i = 0; i < size; i++) {
+        if (bytes[i] == '<') {
+            attributes = 0;
+            nodes += i + 1 < size && bytes[i + 1] != '/';
+        } else if (bytes[i] == '=') {
+            nodes++;
+            if (++attributes > MAX_ATTRIBUTES)
+                return refuse_limit(error, MAX_ATTRIBUTES, "attributes on an element");
+        }
+    }
+    return nodes <= MAX_NODES || refuse_limit(error, MAX_NODES, "elements and attributes");
+}
+
+/* SOAP forbids a document type, and without one there is no entity to expand or fetch. */
+static void stop_at_document_type(void *data, const xmlChar *name, const xmlChar *external_id,
+                                  const xmlChar *system_id)
+{
+    xmlParserCtxt *parser = data;
+    *(bool *)parser->_private = true;
+    xmlStopParser(parser);
+}
+
+static int deepest_level(xmlNode *root)
+{
+    int deepest = 0;
+    int level = 1;
+
+    for (xmlNode *node = root; node;) {
+        deepest = MAX(deepest, level);
+        xmlNode *next = xmlFirstElementChild(node);
+        if (next)
+            level++;
+        while (!next && node != root && !(next = xmlNextElementSibling(node))) {
+            node = node->parent;
+            level--;
+        }
+        node = next;
+    }
+    return deepest;
+}
+
+static void set_syntax_error(xmlParserCtxt *parser, GError **error)
+{
+    const xmlError *cause = xmlCtxtGetLastError(parser);
+    const char *text = cause && cause->message ? cause->message : "it is empty";
+    g_autofree char *first_line = g_strndup(text, strcspn(text, "\n"));
+    g_autofree char *excerpt = text_excerpt(first_line, QUOTED_CHARACTERS);
+
+    g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
+                "vSphere's reply is not well-formed XML, at line %d: %s.", cause ? cause->line : 1,
+                excerpt);
+}
+
+static xmlDoc *read_document(const char *bytes, size_t size, GError **error)
+{
+    const int options = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
+                        XML_PARSE_NOCDATA | XML_PARSE_COMPACT | XML_PARSE_IGNORE_ENC;
+    bool has_document_type = false;
+
+    g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
+    parser->_private = &has_document_type;
+    parser->sax->internalSubset = stop_at_document_type;
+    parser->sax->comment = NULL; /* it would split a text in two */
+
+    g_autoptr(xmlDoc) document =
+        xmlCtxtReadMemory(parser, bytes, (int)size, NULL, "UTF-8", options);
+    if (has_document_type)
+        g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
+                    "vSphere's reply has a DOCTYPE, which SOAP forbids.");
+    else if (!document)
+        set_syntax_error(parser, error);
+    else if (deepest_level(xmlDocGetRootElement(document)) > MAX_REPLY_DEPTH)
+        refuse_limit(error, MAX_REPLY_DEPTH, "levels of nesting");
+    else
+        return g_steal_pointer(&document);
+    return NULL;
+}
+
+static xmlNode *body_of(const xmlDoc *reply)
+{
+    const xmlNode *root = xmlDocGetRootElement(reply);
+    return root && g_str_equal(root->name, "Envelope") ? xml_child(root, "Body") : NULL;
+}
+
+xmlDoc *soap_parse(const char *bytes, size_t size, const char *method, GError **error)
+{
+    if (!check_size(bytes, size, error))
+        return NULL;
+
+    g_autoptr(xmlDoc) reply = read_document(bytes, size, error);
+    if (!reply)
+        return NULL;
+
+    const xmlNode *content = xmlFirstElementChild(body_of(reply));
+    if (content && g_str_equal(content->name, "Fault")) {
+        const xmlNode *fault = xmlFirstElementChild(xml_child(content, "detail"));
+        g_propagate_error(error, soap_fault(fault, soap_field(content, "faultstring")));
+        return NULL;
+    }
+
+    g_autofree char *expected = g_strconcat(method, "Response", NULL);
+    if (!content || !g_str_equal(content->name, expected)) {
+        g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
+                    "The reply is XML, but not vSphere's answer to %s. Check the URI.", method);
+        return NULL;
+    }
+    return g_steal_pointer(&reply);
+}
+
+const xmlNode *soap_result(const xmlDoc *reply)
+{
+    return xml_child(xmlFirstElementChild(body_of(reply)), "returnval");
+}
