@@ -225,12 +225,18 @@ TfValue *tf_append(TfValue *value, const char *path, TfValue *item)
     return item;
 }
 
+/* Nothing can be set inside an unknown. */
+static TfValue *editable(const TfValue *value)
+{
+    return tf_value_kind(value) == TF_UNKNOWN ? NULL : (TfValue *)value;
+}
+
 TfValue *tf_edit(TfValue *value, const char *path)
 {
-    return (TfValue *)tf_get(value, path);
+    return editable(tf_get(value, path));
 }
 
 TfValue *tf_edit_item(TfValue *value, const char *path, size_t index)
 {
-    return (TfValue *)tf_item(value, path, index);
+    return editable(tf_item(value, path, index));
 }

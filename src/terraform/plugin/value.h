@@ -94,6 +94,6 @@ void tf_set_unknown(TfValue *value, const char *path);
 void tf_set_member(TfValue *object, const char *key, TfValue *item);
 /* Adds to the list at path, and returns the item, so that a new block can be filled in. */
 TfValue *tf_append(TfValue *value, const char *path, TfValue *item);
-/* tf_get() and tf_item() for a value that is to be changed. NULL if there is none. */
+/* tf_get() and tf_item() for a value that is to be changed. NULL if it is null or unknown. */
 TfValue *tf_edit(TfValue *value, const char *path);
 TfValue *tf_edit_item(TfValue *value, const char *path, size_t index);

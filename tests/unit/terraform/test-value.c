@@ -23,6 +23,7 @@ static void test_writing(void)
 {
     g_autoptr(TfValue) value = value_of("{'late':'?'}");
 
+    g_assert_null(tf_edit_item(value, "late", 0));
     tf_set_int(value, "late.1.size", 8);
     tf_set_string(tf_append(value, "nic", tf_value_new_object()), "name", "a\xff");
     tf_set_member(value, "a.b", tf_value_new_bool(false));
