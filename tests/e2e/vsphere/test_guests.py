@@ -1,0 +1,127 @@
+"""What govmomi's simulator does not simulate: Tools' ways, customization, pages and versions."""
+
+import pytest
+
+from sim.vsphere import values
+from sim.vsphere.values import TOOLS_RUNNING, TOOLS_STOPPED, cards, customization, net, string
+from support.outcomes import assert_ready, assert_unready
+
+
+def test_many_vms_share_one_session_and_one_poll(server, client):
+    vms = [server.add(f"web-{n}") for n in range(20)]
+    server.set(server.add("web-template"), {"config.template": ("xsd:boolean", "true")})
+    waiting = client.start("wait", "web-*")
+    server.wait_until(lambda: any(len(s.followed) == 20 for s in server.sessions.values()))
+    for n, vm in enumerate(vms):
+        tools = {"guest.toolsRunningStatus": TOOLS_RUNNING}
+        server.set(vm, tools | {"guest.net": net([f"192.0.2.{n + 1}/24"])})
+
+    found = {vm["vm"]: vm["address"] for vm in waiting.finish().json_lines()}
+    assert found == {f"web-{n}": f"192.0.2.{n + 1}" for n in range(20)}
+    assert [server.count(m) for m in ("Login", "CreatePropertyCollector", "Logout")] == [1, 1, 1]
+
+
+def test_a_name_is_judged_after_the_last_page(server, client):
+    for name in ("twin", "a", "b", "c", "d", "twin", "a%2fb%25"):
+        server.add(name, "192.0.2.10/24")
+    assert_unready(client.run("wait", "twin"), "failed", "ambiguous-vm")
+    assert_ready(client.run("wait", "a/b%"), "192.0.2.10")
+
+
+def test_a_vm_that_appears_and_goes(server, client):
+    watching = client.start("watch", "web")
+    watching.wait_for_stdout("no-such-vm")
+    vm = server.add("web", "192.0.2.10/24")
+    watching.wait_for_stdout("192.0.2.10")
+    with server.changing():
+        del server.vms[vm]
+    watching.wait_for_stdout("no-such-vm")
+
+
+@pytest.mark.parametrize(
+    ("version", "pending", "done"),
+    [
+        ("8.0.3.0", customization("RUNNING"), customization("SUCCEEDED")),
+        ("6.7.3", string("imcf-a1"), None),
+    ],
+    ids=["8.0", "6.7"],
+)
+def test_a_pending_customization_is_waited_out(server, client, version, pending, done):
+    server.api_version = version
+    path = "guest.customizationInfo" if done else "config.tools.pendingCustomization"
+    vm = server.add("web", "192.0.2.9/24")
+    server.set(vm, {path: pending})
+    assert (
+        "customiz" in assert_unready(client.run("get", "web"), "not-ready", "no-address")["message"]
+    )
+
+    waiting = client.start("wait", "web")
+    waiting.wait_for_stderr("no-address")
+    server.set(vm, {path: done, "guest.net": net(["192.0.2.10/24"])})
+    assert_ready(waiting.finish(), "192.0.2.10")
+
+
+def test_addresses_from_before_a_reboot_do_not_count(server, client):
+    vm = server.add("web", "192.0.2.9/24")
+    watching = client.start("watch", "web")
+    watching.wait_for_stdout('"ready"')
+    server.set(vm, {"guest.toolsRunningStatus": TOOLS_STOPPED})
+    watching.wait_for_stdout("agent-silent")
+    server.set(vm, {"guest.toolsRunningStatus": TOOLS_RUNNING})
+    watching.wait_for_stdout("no-address")
+    server.set(vm, {"guest.net": net(["192.0.2.10/24"])})
+    watching.wait_for_stdout('"ready".*192.0.2.10')
+
+
+@pytest.mark.long
+def test_they_count_again_once_tools_has_had_time_to_object(server, client):
+    vm = server.add("web", "192.0.2.9/24")
+    watching = client.start("watch", "web")
+    watching.wait_for_stdout('"ready"')
+    server.set(vm, {"guest.toolsRunningStatus": TOOLS_STOPPED})
+    watching.wait_for_stdout("agent-silent")
+    server.set(vm, {"guest.toolsRunningStatus": TOOLS_RUNNING})
+    watching.wait_for_stdout('"ready".*192.0.2.9')
+
+
+@pytest.mark.parametrize(
+    ("links", "nic", "warnings"), [([True], 0, 0), ([False, True], 1, 0), ([True, True], 0, 1)]
+)
+def test_the_primary_address_alone(server, client, links, nic, warnings):
+    properties = {
+        "config.hardware.device": cards(*links),
+        "guest.toolsRunningStatus": TOOLS_RUNNING,
+        "guest.ipAddress": string("192.0.2.10"),
+    }
+    server.set(server.add("web"), properties)
+    vm = assert_ready(client.run("wait", "web"), "192.0.2.10")
+    assert (vm["matches"][0]["nic"], len(vm["warnings"])) == (nic, warnings)
+
+
+def test_two_nics(server, client):
+    properties = {
+        "config.hardware.device": cards(True, True),
+        "guest.net": net(["10.0.0.5/24"], ["192.0.2.10/24", "2001:db8::5/64 unknown"]),
+        "guest.ipStack": values.default_route("fe80::1", 1),
+    }
+    server.set(server.add("web", "10.0.0.5/24"), properties)
+    assert_ready(client.run("wait", "--nic", "all", "web"), "10.0.0.5", "192.0.2.10")
+    assert_ready(client.run("wait", "--nic", values.mac(1), "web"), "192.0.2.10")
+    assert_ready(client.run("wait", "--routable", "--ip", "!link", "web"), "2001:db8::5")
+    assert_ready(client.run("wait", "--settle", "50ms", "web"), "10.0.0.5")
+
+
+@pytest.mark.parametrize("option", [["--cloud-init"], ["--nic", "eth0"]], ids=lambda o: o[0])
+def test_what_tools_cannot_tell(server, client, option):
+    server.add("web", "192.0.2.10/24")
+    assert_unready(client.run("wait", *option, "web"), "failed", "unsupported")
+
+
+def test_a_disconnected_host_is_waited_out(server, client):
+    vm = server.add("web", "192.0.2.9/24")
+    server.set(vm, {"runtime.connectionState": string("disconnected")})
+    waiting = client.start("wait", "web")
+    waiting.wait_for_stderr("unreachable")
+    connected = {"runtime.connectionState": string("connected")}
+    server.set(vm, connected | {"guest.net": net(["192.0.2.10/24"])})
+    assert_ready(waiting.finish(), "192.0.2.10")

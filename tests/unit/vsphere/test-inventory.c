@@ -1,0 +1,147 @@
+/* From property updates to observations. */
+#include "hypervisors/vsphere/inventory.h"
+#include "hypervisors/vsphere/observe.h"
+#include "support.h"
+
+#include <string.h>
+
+#define TAG(name, content) "<" #name ">" content "</" #name ">"
+#define SET(path, value) TAG(changeSet, TAG(name, path) TAG(op, "assign") TAG(val, value))
+#define UNSET(path) TAG(changeSet, TAG(name, path) TAG(op, "assign"))
+#define MISSING(property, type) \
+    TAG(missingSet, TAG(path, property) TAG(fault, "<fault type='" type "'/>"))
+#define CARD(number, mac) TAG(VirtualDevice, TAG(key, number) TAG(macAddress, mac))
+#define NIC(mac, content) TAG(GuestNicInfo, TAG(macAddress, mac) content)
+#define IP(address, prefix) \
+    TAG(ipConfig, TAG(ipAddress, TAG(ipAddress, address) TAG(prefixLength, prefix)))
+#define ROUTE(prefix, via) \
+    SET("guest.ipStack", \
+        TAG(GuestStackInfo, \
+            TAG(ipRouteConfig, TAG(ipRoute, TAG(network, "0.0.0.0") TAG(prefixLength, prefix) \
+                                                TAG(gateway, via)))))
+
+static const char running[] =
+    SET("runtime.powerState", "poweredOn") SET("guest.toolsRunningStatus", "guestToolsRunning")
+        SET("config.hardware.device", CARD("4001", MAC_B) CARD("4000", MAC_A))
+            SET("guest.net", NIC(MAC_A, IP("10.0.0.5", "24")) NIC(MAC_B, IP("10.0.1.5", "24")));
+
+static bool apply(Inventory *inventory, const char *kind, const char *changes, GError **error)
+{
+    g_autofree char *updates = g_strdup_printf(
+        TAG(returnval,
+            TAG(filterSet, TAG(filter, "details")
+                               TAG(objectSet, TAG(kind, "%s") "<obj type='VirtualMachine'>vm-1"
+                                                              "</obj>%s"))),
+        kind, changes);
+    g_autofree char *message = soap_request("PollResponse", "T", "", updates);
+    g_autoptr(xmlDoc) reply = soap_parse(message, strlen(message), "Poll", NULL);
+
+    g_assert_nonnull(reply);
+    return inventory_apply(inventory, soap_result(reply), "details", error);
+}
+
+static Observation *look_after(const char *changes, Topic topic, GError **error)
+{
+    g_autoptr(Inventory) inventory = inventory_new();
+
+    g_assert_true(apply(inventory, "enter", running, NULL));
+    if (!apply(inventory, "modify", changes, error))
+        return NULL;
+    return observe(inventory_get(inventory, "vm-1"), topic, error);
+}
+
+typedef struct {
+    const char *path;
+    const char *changes;
+    const char *expected;
+} Case;
+
+static const Case address_cases[] = {
+    { "/inventory/unset", UNSET("guest.net"), "" },
+    { "/inventory/plain-list", SET("guest.net", NIC(MAC_A, TAG(ipAddress, "10.0.0.6"))),
+      "- " MAC_A " 10.0.0.6" },
+    { "/inventory/zero-prefix", SET("guest.net", NIC(MAC_A, IP("10.0.0.6", "0"))),
+      "- " MAC_A " 10.0.0.6" },
+    { "/inventory/no-address", SET("guest.net", NIC("junk", IP("junk", "24"))), "- -" },
+    { "/inventory/guest-changed-its-mac",
+      SET("guest.net", NIC(MAC_C, TAG(deviceConfigId, "4001") IP("10.0.0.6", "8"))),
+      "- " MAC_B " 10.0.0.6/8" },
+    { "/inventory/primary-is-on-no-nic",
+      SET("guest.net", NIC(MAC_A, "")) SET("guest.ipAddress", "172.17.0.1"), "- " MAC_A },
+    { "/inventory/unknown-property", SET("guest.other", "x") MISSING("x", "InvalidProperty"),
+      "- " MAC_A " 10.0.0.5/24; - " MAC_B " 10.0.1.5/24" },
+};
+
+static void test_addresses(const void *data)
+{
+    const Case *row = data;
+    g_autoptr(Observation) seen = look_after(row->changes, TOPIC_AGENT, NULL);
+    g_autoptr(Observation) expected = interfaces_from_text(row->expected);
+
+    g_assert_nonnull(seen);
+    g_assert_true(observation_equal(seen, expected));
+}
+
+static const Case route_cases[] = {
+    { "/inventory/route/subnet-decides", ROUTE("0", TAG(ipAddress, "10.0.1.1") TAG(device, "0")),
+      MAC_B },
+    { "/inventory/route/off-link", ROUTE("0", TAG(ipAddress, "10.9.9.1") TAG(device, "1")), MAC_B },
+    { "/inventory/route/no-gateway", ROUTE("0", TAG(device, "0")), MAC_A },
+    { "/inventory/route/unknown-device", ROUTE("0", TAG(device, "2")), NULL },
+    { "/inventory/route/not-default", ROUTE("1", TAG(device, "0")), NULL },
+};
+
+static void test_route(const void *data)
+{
+    const Case *row = data;
+    g_autoptr(Observation) seen = look_after(row->changes, TOPIC_ROUTES, NULL);
+
+    g_assert_cmpuint(seen->gateways->len, ==, row->expected != NULL);
+    if (row->expected) {
+        const MacText mac = mac_text(&((Gateway *)seen->gateways->pdata[0])->mac);
+        g_assert_cmpstr(mac.text, ==, row->expected);
+    }
+}
+
+static void test_nics_go_by_key(void)
+{
+    g_autoptr(Observation) seen = look_after("", TOPIC_MACHINE, NULL);
+    g_autoptr(Observation) expected = machine_from_text("0 " MAC_A "; 1 " MAC_B);
+
+    g_assert_true(observation_equal(seen, expected));
+}
+
+static void test_withheld_properties(void)
+{
+    g_autoptr(GError) denied = NULL;
+    g_autoptr(GError) expired = NULL;
+
+    g_assert_null(look_after(MISSING("guest.net", "NoPermission"), TOPIC_AGENT, &denied));
+    g_assert_error(denied, REASON_ERROR, REASON_DENIED);
+    g_assert_null(look_after(MISSING("name", "NotAuthenticated"), TOPIC_AGENT, &expired));
+    g_assert_error(expired, FAULT_ERROR, FAULT_STATE_LOST);
+}
+
+static void test_endless_interfaces(void)
+{
+    g_autoptr(GString) nics = g_string_new(NULL);
+    g_autoptr(GError) error = NULL;
+
+    for (int i = 0; i <= 10000; i++)
+        g_string_append(nics, "<GuestNicInfo/>");
+    g_autofree char *changes = g_strdup_printf(SET("guest.net", "%s"), nics->str);
+
+    g_assert_null(look_after(changes, TOPIC_AGENT, &error));
+    g_assert_error(error, REASON_ERROR, REASON_BAD_REPLY);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    ADD_CASES(address_cases, test_addresses);
+    ADD_CASES(route_cases, test_route);
+    g_test_add_func("/inventory/nics-go-by-key", test_nics_go_by_key);
+    g_test_add_func("/inventory/withheld-properties", test_withheld_properties);
+    g_test_add_func("/inventory/endless-interfaces", test_endless_interfaces);
+    return g_test_run();
+}
