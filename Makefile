@@ -1,7 +1,7 @@
 # The everyday commands; Meson does the building. docs/testing.md says what each one runs.
 
 MESON_FLAGS ?=
-PREFIX ?= /usr/local
+VERSION = $(shell sed -n "s/^  version: '\(.*\)',/\1/p" meson.build)
 PYTHON = /usr/bin/python3
 
 # ASan wraps the XDR functions that libvirt uses, and looks for the real ones only at start-up.
@@ -11,9 +11,10 @@ load_xdr_early = -Wl,--push-state,--no-as-needed,-l:libtirpc.so.3,--pop-state
 setup_build =
 setup_build-sanitized = -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=g \
 	-Dc_link_args=$(load_xdr_early)
-setup_build-demo = -Dproxmox=disabled -Dvsphere=disabled -Dterraform=disabled
+setup_build-demo = -Dproxmox=disabled -Dvsphere=disabled -Dterraform=disabled -Dtests=false
 
-.PHONY: all build build-sanitized build-demo demo test test-long lint bench clean install install-provider
+.PHONY: all build build-sanitized build-demo demo test test-long lint bench clean
+.PHONY: install uninstall deb dist
 
 all: build
 
@@ -32,7 +33,7 @@ test:
 	@scripts/with-tools terraform scripts/check.py test
 
 test-long:
-	@scripts/install-packages base build lab test long
+	@scripts/install-packages base build lab test long deb
 	@scripts/with-tools terraform scripts/check.py long
 
 lint:
@@ -44,15 +45,19 @@ bench:
 	@$(MAKE) --no-print-directory build
 	PYTHONPATH=tests:tests/e2e scripts/with-tools terraform $(PYTHON) -m bench $(ARGS)
 
-# Meson reads DESTDIR from the environment.
-install: build
-	meson configure build --prefix '$(PREFIX)'
-	meson install -C build
-	@if [ -z '$(DESTDIR)' ] && [ "$$(id -u)" = 0 ]; then ldconfig; fi
+# make passes PREFIX and DESTDIR on in the environment.
+install uninstall:
+	@scripts/install $@
 
-# Both programs search this folder when PREFIX is /usr, /usr/local or ~/.local.
-install-provider: install
-	scripts/install-provider '$(DESTDIR)$(PREFIX)/share/terraform/plugins'
+deb:
+	@scripts/install-packages base build deb
+	@scripts/build-deb
+
+dist:
+	@git diff --quiet HEAD || echo "WARNING: changes that are not committed are left out." >&2
+	@mkdir -p build-dist
+	git archive --prefix=guestip-$(VERSION)/ -o build-dist/guestip-$(VERSION).tar.gz HEAD
 
 clean:
-	rm -rf build build-sanitized build-demo .mypy_cache .pytest_cache .ruff_cache
+	rm -rf build build-sanitized build-demo build-deb build-dist
+	rm -rf .mypy_cache .pytest_cache .ruff_cache

@@ -32,10 +32,29 @@ public_headers = include_directories('include')
 private_headers = include_directories('include', 'src')
 module_dir = get_option('libdir') / 'guestip'
 
+# Installed files find one another by relative paths, so that they run from any prefix.
+libraries_from_programs = run_command(
+  'realpath',
+  '--canonicalize-missing',
+  '--no-symlinks',
+  '--relative-to=' + get_option('prefix') / get_option('bindir'),
+  get_option('prefix') / get_option('libdir'),
+  check: true,
+).stdout().strip()
+
 subdir('src')
 
 # Built here, so that it is build/guestip.
-executable('guestip', cli_sources, dependencies: [guestip, cli_dependencies], install: true)
+executable(
+  'guestip',
+  cli_sources,
+  dependencies: [guestip, cli_dependencies],
+  install: true,
+  install_rpath: '$ORIGIN' / libraries_from_programs,
+)
 
-subdir('examples')
-subdir('tests')
+subdir('docs/man')
+if get_option('tests')
+  subdir('examples')
+  subdir('tests')
+endif

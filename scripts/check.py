@@ -49,7 +49,7 @@ def end_to_end(name: str, folder: str, markers: str, *, lab: bool) -> Stage:
     else:
         pytest = f"{sys.executable} -m pytest -n {min(CORES * 2, 12)} -m 'not lab and {markers}'"
     report = Path(folder, re.sub(r"\W+", "-", name) + ".xml")
-    options = f"-q --tb=short --durations=5 --junitxml={report}"
+    options = f"-q --tb=short --durations=5 --junitxml={report} {os.environ.get('TESTS', '')}"
     environment = f"GUESTIP_BUILD={folder} PYTHONPATH=tests:tests/e2e"  # pytest 6 needs the path
     return Stage(f"{name}, {folder}", f"{environment} {pytest} {options}", report)
 

@@ -20,7 +20,16 @@ libguestip = shared_library(
 )
 guestip = declare_dependency(link_with: libguestip, include_directories: private_headers)
 
+install_headers('../include/guestip.h')
+import('pkgconfig').generate(
+  name: 'guestip',
+  description: 'Wait until a virtual machine has a usable IP address',
+  # By name: given the target, Meson would make users install the headers of GLib and json-c.
+  libraries: ['-L${libdir}', '-lguestip'],
+)
+
 subdir('cli')
 if get_option('terraform').allowed()
   subdir('terraform')
+  subdir('terraform/mirror')
 endif

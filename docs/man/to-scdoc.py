@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Makes guestip(1) from pages of the manual, so that nothing is written twice.
+"""Makes a man page from pages of the manual, so that nothing is written twice.
 
-Usage: to-scdoc.py SCDOC VERSION PAGE...
+Usage: to-scdoc.py SCDOC VERSION guestip.1|libguestip.3 PAGE...
 
-It knows only the Markdown that those pages use. The first page is the description; each further
-one is a section.
+It knows only the Markdown that those pages use. The first page is the description, and its first
+block of code the synopsis; each further page is a section.
 """
 
 import re
@@ -13,11 +13,16 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-HEAD = """guestip(1) "guestip {version}"
+HEAD = """{name}({section}) "guestip {version}"
 
 # NAME
 
-guestip - wait until a virtual machine has a usable IP address"""
+{name} - wait until a virtual machine has a usable IP address"""
+
+SEE_ALSO = {
+    "guestip.1": "*libguestip*(3), *virsh*(1), *qemu-ga*(8)",
+    "libguestip.3": "*guestip*(1). The header, _guestip.h_, documents each call.",
+}
 
 
 def escape(text: str) -> str:
@@ -26,7 +31,7 @@ def escape(text: str) -> str:
 
 def inline(text: str) -> str:
     """Code and strong text become bold, and a link becomes its words."""
-    text = re.sub(r"\[([^]`]+)\]\([^)]+\)", r"\1", text)
+    text = re.sub(r"\[(`[^`]+`|[^]`]+)\]\([^)]+\)", r"\1", text)
     parts = re.split(r"`([^`]+)`|\*\*([^*]+)\*\*", text)
     return "".join(
         f"*{escape(part)}*" if index % 3 else escape(part)
@@ -73,11 +78,15 @@ def convert(page: str, is_first: bool) -> Iterator[str]:
             yield paragraph(block)
 
 
-def main(scdoc: str, version: str, *pages: str) -> None:
-    blocks = [HEAD.format(version=version)]
+def main(scdoc: str, version: str, file: str, *pages: str) -> None:
+    name, section = file.split(".")
+    blocks = [HEAD.format(name=name, section=section, version=version)]
     for index, page in enumerate(pages):
         blocks += convert(Path(page).read_text(encoding="utf-8"), is_first=index == 0)
-    blocks.insert(3, "# DESCRIPTION")  # after the synopsis
+    synopsis = next(block for block in blocks if block.startswith("```"))
+    blocks.remove(synopsis)
+    blocks[2:2] = [synopsis, "# DESCRIPTION"]
+    blocks += ["# SEE ALSO", SEE_ALSO[file]]
     subprocess.run([scdoc], input="\n\n".join(blocks).encode() + b"\n", check=True)
 
 

@@ -72,7 +72,7 @@ def test_each_reason_has_its_section():
 
 
 def test_the_man_page_has_each_option_and_no_markdown(guestip):
-    page = BUILD / "src/cli/guestip.1"
+    page = BUILD / "docs/man/guestip.1"
     if not page.exists():
         pytest.skip("needs a build with scdoc")
     text = page.read_text(encoding="utf-8").replace("\\-", "-")

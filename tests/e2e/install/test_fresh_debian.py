@@ -1,0 +1,62 @@
+"""A newcomer's first commands, on a Debian that has nothing but git, make and sudo.
+
+These prove scripts/packages.txt. They test the last commit, not the working tree. FRESH_ARGS
+is added to each `make` there, for example to give it TESTS.
+"""
+
+import os
+import re
+import shutil
+
+import pytest
+
+from support.machines import fresh_machine
+
+pytestmark = [pytest.mark.long, pytest.mark.plain]
+
+ANNOUNCEMENT = "To be installed with apt-get"
+MAKE = f"cd guestip; make {os.environ.get('FRESH_ARGS', '')}"
+
+
+@pytest.fixture
+def newcomer(tmp_path):
+    """Makes a machine of that release, on which that user has a clone."""
+
+    def make(release, user):
+        machine = fresh_machine(tmp_path / "root", release)
+        machine.run("apt-get -qq update; apt-get -qq install --no-install-recommends git make")
+        if user != "root":
+            machine.run("apt-get -qq install sudo")
+            machine.add_user(user)
+            machine.run(f"echo '{user} ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/{user}")
+        machine.clone(user)
+        return machine
+
+    yield make
+    shutil.rmtree(tmp_path / "root", ignore_errors=True)  # gigabytes, which pytest would keep
+
+
+@pytest.mark.parametrize("user", ["root", "user"])
+def test_demo_and_test(newcomer, user):
+    with newcomer("bookworm", user) as machine:
+        demo = machine.run(f"{MAKE} demo", user)
+        assert demo.startswith(ANNOUNCEMENT)
+        assert "The guest agrees" in demo
+
+        # Debian packages neither. The user goes without, and their tests are skipped.
+        if user == "root":
+            machine.copy_program("tofu")
+            machine.copy_program("terraform")
+        tests = machine.run(f"{MAKE} test", user)
+        assert tests.startswith(ANNOUNCEMENT)
+        skips = "" if user == "root" else r"(, \d+ SKIPPED)?"
+        assert re.fullmatch(rf"[1-9]\d* passed, 0 failed{skips}", tests.splitlines()[-1])
+        assert machine.run("cd guestip; git status --short; find . ! -user $USER", user) == ""
+
+
+def test_packages_on_debian_13_with_no_warning(newcomer):
+    with newcomer("trixie", "user") as machine:
+        built = machine.run(f"{MAKE} deb MESON_FLAGS='-Dwerror=true -Dtests=true'", "user")
+        assert built.startswith(ANNOUNCEMENT)
+        machine.run("cd guestip; sudo apt-get -qq install ./build-deb/*.deb", "user")
+        assert machine.run("guestip get -c test:///default test", "user")
