@@ -4,13 +4,8 @@ MESON_FLAGS ?=
 VERSION = $(shell sed -n "s/^  version: '\(.*\)',/\1/p" meson.build)
 PYTHON = /usr/bin/python3
 
-# ASan wraps the XDR functions that libvirt uses, and looks for the real ones only at start-up.
-# Unless their library is loaded by then, long before our libvirt module, it jumps to NULL.
-load_xdr_early = -Wl,--push-state,--no-as-needed,-l:libtirpc.so.3,--pop-state
-
 setup_build =
-setup_build-sanitized = -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=g \
-	-Dc_link_args=$(load_xdr_early)
+setup_build-sanitized = -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=g
 setup_build-demo = -Dproxmox=disabled -Dvsphere=disabled -Dterraform=disabled -Dtests=false
 
 .PHONY: all build build-sanitized build-demo demo test test-long lint bench clean

@@ -24,6 +24,13 @@ add_project_arguments(
   language: 'c',
 )
 
+# ASan wraps the XDR functions that libvirt uses, and looks for the real ones only at start-up.
+# Unless their library is loaded by then, long before our libvirt module, it jumps to NULL.
+if get_option('b_sanitize').contains('address') and get_option('libvirt').allowed()
+  load_xdr_early = '-Wl,--push-state,--no-as-needed,-l:libtirpc.so.3,--pop-state'
+  add_project_link_arguments(cc.get_supported_link_arguments(load_xdr_early), language: 'c')
+endif
+
 glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
 gio = dependency('gio-2.0', include_type: 'system')
 json_c = dependency('json-c', version: '>= 0.15', include_type: 'system')
