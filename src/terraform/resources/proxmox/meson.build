@@ -3,6 +3,7 @@ terraform_proxmox_needs = [
   terraform_images,
   proxmox_api,
   dependency('libssh', version: '>= 0.9', include_type: 'system'),
+  cc.find_library('dl', required: false),
 ]
 
 # The unit tests link this too.
@@ -61,4 +62,14 @@ shared_module(
   install: true,
   install_dir: module_dir,
   install_rpath: terraform_module_rpath,
+)
+
+shared_module(
+  'terraform-proxmox-cidata',
+  'telmate/cidata-module.c',
+  name_prefix: '',
+  include_directories: private_headers,
+  dependencies: terraform_images,
+  install: true,
+  install_dir: module_dir,
 )

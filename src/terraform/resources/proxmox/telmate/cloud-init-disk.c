@@ -1,7 +1,9 @@
 /* proxmox_cloud_init_disk: a NoCloud image among a storage's ISOs. */
-#include "terraform/resources/images/cidata.h"
 #include "terraform/resources/proxmox/resources.h"
 #include "terraform/resources/proxmox/storage.h"
+#include "terraform/resources/proxmox/telmate/cidata-module.h"
+
+#include <dlfcn.h>
 
 #define FIXED (TF_OPTIONAL | TF_REPLACES)
 
@@ -26,6 +28,25 @@ static StorageFile stored_file(const TfValue *state, const char *name)
                           name };
 }
 
+/* It is never unloaded. */
+static const CidataModule *load_cidata_module(GError **error)
+{
+    Dl_info own = { .dli_fname = "." };
+
+    dladdr(disk_attributes, &own);
+
+    g_autofree char *folder = g_path_get_dirname(own.dli_fname);
+    g_autofree char *path = g_build_filename(folder, CIDATA_MODULE_FILE, NULL);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    const CidataModule *module = library ? dlsym(library, CIDATA_MODULE_SYMBOL) : NULL;
+
+    if (module && g_str_equal(module->version, GUESTIP_VERSION))
+        return module;
+    job_fail(error, JOB_FAILED, "Cannot load what writes the image: %s",
+             module ? "it is from another version of guestip." : dlerror());
+    return NULL;
+}
+
 static GBytes *make_image(const TfValue *state, GError **error)
 {
     /* cloud-init passes over an image that lacks either of these, even empty. */
@@ -34,12 +55,13 @@ static GBytes *make_image(const TfValue *state, GError **error)
         { "meta-data", tf_get_string(state, "meta_data") },
     };
     size_t count = 2;
+    const CidataModule *module = load_cidata_module(error);
 
     if (tf_get_nonempty(state, "vendor_data"))
         files[count++] = (CidataFile){ "vendor-data", tf_get_string(state, "vendor_data") };
     if (tf_get_nonempty(state, "network_config"))
         files[count] = (CidataFile){ "network-config", tf_get_string(state, "network_config") };
-    return cidata_write(files, error);
+    return module ? module->write(files, error) : NULL;
 }
 
 static bool upload_image(Job *job, const StorageFile *file, GBytes *image, GError **error)

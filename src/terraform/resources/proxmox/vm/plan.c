@@ -4,8 +4,8 @@
 
 bool vm_validate(TfCall *call, GError **error)
 {
-    g_autoptr(Spec) described = vm_describe(call, call->config, NULL);
-
+    /* Describing it reports what Proxmox could not be told. */
+    spec_free(vm_describe(call, call->config, NULL));
     return !tf_failed(call);
 }
 
