@@ -84,6 +84,11 @@ typedef struct {
     const char *version; /* GUESTIP_VERSION: modules ship with their library */
     Cadence cadence[N_TOPICS];
 
+    /* Optional, in milliseconds: how long after a change TOPIC_AGENT keeps its shortest pause, and
+     * the least pause between the finds for one target. */
+    int agent_eager_for;
+    int search_pause;
+
     /* A VM has one look at AGENT_TOPICS under way at most, and its pacing group this many. Guests
      * that answer go first. Zero is no limit for the group. */
     unsigned max_agent_calls;

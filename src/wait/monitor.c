@@ -113,7 +113,9 @@ static int64_t pause_after_look(const Line *line)
 {
     const Monitor *monitor = line->monitor;
     const Cadence *cadence = &monitor->host->backend->cadence[line->topic];
-    const int64_t quiet = loop_now(loop_of(monitor)) - monitor->changed_at;
+    const int eager_for = line->topic == TOPIC_AGENT ? monitor->host->backend->agent_eager_for : 0;
+    const int64_t quiet =
+        loop_now(loop_of(monitor)) - monitor->changed_at - MILLISECONDS(eager_for);
     const int64_t crowding = (int64_t)monitor->host->engine->n_monitors * PAUSE_PER_MONITOR_US;
 
     int64_t pause = CLAMP(quiet / QUIET_DIVISOR, MILLISECONDS(cadence->shortest),

@@ -53,10 +53,16 @@ void search_stop(Search *search)
         *g_steal_pointer(&search->pending) = NULL;
 }
 
+static uint64_t shortest_pause_ms(const Search *search)
+{
+    if (uri_is_socket(search->uri))
+        return SHORTEST_SOCKET_PAUSE_MS;
+    return MAX(search->host->backend->search_pause, SHORTEST_PAUSE_MS);
+}
+
 void search_go_on(Search *search)
 {
-    const uint64_t shortest =
-        uri_is_socket(search->uri) ? SHORTEST_SOCKET_PAUSE_MS : SHORTEST_PAUSE_MS;
+    const uint64_t shortest = shortest_pause_ms(search);
     const uint64_t pause = reporter_elapsed_ms(search->reporter) / ELAPSED_DIVISOR;
 
     set_active(search, true);

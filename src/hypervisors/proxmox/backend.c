@@ -103,6 +103,10 @@ const Backend guestip_backend = {
         [TOPIC_ROUTES] = { 500, 3000 },
         [TOPIC_CLOUD_INIT] = { 500, 3000 },
     },
+    /* No event announces an address, so the quickest pace lasts for as long as a boot may. */
+    .agent_eager_for = 120000,
+    /* A name that is not found costs a request, and a worker, on every node. */
+    .search_pause = 1000,
     .max_agent_calls = PROXMOX_WORKERS_USED,
     .open = open_connection,
     .find = find,

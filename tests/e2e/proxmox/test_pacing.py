@@ -24,6 +24,12 @@ def test_five_requests_a_second_on_one_connection(pve):
     assert pve.connections == 1
 
 
+def test_a_missing_vm_is_searched_for_once_a_second(pve):
+    pve.add_vm(100, "db")
+    assert pve.start("wait", "--await-start", "-t", "2500ms", "web").finish().returncode == 124
+    assert len(pve.requests_for("/cluster/resources")) <= 3
+
+
 def test_a_node_keeps_a_worker(cluster):
     pve = cluster(time_scale=0.1)
     for n in range(20):

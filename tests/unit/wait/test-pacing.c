@@ -15,6 +15,18 @@ static unsigned count_ready(Wait *wait)
     return MAX(g_strv_length(parts), 1) - 1;
 }
 
+static void test_stays_eager_for_as_long_as_asked(void)
+{
+    FakeVm *vm = add_vm("web", NULL);
+    wait_start(wait_new(GUESTIP_MODE_WAIT, "web"));
+
+    pass_ms(50000);
+    vm->n_looks[TOPIC_AGENT] = vm->n_looks[TOPIC_LEASE] = 0;
+    pass_ms(10000);
+    g_assert_cmpuint(vm->n_looks[TOPIC_AGENT], ==, 100);
+    g_assert_cmpuint(vm->n_looks[TOPIC_LEASE], <=, 20);
+}
+
 static void test_backs_off_and_speeds_up(void)
 {
     FakeVm *vm = add_vm("web", NULL);
@@ -103,5 +115,6 @@ int main(int argc, char **argv)
     add_world_test("/pacer/kept-free", test_a_call_is_kept_for_guests_that_answer);
     add_world_test("/pacer/no-starving", test_silent_guests_do_not_starve);
     add_world_test("/pacer/all-hung", test_lease_counts_when_hung_guests_hold_every_call);
+    add_world_test("/eager", test_stays_eager_for_as_long_as_asked);
     return g_test_run();
 }

@@ -123,6 +123,7 @@ static const Backend *load_backend(const char *name, GError **error)
                      [TOPIC_AGENT] = { 100, 1000 },
                      [TOPIC_LEASE] = { 100, 1000 },
                      [TOPIC_CLOUD_INIT] = { 100, 1000 } },
+        .agent_eager_for = 60000,
         .max_agent_calls = 2,
         .open = open_connection,
         .find = find,
