@@ -1,4 +1,5 @@
-/* Trying a TCP port of a guest, without blocking, until it is open. */
+/* Trying a TCP port of a guest, without blocking: often until it is open, and then now and
+ * then, since it may close again. */
 #include "wait/probe.h"
 
 #include "core/text.h"
@@ -16,6 +17,7 @@ enum {
     REFUSED_PAUSE_MS = 50,
     /* A server logs each connection that it accepted, and may penalise a client for many. */
     ACCEPTED_PAUSE_MS = 1000,
+    OPEN_PAUSE_S = 10,
     /* RFC 4253 lets a server send other lines before its greeting. */
     MAX_GREETING_BYTES = 8192,
     QUOTED_CHARACTERS = 40,
@@ -47,9 +49,14 @@ static void end_attempt(Probe *probe)
 
 static void succeed(Probe *probe)
 {
+    const bool is_news = !probe->open;
+
     end_attempt(probe);
     probe->open = true;
-    probe->changed(probe->data);
+    g_clear_pointer(&probe->failure, g_free);
+    timer_start(&probe->timer, SECONDS(OPEN_PAUSE_S));
+    if (is_news)
+        probe->changed(probe->data);
 }
 
 static void fail(Probe *probe, int errno_value, const char *failure)
@@ -61,6 +68,7 @@ static void fail(Probe *probe, int errno_value, const char *failure)
     g_free(probe->failure);
     probe->failure = g_strdup(failure);
     probe->failure_errno = errno_value;
+    probe->open = false;
     timer_start(&probe->timer, MILLISECONDS(pause));
     if (is_news)
         probe->changed(probe->data);

@@ -1,4 +1,4 @@
-/* Trying a TCP port of a guest, without blocking, until it is open. */
+/* Trying a TCP port of a guest again and again, without blocking. */
 #pragma once
 
 #include "core/observation.h"

@@ -1,4 +1,4 @@
-foreach name : ['following', 'pacing', 'searching']
+foreach name : ['following', 'pacing', 'probe', 'searching']
   test(
     'wait-' + name,
     executable(
