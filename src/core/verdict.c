@@ -102,6 +102,9 @@ Verdict *verdict_new(const Criteria *criteria, const Evidence *evidence)
 
     if (verdict->reason != REASON_NONE && (!lasting || verdict->reason == REASON_NO_SOURCE))
         add_remarks(verdict, evidence);
+    if (verdict->reason == REASON_AGENT_SILENT)
+        add_cause(verdict, "If the guest has no agent yet and cloud-init was to install one, that "
+                           "may have failed: the VM's console shows it.");
     if (verdict->matches->len > 0)
         warnings_collect(verdict, evidence);
     return verdict;

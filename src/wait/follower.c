@@ -10,6 +10,8 @@ enum {
     SECOND_BEST_HOLD_S = 30,
     /* Some reboots end the VM's process and start another. */
     RESTART_GRACE_S = 10,
+    /* Long enough for most agents to answer, so that a ready VM is not first called silent. */
+    FIRST_NEWS_MS = 500,
     NEVER = -1,
 };
 
@@ -35,6 +37,7 @@ struct Follower {
     Ticket joined;           /* what was seen before this wait began does not count */
     Ticket cloud_init_ended; /* nor do addresses from before cloud-init finished; 0 until then */
     unsigned boot_count;
+    int64_t started;
     int64_t asking_since; /* when the present round of first looks began */
     int64_t agent_since;
     int64_t off_since;
@@ -327,6 +330,14 @@ static bool is_announced(const Follower *follower, const Decision *decision)
            latest->status == decision->status && latest->reason == decision->reason;
 }
 
+/* Progress would otherwise leave a VM out for as long as its agent's first call takes. */
+static bool first_news_is_due(Follower *follower, const Decision *decision)
+{
+    return follower->request->mode == GUESTIP_MODE_WAIT && !follower->report->latest &&
+           decision->reason == REASON_AGENT_SILENT &&
+           has_passed(follower, follower->started, MILLISECONDS(FIRST_NEWS_MS));
+}
+
 static void reconsider(void *data)
 {
     Follower *follower = data;
@@ -338,7 +349,8 @@ static void reconsider(void *data)
     }
 
     const Decision decision = decide(follower);
-    if (!decision.premature && !is_announced(follower, &decision))
+    if (decision.premature ? first_news_is_due(follower, &decision)
+                           : !is_announced(follower, &decision))
         announce(follower, &decision);
     g_free(decision.cause);
 
@@ -372,6 +384,7 @@ Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEn
     follower->report = report;
     follower->ended = ended;
     follower->data = data;
+    follower->started = now(follower);
     follower->asking_since = now(follower);
     follower->agent_since = NEVER;
     follower->off_since = NEVER;

@@ -42,6 +42,30 @@ static void test_deadline(void)
     assert_contains(wait->last->message, "after 5m");
 }
 
+static void test_first_change_does_not_await_the_agent(void)
+{
+    add_vm("web", NULL)->takes[TOPIC_AGENT] = SECONDS(1000);
+    Wait *wait = wait_for_web();
+
+    pass_ms(499);
+    g_assert_null(event_queue_pop(wait->events));
+    pass_ms(1);
+    GuestipEvent *event = event_queue_pop(wait->events);
+    g_assert_cmpint(event->type, ==, GUESTIP_EVENT_CHANGE);
+    g_assert_cmpstr(guestip_result_get_reason(event->result), ==, "agent-silent");
+    event_free(event);
+}
+
+static void test_silence_points_at_cloud_init(void)
+{
+    add_vm("web", NULL)->takes[TOPIC_AGENT] = SECONDS(1000);
+    Wait *wait = wait_for_web();
+
+    pass_ms(5 * 60000);
+    assert_story(wait, "web:timeout:agent-silent end");
+    assert_contains(wait->last->message, "cloud-init");
+}
+
 static void test_cancel_while_blocked(void)
 {
     add_vm("web", NULL)->takes[TOPIC_AGENT] = SECONDS(1000);
@@ -273,6 +297,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     add_world_test("/boot", test_boot);
     add_world_test("/deadline", test_deadline);
+    add_world_test("/first-change", test_first_change_does_not_await_the_agent);
+    add_world_test("/silence-and-cloud-init", test_silence_points_at_cloud_init);
     add_world_test("/cancel-while-blocked", test_cancel_while_blocked);
     add_world_test("/sources/agent-first", test_lease_awaits_the_agents_first_word);
     add_world_test("/sources/hung-agent", test_lease_outlasts_a_hung_agent);
