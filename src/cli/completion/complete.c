@@ -20,35 +20,38 @@ static void offer(const char *typed, const char *candidate, const char *descript
     print_output(line);
 }
 
-/* words are joined by spaces. */
-static void offer_words(const char *typed, const char *words)
+/* Offers each of words, which are joined by spaces, with lead before it. */
+static void offer_words(const char *typed, const char *lead, const char *words)
 {
     g_auto(GStrv) candidates = g_strsplit(words, " ", -1);
-    for (char **candidate = candidates; *candidate; candidate++)
-        offer(typed, *candidate, NULL);
+    for (char **word = candidates; *word; word++) {
+        g_autofree char *candidate = g_strconcat(lead, *word, NULL);
+        offer(typed, candidate, NULL);
+    }
 }
 
-static void offer_values(const char *typed, const Option *option)
+/* lead is the "--option=" that typed starts with, or "". */
+static void offer_values(const char *typed, const char *lead, const Option *option)
 {
     switch (option->id) {
     case OPTION_FORMAT:
         for (const Format *format = formats; format->name; format++)
-            offer(typed, format->name, NULL);
+            offer_words(typed, lead, format->name);
         break;
     case OPTION_NIC:
-        offer_words(typed, "any all");
+        offer_words(typed, lead, "any all");
         break;
     case OPTION_IPV4:
     case OPTION_IPV6:
     case OPTION_IP:
     case OPTION_IGNORE:
-        offer_words(typed, "any private link");
+        offer_words(typed, lead, "any private link");
         break;
     case OPTION_SOURCE:
-        offer_words(typed, "agent lease neighbour wire");
+        offer_words(typed, lead, "agent lease neighbour wire");
         break;
     case OPTION_CONNECT:
-        offer_words(typed, "qemu:///system qemu:///session");
+        offer_words(typed, lead, "qemu:///system qemu:///session");
         break;
     case OPTION_CA_FILE:
         print_output(":files\n");
@@ -110,6 +113,16 @@ static const Option *option_awaiting_value(const char *word)
     return NULL;
 }
 
+static void offer_attached_values(const char *typed)
+{
+    g_autofree char *name = g_strndup(typed, strcspn(typed, "="));
+    g_autofree char *lead = g_strconcat(name, "=", NULL);
+    const Option *option = option_awaiting_value(name);
+
+    if (option)
+        offer_values(typed, lead, option);
+}
+
 int complete_command(int argc, char **argv)
 {
     if (argc < 2)
@@ -125,7 +138,9 @@ int complete_command(int argc, char **argv)
     }
 
     if (awaiting) {
-        offer_values(typed, awaiting);
+        offer_values(typed, "", awaiting);
+    } else if (g_str_has_prefix(typed, "--") && strchr(typed, '=')) {
+        offer_attached_values(typed);
     } else if (typed[0] == '-') {
         offer_options(typed, command);
     } else if (!command) {

@@ -10,8 +10,9 @@ _guestip() {
     mapfile -t words < <(xargs printf '%s\n' <<<"${COMP_LINE:0:COMP_POINT}." 2>/dev/null)
     words[-1]=${words[-1]%.}
 
-    # bash replaces only what follows the last colon.
+    # bash replaces only what follows the last colon or equals sign.
     local kept=
+    [[ $COMP_WORDBREAKS == *=* && ${words[-1]} == --*=* ]] && kept=${words[-1]%%=*}=
     [[ $COMP_WORDBREAKS == *:* && ${words[-1]} == *:* ]] && kept=${words[-1]%:*}:
 
     while IFS=$'\t' read -r candidate _; do

@@ -6,6 +6,7 @@ local line
 lines=(${(f)"$(${(Q)words[1]/#\~/$HOME} __complete "${(@Q)words[2,CURRENT]}" 2>/dev/null)"})
 
 if [[ $lines[1] == :files ]]; then
+    compset -P '--*='
     _files
     return
 fi

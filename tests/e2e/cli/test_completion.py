@@ -20,6 +20,7 @@ CASES = {
     "guestip wait --sett": "--settle",
     "guestip get --sett": "--sett",
     "guestip get --format ss": "ssh-config",
+    "guestip get --format=ss": "--format=ssh-config",
     "guestip check rep": "reply.json",
     "guestip wait --insecure we": "web-1",
     "guestip wait --insecure URI#d": "URI#db",
