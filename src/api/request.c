@@ -67,9 +67,12 @@ static bool check_target(const char *uri, const char *vm, GError **error)
         return false;
     if (vm ? *vm != '\0' : !uri || uri_is_socket(uri))
         return true;
-    if (uri)
-        return refuse_usage(error, uri, "names no VM: add '#' and a name, an id or a pattern");
-    return refuse_usage(error, vm, "is not a VM's name, id or pattern");
+    if (!uri)
+        return refuse_usage(error, vm, "is not a VM's name, id or pattern");
+
+    /* A query is where people put secrets. */
+    g_autofree char *shown = g_strndup(uri, strcspn(uri, "?"));
+    return refuse_usage(error, shown, "names no VM: add '#' and a name, an id or a pattern");
 }
 
 bool guestip_request_add_vm(GuestipRequest *request, const char *uri, const char *vm,

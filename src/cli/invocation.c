@@ -4,9 +4,11 @@
 
 #include "cli/options.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 /* What getopt_long() returns for an operand, and for the first entry of options[]. */
 #define CODE_OPERAND 1
@@ -150,6 +152,14 @@ static bool check_combinations(Invocation *invocation)
     return true;
 }
 
+static bool check_ca_file(Invocation *invocation)
+{
+    if (!invocation->ca_file || access(invocation->ca_file, R_OK) == 0)
+        return true;
+    return invocation_refuse(invocation, "--ca-file: cannot read '%s': %s", invocation->ca_file,
+                             g_strerror(errno));
+}
+
 bool invocation_parse(Invocation *invocation, int argc, char **argv)
 {
     g_autoptr(GArray) given = g_array_new(false, false, sizeof(GivenOption));
@@ -166,7 +176,8 @@ bool invocation_parse(Invocation *invocation, int argc, char **argv)
         if (!option_apply(entry->option, entry->value, invocation))
             return false;
     }
-    return check_operands(invocation) && check_combinations(invocation);
+    return check_operands(invocation) && check_combinations(invocation) &&
+           check_ca_file(invocation);
 }
 
 void invocation_clear(Invocation *invocation)

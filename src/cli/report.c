@@ -66,6 +66,15 @@ static bool reached_hypervisor(const GuestipResult *result)
     return has_reason(result, "no-such-vm") || has_reason(result, "ambiguous-vm");
 }
 
+/* A watch outlasts every failure but a refusal, and a target that could never be looked for. */
+static bool has_defeated_watch(const GuestipResult *result)
+{
+    if (has_reason(result, "denied") || has_reason(result, "untrusted"))
+        return true;
+    return guestip_result_get_status(result) == GUESTIP_STATUS_FAILED &&
+           !guestip_result_get_id(result);
+}
+
 static void count_toward_status(Report *report, const GuestipResult *result)
 {
     if (report->command == COMMAND_LIST && reached_hypervisor(result))
@@ -73,7 +82,7 @@ static void count_toward_status(Report *report, const GuestipResult *result)
 
     const GuestipStatus status = guestip_result_get_status(result);
     if (report->command == COMMAND_WATCH)
-        report->any_failed |= has_reason(result, "denied") || has_reason(result, "untrusted");
+        report->any_failed |= has_defeated_watch(result);
     else
         report->any_failed |= status == GUESTIP_STATUS_FAILED;
     report->any_timed_out |= status == GUESTIP_STATUS_TIMEOUT;

@@ -66,6 +66,14 @@ AddressText address_text(const Address *address)
 {
     AddressText result = { "" };
     inet_ntop(socket_family(address->family), address->bytes, result.text, sizeof result.text);
+
+    /* glibc still writes ::1:2 in the deprecated form "::0.1.0.2". */
+    if (g_str_has_prefix(result.text, "::") && !strchr(result.text + 2, ':') &&
+        strchr(result.text, '.')) {
+        const uint8_t *b = address->bytes;
+        g_snprintf(result.text, sizeof result.text, "::%x:%x", b[12] << 8 | b[13],
+                   b[14] << 8 | b[15]);
+    }
     return result;
 }
 

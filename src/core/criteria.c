@@ -134,6 +134,10 @@ bool criteria_add_mac(Criteria *criteria, const char *text, GError **error)
     if (!mac_parse(text, &mac))
         return refuse_usage(error, text, "is not a MAC address, such as 52:54:00:2e:06:6f");
 
+    for (guint i = 0; i < criteria->macs->len; i++) {
+        if (mac_equal(&g_array_index(criteria->macs, Mac, i), &mac))
+            return true;
+    }
     g_array_append_val(criteria->macs, mac);
     return true;
 }

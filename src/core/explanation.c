@@ -126,7 +126,7 @@ static const char *describe_doubt(const GuestAddress *address)
     switch (address->standing) {
     case STANDING_STALE:
         return address->source == TOPIC_LEASE ? "a lease from an earlier boot or VM"
-                                              : "seen only in an earlier boot or VM";
+                                              : "not confirmed in this boot";
     case STANDING_SUPERSEDED:
         return "this MAC has a newer lease";
     case STANDING_TENTATIVE:
@@ -283,6 +283,15 @@ static bool some_address_ended_as(const Guest *guest, Fate fate, Family family)
     return false;
 }
 
+static const char *advice_on_missing_nic(const Guest *guest)
+{
+    for (guint i = 0; i < guest->nics->len; i++) {
+        if (((const Group *)guest->nics->pdata[i])->link_down)
+            return "Set the NIC's link up, or choose a NIC with --nic.";
+    }
+    return "Choose another with --nic, or see that the guest has a driver for its NIC.";
+}
+
 static const char *general_advice(const Verdict *verdict)
 {
     static const struct {
@@ -301,7 +310,7 @@ static const char *general_advice(const Verdict *verdict)
     };
 
     if (verdict->reason == REASON_NO_SUCH_NIC)
-        return "Choose another with --nic, or see that the guest has a driver for its NIC.";
+        return advice_on_missing_nic(verdict->guest);
     for (size_t i = 0; i < G_N_ELEMENTS(advice_by_fate); i++) {
         if (some_address_ended_as(verdict->guest, advice_by_fate[i].fate, advice_by_fate[i].family))
             return advice_by_fate[i].advice;

@@ -133,7 +133,7 @@ static GError *find_halt(const Evidence *evidence)
                            "The hypervisor has not said yet what state the VM is in.");
     if (machine->seen->state == VM_STATE_OFF)
         return g_error_new(REASON_ERROR, REASON_NOT_RUNNING,
-                           "Start the VM, or add --await-start to wait until something does.");
+                           "Start the VM; --await-start waits until something does.");
     return g_error_new(REASON_ERROR, REASON_NOT_RUNNING, "The VM must be resumed to go on.");
 }
 

@@ -68,7 +68,7 @@ static bool add_word(const Rule *rule, GArray *set, const char *word)
 /* Stricter than address_parse(): a user's slip is an error, where a guest's is passed over. */
 static bool parse_network(const char *text, Address *network)
 {
-    if (!address_parse(text, network))
+    if (!address_parse(text, network) || (network->family == FAMILY_IPV4 && strchr(text, '%')))
         return false;
 
     const char *slash = strchr(text, '/');

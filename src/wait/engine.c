@@ -30,6 +30,13 @@ static void on_inventory_changed(void *data)
 
 static Host *host_open(Engine *engine, const char *uri, Settings *settings, GError **error)
 {
+    if (uri_is_web_address(uri)) {
+        g_set_error(error, REASON_ERROR, REASON_UNREACHABLE,
+                    "A web address does not say which hypervisor it is. Start the URI with "
+                    "proxmox:// or vsphere:// instead.");
+        return NULL;
+    }
+
     const Backend *backend = engine->load_backend(uri_backend_name(uri), error);
     if (!backend)
         return NULL;

@@ -32,16 +32,28 @@ static bool has_password(const char *uri)
     return digits == 0 || !strchr("/?#", colon[1 + digits]);
 }
 
+/* A Proxmox token, USER@REALM!NAME=SECRET, has no ':'. No host has a '='. */
+static bool has_token(const char *uri)
+{
+    const char *separator = strstr(uri, "://");
+    if (!separator)
+        return false;
+
+    const char *authority = separator + strlen("://");
+    return authority[strcspn(authority, "=/?#")] == '=';
+}
+
 bool uri_check(const char *uri, GError **error)
 {
     if (*uri == '\0')
         return refuse_usage(error, uri, "is not a URI");
-    if (!has_password(uri))
+    if (!has_password(uri) && !has_token(uri))
         return true;
 
-    g_set_error(error, USAGE_ERROR, 0,
-                "a URI must not hold a password, since it is shown in messages; give credentials "
-                "in the environment or the settings");
+    g_set_error(
+        error, USAGE_ERROR, 0,
+        "a URI must not hold a password or token, since it is shown in messages; give credentials "
+        "in the environment or the settings");
     return false;
 }
 
@@ -59,4 +71,10 @@ const char *uri_backend_name(const char *uri)
 bool uri_is_socket(const char *uri)
 {
     return strcmp(uri_backend_name(uri), "qga") == 0;
+}
+
+bool uri_is_web_address(const char *uri)
+{
+    const char *scheme = uri ? g_uri_peek_scheme(uri) : NULL;
+    return g_strcmp0(scheme, "https") == 0 || g_strcmp0(scheme, "http") == 0;
 }

@@ -15,3 +15,7 @@ const char *uri_backend_name(const char *uri);
 
 /* Whether the URI is one VM's socket, which needs no name and comes and goes with the VM. */
 bool uri_is_socket(const char *uri);
+
+/* As copied from a browser. libvirt would take it for one of its own, and blame its own settings.
+ */
+bool uri_is_web_address(const char *uri);

@@ -165,3 +165,14 @@ def test_a_guests_text_stays_text(check, form):
 @pytest.mark.parametrize("option", ["--routable", "--cloud-init"])
 def test_what_a_saved_reply_cannot_tell(check, option):
     assert_unready(check(PAIR, "--format=json", option), "failed", "unsupported")
+
+
+def test_low_ipv6_addresses_are_not_written_as_ipv4(check):
+    reply = [interface("ens3", "52:54:00:00:00:01", "::1:2/64")]
+    assert check(reply, "-6").stdout == "::1:2\n"
+
+
+def test_a_mac_listed_twice_is_one_nic(check):
+    reply = [interface("ens3", "52:54:00:00:00:01", "10.0.0.5/24")]
+    macs = ["--mac=52:54:00:00:00:01", "--mac=52-54-0-0-0-1"]
+    assert check(reply, "--nic=all", *macs).stdout == "10.0.0.5\n"

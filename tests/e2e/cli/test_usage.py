@@ -45,6 +45,8 @@ REFUSED = {
     "wait VM -c ''": "--connect",
     "wait VM --fingerprint abcd": "fingerprint",
     "wait VM --insecure --ca-file ca.pem": "--insecure",
+    "wait VM --ca-file /nonexistent.pem": "'/nonexistent.pem'",
+    "wait VM --ipv4 10.0.0.1%eth0": "'10.0.0.1%eth0'",
     "wait VM ''": "",
     "wait VM --undo": "'--undo'",
     "get VM --settle 1": "'--settle'",

@@ -141,6 +141,22 @@ def test_watch_ends_on_its_time_out(guestip, guest):
     assert guestip("watch", "-t", "200ms", guest("10.0.0.2").uri()).returncode == 124
 
 
+def test_watch_fails_on_a_malformed_uri(guestip):
+    result = guestip("watch", "qga://relative")
+    assert (result.returncode, result.json()["reason"]) == (1, "unreachable")
+
+
+def test_a_web_address_is_not_taken_for_libvirts(guestip, pve):
+    result = guestip("get", f"https://127.0.0.1:{pve.port}#web")
+    assert result.returncode == 1 and "proxmox://" in result.stderr
+    assert pve.connections == 0
+
+
+def test_a_link_that_is_down_is_the_next_step(guestip, pve):
+    pve.add_vm(100, "web").config["net0"] += ",link_down=1"
+    assert "link up" in guestip("get", *pve.trust, "web").stderr
+
+
 def default_signals():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 

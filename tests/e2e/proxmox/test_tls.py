@@ -101,15 +101,13 @@ DAMAGE = {
     "damaged": lambda pem: (pem[:100] + pem[200:]).encode(),
     "byte order mark": lambda pem: pem.encode("utf-16-le"),
     "16 MiB": lambda pem: b" " * (17 << 20),
-    "No such file": None,
 }
 
 
 @pytest.mark.parametrize("cause", DAMAGE)
 def test_unusable_ca_file(pve, tmp_path, cause):
     saved = tmp_path / "ca"
-    if DAMAGE[cause]:
-        saved.write_bytes(DAMAGE[cause](Path(pve.ca_file).read_text()))
+    saved.write_bytes(DAMAGE[cause](Path(pve.ca_file).read_text()))
     pve.trust = ["--ca-file", saved]
     message = pve.failure("untrusted", "web")
     assert cause in message and str(saved) in message
