@@ -1,16 +1,15 @@
 """The libvirt provider beside dmacvicar/libvirt, under OpenTofu, on the same configurations."""
 
 import contextlib
-import dataclasses
 import functools
 import json
-import shlex
 import socket
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from bench.harness import MB, Bench, Sample, benchmark
+from bench.provider_project import Project
 from lab import Lab, image
 from lab.tools import until
 
@@ -18,47 +17,11 @@ OURS, PEER = "guestip", "dmacvicar/libvirt"
 CONSOLE_PORT = 4555
 
 
-class Project:
-    """A folder in which one of the two providers serves the configuration."""
-
-    def __init__(self, bench: Bench, name: str, provider: list[str]) -> None:
-        self.bench = bench
-        self.folder = bench.folder / name.replace("/", "-")
-        self.peaks = self.folder / "peaks"
-        plugin = self.folder / "plugins/terraform-provider-libvirt"
-        plugin.parent.mkdir(parents=True)
-
-        measured = ["/usr/bin/time", "--format=%M", "--append", f"--output={self.peaks}", *provider]
-        plugin.write_text(f"#!/bin/sh\nexec {shlex.join(measured)}\n")
-        plugin.chmod(0o755)
-        override = f'"{PEER}" = {json.dumps(str(plugin.parent))}'
-        (self.folder / "tofurc").write_text(
-            f"provider_installation {{\ndev_overrides {{ {override} }}\n}}\n"
-        )
-        self.environment = {"TF_CLI_CONFIG_FILE": str(self.folder / "tofurc")}
-
-    def write(self, resources: str) -> None:
-        header = f'terraform {{\nrequired_providers {{ libvirt = {{ source = "{PEER}" }} }}\n}}\n'
-        (self.folder / "main.tf").write_text(header + resources)
-
-    def run(self, *arguments: str) -> Sample:
-        """The command's time and CPU, with the peak memory of the provider alone."""
-        self.peaks.write_text("")
-        with self.bench.start("tofu", *arguments, env=self.environment, cwd=self.folder) as child:
-            sample = child.finish()
-        peak = max(int(word) for word in self.peaks.read_text().split() if word.isdigit())
-        return dataclasses.replace(sample, memory=peak * 1024)
-
-    def output(self, name: str) -> str:
-        state = json.loads((self.folder / "terraform.tfstate").read_text())
-        return str(state["outputs"][name]["value"])
-
-
 def projects(bench: Bench) -> dict[str, Project]:
     providers = {OURS: [str(bench.build / "src/terraform/terraform-provider-guestip"), "libvirt"]}
     if peer := bench.peer("libvirt"):
         providers[PEER] = [str(peer.resolve())]
-    return {name: Project(bench, name, provider) for name, provider in providers.items()}
+    return {name: Project(bench, name, PEER, provider) for name, provider in providers.items()}
 
 
 def domain_type() -> str:
@@ -104,8 +67,7 @@ def await_address() -> tuple[str, float]:
 
 def apply_lag(project: Project, delays: Iterator[int]) -> Sample:
     project.write(booting_guest(next(delays)))
-    command = ("tofu", "apply", "-auto-approve")
-    with project.bench.start(*command, env=project.environment, cwd=project.folder) as child:
+    with project.start("apply", "-auto-approve") as child:
         address, since = await_address()
         child.finish()
     if project.output("address") != address:

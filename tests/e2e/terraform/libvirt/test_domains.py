@@ -22,7 +22,7 @@ def test_life_cycle(project, host, lab):
         ("sda", "scsi"),
         ("hdd", "ide"),
     ]
-    assert host.reservations("routed") == [("52:54:00:ab:cd:01", "everything", "10.17.4.20")]
+    assert host.reservations("routed") == [("52:54:00:AB:CD:01", "everything", "10.17.4.20")]
     assert host.domain("styled").find("devices/interface/model").get("type") == "e1000"
 
     # An import knows the cloud-init disk by its key alone, and has no account of reservations.

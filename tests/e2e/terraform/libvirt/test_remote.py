@@ -69,6 +69,8 @@ def root_password(lab, tmp_path):
     subprocess.run(["umount", "/etc/shadow"], check=True)
 
 
+# libvirt leaks its libssh2 session when a login fails.
+@pytest.mark.plain
 def test_ssh_with_a_password(sshd, root_password, project):
     uri = "qemu+ssh://root:{}@127.0.0.1:{}/system?sshauth=ssh-password&knownhosts=$HOME/known"
     error = project.errors(volume_at(uri.format("wrong-word", PORT)))["libvirt_volume.v"]
