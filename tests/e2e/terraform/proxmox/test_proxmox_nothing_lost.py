@@ -58,6 +58,9 @@ def test_a_vm_whose_reply_was_lost_is_recognised_as_ours(tofu, pve, site):
     pve.guests[9000].configure(description="from the template")
     pve.faults.fail("POST .*/clone", 596, "Broken pipe", after=True)
     pve.faults.fail("POST /nodes/pve1/qemu$", 596, "Broken pipe", after=True)
+    # The clone appears just after the cluster's list was read.
+    late = pve.faults.hold_task("qmclone", at_start=True)
+    pve.faults.run("GET /cluster/resources", lambda _: late.hits and late.cancel(), None, True)
 
     tofu.write(bpg("clone") + bpg("fresh", source=None)).apply()
 

@@ -148,7 +148,10 @@ static Owner find_owner(Life *life, const char *mark)
 
         if (guest_read(life->guest, &failure) && !texts_get(life->guest->options, "lock"))
             return has_mark(life->guest, mark) ? OWNER_US : OWNER_ANOTHER;
-        if (g_error_matches(failure, JOB_ERROR, JOB_MISSING) && round >= ROUNDS_FOR_TASK_TO_START)
+        /* Until then it can be missing, or seem hidden by appearing between two requests. */
+        if (round < ROUNDS_FOR_TASK_TO_START)
+            continue;
+        if (g_error_matches(failure, JOB_ERROR, JOB_MISSING))
             return OWNER_NOBODY;
         if (g_error_matches(failure, JOB_ERROR, JOB_DENIED))
             break;
