@@ -94,8 +94,9 @@ class Machine:
     def copy_program(self, name):
         """Puts one of this machine's self-contained programs on the PATH."""
         program = shutil.which(name) or pytest.skip(f"{name} is not on PATH")
-        self.path(f"/usr/local/bin/{name}").write_bytes(Path(program).read_bytes())
-        self.path(f"/usr/local/bin/{name}").chmod(0o755)
+        copy = self.path(f"/usr/local/bin/{name}")
+        if not copy.exists():
+            shutil.copy(program, copy)
 
 
 def overlay_machine(folder):
