@@ -44,6 +44,45 @@ static void test_precise_numbers_go_back_as_they_came(void)
     g_assert_cmpmem(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), wire, strlen(wire));
 }
 
+static void test_declared_lengths_are_checked_first(void)
+{
+    static const char *const wires[] = { "\xdd\xff\xff\xff\xff", "\xdf\x7f\xff\xff\xff",
+                                         "\x92\xdc\xff\xff\xc0", "\xdd\xff" };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(wires); i++) {
+        g_autoptr(GError) error = NULL;
+        TfValue *value = NULL;
+
+        g_assert_false(tf_value_from_msgpack(NULL, wires[i], strlen(wires[i]), &value, &error));
+        g_assert_nonnull(strstr(error->message, "declares"));
+    }
+}
+
+static void test_every_format_is_measured(void)
+{
+    static const char *const formats[] = {
+        "c0",           "7f",           "e0",           "cc01",
+        "cd0001",       "ce00000001",   "d001",         "cf0000000000000001",
+        "d10001",       "d200000001",   "ca3f800000",   "d30000000000000001",
+        "a161",         "d90161",       "da000161",     "cb3ff0000000000000",
+        "db0000000161", "d40000",       "d5000000",     "d7000000000000000000",
+        "d60000000000", "c7010c80",     "c800010c80",   "d80c00000000000000000000000000000000",
+        "91c0",         "dc0001c0",     "dd00000001c0", "c9000000010c80",
+        "81a161c0",     "de0001a161c0", "c3",           "df00000001a161c0",
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        g_autoptr(GString) wire = g_string_new(NULL);
+        g_autoptr(TfValue) value = NULL;
+
+        for (const char *hex = formats[i]; *hex; hex += 2)
+            g_string_append_c(wire,
+                              g_ascii_xdigit_value(hex[0]) << 4 | g_ascii_xdigit_value(hex[1]));
+        g_assert_false(tf_value_from_msgpack(NULL, wire->str, wire->len - 1, &value, NULL));
+        g_assert_true(tf_value_from_msgpack(NULL, wire->str, wire->len, &value, NULL));
+    }
+}
+
 static TfValue *random_value(GRand *random, int depth)
 {
     static const char *const texts[] = { "", "a", "b.c", "\"\\\n", "\xc3\xa9" };
@@ -130,6 +169,8 @@ int main(int argc, char **argv)
     g_test_add_func("/value/reading", test_reading);
     g_test_add_func("/value/writing", test_writing);
     g_test_add_func("/value/precise-numbers", test_precise_numbers_go_back_as_they_came);
+    g_test_add_func("/value/declared-lengths", test_declared_lengths_are_checked_first);
+    g_test_add_func("/value/every-format", test_every_format_is_measured);
     g_test_add_func("/value/round-trips", test_round_trips);
     g_test_add_func("/value/conforming", test_conforming_fits_the_type);
     return g_test_run();
