@@ -169,6 +169,13 @@ static void ignore_signal(int number)
 {
 }
 
+static bool is_ignored(int number)
+{
+    struct sigaction action;
+
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 static void handle_signals(Server *server)
 {
     const struct sigaction ignore = { .sa_handler = ignore_signal, .sa_flags = SA_RESTART };
@@ -177,7 +184,9 @@ static void handle_signals(Server *server)
     sigaction(SIGINT, &ignore, NULL);
     sigaction(SIGPIPE, &ignore, NULL);
     attach(server, g_unix_signal_source_new(SIGTERM), on_terminate, server);
-    attach(server, g_unix_signal_source_new(SIGHUP), on_terminate, server);
+    /* Under nohup, Terraform goes on after a logout, and so must its calls. */
+    if (!is_ignored(SIGHUP))
+        attach(server, g_unix_signal_source_new(SIGHUP), on_terminate, server);
 }
 
 /* The name is abstract, so there is no file to leave behind, nor a TMPDIR to be too long. */

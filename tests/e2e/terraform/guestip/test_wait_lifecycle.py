@@ -7,7 +7,7 @@ import signal
 from pathlib import Path
 
 from sim.network import interface, linux
-from support.process import PATIENCE
+from support.process import PATIENCE, Process
 from support.terraform import flowed
 
 WEB = "guestip_wait.web"
@@ -170,6 +170,37 @@ def test_the_first_ctrl_c_ends_a_wait(project, listen):
     assert result.returncode == 1
     assert "The wait for an address was interrupted" in result.stderr
     assert project.instances() == {}
+
+
+def test_sigterm_to_the_provider_ends_its_call_with_a_reply(tofu, listen):
+    agent = listen(interfaces=having())
+    apply = tofu.write(wait_for(agent.uri, "timeout = 0")).start_apply()
+    agent.wait_asked(1)
+    (pid,) = tofu.provider_pids(apply)
+    os.kill(pid, signal.SIGTERM)
+
+    result = apply.finish()
+    assert result.returncode == 1
+    assert "The wait for an address was interrupted" in result.stderr
+    assert "did not respond" not in result.stderr
+
+
+def test_a_wait_under_nohup_outlasts_a_logout(tofu, listen):
+    agent = listen(interfaces=having())
+    tofu.write(wait_for(agent.uri)).run("init")
+    apply = Process(
+        ["nohup", tofu.program, "apply", "-auto-approve"],
+        cwd=tofu.folder,
+        env=tofu.environment,
+        start_new_session=True,
+    )
+    tofu.processes.append(apply)
+    agent.wait_asked(1)
+    os.killpg(apply.pid, signal.SIGHUP)
+
+    agent.when_asked(3, interfaces=having("10.0.0.5/24"))
+    assert apply.finish().returncode == 0
+    assert tofu.attributes(WEB)["address"] == "10.0.0.5"
 
 
 def test_no_process_outlives_a_killed_cli(project, listen):
