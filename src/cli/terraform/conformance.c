@@ -135,6 +135,11 @@ static void check_body(const Node *body, json_object *owner, const char *path,
     }
 }
 
+bool conformance_has_resource(json_object *schema, const char *type)
+{
+    return find_named(field(schema, "resources"), type) != NULL;
+}
+
 void conformance_check(const Block *block, json_object *schema, Remarks *remarks)
 {
     if (strcmp(block->kind, "provider") == 0) {

@@ -7,3 +7,5 @@
 
 /* Refuses, by name, each type, argument and nested block that the provider does not serve. */
 void conformance_check(const Block *block, json_object *schema, Remarks *remarks);
+
+bool conformance_has_resource(json_object *schema, const char *type);

@@ -8,6 +8,7 @@ cli_sources += files(
   'remarks.c',
   'settings.c',
   'slot.c',
+  'state.c',
   'syntax.c',
   'transaction.c',
   'use.c',

@@ -8,6 +8,7 @@
 #include "cli/terraform/provider.h"
 #include "cli/terraform/settings.h"
 #include "cli/terraform/slot.h"
+#include "cli/terraform/state.h"
 
 #include <stdlib.h>
 
@@ -124,10 +125,13 @@ static void check_peer(Job *job, Swap *swap, const Demand *demand, const Provide
     check_slots(job, swap);
     g_autoptr(GError) error = NULL;
     g_autoptr(json_object) schema = provider_get_schema(provider, swap->peer->type, &error);
-    if (!schema)
+    if (!schema) {
         remarks_refuse(&job->remarks, NULL, "%s", error->message);
-    for (size_t i = 0; schema && i < demand->blocks->len; i++)
+        return;
+    }
+    for (size_t i = 0; i < demand->blocks->len; i++)
         conformance_check(&g_array_index(demand->blocks, Block, i), schema, &job->remarks);
+    state_check(swap->peer, schema, &job->remarks);
 }
 
 static void check_project(Job *job, Provider *provider)

@@ -212,6 +212,50 @@ def test_a_module_that_calls_itself_and_one_that_is_missing(folder):
     assert folder.refusal().startswith("guestip: main.tf:2: ")
 
 
+def state_with(*resources):
+    """Each is a mode, a type and the source of its provider."""
+    entries = [
+        {"module": "module.m", "mode": mode, "type": kind, "name": "old", "instances": [{}]}
+        | {"provider": f'module.m.provider["registry.terraform.io/{source}"].west'}
+        for mode, kind, source in resources
+    ]
+    return json.dumps({"version": 4, "resources": entries})
+
+
+@pytest.mark.parametrize(
+    ("path", "backend"),
+    [
+        ("terraform.tfstate", None),
+        ("terraform.tfstate.d/staging/terraform.tfstate", None),
+        ("elsewhere.json", {"type": "local", "config": {"path": "elsewhere.json"}}),
+    ],
+)
+def test_a_resource_that_is_only_in_the_state(folder, path, backend):
+    folder.require(TELMATE, "3.0.2-rc04")
+    folder.write(".terraform/terraform.tfstate", json.dumps({"backend": backend}))
+    harmless = [
+        ("managed", "proxmox_vm_qemu", "telmate/proxmox"),
+        ("data", "proxmox_ha_groups", "telmate/proxmox"),
+        ("managed", "proxmox_lxc", "example/proxmox"),
+    ]
+    folder.write(path, state_with(*harmless, ("managed", "proxmox_lxc", "telmate/proxmox")))
+    said, _ = folder.refusal().splitlines()
+    assert f"{path} holds module.m.proxmox_lxc.old" in said
+
+    folder.write(path, state_with(*harmless))
+    assert folder.use().stderr == ""
+
+
+def test_a_state_that_is_damaged_or_left_behind_by_a_backend(folder):
+    folder.require(LIBVIRT)
+    folder.write("terraform.tfstate", '{"resources": [')
+    assert "warning: terraform.tfstate cannot be read" in folder.use().stderr
+
+    folder.write("terraform.tfstate", state_with(("managed", "libvirt_odd", LIBVIRT)))
+    folder.write(".terraform/terraform.tfstate", '{"backend": {"type": "s3"}}')
+    assert folder.use().stderr == ""
+
+
 def test_an_empty_folder(folder):
     assert "no .tf file" in folder.refusal()
 
