@@ -108,10 +108,14 @@ class Project:
 
     def plan(self, *args, **options):
         """The actions by address, such as {"a.b": ["delete", "create"]}, without the no-ops."""
-        self.run("plan", "-out=saved.plan", *args, **options)
-        changes = self.run("show", "-json", "saved.plan").json().get("resource_changes", [])
-        actions = {change["address"]: change["change"]["actions"] for change in changes}
-        return {address: what for address, what in actions.items() if what != ["no-op"]}
+        events = self.run("plan", "-json", *args, **options).json_lines()
+        changes = [event["change"] for event in events if event["type"] == "planned_change"]
+        actions = {change["resource"]["addr"]: change["action"] for change in changes}
+        return {
+            address: ["delete", "create"] if action == "replace" else [action]
+            for address, action in actions.items()
+            if action not in ("noop", "move", "import")
+        }
 
     def diagnostics(self):
         """What `validate` says: dicts with "severity", "summary", "detail" and "range"."""
