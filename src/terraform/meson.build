@@ -17,6 +17,7 @@ terraform_kit_library = shared_library(
     'plugin/validate.c',
     'plugin/value-path.c',
     'plugin/value.c',
+    'resources/common/advice.c',
     'resources/common/client.c',
     'resources/common/rows.c',
     'resources/common/vm-wait.c',

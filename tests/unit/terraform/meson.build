@@ -1,4 +1,4 @@
-foreach name : ['lifecycle', 'plan', 'value']
+foreach name : ['advice', 'lifecycle', 'plan', 'value']
   test(
     'terraform-' + name,
     executable('test-' + name, 'test-' + name + '.c', 'kit-support.c', dependencies: terraform_kit),

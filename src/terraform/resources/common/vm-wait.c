@@ -1,6 +1,7 @@
 /* Running a resource's wait, and turning its result into state and diagnostics. */
 #include "terraform/resources/common/vm-wait.h"
 
+#include "terraform/resources/common/advice.h"
 #include "terraform/resources/common/rule-lists.h"
 
 typedef struct {
@@ -230,14 +231,18 @@ bool vm_wait_report(const VmWait *wait, TfCall *call, const char *path, bool len
     for (size_t i = 0; i < guestip_result_get_n_warnings(result); i++) {
         g_autofree char *summary =
             g_strdup_printf("About the address of %s", guestip_result_get_name(result));
+        g_autofree char *warning =
+            advice_with_arguments(guestip_result_get_warning(result, i), call->resource);
 
-        tf_warning(call, path, summary, "%s", guestip_result_get_warning(result, i));
+        tf_warning(call, path, summary, "%s", warning);
     }
 
     const GuestipStatus status = guestip_result_get_status(result);
-    const char *message = guestip_result_get_message(result);
     if (status == GUESTIP_STATUS_READY)
         return true;
+
+    g_autofree char *message =
+        advice_with_arguments(guestip_result_get_message(result), call->resource);
     if (status == GUESTIP_STATUS_CANCELLED)
         return tf_error(call, path, "The wait for an address was interrupted", "%s", message);
 
@@ -276,6 +281,21 @@ static bool stored_addresses_hold(const GuestipResult *result, const TfValue *st
     return tf_count(state, "addresses") > 0;
 }
 
+static bool is_from_agent(const GuestipResult *result)
+{
+    return g_strcmp0(guestip_result_get_source(result), "agent") == 0;
+}
+
+/* No other source knows the names of a guest's interfaces. */
+static bool was_stored_from_agent(const TfValue *state)
+{
+    for (size_t i = 0; i < tf_count(state, "interfaces"); i++) {
+        if (tf_get_string(tf_item(state, "interfaces", i), "name"))
+            return tf_count(state, "addresses") > 0;
+    }
+    return false;
+}
+
 /* Only the agent's word shows that an address is gone: the other sources see just a part. */
 static bool addresses_are_certainly_gone(const GuestipResult *result)
 {
@@ -285,8 +305,7 @@ static bool addresses_are_certainly_gone(const GuestipResult *result)
     if (!reason)
         return false;
     return g_str_equal(reason, "no-such-vm") ||
-           (g_strv_contains(answered, reason) &&
-            g_strcmp0(guestip_result_get_source(result), "agent") == 0);
+           (g_strv_contains(answered, reason) && is_from_agent(result));
 }
 
 VmRefresh vm_wait_refresh(const VmWait *wait, TfValue *state)
@@ -298,6 +317,9 @@ VmRefresh vm_wait_refresh(const VmWait *wait, TfValue *state)
 
     const bool ready = guestip_result_get_status(wait->result) == GUESTIP_STATUS_READY;
     if (!ready && !addresses_are_certainly_gone(wait->result))
+        return VM_REFRESH_SILENT;
+    /* A guest that has moved to a static address leaves behind a lease that is still valid. */
+    if (ready && !is_from_agent(wait->result) && was_stored_from_agent(state))
         return VM_REFRESH_SILENT;
     vm_wait_store(wait, state);
     return ready ? VM_REFRESH_RENEWED : VM_REFRESH_LOST;

@@ -1,4 +1,5 @@
 /* guestip_wait, the resource and the data source. */
+#include "terraform/resources/common/advice.h"
 #include "terraform/resources/common/vm-wait.h"
 #include "terraform/resources/guestip/provider.h"
 
@@ -64,13 +65,23 @@ static const TfAttribute attributes[] = {
     { 0 },
 };
 
+/* A pattern may since have come to match more VMs, and in one look it matches none that is off.
+ * So once it has chosen a VM, that one is looked at. */
+static const char *vm_to_look_for(const TfValue *arguments)
+{
+    const char *vm = tf_get_string(arguments, "vm");
+    const char *id = tf_get_string(arguments, "id");
+
+    return vm && id && strpbrk(vm, "*?[") ? id : vm;
+}
+
 static bool add_target(TfCall *call, const TfValue *arguments, GuestipRequest *request,
                        GError **error)
 {
     g_autoptr(GuestipError) problem = NULL;
 
     if (guestip_request_add_vm(request, tf_get_nonempty(arguments, "uri"),
-                               tf_get_string(arguments, "vm"), &problem))
+                               vm_to_look_for(arguments), &problem))
         return true;
     propagate_guestip_error(problem, error);
     return tf_blame(call, "vm");
@@ -169,6 +180,13 @@ static bool wait_until_ready(TfCall *call, GError **error)
 }
 
 /* A refresh that cannot ask must not stand in the way of a plan, least of all a destroy. */
+static void warn_unchecked(TfCall *call, const char *why)
+{
+    g_autofree char *advice = advice_with_arguments(why, call->resource);
+
+    tf_warning(call, NULL, "The stored address could not be checked", "%s", advice);
+}
+
 static void warn_unless_guest_is_just_quiet(TfCall *call, const GuestipResult *result)
 {
     static const char *const faults[] = { "unreachable", "denied", "untrusted", "ambiguous-vm",
@@ -176,8 +194,7 @@ static void warn_unless_guest_is_just_quiet(TfCall *call, const GuestipResult *r
     const char *reason = guestip_result_get_reason(result);
 
     if (reason && g_strv_contains(faults, reason))
-        tf_warning(call, NULL, "The stored address could not be checked", "%s",
-                   guestip_result_get_message(result));
+        warn_unchecked(call, guestip_result_get_message(result));
 }
 
 /* Removing the resource from the state makes the next apply wait again. */

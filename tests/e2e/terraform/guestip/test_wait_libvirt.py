@@ -1,8 +1,26 @@
 """guestip_wait on real guests."""
 
-from support.terraform import Project, find_program
+from support.terraform import Project, find_program, flowed
 
 WEB = "guestip_wait.web"
+
+
+def check_ports(guest, project):
+    """One apply, in which the waits for what the guest does not serve time out."""
+    guest.run("start_ssh; after 0 nc -ll -p 2222 -e echo HTTP/1.1")
+    waits = {
+        "open": "port = 2222",
+        "ssh": "ssh = true",
+        "closed": "port = 2223\ntimeout = 3",
+        "not_ssh": "port = 2222\nssh = true\ntimeout = 3",
+    }
+    template = 'resource "guestip_wait" "{}" {{\nvm = "web"\n{}\n}}\n'
+    project.write("".join(template.format(*wait) for wait in waits.items()), "ports.tf")
+
+    assert flowed(project.apply(status=1)).count("Timed out waiting for an address") == 2
+    assert set(project.instances()) == {WEB, "guestip_wait.open", "guestip_wait.ssh"}
+    kept = "".join(template.format(name, waits[name]) for name in ("open", "ssh"))
+    project.write(kept, "ports.tf")
 
 
 def test_a_guest_through_boot_change_power_off_and_replacement(lab, tofu, tmp_path, environment):
@@ -17,7 +35,7 @@ def test_a_guest_through_boot_change_power_off_and_replacement(lab, tofu, tmp_pa
     """
     apply = tofu.write(text).start_apply()
     apply.wait_for_stdout("Creating")
-    guest = lab.guest("web", nics=["bridge"])
+    guest = lab.guest("web", nics=["network"])
     assert apply.finish().returncode == 0
     assert tofu.outputs() == {"address": guest.ipv4()}
     assert tofu.attributes(WEB)["id"] == guest.uuid
@@ -28,10 +46,18 @@ def test_a_guest_through_boot_change_power_off_and_replacement(lab, tofu, tmp_pa
     assert terraform.outputs() == tofu.outputs()
 
     guest.wait_for_agent("connected")
-    guest.run("ip -4 addr flush dev eth0; ip addr add 192.0.2.222/24 dev eth0")
+    static = guest.ipv4().rpartition(".")[0] + ".222"
+    guest.run(f"stop_dhcp; ip -4 addr flush dev eth0; ip addr add {static}/24 dev eth0")
     for project in (tofu, terraform):
         project.apply()
-        assert project.outputs() == {"address": "192.0.2.222"}
+        assert project.outputs() == {"address": static}
+
+    check_ports(guest, terraform)
+
+    # The old lease is still valid, and is now all that there is to see.
+    guest.run("stop_agent")
+    guest.wait_for_agent("disconnected")
+    tofu.assert_no_changes()
 
     guest.destroy()
     tofu.assert_no_changes()

@@ -54,6 +54,17 @@ def test_refresh_of_a_vm_that_is_off_and_then_of_one_that_is_gone(tofu, pve):
     assert tofu.plan() == {WEB: ["create"]}
 
 
+def test_a_pattern_stays_with_the_vm_that_it_chose(tofu, pve):
+    vm = pve.add_vm(100, "web-1")
+    tofu.write(provider(pve) + 'resource "guestip_wait" "web" { vm = "web-*" }').apply()
+
+    vm.stop()
+    pve.add_vm(101, "web-2")
+    pve.add_vm(102, "web-3")
+    pve.refresh_statistics()
+    tofu.assert_no_changes()
+
+
 def test_import_by_id_on_the_providers_hypervisor(tofu, pve):
     vm = pve.add_vm(100, "web")
     tofu.write(provider(pve) + WAIT).run("import", WEB, "100")
@@ -65,6 +76,8 @@ def test_refusals_are_explained_without_the_secret(tofu, pve):
     pve.add_vm(100, "web")
     result = tofu.write(provider(pve, ca_file="") + WAIT).apply(status=1)
     assert "untrusted" in flowed(result)
+    assert f'fingerprint = "{pve.fingerprint}"' in flowed(result)
+    assert "the provider's `ca_file`" in flowed(result)
     assert pve.requests == []
 
     wrong = pve.token.partition("=")[0] + "=hunter2"

@@ -1,0 +1,56 @@
+"""The arguments that ask for more than an address. For ports, see test_wait_libvirt.py."""
+
+from sim.network import Route, interface, linux
+from support.terraform import flowed
+
+MAC = "52:54:00:00:00:01"
+RESULT = "/run/cloud-init/result.json"
+
+
+def having(address):
+    return linux(interface("eth0", MAC, address))
+
+
+def write_waits(project, **waits):
+    """Each wait is an agent and its arguments."""
+    template = 'resource "guestip_wait" "{}" {{\nuri = "{.uri}"\n{}\n}}\n'
+    return project.write("".join(template.format(name, *wait) for name, wait in waits.items()))
+
+
+def test_each_option_passes_over_the_first_address(tofu, listen):
+    two_nics = [*having("10.0.0.5/24"), interface("eth1", "52:54:00:00:00:02", "192.0.2.7/24")]
+    routed = listen("routed", interfaces=two_nics, routes=[Route("eth1", "0.0.0.0/0", "192.0.2.1")])
+    moving = listen("moving", interfaces=having("10.0.0.5/24"))
+    moving.when_asked(2, interfaces=having("192.0.2.7/24"))
+    booting = listen(
+        "booting", interfaces=having("10.0.0.5/24"), files={"/run/cloud-init/enabled": ""}
+    )
+
+    apply = write_waits(
+        tofu,
+        routable=(routed, "routable = true"),
+        settle=(moving, 'settle = "500ms"'),
+        cloud_init=(booting, "cloud_init = true"),
+    ).start_apply()
+    booting.wait_asked(1, "guest-file-open")
+    booting.set(interfaces=having("192.0.2.7/24"), files={RESULT: '{"v1": {"errors": []}}'})
+
+    assert apply.finish().returncode == 0
+    found = [instance["attributes"]["address"] for instance in tofu.instances().values()]
+    assert found == ["192.0.2.7"] * 3
+
+    # A refresh asks for none of them again, but for the gateway.
+    booting.set(files={})
+    tofu.assert_no_changes()
+
+
+def test_the_next_step_names_arguments_and_not_options(tofu, listen):
+    agent = listen(interfaces=having("10.0.0.5/24"))
+    absent = listen("absent")
+    absent.close()
+    waits = {"plain": (agent, "cloud_init = true"), "absent": (absent, "")}
+
+    said = flowed(write_waits(tofu, **waits).apply(status=1))
+    assert "`cloud_init`" in said
+    assert "`await_start = true`" in said
+    assert " --" not in said

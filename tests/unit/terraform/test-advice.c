@@ -1,0 +1,47 @@
+/* The command's options, as a Terraform user is told of them. */
+#include "terraform/resources/common/advice.h"
+
+#define PIN \
+    "00:11:22:33:44:55:66:77:88:99:AA:BB:CC:DD:EE:FF:" \
+    "00:11:22:33:44:55:66:77:88:99:AA:BB:CC:DD:EE:FF"
+
+typedef struct {
+    const char *name;
+    const char *resource;
+    const char *text;
+    const char *expected;
+} AdviceCase;
+
+static const AdviceCase cases[] = {
+    { "/advice/family", "libvirt_domain", "If IPv6 will do: -6",
+      "If IPv6 will do: wait_for_ipv6 = [[\"!link\"]] in the NIC's block" },
+    { "/advice/selector", "guestip_wait", "At once: --nic br0\nMore.",
+      "At once: network_device { nic = \"br0\" }\nMore." },
+    { "/advice/quoted-selector", "guestip_wait", "At once: --nic 'Ethernet 2'",
+      "At once: network_device { nic = \"Ethernet 2\" }" },
+    { "/advice/option-alone", "guestip_wait", "Give --nic one that it has: 0.",
+      "Give `network_device.nic` one that it has: 0." },
+    { "/advice/fingerprint", "proxmox_vm_qemu", "If so, use --fingerprint " PIN ".",
+      "If so, use fingerprint = \"" PIN "\" in the provider block." },
+    { "/advice/argument-of-another-resource", "libvirt_domain", "An agent would, and --port too.",
+      "An agent would, and a guestip_wait's `port` too." },
+    { "/advice/other-words-stay", "guestip_wait", "a--port: -42 --ports, virsh list --all \xff",
+      "a--port: -42 --ports, virsh list --all \xff" },
+};
+
+static void test_advice(const void *data)
+{
+    const AdviceCase *row = data;
+    const TfResource resource = { .name = row->resource };
+    g_autofree char *advice = advice_with_arguments(row->text, &resource);
+
+    g_assert_cmpstr(advice, ==, row->expected);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        g_test_add_data_func(cases[i].name, &cases[i], test_advice);
+    return g_test_run();
+}
