@@ -1,6 +1,7 @@
 /* Blocking requests over the connection that the waits use, and their time limits. */
 #include "terraform/resources/proxmox/job.h"
 
+#include "terraform/resources/common/advice.h"
 #include "wait/borrow.h"
 
 #include <string.h>
@@ -195,8 +196,11 @@ bool job_send(Job *job, const ProxmoxRequest *request, json_object **data, GErro
 
     cluster_log_request(job->cluster, request->method ?: "GET", request->path, reply->status);
     note_refused_parameter(job, reply);
-    if (reply->error)
-        return job_fail(error, classify_reply(reply), "%s", reply->error->message);
+    if (reply->error) {
+        g_autofree char *message = advice_with_arguments(reply->error->message, NULL);
+
+        return job_fail(error, classify_reply(reply), "%s", message);
+    }
     if (data)
         *data = g_steal_pointer(&reply->data);
     return true;

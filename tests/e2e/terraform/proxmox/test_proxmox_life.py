@@ -286,6 +286,16 @@ def test_one_familys_credentials_never_go_to_the_others_address(tofu, pve):
     assert "belong to different families" in said
 
 
+def test_an_unknown_certificate_is_refused_with_the_argument_that_would_trust_it(tofu, pve):
+    tofu.write(bpg("a", source=None))
+
+    said = flowed(tofu.apply(status=1, env={"PROXMOX_VE_INSECURE": "false"}))
+
+    assert "fingerprint" in said
+    assert "--fingerprint" not in said
+    assert not pve.requests
+
+
 def test_telmates_provider_block(tofu, pve, site):
     token_id, secret = pve.token.split("=")
     site.log_in(PM_API_TOKEN_SECRET=secret + "\n")
