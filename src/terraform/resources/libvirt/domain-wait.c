@@ -133,7 +133,7 @@ static bool still_hold(const TfValue *nic, const char *const *found)
     return any_usable;
 }
 
-static void store_addresses(TfCall *call, const GuestipResult *result, bool afresh)
+static void store_addresses(TfCall *call, const GuestipResult *result, bool only_blanks)
 {
     size_t n_conditions = 0;
 
@@ -145,7 +145,7 @@ static void store_addresses(TfCall *call, const GuestipResult *result, bool afre
 
         if (tf_get_bool(nic, "addresses_configured"))
             continue;
-        if (afresh ? tf_count(nic, "addresses") == 0 : *found && !still_hold(nic, found))
+        if (only_blanks ? tf_count(nic, "addresses") == 0 : *found && !still_hold(nic, found))
             tf_set_strv(nic, "addresses", found);
     }
 }
@@ -193,8 +193,9 @@ bool domain_look(TfCall *call, GError **error)
     if (!wait)
         return false;
 
-    if (vm_wait_has_conditions(wait))
-        vm_wait_refresh(wait, call->state);
-    store_addresses(call, vm_wait_get_result(wait), false);
+    /* While the agent is silent, an old lease must not overrule what it has said. */
+    const bool silent =
+        vm_wait_has_conditions(wait) && vm_wait_refresh(wait, call->state) == VM_REFRESH_SILENT;
+    store_addresses(call, vm_wait_get_result(wait), silent);
     return true;
 }
