@@ -6,6 +6,8 @@
 enum {
     /* Short enough for a proxy's idle limit; each poll also keeps the session alive. */
     POLL_SECONDS = 45,
+    /* Left to itself, a server may send more at once than a reply's limit allows. */
+    VMS_PER_PAGE = 100,
     /* A server that ends polls early, with nothing to say, is not asked more often than this. */
     EMPTY_POLL_PAUSE_MS = 250,
     /* A cancellation can overtake the poll that it is meant for. */
@@ -139,8 +141,10 @@ static void poll_now(void *data)
     const int seconds = run->is_waiting ? POLL_SECONDS : 0;
     g_autoptr(GString) arguments = g_string_new(NULL);
     soap_add_text(arguments, "version", run->version ? run->version : "");
-    g_string_append_printf(arguments, "<options><maxWaitSeconds>%d</maxWaitSeconds></options>",
-                           seconds);
+    g_string_append_printf(arguments,
+                           "<options><maxWaitSeconds>%d</maxWaitSeconds>"
+                           "<maxObjectUpdates>%d</maxObjectUpdates></options>",
+                           seconds, VMS_PER_PAGE);
 
     const Call call = { "WaitForUpdatesEx", "PropertyCollector", run->objects[COLLECTOR],
                         arguments->str, seconds };
