@@ -18,6 +18,7 @@ def test_many_vms_share_one_session_and_one_poll(server, client):
 
     found = {vm["vm"]: vm["address"] for vm in waiting.finish().json_lines()}
     assert found == {f"web-{n}": f"192.0.2.{n + 1}" for n in range(20)}
+    server.wait_until(lambda: not server.sessions)
     assert [server.count(m) for m in ("Login", "CreatePropertyCollector", "Logout")] == [1, 1, 1]
 
 

@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from lab.tools import until
 from sim.vsphere.values import default_route, fields
 from support.outcomes import assert_ready, assert_unready
 from support.paths import ROOT
@@ -22,7 +23,7 @@ def test_waits_for_tools_and_then_for_a_usable_address(simulator, esx):
 
     match = assert_ready(waiting.finish(), "192.0.2.10", source="agent")["matches"][0]
     assert (match["nic"], match["interface"], match["prefix"]) == (0, None, 24)
-    assert vcsim.other_sessions() == []
+    until(lambda: not vcsim.other_sessions(), "the logout")
 
 
 def test_every_way_of_naming_a_vm(vcsim):
@@ -87,7 +88,7 @@ def test_logs_in_again_and_logs_out_after_ctrl_c(vcsim):
 
     watching.send_signal(signal.SIGINT)
     assert watching.finish().returncode == 130
-    assert vcsim.other_sessions() == []
+    until(lambda: not vcsim.other_sessions(), "the logout")
 
 
 def test_a_wrong_password(vcsim):

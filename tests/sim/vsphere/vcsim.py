@@ -14,7 +14,7 @@ from xml.sax.saxutils import escape
 
 from sim.vsphere.values import TOOLS_RUNNING, envelope, fields, net
 
-USER = "guestip@vsphere.local"
+USER = "guestip"
 PASSWORD = "p<a&s'\"]]>ß"
 SOURCE = Path(__file__).with_name("main.go")
 GOPATH = Path("/usr/share/gocode")
