@@ -5,6 +5,8 @@
  *
  * Ownership. Arguments are copied. You free an error, and any returned object that is not const,
  * with its _free(), which accepts NULL. A const result lives as long as the object it came from.
+ * Results, events and errors outlive their wait and their client. No other pointer that you pass
+ * may be NULL, unless its function says so.
  *
  * Errors. A failed call returns false or NULL, changes nothing, and sets *error unless error is
  * NULL. A VM that is missing, off or late is no error: its result has a status and a reason.
@@ -54,8 +56,8 @@ GUESTIP_API void guestip_error_free(GuestipError *error);
 typedef struct GuestipRequest GuestipRequest;
 
 typedef enum {
-    GUESTIP_MODE_WAIT = 0,  /**< until each VM is ready, failed or timed out; 5 minutes at most */
-    GUESTIP_MODE_GET = 1,   /**< one look, 10 s at most; a pattern leaves out VMs that are off */
+    GUESTIP_MODE_WAIT = 0,  /**< until each VM is ready, failed or timed out; by default 5 min */
+    GUESTIP_MODE_GET = 1,   /**< one look, by default 10 s; a pattern skips VMs that are off */
     GUESTIP_MODE_LIST = 2,  /**< like GET, but a pattern takes VMs that are off too */
     GUESTIP_MODE_WATCH = 3, /**< reports each change, until cancelled, denied or untrusted */
 } GuestipMode;
@@ -267,7 +269,8 @@ GUESTIP_API GuestipClient *guestip_client_new(GuestipError **error);
 /** Logs out and disconnects, within 200 ms. Free the client's waits first. */
 GUESTIP_API void guestip_client_free(GuestipClient *client);
 
-/** Applies to waits started later; NULL unsets. An error never quotes a credential. */
+/** Applies to waits started later; NULL unsets. An error never quotes a credential. Connections
+ *  made with earlier settings last as the client does, so renew one whose tokens rotate often. */
 GUESTIP_API bool guestip_client_set(GuestipClient *client, GuestipSetting setting,
                                     const char *value, GuestipError **error);
 
@@ -289,7 +292,8 @@ GUESTIP_API void guestip_client_set_libvirt_events(GuestipClient *client,
                                                    GuestipLibvirtEvents events);
 
 /** Blocks until each VM is ready, failed, timed out or cancelled, and gives a result for each, in
- *  the order of the targets. cancel may be NULL. Not for GUESTIP_MODE_WATCH. */
+ *  the order of the targets. A VM named twice has one result. A target that finds no VM has one
+ *  too, and so has a count that is not reached. cancel may be NULL. Not for GUESTIP_MODE_WATCH. */
 GUESTIP_API GuestipResults *guestip_client_wait(GuestipClient *client,
                                                 const GuestipRequest *request,
                                                 GuestipCancel *cancel, GuestipError **error);
