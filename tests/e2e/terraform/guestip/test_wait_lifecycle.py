@@ -59,11 +59,7 @@ def test_refresh_keeps_what_holds_and_follows_what_changed(tofu, listen):
     agent.set(interfaces=having("169.254.7.7/16"))
     assert tofu.plan() == {WEB: ["create"]}
 
-
-def test_refresh_keeps_the_address_of_a_silent_or_unreachable_guest(tofu, listen):
-    agent = listen(interfaces=having("10.0.0.5/24"))
-    tofu.write(wait_for(agent.uri) + 'output "all" { value = guestip_wait.web }').apply()
-
+    # That plan stored nothing, so a guest that is silent or out of reach has an address to keep.
     agent.set(hung=True)
     assert "Warning" not in tofu.assert_no_changes().stdout
 

@@ -42,27 +42,22 @@ def test_fifty_waits_share_a_login_and_a_few_connections(project, pve):
 
 
 def test_refresh_of_a_vm_that_is_off_and_then_of_one_that_is_gone(tofu, pve):
+    """A pattern stays with the VM that it chose, whatever else comes to match."""
     vm = pve.add_vm(100, "web")
-    tofu.write(provider(pve) + WAIT + 'output "all" { value = guestip_wait.web }').apply()
-    assert tofu.attributes(WEB)["address"] == vm.dhcp_address()
-
-    vm.stop()
-    tofu.assert_no_changes()
-
-    vm.delete()
-    pve.refresh_statistics()
-    assert tofu.plan() == {WEB: ["create"]}
-
-
-def test_a_pattern_stays_with_the_vm_that_it_chose(tofu, pve):
-    vm = pve.add_vm(100, "web-1")
-    tofu.write(provider(pve) + 'resource "guestip_wait" "web" { vm = "web-*" }').apply()
+    by_pattern = 'resource "guestip_wait" "pattern" { vm = "web*" }\n'
+    output = 'output "all" { value = [guestip_wait.web, guestip_wait.pattern] }'
+    tofu.write(provider(pve) + WAIT + by_pattern + output).apply()
+    assert [wait["address"] for wait in tofu.outputs()["all"]] == [vm.dhcp_address()] * 2
 
     vm.stop()
     pve.add_vm(101, "web-2")
     pve.add_vm(102, "web-3")
     pve.refresh_statistics()
     tofu.assert_no_changes()
+
+    vm.delete()
+    pve.refresh_statistics()
+    assert tofu.plan() == {WEB: ["create"], "guestip_wait.pattern": ["create"]}
 
 
 def test_import_by_id_on_the_providers_hypervisor(tofu, pve):

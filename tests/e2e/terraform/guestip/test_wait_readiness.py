@@ -4,7 +4,8 @@ from sim.network import Route, interface, linux
 from support.terraform import flowed
 
 MAC = "52:54:00:00:00:01"
-RESULT = "/run/cloud-init/result.json"
+RUNNING = {"/run/cloud-init/enabled": ""}
+FINISHED = RUNNING | {"/run/cloud-init/result.json": '{"v1": {"errors": []}}'}
 
 
 def having(address):
@@ -22,9 +23,7 @@ def test_each_option_passes_over_the_first_address(tofu, listen):
     routed = listen("routed", interfaces=two_nics, routes=[Route("eth1", "0.0.0.0/0", "192.0.2.1")])
     moving = listen("moving", interfaces=having("10.0.0.5/24"))
     moving.when_asked(2, interfaces=having("192.0.2.7/24"))
-    booting = listen(
-        "booting", interfaces=having("10.0.0.5/24"), files={"/run/cloud-init/enabled": ""}
-    )
+    booting = listen("booting", interfaces=having("10.0.0.5/24"), files=RUNNING)
 
     apply = write_waits(
         tofu,
@@ -33,13 +32,13 @@ def test_each_option_passes_over_the_first_address(tofu, listen):
         cloud_init=(booting, "cloud_init = true"),
     ).start_apply()
     booting.wait_asked(1, "guest-file-open")
-    booting.set(interfaces=having("192.0.2.7/24"), files={RESULT: '{"v1": {"errors": []}}'})
+    booting.set(interfaces=having("192.0.2.7/24"), files=FINISHED)
 
     assert apply.finish().returncode == 0
     found = [instance["attributes"]["address"] for instance in tofu.instances().values()]
     assert found == ["192.0.2.7"] * 3
 
-    # A refresh asks for none of them again, but for the gateway.
+    # A refresh does not ask after cloud-init again.
     booting.set(files={})
     tofu.assert_no_changes()
 
