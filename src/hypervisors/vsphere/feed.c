@@ -10,6 +10,8 @@ enum {
     VMS_PER_PAGE = 100,
     /* A server that ends polls early, with nothing to say, is not asked more often than this. */
     EMPTY_POLL_PAUSE_MS = 250,
+    /* News is judged and reported before the next poll is sent. */
+    NEWS_HEAD_START_MS = 5,
     /* A cancellation can overtake the poll that it is meant for. */
     CANCEL_AGAIN_MS = 500,
 
@@ -155,9 +157,13 @@ static void schedule_poll(Feed *feed, bool had_news)
 {
     const Run *run = &feed->run;
     const int64_t spent = loop_now(feed->loop) - run->polled_at;
-    const bool is_idle = !had_news && !run->is_behind;
 
-    timer_start(&feed->next_poll, is_idle ? MAX(0, MILLISECONDS(EMPTY_POLL_PAUSE_MS) - spent) : 0);
+    if (run->is_behind || !run->is_whole)
+        timer_start(&feed->next_poll, 0);
+    else if (had_news)
+        timer_start(&feed->next_poll, MILLISECONDS(NEWS_HEAD_START_MS));
+    else
+        timer_start(&feed->next_poll, MAX(0, MILLISECONDS(EMPTY_POLL_PAUSE_MS) - spent));
 }
 
 static bool take_updates(Feed *feed, const xmlNode *updates)
