@@ -5,11 +5,14 @@ They test the last commit, not the working tree.
 
 import pytest
 
+from lab import Lab
 from support.machines import overlay_machine
 from support.paths import ROOT
 
 pytestmark = [pytest.mark.long, pytest.mark.plain]
 
+# By TCP: on its socket, the lab's libvirtd refuses a user whom only the machine knows.
+TARGET = f"{Lab.remote_uri}#web"
 PROJECT = """
 terraform {
   required_providers {
@@ -19,11 +22,11 @@ terraform {
   }
 }
 resource "guestip_wait" "web" {
-  uri = "qemu:///system"
+  uri = "URI"
   vm  = "web"
 }
 output "address" { value = guestip_wait.web.address }
-"""
+""".replace("URI", Lab.remote_uri)
 
 
 @pytest.fixture
@@ -42,11 +45,11 @@ def use_without_a_build_tree(machine, lab):
     machine.run(f"[ ! -d '{ROOT}' ] || mount -t tmpfs hidden '{ROOT}'")
     guest = lab.guest("web", nics=["bridge"])
 
-    answer = machine.run("guestip wait -q qemu:///system#web", "newcomer")
+    answer = machine.run(f"guestip wait -q {TARGET}", "newcomer")
     assert answer == guest.ipv4() + "\n"
 
     machine.run("cc wait.c $(pkg-config --cflags --libs guestip) -o wait", "newcomer")
-    assert machine.run("./wait qemu:///system#web", "newcomer") == answer
+    assert machine.run(f"./wait {TARGET}", "newcomer") == answer
 
     for program in ("tofu", "terraform"):
         machine.run(f"mkdir {program}; echo '{PROJECT}' >{program}/main.tf", "newcomer")
@@ -58,7 +61,7 @@ def use_without_a_build_tree(machine, lab):
 
 
 def test_make_and_sudo_make_install(machine, lab):
-    listing = "find /usr/local -maxdepth 4 | sort"
+    listing = "find /usr/local -maxdepth 4 | sort | cksum"
     before = machine.run(listing)
 
     machine.run("cd guestip; make", "newcomer")

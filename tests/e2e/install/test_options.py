@@ -1,5 +1,7 @@
 """Each Meson option leaves its part out, with the libraries that only it needs."""
 
+import re
+
 import pytest
 
 from support.machines import HOURS
@@ -48,12 +50,13 @@ def build(tmp_path_factory):
 @pytest.mark.parametrize("off", [PARTS, *([part] for part in PARTS)], ids="-".join)
 def test_leaving_out(off, build, environment, tmp_path):
     options = [f"-D{part}={'disabled' if part in off else 'enabled'}" for part in PARTS]
-    meson("configure", build, *options)
+    log = meson("setup", "--reconfigure", build, ROOT, *options).stdout
     meson("install", "-C", build, "--destdir", tmp_path)
 
     installed = {path.name for path in tmp_path.rglob("*")} & FILES.keys()
     assert installed == {name for name, needs in FILES.items() if needs.isdisjoint(off)}
-    used = {each["name"] for each in meson("introspect", "--dependencies", build).json()}
+    used = set(re.findall(r"[Dd]ependency (\S+) found", log))
+    assert "glib-2.0" in used
     assert not {name for name in used & LIBRARIES.keys() if LIBRARIES[name].issubset(off)}
 
     for name in BACK_ENDS.keys() & off:
