@@ -159,8 +159,9 @@ static bool set_trust(TfCall *call, const Family *family)
         cluster->client, given ? tf_get_bool(given, NULL)
                                : proxmox_boolean(from_environment(&family->insecure), false));
     if (g_strcmp0(tf_get_string(call->config, "min_tls"), "1.3") == 0) {
-        tf_warning(call, "min_tls", "min_tls is not enforced",
-                   "TLS 1.3 is used where the server has it, but an older version is not refused.");
+        return tf_error(call, "min_tls", "TLS 1.3 cannot be demanded",
+                        "It is used where the server has it, but 1.2 is accepted too. Unset "
+                        "min_tls and PROXMOX_VE_MIN_TLS, or set 1.2.");
     }
     return set(call, GUESTIP_SETTING_CA_FILE, tf_get_nonempty(call->config, "ca_file"),
                "ca_file") &&

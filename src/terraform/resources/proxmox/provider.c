@@ -53,9 +53,8 @@ const TfAttribute provider_attributes[] = {
       .doc = "Not needed: the ticket is renewed first, which gives a new one." },
     { "insecure", &tf_bool, TF_OPTIONAL,
       .doc = "Accepts any certificate; or `PROXMOX_VE_INSECURE`. Prefer `fingerprint`." },
-    { "min_tls", &tf_string, TF_OPTIONAL, .one_of = "1.0,1.1,1.2,1.3",
-      .doc = "Not enforced, which `1.3` warns of: the highest version that both sides have is "
-             "used, down to the lowest that the system allows." },
+    { "min_tls", &tf_string, TF_OPTIONAL, BPG_VARIABLE("MIN_TLS"), .one_of = "1.0,1.1,1.2,1.3",
+      .doc = "Nothing below TLS 1.2 is ever used. `1.3` cannot be demanded, and is an error." },
     { "random_vm_ids", &tf_bool, TF_OPTIONAL,
       .doc = "A VM with no id gets a random free one instead of the lowest." },
     { "random_vm_id_start", &tf_int, TF_OPTIONAL, .default_text = "10000", .min = FIRST_VM_ID,
@@ -77,7 +76,7 @@ const TfAttribute provider_attributes[] = {
     { "pm_password", &tf_string, SECRET, .doc = "That user's; or `PM_PASS`." },
     { "pm_tls_insecure", &tf_bool, TF_OPTIONAL,
       .doc = "Accepts any certificate; or `PM_TLS_INSECURE`. Prefer `fingerprint`." },
-    { "pm_http_headers", &tf_string, TF_OPTIONAL,
+    { "pm_http_headers", &tf_string, SECRET,
       .doc = "`NAME,VALUE[,NAME,VALUE]...`, for a proxy in front; or `PM_HTTP_HEADERS`." },
     { "pm_parallel", &tf_int, TF_OPTIONAL, .min = 1, .max = G_MAXINT32,
       .doc = "How many VMs are changed at once; by default any number. Waits for addresses do "

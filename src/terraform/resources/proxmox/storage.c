@@ -30,6 +30,21 @@ bool validate_file_name(const TfValue *value, GError **error)
     return false;
 }
 
+/* Proxmox leaves snippets and backups out of the list, silently, for a user who does not manage the
+ * storage. Reading its definition takes the same privilege, and is refused aloud. */
+static bool confirm_absence(Job *job, const StorageFile *file, GError **error)
+{
+    if (storage_takes_by_api(file->content))
+        return true;
+
+    g_autofree char *path = proxmox_path("storage", file->storage, NULL);
+    g_autoptr(json_object) definition = job_get(job, path, NULL, error);
+
+    if (!definition)
+        g_prefix_error(error, "Cannot tell whether %s has %s. ", file->storage, file->name);
+    return definition != NULL;
+}
+
 bool storage_find(Job *job, const StorageFile *file, int64_t *size, GError **error)
 {
     g_autofree char *path =
@@ -44,7 +59,7 @@ bool storage_find(Job *job, const StorageFile *file, int64_t *size, GError **err
         if (g_strcmp0(json_member_string(entry, "volid"), volume) == 0)
             *size = json_member_int(entry, "size", 0);
     }
-    return files != NULL;
+    return files && (*size >= 0 || confirm_absence(job, file, error));
 }
 
 bool storage_confirm(Job *job, const StorageFile *file, int64_t *size, GError **error)

@@ -13,6 +13,7 @@ from support.proxmox_site import (
     telmate,
     telmate_disk,
 )
+from support.terraform import flowed
 
 TEXT = "a,b=c&onboot=1;x\nlock: backup\n[PENDING]\né 日本 %41 + \"q\" 'r'"
 KEY = PUBLIC_KEY + " é,x=1&y+z"
@@ -72,6 +73,9 @@ def test_what_cannot_work_is_refused_by_validate_at_its_line(tofu):
         + bpg("slot", block("disk", interface="scsi31"))
         + bpg("twice", block("disk", interface="ide3") + block("cdrom", file_id="none"))
         + bpg("rule", block("network_device", wait_for_ipv4=[["fd00::/8"]]))
+        + bpg("option", block("disk", interface="scsi0", datastore_id="--target-disk=scsi0"))
+        + bpg("macs", 'mac_addresses = ["BC:24:11:00:00:01"]')
+        + bpg("nomacs", "mac_addresses = []")
         + bpg("time", block("agent", timeout="soon"))
         + bpg("watchdog", block("watchdog", enabled=True))
         + telmate("size", drives=telmate_disk(size="big"))
@@ -93,6 +97,8 @@ def test_what_cannot_work_is_refused_by_validate_at_its_line(tofu):
             'interface = "scsi31"': "scsi0-30",
             f'resource "{BPG}" "twice" {{': "ide3 is already declared",
             'wait_for_ipv4 = [["fd00::/8"]]': "fd00::/8",
+            'datastore_id = "--target-disk=scsi0"': "name of a storage",
+            'mac_addresses = ["BC:24:11:00:00:01"]': "network_device",
             'timeout = "soon"': "soon",
             f'resource "{BPG}" "watchdog" {{': "does not implement watchdog",
             'size = "big"': "big",
@@ -150,3 +156,28 @@ def test_a_missing_privilege_is_shown_at_the_attribute_that_needs_it(tofu, pve):
     diagnostics = apply_diagnostics(tofu, env={"PROXMOX_VE_API_TOKEN": token})
 
     assert_faults(tofu, diagnostics, {"floating = 4096": "VM.Config.Memory"})
+
+
+def test_a_drive_setting_that_can_have_no_effect_is_warned_of(tofu):
+    tofu.write(
+        bpg("a", block("disk", interface="virtio0", ssd=True, iothread=True))
+        + telmate("b", drives=telmate_disk("sata0", iothread=True, iso="local:iso/a.iso"))
+    )
+
+    assert {(found["severity"], found["detail"]) for found in tofu.diagnostics()} == {
+        ("warning", "Proxmox has no ssd for a disk in virtio0."),
+        ("warning", "Proxmox has no iothread for a disk in sata0."),
+        ("warning", "Only a cdrom drive takes iso."),
+    }
+
+
+def test_a_demand_for_tls_1_3_is_refused_before_any_request(tofu, pve):
+    tofu.write(bpg("a"))
+    by_variable = tofu.run("plan", status=1, env={"PROXMOX_VE_MIN_TLS": "1.3"})
+    by_argument = tofu.write('provider "proxmox" { min_tls = "1.3" }' + bpg("a")).run(
+        "plan", status=1
+    )
+
+    assert "TLS 1.3 cannot be demanded" in flowed(by_variable)
+    assert "TLS 1.3 cannot be demanded" in flowed(by_argument)
+    assert not pve.requests

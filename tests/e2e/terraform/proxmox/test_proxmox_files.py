@@ -218,3 +218,15 @@ def test_the_list_of_vms(tofu, pve):
     ]
     pve.nodes["pve2"].go_offline()
     assert "pve2 is left out" in flowed(tofu.apply(f"-target=data.{source}.all"))
+
+
+def test_a_snippet_that_the_token_may_not_see_is_not_read_as_deleted(tofu, pve, site):
+    site.serve_ssh()
+    tofu.write(PROVIDER + snippet("a")).apply()
+    privileges = set(pve.access.all_privileges) - {"Datastore.Allocate"}
+    modest = {"PROXMOX_VE_API_TOKEN": pve.access.add_token("modest@pve!t", privileges)}
+
+    said = flowed(tofu.apply("-refresh-only", status=1, env=modest))
+
+    assert "Datastore.Allocate" in said
+    assert list(tofu.instances()) == [f"{FILE}.a"]

@@ -233,3 +233,36 @@ def test_a_protected_vm_is_not_even_stopped_and_a_taken_id_needs_force_create(to
     assert "is protected" in flowed(tofu.destroy(status=1))
     assert pve.vm("safe").running
     assert theirs.running
+
+
+def test_an_inherited_efi_disk_stays_unless_its_keys_change_and_the_plan_says_so(tofu, pve):
+    def configuration(kept="", remade=""):
+        return bpg("kept", kept) + bpg("remade", remade)
+
+    tofu.write(configuration()).apply()
+    kept, remade = pve.vm("kept"), pve.vm("remade")
+    volumes = {}
+    for vm in (kept, remade):
+        name = f"vm-{vm.vmid}-disk-7"
+        volumes[vm.name] = pve.node.store("local-lvm").add_disk(vm.vmid, 4 << 20, "raw", name).volid
+        vm.configure(efidisk0=f"{volumes[vm.name]},efitype=4m,pre-enrolled-keys=1,size=4M")
+
+    blocks = (block("efi_disk", type="4m", pre_enrolled_keys=keys) for keys in (True, False))
+    events = tofu.write(configuration(*blocks)).run("plan", "-json", "-out=saved.plan").stdout
+    tofu.run("apply", "saved.plan")
+
+    assert kept.config["efidisk0"].startswith(volumes["kept"])
+    assert kept.starts == 1
+    assert remade.config["unused0"] == volumes["remade"]
+    assert f"Detached from VM {remade.vmid}: efidisk0" in events
+    assert f"Detached from VM {kept.vmid}" not in events
+
+
+def test_a_plan_names_the_vm_that_force_create_takes_and_the_disks_that_it_loses(tofu, pve):
+    volume = pve.node.store("local-lvm").add_disk(500, 1 << 30, "raw", "vm-500-disk-7")
+    pve.add_vm(500, "theirs").configure(scsi5=f"{volume.volid},size=1G")
+
+    said = flowed(tofu.write(telmate("heir", "vmid = 500\nforce_create = true")).run("plan"))
+
+    assert "VM 500 exists. It will be stopped" in said
+    assert "Detached from VM 500: scsi5" in said

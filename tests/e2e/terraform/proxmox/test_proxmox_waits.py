@@ -2,6 +2,9 @@
 
 import ipaddress
 import json
+import time
+
+import pytest
 
 from sim.network import interface, slaac
 from sim.proxmox import Boot
@@ -271,3 +274,22 @@ def test_what_telmates_schema_waits_for(tofu, pve):
         "unset": [unset, "", unset],
     }
     tofu.assert_no_changes()
+
+
+@pytest.mark.parametrize(
+    "configuration",
+    [bpg("web"), telmate("web", "agent = 1\nskip_ipv6 = true")],
+    ids=["bpg", "telmate"],
+)
+def test_the_reply_with_the_address_is_the_last_that_apply_asks_for(tofu, pve, configuration):
+    pve.boots["web"] = LATE
+    apply = tofu.write(configuration).start_apply()
+    vm = pve.wait_running("web")
+    seen_twice_more(vm)
+    vm.bring_up(4)
+    brought_up = time.monotonic()
+
+    assert apply.finish().returncode == 0
+    later = [request.path for request in pve.requests if request.started > brought_up]
+    assert pve.requests[-1].path.endswith("/agent/network-get-interfaces")
+    assert sum("/agent/" in path for path in later) <= 1

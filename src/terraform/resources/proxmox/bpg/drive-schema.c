@@ -21,7 +21,7 @@ const TfAttribute bpg_disk_attributes[] = {
     { "interface", &tf_string, TF_REQUIRED, .validate = validate_slot,
       .doc = "The slot, such as `scsi0`." },
     { "datastore_id", &tf_string, TF_OPTIONAL, .default_text = "local-lvm", PROPERTY(DRIVE_STORAGE),
-      .doc = "The storage. A change moves the disk." },
+      .validate = validate_storage, .doc = "The storage. A change moves the disk." },
     { "size", &tf_int, CHOSEN, .min = 1, .max = 1 << 30,
       PROPERTY(DRIVE_SIZE, .initial = "8G", .codec = &codec_gibibytes),
       .doc = "In GiB; by default at least 8. A disk can grow, and cannot shrink." },

@@ -9,8 +9,13 @@
 static bool validate_vm(TfCall *call, GError **error)
 {
     if (tf_count(call->config, "mac_addresses") > 0) {
-        tf_warning(call, "mac_addresses", "mac_addresses has no effect",
-                   "It tells what the guest reports. Set mac_address in a network_device.");
+        tf_error(call, "mac_addresses", "mac_addresses cannot be set",
+                 "It tells what the guest reports. Set mac_address in a network_device.");
+    }
+    for (size_t i = 0; i < tf_count(call->config, "disk"); i++) {
+        const TfValue *disk = tf_item(call->config, "disk", i);
+
+        stored_warn_of_unfit(call, bpg_disk_attributes, disk, tf_get_nonempty(disk, "interface"));
     }
     return validate_blocks_rules(call, "network_device") && vm_validate(call, error);
 }

@@ -104,6 +104,22 @@ static void require(TfCall *call, const TfValue *block, const char *attribute)
     }
 }
 
+/* One block serves every kind of drive, and modules fill it in whatever the kind. */
+static void warn_of_idle_sources(TfCall *call, const TfValue *block, const char *form)
+{
+    static const char *const sources[][2] = {
+        { "iso", KIND_CDROM },
+        { "disk_file", FORM_PASSTHROUGH },
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sources) && !g_str_equal(form, KIND_IGNORED); i++) {
+        if (tf_get_nonempty(block, sources[i][0]) && !g_str_equal(form, sources[i][1])) {
+            tf_warning(call, tf_path_in(call, block, sources[i][0]), "The setting has no effect",
+                       "Only a %s drive takes %s.", sources[i][1], sources[i][0]);
+        }
+    }
+}
+
 bool telmate_validate_drives(TfCall *call)
 {
     for (size_t i = 0; i < tf_count(call->config, "disk"); i++) {
@@ -112,6 +128,8 @@ bool telmate_validate_drives(TfCall *call)
 
         if (tf_is_unknown(block, "passthrough"))
             continue;
+        warn_of_idle_sources(call, block, form);
+        stored_warn_of_unfit(call, telmate_disk_options, block, tf_get_nonempty(block, "slot"));
         if (g_str_equal(form, KIND_DISK))
             require(call, block, "size");
         if (g_str_equal(form, KIND_DISK) || g_str_equal(form, KIND_CLOUD_INIT))

@@ -89,9 +89,8 @@ static Spec *find_drives_in_the_way(const Update *update)
 
         if (!option_is_drive(change->name))
             continue;
-        /* Keys are enrolled only as an EFI disk is made. */
-        const bool enrols = !update->life->is_new && spec_value(change, "pre-enrolled-keys") &&
-                            texts_get(options, change->name);
+
+        const bool enrols = !update->life->is_new && drive_changes_keys(change, options);
 
         if (enrols || drive_is_in_the_way(change, options))
             spec_add_option(removals, change->name, change->path)->removed = true;

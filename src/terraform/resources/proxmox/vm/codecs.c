@@ -317,6 +317,15 @@ bool validate_mac(const TfValue *value, GError **error)
     return !text || mac_parse(text, &mac) || refuse(value, "a MAC address", error);
 }
 
+/* It can become an argument of qm, where a leading dash would make it an option. */
+bool validate_storage(const TfValue *value, GError **error)
+{
+    const char *storage = tf_get_nonempty(value, NULL);
+
+    return !storage || g_regex_match_simple("^[A-Za-z][\\w.-]*\\z", storage, 0, 0) ||
+           refuse(value, "the name of a storage, such as local-lvm", error);
+}
+
 bool validate_volume(const TfValue *value, GError **error)
 {
     const char *volume = tf_get_nonempty(value, NULL);

@@ -30,6 +30,7 @@ bool is_masked_password(const TfValue *value);
 bool validate_slot(const TfValue *value, GError **error);
 bool validate_size(const TfValue *value, GError **error);
 bool validate_mac(const TfValue *value, GError **error);
+bool validate_storage(const TfValue *value, GError **error);
 bool validate_volume(const TfValue *value, GError **error);
 /* One item of a list that Proxmox joins by spaces or semicolons. */
 bool validate_word(const TfValue *value, GError **error);

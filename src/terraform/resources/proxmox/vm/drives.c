@@ -1,6 +1,7 @@
 /* The volumes behind a VM's drives. */
 #include "terraform/resources/proxmox/vm/drives.h"
 
+#include "hypervisors/proxmox/property.h"
 #include "terraform/resources/proxmox/ssh.h"
 
 #include <string.h>
@@ -93,6 +94,15 @@ bool drive_is_in_the_way(const SpecOption *change, const Texts *options)
 
     return alters(change, drive, DRIVE_PATH) || alters(change, drive, DRIVE_VOLUME) ||
            (is_host_device && alters(change, drive, DRIVE_STORAGE));
+}
+
+bool drive_changes_keys(const SpecOption *change, const Texts *options)
+{
+    const SpecValue *keys = spec_value(change, "pre-enrolled-keys");
+    g_autofree char *present = option_get(options, change->name, "pre-enrolled-keys");
+
+    return keys && !keys->initial && texts_get(options, change->name) &&
+           proxmox_boolean(keys->text, false) != proxmox_boolean(present, false);
 }
 
 static bool is_file(const Texts *drive)

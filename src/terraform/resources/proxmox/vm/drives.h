@@ -10,6 +10,9 @@ char *drive_print_new(const SpecOption *wanted);
 /* Whether what is in the slot has to leave it before the change can be made. */
 bool drive_is_in_the_way(const SpecOption *change, const Texts *options);
 
+/* Keys are enrolled only as an EFI disk is made, so a change to them takes a new one. */
+bool drive_changes_keys(const SpecOption *change, const Texts *options);
+
 /* Whether the change moves the drive's volume to another storage or format. */
 bool drive_will_move(const SpecOption *change, const Texts *options);
 /* These do nothing where the change does not call for it. */

@@ -49,12 +49,15 @@ static void warn_of_detaching(TfCall *call, const GString *disks, const char *wh
                whose, disks->str);
 }
 
-static bool is_detached_by(const SpecOption *change)
+static bool is_detached_by(const SpecOption *old, const SpecOption *change)
 {
     const char *kind = spec_text(change, DRIVE_KIND);
 
     if (kind)
         return !g_str_equal(kind, KIND_IGNORED) && !g_str_equal(kind, KIND_DISK);
+    /* A device of the node gives way to a disk on a storage. */
+    if (spec_text(old, DRIVE_VOLUME) && spec_text(change, DRIVE_STORAGE))
+        return true;
     return change->removed || spec_text(change, DRIVE_PATH) || spec_value(change, DRIVE_VOLUME) ||
            spec_value(change, "pre-enrolled-keys");
 }
@@ -84,9 +87,10 @@ static void check_against(TfCall *call, const Spec *changes, const Texts *option
     FOR_EACH_NODE(node, changes->options)
     {
         const SpecOption *change = g_tree_node_value(node);
+        const bool enrols = call->prior && drive_changes_keys(change, options);
 
         if (drive_is(options, change->name, KIND_DISK) &&
-            (change->removed || drive_is_in_the_way(change, options)))
+            (change->removed || enrols || drive_is_in_the_way(change, options)))
             add_name(detached, change->name);
     }
     drives_check(call, changes, options);
@@ -129,7 +133,7 @@ static bool plan_update(TfCall *call, const Spec *before, const Spec *wanted)
 
         if (!holds_data(old))
             continue;
-        if (is_detached_by(change))
+        if (is_detached_by(old, change))
             add_name(detached, change->name);
         else
             drive_refuse_shrinking(call, change, size_parse(spec_text(old, DRIVE_SIZE), 1));
@@ -157,26 +161,41 @@ static void plan_replacement(TfCall *call, const Spec *before)
                dialect->id(call->prior), disks->len ? disks->str : "those that were cloned");
 }
 
+/* For a new resource that starts from the drives of origin. */
+static bool plan_from(TfCall *call, const Guest *origin, const char *whose)
+{
+    g_autoptr(Spec) wanted = vm_describe(call, call->state, origin->options);
+    g_autoptr(Spec) changes = spec_changes(NULL, wanted);
+    g_autoptr(GString) detached = g_string_new(NULL);
+
+    spec_add_removals(changes, wanted, origin->options);
+    check_against(call, changes, origin->options, detached);
+    warn_of_detaching(call, detached, whose);
+    return !tf_failed(call);
+}
+
 /* The source may not exist yet, or the provider may not be configured. Apply checks again. */
-static bool plan_clone(TfCall *call, const Spec *wanted)
+static bool plan_creation(TfCall *call)
 {
     const Dialect *dialect = call->resource->data;
     const Policy policy = dialect->policy(call->state, NULL);
     Job job = job_begin(call);
+    g_autoptr(Guest) holder = guest_new(&job, policy.id, NULL);
 
+    if (policy.adopts && policy.id && guest_find(holder, NULL) && guest_read_config(holder, NULL)) {
+        g_autofree char *whose = g_strdup_printf("VM %" G_GINT64_FORMAT, policy.id);
+
+        tf_warning(call, policy.id_path, "This plan takes over a VM",
+                   "%s exists. It will be stopped and changed, and destroyed with this resource.",
+                   whose);
+        return plan_from(call, holder, whose);
+    }
     if (!policy.source.id && !policy.source.name)
         return true;
 
     g_autoptr(Guest) source = source_find(&job, &policy, NULL);
-    g_autoptr(Spec) changes = spec_changes(NULL, wanted);
-    g_autoptr(GString) detached = g_string_new(NULL);
 
-    if (!source)
-        return true;
-    spec_add_removals(changes, wanted, source->options);
-    check_against(call, changes, source->options, detached);
-    warn_of_detaching(call, detached, "the new clone");
-    return !tf_failed(call);
+    return !source || plan_from(call, source, "the new clone");
 }
 
 static void keep_sticky_attributes(TfCall *call)
@@ -199,7 +218,7 @@ bool vm_plan(TfCall *call, GError **error)
     if (tf_failed(call))
         return false;
     if (!call->prior)
-        return !drives_known || plan_clone(call, wanted);
+        return !drives_known || plan_creation(call);
 
     g_autoptr(Spec) before = vm_describe(call, call->prior, NULL);
 

@@ -53,6 +53,17 @@ bool stored_applies(const Stored *stored, const char *option)
     return true;
 }
 
+void stored_warn_of_unfit(TfCall *call, const TfAttribute *rows, const TfValue *block,
+                          const char *slot)
+{
+    for (const TfAttribute *row = rows; row->name; row++) {
+        if (row->data && !stored_applies(row->data, slot) && tf_get_bool(block, row->name)) {
+            tf_warning(call, tf_path_in(call, block, row->name), "The setting has no effect",
+                       "Proxmox has no %s for a disk in %s.", row->name, slot);
+        }
+    }
+}
+
 char *stored_device_option(const Stored *stored, const TfValue *block, size_t index)
 {
     if (stored->flags & STORED_NUMBERED)

@@ -82,5 +82,8 @@ bool stored_is_default(const TfAttribute *row, const TfValue *value);
 bool stored_is_inherited(const Mapping *mapping, const TfAttribute *row, const TfValue *value);
 /* Whether the drive in that option, which may be NULL, can have the attribute. */
 bool stored_applies(const Stored *stored, const char *option);
+/* Warns of each attribute that the block sets and the drive in that slot cannot have. */
+void stored_warn_of_unfit(TfCall *call, const TfAttribute *rows, const TfValue *block,
+                          const char *slot);
 /* The option of the index-th block of a row of devices; NULL if that is not known yet. */
 char *stored_device_option(const Stored *stored, const TfValue *block, size_t index);
