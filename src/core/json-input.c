@@ -2,6 +2,7 @@
 #include "core/json-input.h"
 
 #include "core/input-limits.h"
+#include "core/json-strict.h"
 #include "core/reason.h"
 #include "core/text.h"
 
@@ -113,9 +114,8 @@ static json_object *parse(const GString *text, GError **error)
 {
     /* json-c counts the innermost value as a level. */
     g_autoptr(json_tokener) tokener = json_tokener_new_ex(MAX_REPLY_DEPTH + 1);
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
 
-    json_object *value = json_tokener_parse_ex(tokener, text->str, (int)text->len);
+    json_object *value = json_parse_strictly(tokener, text->str, (int)text->len);
     if (value)
         return value;
 

@@ -10,6 +10,7 @@ core_library = static_library(
     'explanation.c',
     'guest.c',
     'json-input.c',
+    'json-strict.c',
     'mac.c',
     'matcher.c',
     'network-set.c',

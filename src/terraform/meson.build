@@ -23,7 +23,7 @@ terraform_kit_library = shared_library(
     'resources/common/vm-wait.c',
   ),
   c_args: '-fvisibility=default',
-  dependencies: [guestip, glib, gio, json_c, msgpack],
+  dependencies: [guestip, core, gio, msgpack],
   install: true,
   install_dir: module_dir,
   install_rpath: '$ORIGIN/..',

@@ -1,6 +1,8 @@
 /* Values as JSON. */
 #include "terraform/plugin/codec.h"
 
+#include "core/json-strict.h"
+
 #include <gio/gio.h>
 #include <json.h>
 
@@ -57,8 +59,7 @@ bool tf_value_from_json(const char *text, size_t length, TfValue **value, GError
     g_autofree char *terminated = g_strndup(length ? text : "", length);
     json_tokener *tokener = json_tokener_new_ex(MAX_DEPTH);
 
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-    json_object *json = json_tokener_parse_ex(tokener, terminated, -1);
+    json_object *json = json_parse_strictly(tokener, terminated, -1);
     const enum json_tokener_error status = json_tokener_get_error(tokener);
     json_tokener_free(tokener);
 
