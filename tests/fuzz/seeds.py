@@ -88,6 +88,31 @@ def call(stream, method, message):
     return http2(1, 4, stream, headers) + http2(0, 0, stream, prefix) + http2(0, 1, stream, message)
 
 
+def xml(**children):
+    return "".join(f"<{name}>{content}</{name}>" for name, content in children.items())
+
+
+def updates(*changes):
+    """A VM that enters with the first set of properties, and is modified by the others."""
+    sets = ""
+    for number, properties in enumerate(changes):
+        update = xml(kind="modify" if number else "enter") + '<obj type="VirtualMachine">v</obj>'
+        update += "".join(xml(changeSet=xml(name=k, val=v)) for k, v in properties.items())
+        sets += xml(objectSet=update)
+    result = xml(filterSet=xml(filter="details") + sets)
+    return xml(Envelope=xml(Body=xml(WaitResponse=xml(returnval=result))))
+
+
+RUNNING = {"runtime.powerState": "poweredOn", "guest.toolsRunningStatus": "guestToolsRunning"}
+CARD = {"config.hardware.device": xml(VirtualDevice=xml(key=4, macAddress=MAC))}
+ADDRESS = xml(ipAddress=xml(ipAddress="10.0.0.5", prefixLength=8, state="tentative"))
+ROUTE = xml(network="0.0.0.0", prefixLength=0, gateway=xml(ipAddress="10.0.0.1", device=0))
+NETWORK = {
+    "guest.net": xml(GuestNicInfo=xml(macAddress=MAC, deviceConfigId=4, ipConfig=ADDRESS)),
+    "guest.ipStack": xml(GuestStackInfo=xml(ipRouteConfig=xml(ipRoute=ROUTE))),
+}
+REFUSAL = '<a type="v:NoPermission"><privilegeId>b</privilegeId></a>'
+
 SEEDS = {
     "rules": [
         "nany\n4private,!10.0.0.1\n6link\n6!*\ni192.168.0.0/16\nsagent,lease",
@@ -127,6 +152,12 @@ SEEDS = {
         compact([{"vmid": 100, "type": "qemu", "node": "pve", "name": "web", "status": "running"}]),
         compact([{"name": "eth0", "hwaddr": MAC, "inet": "10.0.0.5/24"}, *INTERFACES[:1]]),
     ],
+    "soap": [
+        updates(RUNNING | CARD | NETWORK),
+        updates(RUNNING | {"name": "w%2f", "guest.ipAddress": "fd00::1"}, CARD, {"name": ""}),
+        xml(Envelope=xml(Body=xml(Fault=xml(faultstring="a&#10;", detail=REFUSAL)))),
+        "p<a&s]]>\r\n\ufffd\x85",
+    ],
     "frames": [
         arp(1, "0.0.0.0", "10.0.0.5")
         + arp(1, "10.0.0.5", "10.0.0.1")
@@ -161,6 +192,7 @@ WORDS = {
     "veth br-0123456789ab 127.0.0.1 ::ffff: 00:00:00:00:00:00",
     "guest-files": '"condition": "delay": "flags": false null nan 1e999 \\u001b \\ud800',
     "proxmox": '"template": "cicustom": "inet6": "qmpstatus": "lxc" network= macaddr= model= null',
+    "soap": "<!DOCTYPE <![CDATA[ ]]> <!--a--> <missingSet/> leave suspended &#x202e; %ff %00",
     "frames": "",
     "grpc": "",
     "values": "NaN Infinity 1e999 -0 9223372036854775808 \\u0000 \\ud800",

@@ -8,6 +8,7 @@ import os
 import queue
 import random
 import tempfile
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,12 +16,16 @@ from pathlib import Path
 import pytest
 
 from sim.agent import Agent
+from sim.certificates import Authority
 from sim.network import interface, linux, slaac
 from sim.proxmox import Proxmox
+from sim.vsphere.scripted import Scripted
 from support.faulty_proxy import FAULTS, FaultyProxy
+from support.process import PATIENCE
 
 AT_ONCE = 8
-HUNG_AFTER = 30  # seconds; the longest deadline is 4
+HUNG_AFTER = 30  # seconds past the deadline
+REHEARSAL = -1  # the seed of a run with no faults
 MAC = "52:54:00:2e:06:6f"
 LIBVIRTD = "/run/libvirt/libvirt-sock"
 
@@ -37,18 +42,23 @@ class Campaign:
     def __init__(self, guestip, folder):
         self.guestip, self.folder = guestip, folder
         self.faults, self.outcomes = [], []
+        self.pace = 1  # seconds that a run needs on this machine
 
     def wait(self, seed, server, uri, addresses, *options, env=None):
         """One wait for the VMs of `addresses`, at `uri` with the proxy's address filled in."""
         dice = random.Random(seed)
         path = None if isinstance(server, int) else str(self.folder / f"proxy{seed}")
         # Some deadlines strike in mid-call; the others leave time to recover.
-        timing = ["-t", dice.choice(["300ms", "2s", "4s"]), "--settle", "200ms"]
+        deadline = self.pace * dice.choice([0.2, 2, 2, 4, 4])
+        rate = dice.choice([0.05, 0.1, 0.2])
+        if seed == REHEARSAL:
+            deadline, rate = PATIENCE, 0
+        timing = ["-t", f"{deadline:.3f}", "--settle", "200ms"]
 
-        with FaultyProxy(server, seed, dice.choice([0.02, 0.1, 0.25]), path) as proxy:
+        with FaultyProxy(server, seed, rate, path) as proxy:
             targets = [f"{uri.format(proxy.address)}#{name}" for name in addresses]
             words = ["wait", "--format=json", *timing, *options, *targets]
-            result = self.guestip.run(*words, env=env, timeout=HUNG_AFTER)
+            result = self.guestip.run(*words, env=env, timeout=deadline + HUNG_AFTER)
 
         story = f"seed {seed}, after {dict(proxy.injected)}: {result}"
         vms = result.json_lines()
@@ -64,6 +74,11 @@ class Campaign:
         self.outcomes.append((worst, "with faults" if proxy.injected else "without"))
 
     def run(self, runs, one_run):
+        started = time.monotonic()
+        one_run(REHEARSAL)
+        self.pace = max(self.pace, time.monotonic() - started)
+        assert self.outcomes.pop() == ("ready", "without")
+
         chosen = os.environ.get("FAULT_SEEDS")
         seeds = [int(seed) for seed in chosen.split(",")] if chosen else range(runs)
         with ThreadPoolExecutor(AT_ONCE) as pool:
@@ -92,7 +107,7 @@ def test_qga(campaign, runs):
         idle.put(agent)
 
     def one_run(seed):
-        address = f"10.0.{seed // 100}.{100 + seed % 100}"
+        address = f"10.0.{1 + seed // 100}.{100 + seed % 100}"
         decoy = interface("docker0", "02:42:00:00:00:01", "172.17.0.1")
         agent = idle.get()
         try:
@@ -123,6 +138,21 @@ def test_proxmox(campaign, runs):
         def one_run(seed):
             trust, login = trusts[seed // 2 % 2], logins[seed % 2]
             campaign.wait(seed, pve.port, "proxmox://127.0.0.1:{}", addresses, *trust, env=login)
+
+        campaign.run(runs, one_run)
+
+
+@pytest.mark.parametrize("runs", [8, LONG])
+def test_vsphere(campaign, tmp_path, runs):
+    addresses = {"web": "192.0.2.10", "db": "192.0.2.11"}
+    login = {"VSPHERE_USER": "guestip@vsphere.local", "VSPHERE_PASSWORD": "secret"}
+    with Scripted(Authority(tmp_path)) as server:
+        for name, address in addresses.items():
+            server.add(name, f"{address}/24")
+        uri, trust = "vsphere://127.0.0.1:{}", ["--ca-file", server.ca_file]
+
+        def one_run(seed):
+            campaign.wait(seed, server.port, uri, addresses, *trust, env=login)
 
         campaign.run(runs, one_run)
 

@@ -1,0 +1,54 @@
+/* vSphere's replies, through to what is observed of each VM; and text on its way into a request. */
+#include "core/reason.h"
+#include "fuzz.h"
+#include "hypervisors/vsphere/inventory.h"
+#include "hypervisors/vsphere/observe.h"
+
+/* Text that is put in a message comes out of a parser as the same text, and as nothing else. */
+static void check_text_stays_text(const char *text)
+{
+    g_autoptr(GString) xml = g_string_new("<Envelope><Body><EchoResponse><returnval>");
+
+    if (!soap_can_carry(text) || strchr(text, '='))
+        return; /* in a reply, equals signs count towards a limit */
+    soap_add_text(xml, "text", text);
+    g_string_append(xml, "</returnval></EchoResponse></Body></Envelope>");
+
+    g_autoptr(xmlDoc) echo = soap_parse(xml->str, xml->len, "Echo", NULL);
+    g_assert_nonnull(echo);
+    g_assert_cmpstr(soap_field(soap_result(echo), "text"), ==, text);
+}
+
+static void check_machine(void *id, void *machine, void *inventory)
+{
+    static const Topic topics[] = { TOPIC_MACHINE, TOPIC_AGENT, TOPIC_ROUTES };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Observation) seen = observe(machine, topics[i], &error);
+
+        g_assert_true((seen == NULL) != (error == NULL));
+        if (seen)
+            assert_sound_observation(seen);
+        else
+            g_assert_cmpint(error_reason(error), !=, REASON_NONE);
+    }
+    found_free(inventory_search(inventory, id));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
+    g_autoptr(Inventory) inventory = inventory_new();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(xmlDoc) reply = soap_parse((const char *)data, size, "Wait", &error);
+
+    if (reply && inventory_apply(inventory, soap_result(reply), "details", &error)) {
+        g_hash_table_foreach(inventory->machines, check_machine, inventory);
+        found_free(inventory_search(inventory, "w*"));
+    } else {
+        assert_printable(error->message);
+    }
+    check_text_stays_text(text);
+    return 0;
+}
