@@ -112,9 +112,33 @@ GString *text_decode(const void *data, size_t size, GError **error)
     return repair_utf8(bytes + skipped, size - skipped);
 }
 
+const char *text_after_mark(const char *text)
+{
+    if (g_str_has_prefix(text, "\xff\xfe") || g_str_has_prefix(text, "\xfe\xff"))
+        return text + 2;
+    return g_str_has_prefix(text, utf8_mark) ? text + strlen(utf8_mark) : text;
+}
+
+/* Web pages add no-break and zero-width spaces. */
+static bool starts_invisibly(const char *text)
+{
+    const gunichar character = g_utf8_get_char_validated(text, -1);
+    return g_unichar_validate(character) &&
+           (g_unichar_isspace(character) || g_unichar_type(character) == G_UNICODE_FORMAT);
+}
+
 char *text_trimmed(const char *text)
 {
-    if (g_str_has_prefix(text, utf8_mark))
-        text += strlen(utf8_mark);
-    return g_strstrip(g_strdup(text));
+    const char *start = text_after_mark(text);
+    while (starts_invisibly(start))
+        start = g_utf8_next_char(start);
+
+    const char *end = start;
+    for (const char *at = start; *at;) {
+        if (starts_invisibly(at))
+            at = g_utf8_next_char(at);
+        else
+            end = ++at;
+    }
+    return g_strndup(start, end - start);
 }

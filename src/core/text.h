@@ -19,5 +19,9 @@ char *text_shell_word(const char *text);
  * or from UTF-16 with a mark. NUL bytes are kept. Fails with REASON_BAD_REPLY. */
 GString *text_decode(const void *data, size_t size, GError **error);
 
-/* A value as it was pasted, without a byte order mark or white space around it. */
+/* Skips a byte order mark. That of UTF-16 too: a shell's "$(cat FILE)" drops the NUL bytes, which
+ * leaves the mark and plain ASCII. */
+const char *text_after_mark(const char *text);
+
+/* A value as it was pasted, without a byte order mark or anything invisible around it. */
 char *text_trimmed(const char *text);

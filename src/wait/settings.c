@@ -89,7 +89,8 @@ static char *clean_fingerprint(const char *text, GError **error)
     return g_ascii_strdown(digits->str, -1);
 }
 
-/* Spaces may be part of a password, but a line end is left over from the file it was kept in. */
+/* Spaces may be part of a password, but a byte order mark or a line end is left over from the file
+ * it was kept in. */
 static char *clean_password(const char *text)
 {
     size_t length = strlen(text);
@@ -101,7 +102,7 @@ static char *clean_password(const char *text)
 static char *clean_value(GuestipSetting setting, const char *value, GError **error)
 {
     if (setting == GUESTIP_SETTING_PROXMOX_PASSWORD || setting == GUESTIP_SETTING_VSPHERE_PASSWORD)
-        return clean_password(value);
+        return clean_password(text_after_mark(value));
 
     g_autofree char *trimmed = text_trimmed(value);
     const bool is_uri =
