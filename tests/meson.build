@@ -1,2 +1,3 @@
 subdir('unit')
 subdir('fuzz')
+subdir('e2e/threads')
