@@ -328,6 +328,17 @@ static bool claim(GPtrArray *nodes, const TfValue *disk)
     return false;
 }
 
+/* Releases of the peer before 0.7 did not mark the cloud-init drive: it is told by its image, or by
+ * being empty once that is ejected. */
+static bool is_unmarked_cloudinit(const TfValue *state, const xmlNode *node)
+{
+    const char *id = tf_get_nonempty(state, "cloudinit");
+    g_autofree char *path = id ? storage_key_in(id) : NULL;
+
+    return xml_attribute_is(node, "device", "cdrom") &&
+           (!xml_child(node, "source") || (path && xml_value_is(node, "source/@file", path)));
+}
+
 /* libvirt sorts disks by bus, so blocks are matched by their sources, not by position. */
 void disks_read(TfValue *state, virConnect *connection, const xmlNode *devices)
 {
@@ -343,8 +354,10 @@ void disks_read(TfValue *state, virConnect *connection, const xmlNode *devices)
         if (claim(nodes, tf_item(state, "disk", i)))
             tf_append(disks, NULL, tf_value_copy(tf_item(state, "disk", i)));
     }
-    for (guint i = 0; i < nodes->len; i++)
-        tf_append(disks, NULL, read_disk(connection, nodes->pdata[i]));
+    for (guint i = 0; i < nodes->len; i++) {
+        if (!is_unmarked_cloudinit(state, nodes->pdata[i]))
+            tf_append(disks, NULL, read_disk(connection, nodes->pdata[i]));
+    }
     tf_set(state, "disk", disks);
 }
 
@@ -358,6 +371,16 @@ static const TfValue *next_on_bus(const TfValue *disks, Bus bus, size_t *positio
     return NULL;
 }
 
+/* The peer stores a URL without its query, so only a query that was stored can differ. */
+static bool changes_query(const TfValue *stored, const TfValue *configured)
+{
+    g_autoptr(GUri) before = parse_url(tf_get_nonempty(stored, "url"));
+    g_autoptr(GUri) after = parse_url(tf_get_nonempty(configured, "url"));
+    const char *query = before ? g_uri_get_query(before) : NULL;
+
+    return query && after && g_strcmp0(query, g_uri_get_query(after)) != 0;
+}
+
 static bool same_on_bus(const TfValue *stored, const TfValue *configured, Bus bus)
 {
     size_t stored_position = 0;
@@ -369,7 +392,7 @@ static bool same_on_bus(const TfValue *stored, const TfValue *configured, Bus bu
 
         if (!old || !new)
             return old == new;
-        if (!same_source(old, new))
+        if (!same_source(old, new) || changes_query(old, new))
             return false;
         if (bus == BUS_SCSI && tf_get_nonempty(new, "wwn") &&
             !tf_equivalent_any_case(tf_get(old, "wwn"), tf_get(new, "wwn")))

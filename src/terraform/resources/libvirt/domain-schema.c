@@ -215,7 +215,12 @@ const TfAttribute domain_attributes[] = {
 static void validate_disk(TfCall *call, const TfValue *disk)
 {
     static const char *const sources[] = { "volume_id", "url", "file", "block_device" };
+    const char *text = tf_get_nonempty(disk, "url");
+    g_autoptr(GUri) url = text ? g_uri_parse(text, G_URI_FLAGS_ENCODED, NULL) : NULL;
 
+    if (url && g_uri_get_userinfo(url))
+        tf_warning(call, tf_path_in(call, disk, "url"), "The URL's user and password are not used",
+                   "libvirt takes none in a disk's URL. A libvirt_volume's source does.");
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
         if (tf_is_unknown(disk, sources[i]) || tf_get_nonempty(disk, sources[i]))
             return;
@@ -238,9 +243,27 @@ bool domain_validate(TfCall *call, GError **error)
     return !tf_failed(call);
 }
 
-/* The peer keeps no account of its reservations, but makes one for each NIC that it waits for. */
+/* State from before the peer had an attribute, such as `type`, stands for its default. Left null,
+ * it would be planned as a change, and replace the domain. */
+static void fill_in_defaults(TfValue *block, const TfAttribute *attributes)
+{
+    for (const TfAttribute *row = attributes; row->name; row++) {
+        if (row->type->kind == TF_TYPE_STRING && row->default_text && tf_is_null(block, row->name))
+            tf_set_string(block, row->name, row->default_text);
+    }
+}
+
 bool domain_upgrade(TfCall *call, GError **error)
 {
+    fill_in_defaults(call->state, domain_attributes);
+    for (const TfAttribute *row = domain_attributes; row->name; row++) {
+        if (row->type->kind != TF_TYPE_BLOCK_LIST)
+            continue;
+        for (size_t i = 0; i < tf_count(call->state, row->name); i++)
+            fill_in_defaults(tf_edit_item(call->state, row->name, i), row->type->attributes);
+    }
+
+    /* The peer keeps no account of its reservations, but makes one for each awaited NIC. */
     for (size_t i = 0; i < tf_count(call->state, NICS); i++) {
         TfValue *nic = tf_edit_item(call->state, NICS, i);
 

@@ -6,7 +6,7 @@ name objects that are long gone, so each test makes those objects and gives the 
 
 import json
 
-from support.libvirt_project import EXAMPLE, PEER_STATES
+from support.libvirt_project import EXAMPLE, PEER_STATES, domain
 
 CHOSEN_AT_RANDOM = {"id", "mac", "addresses", "bridge"}
 
@@ -48,6 +48,26 @@ def test_every_attribute(project, lab):
     with_dns = project.config("everything").replace("  dhcp {", "  dns {}\n  dhcp {")
     assert project.changes(with_dns) == {"libvirt_network.isolated": "update"}
     project.state_file.write_text(ours)
+
+
+def test_older_releases(project, lab, tmp_path):
+    """Their state lacks attributes, and their cloud-init drive has no serial number."""
+    seed = 'resource "libvirt_cloudinit_disk" "seed" { name = "seed.iso" }'
+    console = 'console {\ntype = "pty"\ntarget_port = "0"\n}'
+    project.deploy(seed + domain(f"{console}\ncloudinit = libvirt_cloudinit_disk.seed.id"))
+
+    marked = lab.virsh("dumpxml", "vm")
+    assert "<serial>cloudinit</serial>" in marked
+    (tmp_path / "vm.xml").write_text(marked.replace("<serial>cloudinit</serial>", ""))
+    lab.virsh("define", tmp_path / "vm.xml")
+    state = json.loads(project.state_file.read_text())
+    vm = next(r for r in state["resources"] if r["name"] == "vm")["instances"][0]["attributes"]
+    del vm["type"], vm["fw_cfg_name"], vm["console"][0]["source_host"]
+    project.state_file.write_text(json.dumps(state))
+    assert project.changes() == {}
+
+    project.deploy(seed + domain(console))
+    assert project.changes() == {}
 
 
 PINNED = """
