@@ -5,6 +5,8 @@
 #include "terraform/resources/libvirt/state.h"
 #include "terraform/resources/libvirt/xml-path.h"
 
+#define QEMU_MAC_PREFIX "52:54:00:"
+
 /* One NIC's view of its network, while it has that to itself. */
 typedef struct {
     TfCall *call;
@@ -126,6 +128,15 @@ static const char *wanted_name(const Editor *editor)
     return name ? name : tf_get_string(editor->call->state, "name");
 }
 
+/* Only an entry for one of QEMU's MACs can be a destroyed domain's: others are somebody's own. An
+ * IPv6 entry has no MAC to tell by, and a new one cannot do without its name. */
+static bool may_be_left_over(const xmlNode *entry, const char *address)
+{
+    const char *mac = xml_attribute(entry, "mac");
+
+    return is_ipv6(address) || (mac && g_str_has_prefix(mac, QEMU_MAC_PREFIX));
+}
+
 /* libvirt allows a MAC, an address and a name once each. Removes the entries that are in the way
  * and serve no other NIC; where one that stays has the name, the new entry goes without. */
 static bool make_room(const Editor *editor, const Subnet *subnet, const char *address,
@@ -144,7 +155,7 @@ static bool make_room(const Editor *editor, const Subnet *subnet, const char *ad
                         address, holder);
             return false;
         }
-        if (holder) {
+        if (holder || (!own && !gives(entry, address) && !may_be_left_over(entry, address))) {
             *name = NULL;
         } else if (!edit(editor, VIR_NETWORK_UPDATE_COMMAND_DELETE, subnet, entry)) {
             g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED, virGetLastErrorMessage());
@@ -241,11 +252,21 @@ char *reservations_abandoned_mac(virNetwork *network, const TfValue *nic)
             mac = g_strdup(leases[i]->mac);
         virNetworkDHCPLeaseFree(leases[i]);
     }
-    if (!mac || !g_str_has_prefix(mac, "52:54:00:"))
+    if (!mac || !g_str_has_prefix(mac, QEMU_MAC_PREFIX))
         return NULL;
 
     g_autofree char *holder = find_holder(network, mac);
     return holder ? NULL : g_steal_pointer(&mac);
+}
+
+/* By an entry that goes by the guest's name or client id, for one. */
+static bool is_given_out(const Subnet *subnet, const char *address)
+{
+    XML_FOR_EACH (entry, xml_child(subnet->node, "dhcp"), "host") {
+        if (gives(entry, address) && !may_be_left_over(entry, address))
+            return true;
+    }
+    return false;
 }
 
 void reservations_pin(TfCall *call, virConnect *connection, TfValue *nic)
@@ -258,7 +279,7 @@ void reservations_pin(TfCall *call, virConnect *connection, TfValue *nic)
 
     const Subnet subnet = find_subnet(xmlDocGetRootElement(editor.description), address);
     g_autoptr(GError) error = NULL;
-    if (subnet.node && !find_entry(&subnet, nic, address) &&
+    if (subnet.node && !find_entry(&subnet, nic, address) && !is_given_out(&subnet, address) &&
         !add_entry(&editor, &subnet, address, &error))
         tf_warning(call, tf_path_in(call, nic, NULL), "The address may change",
                    "It could not be reserved: %s", error->message);

@@ -49,6 +49,7 @@ def test_which_changes_replace(project):
         "nic_moved": (nic, 'network_interface { bridge = "br0" }', "replace"),
         "nic_mac": (nic, nic.replace("}", 'mac = "52:54:00:00:00:09"\n}'), "replace"),
         "disk": ('disk { file = "/a" }', 'disk { file = "/b" }', "replace"),
+        "query": ('disk { url = "http://h/a?1" }', 'disk { url = "http://h/a?2" }', "replace"),
         "machine": ("", 'machine = "q35"', "replace"),
         "kernel": ("", 'kernel = "/k"', "replace"),
         "cpu": ("", 'cpu { mode = "host-model" }', "replace"),
@@ -179,6 +180,18 @@ def test_reservations(project, host, lab):
     project.deploy(reserved("vm", None))
     assert entries() == []
     assert project.changes() == {}
+
+
+def test_reservations_of_other_machines_stay(project, host, lab):
+    printer = "<host mac='00:11:22:33:44:55' name='vm' ip='192.168.122.210'/>"
+    lab.virsh("net-update", "default", "add", "ip-dhcp-host", printer, "--live", "--config")
+    project.deploy(reserved("vm", "192.168.122.211"))
+    assert [entry[1:] for entry in host.reservations("default")] == [
+        ("vm", "192.168.122.210"),
+        (None, "192.168.122.211"),
+    ]
+    project.destroy()
+    lab.virsh("net-update", "default", "delete", "ip-dhcp-host", printer, "--live", "--config")
 
 
 def test_what_is_missing_is_named_and_nothing_is_left(project, host):
