@@ -49,10 +49,12 @@ GBytes *cidata_write(const CidataFile *files, GError **error)
 {
     g_autoptr(GByteArray) image = g_byte_array_new();
     g_autoptr(Archive) archive = archive_write_new();
-    bool written =
-        archive_write_set_format_iso9660(archive) == ARCHIVE_OK &&
-        archive_write_set_options(archive, "volume-id=cidata,joliet,rockridge") == ARCHIVE_OK &&
-        archive_write_open(archive, image, NULL, append_bytes, NULL) == ARCHIVE_OK;
+
+    /* Padding is for real CD drives, and would be most of what each refresh downloads. */
+    bool written = archive_write_set_format_iso9660(archive) == ARCHIVE_OK &&
+                   archive_write_set_options(archive, "volume-id=cidata,joliet,rockridge,!pad") ==
+                       ARCHIVE_OK &&
+                   archive_write_open(archive, image, NULL, append_bytes, NULL) == ARCHIVE_OK;
 
     for (const CidataFile *file = files; written && file->name; file++)
         written = write_file(archive, file);

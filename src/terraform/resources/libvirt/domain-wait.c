@@ -36,6 +36,12 @@ static bool set_timeout(GuestipRequest *request, const TfValue *domain, GuestipE
     return true;
 }
 
+/* One look is over before a frame can come, and a packet socket is slow to open and to close. */
+static bool leave_out_wire(GuestipRequest *request, GuestipError **problem)
+{
+    return guestip_request_add_sources(request, "agent,lease,neighbour", problem);
+}
+
 static VmWait *run(TfCall *call, GuestipMode mode, GError **error)
 {
     g_autoptr(VmWait) wait = vm_wait_new(mode);
@@ -44,7 +50,8 @@ static VmWait *run(TfCall *call, GuestipMode mode, GError **error)
 
     guestip_request_set_second_best(request, true);
     if (!guestip_request_add_vm(request, NULL, tf_get_string(call->state, "id"), &problem) ||
-        (mode == GUESTIP_MODE_WAIT && !set_timeout(request, call->state, &problem))) {
+        !(mode == GUESTIP_MODE_WAIT ? set_timeout(request, call->state, &problem)
+                                    : leave_out_wire(request, &problem))) {
         propagate_guestip_error(problem, error);
         return NULL;
     }

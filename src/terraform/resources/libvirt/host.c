@@ -4,6 +4,9 @@
 #include "core/text.h"
 #include "hypervisors/libvirt/uri.h"
 
+/* Less than a daemon takes to restart. */
+#define ANSWER_LIFE (100 * G_TIME_SPAN_MILLISECOND)
+
 struct Host {
     char *uri;
     GuestipClient *client;
@@ -12,6 +15,7 @@ struct Host {
 
     GMutex lock; /* guards the rest */
     virConnect *connection;
+    gint64 answer_expiry;
     xmlDoc *capabilities;
 };
 
@@ -69,12 +73,19 @@ static virConnect *open_cancellably(const char *uri, GCancellable *cancellable, 
     return g_task_propagate_pointer(task, error);
 }
 
-/* Only a round trip tells that the daemon has not been restarted since the last use. */
-static bool still_answers(virConnect *connection)
+/* Only a round trip tells that the daemon has not been restarted since the last use. Every call
+ * queues behind it, so a burst of them shares one. */
+static bool still_answers(Host *host)
 {
+    const gint64 now = g_get_monotonic_time();
     unsigned long version = 0;
 
-    return virConnectGetLibVersion(connection, &version) == 0;
+    if (now < host->answer_expiry)
+        return true;
+    if (virConnectGetLibVersion(host->connection, &version) < 0)
+        return false;
+    host->answer_expiry = now + ANSWER_LIFE;
+    return true;
 }
 
 virConnect *host_connect(TfCall *call)
@@ -89,7 +100,7 @@ virConnect *host_connect(TfCall *call)
                  "one first, with -target.");
         return NULL;
     }
-    if (host->connection && !still_answers(host->connection))
+    if (host->connection && !still_answers(host))
         g_clear_pointer(&host->connection, close_connection);
     if (!host->connection)
         host->connection = open_cancellably(host->uri, call->cancellable, &error);

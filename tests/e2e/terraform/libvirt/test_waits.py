@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from lab.tools import until
+from lab.tools import LabError, until
 from support.libvirt_project import EXAMPLE, IMAGES, domain
 
 VM = "libvirt_domain.vm"
@@ -17,6 +17,14 @@ def inside(address, network):
 
 def address_in_guest(lab, name):
     return lab.agent_run(name, "ip -4 -o address show eth0").split()[3].partition("/")[0]
+
+
+def agent_answers(lab, name):
+    try:
+        lab.virsh("qemu-agent-command", "--timeout", "1", name, '{"execute": "guest-ping"}')
+    except LabError:
+        return False
+    return True
 
 
 @pytest.fixture
@@ -76,6 +84,20 @@ def test_agent_is_not_connected(project, lab, host):
     address = project.outputs()["ip"]
     assert f" {address}/24" in lab.virsh("net-dhcp-leases", "default")
     assert [entry[1:] for entry in host.reservations("default")] == [("example", address)]
+    assert project.changes() == {}
+
+
+def test_refresh_with_a_silent_agent(project, lab):
+    """The lease of an address that the guest has left must not replace the one that it has."""
+    project.set("image", lab.disk_image())
+    project.deploy(project.config("agent-not-connected"))
+    (name,) = lab.virsh("list", "--name").split()
+    lab.agent_run(name, "stop_dhcp; ip -4 address flush eth0; ip address add 10.9.0.3/16 dev eth0")
+    project.apply()
+    assert project.outputs()["ip"] == "10.9.0.3"
+
+    lab.agent_run(name, "(sleep 1; kill -STOP $(pidof qemu-ga)) >/dev/null 2>&1 &")
+    until(lambda: not agent_answers(lab, name), "the agent to fall silent")
     assert project.changes() == {}
 
 
