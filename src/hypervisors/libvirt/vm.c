@@ -89,6 +89,7 @@ static bool shows_another_boot(const Vm *vm, const Look *look)
 static void learn_machine(Vm *vm, const Look *look)
 {
     const bool devices_changed = vm->domain && !domain_same_devices(vm->domain, look->domain);
+    const bool agent_was_away = vm->agent_is_away;
 
     if (shows_another_boot(vm, look))
         begin_boot(vm, false);
@@ -100,6 +101,9 @@ static void learn_machine(Vm *vm, const Look *look)
     vm->balloon_stamp = MAX(vm->balloon_stamp, look->balloon_stamp);
     vm->agent_is_away = vm->site.has_events && vm->domain->channel == CHANNEL_DISCONNECTED;
 
+    /* A look that was overtaken by the agent's event has undone it, and no other will come. */
+    if (agent_was_away && !vm->agent_is_away)
+        notify(vm, AGENT_TOPICS);
     if (devices_changed && vm->wire)
         wire_listen(vm->wire, vm->domain, NULL);
     if (devices_changed)
