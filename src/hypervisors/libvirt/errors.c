@@ -81,10 +81,15 @@ static Diagnosis diagnose_opening(const virError *cause)
 
 GError *error_from_opening(const virError *cause, const char *uri)
 {
-    const Diagnosis diagnosis = diagnose_opening(cause);
+    Diagnosis diagnosis = diagnose_opening(cause);
     g_autofree char *place = uri_for_display(uri);
     g_autofree char *quoted = quote(cause);
 
+    /* libvirt takes any scheme with a host for a daemon behind TLS, and complains about that. */
+    if (uri_names_unknown_driver(uri))
+        diagnosis.next_step =
+            " Check the URI's scheme: guestip's own are proxmox, vsphere and qga, "
+            "and any other goes to libvirt, as in qemu:///system.";
     return g_error_new(REASON_ERROR, diagnosis.reason, "Cannot connect to %s: %s.%s", place, quoted,
                        diagnosis.next_step);
 }

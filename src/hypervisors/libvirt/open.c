@@ -62,6 +62,7 @@ static int refuse_to_ask(virConnectCredential *credentials, unsigned count, void
 
 virConnect *libvirt_open(const char *uri, unsigned flags, GError **error)
 {
+    /* The client refuses a URI with a password, but never sees this variable. */
     const char *chosen = uri ? uri : g_getenv("LIBVIRT_DEFAULT_URI");
     g_autofree char *batch_uri = uri_for_opening(chosen);
 

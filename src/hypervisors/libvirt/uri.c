@@ -22,6 +22,19 @@ bool uri_names_host(const char *uri)
     return has_host(parsed);
 }
 
+bool uri_names_unknown_driver(const char *uri)
+{
+    static const char *const drivers[] = {
+        "bhyve",     "ch",   "esx",    "gsx",  "hyperv", "lxc",          "openvz",
+        "parallels", "qemu", "remote", "test", "vbox",   "vmwarefusion", "vmwareplayer",
+        "vmwarews",  "vpx",  "vz",     "xen",  NULL,
+    };
+    const char *scheme = uri ? g_uri_peek_scheme(uri) : NULL;
+    g_autofree char *driver = scheme ? g_strndup(scheme, strcspn(scheme, "+")) : NULL;
+
+    return driver && !g_strv_contains(drivers, driver);
+}
+
 char *uri_jump_host(const char *uri)
 {
     g_autoptr(GUri) parsed = parse(uri);

@@ -6,6 +6,9 @@
 
 bool uri_names_host(const char *uri);
 
+/* Only good for advice: a newer libvirt may have the driver. */
+bool uri_names_unknown_driver(const char *uri);
+
 /* "[USER@]HOST[:PORT]" if the transport is SSH; else NULL. */
 char *uri_jump_host(const char *uri);
 

@@ -110,6 +110,17 @@ static void test_opening_error(const void *data)
     g_assert_nonnull(strstr(error->message, "qemu+libssh://me@host/system"));
 }
 
+static void test_mistyped_scheme(void)
+{
+    const virError cause = { .code = VIR_ERR_SYSTEM_ERROR,
+                             .message = "Cannot read CA certificate" };
+    g_autoptr(GError) mistyped = error_from_opening(&cause, "promox://host");
+    g_autoptr(GError) known = error_from_opening(&cause, "qemu+tls://host/system");
+
+    g_assert_nonnull(strstr(mistyped->message, "proxmox, vsphere and qga"));
+    g_assert_null(strstr(known->message, "proxmox"));
+}
+
 static void test_no_cause(void)
 {
     g_autoptr(GError) error = error_from_agent(NULL);
@@ -155,6 +166,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     ADD_CASES(agent_cases, test_agent_error);
     ADD_CASES(opening_cases, test_opening_error);
+    g_test_add_func("/errors/open/mistyped-scheme", test_mistyped_scheme);
     g_test_add_func("/errors/no-cause", test_no_cause);
     ADD_CASES(uri_cases, test_uri);
     return g_test_run();
