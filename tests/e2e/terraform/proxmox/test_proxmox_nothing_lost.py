@@ -54,6 +54,28 @@ def test_an_id_that_another_client_takes_first_is_left_to_it(tofu, pve):
     assert all(rival.running for rival in rivals)
 
 
+def test_a_vm_that_got_the_id_of_our_deleted_one_is_left_alone(tofu, pve):
+    def configuration(body=""):
+        return bpg("a", body) + telmate("b", body)
+
+    tofu.write(configuration()).apply()
+    ids = [pve.vm(name).vmid for name in "ab"]
+    for vmid in ids:
+        pve.guests[vmid].delete()
+    heirs = [pve.add_vm(vmid, f"heir{vmid}") for vmid in ids]
+    before = [dict(heir.config) for heir in heirs]
+    tofu.write(configuration('description = "changed"'))
+
+    for refused in (
+        tofu.run("plan", status=1),
+        tofu.apply("-refresh=false", status=1),
+        tofu.destroy("-refresh=false", status=1),
+    ):
+        assert flowed(refused).count("is not the one in the state") == 2
+    assert [pve.guests[vmid].config for vmid in ids] == before
+    assert all(heir.running for heir in heirs)
+
+
 def test_a_vm_whose_reply_was_lost_is_recognised_as_ours(tofu, pve, site):
     pve.guests[9000].configure(description="from the template")
     pve.faults.fail("POST .*/clone", 596, "Broken pipe", after=True)
@@ -176,6 +198,8 @@ def test_a_first_block_for_an_inherited_disk_is_checked_at_plan_time(tofu, pve):
 
     smaller = bpg("a", block("disk", interface="scsi0", size=2))
     assert "A disk cannot shrink" in flowed(tofu.write(smaller).run("plan", status=1))
+    imaged = bpg("a", block("disk", interface="scsi0", import_from="local:import/a.qcow2"))
+    assert "scsi0 holds a disk already" in flowed(tofu.write(imaged).run("plan"))
     displaced = bpg("a", block("cdrom", interface="scsi0", file_id="none"))
     assert "Detached from VM 100: scsi0" in flowed(tofu.write(displaced).run("plan"))
 

@@ -226,6 +226,7 @@ static const TfAttribute watchdog_attributes[] = {
 const TfAttribute bpg_vm_attributes[] = {
     LEGACY_ID_ROW("The VM's id, as text."),
     { "vm_id", &tf_int, CHOSEN | TF_REPLACES, VM_IDS, .doc = "By default a free one." },
+    SMBIOS_UUID_ROW,
     { "node_name", &tf_string, TF_REQUIRED,
       .doc = "The node. A change replaces the VM, unless `migrate` is set." },
     { "migrate", &tf_bool, TF_OPTIONAL, .default_text = "false",

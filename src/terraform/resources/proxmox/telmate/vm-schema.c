@@ -181,6 +181,7 @@ static TfAttribute vm_attributes[] = {
     LEGACY_ID_ROW("`NODE/qemu/VMID`."),
     { "vmid", &tf_int, CHOSEN | TF_REPLACES, .min = -1, .max = LAST_VM_ID,
       .equivalent = same_unless_positive, .doc = "By default, or with 0, a free one." },
+    SMBIOS_UUID_ROW,
     { "force_create", &tf_bool, TF_OPTIONAL, .default_text = "false",
       .doc = "If a VM has that `vmid` already, it is stopped and taken over." },
     { "target_node", &tf_string, TF_OPTIONAL, .conflicts = "target_nodes",

@@ -108,6 +108,29 @@ static bool move_to_node(Life *life, const char *storage, GError **error)
     return true;
 }
 
+static void note_uuid(Life *life)
+{
+    g_autofree char *uuid = option_get(life->guest->options, "smbios1", "uuid");
+
+    tf_set_string(life->job.call->state, "smbios_uuid", uuid);
+}
+
+/* Proxmox gives the id of a deleted VM to the next new one. Only the user can tell that from a VM
+ * whose UUID was changed, so it is neither touched nor forgotten. */
+static bool require_same_vm(const TfValue *state, const Guest *guest, GError **error)
+{
+    const char *known = tf_get_nonempty(state, "smbios_uuid");
+    g_autofree char *uuid = option_get(guest->options, "smbios1", "uuid");
+
+    if (!known || !uuid || g_ascii_strcasecmp(known, uuid) == 0)
+        return true;
+    return job_fail(error, JOB_FAILED,
+                    "VM %" G_GINT64_FORMAT " is not the one in the state, and is left alone: its "
+                    "SMBIOS UUID is %s, not %s. Forget the old one with \"state rm\". If this is "
+                    "the same VM, then import it.",
+                    guest->id, uuid, known);
+}
+
 static bool store(Life *life, GError **error)
 {
     TfCall *call = life->job.call;
@@ -118,6 +141,7 @@ static bool store(Life *life, GError **error)
     const Mapping mapping = { call, life->policy.inherits, .options = life->guest->options };
 
     life->dialect->set_identity(call->state, life->guest);
+    note_uuid(life);
     stored_read(&mapping, call->resource->attributes, call->state, NULL);
     life->dialect->read(&mapping, call->state);
     return true;
@@ -180,6 +204,7 @@ static bool create(Life *life, GError **error)
     job_limit(&life->job, life->policy.create);
     if (!adopt(life, error) || (!life->guest && !bring_into_being(life, &source, error)))
         return false;
+    note_uuid(life);
     if (!move_to_node(life, life->policy.source.storage, error))
         return false;
 
@@ -202,7 +227,7 @@ static bool update(Life *life, GError **error)
 
     job_limit(&life->job, life->policy.update);
     life->guest = guest_new(&life->job, life->dialect->id(call->prior), NULL);
-    if (!guest_read(life->guest, error))
+    if (!guest_read(life->guest, error) || !require_same_vm(call->prior, life->guest, error))
         return false;
     if (life->policy.manages_ha && !guest_read_ha(life->guest, error))
         return false;
@@ -251,9 +276,10 @@ static bool find_own(Life *life, GError **error)
     while (guest_read(guest, &failure)) {
         /* One that is still being made does not show whose it is. */
         if (!state_is_unconfirmed(state) || !texts_get(guest->options, "lock")) {
-            if (!state_claims_another(state, guest))
-                life->guest = g_steal_pointer(&guest);
-            return true;
+            if (state_claims_another(state, guest))
+                return true;
+            life->guest = g_steal_pointer(&guest);
+            return require_same_vm(state, life->guest, error);
         }
         if (!job_pause(&life->job, &round, error))
             return false;

@@ -80,6 +80,16 @@ static bool drives_are_known(const TfValue *config)
     return true;
 }
 
+static void warn_of_idle_image(TfCall *call, const SpecOption *change)
+{
+    const char *part = spec_text(change, DRIVE_IMPORT) ? DRIVE_IMPORT : DRIVE_SSH_IMPORT;
+
+    if (spec_text(change, part)) {
+        tf_warning(call, spec_value(change, part)->path, "The image is not imported",
+                   "%s holds a disk already, which is kept.", change->name);
+    }
+}
+
 /* For changes to drives that no state describes. */
 static void check_against(TfCall *call, const Spec *changes, const Texts *options,
                           GString *detached)
@@ -92,6 +102,8 @@ static void check_against(TfCall *call, const Spec *changes, const Texts *option
         if (drive_is(options, change->name, KIND_DISK) &&
             (change->removed || enrols || drive_is_in_the_way(change, options)))
             add_name(detached, change->name);
+        else if (drive_is(options, change->name, KIND_DISK))
+            warn_of_idle_image(call, change);
     }
     drives_check(call, changes, options);
 }

@@ -4,6 +4,13 @@
 #include "terraform/resources/proxmox/vm/guest.h"
 #include "terraform/resources/proxmox/vm/stored.h"
 
+/* Both tables have this row, which the life cycle fills in and checks. */
+#define SMBIOS_UUID_ROW \
+    { \
+        "smbios_uuid", &tf_string, TF_COMPUTED | TF_KEEPS_STATE, \
+            .doc = "Tells this VM from a later one with the same id, which is never touched." \
+    }
+
 typedef struct {
     int64_t id;       /* 0: by name */
     const char *name; /* with no id either, the VM is no clone */
