@@ -54,5 +54,5 @@ dist:
 	git archive --prefix=guestip-$(VERSION)/ -o build-dist/guestip-$(VERSION).tar.gz HEAD
 
 clean:
-	rm -rf build build-sanitized build-demo build-deb build-dist
+	rm -rf build build-sanitized build-demo build-deb build-dist build-fuzz build-threads
 	rm -rf .mypy_cache .pytest_cache .ruff_cache

@@ -17,6 +17,7 @@ from xml.etree import ElementTree
 PLAIN = "build"
 SANITIZED = "build-sanitized"
 CORES = len(os.sched_getaffinity(0))
+SELECTION = os.environ.get("TESTS", "")  # arguments for pytest
 NO_TESTS_SELECTED = 5  # an exit status of pytest
 
 
@@ -49,7 +50,7 @@ def end_to_end(name: str, folder: str, markers: str, *, lab: bool) -> Stage:
     else:
         pytest = f"{sys.executable} -m pytest -n {min(CORES * 2, 12)} -m 'not lab and {markers}'"
     report = Path(folder, re.sub(r"\W+", "-", name) + ".xml")
-    options = f"-q --tb=short --durations=5 --junitxml={report} {os.environ.get('TESTS', '')}"
+    options = f"-q --tb=short --durations=5 --junitxml={report} {SELECTION}"
     environment = f"GUESTIP_BUILD={folder} PYTHONPATH=tests:tests/e2e"  # pytest 6 needs the path
     return Stage(f"{name}, {folder}", f"{environment} {pytest} {options}", report)
 
@@ -64,6 +65,8 @@ def test_suite() -> Iterator[Stage]:
     yield end_to_end("real guests", SANITIZED, "not long and not plain", lab=True)
     yield end_to_end("end to end", PLAIN, "not long and (plain or both_builds)", lab=False)
     yield end_to_end("real guests", PLAIN, "not long and (plain or both_builds)", lab=True)
+    if not SELECTION:
+        yield Stage("fuzzing", "tests/fuzz/run")
 
 
 def long_suite() -> Iterator[Stage]:
@@ -71,6 +74,8 @@ def long_suite() -> Iterator[Stage]:
         yield build(folder)
         yield end_to_end("long", folder, markers, lab=False)
         yield end_to_end("long, real guests", folder, markers, lab=True)
+    if not SELECTION:
+        yield Stage("fuzzing, long", "tests/fuzz/run --seconds 600")
 
 
 def files(*patterns: str) -> list[str]:

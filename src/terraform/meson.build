@@ -42,15 +42,7 @@ terraform_module_rpath = '$ORIGIN:$ORIGIN/..'
 subdir('server')
 
 # The way from the installed program to its modules, so that an installation can be moved.
-program_folder = get_option('prefix') / get_option('bindir')
-modules_from_program = run_command(
-  'realpath',
-  '--canonicalize-missing',
-  '--no-symlinks',
-  '--relative-to=' + program_folder,
-  get_option('prefix') / module_dir,
-  check: true,
-).stdout().strip()
+modules_from_program = libraries_from_programs / 'guestip'
 
 executable(
   'terraform-provider-guestip',
