@@ -9,7 +9,7 @@ setup_build-sanitized = -Db_sanitize=address,undefined -Db_lundef=false -Doptimi
 setup_build-demo = -Dproxmox=disabled -Dvsphere=disabled -Dterraform=disabled -Dtests=false
 
 .PHONY: all build build-sanitized build-demo demo test test-long lint bench clean
-.PHONY: install uninstall deb dist
+.PHONY: install install-provider uninstall deb dist
 
 all: build
 
@@ -43,6 +43,9 @@ bench:
 # make passes PREFIX and DESTDIR on in the environment.
 install uninstall:
 	@scripts/install $@
+
+# The providers come with the rest.
+install-provider: install
 
 deb:
 	@scripts/install-packages base build deb
