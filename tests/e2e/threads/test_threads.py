@@ -30,6 +30,8 @@ def build():
     annotations = Path(__file__).with_name("annotations.h")
     options = ["-Db_sanitize=thread", "-Db_lundef=false", "-Doptimization=0"]
     options += [f"-Dc_args={glib} -include '{annotations}'"]
+    # As with ASan in the Makefile: TSan looks for libvirt's XDR functions only at start-up.
+    options += ["-Dc_link_args=-Wl,--push-state,--no-as-needed,-l:libtirpc.so.3,--pop-state"]
     targets = [f"{PROGRAMS}/many-threads", f"{PROGRAMS}/self-check", PROVIDER]
     targets += [f"src/hypervisors/{name}.so" for name in ("libvirt", "proxmox", "qga")]
     targets += [f"src/terraform/resources/{n}/terraform-{n}.so" for n in ("libvirt", "proxmox")]
@@ -88,7 +90,7 @@ def test_libvirts_workers_and_events(environment, lab):
     while process.running:
         guest.virsh("suspend")
         guest.virsh("resume")
-    assert process.finish().returncode == 0, process
+    assert process.finish().returncode == 0, str(process)
 
 
 def test_concurrent_calls_to_the_proxmox_provider(tofu, pve):
