@@ -29,7 +29,8 @@ REHEARSAL = -1  # the seed of a run with no faults
 MAC = "52:54:00:2e:06:6f"
 LIBVIRTD = "/run/libvirt/libvirt-sock"
 
-PASSING = {"unreachable", "agent-silent", "bad-reply", "no-address", "unsettled"}
+# With the agent out of reach, another source may have seen only a link-local address.
+PASSING = {"unreachable", "agent-silent", "bad-reply", "no-address", "rules-unmet", "unsettled"}
 REASONS = {"ready": {None}, "timeout": PASSING, "failed": {"unreachable"}}
 EXIT_STATUS = {"failed": 1, "timeout": 124, "ready": 0}  # the first outranks
 

@@ -20,7 +20,7 @@ static void change(void *job, void *unused)
            atomic_load_explicit(&done, memory_order_relaxed) < turn)
         g_thread_yield();
 
-    g_autoptr(GMutexLocker) locker = locked ? g_mutex_locker_new(&lock) : NULL;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = locked ? g_mutex_locker_new(&lock) : NULL;
     if (table)
         g_hash_table_add(table, job);
     else
