@@ -1,6 +1,8 @@
 /* libvirt's events, carried from its loop to ours. */
 #include "hypervisors/libvirt/events.h"
 
+#include <stdatomic.h>
+
 enum {
     N_CALLBACKS = 5
 };
@@ -10,6 +12,7 @@ struct Subscription {
     virConnect *connection;
     EventSink sink;
     int callback_ids[N_CALLBACKS];
+    atomic_bool held_for_close; /* whether the close callback still has its reference */
 };
 
 typedef struct {
@@ -109,6 +112,15 @@ static void subscription_unref(void *subscription)
     g_atomic_rc_box_release_full(subscription, subscription_clear);
 }
 
+/* libvirt calls this when it is done with the close callback, but only if its driver has one. */
+static void release_for_close(void *data)
+{
+    Subscription *subscription = data;
+
+    if (atomic_exchange(&subscription->held_for_close, false))
+        subscription_unref(subscription);
+}
+
 Subscription *events_subscribe(virConnect *connection, const EventSink *sink)
 {
     Subscription *subscription = g_atomic_rc_box_new0(Subscription);
@@ -125,8 +137,10 @@ Subscription *events_subscribe(virConnect *connection, const EventSink *sink)
             subscription_unref(subscription);
     }
 
-    /* It gets no reference: some drivers would never drop it, and unregistering waits for it. */
-    virConnectRegisterCloseCallback(connection, on_close, subscription, NULL);
+    subscription->held_for_close = true;
+    if (virConnectRegisterCloseCallback(connection, on_close, g_atomic_rc_box_acquire(subscription),
+                                        release_for_close) < 0)
+        release_for_close(subscription);
     return subscription;
 }
 
@@ -143,7 +157,9 @@ void events_unsubscribe(Subscription *subscription)
 {
     virConnect *connection = subscription->connection;
 
-    virConnectUnregisterCloseCallback(connection, on_close);
+    /* On a broken connection this fails, and the callback can still come. */
+    if (virConnectUnregisterCloseCallback(connection, on_close) == 0)
+        release_for_close(subscription);
     for (int i = 0; i < N_CALLBACKS; i++) {
         if (subscription->callback_ids[i] >= 0)
             virConnectDomainEventDeregisterAny(connection, subscription->callback_ids[i]);
