@@ -27,7 +27,9 @@ bool soap_can_carry(const char *text)
         if ((unsigned char)*c < ' ' && !strchr("\t\n\r", *c))
             return false;
     }
-    return g_utf8_validate(text, -1, NULL);
+    /* Nor has XML a way to write U+FFFE and U+FFFF. */
+    return g_utf8_validate(text, -1, NULL) && !strstr(text, "\xef\xbf\xbe") &&
+           !strstr(text, "\xef\xbf\xbf");
 }
 
 static void append_escaped(GString *xml, const char *text)

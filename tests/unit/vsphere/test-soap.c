@@ -101,6 +101,14 @@ static void test_any_text_survives(void)
     }
 }
 
+static void test_what_xml_cannot_carry(void)
+{
+    g_assert_false(soap_can_carry("a\x01"));
+    g_assert_false(soap_can_carry("a\xff"));
+    g_assert_false(soap_can_carry("a\xef\xbf\xbe"));
+    g_assert_false(soap_can_carry("a\xef\xbf\xbf"));
+}
+
 static void test_every_truncation_is_refused(void)
 {
     static const char whole[] = ENVELOPE("<LoginResponse><returnval>1</returnval></LoginResponse>");
@@ -117,6 +125,7 @@ int main(int argc, char **argv)
     ADD_CASES(fault_cases, test_fault);
     ADD_CASES(refusal_cases, test_refusal);
     g_test_add_func("/soap/any-text-survives", test_any_text_survives);
+    g_test_add_func("/soap/cannot-carry", test_what_xml_cannot_carry);
     g_test_add_func("/soap/every-truncation", test_every_truncation_is_refused);
     return g_test_run();
 }
