@@ -86,7 +86,7 @@ def test_one_client_from_many_threads(environment, pve, tmp_path):
 def test_libvirts_workers_and_events(environment, lab):
     guest = lab.guest("web")
     guest.ipv4()
-    process = Process([BUILD / PROGRAMS / "many-threads", "", "web"], env=environment)
+    process = Process([BUILD / PROGRAMS / "many-threads", "", f"{lab.uri}#web"], env=environment)
     while process.running:
         guest.virsh("suspend")
         guest.virsh("resume")
