@@ -29,7 +29,7 @@ if get_option('proxmox').allowed()
   fuzz_targets += [['proxmox', '', [], proxmox_backend]]
 endif
 if get_option('vsphere').allowed()
-  soap_parts = ['../libvirt/xml', 'inventory', 'machine', 'observe', 'soap']
+  soap_parts = ['../xml', 'inventory', 'machine', 'observe', 'soap']
   xml_library = dependency('libxml-2.0', include_type: 'system')
   fuzz_targets += [['soap', 'hypervisors/vsphere', soap_parts, xml_library]]
 endif

@@ -1,7 +1,7 @@
 /* What a domain's XML says about its network cards and its agent. */
 #include "hypervisors/libvirt/domain.h"
 
-#include "hypervisors/libvirt/xml.h"
+#include "hypervisors/xml.h"
 
 static Attachment read_attachment(const xmlNode *interface)
 {

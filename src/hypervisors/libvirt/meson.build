@@ -6,7 +6,7 @@ libvirt_common_needs = [backend, libvirt, libxml2, cc.find_library('dl', require
 libvirt_common = declare_dependency(
   link_with: static_library(
     'libvirt-common',
-    files('errors.c', 'open.c', 'uri.c', 'xml.c'),
+    files('errors.c', 'open.c', 'uri.c', '../xml.c'),
     dependencies: libvirt_common_needs,
   ),
   dependencies: libvirt_common_needs,

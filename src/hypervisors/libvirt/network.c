@@ -1,7 +1,7 @@
 /* What a network's XML says about the addresses that it hands out. */
 #include "hypervisors/libvirt/network.h"
 
-#include "hypervisors/libvirt/xml.h"
+#include "hypervisors/xml.h"
 
 #include <string.h>
 

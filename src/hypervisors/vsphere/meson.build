@@ -2,7 +2,7 @@ vsphere_needs = [backend, http, dependency('libxml-2.0', include_type: 'system')
 vsphere_library = static_library(
   'vsphere-backend',
   files(
-    '../libvirt/xml.c',
+    '../xml.c',
     'backend.c',
     'feed.c',
     'inventory.c',

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "hypervisors/libvirt/open.h"
-#include "hypervisors/libvirt/xml.h"
+#include "hypervisors/xml.h"
 #include "terraform/plugin/call.h"
 
 #include <libvirt/virterror.h>

@@ -2,7 +2,7 @@
  * attribute at the end, as in "os/type/@arch". Each step takes the first element of its name. */
 #pragma once
 
-#include "hypervisors/libvirt/xml.h"
+#include "hypervisors/xml.h"
 
 /* NULL if absent, or if node is. */
 xmlNode *xml_find(const xmlNode *node, const char *path);

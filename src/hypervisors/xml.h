@@ -1,4 +1,4 @@
-/* Reading the XML that libvirt describes things in. Every function takes a NULL node, so that a
+/* Reading the XML of libvirt and vSphere. Every function takes a NULL node, so that a
  * path needs one check, at its end. Strings live as long as their document. */
 #pragma once
 

@@ -1,5 +1,5 @@
-/* Reading the XML that libvirt describes things in. */
-#include "hypervisors/libvirt/xml.h"
+/* Reading the XML of libvirt and vSphere. */
+#include "hypervisors/xml.h"
 
 #include "core/input-limits.h"
 #include "core/reason.h"
