@@ -95,8 +95,6 @@ class Campaign:
 
 @pytest.fixture
 def campaign(guestip):
-    # Or LeakSanitizer can crash at exit while a worker is still blocked in libvirt.
-    guestip.environment["ASAN_OPTIONS"] += ":intercept_tls_get_addr=0"
     with tempfile.TemporaryDirectory(prefix="gi") as folder:  # short enough for sockets
         yield Campaign(guestip, Path(folder))
 

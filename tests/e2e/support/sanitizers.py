@@ -7,7 +7,8 @@ import re
 REPORT = re.compile(r"^\S+:\d+:\d+: runtime error: |^SUMMARY: \w+Sanitizer", re.MULTILINE)
 
 DEFAULTS = {
-    "ASAN_OPTIONS": "detect_stack_use_after_return=1",
+    # LeakSanitizer can misread a loaded module's thread-local storage, and crash at exit.
+    "ASAN_OPTIONS": "detect_stack_use_after_return=1:intercept_tls_get_addr=0",
     "LSAN_OPTIONS": "print_suppressions=0",
     "TSAN_OPTIONS": "halt_on_error=1",
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
