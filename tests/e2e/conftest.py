@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import signal
 import sys
 
 import pytest
@@ -12,6 +13,11 @@ from support.paths import BUILD, ROOT
 from support.sanitizers import Sanitizers
 
 LAB_FIXTURES = {"lab", "module_lab"}
+
+
+def pytest_configure():
+    # A shell starts a background job with SIGINT ignored, and our children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def open_lab():
