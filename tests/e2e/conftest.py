@@ -1,15 +1,13 @@
 """The fixtures and rules that hold for every end-to-end test."""
 
 import os
-import shlex
 import signal
-import sys
 
 import pytest
 
 from lab import Lab, inside_lab
 from support.command import Guestip
-from support.paths import BUILD, ROOT
+from support.paths import BUILD
 from support.sanitizers import Sanitizers
 
 LAB_FIXTURES = {"lab", "module_lab"}
@@ -78,14 +76,6 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if LAB_FIXTURES & set(item.fixturenames):
             item.add_marker("lab")
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_setupnodes(specs):
-    """Gives each worker its own lab, so that a test may list every VM or stop libvirtd."""
-    if inside_lab():
-        for spec in specs:
-            spec.python = shlex.join([str(ROOT / "tests/lab/run"), "--bare", sys.executable])
 
 
 def forbid_skip_in_ci(report):
