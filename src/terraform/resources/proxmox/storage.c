@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 char *storage_volume(const StorageFile *file)
@@ -131,26 +132,44 @@ static char *find_folder(Job *job, const StorageFile *file, GError **error)
 static bool upload_by_ssh(Job *job, const StorageFile *file, const char *local, const char *mode,
                           GError **error)
 {
-    /* tee is the one command that the usual sudoers entry allows for this. */
-    static const char script[] = "[ -d \"$1\" ] || privileged mkdir -p \"$1\"\n"
-                                 "if [ -w \"$1\" ] && { [ -w \"$1/$2\" ] || [ ! -e \"$1/$2\" ]; }\n"
-                                 "then cat >\"$1/$2\"\n"
-                                 "else privileged /usr/bin/tee \"$1/$2\" >/dev/null\n"
-                                 "fi\n"
-                                 "[ -z \"$3\" ] || chmod \"$3\" \"$1/$2\" 2>/dev/null || "
-                                 "privileged chmod \"$3\" \"$1/$2\"\n";
+    /* Takes the folder, name, mode and size. A lost connection looks like the end of the input, so
+     * only the size tells that all has arrived. What cannot be renamed into place is copied there
+     * by tee, the one command that the usual sudoers entry allows for this. */
+    static const char script[] =
+        "[ -d \"$1\" ] || privileged mkdir -p \"$1\"\n"
+        "if [ -w \"$1\" ] && [ ! -L \"$1/$2\" ] && { [ -O \"$1/$2\" ] || [ ! -e \"$1/$2\" ]; }\n"
+        "then stage=$1\n"
+        "else stage=${TMPDIR:-/tmp}\n"
+        "fi\n"
+        "part=$(mktemp \"$stage/.guestip-XXXXXX\")\n"
+        "trap 'rm -f \"$part\"' EXIT\n"
+        "trap 'exit 1' HUP INT PIPE TERM\n"
+        "cat >\"$part\"\n"
+        "[ \"$(wc -c <\"$part\")\" = \"$4\" ] || { echo \"The file did not arrive whole.\"; exit "
+        "1; }\n"
+        "if [ \"$stage\" = \"$1\" ]\n"
+        "then chmod --reference=\"$1/$2\" \"$part\" 2>/dev/null || chmod =rw \"$part\"\n"
+        "  mv -fT \"$part\" \"$1/$2\"\n"
+        "elif [ -w \"$1/$2\" ]\n"
+        "then cat \"$part\" >\"$1/$2\"\n"
+        "else privileged /usr/bin/tee \"$1/$2\" <\"$part\" >/dev/null\n"
+        "fi\n"
+        "[ -z \"$3\" ] || chmod \"$3\" \"$1/$2\" 2>/dev/null || privileged chmod \"$3\" "
+        "\"$1/$2\"\n";
     g_autofree char *folder = find_folder(job, file, error);
 
     if (!folder)
         return false;
 
-    const int input = open(local, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    const int input = stat(local, &status) == 0 ? open(local, O_RDONLY | O_CLOEXEC) : -1;
 
     if (input < 0)
         return job_fail(error, JOB_FAILED, "Cannot open %s: %s.", local, g_strerror(errno));
 
-    const bool sent = ssh_run_script(job, file->node, script,
-                                     PARAMETERS(folder, file->name, mode ?: ""), input, error);
+    g_autofree char *size = g_strdup_printf("%jd", (intmax_t)status.st_size);
+    const bool sent = ssh_run_script(
+        job, file->node, script, PARAMETERS(folder, file->name, mode ?: "", size), input, error);
 
     close(input);
     return sent;

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from lab.tools import until
 from support.proxmox_site import BPG, IMAGE, IMAGE_URL, block, bpg, properties
 from support.terraform import flowed
 
@@ -64,6 +65,30 @@ def test_snippets_arrive_byte_for_byte_under_any_name(tofu, pve, site, tmp_path)
     assert tofu.plan() == {f"{FILE}.hook": ["create"]}
     tofu.destroy()
     assert not list(pve.file("local:snippets/x").parent.iterdir())
+
+
+def test_an_interrupted_upload_leaves_no_part_and_spares_the_old_file(tofu, pve, site, tmp_path):
+    site.serve_ssh()
+    tofu.write(PROVIDER + snippet("old", "whole")).apply()
+    old = pve.file("local:snippets/old.yaml")
+    endless = tmp_path / "endless"
+    with endless.open("wb") as sparse:
+        sparse.truncate(4 << 30)
+    source = block("source_file", path=str(endless), file_name=old.name)
+    tofu.write(file("new", source, content_type="snippets"), "new.tf")
+
+    apply = tofu.start_apply()
+    until(
+        lambda: any(path.stat().st_size > 100 for path in old.parent.iterdir()),
+        "the upload to begin",
+    )
+    tofu.interrupt(apply)
+
+    assert apply.finish().returncode == 1
+    until(lambda: list(old.parent.iterdir()) == [old], "the partial file to go")
+    assert old.stat().st_size == len("whole")
+    assert old.stat().st_mode & 0o044
+    assert list(tofu.instances()) == [f"{FILE}.old"]
 
 
 def test_ssh_failures_say_what_to_do(tofu, pve, site):
