@@ -164,6 +164,35 @@ def test_only_a_vm_that_is_gone_is_read_as_deleted(tofu, pve):
     assert tofu.plan() == {f"{BPG}.a": ["create"], f"{TELMATE}.b": ["update"]}
 
 
+def test_a_cloud_init_drive_that_displaces_a_cloned_disk_is_told_at_plan_time(tofu, pve):
+    pve.add_template(9002, "with-data", ide2=None)
+    data = pve.node.store("local-lvm").add_disk(9002, 1 << 30, "raw")
+    pve.guests[9002].configure(ide2=f"{data.volid},size=1G")
+
+    def configuration(body=""):
+        return bpg("data", body, source=9002) + bpg("usual", body)
+
+    tofu.write(configuration()).apply()
+
+    said = flowed(tofu.write(configuration(block("initialization"))).run("plan"))
+    assert f"Detached from VM {pve.vm('data').vmid}: ide2." in said
+    assert "more similar warning" not in said
+
+    tofu.write(bpg("data", block("initialization", interface="ide0"), source=9002) + bpg("usual"))
+    assert "detaches" not in flowed(tofu.run("plan"))
+
+
+def test_a_passthrough_disk_that_gives_way_to_a_stored_one_is_told_at_plan_time(tofu, pve, site):
+    site.log_in_as_root("telmate")
+    device = block("disk", slot="scsi1", passthrough=True, disk_file="/dev/disk/by-id/ata-data")
+    tofu.write(telmate("a", drives=telmate_disk() + device)).apply()
+    assert "detaches" not in flowed(tofu.run("plan"))
+
+    tofu.write(telmate("a", drives=telmate_disk() + telmate_disk("scsi1")))
+
+    assert f"Detached from VM {pve.vm('a').vmid}: scsi1." in flowed(tofu.run("plan"))
+
+
 def test_shrinking_is_refused_and_detaching_is_told_at_plan_time(tofu, pve):
     def configuration(size, slots, bpg_extra=""):
         return bpg(

@@ -108,13 +108,9 @@ static void check_against(TfCall *call, const Spec *changes, const Texts *option
     drives_check(call, changes, options);
 }
 
-/* A slot that gets its first block can hold a disk already: one that was cloned or ignored. */
-static void check_new_slots(TfCall *call, const Spec *before, const Spec *wanted, GString *detached)
+static Spec *drives_in_new_slots(const Spec *before, const Spec *wanted)
 {
-    const Dialect *dialect = call->resource->data;
-    g_autoptr(Spec) added = spec_changes(NULL, wanted);
-    Job job = job_begin(call);
-    g_autoptr(Guest) guest = guest_new(&job, dialect->id(call->prior), NULL);
+    Spec *added = spec_changes(NULL, wanted);
 
     FOR_EACH_NODE(node, wanted->options)
     {
@@ -127,8 +123,33 @@ static void check_new_slots(TfCall *call, const Spec *before, const Spec *wanted
         if (!option_is_drive(name) || (old && !(was_ignored && is_disk)))
             g_tree_remove(added->options, name);
     }
-    if (!spec_is_empty(added) && guest_find(guest, NULL) && guest_read_config(guest, NULL))
-        check_against(call, added, guest->options, detached);
+    return added;
+}
+
+/* Which slot that drive takes can depend on what the VM has. */
+static bool gains_cloud_init(const TfCall *call)
+{
+    return tf_count(call->state, "initialization") > 0 &&
+           !tf_get_nonempty(call->prior, "initialization.0.interface");
+}
+
+/* A slot that gets its first block can hold a disk already: one that was cloned or ignored. */
+static void check_new_slots(TfCall *call, const Spec *before, const Spec *wanted, GString *detached)
+{
+    const Dialect *dialect = call->resource->data;
+    g_autoptr(Spec) declared = drives_in_new_slots(before, wanted);
+    Job job = job_begin(call);
+    g_autoptr(Guest) guest = guest_new(&job, dialect->id(call->prior), NULL);
+
+    if (spec_is_empty(declared) && !gains_cloud_init(call))
+        return;
+    if (!guest_find(guest, NULL) || !guest_read_config(guest, NULL))
+        return;
+
+    g_autoptr(Spec) placed = vm_describe(call, call->state, guest->options);
+    g_autoptr(Spec) added = drives_in_new_slots(before, placed);
+
+    check_against(call, added, guest->options, detached);
 }
 
 static bool plan_update(TfCall *call, const Spec *before, const Spec *wanted)
