@@ -128,13 +128,33 @@ static const char *wanted_name(const Editor *editor)
     return name ? name : tf_get_string(editor->call->state, "name");
 }
 
-/* Only an entry for one of QEMU's MACs can be a destroyed domain's: others are somebody's own. An
- * IPv6 entry has no MAC to tell by, and a new one cannot do without its name. */
-static bool may_be_left_over(const xmlNode *entry, const char *address)
+/* Only an entry for one of QEMU's MACs can be a destroyed domain's: others are somebody's own. */
+static bool may_be_left_over(const xmlNode *entry)
 {
     const char *mac = xml_attribute(entry, "mac");
 
-    return is_ipv6(address) || (mac && g_str_has_prefix(mac, QEMU_MAC_PREFIX));
+    return mac && g_str_has_prefix(mac, QEMU_MAC_PREFIX);
+}
+
+/* An IPv6 entry has no MAC to tell whose it is, so none is removed to make room; and a new one
+ * cannot do without its name. The NIC's own entries have been released by now. */
+static bool check_ipv6_room(const Subnet *subnet, const char *address, const char *name,
+                            GError **error)
+{
+    XML_FOR_EACH (entry, xml_child(subnet->node, "dhcp"), "host") {
+        const char *holder = xml_attribute(entry, "name");
+        const char *taken = xml_attribute(entry, "ip");
+
+        if (gives(entry, address) || (name && xml_attribute_is(entry, "name", name))) {
+            g_set_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                        "%s is reserved for the host %s. Choose another %s, or remove that entry "
+                        "with `virsh net-update` if it is left over.",
+                        taken ? taken : "An entry", holder ? holder : "with another client id",
+                        gives(entry, address) ? "address" : "hostname");
+            return false;
+        }
+    }
+    return true;
 }
 
 /* libvirt allows a MAC, an address and a name once each. Removes the entries that are in the way
@@ -142,6 +162,9 @@ static bool may_be_left_over(const xmlNode *entry, const char *address)
 static bool make_room(const Editor *editor, const Subnet *subnet, const char *address,
                       const char **name, GError **error)
 {
+    if (is_ipv6(address))
+        return check_ipv6_room(subnet, address, *name, error);
+
     XML_FOR_EACH (entry, xml_child(subnet->node, "dhcp"), "host") {
         const bool own = is_for(entry, editor->nic, address);
         const bool has_name = *name && xml_attribute_is(entry, "name", *name);
@@ -155,7 +178,7 @@ static bool make_room(const Editor *editor, const Subnet *subnet, const char *ad
                         address, holder);
             return false;
         }
-        if (holder || (!own && !gives(entry, address) && !may_be_left_over(entry, address))) {
+        if (holder || (!own && !gives(entry, address) && !may_be_left_over(entry))) {
             *name = NULL;
         } else if (!edit(editor, VIR_NETWORK_UPDATE_COMMAND_DELETE, subnet, entry)) {
             g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED, virGetLastErrorMessage());
@@ -196,7 +219,8 @@ static bool reserve(const Editor *editor, const char *address, bool random_mac)
 {
     TfCall *call = editor->call;
     const char *path = tf_path_in(call, editor->nic, "addresses");
-    const char *hostname = tf_get_nonempty(editor->nic, "hostname");
+    const char *hostname =
+        is_ipv6(address) ? wanted_name(editor) : tf_get_nonempty(editor->nic, "hostname");
     const xmlNode *network = xmlDocGetRootElement(editor->description);
     const Subnet subnet = find_subnet(network, address);
     g_autoptr(GError) error = NULL;
@@ -263,7 +287,7 @@ char *reservations_abandoned_mac(virNetwork *network, const TfValue *nic)
 static bool is_given_out(const Subnet *subnet, const char *address)
 {
     XML_FOR_EACH (entry, xml_child(subnet->node, "dhcp"), "host") {
-        if (gives(entry, address) && !may_be_left_over(entry, address))
+        if (gives(entry, address) && !may_be_left_over(entry))
             return true;
     }
     return false;
@@ -312,8 +336,11 @@ static void forget_lost_entries(TfValue *nic, const xmlNode *network)
     tf_set(nic, "reserved_addresses", tf_value_new_list());
     for (char **address = addresses; *address; address++) {
         const Subnet subnet = find_subnet(network, *address);
+        const xmlNode *entry = find_entry(&subnet, nic, *address);
+        const char *name = is_ipv6(*address) ? tf_get_nonempty(nic, "hostname") : NULL;
 
-        if (gives(find_entry(&subnet, nic, *address), *address))
+        /* Under another name, an IPv6 entry is one that somebody has put in the place of ours. */
+        if (gives(entry, *address) && (!name || xml_attribute_is(entry, "name", name)))
             tf_append(nic, "reserved_addresses", tf_value_new_string(*address));
         else if (tf_get_bool(nic, "addresses_configured"))
             tf_set(nic, "addresses", tf_value_new_list());

@@ -194,6 +194,27 @@ def test_reservations_of_other_machines_stay(project, host, lab):
     lab.virsh("net-update", "default", "delete", "ip-dhcp-host", printer, "--live", "--config")
 
 
+def test_ipv6_reservations_of_other_domains_stay(project, host):
+    def on_six(name, address, hostname="null"):
+        return reserved(name, address, hostname).replace('"default"', "libvirt_network.six.name")
+
+    first = on_six("vm", "fd17:6::20")
+    first += """
+        resource "libvirt_network" "six" {
+          name      = "six"
+          mode      = "none"
+          addresses = ["fd17:6::/64"]
+          dhcp { enabled = true }
+        }"""
+    project.deploy(first)
+    errors = project.errors(
+        first + on_six("address", "fd17:6::20") + on_six("name", "fd17:6::21", '"vm"')
+    )
+    errors.expect("libvirt_domain.address", "addresses", "another address")
+    errors.expect("libvirt_domain.name", "addresses", "another hostname")
+    assert host.reservations("six") == [(None, "vm", "fd17:6::20")]
+
+
 def test_what_is_missing_is_named_and_nothing_is_left(project, host):
     errors = project.errors(
         domain('network_interface { network_name = "nowhere" }', "network")
