@@ -199,7 +199,14 @@ static bool prepare_new_domain(TfCall *call, virDomain *domain)
     return true;
 }
 
-static bool create_domain(TfCall *call, GError **error)
+/* A file that the user named may have been there before the create. */
+static unsigned nvram_flag_for_undoing(const TfCall *call)
+{
+    return tf_get_nonempty(call->config, "nvram.0.file") ? VIR_DOMAIN_UNDEFINE_KEEP_NVRAM
+                                                         : VIR_DOMAIN_UNDEFINE_NVRAM;
+}
+
+static bool bring_up_domain(TfCall *call, GError **error)
 {
     const bool running = tf_get_bool(call->state, "running");
     const bool awaited = domain_is_awaited(call->state);
@@ -215,10 +222,7 @@ static bool create_domain(TfCall *call, GError **error)
     tf_keep_state(call);
 
     if (!prepare_new_domain(call, domain) || ((running || awaited) && !start(call, domain))) {
-        /* A file that the user named may have been there before. */
-        const bool named = tf_get_nonempty(call->config, "nvram.0.file");
-        if (remove_domain(call, domain,
-                          named ? VIR_DOMAIN_UNDEFINE_KEEP_NVRAM : VIR_DOMAIN_UNDEFINE_NVRAM))
+        if (remove_domain(call, domain, nvram_flag_for_undoing(call)))
             tf_gone(call);
         return false;
     }
@@ -314,14 +318,39 @@ static bool update_domain(TfCall *call, GError **error)
     return false;
 }
 
-static bool delete_domain(TfCall *call, GError **error)
+static bool find_and_remove(TfCall *call, unsigned nvram_flag)
 {
     g_autoptr(virDomain) domain = domain_find(call);
     if (domain)
-        return remove_domain(call, domain, VIR_DOMAIN_UNDEFINE_NVRAM);
+        return remove_domain(call, domain, nvram_flag);
 
     g_autoptr(virConnect) connection = tf_failed(call) ? NULL : host_connect(call);
     return connection && release_reservations(call, connection);
+}
+
+static bool delete_domain(TfCall *call, GError **error)
+{
+    return find_and_remove(call, VIR_DOMAIN_UNDEFINE_NVRAM);
+}
+
+/* Only the configuration tells a user's NVRAM file from libvirt's, and a roll-back has none. So a
+ * create that finds Terraform dead undoes itself, and what is left to the roll-back keeps any. */
+static bool create_domain(TfCall *call, GError **error)
+{
+    const bool done = bring_up_domain(call, error);
+
+    if (!tf_cli_is_gone(call) || !tf_get_nonempty(call->state, "id"))
+        return done;
+
+    g_autoptr(virDomain) domain = domain_find(call);
+    if (domain && remove_domain(call, domain, nvram_flag_for_undoing(call)))
+        tf_gone(call);
+    return false;
+}
+
+static bool roll_back_domain(TfCall *call, GError **error)
+{
+    return find_and_remove(call, VIR_DOMAIN_UNDEFINE_KEEP_NVRAM);
 }
 
 const TfResource domain_resource = {
@@ -337,7 +366,7 @@ const TfResource domain_resource = {
     .read = read_domain,
     .update = update_domain,
     .delete = delete_domain,
-    .roll_back = delete_domain,
+    .roll_back = roll_back_domain,
     .import = import_by_uuid,
     .import_doc = "The domain's UUID, as `virsh domuuid` prints it. A stylesheet cannot be read "
                   "back: put `xml` in `ignore_changes`, or the domain is replaced.",

@@ -1,6 +1,8 @@
 """Time-outs, Ctrl-C and kills: each object ends up in the state or removed, or else is named."""
 
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -88,6 +90,25 @@ def test_terraform_is_killed_during_wait(project, lab, host):
     project.kill(start_wait(project, lab))
     assert host.leftovers() == set()
     assert_clean_domain(project, lab)
+
+
+def test_rolling_back_keeps_the_users_nvram(project, lab, host, tmp_path):
+    template = Path("/usr/share/OVMF/OVMF_VARS_4M.fd")
+    if not template.exists():
+        pytest.skip("needs the package ovmf")
+    variables = Path(shutil.copy(template, tmp_path))
+    body = f"""
+        firmware = "{str(template).replace("VARS", "CODE")}"
+        nvram {{ file = "{variables}" }}
+        network_interface {{
+          network_name   = "default"
+          wait_for_lease = true
+        }}"""
+    applying = project.start_deploy(domain(body, running=True, memory=128))
+    until(lambda: lab.virsh("list", "--name", "--state-running") == "vm", "the domain")
+    project.kill(applying)
+    assert host.leftovers() == set()
+    assert variables.exists()
 
 
 def test_both_are_killed_during_upload(project, web, lab):
