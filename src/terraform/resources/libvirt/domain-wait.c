@@ -140,8 +140,10 @@ static bool still_hold(const TfValue *nic, const char *const *found)
     return any_usable;
 }
 
-static void store_addresses(TfCall *call, const GuestipResult *result, bool only_blanks)
+/* Returns whether it gave any NIC new addresses. */
+static bool store_addresses(TfCall *call, const GuestipResult *result, bool only_blanks)
 {
+    bool changed = false;
     size_t n_conditions = 0;
 
     for (size_t i = 0; i < tf_count(call->state, NICS); i++) {
@@ -152,9 +154,12 @@ static void store_addresses(TfCall *call, const GuestipResult *result, bool only
 
         if (tf_get_bool(nic, "addresses_configured"))
             continue;
-        if (only_blanks ? tf_count(nic, "addresses") == 0 : *found && !still_hold(nic, found))
+        if (only_blanks ? tf_count(nic, "addresses") == 0 : *found && !still_hold(nic, found)) {
             tf_set_strv(nic, "addresses", found);
+            changed = changed || *found;
+        }
     }
+    return changed;
 }
 
 static const char *reason_to_wait(const TfValue *nic)
@@ -194,15 +199,32 @@ bool domain_wait(TfCall *call, GError **error)
     return vm_wait_report(wait, call, path_of_wait(call), false);
 }
 
+/* No other source knows the names of a guest's interfaces. */
+static bool has_word_of_agent(const TfValue *results)
+{
+    for (size_t i = 0; i < tf_count(results, "interfaces"); i++) {
+        if (tf_get_string(tf_item(results, "interfaces", i), "name"))
+            return true;
+    }
+    return false;
+}
+
 bool domain_look(TfCall *call, GError **error)
 {
     g_autoptr(VmWait) wait = run(call, GUESTIP_MODE_GET, error);
     if (!wait)
         return false;
 
-    /* While the agent is silent, an old lease must not overrule what it has said. */
+    g_autoptr(TfValue) seen = tf_value_copy(call->state);
+    vm_wait_store(wait, seen);
+
+    /* While the agent is silent, an old lease must not overrule what it has said. That goes for
+     * NICs that wait for nothing too, so `interfaces` keeps the record that it has spoken. */
+    const bool from_agent = has_word_of_agent(seen);
+    const bool fell_silent = !from_agent && has_word_of_agent(call->state);
     const bool silent =
         vm_wait_has_conditions(wait) && vm_wait_refresh(wait, call->state) == VM_REFRESH_SILENT;
-    store_addresses(call, vm_wait_get_result(wait), silent);
+    if (store_addresses(call, vm_wait_get_result(wait), silent || fell_silent) && from_agent)
+        copy_at(call->state, seen, "interfaces");
     return true;
 }

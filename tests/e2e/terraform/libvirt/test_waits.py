@@ -101,6 +101,29 @@ def test_refresh_with_a_silent_agent(project, lab):
     assert project.changes() == {}
 
 
+def test_refresh_of_a_nic_that_waits_for_nothing(project, lab):
+    def refreshed():
+        project.run("refresh")
+        return project.attributes(VM)["network_interface"][0]["addresses"]
+
+    volume = f"""
+        resource "libvirt_volume" "root" {{
+          name   = "root"
+          source = "{lab.disk_image()}"
+        }}"""
+    body = """
+        disk { volume_id = libvirt_volume.root.id }
+        network_interface { network_name = "default" }"""
+    project.deploy(volume + domain(body, running=True, memory=256))
+    lab.agent_run("vm", "until ip -4 address show eth0 | grep -q inet; do sleep 0.1; done")
+    lab.agent_run("vm", "stop_dhcp; ip -4 address flush eth0; ip address add 10.9.0.3/16 dev eth0")
+    assert refreshed() == ["10.9.0.3"]
+
+    lab.agent_run("vm", "(sleep 1; kill -STOP $(pidof qemu-ga)) >/dev/null 2>&1 &")
+    until(lambda: not agent_answers(lab, "vm"), "the agent to fall silent")
+    assert refreshed() == ["10.9.0.3"]
+
+
 def test_example(project, lab):
     project.set("image", lab.disk_image())
     project.deploy((EXAMPLE / "main.tf").read_text())
