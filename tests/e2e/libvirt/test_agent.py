@@ -147,7 +147,11 @@ def test_frozen_agent_is_waited_for(web, wait):
     web.wait_for_agent()
     waiting = wait("--source", "agent", "web")
     waiting.wait_for_stderr("agent-silent")
-    start_agent(web, "stop_agent")
+    web.run("stop_agent")
+    # QEMU merges a port's events within a second. Were libvirt to miss this one, it would wait for
+    # ever on a call that the dying agent had read.
+    web.wait_for_agent("disconnected")
+    start_agent(web)
     assert_ready(waiting.finish(), STATIC)
 
 

@@ -36,6 +36,7 @@ def assert_still_works(web, waiting):
 
 def test_agent_restart(web, waiting):
     web.run("stop_agent")
+    web.wait_for_agent("disconnected")
     waiting.wait_for_stderr("agent-silent")
     web.run("start_agent")
     assert_still_works(web, waiting)

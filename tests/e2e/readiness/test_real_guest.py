@@ -15,7 +15,9 @@ def booted(module_lab):
 def guest(booted):
     """With an agent, and an address by DHCP on the bridge."""
     booted.reset()
+    booted.wait_for_agent("disconnected")
     booted.run("stop nc; start_agent; start_dhcp eth0")
+    booted.wait_for_agent()
     booted.ipv4()
     return booted
 
