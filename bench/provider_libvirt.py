@@ -124,7 +124,8 @@ def plan(bench: Bench) -> None:
         sides = projects(bench)
         for number, project in enumerate(sides.values()):
             project.write(idle_guests(f"side{number}", bench.size(20, quick=2)))
-            project.run("apply", "-auto-approve")
+            # The peer now and then fails to read back cloud-init disks that it makes side by side.
+            project.run("apply", "-auto-approve", "-parallelism=1")
         contestants = {
             name: functools.partial(project.run, "plan", "-detailed-exitcode")
             for name, project in sides.items()

@@ -72,6 +72,8 @@ def wait_for_many(bench: Bench, count: int, spread: float) -> tuple[Sample, floa
     """Gives the lags and costs, the time of the whole run, and guestip's number of threads."""
     with contextlib.ExitStack() as stack:
         agents = [stack.enter_context(listening(bench, str(n))) for n in range(count)]
+        for agent in agents:
+            agent.socket.single_use = True
         targets = [f"qga://{agent.path}#{n}" for n, agent in enumerate(agents)]
         child = stack.enter_context(bench.start(bench.guestip, "wait", "-q", *targets))
         agents[-1].wait_asked()

@@ -23,6 +23,9 @@ class AgentSocket:
     def __init__(self, agent, path):
         self.path = path
         self.connections = 0
+        self.single_use = False
+        """Stops listening at the first client, which halves the descriptors that thousands need."""
+        self._closed = False
         self._agent = agent
         self._client = None
         self._unparsed = b""
@@ -97,16 +100,19 @@ class AgentSocket:
         self._output.clear()
         if not self._agent.running:
             self.forget_input()
-        loop.add_reader(self._listener, self._accept)
+        if not self.single_use:
+            loop.add_reader(self._listener, self._accept)
         self._agent.changes.notify()
 
     def close(self):
-        if self._listener.fileno() < 0:
+        if self._closed:
             return
+        self._closed = True
         self.hang_up()
         self.forget_input()
-        loop.remove_reader(self._listener)
-        self._listener.close()
+        if self._listener.fileno() >= 0:
+            loop.remove_reader(self._listener)
+            self._listener.close()
         if os.path.exists(self.path):
             os.unlink(self.path)
 
@@ -138,6 +144,8 @@ class AgentSocket:
         self._client.setblocking(False)
         self.connections += 1
         loop.remove_reader(self._listener)
+        if self.single_use:
+            self._listener.close()
         loop.add_reader(self._client, self._read)
         self._agent.changes.notify()
         self._flush()
