@@ -100,17 +100,11 @@ def idle_guests(prefix: str, count: int) -> str:
           name  = "{prefix}-${{count.index}}.qcow2"
           size  = 1073741824
         }}
-        resource "libvirt_cloudinit_disk" "seed" {{
-          count     = {count}
-          name      = "{prefix}-${{count.index}}.iso"
-          user_data = "#cloud-config"
-        }}
         resource "libvirt_domain" "guest" {{
           count     = {count}
           name      = "{prefix}-${{count.index}}"
           type      = "{domain_type()}"
           memory    = 32
-          cloudinit = libvirt_cloudinit_disk.seed[count.index].id
           disk {{ volume_id = libvirt_volume.disk[count.index].id }}
           network_interface {{ network_name = "default" }}
         }}"""
@@ -118,14 +112,14 @@ def idle_guests(prefix: str, count: int) -> str:
 
 @benchmark("libvirt-provider-plan", "libvirt provider: an empty plan of 20 VMs", lab=True)
 def plan(bench: Bench) -> None:
-    """`tofu plan` with 20 running domains, each with a NIC, a volume and a cloud-init disk. They
-    have nothing to boot. Each provider plans on state of its own. Memory is the provider's."""
+    """`tofu plan` with 20 running domains, each with a NIC and a volume, and nothing to boot. They
+    have no cloud-init disks, since the peer often fails to read several at once. Each provider
+    plans on state of its own. Memory is the provider's."""
     with Lab():
         sides = projects(bench)
         for number, project in enumerate(sides.values()):
             project.write(idle_guests(f"side{number}", bench.size(20, quick=2)))
-            # The peer now and then fails to read back cloud-init disks that it makes side by side.
-            project.run("apply", "-auto-approve", "-parallelism=1")
+            project.run("apply", "-auto-approve")
         contestants = {
             name: functools.partial(project.run, "plan", "-detailed-exitcode")
             for name, project in sides.items()
