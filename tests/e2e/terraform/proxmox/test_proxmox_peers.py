@@ -286,5 +286,7 @@ def test_our_schemas_have_all_that_the_peers_have(tofu, peer_site, name):
     assert len(ours.keys() & theirs.keys()) == {"bpg": 6, "telmate": 3}[name]
     for table in ours.keys() & theirs.keys():
         wanted, served = shape(theirs[table]["block"]), shape(ours[table]["block"])
+        if "pm_http_headers" in wanted:  # they often hold a proxy's secret, so we hide them
+            wanted["pm_http_headers"] = ("string", True, True)
         assert {path: served.get(path) for path in wanted} == wanted, table
         assert ours[table]["version"] == theirs[table]["version"]
