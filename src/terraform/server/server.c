@@ -245,6 +245,10 @@ bool server_run(const TfProvider *provider, GError **error)
     if (!check_protocol(error))
         return false;
 
+    /* GLib's idle workers end when they please, even during exit(). OpenSSL's own cleanup there
+     * would free the state of such a thread a second time. */
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
+
     g_autoptr(SSL_CTX) tls = tls_context_new(g_getenv("PLUGIN_CLIENT_CERT"), error);
     if (!tls)
         return false;
