@@ -63,6 +63,9 @@ static void run_job(void *data, void *unused)
     Job *job = data;
 
     job->reply = service_call(job->server->service, job->method, job->request, &job->error);
+
+    /* The pool does not join its threads, so their state must not wait for them to end. */
+    OPENSSL_thread_stop();
     attach(job->server, g_idle_source_new(), on_job_done, job);
 }
 
