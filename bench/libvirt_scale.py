@@ -109,7 +109,7 @@ def hung_agents(bench: Bench) -> None:
     """Real guests boot together under one `guestip wait --source agent`. Three agents are then
     stopped in mid-wait, and the other nine guests start DHCP at once. The times are those nine's
     lags, from their consoles; beside them are nine guests alone. Not delayed is taken to mean that
-    the median is within 100 ms of that.
+    the median and the 95th percentile are each within 100 ms of that.
     """
     n_healthy, n_hung = bench.size((9, 3), quick=(1, 1))
 
@@ -122,6 +122,7 @@ def hung_agents(bench: Bench) -> None:
 
     beside = f"beside {n_hung} hung"
     bench.compare({"alone": contestant(0), beside: contestant(n_hung)}, rounds=2)
-    alone = bench.row("alone").value("median")
-    assert alone is not None
-    bench.target(beside, "median", alone + 100 * MS)
+    for measure in ("median", "p95"):
+        alone = bench.row("alone").value(measure)
+        assert alone is not None
+        bench.target(beside, measure, alone + 100 * MS)

@@ -1,8 +1,8 @@
 /* One libvirt host, as the workers share it.
  *
- * libvirtd serves five calls at a time on a connection, and answers no keepalive while all five are
- * taken, so we put four on each. The first connection has the events, the queries and one agent
- * call; the others are opened when agent calls overlap. */
+ * Each agent call has a connection to itself: with libvirt 9.0, one that shares it with hung calls
+ * can stall for seconds. The first connection also has the events and the queries; the others are
+ * opened when agent calls overlap. */
 #include "hypervisors/libvirt/host.h"
 
 #include "core/reason.h"
@@ -12,11 +12,13 @@
 #include <stdatomic.h>
 
 enum {
-    CALLS_PER_LINK = 4,
-    N_LINKS = (MAX_QUERIES + MAX_AGENT_CALLS + CALLS_PER_LINK - 1) / CALLS_PER_LINK,
+    N_LINKS = MAX_AGENT_CALLS,
     KEEPALIVE_SECONDS = 5,
     KEEPALIVE_COUNT = 3,
 };
+
+/* libvirtd serves five calls at a time on a connection, and then answers no keepalive. */
+G_STATIC_ASSERT(MAX_QUERIES + 1 < 5);
 
 /* How long a failure to connect stands for all callers. Each attempt may start an ssh. */
 #define LOCAL_RETRY_PAUSE MILLISECONDS(50)
@@ -31,7 +33,7 @@ typedef struct {
     int64_t retry_time;
     bool has_connected;
 
-    int agent_room; /* under the host's lock */
+    bool has_agent_call; /* under the host's lock */
 } Link;
 
 struct Host {
@@ -56,11 +58,8 @@ Host *host_new(const char *uri, bool use_events, const EventSink *sink)
     host->networks = network_cache_new();
 
     g_mutex_init(&host->lock);
-    for (int i = 0; i < N_LINKS; i++) {
+    for (int i = 0; i < N_LINKS; i++)
         g_mutex_init(&host->links[i].lock);
-        host->links[i].agent_room = CALLS_PER_LINK;
-    }
-    host->links[0].agent_room -= MAX_QUERIES;
     return host;
 }
 
@@ -204,22 +203,22 @@ static bool needs_one_link(Host *host)
     return host->links[0].site.simulated;
 }
 
-static Link *take_agent_room(Host *host)
+static Link *take_agent_link(Host *host)
 {
     HOLD_LOCK(&host->lock);
     Link *link = &host->links[0];
 
-    /* The lane has no more threads than the links have room. */
-    while (link->agent_room == 0)
+    /* The lane has no more threads than there are links. */
+    while (link->has_agent_call)
         link++;
-    link->agent_room--;
+    link->has_agent_call = true;
     return link;
 }
 
-static void return_agent_room(Host *host, Link *link)
+static void return_agent_link(Host *host, Link *link)
 {
     HOLD_LOCK(&host->lock);
-    link->agent_room++;
+    link->has_agent_call = false;
 }
 
 bool host_call(Host *host, Lane lane, HostFunc func, void *data, GError **error)
@@ -227,9 +226,9 @@ bool host_call(Host *host, Lane lane, HostFunc func, void *data, GError **error)
     if (lane != LANE_AGENT || needs_one_link(host))
         return link_call(host, &host->links[0], func, data, error);
 
-    Link *link = take_agent_room(host);
+    Link *link = take_agent_link(host);
     const bool done = link_call(host, link, func, data, error);
-    return_agent_room(host, link);
+    return_agent_link(host, link);
     return done;
 }
 
