@@ -156,6 +156,9 @@ static void set_connection_options(Transfer *transfer, const HttpRequest *reques
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
+    /* Proxmox drops a connection after 5 idle seconds, and libcurl gives up on a request that has
+     * met five such. */
+    curl_easy_setopt(easy, CURLOPT_MAXAGE_CONN, 3L);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)request->at_most_once);
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_LIMIT_SECONDS);
