@@ -8,7 +8,7 @@ BECOME_STATIC = f"stop_dhcp; ip -4 address flush dev eth0; ip address add {STATI
 
 @pytest.fixture(scope="module")
 def booted(module_lab):
-    return module_lab.guest("ready", nics=["bridge", "macvtap"], dhcp="off")
+    return module_lab.guest("ready", nics=["bridge", "macvtap"], agent="off", dhcp="off")
 
 
 @pytest.fixture
