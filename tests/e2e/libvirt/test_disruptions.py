@@ -9,7 +9,9 @@ from support.outcomes import assert_ready
 
 @pytest.fixture(scope="module")
 def booted(module_lab):
-    return module_lab.guest("web", nics=["bridge"], dhcp="off")
+    guest = module_lab.guest("web", nics=["bridge"], dhcp="off")
+    guest.wait_for_agent()  # or it could start after the first reset
+    return guest
 
 
 @pytest.fixture
