@@ -3,9 +3,14 @@
 
 #include "core/input-limits.h"
 #include "core/reason.h"
+#include "core/text.h"
 
 #include <libxml/parser.h>
 #include <string.h>
+
+enum {
+    QUOTED_CHARACTERS = 300
+};
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlParserCtxt, xmlFreeParserCtxt)
 
@@ -14,13 +19,14 @@ static bool is_element(const xmlNode *node, const char *name)
     return node && node->type == XML_ELEMENT_NODE && g_str_equal(node->name, name);
 }
 
-static void set_parse_error(xmlParserCtxt *parser, const char *root, GError **error)
+char *xml_syntax_error(xmlParserCtxt *parser)
 {
     const xmlError *cause = xmlCtxtGetLastError(parser);
-    g_autofree char *message = g_strdup(cause && cause->message ? cause->message : "it is empty");
+    const char *text = cause && cause->message ? cause->message : "it is empty";
+    g_autofree char *first_line = g_strndup(text, strcspn(text, "\n"));
+    g_autofree char *excerpt = text_excerpt(first_line, QUOTED_CHARACTERS);
 
-    g_set_error(error, REASON_ERROR, REASON_BAD_REPLY, "The %s's XML is broken at line %d: %s.",
-                root, cause ? cause->line : 1, g_strchomp(message));
+    return g_strdup_printf("at line %d: %s", cause ? cause->line : 1, excerpt);
 }
 
 xmlDoc *xml_parse(const char *text, const char *root, GError **error)
@@ -37,7 +43,10 @@ xmlDoc *xml_parse(const char *text, const char *root, GError **error)
     g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
     g_autoptr(xmlDoc) document = xmlCtxtReadMemory(parser, text, (int)size, NULL, NULL, options);
     if (!document) {
-        set_parse_error(parser, root, error);
+        g_autofree char *cause = xml_syntax_error(parser);
+
+        g_set_error(error, REASON_ERROR, REASON_BAD_REPLY, "The %s's XML is broken %s.", root,
+                    cause);
         return NULL;
     }
     if (!is_element(xmlDocGetRootElement(document), root)) {

@@ -13,6 +13,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
  * is a document whose root has that name. */
 xmlDoc *xml_parse(const char *text, const char *root, GError **error);
 
+/* Why the parser failed, as "at line N: ...". It is printable, though libxml2 quotes the input. */
+char *xml_syntax_error(xmlParserCtxt *parser);
+
 /* The first child element of that name, and the next sibling that is named like node; or NULL. */
 xmlNode *xml_child(const xmlNode *parent, const char *name);
 xmlNode *xml_next(const xmlNode *node);

@@ -228,14 +228,10 @@ static int deepest_level(xmlNode *root)
 
 static void set_syntax_error(xmlParserCtxt *parser, GError **error)
 {
-    const xmlError *cause = xmlCtxtGetLastError(parser);
-    const char *text = cause && cause->message ? cause->message : "it is empty";
-    g_autofree char *first_line = g_strndup(text, strcspn(text, "\n"));
-    g_autofree char *excerpt = text_excerpt(first_line, QUOTED_CHARACTERS);
+    g_autofree char *cause = xml_syntax_error(parser);
 
     g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
-                "vSphere's reply is not well-formed XML, at line %d: %s.", cause ? cause->line : 1,
-                excerpt);
+                "vSphere's reply is not well-formed XML, %s.", cause);
 }
 
 static xmlDoc *read_document(const char *bytes, size_t size, GError **error)

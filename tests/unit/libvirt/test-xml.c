@@ -88,6 +88,7 @@ static void assert_refused(const char *xml, const char *words)
     g_assert_null(domain_parse(xml, &error));
     g_assert_error(error, REASON_ERROR, REASON_BAD_REPLY);
     g_assert_nonnull(strstr(error->message, words));
+    g_assert_true(g_utf8_validate(error->message, -1, NULL));
 }
 
 static void test_broken(void)
@@ -96,6 +97,7 @@ static void test_broken(void)
 
     assert_refused("", "line 1");
     assert_refused("<domain>\n<devices>", "line 2");
+    assert_refused("<domain><a></a\xf3\xf3\xf3\xf3\xf3\xf3\xf3\xf3></domain>", "line 1");
     assert_refused("<network/>", "<domain>");
     assert_refused(huge, "16 MiB");
 }
