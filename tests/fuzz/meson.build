@@ -16,6 +16,8 @@ fuzz_library = static_library(
   build_by_default: false,
 )
 
+xml_library = dependency('libxml-2.0', include_type: 'system', required: false)
+
 # A name, a folder of src, the files there, and other libraries.
 fuzz_targets = [
   ['rules', '', [], []],
@@ -25,12 +27,14 @@ fuzz_targets = [
   ['frames', 'hypervisors/libvirt/wire', ['arp', 'claims', 'dhcp', 'frame', 'ndp'], []],
   ['hcl', 'cli/terraform', ['node', 'syntax', 'version'], []],
 ]
+if get_option('libvirt').allowed()
+  fuzz_targets += [['libvirt', 'hypervisors/libvirt', ['../xml', 'domain', 'network'], xml_library]]
+endif
 if get_option('proxmox').allowed()
   fuzz_targets += [['proxmox', '', [], proxmox_backend]]
 endif
 if get_option('vsphere').allowed()
   soap_parts = ['../xml', 'inventory', 'machine', 'observe', 'soap']
-  xml_library = dependency('libxml-2.0', include_type: 'system')
   fuzz_targets += [['soap', 'hypervisors/vsphere', soap_parts, xml_library]]
 endif
 if get_option('terraform').allowed()

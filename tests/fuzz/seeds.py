@@ -139,6 +139,17 @@ SEEDS = {
         files({"/proc/cmdline": "cloud-init=disabled", "/usr/local/etc/cloud/cloud.cfg": ""}),
         files(ROUTES),
     ],
+    "libvirt": [
+        "<domain type='kvm'><name>web</name><devices><interface type='network'>"
+        f"<mac address='{MAC}'/><source network='a' bridge='b'/><target dev='vnet0'/>"
+        "<link state='down'/></interface><channel type='unix'>"
+        "<target name='org.qemu.guest_agent.0' state='disconnected'/></channel>"
+        "<memballoon model='virtio'><stats period='1'/></memballoon></devices></domain>",
+        "<network><name>a</name><forward mode='nat'/><options><option value='a'/></options><ip>"
+        "<dhcp><range start='10.0.0.2' end='10.0.0.9'><lease expiry='2' unit='hours'/></range>"
+        f"<host mac='{MAC}' ip='10.0.0.5'><lease expiry='4294967295'/></host></dhcp></ip>"
+        "</network>",
+    ],
     "proxmox": [
         compact(
             {
@@ -191,6 +202,7 @@ WORDS = {
     "agent": '"name": "prefix": "return": "result": "ip-addresses": null \\u0000 \\u202e \\ud800 '
     "veth br-0123456789ab 127.0.0.1 ::ffff: 00:00:00:00:00:00",
     "guest-files": '"condition": "delay": "flags": false null nan 1e999 \\u001b \\ud800',
+    "libvirt": "<!DOCTYPE <![CDATA[ ]]> &#x202e; direct user qemu seconds dhcp-range fd00::1",
     "proxmox": '"template": "cicustom": "inet6": "qmpstatus": "lxc" network= macaddr= model= null',
     "soap": "<!DOCTYPE <![CDATA[ ]]> <!--a--> <missingSet/> leave suspended &#x202e; %ff %00",
     "frames": "",
