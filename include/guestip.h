@@ -4,17 +4,19 @@
  * for each VM.
  *
  * Ownership. Arguments are copied. You free an error, and any returned object that is not const,
- * with its _free(), which accepts NULL. A const result lives as long as the object it came from.
- * Results, events and errors outlive their wait and their client. No other pointer that you pass
- * may be NULL, unless its function says so.
+ * with its _free(), which accepts NULL. A string or object that is returned as const lives as long
+ * as the object it came from, or for ever if there is none. Results, events and errors outlive
+ * their wait and their client. No other pointer that you pass may be NULL, unless its function
+ * says so.
  *
- * Errors. A failed call returns false or NULL, changes nothing, and sets *error unless error is
- * NULL. A VM that is missing, off or late is no error: its result has a status and a reason.
+ * Errors. Only a call that takes an error can fail. It then returns false or NULL, changes nothing,
+ * and overwrites *error unless error is NULL; a call that succeeds leaves *error alone. A VM that
+ * is missing, off or late is no error: its result has a status and a reason.
  *
  * Threads. A client and a GuestipCancel may be used by any number of threads at once, and so may
- * any object through a const pointer. Everything else is for one thread at a time. A client does
- * not survive fork(). The library never prints, never exits and installs no signal handler; like
- * GLib, on which it is built, it aborts when memory runs out.
+ * any object through a const pointer. Everything else, and any _free(), is for one thread at a
+ * time. A client does not survive fork(). The library never prints, never exits and installs no
+ * signal handler; like GLib, on which it is built, it aborts when memory runs out.
  *
  * Text. Returned strings are valid UTF-8. Names come from guests and servers and can hold any
  * character: pass them through guestip_printable() on their way to a terminal. Messages and
@@ -35,6 +37,13 @@ extern "C" {
 
 #define GUESTIP_API __attribute__((visibility("default")))
 
+/* In C++, an enumeration can hold the values of later releases only if its type is fixed. */
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define GUESTIP_ENUM_BASE : unsigned int
+#else
+#define GUESTIP_ENUM_BASE
+#endif
+
 /** The library's version, such as "1.2.0". */
 GUESTIP_API const char *guestip_version(void);
 
@@ -42,7 +51,7 @@ GUESTIP_API const char *guestip_version(void);
 
 typedef struct GuestipError GuestipError;
 
-typedef enum {
+typedef enum GUESTIP_ENUM_BASE {
     GUESTIP_ERROR_INVALID = 1, /**< an argument is wrong; the message quotes it */
     GUESTIP_ERROR_SYSTEM = 2,  /**< the system refused a resource, such as a file descriptor */
 } GuestipErrorCode;
@@ -55,14 +64,14 @@ GUESTIP_API void guestip_error_free(GuestipError *error);
 
 typedef struct GuestipRequest GuestipRequest;
 
-typedef enum {
+typedef enum GUESTIP_ENUM_BASE {
     GUESTIP_MODE_WAIT = 0,  /**< until each VM is ready, failed or timed out; by default 5 min */
     GUESTIP_MODE_GET = 1,   /**< one look, by default 10 s; a pattern skips VMs that are off */
     GUESTIP_MODE_LIST = 2,  /**< like GET, but a pattern takes VMs that are off too */
     GUESTIP_MODE_WATCH = 3, /**< reports each change, until cancelled, denied or untrusted */
 } GuestipMode;
 
-typedef enum {
+typedef enum GUESTIP_ENUM_BASE {
     GUESTIP_FAMILY_EITHER = 0,
     GUESTIP_FAMILY_IPV4 = 4,
     GUESTIP_FAMILY_IPV6 = 6,
@@ -110,7 +119,7 @@ GUESTIP_API void guestip_request_set_second_best(GuestipRequest *request, bool a
 /** Only addresses with a default gateway of their family on their NIC count. */
 GUESTIP_API void guestip_request_set_routable(GuestipRequest *request, bool routable);
 
-/** The reported addresses must stay the same for this long. Not for one look. */
+/** The reported addresses must stay the same for this long. Only for WAIT and WATCH. */
 GUESTIP_API void guestip_request_set_settle(GuestipRequest *request, uint64_t milliseconds);
 
 /** The main address must accept a TCP connection from this host; 0 asks for none. */
@@ -122,7 +131,8 @@ GUESTIP_API void guestip_request_set_ssh(GuestipRequest *request, bool ssh);
 /** cloud-init must have finished in this boot; addresses are read after that. */
 GUESTIP_API void guestip_request_set_cloud_init(GuestipRequest *request, bool cloud_init);
 
-/** A VM that is missing or off, or a socket that is not there yet, is waited for. */
+/** A VM that is missing or off, or a socket that is not there yet, is waited for. Only for WAIT;
+ *  WATCH always does this. */
 GUESTIP_API void guestip_request_set_await_start(GuestipRequest *request, bool await_start);
 
 /** The targets must come to at least this many VMs. */
@@ -137,7 +147,7 @@ typedef struct GuestipResult GuestipResult;
 typedef struct GuestipInterface GuestipInterface;
 typedef struct GuestipAddress GuestipAddress;
 
-typedef enum {
+typedef enum GUESTIP_ENUM_BASE {
     GUESTIP_STATUS_READY = 0,
     GUESTIP_STATUS_NOT_READY = 1,
     GUESTIP_STATUS_TIMEOUT = 2,
@@ -145,7 +155,7 @@ typedef enum {
     GUESTIP_STATUS_CANCELLED = 4,
 } GuestipStatus;
 
-/** "ready", "not-ready", "timeout", "failed" or "cancelled". */
+/** "ready", "not-ready", "timeout", "failed" or "cancelled"; NULL for what is no status. */
 GUESTIP_API const char *guestip_status_name(GuestipStatus status);
 
 /** A copy that outlives the list or event that it came from. */
@@ -251,7 +261,7 @@ GUESTIP_API void guestip_cancel_free(GuestipCancel *cancel);
 
 typedef struct GuestipClient GuestipClient;
 
-typedef enum {
+typedef enum GUESTIP_ENUM_BASE {
     GUESTIP_SETTING_URI = 0,              /**< for targets that name none; else libvirt's default */
     GUESTIP_SETTING_CA_FILE = 1,          /**< trusted in place of the system's roots */
     GUESTIP_SETTING_FINGERPRINT = 2,      /**< SHA-256 of the one certificate to trust, in hex */
@@ -270,7 +280,8 @@ GUESTIP_API GuestipClient *guestip_client_new(GuestipError **error);
 GUESTIP_API void guestip_client_free(GuestipClient *client);
 
 /** Applies to waits started later; NULL unsets. An error never quotes a credential. Connections
- *  made with earlier settings last as the client does, so renew one whose tokens rotate often. */
+ *  made with earlier settings stay open until the client is freed, so if your credentials change
+ *  often, make a new client now and then. */
 GUESTIP_API bool guestip_client_set(GuestipClient *client, GuestipSetting setting,
                                     const char *value, GuestipError **error);
 
@@ -281,7 +292,7 @@ GUESTIP_API void guestip_client_set_insecure(GuestipClient *client, bool insecur
  *  that are unset. The library reads no credential from the environment unless you call this. */
 GUESTIP_API bool guestip_client_read_environment(GuestipClient *client, GuestipError **error);
 
-typedef enum {
+typedef enum GUESTIP_ENUM_BASE {
     GUESTIP_LIBVIRT_EVENTS_NONE = 0,     /**< the default: libvirt is polled */
     GUESTIP_LIBVIRT_EVENTS_REGISTER = 1, /**< guestip registers libvirt's loop, and runs it */
     GUESTIP_LIBVIRT_EVENTS_CALLER = 2,   /**< you have registered one, and you run it */
@@ -303,7 +314,7 @@ GUESTIP_API GuestipResults *guestip_client_wait(GuestipClient *client,
 typedef struct GuestipWait GuestipWait;
 typedef struct GuestipEvent GuestipEvent;
 
-typedef enum {
+typedef enum GUESTIP_ENUM_BASE {
     GUESTIP_EVENT_CHANGE = 0, /**< a VM's first result, or one with more than a new message */
     GUESTIP_EVENT_RESULT = 1, /**< a VM's final result: its last event */
     GUESTIP_EVENT_TRACE = 2,  /**< a line about an observation or a decision */
@@ -317,7 +328,8 @@ GUESTIP_API void guestip_request_set_trace(GuestipRequest *request, bool trace);
 GUESTIP_API GuestipWait *guestip_client_start(GuestipClient *client, const GuestipRequest *request,
                                               GuestipCancel *cancel, GuestipError **error);
 
-/** Readable while there are events to take. Poll it; do not read or close it. */
+/** Readable while there are events to take. Poll it; do not read or close it, and take it out of
+ *  your loop before you free the wait. */
 GUESTIP_API int guestip_wait_get_fd(const GuestipWait *wait);
 
 /** The oldest event, or NULL if there is none now; never blocks. If you fall thousands of events
@@ -347,7 +359,7 @@ GUESTIP_API void guestip_event_free(GuestipEvent *event);
 
 /** Judges a saved reply to the agent's guest-network-get-interfaces, for a VM called name. The
  *  request's targets are not used. A broken reply is a failed result with the reason "bad-reply".
- */
+ *  A request to settle, await a start or count is an error. */
 GUESTIP_API GuestipResult *guestip_check(const GuestipRequest *request, const char *name,
                                          const void *reply, size_t size, GuestipError **error);
 

@@ -1,6 +1,7 @@
 """The library exports what its header declares, keeps what it has released, and nothing else."""
 
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -51,3 +52,15 @@ def test_it_never_prints_exits_or_handles_signals():
 def test_header_stands_alone(standard):
     flags = [f"-std={standard}", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
     subprocess.run(["cc", *flags, "-x", "c", HEADER], check=True)
+
+
+def test_cpp_links_and_can_hold_the_values_of_later_releases(tmp_path):
+    compiler = shutil.which("clang") or pytest.skip("needs clang")
+    enumerations = re.findall(r"^} (Guestip\w+);", HEADER.read_text(), re.MULTILINE)
+    assert enumerations
+    # Braces take a number only if the enumeration's type is fixed.
+    values = "".join(f"{name} later_{name}{{ 1000 }};\n" for name in enumerations)
+    source = tmp_path / "program.cpp"
+    source.write_text(f'#include "{HEADER}"\n{values}int main() {{ return !guestip_version(); }}\n')
+    flags = ["-std=c++17", "-Wall", "-Wextra", "-pedantic", "-Werror"]
+    subprocess.run([compiler, *flags, source, LIBRARY, "-o", tmp_path / "program"], check=True)
