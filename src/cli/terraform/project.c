@@ -129,6 +129,21 @@ static void collect_requirements(Module *module)
     }
 }
 
+/* The last one, since an override file replaces a backend whole. */
+static const Node *find_backend(const Module *module)
+{
+    const Node *backend = NULL;
+    g_autoptr(GPtrArray) settings = members_within(&module->all, "terraform");
+    for (size_t i = 0; i < settings->len; i++) {
+        const Node *setting = settings->pdata[i];
+        if (strcmp(setting->key, "cloud") == 0)
+            backend = setting;
+        else if (strcmp(setting->key, "backend") == 0)
+            backend = node_member(setting, NULL);
+    }
+    return backend;
+}
+
 static void collect_provider_blocks(const Module *module)
 {
     g_autoptr(GPtrArray) bodies = members_within(&module->all, "provider");
@@ -214,6 +229,8 @@ static void visit_module(Walk *walk, const char *folder, const char *key, const 
     Module module = { walk, folder, key, { .kind = NODE_LIST, .children = files }, providers };
     read_files(&module, call);
 
+    if (!call)
+        walk->project->backend = find_backend(&module);
     collect_requirements(&module);
     collect_provider_blocks(&module);
     static const char *const kinds[] = { "resource", "data", "ephemeral", "action" };

@@ -18,8 +18,9 @@ typedef struct {
 } Demand;
 
 typedef struct {
-    GPtrArray *files;        /* of Node; they own all that is above */
+    GPtrArray *files;        /* of Node; they own every Node that is named here */
     Demand demands[N_PEERS]; /* in the order of peers[] */
+    const Node *backend;     /* the root module's, keyed by its type or "cloud"; or NULL */
 } Project;
 
 /* Refuses what cannot be read, and goes on. */

@@ -3,12 +3,27 @@
 #include "cli/terraform/state.h"
 
 #include "cli/terraform/conformance.h"
-#include "cli/terraform/project.h"
 
 #include <string.h>
 
 #define STATE_FILE "terraform.tfstate"
 #define MAX_STATE_DEPTH 256
+
+#define IF_PLAN_FAILS \
+    "If `plan` fails on a resource that is only in the state, undo, and remove that first"
+
+typedef struct {
+    char *path;
+    json_object *contents;
+} State;
+
+static void state_free(void *data)
+{
+    State *state = data;
+    g_free(state->path);
+    json_object_put(state->contents);
+    g_free(state);
+}
 
 static const char *string_at(json_object *object, const char *name)
 {
@@ -25,9 +40,10 @@ static size_t length_of(json_object *list)
 static json_object *load(const char *path)
 {
     g_autofree char *text = NULL;
+    size_t size = 0;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return NULL;
-    if (g_file_get_contents(path, &text, NULL, NULL) && !*text)
+    if (g_file_get_contents(path, &text, &size, NULL) && size == 0)
         return NULL;
 
     json_tokener *tokener = json_tokener_new_ex(MAX_STATE_DEPTH);
@@ -36,6 +52,74 @@ static json_object *load(const char *path)
     if (!state)
         remarks_warn(NULL, "%s cannot be read as JSON, so it is not checked", path);
     return state;
+}
+
+static void add_state(GPtrArray *states, const char *path)
+{
+    g_autoptr(json_object) contents = load(path);
+    if (json_object_object_get(contents, "encrypted_data")) {
+        remarks_warn(NULL, "%s is encrypted, so it is not checked. " IF_PLAN_FAILS, path);
+    } else if (contents) {
+        const State state = { g_strdup(path), g_steal_pointer(&contents) };
+        g_ptr_array_add(states, g_memdup2(&state, sizeof state));
+    }
+}
+
+static bool is_remote(const char *backend)
+{
+    return *backend && strcmp(backend, "local") != 0;
+}
+
+static void warn_of_remote_state(const char *backend, const Node *where)
+{
+    remarks_warn(where, "the state is in the %s backend, so it is not checked. " IF_PLAN_FAILS,
+                 backend);
+    if (strcmp(backend, "cloud") == 0 || strcmp(backend, "remote") == 0)
+        remarks_warn(where, "this backend may run plans on its own machines, which lack guestip: "
+                            "set the workspace's execution mode to local");
+}
+
+/* What `init` noted comes first, since it includes any -backend-config. */
+static const char *local_setting(json_object *noted, const Node *declared, const char *name,
+                                 const char *fallback)
+{
+    const char *text = string_at(json_object_object_get(noted, "config"), name);
+    if (!*text && declared && !is_remote(declared->key))
+        text = node_string(declared, name);
+    return text && *text ? text : fallback;
+}
+
+static void add_local_states(GPtrArray *states, json_object *noted, const Node *declared)
+{
+    add_state(states, local_setting(noted, declared, "path", STATE_FILE));
+
+    const char *folder = local_setting(noted, declared, "workspace_dir", STATE_FILE ".d");
+    g_autoptr(GDir) workspaces = g_dir_open(folder, 0, NULL);
+    for (const char *name = NULL; workspaces && (name = g_dir_read_name(workspaces));) {
+        g_autofree char *path = g_build_filename(folder, name, STATE_FILE, NULL);
+        add_state(states, path);
+    }
+}
+
+GPtrArray *states_load(const Project *project)
+{
+    /* In spite of its name, this is where `init` notes the backend. */
+    g_autofree char *notes_path = g_build_filename(project_data_folder(), STATE_FILE, NULL);
+    g_autoptr(json_object) notes = load(notes_path);
+    json_object *noted = json_object_object_get(notes, "backend");
+    const Node *declared = project->backend;
+
+    GPtrArray *states = g_ptr_array_new_with_free_func(state_free);
+    if (is_remote(string_at(noted, "type"))) {
+        warn_of_remote_state(string_at(noted, "type"), declared);
+        return states;
+    }
+
+    /* Before the first `init`, a local state may be about to move there. */
+    if (declared && is_remote(declared->key))
+        warn_of_remote_state(declared->key, declared);
+    add_local_states(states, noted, declared);
+    return states;
 }
 
 /* Its provider is written like module.a.provider["HOST/NAMESPACE/TYPE"].alias. */
@@ -51,10 +135,9 @@ static bool belongs_to(json_object *resource, const Peer *peer)
     return peer_find(address) == peer;
 }
 
-static void check_file(const char *path, const Peer *peer, json_object *schema, Remarks *remarks)
+static void check_state(const State *state, const Peer *peer, json_object *schema, Remarks *remarks)
 {
-    g_autoptr(json_object) state = load(path);
-    json_object *resources = json_object_object_get(state, "resources");
+    json_object *resources = json_object_object_get(state->contents, "resources");
 
     for (size_t i = 0; i < length_of(resources); i++) {
         json_object *resource = json_object_array_get_idx(resources, i);
@@ -67,32 +150,13 @@ static void check_file(const char *path, const Peer *peer, json_object *schema, 
             remarks_refuse(remarks, NULL,
                            "%s holds %s%s%s.%s, and guestip's provider has no such resource: "
                            "destroy it with %s first, or forget it with `state rm`",
-                           path, module, *module ? "." : "", type, string_at(resource, "name"),
-                           peer->source);
+                           state->path, module, *module ? "." : "", type,
+                           string_at(resource, "name"), peer->source);
     }
 }
 
-static const char *setting_or(json_object *backend, const char *name, const char *fallback)
+void states_check(const GPtrArray *states, const Peer *peer, json_object *schema, Remarks *remarks)
 {
-    const char *text = string_at(json_object_object_get(backend, "config"), name);
-    return *text ? text : fallback;
-}
-
-void state_check(const Peer *peer, json_object *schema, Remarks *remarks)
-{
-    /* In spite of its name, this is where `init` notes the backend. */
-    g_autofree char *notes_path = g_build_filename(project_data_folder(), STATE_FILE, NULL);
-    g_autoptr(json_object) notes = load(notes_path);
-    json_object *backend = json_object_object_get(notes, "backend");
-    if (backend && strcmp(string_at(backend, "type"), "local") != 0)
-        return;
-
-    check_file(setting_or(backend, "path", STATE_FILE), peer, schema, remarks);
-
-    const char *folder = setting_or(backend, "workspace_dir", STATE_FILE ".d");
-    g_autoptr(GDir) workspaces = g_dir_open(folder, 0, NULL);
-    for (const char *name = NULL; workspaces && (name = g_dir_read_name(workspaces));) {
-        g_autofree char *path = g_build_filename(folder, name, STATE_FILE, NULL);
-        check_file(path, peer, schema, remarks);
-    }
+    for (size_t i = 0; i < states->len; i++)
+        check_state(states->pdata[i], peer, schema, remarks);
 }

@@ -1,9 +1,11 @@
 /* The states that lie in the project's folder. */
 #pragma once
 
-#include "cli/terraform/peers.h"
+#include "cli/terraform/project.h"
 #include "cli/terraform/provider.h"
-#include "cli/terraform/remarks.h"
+
+/* Reads those of all workspaces. Warns of any that is remote, encrypted or damaged. */
+GPtrArray *states_load(const Project *project);
 
 /* Refuses each of the peer's resources that our provider, whose schema this is, could not load. */
-void state_check(const Peer *peer, json_object *schema, Remarks *remarks);
+void states_check(const GPtrArray *states, const Peer *peer, json_object *schema, Remarks *remarks);

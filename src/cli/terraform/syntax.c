@@ -371,6 +371,12 @@ static char *read_text(const char *path, GError **error)
                     "%s: this looks like UTF-16, and Terraform reads only UTF-8", path);
         return NULL;
     }
+    /* A comment on its first line would swallow the whole of it. */
+    if (strchr(text, '\r') && !strchr(text, '\n') && !g_str_has_suffix(path, ".json")) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                    "%s: its lines end in CR alone, and Terraform reads only LF or CRLF", path);
+        return NULL;
+    }
     return g_steal_pointer(&text);
 }
 

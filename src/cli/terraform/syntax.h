@@ -39,7 +39,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
  * that is a list of objects, as JSON writes repeated blocks, is given once. node may be NULL. */
 GPtrArray *node_members(const Node *node, const char *key);
 
-/* The last member with that key, or NULL. */
+/* The last of those, or NULL. */
 const Node *node_member(const Node *node, const char *key);
 
 /* The value of that member if it is a string, else NULL. */

@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
     Remarks remarks;
     LockFile *lock;
+    GPtrArray *states; /* NULL until the project is checked */
     Swap swaps[N_PEERS];
 } Job;
 
@@ -46,6 +47,7 @@ static void job_init(Job *job)
 static void job_clear(Job *job)
 {
     lock_file_free(job->lock);
+    g_clear_pointer(&job->states, g_ptr_array_unref);
     for (size_t i = 0; i < N_PEERS; i++) {
         g_ptr_array_unref(job->swaps[i].slots);
         g_free(job->swaps[i].version);
@@ -131,7 +133,7 @@ static void check_peer(Job *job, Swap *swap, const Demand *demand, const Provide
     }
     for (size_t i = 0; i < demand->blocks->len; i++)
         conformance_check(&g_array_index(demand->blocks, Block, i), schema, &job->remarks);
-    state_check(swap->peer, schema, &job->remarks);
+    states_check(job->states, swap->peer, schema, &job->remarks);
 }
 
 static void check_project(Job *job, Provider *provider)
@@ -145,6 +147,7 @@ static void check_project(Job *job, Provider *provider)
         return;
     }
 
+    job->states = states_load(project);
     bool uses_a_peer = false;
     for (size_t i = 0; i < N_PEERS; i++) {
         if (project->demands[i].declaration) {

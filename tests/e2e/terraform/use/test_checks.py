@@ -73,9 +73,10 @@ def test_damaged_files_are_never_a_crash(folder):
         ("a = " + "[" * 100_000, "main.tf:1: this is nested more than 256 deep"),
         ("a " * 100_000, "main.tf:1: this is nested more than 256 deep"),
         ("a = 1\n".encode("utf-16"), "main.tf: this looks like UTF-16"),
+        ("# a comment\ra = 1\r", "main.tf: its lines end in CR alone"),
         (b" " * ((16 << 20) + 1), "at most 16 MiB"),
     ],
-    ids=["block", "string", "heredoc", "deep", "labels", "utf-16", "large"],
+    ids=["block", "string", "heredoc", "deep", "labels", "utf-16", "cr", "large"],
 )
 def test_a_file_that_cannot_be_read(folder, content, said):
     folder.require(LIBVIRT)
@@ -253,7 +254,25 @@ def test_a_state_that_is_damaged_or_left_behind_by_a_backend(folder):
 
     folder.write("terraform.tfstate", state_with(("managed", "libvirt_odd", LIBVIRT)))
     folder.write(".terraform/terraform.tfstate", '{"backend": {"type": "s3"}}')
-    assert folder.use().stderr == ""
+    assert "warning: the state is in the s3 backend, so it is not checked" in folder.use().stderr
+
+
+def test_an_encrypted_state(folder):
+    folder.require(LIBVIRT)
+    folder.write("terraform.tfstate", '{"encrypted_data": "AAAA", "encryption_version": "v0"}')
+    assert "warning: terraform.tfstate is encrypted" in folder.use().stderr
+
+
+def test_a_backend_that_is_not_initialised(folder):
+    folder.require(LIBVIRT)
+    folder.write("main.tf", 'terraform {\n  cloud { organization = "a" }\n}')
+    unchecked, elsewhere = folder.use().stderr.splitlines()
+    assert "main.tf:2: warning: the state is in the cloud backend" in unchecked
+    assert "execution mode" in elsewhere
+
+    folder.write("override.tf", 'terraform {\n  backend "local" { path = "elsewhere.json" }\n}')
+    folder.write("elsewhere.json", state_with(("managed", "libvirt_odd", LIBVIRT)))
+    assert folder.refusal().startswith("guestip: elsewhere.json holds module.m.libvirt_odd.old")
 
 
 def test_an_empty_folder(folder):

@@ -1,6 +1,9 @@
 """After `guestip terraform use` the real programs run our providers; after --undo, the peers."""
 
+import json
 import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -177,6 +180,52 @@ def test_the_cure_for_a_provider_installation_block_works(each_folder, tmp_path)
     shutil.rmtree(folder.path / ".terraform/providers")
     folder.run("init")
     folder.run("validate")
+
+
+@pytest.fixture
+def state_server():
+    """An http backend that serves its `state`, and notes each request's method."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.methods.append(self.command)
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps(server.state).encode())
+
+        do_POST = do_DELETE = do_GET
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.methods = []
+        server.state = {"version": 4, "terraform_version": "1.0.0", "serial": 1, "lineage": "a"}
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_remote_state_comes_to_no_harm(each_folder, state_server):
+    folder = each_folder
+    write_libvirt_project(folder)
+    address = f"http://127.0.0.1:{state_server.server_port}"
+    folder.write("backend.tf", f'terraform {{\n  backend "http" {{ address = "{address}" }}\n}}')
+    folder.install((LIBVIRT, "0.7.6"))
+    before = folder.snapshot()
+    state_server.methods.clear()
+
+    assert "backend.tf:2: warning: the state is in the http backend" in folder.use().stderr
+    assert state_server.methods == []
+    assert "1 to add" in folder.run("plan")
+
+    (registry,) = (folder.path / ".terraform/providers").iterdir()
+    unserved = {"mode": "managed", "type": "libvirt_odd", "name": "old"}
+    unserved["provider"] = f'provider["{registry.name}/{LIBVIRT}"]'
+    unserved["instances"] = [{"schema_version": 0, "attributes": {"id": "1"}}]
+    state_server.state["resources"] = [unserved]
+    assert "libvirt_odd" in folder.run("apply", "-auto-approve", status=1)
+    assert set(state_server.methods) == {"GET"}
+
+    folder.use("--undo")
+    assert folder.snapshot() == before
 
 
 def test_a_failure_midway_takes_everything_back(folder):
