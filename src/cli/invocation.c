@@ -55,21 +55,35 @@ static const Option *option_for_code(int code)
     return option_find_letter((char)code);
 }
 
+/* What follows the "=" of a guessed option, such as --password, may be a secret. */
+static int name_length(const char *word)
+{
+    return (int)strcspn(word, "=");
+}
+
+static bool refuse_unknown(Invocation *invocation, const char *word)
+{
+    return invocation_refuse(invocation, "unknown option '%.*s'", name_length(word), word);
+}
+
+/* getopt_long() takes any unique beginning of a name, which a later option could make ambiguous. */
+static bool is_abbreviated(int code, const char *word)
+{
+    return code >= CODE_FIRST_OPTION &&
+           (size_t)name_length(word) != strlen("--") + strlen(option_for_code(code)->name);
+}
+
 /* Explains the failure of getopt_long(), whose details are in its globals. */
-static bool refuse_option(Invocation *invocation, char **argv)
+static bool refuse_option(Invocation *invocation, const char *word)
 {
     const Option *option = option_for_code(optopt);
     if (!option && optopt)
         return invocation_refuse(invocation, "unknown option '-%c'", optopt);
-
-    /* What follows the "=" of a guessed option, such as --password, may be a secret. */
-    const char *word = argv[optind - 1];
-    const int name_length = (int)strcspn(word, "=");
-    if (!option)
-        return invocation_refuse(invocation, "unknown option '%.*s'", name_length, word);
+    if (!option || is_abbreviated(optopt, word))
+        return refuse_unknown(invocation, word);
     if (option->argument)
         return invocation_refuse(invocation, "'%s' needs a value: %s", word, option->argument);
-    return invocation_refuse(invocation, "'%.*s' takes no value", name_length, word);
+    return invocation_refuse(invocation, "'%.*s' takes no value", name_length(word), word);
 }
 
 static bool collect_words(Invocation *invocation, int argc, char **argv, GArray *given)
@@ -79,10 +93,15 @@ static bool collect_words(Invocation *invocation, int argc, char **argv, GArray 
     g_autoptr(GArray) names = g_array_new(true, true, sizeof(struct option));
     describe_to_getopt(letters, names);
 
-    int code = 0;
-    while ((code = getopt_long(argc, argv, letters->str, (void *)names->data, NULL)) != -1) {
+    while (optind < argc) {
+        const char *word = argv[optind];
+        const int code = getopt_long(argc, argv, letters->str, (void *)names->data, NULL);
+        if (code == -1)
+            break;
         if (code == '?' || code == ':')
-            return refuse_option(invocation, argv);
+            return refuse_option(invocation, word);
+        if (is_abbreviated(code, word))
+            return refuse_unknown(invocation, word);
 
         if (code == CODE_OPERAND) {
             g_ptr_array_add(invocation->operands, optarg);
