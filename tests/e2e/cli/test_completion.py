@@ -24,6 +24,8 @@ CASES = {
     "guestip check rep": "reply.json",
     "guestip wait --insecure we": "web-1",
     "guestip wait --insecure URI#d": "URI#db",
+    "guestip wait --insecure 'we": "web-1",
+    'guestip wait --insecure "URI#d': "URI#db",
 }
 
 
