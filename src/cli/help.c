@@ -9,7 +9,7 @@ static const char general_examples[] =
     "  ssh \"$(guestip wait web)\"                 a libvirt VM\n"
     "  guestip wait -4 -6 proxmox://pve.lan#100  both families, on one NIC\n"
     "  guestip wait --ssh qga:///run/vm/qga.sock plain QEMU, until sshd answers\n"
-    "  guestip get --format ansible 'web-*'      an inventory\n";
+    "  guestip list --format ansible 'web-*'     an inventory\n";
 
 static const char closing[] =
     "\nExit status: 0 ready, 1 failed, 2 usage, 3 not ready, 124 timed out.\n"

@@ -83,6 +83,17 @@ def test_ansible_inventory(web, module_lab, run):
     assert "unreachable" in run(*command, **strict, GUESTIP_URI=gone, status=1).stderr
 
 
+def test_ansible_inventory_beside_a_vm_that_can_never_report(run):
+    with Proxmox(time_scale=0.01) as cluster:
+        cluster.add_vm(100, "agentless", agent=None)
+        script = (RECIPES / "inventory.sh").read_text()
+        script = script.replace("--format", f"--ca-file '{cluster.ca_file}' --format")
+        uri = f"proxmox://127.0.0.1:{cluster.port}"
+        result = run("sh", "-c", script, GUESTIP_URI=uri, PROXMOX_VE_API_TOKEN=cluster.token)
+    assert result.json()["guestip"] == {"hosts": []}
+    assert "no-source" in result.stderr
+
+
 def test_ci_job(web, sshd, run, tmp_path):
     job = RECIPES / "ci-job.sh"
     result = run(job, "W*", 1, "echo $SSH_CLIENT", SSH_KEY=sshd.key_file)
