@@ -30,7 +30,7 @@ def agent(tmp_path):
         ),
     ],
 )
-def test_blocking_call(program, agent, environment):
+def test_waiting(program, agent, environment):
     environment["LD_LIBRARY_PATH"] = str(BUILD / "src")
     agent.when_asked(3, interfaces=READY)
     assert Process([*program, agent.target], env=environment).finish().stdout == "10.0.0.5\n"
@@ -50,6 +50,16 @@ def test_cancelling_from_a_signal_handler(agent, environment):
     result = waiting.finish()
     assert result.returncode == 1
     assert result.stderr.startswith("web: no NIC to use after")
+
+
+@pytest.mark.plain
+def test_interrupting_python(agent, environment):
+    environment["LD_LIBRARY_PATH"] = str(BUILD / "src")
+    script = ROOT / "examples/library/wait.py"
+    waiting = Process([sys.executable, script, agent.target], env=environment)
+    agent.wait_asked(2)
+    waiting.send_signal(signal.SIGINT)
+    assert "KeyboardInterrupt" in waiting.finish().stderr
 
 
 def test_own_loop(agent, environment):
