@@ -41,11 +41,8 @@ bench:
 	PYTHONPATH=tests:tests/e2e scripts/with-tools terraform $(PYTHON) -m bench $(ARGS)
 
 # make passes PREFIX and DESTDIR on in the environment.
-install uninstall:
+install install-provider uninstall:
 	@scripts/install $@
-
-# The providers come with the rest.
-install-provider: install
 
 deb:
 	@scripts/install-packages base build deb

@@ -99,6 +99,19 @@ def test_install_use_upgrade_and_uninstall(make, run, tmp_path):
     assert "has put nothing" in make("uninstall", status=2)
 
 
+@pytest.mark.usefixtures("make")
+@pytest.mark.parametrize("program", ["tofu", "terraform"])
+def test_a_user_without_root_installs_the_providers(program, run, environment, tmp_path):
+    as_user = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
+    run(*as_user, "make", "-sC", ROOT, "install-provider", f"DESTDIR={tmp_path}/stage")
+
+    # Nothing names the installation: not PATH, a variable or a CLI configuration.
+    settings = {"HOME": f"{tmp_path}/stage{environment['HOME']}", "CHECKPOINT_DISABLE": "1"}
+    (tmp_path / "main.tf").write_text(PROJECT)
+    run(find_program(program), "init", **settings)
+    assert "10.0.0.5" in run(find_program(program), "plan", **settings)
+
+
 def test_a_relative_prefix_is_refused(make, tmp_path):
     assert "must be an absolute path" in make("install", prefix="here", status=2)
     assert not list(tmp_path.iterdir())
