@@ -27,7 +27,7 @@ def code(words: list[str], joint: str = ", ") -> str:
 def type_name(notation: Any) -> str:
     if isinstance(notation, str):
         return "any" if notation == "dynamic" else notation
-    kind, inner = notation
+    kind, inner, *_ = notation
     return "object" if kind == "object" else f"{kind}({type_name(inner)})"
 
 

@@ -3,6 +3,22 @@
 
 #include "terraform/plugin/codec.h"
 
+static TfValue *describe_type(const TfType *type);
+
+/* Blocks that Terraform knows as an argument. A third item names the members of an object that may
+ * be left out, as they may in a block. */
+static TfValue *describe_blocks_type(const TfAttribute *attributes)
+{
+    TfValue *list = describe_type(TF_LIST_OF(TF_OBJECT_OF(attributes)));
+    TfValue *optional = tf_append(list, "1", tf_value_new_list());
+
+    for (const TfAttribute *row = attributes; row->name; row++) {
+        if (!(row->flags & TF_REQUIRED))
+            tf_append(optional, NULL, tf_value_new_string(row->name));
+    }
+    return list;
+}
+
 static TfValue *describe_type(const TfType *type)
 {
     static const char *const names[] = {
@@ -11,6 +27,8 @@ static TfValue *describe_type(const TfType *type)
         [TF_TYPE_SET] = "set",       [TF_TYPE_MAP] = "map",         [TF_TYPE_OBJECT] = "object",
     };
 
+    if (type->kind == TF_TYPE_BLOCK_LIST)
+        return describe_blocks_type(type->attributes);
     g_assert(!tf_type_is_block(type));
     if (!type->element && !type->attributes)
         return tf_value_new_string(names[type->kind]);
@@ -80,7 +98,7 @@ static TfValue *describe_attribute(const TfAttribute *attribute)
     tf_set_string(description, "name", attribute->name);
     if (type->kind == TF_TYPE_BLOCK)
         tf_set_string(description, "block", "single");
-    else if (tf_type_is_block(type))
+    else if (tf_attribute_is_only_block(attribute))
         tf_set_string(description, "block", type->kind == TF_TYPE_BLOCK_SET ? "set" : "list");
     else
         tf_set(description, "type", describe_type(type));

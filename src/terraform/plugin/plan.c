@@ -63,7 +63,7 @@ static TfValue *plan_blocks(const Planner *planner, const TfAttribute *attribute
 /* Whether the configuration leaves a computed attribute to us. For SDKv2, "" does that too. */
 static bool is_unset(const TfAttribute *attribute, const TfValue *config, bool legacy)
 {
-    if (tf_type_is_block(attribute->type) && tf_value_kind(config) == TF_LIST)
+    if (tf_attribute_is_only_block(attribute) && tf_value_kind(config) == TF_LIST)
         return tf_count(config, NULL) == 0;
     return !config || (legacy && g_strcmp0(tf_get_string(config, NULL), "") == 0);
 }
@@ -81,6 +81,28 @@ static TfValue *plan_computed(const Planner *planner, const TfAttribute *attribu
     return tf_value_new_unknown();
 }
 
+static bool sets_only_unknowns(const TfValue *block)
+{
+    for (size_t i = 0; i < tf_count(block, NULL); i++) {
+        const TfValue *member = tf_item(block, NULL, i);
+
+        if (member && !tf_is_unknown(member, NULL))
+            return false;
+    }
+    return !tf_is_known(block, NULL);
+}
+
+/* Where blocks are an argument, a dynamic one whose for_each is not known yet arrives as one block
+ * that sets only unknowns. Planning that one would promise how many there are going to be. */
+static bool hides_its_count(const TfAttribute *attribute, const TfValue *config)
+{
+    for (size_t i = 0; attribute->flags & TF_ALSO_ARGUMENT && i < tf_count(config, NULL); i++) {
+        if (sets_only_unknowns(tf_item(config, NULL, i)))
+            return true;
+    }
+    return false;
+}
+
 static TfValue *plan_attribute(const Planner *planner, const TfAttribute *attribute,
                                const TfValue *config, const TfValue *prior, const char *path)
 {
@@ -88,10 +110,10 @@ static TfValue *plan_attribute(const Planner *planner, const TfAttribute *attrib
     const bool is_block = tf_type_is_block(attribute->type);
     g_autoptr(TfValue) wanted = NULL;
 
-    if (tf_is_unknown(config, NULL))
+    if (tf_is_unknown(config, NULL) || hides_its_count(attribute, config))
         return tf_value_new_unknown();
 
-    if (is_block)
+    if (is_block && config)
         wanted = plan_blocks(planner, attribute, config, stored, path);
     else
         wanted = config ? tf_value_copy(config) : tf_fallback(planner->call, attribute, path);

@@ -20,6 +20,11 @@ bool tf_type_is_block(const TfType *type)
            type->kind == TF_TYPE_BLOCK_SET;
 }
 
+bool tf_attribute_is_only_block(const TfAttribute *attribute)
+{
+    return tf_type_is_block(attribute->type) && !(attribute->flags & TF_ALSO_ARGUMENT);
+}
+
 const TfType *tf_type_of_items(const TfType *type, TfType *storage)
 {
     if (!tf_type_is_block(type))

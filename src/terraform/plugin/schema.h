@@ -73,6 +73,9 @@ typedef enum {
      * is null or at its default; without a default, unless it is empty. A block is refused if it
      * is there at all. Its doc, which is optional, is added to the refusal. */
     TF_NOT_BUILT = 1 << 7,
+    /* On a list of blocks that hold no blocks: it may also be written `name = [{ ... }]`, and
+     * `name = []` then says that there are none. This is SDKv2's SchemaConfigModeAttr. */
+    TF_ALSO_ARGUMENT = 1 << 8,
 } TfFlags;
 
 struct TfAttribute {
@@ -176,6 +179,8 @@ typedef struct {
 } TfProvider;
 
 bool tf_type_is_block(const TfType *type);
+/* Whether Terraform knows it as a block, and not as an argument. */
+bool tf_attribute_is_only_block(const TfAttribute *attribute);
 /* The row of that name, or NULL. */
 const TfAttribute *tf_attribute_find(const TfAttribute *attributes, const char *name);
 /* The type of the items of a list, set or map. For blocks, it is made in `storage`. */

@@ -131,6 +131,19 @@ static void refuse_unless_default(TfCall *call, const TfAttribute *attribute, co
              attribute->doc ? attribute->doc : "");
 }
 
+static void check_blocks(TfCall *call, const TfAttribute *attribute, const TfValue *blocks,
+                         const char *path)
+{
+    for (size_t i = 0; i < tf_count(blocks, NULL); i++) {
+        const TfValue *block = tf_item(blocks, NULL, i);
+
+        if (block)
+            check_block(call, attribute->type->attributes, block, tf_path_to_item(call, path, i));
+        else
+            tf_error(call, path, "Invalid value", "An item of %s is null.", attribute->name);
+    }
+}
+
 static void check_attribute(TfCall *call, const TfAttribute *attribute, const TfValue *value,
                             const char *path)
 {
@@ -149,9 +162,7 @@ static void check_attribute(TfCall *call, const TfAttribute *attribute, const Tf
     if (type->kind == TF_TYPE_BLOCK) {
         check_block(call, type->attributes, value, path);
     } else if (tf_type_is_block(type)) {
-        for (size_t i = 0; i < tf_count(value, NULL); i++)
-            check_block(call, type->attributes, tf_item(value, NULL, i),
-                        tf_path_to_item(call, path, i));
+        check_blocks(call, attribute, value, path);
     } else {
         check_value(call, attribute, type, value, path);
     }

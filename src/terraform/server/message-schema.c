@@ -67,7 +67,7 @@ static Pb__Block *block_message(Arena *arena, const TfAttribute *attributes, con
     message->attributes = arena_pointers(arena, count_rows(attributes));
     message->blocks = arena_pointers(arena, count_rows(attributes));
     for (const TfAttribute *row = attributes; row && row->name; row++) {
-        if (tf_type_is_block(row->type))
+        if (tf_attribute_is_only_block(row))
             message->blocks[message->n_blocks++] = nested_block_message(arena, row, legacy);
         else
             message->attributes[message->n_attributes++] = attribute_message(arena, row, legacy);

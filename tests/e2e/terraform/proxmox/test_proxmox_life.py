@@ -336,3 +336,36 @@ def test_bpgs_provider_block_with_a_ticket_and_random_ids(tofu, pve, site):
 
     assert site.vms() == [5000, 5001, 5002]
     assert "Found no free VM id" in said
+
+
+def test_nics_may_be_written_as_a_list_and_an_empty_one_removes_them(project):
+    """bpg's whole objects, which `-generate-config-out` writes, lack our rule lists."""
+    whole = """{
+        bridge = "vmbr0", disconnected = false, enabled = true, firewall = true, mac_address = "",
+        model = "virtio", mtu = 0, queues = 0, rate_limit = 0, trunks = null, vlan_id = 5
+    }"""
+    listed = f'network_device = [{whole}, {{ wait_for_ipv4 = [["!link"]] }}]'
+    blocks = block("network_device", firewall=True, vlan_id=5) + block(
+        "network_device", wait_for_ipv4=[["!link"]]
+    )
+    bare = bpg("bare", "network_device = []")
+
+    with Site(project) as site:
+        project.write(bpg("a", listed) + bare).apply()
+        vm = site.pve.vm("a")
+        assert properties(vm.config["net0"]).items() >= {"tag": "5", "firewall": "1"}.items()
+        assert project.attributes(f"{BPG}.a")["waited_for_ipv4"] == [[], [vm.dhcp_address(1)]]
+        assert not site.pve.vm("bare").nics()
+        project.assert_no_changes()
+        project.write(bpg("a", blocks) + bare).assert_no_changes()
+        project.write(bpg("a") + bare).assert_no_changes()
+
+        project.write(bpg("a", "network_device = []") + bare).apply()
+        assert not vm.nics()
+
+        wrong = bpg("a", "network_device = [null]") + bpg("b", "network_device = [{ mtu = 1.5 }]")
+        said = {found["detail"] for found in project.write(wrong).diagnostics()}
+        assert said == {
+            "An item of network_device is null.",
+            "It must be a whole number that fits in 64 bits.",
+        }

@@ -257,7 +257,7 @@ def shape(block, path=""):
     for name, attribute in block.get("attributes", {}).items():
         settable = attribute.get("optional") or attribute.get("required", False)
         if name == "network_device" and isinstance(attribute["type"], list):
-            found[path + name] = "list"  # to users a block, and for us too
+            found[path + name] = "list"  # ours has more members
             members = attribute["type"][1][1].items()
             found |= {f"{path}{name}.{key}": (kind, True, False) for key, kind in members}
         else:

@@ -296,9 +296,10 @@ const TfAttribute bpg_vm_attributes[] = {
       .doc = "A CD-ROM drive." },
     { "initialization", TF_BLOCK_LIST(bpg_initialization_attributes), TF_OPTIONAL, .max_items = 1,
       GROUP(0), .doc = "cloud-init. A change restarts the VM." },
-    { "network_device", TF_BLOCK_LIST(nic_attributes), CHOSEN, .max_items = 32,
+    { "network_device", TF_BLOCK_LIST(nic_attributes), CHOSEN | TF_ALSO_ARGUMENT, .max_items = 32,
       STORED("net", .flags = STORED_NUMBERED | STORED_EXCLUSIVE),
-      .doc = "The n-th block is `netN`. With no block, the NICs are left as they are." },
+      .doc = "Blocks, or a list of at most 32. The n-th is `netN`. With no block, the NICs are "
+             "left as they are; `network_device = []` removes them." },
     { "serial_device", TF_BLOCK_LIST(serial_attributes), TF_OPTIONAL, .max_items = 4,
       STORED("serial", .flags = STORED_NUMBERED | STORED_EXCLUSIVE), .doc = "A serial port." },
     { "hostpci", TF_BLOCK_LIST(pci_attributes), TF_OPTIONAL, .max_items = 16, .key = "device",

@@ -184,8 +184,9 @@ static void describe_devices(const Mapping *mapping, const TfAttribute *row, con
 {
     const Stored *stored = row->data;
     const size_t count = tf_count(blocks, NULL);
+    const bool says_none = (row->flags & TF_ALSO_ARGUMENT) && tf_value_kind(blocks) == TF_LIST;
 
-    if ((stored->flags & STORED_EXCLUSIVE) && (count > 0 || !mapping->inherits))
+    if ((stored->flags & STORED_EXCLUSIVE) && (count > 0 || says_none || !mapping->inherits))
         g_ptr_array_add(mapping->spec->exclusive, (void *)stored->option);
 
     for (size_t i = 0; i < count; i++) {
