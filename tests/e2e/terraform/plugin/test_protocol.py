@@ -88,9 +88,12 @@ def framed(message):
     return struct.pack(">BI", 0, len(message)) + message
 
 
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
 def field(number, data):
-    assert len(data) < 128
-    return bytes([number << 3 | 2, len(data)]) + data
+    return bytes([number << 3 | 2]) + varint(len(data)) + data
 
 
 def config(msgpack, name=b"guestip_wait"):
@@ -121,6 +124,22 @@ def test_bad_requests_get_a_status(plugin):
         ("NoSuchMethod", framed(b""), 12),
     ]
     assert [plugin.call(method, body)[0] for method, body, _ in cases] == [c[2] for c in cases]
+
+
+def test_a_request_has_at_most_64_mib(plugin):
+    def request(size):
+        value = b"\xdb" + struct.pack(">I", size) + b"x" * size
+        return config(b"\x82\xa2vm\xa3web\xa8triggers\x81\xa1a" + value)
+
+    limit, trial = 64 << 20, 4 << 20
+    wrapping = len(request(trial)) - len(framed(b"")) - trial
+
+    status, reply = plugin.call("ValidateResourceConfig", request(limit - wrapping))
+    assert (status, framed(b"") in reply) == (0, True)  # no diagnostics
+    # The refusal does not wait for the rest.
+    status, reply = plugin.call("ValidateResourceConfig", request(limit - wrapping + 1)[:100])
+    assert (status, b"at most 64 MiB" in reply) == (8, True)
+    plugin.assert_serves()
 
 
 def read_to_the_end(connection):
