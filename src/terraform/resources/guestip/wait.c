@@ -3,6 +3,8 @@
 #include "terraform/resources/common/vm-wait.h"
 #include "terraform/resources/guestip/provider.h"
 
+#define DEFAULT_TIMEOUT "5m"
+
 static bool validate_selector(const TfValue *value, GError **error)
 {
     g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_GET);
@@ -39,7 +41,8 @@ static const TfAttribute attributes[] = {
              "`uri` is an agent's socket." },
     { "uri", &tf_string, TF_OPTIONAL | TF_REPLACES, .validate = validate_uri,
       .doc = "The hypervisor, if not the provider's; or `qga:///PATH`, a guest agent's socket." },
-    { "timeout", &tf_string, TF_OPTIONAL, .default_text = "5m", .validate = validate_time,
+    { "timeout", &tf_string, TF_OPTIONAL, .default_text = DEFAULT_TIMEOUT,
+      .validate = validate_time,
       .doc = "How long to wait, connecting included: seconds, or like `90s` or `2m30s`. `0` is no "
              "limit." },
     { "network_device", TF_BLOCK_LIST(network_device_attributes), TF_OPTIONAL | TF_REPLACES,
@@ -50,7 +53,7 @@ static const TfAttribute attributes[] = {
     { "routable", &tf_bool, TF_OPTIONAL | TF_REPLACES, .default_text = "false",
       .doc = "Take only addresses with a default gateway of their family on their NIC." },
     { "settle", &tf_string, TF_OPTIONAL, .validate = validate_time,
-      .doc = "The addresses must stay the same for this long." },
+      .doc = "The addresses must stay the same for this long, which is less than `timeout`." },
     { "port", &tf_int, TF_OPTIONAL | TF_REPLACES, .min = 1, .max = 65535,
       .doc = "The main address must accept a TCP connection to this port from this host." },
     { "ssh", &tf_bool, TF_OPTIONAL | TF_REPLACES, .default_text = "false",
@@ -131,9 +134,8 @@ static bool waits_for_nothing(const TfValue *arguments, const VmWait *wait)
 }
 
 /* The table has checked the text. */
-static uint64_t milliseconds_of(const TfValue *arguments, const char *name)
+static uint64_t milliseconds_in(const char *text)
 {
-    const char *text = tf_get_string(arguments, name);
     uint64_t milliseconds = 0;
 
     if (text)
@@ -143,8 +145,8 @@ static uint64_t milliseconds_of(const TfValue *arguments, const char *name)
 
 static void set_wait_options(const TfValue *arguments, GuestipRequest *request)
 {
-    guestip_request_set_timeout(request, milliseconds_of(arguments, "timeout"));
-    guestip_request_set_settle(request, milliseconds_of(arguments, "settle"));
+    guestip_request_set_timeout(request, milliseconds_in(tf_get_string(arguments, "timeout")));
+    guestip_request_set_settle(request, milliseconds_in(tf_get_string(arguments, "settle")));
     guestip_request_set_port(request, (uint16_t)tf_get_int(arguments, "port"));
     guestip_request_set_ssh(request, tf_get_bool(arguments, "ssh"));
     guestip_request_set_cloud_init(request, tf_get_bool(arguments, "cloud_init"));
@@ -259,6 +261,19 @@ static bool refuse_idle_options(TfCall *call, GError **error)
     return true;
 }
 
+static bool refuse_endless_settling(TfCall *call)
+{
+    const TfValue *config = call->config;
+    const char *timeout = tf_get_string(config, "timeout") ?: DEFAULT_TIMEOUT;
+    const uint64_t limit = milliseconds_in(timeout);
+
+    if (tf_is_unknown(config, "timeout") || limit == 0 ||
+        milliseconds_in(tf_get_string(config, "settle")) < limit)
+        return true;
+    return tf_error(call, "settle", "The wait cannot succeed",
+                    "settle must be shorter than timeout, which is %s.", timeout);
+}
+
 static bool validate(TfCall *call, GError **error)
 {
     g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_GET);
@@ -268,6 +283,8 @@ static bool validate(TfCall *call, GError **error)
             return false;
     }
     if (tf_is_known(call->config, "network_device") && !refuse_idle_options(call, error))
+        return false;
+    if (!refuse_endless_settling(call))
         return false;
     if (!tf_is_known(call->config, "uri") || !tf_is_known(call->config, "vm"))
         return true;

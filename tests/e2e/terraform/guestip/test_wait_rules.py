@@ -119,6 +119,8 @@ BAD_ARGUMENTS = [
     (in_block('nic = ""'), "an index, a MAC"),
     ('timeout = "soon" # here', "soon"),
     ('settle = "-1s" # here', "-1s"),
+    ('settle = "5m" # here', "shorter than timeout, which is 5m"),
+    ('settle = "3s" # here\ntimeout = 2', "shorter than timeout, which is 2"),
     ("port = 65536 # here", "from 1 to 65535"),
     ("port = 22.1 # here", "whole number"),
     ('ignored_ips = ["docker0"] # here', "docker0"),
@@ -137,6 +139,15 @@ def test_validate_points_at_the_line_of_each_bad_argument(project):
     assert sorted(said) == lines
     for line, (argument, expected) in zip(lines, BAD_ARGUMENTS, strict=True):
         assert expected in said[line], argument
+
+
+def test_settle_may_be_just_under_the_timeout_or_have_none(tofu):
+    timeouts = ['"10m1s"', "0", "var.late"]
+    waits = "".join(
+        f'resource "guestip_wait" "w{n}" {{\nvm = "web"\nsettle = "10m"\ntimeout = {timeout}\n}}\n'
+        for n, timeout in enumerate(timeouts)
+    )
+    assert tofu.write(waits + 'variable "late" {}').diagnostics() == []
 
 
 def test_a_wait_needs_a_vm_and_a_rule_is_checked_once_it_is_known(tofu):
