@@ -23,12 +23,17 @@ static bool check_name(TfCall *call, virConnect *connection, const char *name)
     return report_name_taken(call, "domain", name, uuid, removal);
 }
 
-static virDomain *define_domain(TfCall *call, virConnect *connection)
+/* *undo_nvram is how to undefine it if the create is taken back. A file that the user or a
+ * stylesheet named may have been there before. */
+static virDomain *define_domain(TfCall *call, virConnect *connection, unsigned *undo_nvram)
 {
     g_autoptr(xmlDoc) definition = domain_definition(call, connection);
     const xmlNode *root = xmlDocGetRootElement(definition);
     if (!root || !check_name(call, connection, xml_value(root, "name")))
         return NULL;
+
+    const char *nvram = xml_value(root, "os/nvram/source/@file") ?: xml_value(root, "os/nvram");
+    *undo_nvram = nvram && *nvram ? VIR_DOMAIN_UNDEFINE_KEEP_NVRAM : VIR_DOMAIN_UNDEFINE_NVRAM;
 
     g_autofree char *text = xml_format(root);
     virDomain *domain = virDomainDefineXML(connection, text);
@@ -199,19 +204,12 @@ static bool prepare_new_domain(TfCall *call, virDomain *domain)
     return true;
 }
 
-/* A file that the user named may have been there before the create. */
-static unsigned nvram_flag_for_undoing(const TfCall *call)
-{
-    return tf_get_nonempty(call->config, "nvram.0.file") ? VIR_DOMAIN_UNDEFINE_KEEP_NVRAM
-                                                         : VIR_DOMAIN_UNDEFINE_NVRAM;
-}
-
-static bool bring_up_domain(TfCall *call, GError **error)
+static bool bring_up_domain(TfCall *call, unsigned *undo_nvram, GError **error)
 {
     const bool running = tf_get_bool(call->state, "running");
     const bool awaited = domain_is_awaited(call->state);
     g_autoptr(virConnect) connection = host_connect(call);
-    g_autoptr(virDomain) domain = connection ? define_domain(call, connection) : NULL;
+    g_autoptr(virDomain) domain = connection ? define_domain(call, connection, undo_nvram) : NULL;
     char uuid[VIR_UUID_STRING_BUFLEN];
     if (!domain)
         return false;
@@ -222,7 +220,7 @@ static bool bring_up_domain(TfCall *call, GError **error)
     tf_keep_state(call);
 
     if (!prepare_new_domain(call, domain) || ((running || awaited) && !start(call, domain))) {
-        if (remove_domain(call, domain, nvram_flag_for_undoing(call)))
+        if (remove_domain(call, domain, *undo_nvram))
             tf_gone(call);
         return false;
     }
@@ -337,13 +335,14 @@ static bool delete_domain(TfCall *call, GError **error)
  * create that finds Terraform dead undoes itself, and what is left to the roll-back keeps any. */
 static bool create_domain(TfCall *call, GError **error)
 {
-    const bool done = bring_up_domain(call, error);
+    unsigned undo_nvram = VIR_DOMAIN_UNDEFINE_KEEP_NVRAM;
+    const bool done = bring_up_domain(call, &undo_nvram, error);
 
     if (!tf_cli_is_gone(call) || !tf_get_nonempty(call->state, "id"))
         return done;
 
     g_autoptr(virDomain) domain = domain_find(call);
-    if (domain && remove_domain(call, domain, nvram_flag_for_undoing(call)))
+    if (domain && remove_domain(call, domain, undo_nvram))
         tf_gone(call);
     return false;
 }

@@ -111,6 +111,28 @@ def test_rolling_back_keeps_the_users_nvram(project, lab, host, tmp_path):
     assert variables.exists()
 
 
+def test_a_failed_start_keeps_the_nvram_that_a_stylesheet_named(project, tmp_path):
+    variables = tmp_path / "variables.fd"
+    variables.write_bytes(bytes(4096))
+    body = f"""
+        firmware = "{tmp_path}/missing.fd"
+        xml {{
+          xslt = <<-EOT
+            <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
+              <xsl:template match="node()|@*">
+                <xsl:copy><xsl:apply-templates select="node()|@*"/></xsl:copy>
+              </xsl:template>
+              <xsl:template match="loader">
+                <xsl:copy-of select="."/><nvram>{variables}</nvram>
+              </xsl:template>
+            </xsl:stylesheet>
+          EOT
+        }}"""
+    assert "Cannot start the domain" in project.errors(domain(body, running=True))[VM].text
+    assert project.resources() == {}
+    assert variables.exists()
+
+
 def test_both_are_killed_during_upload(project, web, lab):
     project.kill(start_upload(project, web), provider_too=True)
     web.resume()
