@@ -369,3 +369,12 @@ def test_nics_may_be_written_as_a_list_and_an_empty_one_removes_them(project):
             "An item of network_device is null.",
             "It must be a whole number that fits in 64 bits.",
         }
+
+
+def test_a_vm_id_of_minus_one_asks_for_a_free_one(tofu, pve):
+    tofu.write(bpg("a", "vm_id = -1") + f'output "id" {{ value = {BPG}.a.vm_id }}').apply()
+
+    assert tofu.outputs()["id"] == pve.vm("a").vmid == 100
+    tofu.assert_no_changes()
+    (refusal,) = tofu.write(bpg("a", "vm_id = 99")).diagnostics()
+    assert "from 100" in refusal["detail"]

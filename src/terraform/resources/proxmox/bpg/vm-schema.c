@@ -218,6 +218,16 @@ static const TfAttribute watchdog_attributes[] = {
     { 0 },
 };
 
+static bool validate_own_id(const TfValue *value, GError **error)
+{
+    const int64_t id = tf_get_int(value, NULL);
+
+    if (id == -1 || (id >= FIRST_VM_ID && id <= LAST_VM_ID))
+        return true;
+    g_set_error(error, USAGE_ERROR, 0, "It must be from %d to %d, or -1.", FIRST_VM_ID, LAST_VM_ID);
+    return false;
+}
+
 #define SECONDS_ROW(name, seconds, text) \
     { \
         name, &tf_int, TF_OPTIONAL, .default_text = (seconds), .doc = "Seconds " text \
@@ -225,7 +235,9 @@ static const TfAttribute watchdog_attributes[] = {
 
 const TfAttribute bpg_vm_attributes[] = {
     LEGACY_ID_ROW("The VM's id, as text."),
-    { "vm_id", &tf_int, CHOSEN | TF_REPLACES, VM_IDS, .doc = "By default a free one." },
+    { "vm_id", &tf_int, CHOSEN | TF_REPLACES, .validate = validate_own_id,
+      .equivalent = same_unless_positive,
+      .doc = "From 100 to 999999999. By default, or with -1, a free one." },
     SMBIOS_UUID_ROW,
     { "node_name", &tf_string, TF_REQUIRED,
       .doc = "The node. A change replaces the VM, unless `migrate` is set." },

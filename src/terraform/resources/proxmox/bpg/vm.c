@@ -97,6 +97,8 @@ static bool plan_update(TfCall *call)
 
 static bool plan_vm(TfCall *call, GError **error)
 {
+    if (!call->prior && tf_get_int(call->state, "vm_id") < 0)
+        tf_set_unknown(call->state, "vm_id");
     return (!call->prior || plan_update(call)) && vm_plan(call, error);
 }
 
