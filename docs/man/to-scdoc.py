@@ -23,6 +23,11 @@ SEE_ALSO = {
     "guestip.1": "*libguestip*(3), *virsh*(1), *qemu-ga*(8)",
     "libguestip.3": "*guestip*(1). The header, _guestip.h_, documents each call.",
 }
+MANUAL = (
+    "The whole manual, with the hypervisors, TLS, recipes and the Terraform providers"
+    " (*terraform-provider-guestip*), is the folder _docs_ of guestip's source."
+    " The Debian package has it in _/usr/share/doc/guestip_."
+)
 
 
 def escape(text: str) -> str:
@@ -86,7 +91,7 @@ def main(scdoc: str, version: str, file: str, *pages: str) -> None:
     synopsis = next(block for block in blocks if block.startswith("```"))
     blocks.remove(synopsis)
     blocks[2:2] = [synopsis, "# DESCRIPTION"]
-    blocks += ["# SEE ALSO", SEE_ALSO[file]]
+    blocks += ["# SEE ALSO", SEE_ALSO[file], MANUAL]
     subprocess.run([scdoc], input="\n\n".join(blocks).encode() + b"\n", check=True)
 
 
