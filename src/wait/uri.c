@@ -15,15 +15,16 @@ bool uri_has_scheme(const char *text)
            (g_str_has_prefix(colon, "://") || strcmp(uri_backend_name(text), "libvirt") != 0);
 }
 
-/* Generous, since people do not escape a '/', '?' or '#' in a password: any ':' that comes before
- * the path and has an '@' after it counts, unless it starts a port or lies in an IPv6 address. */
-static bool has_password(const char *uri)
+static bool has_password(const char *authority)
 {
-    const char *separator = strstr(uri, "://");
-    if (!separator)
-        return false;
+    const char *at = g_strrstr_len(authority, (gssize)strcspn(authority, "/?#"), "@");
+    return at && strcspn(authority, ":") < (size_t)(at - authority);
+}
 
-    const char *authority = separator + strlen("://");
+/* People do not escape a '/', '?' or '#' in a password. So any ':' that comes before the path and
+ * has an '@' after it counts, unless it starts a port or lies in an IPv6 address. */
+static bool has_unescaped_password(const char *authority)
+{
     const char *colon = authority + strcspn(authority, ":/?#[");
     if (*colon != ':' || !strchr(colon, '@'))
         return false;
@@ -33,21 +34,26 @@ static bool has_password(const char *uri)
 }
 
 /* A Proxmox token, USER@REALM!NAME=SECRET, has no ':'. No host has a '='. */
-static bool has_token(const char *uri)
+static bool has_token(const char *authority)
+{
+    return authority[strcspn(authority, "=/?#")] == '=';
+}
+
+static bool has_secret(const char *uri)
 {
     const char *separator = strstr(uri, "://");
     if (!separator)
         return false;
 
     const char *authority = separator + strlen("://");
-    return authority[strcspn(authority, "=/?#")] == '=';
+    return has_password(authority) || has_unescaped_password(authority) || has_token(authority);
 }
 
 bool uri_check(const char *uri, GError **error)
 {
     if (*uri == '\0')
         return refuse_usage(error, uri, "is not a URI");
-    if (!has_password(uri) && !has_token(uri))
+    if (!has_secret(uri))
         return true;
 
     g_set_error(

@@ -59,6 +59,7 @@ static const TargetCase target_cases[] = {
     { "/target/password-with-a-hash", "proxmox://root:s3#cret@pve#web", true },
     { "/target/password-with-a-slash", "vsphere://me:s3/cret@vc#web", true },
     { "/target/password-after-a-realm", "proxmox://root@pam:s3cret@pve#web", true },
+    { "/target/password-after-a-bracket", "vsphere://ci[2]:s3cret@vc#web", true },
     { "/target/token", "proxmox://root@pam!ci=s3cret@pve#web", true },
     { "/target/token-and-no-vm", "proxmox://root@pam!ci=s3cret@pve", true },
     { "/target/query-and-no-vm", "proxmox://pve?token=s3cret", true },
