@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from sim.agent import Agent
+from sim.certificates import Authority
 from sim.network import interface, linux
 from sim.proxmox import Proxmox
+from sim.vsphere.scripted import Scripted
 from support.paths import ROOT
 from support.process import Process
 from support.terraform import Project, find_program
@@ -33,7 +35,7 @@ def build():
     # As with ASan in the Makefile: TSan looks for libvirt's XDR functions only at start-up.
     options += ["-Dc_link_args=-Wl,--push-state,--no-as-needed,-l:libtirpc.so.3,--pop-state"]
     targets = [f"{PROGRAMS}/many-threads", f"{PROGRAMS}/self-check", PROVIDER]
-    targets += [f"src/hypervisors/{name}.so" for name in ("libvirt", "proxmox", "qga")]
+    targets += [f"src/hypervisors/{name}.so" for name in ("libvirt", "proxmox", "qga", "vsphere")]
     targets += [f"src/terraform/resources/{n}/terraform-{n}.so" for n in ("libvirt", "proxmox")]
 
     with open(__file__) as turn:  # one worker of pytest builds at a time
@@ -80,6 +82,15 @@ def test_one_client_from_many_threads(environment, pve, tmp_path):
         targets = [f"qga://{agent.path}", f"proxmox://127.0.0.1:{pve.port}#web"]
         env = environment | {"PROXMOX_VE_API_TOKEN": pve.token}
         result = run("many-threads", pve.ca_file, *targets, "test:///default#test", env=env)
+    assert result.returncode == 0, result.stderr
+
+
+def test_one_vsphere_session_from_many_threads(environment, tmp_path):
+    login = {"VSPHERE_USER": "guestip@vsphere.local", "VSPHERE_PASSWORD": "secret"}
+    with Scripted(Authority(tmp_path)) as server:
+        server.add("web", "192.0.2.10/24")
+        target = f"vsphere://127.0.0.1:{server.port}#web"
+        result = run("many-threads", server.ca_file, target, env=environment | login)
     assert result.returncode == 0, result.stderr
 
 
