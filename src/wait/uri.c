@@ -8,10 +8,19 @@
 /* libvirt has too many schemes to list, so it gets all the others. */
 static const char *const schemes[] = { "proxmox", "qga", "vsphere" };
 
+/* Not g_uri_peek_scheme(), which keeps each scheme for good: any name with a ':' would leak. */
+static char *scheme_of(const char *text)
+{
+    g_autofree char *as_written = text ? g_uri_parse_scheme(text) : NULL;
+    return as_written ? g_ascii_strdown(as_written, -1) : NULL;
+}
+
 bool uri_has_scheme(const char *text)
 {
+    g_autofree char *scheme = scheme_of(text);
     const char *colon = strchr(text, ':');
-    return g_uri_peek_scheme(text) &&
+
+    return scheme &&
            (g_str_has_prefix(colon, "://") || strcmp(uri_backend_name(text), "libvirt") != 0);
 }
 
@@ -65,7 +74,7 @@ bool uri_check(const char *uri, GError **error)
 
 const char *uri_backend_name(const char *uri)
 {
-    const char *scheme = uri ? g_uri_peek_scheme(uri) : NULL;
+    g_autofree char *scheme = scheme_of(uri);
 
     for (size_t i = 0; scheme && i < G_N_ELEMENTS(schemes); i++) {
         if (strcmp(scheme, schemes[i]) == 0)
@@ -81,6 +90,6 @@ bool uri_is_socket(const char *uri)
 
 bool uri_is_web_address(const char *uri)
 {
-    const char *scheme = uri ? g_uri_peek_scheme(uri) : NULL;
+    g_autofree char *scheme = scheme_of(uri);
     return g_strcmp0(scheme, "https") == 0 || g_strcmp0(scheme, "http") == 0;
 }

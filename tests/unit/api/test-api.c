@@ -82,6 +82,15 @@ static void test_passwords_in_targets(const void *data)
         g_assert_null(strstr(guestip_error_get_message(error), "cret"));
 }
 
+static void test_schemes_are_read_in_any_case_and_not_kept(void)
+{
+    g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_WAIT);
+
+    g_assert_true(guestip_request_add_target(request, "QGA:///run/web.sock", NULL));
+    g_assert_true(guestip_request_add_target(request, "job-1234:web", NULL));
+    g_assert_cmpuint(g_quark_try_string("job-1234"), ==, 0);
+}
+
 static void test_filter(void)
 {
     const char *const addresses[] = {
@@ -147,6 +156,7 @@ int main(int argc, char **argv)
     g_test_add_func("/result/reading", test_reading_a_result);
     g_test_add_func("/request/failed-call", test_a_failed_call_changes_nothing);
     ADD_CASES(target_cases, test_passwords_in_targets);
+    g_test_add_func("/target/scheme", test_schemes_are_read_in_any_case_and_not_kept);
     g_test_add_func("/filter", test_filter);
     g_test_add_func("/client/threads", test_threads_share_a_client_and_one_cancel);
     return g_test_run();
