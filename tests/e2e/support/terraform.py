@@ -26,6 +26,14 @@ def flowed(result):
     return " ".join((result.stdout + result.stderr).split())
 
 
+def leaves(value, path=()):
+    """Each string, number and bool in some JSON that is not empty, by its path."""
+    if not isinstance(value, dict | list):
+        return {path: value} if value else {}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {at: leaf for key, item in items for at, leaf in leaves(item, (*path, key)).items()}
+
+
 class Project:
     """A folder with a configuration. Commands check their exit status unless `status` is None."""
 
@@ -105,6 +113,20 @@ class Project:
     def assert_no_changes(self, *args, **options):
         """A plan, with its refresh, is empty."""
         return self.run("plan", "-detailed-exitcode", *args, **options)
+
+    def assert_reads(self, state, may_change=()):
+        """That state gives an empty plan, and a refresh loses none of its values."""
+
+        def values():
+            found = leaves({key: each["attributes"] for key, each in self.instances().items()})
+            return {path: value for path, value in found.items() if path[1] not in may_change}
+
+        self.write(state, "terraform.tfstate")
+        stored = values()
+        self.assert_no_changes()
+        self.apply("-refresh-only")
+        refreshed = values()
+        assert {path: refreshed.get(path) for path in stored} == stored
 
     def plan(self, *args, **options):
         """The actions by address, such as {"a.b": ["delete", "create"]}, without the no-ops."""

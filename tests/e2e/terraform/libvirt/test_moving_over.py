@@ -1,4 +1,4 @@
-"""Taking over state that the peer wrote.
+"""Taking over state that the peer, or our first release, wrote.
 
 The files in peer-states/ are from dmacvicar/libvirt 0.8.3; test_peer.py can write them again. They
 name objects that are long gone, so each test makes those objects and gives the state their ids.
@@ -6,7 +6,7 @@ name objects that are long gone, so each test makes those objects and gives the 
 
 import json
 
-from support.libvirt_project import EXAMPLE, PEER_STATES, domain
+from support.libvirt_project import EXAMPLE, PEER_STATES, TESTS, domain
 
 CHOSEN_AT_RANDOM = {"id", "mac", "addresses", "bridge"}
 
@@ -24,7 +24,10 @@ def pairs(theirs, ours, key=None):
 
 
 def peer_state_for(name, resources):
-    text = (PEER_STATES / f"{name}.json").read_text()
+    return with_ids_of(resources, (PEER_STATES / f"{name}.json").read_text())
+
+
+def with_ids_of(resources, text):
     for resource in json.loads(text)["resources"]:
         ours = resources[f"{resource['type']}.{resource['name']}"]
         for old, new in pairs(resource["instances"][0]["attributes"], ours):
@@ -68,6 +71,16 @@ def test_older_releases(project, lab, tmp_path):
 
     project.deploy(seed + domain(console))
     assert project.changes() == {}
+
+
+def test_our_own_state_of_schema_version_0_is_read(project):
+    """Every later release has to read these files as they are."""
+    kept = TESTS / "version-0"
+    project.write("x" * 4096, "base.raw").configure((kept / "main.tf").read_text())
+    project.apply("-var=waits=false")  # so nothing boots
+    state = with_ids_of(project.resources(), (kept / "terraform.tfstate").read_text())
+
+    project.assert_reads(state, may_change={"allocation", "available", "capacity"})
 
 
 PINNED = """

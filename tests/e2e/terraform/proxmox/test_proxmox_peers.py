@@ -171,6 +171,18 @@ def test_a_peers_state_gives_an_empty_plan_and_updates_as_the_peer_would(site, n
         assert_same_settings(snapshot(site), theirs)
 
 
+def test_our_own_state_of_schema_version_0_is_read(site):
+    """Every later release has to read these files as they are."""
+    kept = {path.name: path.read_text() for path in (HERE / "version-0").iterdir()}
+    state = kept["terraform.tfstate"]
+    restore(site, {"vms": [json.loads(kept["vms.json"])], "state": json.loads(state)})
+
+    site.project.write(kept["main.tf"]).assert_reads(state)
+
+    site.project.destroy()
+    assert site.vms() == []
+
+
 def take_over(site, name, tmp_path):
     """A project as the peer left it, with a stand-in for the peer that cannot run."""
     recorded = recording(name)
