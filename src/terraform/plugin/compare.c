@@ -1,7 +1,9 @@
 /* Comparing values under a schema. */
 #include "terraform/plugin/compare.h"
 
-bool tf_same_items(const TfType *element, const TfValue *stored, const TfValue *other, bool legacy)
+/* Two lists have the same items, in any order. */
+static bool same_items(const TfType *element, const TfValue *stored, const TfValue *other,
+                       bool legacy)
 {
     const size_t count = tf_count(stored, NULL);
 
@@ -66,7 +68,7 @@ bool tf_same(const TfType *type, const TfValue *stored, const TfValue *other, bo
         return same_in_order(tf_type_of_items(type, &storage), stored, other, legacy);
     case TF_TYPE_SET:
     case TF_TYPE_BLOCK_SET:
-        return tf_same_items(tf_type_of_items(type, &storage), stored, other, legacy);
+        return same_items(tf_type_of_items(type, &storage), stored, other, legacy);
     case TF_TYPE_OBJECT:
     case TF_TYPE_BLOCK:
         return same_members(type->attributes, stored, other, legacy);
@@ -83,7 +85,7 @@ bool tf_same_attribute(const TfAttribute *attribute, const TfValue *stored, cons
     if (!tf_is_known(stored, NULL) || !tf_is_known(other, NULL))
         return false;
     if (legacy && attribute->key &&
-        tf_same_items(TF_BLOCK(attribute->type->attributes), stored, other, legacy))
+        same_items(TF_BLOCK(attribute->type->attributes), stored, other, legacy))
         return true;
     /* Terraform lets only a legacy resource answer null with a value, or a value with null. */
     if (!legacy && (!stored || !other))

@@ -8,9 +8,6 @@ bool tf_same(const TfType *type, const TfValue *stored, const TfValue *other, bo
 /* As tf_same(), with the row's own equivalence and key. */
 bool tf_same_attribute(const TfAttribute *attribute, const TfValue *stored, const TfValue *other,
                        bool legacy);
-/* Two lists have the same items, in any order. */
-bool tf_same_items(const TfType *element, const TfValue *stored, const TfValue *other, bool legacy);
-
 /* The block among `blocks` that stands for the same thing as `block`, which is number `index` of
  * another list: by the row's key, else by position. NULL if there is none. */
 const TfValue *tf_partner(const TfAttribute *attribute, const TfValue *blocks, const TfValue *block,

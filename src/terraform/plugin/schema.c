@@ -2,7 +2,6 @@
 #include "terraform/plugin/schema.h"
 
 #include "terraform/plugin/codec.h"
-#include "terraform/plugin/compare.h"
 
 const TfType tf_string = { .kind = TF_TYPE_STRING };
 const TfType tf_int = { .kind = TF_TYPE_INT };
@@ -64,17 +63,4 @@ static const char *text_or_empty(const TfValue *value)
 bool tf_equivalent_any_case(const TfValue *stored, const TfValue *other)
 {
     return g_ascii_strcasecmp(text_or_empty(stored), text_or_empty(other)) == 0;
-}
-
-bool tf_equivalent_trimmed(const TfValue *stored, const TfValue *other)
-{
-    g_autofree char *a = g_strdup(text_or_empty(stored));
-    g_autofree char *b = g_strdup(text_or_empty(other));
-
-    return g_str_equal(g_strstrip(a), g_strstrip(b));
-}
-
-bool tf_equivalent_any_order(const TfValue *stored, const TfValue *other)
-{
-    return tf_same_items(&tf_dynamic, stored, other, false);
 }

@@ -46,7 +46,6 @@ extern const TfType tf_string_list, tf_string_set, tf_string_map, tf_string_list
 /* For tables at file scope. */
 #define TF_LIST_OF(type) (&(const TfType){ TF_TYPE_LIST, .element = (type) })
 #define TF_SET_OF(type) (&(const TfType){ TF_TYPE_SET, .element = (type) })
-#define TF_MAP_OF(type) (&(const TfType){ TF_TYPE_MAP, .element = (type) })
 /* An attribute's value; of its rows, only the name, type and doc count. */
 #define TF_OBJECT_OF(rows) (&(const TfType){ TF_TYPE_OBJECT, .attributes = (rows) })
 /* One block or none, whose value is an object or null. SDKv2 has this for `timeouts` alone. */
@@ -108,10 +107,8 @@ struct TfAttribute {
     const void *data; /* the provider's own */
 };
 
-/* For .equivalent: strings but for ASCII case; but for space around them; lists but for order. */
+/* For .equivalent: strings but for ASCII case. */
 bool tf_equivalent_any_case(const TfValue *stored, const TfValue *other);
-bool tf_equivalent_trimmed(const TfValue *stored, const TfValue *other);
-bool tf_equivalent_any_order(const TfValue *stored, const TfValue *other);
 
 /* Runs on a thread of its own, beside other handlers, and may block. To fail it returns false,
  * having set error, called tf_error(), or both. See call.h for what it is given. */

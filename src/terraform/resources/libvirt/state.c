@@ -50,12 +50,6 @@ void copy_at(TfValue *to, const TfValue *from, const char *path)
     tf_set(to, path, tf_value_copy(tf_get(from, path)));
 }
 
-bool same_text(const TfValue *a, const TfValue *b, const char *path)
-{
-    return !tf_is_unknown(a, path) && !tf_is_unknown(b, path) &&
-           g_strcmp0(tf_get_nonempty(a, path), tf_get_nonempty(b, path)) == 0;
-}
-
 void set_checksum_id(TfCall *call, const char *text)
 {
     g_autofree char *id = g_strdup_printf("%lu", crc32_z(0, (const Bytef *)text, strlen(text)));

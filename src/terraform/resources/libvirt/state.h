@@ -22,9 +22,6 @@ void merge_seen(TfValue *stored, const TfValue *seen, bool only_blanks);
 /* Puts what `from` has at that path into `to`. */
 void copy_at(TfValue *to, const TfValue *from, const char *path);
 
-/* Whether two strings are equal, taking null for "". */
-bool same_text(const TfValue *a, const TfValue *b, const char *path);
-
 /* Gives a data source the decimal CRC-32 of text as its id. */
 void set_checksum_id(TfCall *call, const char *text);
 
