@@ -14,6 +14,7 @@ terraform_proxmox_library = static_library(
     'configure.c',
     'job.c',
     'provider.c',
+    'scratch.c',
     'ssh-login.c',
     'ssh.c',
     'storage.c',

@@ -196,45 +196,27 @@ bool storage_delete(Job *job, const StorageFile *file, GError **error)
            job_run(job, &(ProxmoxRequest){ "DELETE", .path = path }, TASK_FINISHES, error);
 }
 
-Scratch *scratch_new(const Job *job, GError **error)
+bool file_resource_read(TfCall *call, GError **error)
 {
-    const char *folder = job->cluster->tmp_dir ?: g_get_tmp_dir();
-    g_autofree char *path = g_build_filename(folder, "guestip-XXXXXX", NULL);
-    const int descriptor = g_mkstemp_full(path, O_WRONLY | O_CLOEXEC, 0600);
+    const FileResource *resource = call->resource->data;
+    const StorageFile file = resource->locate(call->prior);
+    Job job = job_begin(call);
+    int64_t size;
 
-    if (descriptor < 0) {
-        job_fail(error, JOB_FAILED,
-                 "Cannot make a file in %s: %s. tmp_dir can name another folder.", folder,
-                 g_strerror(errno));
-        return NULL;
-    }
-
-    Scratch *scratch = g_new(Scratch, 1);
-
-    *scratch = (Scratch){ g_steal_pointer(&path), descriptor };
-    return scratch;
-}
-
-void scratch_free(Scratch *scratch)
-{
-    close(scratch->descriptor);
-    unlink(scratch->path);
-    g_free(scratch->path);
-    g_free(scratch);
-}
-
-bool scratch_write(const void *bytes, size_t size, void *data, GError **error)
-{
-    const Scratch *scratch = data;
-
-    for (size_t done = 0; done < size;) {
-        const ssize_t written = write(scratch->descriptor, (const char *)bytes + done, size - done);
-
-        if (written < 0 && errno != EINTR) {
-            return job_fail(error, JOB_FAILED, "Cannot write %s: %s.", scratch->path,
-                            g_strerror(errno));
-        }
-        done += MAX(written, 0);
-    }
+    if (!storage_find(&job, &file, &size, error))
+        return false;
+    if (size < 0)
+        tf_gone(call);
+    else if (resource->size_attribute)
+        tf_set_int(call->state, resource->size_attribute, size);
     return true;
+}
+
+bool file_resource_delete(TfCall *call, GError **error)
+{
+    const FileResource *resource = call->resource->data;
+    const StorageFile file = resource->locate(call->prior);
+    Job job = job_begin(call);
+
+    return storage_delete(&job, &file, error);
 }

@@ -28,14 +28,11 @@ bool storage_delete(Job *job, const StorageFile *file, GError **error);
 
 bool validate_file_name(const TfValue *value, GError **error);
 
-/* A private file in the provider's tmp_dir, which is removed when this is freed. */
+/* The data of a resource that is one such file, for the two handlers below. */
 typedef struct {
-    char *path;
-    int descriptor;
-} Scratch;
+    StorageFile (*locate)(const TfValue *state);
+    const char *size_attribute; /* which a refresh keeps current; may be NULL */
+} FileResource;
 
-Scratch *scratch_new(const Job *job, GError **error);
-void scratch_free(Scratch *scratch);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
-/* In the form of a ByteSink's write. */
-bool scratch_write(const void *bytes, size_t size, void *scratch, GError **error);
+bool file_resource_read(TfCall *call, GError **error);
+bool file_resource_delete(TfCall *call, GError **error);

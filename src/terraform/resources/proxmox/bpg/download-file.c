@@ -185,35 +185,15 @@ static bool create_download(TfCall *call, GError **error)
     return true;
 }
 
-static bool read_download(TfCall *call, GError **error)
-{
-    Job job = job_begin(call);
-    const StorageFile file = stored_file(call->prior);
-    int64_t size;
-
-    if (!storage_find(&job, &file, &size, error))
-        return false;
-    if (size < 0)
-        tf_gone(call);
-    tf_set_int(call->state, "size", size);
-    return true;
-}
-
-static bool delete_download(TfCall *call, GError **error)
-{
-    Job job = job_begin(call);
-    const StorageFile file = stored_file(call->prior);
-
-    return storage_delete(&job, &file, error);
-}
+static const FileResource download_file = { stored_file, .size_attribute = "size" };
 
 #define DOWNLOAD_RESOURCE(type_name) \
     { \
         .name = type_name, \
         .doc = "A file that a node downloads to its storage, such as a cloud image.", \
         .attributes = download_attributes, .validate = validate_download, .plan = plan_download, \
-        .create = create_download, .read = read_download, .delete = delete_download, \
-        .roll_back = delete_download, \
+        .create = create_download, .read = file_resource_read, .delete = file_resource_delete, \
+        .roll_back = file_resource_delete, .data = &download_file, \
     }
 
 const TfResource bpg_download_file_resource =

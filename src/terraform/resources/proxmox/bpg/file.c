@@ -1,6 +1,7 @@
 /* proxmox_virtual_environment_file: a local file, a URL or a text, put on a node's storage. */
 #include "terraform/resources/images/download.h"
 #include "terraform/resources/proxmox/resources.h"
+#include "terraform/resources/proxmox/scratch.h"
 #include "terraform/resources/proxmox/storage.h"
 
 #include <errno.h>
@@ -246,28 +247,6 @@ static bool create_file(TfCall *call, GError **error)
     return storage_confirm(&job, &file, &size, error);
 }
 
-static bool read_file(TfCall *call, GError **error)
-{
-    Job job = job_begin(call);
-    const StorageFile file = stored_file(call->prior);
-    int64_t size;
-
-    if (!storage_find(&job, &file, &size, error))
-        return false;
-    if (size < 0)
-        tf_gone(call);
-    tf_set_string(call->state, "file_name", file.name);
-    return true;
-}
-
-static bool delete_file(TfCall *call, GError **error)
-{
-    Job job = job_begin(call);
-    const StorageFile file = stored_file(call->prior);
-
-    return storage_delete(&job, &file, error);
-}
-
 static bool plan_file(TfCall *call, GError **error)
 {
     if (call->prior || !tf_is_empty(call->config, "source_file") ||
@@ -289,6 +268,7 @@ static bool import_file(TfCall *call, GError **error)
     tf_set_string(call->state, "id", parts[2]);
     tf_set_string(call->state, "datastore_id", parts[3]);
     tf_set_string(call->state, "content_type", parts[4]);
+    tf_set_string(call->state, "file_name", storage_volume_name(parts[2]));
     tf_set_bool(call->state, "overwrite", true);
     tf_set_int(call->state, "timeout_upload", 1800);
     tf_set_string(call->state, "upload_mode", "stream");
@@ -302,9 +282,10 @@ const TfResource bpg_file_resource = {
     .legacy = true,
     .plan = plan_file,
     .create = create_file,
-    .read = read_file,
-    .delete = delete_file,
-    .roll_back = delete_file,
+    .read = file_resource_read,
+    .delete = file_resource_delete,
+    .roll_back = file_resource_delete,
     .import = import_file,
     .import_doc = "`NODE/STORAGE:TYPE/NAME`.",
+    .data = &(const FileResource){ .locate = stored_file },
 };

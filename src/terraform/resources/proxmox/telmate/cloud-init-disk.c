@@ -1,5 +1,6 @@
 /* proxmox_cloud_init_disk: a NoCloud image among a storage's ISOs. */
 #include "terraform/resources/proxmox/resources.h"
+#include "terraform/resources/proxmox/scratch.h"
 #include "terraform/resources/proxmox/storage.h"
 #include "terraform/resources/proxmox/telmate/cidata-module.h"
 
@@ -22,10 +23,15 @@ static const TfAttribute disk_attributes[] = {
     { 0 },
 };
 
-static StorageFile stored_file(const TfValue *state, const char *name)
+static StorageFile file_named(const TfValue *state, const char *name)
 {
     return (StorageFile){ tf_get_string(state, "pve_node"), tf_get_string(state, "storage"), "iso",
                           name };
+}
+
+static StorageFile stored_file(const TfValue *state)
+{
+    return file_named(state, storage_volume_name(tf_get_string(state, "id")));
 }
 
 /* It is never unloaded. */
@@ -83,7 +89,7 @@ static bool create_disk(TfCall *call, GError **error)
 {
     Job job = job_begin(call);
     g_autofree char *name = g_strdup_printf("tf-ci-%s.iso", tf_get_string(call->state, "name"));
-    const StorageFile file = stored_file(call->config, name);
+    const StorageFile file = file_named(call->config, name);
     g_autoptr(GBytes) image = make_image(call->state, error);
 
     if (!image || !upload_image(&job, &file, image, error))
@@ -99,36 +105,14 @@ static bool create_disk(TfCall *call, GError **error)
     return true;
 }
 
-static bool read_disk(TfCall *call, GError **error)
-{
-    Job job = job_begin(call);
-    const StorageFile file =
-        stored_file(call->prior, storage_volume_name(tf_get_string(call->prior, "id")));
-    int64_t size;
-
-    if (!storage_find(&job, &file, &size, error))
-        return false;
-    if (size < 0)
-        tf_gone(call);
-    return true;
-}
-
-static bool delete_disk(TfCall *call, GError **error)
-{
-    Job job = job_begin(call);
-    const StorageFile file =
-        stored_file(call->prior, storage_volume_name(tf_get_string(call->prior, "id")));
-
-    return storage_delete(&job, &file, error);
-}
-
 const TfResource telmate_cloud_init_disk_resource = {
     .name = "proxmox_cloud_init_disk",
     .doc = "A cloud-init image, to be attached as a CD-ROM. It needs no SSH to the node.",
     .attributes = disk_attributes,
     .legacy = true,
     .create = create_disk,
-    .read = read_disk,
-    .delete = delete_disk,
-    .roll_back = delete_disk,
+    .read = file_resource_read,
+    .delete = file_resource_delete,
+    .roll_back = file_resource_delete,
+    .data = &(const FileResource){ .locate = stored_file },
 };

@@ -1,0 +1,15 @@
+/* A private file in the provider's tmp_dir, which is removed when it is freed. */
+#pragma once
+
+#include "terraform/resources/proxmox/job.h"
+
+typedef struct {
+    char *path;
+    int descriptor;
+} Scratch;
+
+Scratch *scratch_new(const Job *job, GError **error);
+void scratch_free(Scratch *scratch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
+/* In the form of a ByteSink's write. */
+bool scratch_write(const void *bytes, size_t size, void *scratch, GError **error);
