@@ -19,7 +19,17 @@ terraform_server = declare_dependency(
   link_with: static_library(
     'terraform-server',
     terraform_protocol,
-    files('grpc.c', 'link.c', 'message-schema.c', 'message.c', 'server.c', 'service.c', 'tls.c'),
+    files(
+      'grpc.c',
+      'link.c',
+      'message-schema.c',
+      'message.c',
+      'methods-function.c',
+      'methods.c',
+      'server.c',
+      'service.c',
+      'tls.c',
+    ),
     dependencies: terraform_server_libraries,
   ),
   dependencies: terraform_server_libraries,
