@@ -1,4 +1,4 @@
-/* The disks of a libvirt_domain: their XML, reading them back, and the cloud-init CD. */
+/* The disks of a libvirt_domain: their XML, and reading them back. */
 #include "terraform/resources/libvirt/domain.h"
 #include "terraform/resources/libvirt/state.h"
 #include "terraform/resources/libvirt/storage.h"
@@ -161,19 +161,6 @@ static void put_wwn(TfValue *disk, xmlNode *node)
         tf_set_string(disk, "wwn", wwn);
     }
     xml_put(node, "wwn", tf_get_string(disk, "wwn"));
-}
-
-static char *cloudinit_path(TfCall *call, virConnect *connection)
-{
-    g_autofree char *key = storage_key_in(tf_get_string(call->state, "cloudinit"));
-    g_autoptr(virStorageVol) volume = storage_find_volume(call, connection, key, "cloudinit");
-    if (!volume)
-        return NULL;
-
-    char *path = virStorageVolGetPath(volume);
-    if (!path)
-        report_libvirt(call, "cloudinit", "find the volume's path");
-    return path;
 }
 
 static bool add_cloudinit(TfCall *call, virConnect *connection, xmlNode *devices)
@@ -407,63 +394,4 @@ bool disks_are_same(const TfValue *stored, const TfValue *configured)
             return false;
     }
     return tf_is_known(configured, NULL);
-}
-
-/* The cloud-init CD */
-
-const xmlNode *disks_find_cloudinit(const xmlNode *devices)
-{
-    XML_FOR_EACH (node, devices, "disk") {
-        if (xml_value_is(node, "serial", CLOUDINIT_SERIAL))
-            return node;
-    }
-    return NULL;
-}
-
-/* Releases of the peer before 0.7 did not mark the drive. */
-static xmlNode *find_drive(const TfCall *call, const xmlNode *devices)
-{
-    const char *old_id = tf_get_nonempty(call->prior, "cloudinit");
-    g_autofree char *old_path = storage_key_in(old_id ? old_id : "");
-
-    XML_FOR_EACH (node, devices, "disk") {
-        if (xml_value_is(node, "source/@file", old_path))
-            return node;
-    }
-    return (xmlNode *)disks_find_cloudinit(devices);
-}
-
-static bool load_drive(TfCall *call, virDomain *domain, xmlNode *drive, const char *path)
-{
-    unsigned flags = VIR_DOMAIN_DEVICE_MODIFY_CONFIG;
-
-    if (virDomainIsActive(domain) == 1)
-        flags |= VIR_DOMAIN_DEVICE_MODIFY_LIVE | VIR_DOMAIN_DEVICE_MODIFY_FORCE;
-    xml_remove(xml_child(drive, "source"));
-    xml_put(drive, "source/@file", path);
-
-    g_autofree char *text = xml_format(drive);
-    return virDomainUpdateDeviceFlags(domain, text, flags) == 0 ||
-           report_libvirt(call, "cloudinit", "change the cloud-init CD");
-}
-
-bool disks_change_cloudinit(TfCall *call, virDomain *domain)
-{
-    g_autoptr(xmlDoc) document = domain_describe(call, domain);
-    if (!document)
-        return false;
-
-    xmlNode *drive = find_drive(call, xml_child(xmlDocGetRootElement(document), "devices"));
-    if (!drive)
-        return tf_error(call, "cloudinit", "The domain has no cloud-init drive",
-                        "It has been removed. Apply with -replace to make a new domain.");
-
-    const bool wanted = tf_get_nonempty(call->state, "cloudinit");
-    g_autofree char *path = wanted ? cloudinit_path(call, virDomainGetConnect(domain)) : NULL;
-    if (wanted && !path)
-        return false;
-
-    /* A new image usually has the old one's path, and QEMU would go on reading the deleted file. */
-    return load_drive(call, domain, drive, NULL) &&
-           (!path || load_drive(call, domain, drive, path));
 }

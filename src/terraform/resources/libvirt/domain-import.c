@@ -91,7 +91,7 @@ void domain_import(TfValue *state, const xmlNode *domain, const xmlNode *arch)
     tf_set_string(state, "type", must_emulate ? "kvm" : xml_attribute(domain, "type"));
     tf_set_bool(state, "qemu_agent", false);
     tf_set_string(state, "metadata", xml_value(domain, "metadata/text"));
-    tf_set_string(state, "cloudinit", xml_value(disks_find_cloudinit(devices), "source/@file"));
+    tf_set_string(state, "cloudinit", xml_value(cloudinit_find_drive(devices), "source/@file"));
     if (video && !g_str_equal(video, "cirrus"))
         tf_set_string(state, "video.0.type", video);
     import_consoles(state, devices);

@@ -275,7 +275,7 @@ static bool apply_changes(TfCall *call, virDomain *domain, GError **error)
 
     if ((tf_changed(call, "autostart") && !set_autostart(call, domain)) ||
         (tf_changed(call, "metadata") && !set_metadata(call, domain)) ||
-        (tf_changed(call, "cloudinit") && !disks_change_cloudinit(call, domain)) ||
+        (tf_changed(call, "cloudinit") && !cloudinit_change(call, domain)) ||
         !update_reservations(call, virDomainGetConnect(domain)))
         return false;
 

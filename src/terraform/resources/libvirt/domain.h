@@ -46,8 +46,12 @@ void disks_move_off_ide(xmlNode *domain);
 void disks_read(TfValue *state, virConnect *connection, const xmlNode *devices);
 /* Whether two lists of disk blocks give a guest the same disks in the same places. */
 bool disks_are_same(const TfValue *stored, const TfValue *configured);
-bool disks_change_cloudinit(TfCall *call, virDomain *domain);
-const xmlNode *disks_find_cloudinit(const xmlNode *devices);
+
+/* domain-cloudinit.c */
+/* Of the image that the state names. */
+char *cloudinit_path(TfCall *call, virConnect *connection);
+bool cloudinit_change(TfCall *call, virDomain *domain);
+const xmlNode *cloudinit_find_drive(const xmlNode *devices);
 
 /* domain-nics.c */
 bool nics_define(TfCall *call, virConnect *connection, xmlNode *devices);

@@ -12,6 +12,7 @@ terraform_libvirt_library = static_library(
   files(
     'cloudinit-disk.c',
     'combustion.c',
+    'domain-cloudinit.c',
     'domain-disks.c',
     'domain-import.c',
     'domain-machine.c',
