@@ -89,6 +89,14 @@ bool storage_takes_by_api(const char *content)
     return g_strv_contains(PARAMETERS("iso", "vztmpl", "import"), content);
 }
 
+bool storage_check_api_name(const StorageFile *file, GError **error)
+{
+    return g_regex_match_simple("^[-A-Za-z0-9_.]+\\z", file->name, 0, 0) ||
+           job_fail(error, JOB_FAILED,
+                    "Proxmox would rename \"%s\". Choose a name of letters, digits and -_. alone.",
+                    file->name);
+}
+
 static bool upload_by_api(Job *job, const StorageFile *file, const char *local, GError **error)
 {
     g_autofree char *path =
@@ -96,14 +104,7 @@ static bool upload_by_api(Job *job, const StorageFile *file, const char *local, 
     const ProxmoxRequest request = { "POST", path, PARAMETERS("content", file->content),
                                      .upload_path = local, .upload_name = file->name };
 
-    /* Proxmox would store it under another name, which the state would not know. */
-    if (!g_regex_match_simple("^[-A-Za-z0-9_.+=]+\\z", file->name, 0, 0)) {
-        return job_fail(error, JOB_FAILED,
-                        "\"%s\" cannot be uploaded under that name: Proxmox keeps only letters, "
-                        "digits and -_.+= in it.",
-                        file->name);
-    }
-    return job_run(job, &request, TASK_FINISHES, error);
+    return storage_check_api_name(file, error) && job_run(job, &request, TASK_FINISHES, error);
 }
 
 static char *find_folder(Job *job, const StorageFile *file, GError **error)

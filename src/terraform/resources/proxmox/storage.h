@@ -23,6 +23,8 @@ bool storage_confirm(Job *job, const StorageFile *file, int64_t *size, GError **
 bool storage_upload(Job *job, const StorageFile *file, const char *path, const char *mode,
                     GError **error);
 bool storage_takes_by_api(const char *content);
+/* Fails if the API would store it under another name, which the state would not know. */
+bool storage_check_api_name(const StorageFile *file, GError **error);
 /* A file that is gone already is no error. */
 bool storage_delete(Job *job, const StorageFile *file, GError **error);
 

@@ -200,6 +200,24 @@ def test_downloads(tofu, pve):
     assert tofu.write(good).plan() == {"proxmox_download_file.fresh": ["delete", "create"]}
 
 
+def test_a_name_that_proxmox_would_change_is_refused(tofu, pve):
+    """The state would not know the file, which may even take the place of somebody's."""
+    theirs = pve.file("local:iso/a_b.iso")
+    theirs.write_text("theirs")
+    pve.web["https://images.example/v1~rc.img"] = IMAGE
+    tofu.write(
+        file("plus", block("source_raw", data="ours", file_name="a+b.iso"))
+        + download("named", file_name="my disk.img")
+        + download("unnamed", url="https://images.example/v1~rc.img")
+    )
+
+    said = flowed(tofu.apply(status=1))
+
+    assert [path.read_bytes() for path in theirs.parent.iterdir()] == [b"theirs"]
+    assert said.count("Proxmox would rename") == 3
+    assert tofu.instances() == {}
+
+
 def test_a_cloud_init_disk_is_a_cidata_image(tofu, pve):
     contents = {"user_data": "#cloud-config\nhostname: é\n", "network_config": "version: 2\n"}
     disk = 'resource "proxmox_cloud_init_disk" "a"'

@@ -172,6 +172,8 @@ static bool create_download(TfCall *call, GError **error)
                    tf_get_nonempty(state, "decompression_algorithm"), "verify-certificates",
                    verify_text(state));
 
+    if (!storage_check_api_name(&file, error))
+        return tf_blame(call, "file_name");
     if (!make_room(&job, &file, error))
         return false;
     if (!job_run(&job, &(ProxmoxRequest){ "POST", path, .parameters = parameters }, TASK_STOPPABLE,
