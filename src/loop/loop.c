@@ -236,6 +236,14 @@ void timer_hasten(Timer *timer, int64_t delay)
         timer_start(timer, delay);
 }
 
+bool timer_await(Timer *timer, int64_t moment)
+{
+    const int64_t remaining = moment - loop_now(timer->loop);
+    if (remaining > 0)
+        timer_hasten(timer, remaining);
+    return remaining <= 0;
+}
+
 void timer_stop(Timer *timer)
 {
     g_clear_pointer(&timer->place, g_sequence_remove);

@@ -50,6 +50,9 @@ void timer_start(Timer *timer, int64_t delay);
 /* Like timer_start(), but never puts off a timer that is due sooner. */
 void timer_hasten(Timer *timer, int64_t delay);
 
+/* Returns whether that moment has come; if not, the timer rings no later than then. */
+bool timer_await(Timer *timer, int64_t moment);
+
 void timer_stop(Timer *timer);
 bool timer_is_running(const Timer *timer);
 

@@ -1,9 +1,7 @@
 /* A follower judges one VM for one wait, and decides when a verdict is final. */
 #include "wait/follower.h"
 
-#include "core/duration.h"
-#include "wait/monitor.h"
-#include "wait/probe.h"
+#include "wait/candidate.h"
 #include "wait/trace.h"
 
 enum {
@@ -14,13 +12,6 @@ enum {
     FIRST_NEWS_MS = 500,
     NEVER = -1,
 };
-
-/* Addresses that would be reported, and what they have been through so far. */
-typedef struct {
-    int64_t since;       /* NEVER if there are none */
-    Ticket confirmation; /* of the last look, which follows the settling time; 0 until then */
-    Probe *probe;
-} Candidate;
 
 struct Follower {
     const GuestipRequest *request;
@@ -47,7 +38,7 @@ struct Follower {
     bool evidence_changed;
     TopicSet answered; /* in the evidence that the verdict is on */
     TopicSet observed;
-    Candidate candidate;
+    Candidate *candidate; /* NULL while the verdict has no matches */
 };
 
 /* What to tell the caller now, and whether that is the end. */
@@ -67,10 +58,7 @@ static int64_t now(const Follower *follower)
 /* Returns whether span has passed since then; if not, we are woken when it has. */
 static bool has_passed(Follower *follower, int64_t since, int64_t span)
 {
-    const int64_t remaining = since + span - now(follower);
-    if (remaining > 0)
-        timer_hasten(&follower->timer, remaining);
-    return remaining <= 0;
+    return timer_await(&follower->timer, since + span);
 }
 
 /* Evidence */
@@ -122,8 +110,7 @@ static TopicSet awaited_topics(const Follower *follower, const Evidence *evidenc
 
 static void drop_candidate(Follower *follower)
 {
-    g_clear_pointer(&follower->candidate.probe, probe_free);
-    follower->candidate = (Candidate){ .since = NEVER };
+    g_clear_pointer(&follower->candidate, candidate_free);
 }
 
 static void track_boot(Follower *follower)
@@ -158,27 +145,15 @@ static void track(const Follower *follower, int64_t *since, bool holds)
         *since = now(follower);
 }
 
-static void on_news(void *data)
-{
-    Follower *follower = data;
-    timer_hasten(&follower->timer, 0);
-}
-
 static void track_candidate(Follower *follower, const Verdict *previous)
 {
-    const GuestipRequest *request = follower->request;
     const Verdict *verdict = follower->verdict;
 
-    if (verdict->matches->len == 0 || (previous && !verdicts_match_alike(previous, verdict)))
+    if (previous && !verdicts_match_alike(previous, verdict))
         drop_candidate(follower);
-    if (verdict->matches->len == 0 || follower->candidate.since != NEVER)
-        return;
-
-    follower->candidate.since = now(follower);
-    if (request_port(request) != 0)
-        follower->candidate.probe =
-            probe_new(follower->loop, &verdict_main_address(verdict)->address,
-                      request_port(request), request->ssh, on_news, follower);
+    if (verdict->matches->len > 0 && !follower->candidate)
+        follower->candidate =
+            candidate_new(follower->request, verdict, follower->monitor, &follower->timer);
 }
 
 static void judge(Follower *follower, const Evidence *evidence)
@@ -217,41 +192,11 @@ static Evidence update(Follower *follower)
 
 /* Decisions */
 
-static bool has_settled(Follower *follower)
-{
-    Candidate *candidate = &follower->candidate;
-    const int64_t span = MILLISECONDS(follower->request->settle_ms);
-
-    if (span == 0)
-        return true;
-    if (!has_passed(follower, candidate->since, span))
-        return false;
-    if (candidate->confirmation == 0)
-        candidate->confirmation = monitor_refresh(follower->monitor, follower->subscriber.topics);
-
-    /* The look that confirms must be at the source of the address, not merely at the machine. */
-    const Topic source = verdict_main_address(follower->verdict)->source;
-    return monitor_look(follower->monitor, source, candidate->confirmation).seen != NULL;
-}
-
-static char *explain_unsettled(const Follower *follower)
-{
-    GString *cause = g_string_new(verdict_main_address(follower->verdict)->text.text);
-
-    g_string_append(cause, " has held for ");
-    duration_append(cause, (now(follower) - follower->candidate.since) / MILLISECONDS(1));
-    g_string_append(cause, ", and must for ");
-    duration_append(cause, follower->request->settle_ms);
-    g_string_append(cause, ". Allow a longer --timeout, or a shorter --settle.");
-    return g_string_free(cause, false);
-}
-
 static bool second_best_will_do(Follower *follower, bool time_is_up)
 {
     if (request_is_one_look(follower->request))
         return verdict_suits_one_look(follower->verdict);
-    return time_is_up ||
-           has_passed(follower, follower->candidate.since, SECONDS(SECOND_BEST_HOLD_S));
+    return time_is_up || candidate_has_held(follower->candidate, SECONDS(SECOND_BEST_HOLD_S));
 }
 
 static bool is_off_for_good(Follower *follower)
@@ -261,24 +206,36 @@ static bool is_off_for_good(Follower *follower)
     return !follower->was_on || has_passed(follower, follower->off_since, SECONDS(RESTART_GRACE_S));
 }
 
-static Decision decide_on_verdict(Follower *follower, bool time_is_up)
+static Decision decide_on_candidate(Follower *follower, bool time_is_up)
 {
     const Verdict *verdict = follower->verdict;
-    const Probe *probe = follower->candidate.probe;
+    const Probe *probe = candidate_probe(follower->candidate);
     const GuestipStatus waiting = GUESTIP_STATUS_NOT_READY;
 
-    if (verdict->final || is_off_for_good(follower))
-        return (Decision){ GUESTIP_STATUS_FAILED, verdict->reason, .final = true };
-    if (verdict->matches->len == 0 ||
-        (verdict->reason != REASON_NONE && !second_best_will_do(follower, time_is_up)))
+    /* A second best settles while it is held back: when the time is up, no look can follow. */
+    const bool has_settled = candidate_has_settled(follower->candidate, verdict);
+
+    if (verdict->reason != REASON_NONE && !second_best_will_do(follower, time_is_up))
         return (Decision){ .status = waiting, .reason = verdict->reason };
-    if (!has_settled(follower))
-        return (Decision){ waiting, REASON_UNSETTLED, .cause = explain_unsettled(follower) };
+    if (!has_settled)
+        return (Decision){ waiting, REASON_UNSETTLED,
+                           .cause = candidate_explain_unsettled(follower->candidate, verdict) };
     if (probe && !probe_is_open(probe))
         return (Decision){ waiting, REASON_PORT_CLOSED,
                            probe_explain(probe, verdict_reach(verdict)),
                            .premature = !probe_has_tried(probe) };
     return (Decision){ GUESTIP_STATUS_READY, .final = true };
+}
+
+static Decision decide_on_verdict(Follower *follower, bool time_is_up)
+{
+    const Verdict *verdict = follower->verdict;
+
+    if (verdict->final || is_off_for_good(follower))
+        return (Decision){ GUESTIP_STATUS_FAILED, verdict->reason, .final = true };
+    if (!follower->candidate)
+        return (Decision){ .status = GUESTIP_STATUS_NOT_READY, .reason = verdict->reason };
+    return decide_on_candidate(follower, time_is_up);
 }
 
 /* An agent that answers overrules the other sources, so they wait for its first word; but not for
@@ -371,7 +328,7 @@ static void on_looked(void *data, Topic topic, bool changed)
         report_trace(follower->report, "%s: %s", topic_name(topic), seen);
     }
     follower->evidence_changed |= changed;
-    on_news(follower);
+    timer_hasten(&follower->timer, 0);
 }
 
 Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEndFunc ended,
@@ -388,7 +345,6 @@ Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEn
     follower->asking_since = now(follower);
     follower->agent_since = NEVER;
     follower->off_since = NEVER;
-    follower->candidate.since = NEVER;
     timer_init(&follower->timer, follower->loop, reconsider, follower);
 
     follower->subscriber =

@@ -1,6 +1,7 @@
 engine_library = static_library(
   'engine',
   files(
+    'candidate.c',
     'engine.c',
     'events.c',
     'follower.c',

@@ -208,6 +208,20 @@ static void test_second_best_at_the_deadline_but_not_on_cancel(void)
     assert_story(cancelled, "web:cancelled:rules-unmet end");
 }
 
+static void test_second_best_settles_before_the_deadline(void)
+{
+    add_vm("web", ETH0 "fd00::5");
+    Wait *wait = wait_new(GUESTIP_MODE_WAIT, "web");
+    guestip_request_set_timeout(wait->request, 20000);
+    guestip_request_set_settle(wait->request, 5000);
+    wait_start(wait);
+
+    pass_ms(19999);
+    assert_story(wait, "");
+    pass_ms(1);
+    assert_story(wait, "web:ready:fd00::5 end");
+}
+
 static void test_one_look_and_second_bests(void)
 {
     add_vm("six", ETH0 "fd00::5");
@@ -312,6 +326,7 @@ int main(int argc, char **argv)
     add_world_test("/settle/deadline", test_unsettled_at_the_deadline);
     add_world_test("/second-best/hold", test_second_best_holds_for_30_s);
     add_world_test("/second-best/deadline", test_second_best_at_the_deadline_but_not_on_cancel);
+    add_world_test("/second-best/settled", test_second_best_settles_before_the_deadline);
     add_world_test("/second-best/one-look", test_one_look_and_second_bests);
     add_world_test("/state/off", test_off_fails_at_once);
     add_world_test("/state/stopping", test_stopping_gets_10_s);
