@@ -29,7 +29,7 @@ struct Follower {
     Ticket cloud_init_ended; /* nor do addresses from before cloud-init finished; 0 until then */
     unsigned boot_count;
     int64_t started;
-    int64_t asking_since; /* when the present round of first looks began */
+    int64_t asking_since; /* when the present round of first looks at the guest began */
     int64_t agent_since;
     int64_t off_since;
     bool was_on;
@@ -95,14 +95,14 @@ static TopicSet answered_topics(const Evidence *evidence)
     return failed | observed_topics(evidence);
 }
 
-/* The topics whose first answer could still change the verdict. */
-static TopicSet awaited_topics(const Follower *follower, const Evidence *evidence)
+/* Whether the first answer on some topic of a running guest could still change the verdict. */
+static bool awaits_first_looks(const Follower *follower, const Evidence *evidence)
 {
     const Observation *machine = evidence->looks[TOPIC_MACHINE].seen;
     TopicSet needed = follower->subscriber.topics & evidence->offered;
 
     if (!machine || machine->state != VM_STATE_RUNNING)
-        needed &= TOPIC_BIT(TOPIC_MACHINE);
+        return false;
     if (evidence->looks[TOPIC_AGENT].seen)
         needed &= ~ALL_SOURCES;
     return needed & ~answered_topics(evidence);
@@ -176,7 +176,7 @@ static void judge(Follower *follower, const Evidence *evidence)
     follower->was_on |= state == VM_STATE_RUNNING || state == VM_STATE_PAUSED;
     track(follower, &follower->off_since, state == VM_STATE_OFF);
     track(follower, &follower->agent_since, follower->verdict->agent_answered);
-    track(follower, &follower->asking_since, awaited_topics(follower, evidence) != 0);
+    track(follower, &follower->asking_since, awaits_first_looks(follower, evidence));
     track_candidate(follower, previous);
 }
 
@@ -242,9 +242,13 @@ static Decision decide_on_verdict(Follower *follower, bool time_is_up)
  * ever, since its call can stand in line behind guests that hang. */
 static bool should_await_looks(Follower *follower, const Decision *decision)
 {
-    if (follower->asking_since == NEVER || decision->status == GUESTIP_STATUS_FAILED)
+    if (decision->status == GUESTIP_STATUS_FAILED)
         return false;
-    return follower->verdict->matches->len == 0 ||
+    if (!(follower->answered & TOPIC_BIT(TOPIC_MACHINE)))
+        return true;
+    if (follower->asking_since == NEVER)
+        return false;
+    return !follower->candidate ||
            !has_passed(follower, follower->asking_since, SECONDS(AGENT_PATIENCE_S));
 }
 
@@ -342,7 +346,7 @@ Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEn
     follower->ended = ended;
     follower->data = data;
     follower->started = now(follower);
-    follower->asking_since = now(follower);
+    follower->asking_since = NEVER;
     follower->agent_since = NEVER;
     follower->off_since = NEVER;
     timer_init(&follower->timer, follower->loop, reconsider, follower);

@@ -87,6 +87,18 @@ static void test_lease_awaits_the_agents_first_word(void)
     assert_story(wait, "web:ready:10.0.0.5 end");
 }
 
+static void test_slow_hypervisor_takes_none_of_the_agents_time(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.5");
+    vm->takes[TOPIC_MACHINE] = SECONDS(4);
+    vm->takes[TOPIC_AGENT] = MILLISECONDS(10);
+    vm->sees[TOPIC_LEASE] = LEASE "10.0.0.77";
+    Wait *wait = wait_for_web();
+
+    pass_ms(4010);
+    assert_story(wait, "web:ready:10.0.0.5 end");
+}
+
 static void test_lease_outlasts_a_hung_agent(void)
 {
     FakeVm *vm = add_vm("web", NULL);
@@ -315,6 +327,7 @@ int main(int argc, char **argv)
     add_world_test("/silence-and-cloud-init", test_silence_points_at_cloud_init);
     add_world_test("/cancel-while-blocked", test_cancel_while_blocked);
     add_world_test("/sources/agent-first", test_lease_awaits_the_agents_first_word);
+    add_world_test("/sources/slow-hypervisor", test_slow_hypervisor_takes_none_of_the_agents_time);
     add_world_test("/sources/hung-agent", test_lease_outlasts_a_hung_agent);
     add_world_test("/sources/agent-comes-back", test_agent_that_comes_back_with_the_same_answer);
     add_world_test("/sources/none", test_no_source_needs_all_to_lack);
