@@ -367,6 +367,11 @@ void follower_free(Follower *follower)
     g_free(follower);
 }
 
+static bool agent_was_never_asked(const Follower *follower)
+{
+    return !(follower->answered & AGENT_TOPICS) && monitor_awaits_turn(follower->monitor);
+}
+
 void follower_cut_short(Follower *follower, GuestipStatus status)
 {
     update(follower);
@@ -374,6 +379,10 @@ void follower_cut_short(Follower *follower, GuestipStatus status)
     Decision decision = decide_on_verdict(follower, status == GUESTIP_STATUS_TIMEOUT);
     if (decision.status == GUESTIP_STATUS_NOT_READY)
         decision.status = status;
+    if (decision.reason == REASON_AGENT_SILENT && agent_was_never_asked(follower))
+        decision.cause = g_strdup("Its agent has not been asked: other VMs' agents took all the "
+                                  "calls that the hypervisor can spare. Allow a longer --timeout, "
+                                  "name fewer VMs, or restart agents that hang.");
     decision.final = true;
     announce(follower, &decision);
     g_free(decision.cause);

@@ -473,6 +473,11 @@ Look monitor_look(const Monitor *monitor, Topic topic, Ticket earliest)
     return line->answered >= earliest ? line->look : (Look){ 0 };
 }
 
+bool monitor_awaits_turn(const Monitor *monitor)
+{
+    return turn_is_waiting(&monitor->turn);
+}
+
 unsigned monitor_boot_count(const Monitor *monitor)
 {
     return monitor->boot_count;

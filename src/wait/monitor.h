@@ -31,6 +31,9 @@ Ticket monitor_refresh(Monitor *monitor, TopicSet topics);
 /* The latest look at a topic, if it began no earlier than that ticket; else an empty one. */
 Look monitor_look(const Monitor *monitor, Topic topic, Ticket earliest);
 
+/* Whether the VM stands in line for an agent call. */
+bool monitor_awaits_turn(const Monitor *monitor);
+
 /* Rises each time that the VM is seen to stop or reboot. */
 unsigned monitor_boot_count(const Monitor *monitor);
 

@@ -106,6 +106,21 @@ static void test_lease_counts_when_hung_guests_hold_every_call(void)
     g_assert_cmpuint(web->n_looks[TOPIC_AGENT], ==, 0);
 }
 
+static void test_agent_that_was_never_asked_is_not_blamed(void)
+{
+    add_vm("hung-1", NULL)->takes[TOPIC_AGENT] = SECONDS(1000);
+    add_vm("hung-2", NULL)->takes[TOPIC_AGENT] = SECONDS(1000);
+    add_vm("web", ETH0 "10.0.0.5");
+    Wait *look = wait_start(wait_new(GUESTIP_MODE_GET, "*"));
+
+    pass_ms(3000);
+    assert_story(look, "hung-1:not-ready:agent-silent hung-2:not-ready:agent-silent");
+    assert_contains(look->last->message, "installed");
+    pass_ms(7000);
+    assert_story(look, "web:timeout:agent-silent end");
+    assert_contains(look->last->message, "has not been asked");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -115,6 +130,7 @@ int main(int argc, char **argv)
     add_world_test("/pacer/kept-free", test_a_call_is_kept_for_guests_that_answer);
     add_world_test("/pacer/no-starving", test_silent_guests_do_not_starve);
     add_world_test("/pacer/all-hung", test_lease_counts_when_hung_guests_hold_every_call);
+    add_world_test("/pacer/never-asked", test_agent_that_was_never_asked_is_not_blamed);
     add_world_test("/eager", test_stays_eager_for_as_long_as_asked);
     return g_test_run();
 }
