@@ -48,9 +48,14 @@ bool error_is(const GError *error, Reason reason)
     return g_error_matches(error, REASON_ERROR, (int)reason);
 }
 
+bool reason_is_refusal(Reason reason)
+{
+    return reason == REASON_DENIED || reason == REASON_UNTRUSTED;
+}
+
 bool error_is_refusal(const GError *error)
 {
-    return error_is(error, REASON_DENIED) || error_is(error, REASON_UNTRUSTED);
+    return error && error->domain == REASON_ERROR && reason_is_refusal(error->code);
 }
 
 const char *reason_name(Reason reason)

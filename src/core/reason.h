@@ -51,6 +51,7 @@ Reason error_reason(const GError *error);
 bool error_is(const GError *error, Reason reason);
 
 /* Whether the hypervisor, or we, refused the other: asking again cannot help. */
+bool reason_is_refusal(Reason reason);
 bool error_is_refusal(const GError *error);
 
 /* Such as "agent-silent"; NULL for REASON_NONE. */

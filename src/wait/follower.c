@@ -255,14 +255,13 @@ static bool should_await_looks(Follower *follower, const Decision *decision)
 static Decision decide(Follower *follower)
 {
     const GuestipRequest *request = follower->request;
-    const Reason reason = follower->verdict->reason;
     Decision decision = decide_on_verdict(follower, false);
 
     decision.premature |= should_await_looks(follower, &decision);
     if (request_is_one_look(request))
         decision.final = true;
     else if (request->mode == GUESTIP_MODE_WATCH)
-        decision.final &= reason == REASON_DENIED || reason == REASON_UNTRUSTED;
+        decision.final &= reason_is_refusal(decision.reason);
     return decision;
 }
 
@@ -316,8 +315,7 @@ static void reconsider(void *data)
     g_free(decision.cause);
 
     if (decision.final && !decision.premature) {
-        const bool refused =
-            decision.reason == REASON_DENIED || decision.reason == REASON_UNTRUSTED;
+        const bool refused = reason_is_refusal(decision.reason);
         follower->ended(follower->data, refused ? FOLLOWER_REFUSED : FOLLOWER_FINISHED);
     }
 }

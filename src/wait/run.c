@@ -154,7 +154,7 @@ static void on_gave_up(void *data, Search *search, Reason reason)
     g_hash_table_remove(run->unresolved, search);
     g_hash_table_remove(run->widening, search);
     run->a_search_failed = true;
-    run->refused |= reason == REASON_DENIED || reason == REASON_UNTRUSTED;
+    run->refused |= reason_is_refusal(reason);
     timer_hasten(&run->review, 0);
 }
 

@@ -29,6 +29,9 @@ typedef struct {
     void (*read_file)(Vm *vm, const char *path, GTask *task);
 } AgentTransport;
 
+/* For a transport: the request as one line of JSON, without a line end. */
+char *agent_format_request(const char *command, json_object *arguments);
+
 /* For a transport: completes execute's task from the agent's whole reply, which is borrowed. */
 void agent_give_reply(GTask *task, json_object *reply);
 

@@ -31,6 +31,16 @@ bool agent_error_is_lasting(const GError *error)
     return error && error->domain == AGENT_ERROR && error->code != AGENT_ERROR_OTHER;
 }
 
+/* No "id" is sent, since agents before 4.0 refuse one. */
+char *agent_format_request(const char *command, json_object *arguments)
+{
+    g_autoptr(json_object) request = agent_arguments("execute", json_object_new_string(command));
+
+    if (arguments)
+        json_object_object_add(request, "arguments", json_object_get(arguments));
+    return g_strdup(json_object_to_json_string_ext(request, JSON_C_TO_STRING_PLAIN));
+}
+
 static void release_json(void *value)
 {
     json_object_put(value);

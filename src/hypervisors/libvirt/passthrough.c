@@ -79,16 +79,6 @@ static void free_call(Job *job)
     g_free(call);
 }
 
-static char *write_request(const char *command, json_object *arguments)
-{
-    g_autoptr(json_object) request = json_object_new_object();
-
-    json_object_object_add(request, "execute", json_object_new_string(command));
-    if (arguments)
-        json_object_object_add(request, "arguments", json_object_get(arguments));
-    return g_strdup(json_object_to_json_string_ext(request, JSON_C_TO_STRING_PLAIN));
-}
-
 void passthrough_start(Connection *connection, const char *uuid, const char *command,
                        json_object *arguments, GTask *task, Passthrough **under_way)
 {
@@ -99,7 +89,7 @@ void passthrough_start(Connection *connection, const char *uuid, const char *com
         .job.type = &type,
         .host = host_ref(connection->host),
         .uuid = g_strdup(uuid),
-        .request = write_request(command, arguments),
+        .request = agent_format_request(command, arguments),
         .task = task,
         .under_way = under_way,
     };

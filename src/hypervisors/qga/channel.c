@@ -130,17 +130,6 @@ static void synchronise(Channel *channel)
     }
 }
 
-/* No "id" is sent, since agents before 4.0 refuse one. */
-static char *format_request(const char *command, json_object *arguments)
-{
-    g_autoptr(json_object) request = json_object_new_object();
-
-    json_object_object_add(request, "execute", json_object_new_string(command));
-    if (arguments)
-        json_object_object_add(request, "arguments", json_object_get(arguments));
-    return g_strconcat(json_object_to_json_string_ext(request, JSON_C_TO_STRING_PLAIN), "\n", NULL);
-}
-
 void channel_execute(Channel *channel, const char *command, json_object *arguments, GTask *task)
 {
     GError *error = NULL;
@@ -149,8 +138,9 @@ void channel_execute(Channel *channel, const char *command, json_object *argumen
         return;
     }
 
+    g_autofree char *request = agent_format_request(command, arguments);
     channel->task = task;
-    channel->request = format_request(command, arguments);
+    channel->request = g_strconcat(request, "\n", NULL);
     if (channel->framing.synchronised)
         send_request(channel);
     else
