@@ -90,6 +90,18 @@ static GError *find_hopeless_selector(const Criteria *criteria, const Evidence *
     return NULL;
 }
 
+/* A route names its interface, and so does no source but the agent. */
+static GError *find_unplaceable_routes(const Criteria *criteria, const Evidence *evidence)
+{
+    const GError *error = evidence->looks[TOPIC_AGENT].error;
+
+    if (!criteria->routable || source_may_report(criteria, evidence, TOPIC_AGENT))
+        return NULL;
+    return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
+                       "Only the guest agent can tell which NIC a route is on. %s",
+                       error ? error->message : "Add it to --source, or leave --routable out.");
+}
+
 static GError *find_needless_macs(const Criteria *criteria, const Evidence *evidence)
 {
     if (criteria->macs->len == 0 || evidence->looks[TOPIC_MACHINE].seen->nics->len == 0)
@@ -111,6 +123,8 @@ GError *find_lasting_obstacle(const Criteria *criteria, const Evidence *evidence
     error = find_lack_of_sources(criteria, evidence);
     if (!error)
         error = find_untellable(criteria, evidence, TOPIC_ROUTES, "the guest's default routes");
+    if (!error)
+        error = find_unplaceable_routes(criteria, evidence);
     if (!error)
         error = find_untellable(criteria, evidence, TOPIC_CLOUD_INIT, "how far cloud-init is");
     if (!error)

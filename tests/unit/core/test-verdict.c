@@ -80,6 +80,8 @@ static const Case cases[] = {
       .sources = { [TOPIC_AGENT] = ETH0 "10.0.0.5; br0 " MAC_A } },
     { "/routable/other-family", ONE_NIC, "rules-unmet", .gateway = "eth0", .rule = "",
       .sources = { [TOPIC_AGENT] = ETH0 "fd00::5" }, .words = "no default gateway" },
+    { "/routable/no-names", ONE_NIC, "unsupported!", .gateway = "eth0", .no_agent = true,
+      .sources = { [TOPIC_LEASE] = OUTSIDE "10.0.0.5" }, .words = "It has no channel." },
 };
 
 static Criteria *criteria_of(const Case *row)
