@@ -292,7 +292,7 @@ static const char *advice_on_missing_nic(const Guest *guest)
     return "Choose another with --nic, or see that the guest has a driver for its NIC.";
 }
 
-static const char *general_advice(const Verdict *verdict)
+static const char *general_advice(const Verdict *verdict, const Condition *unmet)
 {
     static const struct {
         Fate fate;
@@ -312,6 +312,9 @@ static const char *general_advice(const Verdict *verdict)
     if (verdict->reason == REASON_NO_SUCH_NIC)
         return advice_on_missing_nic(verdict->guest);
     for (size_t i = 0; i < G_N_ELEMENTS(advice_by_fate); i++) {
+        /* With one rule, an address that fits is another NIC's or condition's, and no clue. */
+        if (advice_by_fate[i].fate == FATE_FITS && condition_rules(unmet)->len == 1)
+            continue;
         if (some_address_ended_as(verdict->guest, advice_by_fate[i].fate, advice_by_fate[i].family))
             return advice_by_fate[i].advice;
     }
@@ -332,7 +335,8 @@ static const char *stray_interface_name(const Guest *guest)
     return NULL;
 }
 
-static void append_advice(GString *out, const Verdict *verdict, int64_t answered_ms)
+static void append_advice(GString *out, const Verdict *verdict, const Condition *unmet,
+                          int64_t answered_ms)
 {
     g_string_append(out, "\n  ");
     if (answered_ms >= 0)
@@ -341,7 +345,7 @@ static void append_advice(GString *out, const Verdict *verdict, int64_t answered
 
     const char *stray = stray_interface_name(verdict->guest);
     if (!stray) {
-        g_string_append(out, general_advice(verdict));
+        g_string_append(out, general_advice(verdict, unmet));
         return;
     }
     g_autofree char *name = text_excerpt(stray, NAME_CHARACTERS);
@@ -370,6 +374,7 @@ char *explain(const Criteria *criteria, const Verdict *verdict, const Circumstan
     for (guint i = 0; i < verdict->causes->len; i++)
         append_sentences(out, verdict->causes->pdata[i]);
     if (verdict->unmet_condition >= 0)
-        append_advice(out, verdict, circumstances->answered_ms);
+        append_advice(out, verdict, criteria_condition(criteria, verdict->unmet_condition),
+                      circumstances->answered_ms);
     return g_string_free(out, false);
 }

@@ -53,6 +53,8 @@ static const Case cases[] = {
       .sources = { [TOPIC_AGENT] = ETH0 "10.0.0.5" } },
     { "/nics/link-down-left-out", ONE_NIC " down; 1 " MAC_B, "10.0.1.5", .selector = "all",
       .sources = { [TOPIC_AGENT] = ETH0 "10.0.0.5; " ETH1 "10.0.1.5" } },
+    { "/nics/one-of-all-lacks-an-address", TWO_NICS, "rules-unmet", .selector = "all",
+      .sources = { [TOPIC_AGENT] = ETH0 "10.0.0.5; " ETH1 "fe80::5" }, .words = "a DHCP server" },
     { "/nics/user-nat-left-out", ONE_NIC " user-nat; 1 " MAC_B, "no-address",
       .sources = { [TOPIC_AGENT] = ETH0 "10.0.2.15" }, .words = "behind user-mode NAT" },
     { "/nics/user-nat-alone", ONE_NIC " user-nat", "10.0.2.15",
