@@ -277,6 +277,17 @@ const Group *guest_nic(const Guest *guest, int index)
     return NULL;
 }
 
+Reach guest_reach(const Guest *guest, const GuestAddress *address)
+{
+    static const Address qemu_default = { FAMILY_IPV4, PREFIX_UNKNOWN, { 10, 0, 2, 15 } };
+
+    if (!guest->has_hypervisor)
+        return address_equal(&address->address, &qemu_default) ? REACH_USER_NAT : REACH_DIRECT;
+
+    const Group *nic = guest_nic(guest, address->interface->nic);
+    return nic ? nic->reach : REACH_DIRECT;
+}
+
 static void add_nic(Guest *guest, const Nic *nic)
 {
     const Group like = {
@@ -328,7 +339,8 @@ static void list_nics(Guest *guest, const Observation *machine, const GArray *ma
     for (guint i = 0; machine && i < machine->nics->len; i++)
         add_nic(guest, machine->nics->pdata[i]);
 
-    if (guest->nics->len == 0) {
+    guest->has_hypervisor = guest->nics->len > 0;
+    if (!guest->has_hypervisor) {
         for (guint i = 0; i < macs->len; i++)
             add_next_nic(guest, &g_array_index(macs, Mac, i));
     }

@@ -73,6 +73,7 @@ typedef struct {
     GPtrArray *interfaces; /* of GuestInterface */
     GPtrArray *nics;       /* of Group, by index */
     bool nics_are_listed;  /* by the hypervisor or the user, rather than inferred */
+    bool has_hypervisor;   /* it is the hypervisor that lists them */
     GTree *by_mac;         /* Mac to a GPtrArray of GuestInterface */
 } Guest;
 
@@ -88,6 +89,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Group, group_free)
 
 /* NULL if there is no such NIC. */
 const Group *guest_nic(const Guest *guest, int index);
+
+/* What lies between this host and one of the guest's addresses. */
+Reach guest_reach(const Guest *guest, const GuestAddress *address);
 
 static inline GuestAddress *interface_address(const GuestInterface *interface, size_t index)
 {

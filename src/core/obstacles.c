@@ -102,9 +102,9 @@ static GError *find_unplaceable_routes(const Criteria *criteria, const Evidence 
                        error ? error->message : "Add it to --source, or leave --routable out.");
 }
 
-static GError *find_needless_macs(const Criteria *criteria, const Evidence *evidence)
+static GError *find_needless_macs(const Criteria *criteria, const Guest *guest)
 {
-    if (criteria->macs->len == 0 || evidence->looks[TOPIC_MACHINE].seen->nics->len == 0)
+    if (criteria->macs->len == 0 || !guest->has_hypervisor)
         return NULL;
     return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
                        "The hypervisor lists this VM's NICs, so --mac cannot. To choose one by "
@@ -128,7 +128,7 @@ GError *find_lasting_obstacle(const Criteria *criteria, const Evidence *evidence
     if (!error)
         error = find_untellable(criteria, evidence, TOPIC_CLOUD_INIT, "how far cloud-init is");
     if (!error)
-        error = find_needless_macs(criteria, evidence);
+        error = find_needless_macs(criteria, guest);
     if (!error)
         error = find_hopeless_selector(criteria, evidence, guest);
     return error;

@@ -130,8 +130,7 @@ const GuestAddress *verdict_main_address(const Verdict *verdict)
 Reach verdict_reach(const Verdict *verdict)
 {
     const GuestAddress *address = verdict_main_address(verdict);
-    const Group *nic = address ? guest_nic(verdict->guest, address->interface->nic) : NULL;
-    return nic ? nic->reach : REACH_DIRECT;
+    return address ? guest_reach(verdict->guest, address) : REACH_DIRECT;
 }
 
 bool verdict_suits_one_look(const Verdict *verdict)

@@ -33,19 +33,7 @@ static char *describe_second_best(const Guest *guest, const Match *match)
                            text);
 }
 
-static bool is_behind_user_nat(const Guest *guest, const GuestAddress *address,
-                               const Evidence *evidence)
-{
-    static const Address qemu_default = { FAMILY_IPV4, PREFIX_UNKNOWN, { 10, 0, 2, 15 } };
-
-    if (evidence->looks[TOPIC_MACHINE].seen->nics->len == 0)
-        return address_equal(&address->address, &qemu_default);
-
-    const Group *nic = guest_nic(guest, address->interface->nic);
-    return nic && nic->reach == REACH_USER_NAT;
-}
-
-static void warn_of_match(Verdict *verdict, const Match *match, const Evidence *evidence)
+static void warn_of_match(Verdict *verdict, const Match *match)
 {
     const GuestAddress *address = match->address;
 
@@ -55,7 +43,7 @@ static void warn_of_match(Verdict *verdict, const Match *match, const Evidence *
         warn(verdict, g_strdup_printf("Nothing tells whether the %s entry for %s is from this "
                                       "boot. A guest agent would, and --port proves it.",
                                       topic_name(address->source), address->text.text));
-    if (is_behind_user_nat(verdict->guest, address, evidence))
+    if (guest_reach(verdict->guest, address) == REACH_USER_NAT)
         warn(verdict, g_strdup_printf("%s is behind QEMU's user-mode NAT, and cannot be reached "
                                       "from outside the VM. Forward a port, or use a bridge.",
                                       address->text.text));
@@ -67,7 +55,7 @@ void warnings_collect(Verdict *verdict, const Evidence *evidence)
 
     for (guint i = 0; i < verdict->matches->len; i++) {
         const Match *match = verdict_match(verdict, i);
-        warn_of_match(verdict, match, evidence);
+        warn_of_match(verdict, match);
         relied_on |= TOPIC_BIT(match->address->source);
     }
 

@@ -168,10 +168,26 @@ static void test_whole_explanation(void)
                     "  The agent has answered since 0:41. If br0 is the one you want: --nic br0");
 }
 
+static Reach reach_of_qemus_default(const char *machine)
+{
+    const Case row = { .machine = machine, .sources[TOPIC_AGENT] = ETH0 "10.0.2.15" };
+    g_autoptr(Criteria) criteria = criteria_new();
+    g_autoptr(Verdict) verdict = judge(&row, criteria);
+
+    return verdict_reach(verdict);
+}
+
+static void test_user_nat_is_guessed_only_with_no_hypervisor(void)
+{
+    g_assert_cmpint(reach_of_qemus_default(""), ==, REACH_USER_NAT);
+    g_assert_cmpint(reach_of_qemus_default(ONE_NIC), ==, REACH_DIRECT);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_CASES(cases, test_case);
     g_test_add_func("/explanation/whole", test_whole_explanation);
+    g_test_add_func("/reach/user-nat", test_user_nat_is_guessed_only_with_no_hypervisor);
     return g_test_run();
 }
