@@ -176,14 +176,16 @@ Observation *cloud_init_judge(GuestFiles *files, CloudInitMemory *memory, int64_
     if (memory->finished && memory->boot_id && g_strcmp0(boot_id(files), memory->boot_id) == 0)
         return observation_ref(memory->finished);
 
-    GError *unfinished = check_result(files);
-    if (unfinished) {
-        g_propagate_error(error, unfinished);
+    /* User data often switches cloud-init off as its last step, and then orders the reboot. */
+    const bool reboot_was_due = memory->ended_at != 0 && !memory->finished;
+    g_autoptr(GError) unfinished = check_result(files);
+    if (unfinished && !(reboot_was_due && error_is(unfinished, REASON_UNSUPPORTED))) {
+        g_propagate_error(error, g_steal_pointer(&unfinished));
         return NULL;
     }
 
     const bool is_same_boot = memory->ended_at != 0 && !g_strcmp0(boot_id(files), memory->boot_id);
-    const bool has_rebooted = memory->ended_at != 0 && !is_same_boot && !memory->finished;
+    const bool has_rebooted = reboot_was_due && !is_same_boot;
     const int64_t ended_at = is_same_boot ? memory->ended_at : now;
     const bool will_reboot =
         !has_rebooted && power_change_is_due(files, (double)(now - ended_at) / G_USEC_PER_SEC);

@@ -11,6 +11,7 @@
 #define CLEAN_RESULT "{\"v1\": {\"errors\": []}}"
 #define FINISHED RUN "result.json", CLEAN_RESULT
 #define INSTALLED "/etc/cloud/cloud.cfg", ""
+#define SWITCHED_OFF INSTALLED, "/etc/cloud/cloud-init.disabled", ""
 #define BOOT(id) "/proc/sys/kernel/random/boot_id", id
 #define ORDER(settings) RUN "combined-cloud-config.json", "{\"power_state\": {" settings "}}"
 #define REBOOT "\"mode\": \"reboot\""
@@ -141,6 +142,19 @@ static void test_boots_are_told_apart(void)
     cloud_init_memory_clear(&memory);
 }
 
+static void test_switching_off_before_the_ordered_reboot(void)
+{
+    const char *const switched_off[] = { SWITCHED_OFF, BOOT("b"), NULL };
+    CloudInitMemory memory = { 0 };
+
+    assert_judged((const char *[]){ FINISHED, ORDER(REBOOT), BOOT("a"), NULL }, &memory, 1,
+                  "cloud-init-running *");
+    assert_judged(switched_off, &memory, 2, "finished ");
+    assert_judged(switched_off, &memory, 3, "finished ");
+    assert_judged((const char *[]){ SWITCHED_OFF, BOOT("c"), NULL }, &memory, 4, "unsupported *");
+    cloud_init_memory_clear(&memory);
+}
+
 #define ZEROS "00000000000000000000000000000000"
 
 static void test_route_tables(void)
@@ -176,6 +190,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     ADD_CASES(cases, test_case);
     g_test_add_func("/power-state/by-boot-id", test_boots_are_told_apart);
+    g_test_add_func("/power-state/switched-off", test_switching_off_before_the_ordered_reboot);
     g_test_add_func("/routes/tables", test_route_tables);
     return g_test_run();
 }
