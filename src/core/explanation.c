@@ -133,6 +133,8 @@ static const char *describe_doubt(const GuestAddress *address)
         return "tentative";
     case STANDING_UNCUSTOMIZED:
         return "the guest is yet to be customized";
+    case STANDING_PROXIED:
+        return "only answered for, as by a proxy";
     default:
         return "a duplicate, or invalid";
     }

@@ -61,6 +61,7 @@ typedef enum {
     STANDING_TENTATIVE,    /* its check for duplicates has not ended */
     STANDING_DUPLICATE,    /* that check failed, or the guest calls it invalid */
     STANDING_UNCUSTOMIZED, /* a pending guest customization may yet replace it */
+    STANDING_PROXIED,      /* the guest has only answered for it, and has shown another */
 } Standing;
 
 typedef struct {

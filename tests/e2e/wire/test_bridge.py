@@ -47,6 +47,22 @@ def test_static_guest_is_found_by_its_answer(web, listen):
     assert listener.until_ready()["address"] == STATIC
 
 
+def test_address_that_the_guest_proxies_for_does_not_count(web, listen):
+    behind = "192.0.2.210"
+    listener = listen(web, "--ipv4", behind)
+    web.run(f"{UP_AND_STATIC}; {ANNOUNCE}")
+    web.run("load 8021q; ip link add link eth0 name v7 up type vlan id 7")
+    web.run(f"ip route add {behind} dev v7; ip neighbour add proxy {behind} dev eth0")
+    web.run("echo 1 >/proc/sys/net/ipv4/conf/eth0/forwarding")
+    with socket.socket(type=socket.SOCK_DGRAM) as host:
+        host.sendto(b"", (behind, 9))
+
+    result = listener.until(lambda result: behind in str(result["interfaces"]))
+    web.run("echo 0 >/proc/sys/net/ipv4/conf/eth0/forwarding")
+    assert result["status"] == "not-ready"
+    assert "as by a proxy" in result["message"]
+
+
 def test_silent_guest_is_explained(web, guestip):
     web.run(UP_AND_STATIC)
     result = guestip.run("get", "--source", "wire", "web")

@@ -18,7 +18,8 @@ typedef struct {
 
 typedef struct {
     const char *path;
-    const char *expected; /* in order; "?" marks a tentative address, "!" a duplicate */
+    const char
+        *expected; /* in order; "?" marks a tentative address, "!" a duplicate, "~" a proxy's */
     int at_ms;
     Step steps[6];
 } ClaimsCase;
@@ -49,7 +50,16 @@ static const ClaimsCase claims_cases[] = {
       60000,
       { LEASE(A), STEP(REQUEST, A, .at_ms = 30000), STEP(GRANT, A, .at_ms = 30000) } },
     { "/claims/newest-first", B " " A, 0, { LEASE(A), STEP(USE, B, ), STEP(USE, A, ) } },
-    { "/claims/answers-last", A " " B, 0, { LEASE(A), STEP(ANSWER, B, ) } },
+    { "/claims/answer-alone", B, 0, { STEP(ANSWER, B, ), STEP(ANSWER, B, ) } },
+    { "/claims/answer-beside-a-lease", A " " B "~", 0, { LEASE(A), STEP(ANSWER, B, ) } },
+    { "/claims/answer-before-a-use", A " " B "~", 0, { STEP(ANSWER, B, ), STEP(USE, A, ) } },
+    { "/claims/answer-for-the-lease", A, 0, { LEASE(A), STEP(ANSWER, A, ) } },
+    { "/claims/two-answers", A "~ " B "~", 0, { STEP(ANSWER, A, ), STEP(ANSWER, B, ) } },
+    { "/claims/answer-then-use", B " " A, 0, { LEASE(A), STEP(ANSWER, B, ), STEP(USE, B, ) } },
+    { "/claims/answer-beside-other-kinds",
+      "169.254.0.7 " SIX " " B,
+      0,
+      { STEP(USE, SIX, ), STEP(USE, "169.254.0.7", ), STEP(ANSWER, B, ) } },
     { "/claims/tentative", SIX "?", 1000, { STEP(PROBE, SIX, ) } },
     { "/claims/unopposed", SIX, 1100, { STEP(PROBE, SIX, ) } },
     { "/claims/second-probe",
@@ -75,13 +85,18 @@ static void apply(Claims *claims, const Step *step)
 
 static char *describe(const Claims *claims)
 {
+    static const char *const marks[] = {
+        [STANDING_CURRENT] = "",
+        [STANDING_TENTATIVE] = "?",
+        [STANDING_DUPLICATE] = "!",
+        [STANDING_PROXIED] = "~",
+    };
     GString *text = g_string_new(NULL);
 
     for (unsigned i = 0; i < claims->count; i++) {
         const Claim *claim = &claims->claims[i];
         g_string_append_printf(text, i ? " %s" : "%s", address_text(&claim->address).text);
-        if (claim->standing != STANDING_CURRENT)
-            g_string_append_c(text, claim->standing == STANDING_TENTATIVE ? '?' : '!');
+        g_string_append(text, marks[claims_standing(claims, claim)]);
     }
     return g_string_free(text, false);
 }

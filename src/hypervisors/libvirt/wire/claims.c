@@ -57,19 +57,27 @@ static void put_last(Claims *claims, const Claim *claim)
     claims->claims[claims->count++] = *claim;
 }
 
-static bool apply_use(Claims *claims, const Sighting *sighting)
+static bool apply_use(Claims *claims, const Address *address)
 {
-    const Claim *known = find(claims, &sighting->address);
-    const Claim claim = { .address = sighting->address, .standing = STANDING_CURRENT };
+    const Claim *known = find(claims, address);
 
     /* A tentative one stays so: an optimistic guest speaks before its check has ended. */
+    if (known && known->standing != STANDING_DUPLICATE && !known->only_answered)
+        return false;
+
+    put_first(claims, &(Claim){ .address = *address, .standing = STANDING_CURRENT });
+    return true;
+}
+
+static bool apply_answer(Claims *claims, const Address *address)
+{
+    const Claim *known = find(claims, address);
     if (known && known->standing != STANDING_DUPLICATE)
         return false;
 
-    if (known || sighting->kind == SIGHTING_USE)
-        put_first(claims, &claim);
-    else
-        put_last(claims, &claim);
+    withdraw(claims, address);
+    put_last(claims,
+             &(Claim){ .address = *address, .standing = STANDING_CURRENT, .only_answered = true });
     return true;
 }
 
@@ -150,8 +158,9 @@ bool claims_apply(Claims *claims, const Sighting *sighting, int64_t now)
 {
     switch (sighting->kind) {
     case SIGHTING_USE:
+        return apply_use(claims, &sighting->address);
     case SIGHTING_ANSWER:
-        return apply_use(claims, sighting);
+        return apply_answer(claims, &sighting->address);
     case SIGHTING_PROBE:
         return apply_probe(claims, &sighting->address, now);
     case SIGHTING_OBJECTION:
@@ -185,6 +194,24 @@ bool claims_advance(Claims *claims, int64_t now)
             drop(claims, claim);
     }
     return changed;
+}
+
+static bool are_of_a_kind(const Address *a, const Address *b)
+{
+    return a->family == b->family && address_is_link_local(a) == address_is_link_local(b);
+}
+
+/* Nothing in an answer tells a proxy from an owner. But it is all that a quiet guest shows of a
+ * static address, so it is believed for as long as it stands alone. */
+Standing claims_standing(const Claims *claims, const Claim *claim)
+{
+    for (unsigned i = 0; claim->only_answered && i < claims->count; i++) {
+        const Claim *other = &claims->claims[i];
+        if (other != claim && other->standing == STANDING_CURRENT &&
+            are_of_a_kind(&other->address, &claim->address))
+            return STANDING_PROXIED;
+    }
+    return claim->standing;
 }
 
 int64_t claims_next_due(const Claims *claims)

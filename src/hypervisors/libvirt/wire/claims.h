@@ -13,8 +13,9 @@ enum {
 typedef struct {
     Address address;
     Standing standing;
-    bool granted; /* by DHCP */
-    int64_t due;  /* when its check ends or its lease runs out; 0 is never */
+    bool granted;       /* by DHCP */
+    bool only_answered; /* the guest has not spoken from it */
+    int64_t due;        /* when its check ends or its lease runs out; 0 is never */
 } Claim;
 
 /* Zeroed, it is empty. */
@@ -29,6 +30,9 @@ typedef struct {
 /* These two give true if an address or a standing has changed. */
 bool claims_apply(Claims *claims, const Sighting *sighting, int64_t now);
 bool claims_advance(Claims *claims, int64_t now);
+
+/* The claim's own standing, unless the others put it in doubt. */
+Standing claims_standing(const Claims *claims, const Claim *claim);
 
 /* When claims_advance() next has something to do; INT64_MAX if never. */
 int64_t claims_next_due(const Claims *claims);
