@@ -71,6 +71,9 @@ typedef struct {
     /* The guest has begun another boot: all that was seen is discarded, looks under way too. */
     void (*rebooted)(void *data);
     void *data;
+
+    /* Kept up to date: false while only single looks are wanted, which leave no time to listen. */
+    bool keeps_looking;
 } VmListener;
 
 /* The pause after a look, in milliseconds: short while the VM is changing, and growing while it is

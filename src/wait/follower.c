@@ -350,7 +350,8 @@ Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEn
     timer_init(&follower->timer, follower->loop, reconsider, follower);
 
     follower->subscriber =
-        (Subscriber){ criteria_topics(follower->request->criteria), on_looked, follower };
+        (Subscriber){ criteria_topics(follower->request->criteria), on_looked, follower,
+                      .keeps_looking = !request_is_one_look(follower->request) };
     follower->monitor = monitor_subscribe(host, vm, &follower->subscriber);
     follower->joined = monitor_refresh(follower->monitor, follower->subscriber.topics);
     return follower;

@@ -388,7 +388,7 @@ static Monitor *monitor_new(Host *host, const FoundVm *vm)
 
     monitor->host = host;
     monitor->id = g_strdup(vm->id);
-    monitor->listener = (VmListener){ on_vm_changed, on_vm_rebooted, monitor };
+    monitor->listener = (VmListener){ on_vm_changed, on_vm_rebooted, .data = monitor };
     monitor->next_ticket = 1;
     monitor->turn = (Turn){ .begin = on_turn, .data = monitor };
     timer_init(&monitor->retirement, loop, retire_if_idle, monitor);
@@ -432,8 +432,12 @@ void monitor_free(void *data)
 static void update_wanted(Monitor *monitor)
 {
     monitor->wanted = 0;
-    for (const GSList *link = monitor->subscribers; link; link = link->next)
-        monitor->wanted |= ((const Subscriber *)link->data)->topics;
+    monitor->listener.keeps_looking = false;
+    for (const GSList *link = monitor->subscribers; link; link = link->next) {
+        const Subscriber *subscriber = link->data;
+        monitor->wanted |= subscriber->topics;
+        monitor->listener.keeps_looking |= subscriber->keeps_looking;
+    }
     monitor->wanted &= backend_topics(monitor->host->backend);
 }
 

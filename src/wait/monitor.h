@@ -19,6 +19,7 @@ typedef struct {
     TopicSet topics;
     void (*looked)(void *data, Topic topic, bool changed);
     void *data;
+    bool keeps_looking; /* after the first answers */
 } Subscriber;
 
 /* Looks at the subscriber's topics now, and from now on. */

@@ -202,11 +202,6 @@ static void on_wire_news(void *data)
 
 static bool listen_to_wire(Vm *vm, GError **error)
 {
-    if (!site_is_this_host(&vm->site)) {
-        g_set_error(error, REASON_ERROR, REASON_NO_SOURCE,
-                    "The guest's frames can be read only on the host that it runs on.");
-        return false;
-    }
     if (!vm->wire) {
         const Connection *connection = vm->connection;
         vm->wire = wire_new(connection->endpoint->loop, connection->workers, on_wire_news, vm);
@@ -214,12 +209,25 @@ static bool listen_to_wire(Vm *vm, GError **error)
     return wire_listen(vm->wire, vm->domain, error);
 }
 
+static Observation *observe_wire(Vm *vm, GError **error)
+{
+    if (!site_is_this_host(&vm->site)) {
+        g_set_error(error, REASON_ERROR, REASON_NO_SOURCE,
+                    "The guest's frames can be read only on the host that it runs on.");
+        return NULL;
+    }
+    if (!vm->listener->keeps_looking)
+        return wire_observe_unheard(vm->domain, error);
+    return listen_to_wire(vm, error) ? wire_observe(vm->wire) : NULL;
+}
+
 static void look_at_wire(Vm *vm, GTask *task)
 {
     GError *error = NULL;
+    Observation *observation = observe_wire(vm, &error);
 
-    if (listen_to_wire(vm, &error))
-        task_give_observation(task, wire_observe(vm->wire));
+    if (observation)
+        task_give_observation(task, observation);
     else
         task_give_error(task, error);
 }
@@ -240,8 +248,9 @@ static void ask_agent(Vm *vm, GTask *task)
 {
     GError *obstacle = agent_obstacle(vm);
 
-    /* A second look means a wait, for which frames are the cue even if they are no source. */
-    if (vm->agent_was_asked && !vm->wire)
+    /* Once the first answer has not ended a wait, frames are the cue even if they are no source. */
+    if (vm->agent_was_asked && vm->listener->keeps_looking && !vm->wire &&
+        site_is_this_host(&vm->site))
         listen_to_wire(vm, NULL);
     vm->agent_was_asked = true;
 

@@ -2,8 +2,9 @@
 
 import socket
 
-from lab.tools import run
+from lab.tools import STATE, run, until
 
+ROUTER_LOG = STATE / "br0.dnsmasq.log"
 STATIC = "192.0.2.200"
 UP_AND_STATIC = f"ip link set eth0 up; ip address add {STATIC}/24 dev eth0"
 ANNOUNCE = f"arping -U -c 1 -w 1 -I eth0 {STATIC}"
@@ -27,6 +28,22 @@ def test_release_withdraws_the_address(web, listen):
 
     web.run("kill -USR2 $(pidof udhcpc)")
     assert listener.until(lambda result: result["status"] != "ready")["addresses"] == []
+
+
+def test_decline_withdraws_the_address(web, listen, request):
+    web.run("start_dhcp eth0")
+    leased = web.ipv4()
+    web.reset()
+
+    # The server offers that address again, but now the host answers the guest's probe for it.
+    run("ip", "address", "add", f"{leased}/32", "dev", "lo")
+    request.addfinalizer(lambda: run("ip", "address", "delete", f"{leased}/32", "dev", "lo"))
+    listener = listen(web)
+    web.run("ip link set eth0 up; udhcpc -f -a -T 1 -A 60 -s /bin/true -i eth0 >/dev/null 2>&1 &")
+    until(lambda: f"DHCPDECLINE(br0) {leased}" in ROUTER_LOG.read_text(), "the decline")
+
+    web.run(f"{UP_AND_STATIC}; {ANNOUNCE}")
+    assert f"'{leased}'" not in str(listener.until_reported(STATIC)["interfaces"])
 
 
 def test_static_guest_is_found_by_its_first_arp_but_not_by_a_probe(web, listen):
@@ -65,9 +82,31 @@ def test_address_that_the_guest_proxies_for_does_not_count(web, listen):
 
 def test_silent_guest_is_explained(web, guestip):
     web.run(UP_AND_STATIC)
+    watching = guestip.start("watch", "--source", "wire", "web")
+    watching.wait_for_stdout("no-address.*stays silent")
+
+
+def test_one_look_opens_no_packet_socket(web, guestip):
+    """It lingers on a server that does not greet, at an address from the neighbour table."""
+    web.run(f"{UP_AND_STATIC}; ping -c 1 192.0.2.1")
+    assert guestip.run("wait", "--source", "neighbour", "--ipv4", STATIC, "web").returncode == 0
+    web.run("nc -ll -p 2222 -e sleep 60 >/dev/null 2>&1 &")
+
+    looking = guestip.start("get", "-v", "--ssh", "--port", "2222", "--ipv4", STATIC, "web")
+    looking.wait_for_stderr(": wire: ")
+    device = web.xml().find("devices/interface/target").attrib["dev"]
+    assert f":{device} " not in run("ss", "--packet", "--all")
+    web.run("stop nc")
+
+
+def test_one_look_says_what_a_wait_could_do(web, guestip):
     result = guestip.run("get", "--source", "wire", "web")
     assert result.returncode == 3
-    assert "stays silent" in result.stderr
+    assert "'guestip wait' listens" in result.stderr
+
+    result = guestip.run("get", "--source", "wire", "web", prefix=WITHOUT_CAP_NET_RAW)
+    assert result.returncode == 1
+    assert "CAP_NET_RAW" in result.stderr
 
 
 def test_slaac_address_counts_only_after_its_check(web, listen):

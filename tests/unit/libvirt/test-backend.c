@@ -42,7 +42,7 @@ static void count_reboot(void *data)
 static void set_up(Fixture *fixture, const void *data)
 {
     fixture->endpoint = (Endpoint){ URI, &fixture->settings, .loop = loop_new(NULL) };
-    fixture->listener = (VmListener){ ignore_change, count_reboot, fixture };
+    fixture->listener = (VmListener){ ignore_change, count_reboot, .data = fixture };
     g_main_context_push_thread_default(loop_context(fixture->endpoint.loop));
     fixture->connection = guestip_backend.open(&fixture->endpoint, NULL);
     fixture->outside = libvirt_open(URI, 0, NULL);

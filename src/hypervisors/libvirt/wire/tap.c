@@ -11,6 +11,7 @@
 #include <net/if.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 enum {
     MAX_FRAME_SIZE = 2048,
@@ -205,6 +206,20 @@ bool tap_listen(Tap *tap, const DomainNic *nic, GError **error)
     tap->is_macvtap = nic->attachment == ATTACHMENT_MACVTAP ||
                       (nic->attachment == ATTACHMENT_ETHERNET && device_has_guests_mac(tap));
     return true;
+}
+
+/* The kernel checks the privilege before the type, and has no packet socket of this type. */
+bool tap_check_privilege(GError **error)
+{
+    const int fd = socket(AF_PACKET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    const int cause = errno;
+
+    if (fd >= 0)
+        close(fd);
+    if (fd >= 0 || cause == ESOCKTNOSUPPORT)
+        return true;
+    set_error(error, cause, "the VM's devices");
+    return false;
 }
 
 bool tap_is_listening(const Tap *tap)

@@ -16,6 +16,9 @@ void tap_free(Tap *tap);
 bool tap_listen(Tap *tap, const DomainNic *nic, GError **error);
 bool tap_is_listening(const Tap *tap);
 
+/* Whether this process has the privilege, told without opening a socket. Fails as the above. */
+bool tap_check_privilege(GError **error);
+
 const Mac *tap_mac(const Tap *tap);
 const Claims *tap_claims(const Tap *tap);
 void tap_forget(Tap *tap);

@@ -36,6 +36,17 @@ static bool can_be_heard(const DomainNic *nic)
            nic->attachment != ATTACHMENT_OTHER;
 }
 
+static bool check_devices(const Domain *domain, GError **error)
+{
+    for (unsigned i = 0; i < domain->nics->len; i++) {
+        if (can_be_heard(domain_nic(domain, i)))
+            return true;
+    }
+    g_set_error(error, REASON_ERROR, REASON_NO_SOURCE,
+                "No NIC has a device on this host on which its frames could be read.");
+    return false;
+}
+
 static Tap *take_or_make_tap(const Wire *wire, GPtrArray *old_taps, const Mac *mac)
 {
     for (unsigned i = 0; i < old_taps->len; i++) {
@@ -60,13 +71,7 @@ bool wire_listen(Wire *wire, const Domain *domain, GError **error)
         g_ptr_array_add(wire->taps, tap);
         listening = listening && tap_listen(tap, nic, error);
     }
-
-    if (wire->taps->len == 0) {
-        g_set_error(error, REASON_ERROR, REASON_NO_SOURCE,
-                    "No NIC has a device on this host on which its frames could be read.");
-        return false;
-    }
-    return listening;
+    return listening && check_devices(domain, error);
 }
 
 /* Gives whether the NIC has shown an IPv4 address. */
@@ -106,6 +111,17 @@ Observation *wire_observe(const Wire *wire)
                              "Its frames have shown no IPv4 address. A guest that stays silent, "
                              "with a static address or one from before this wait, cannot be found "
                              "that way until it sends something.");
+    return observation;
+}
+
+Observation *wire_observe_unheard(const Domain *domain, GError **error)
+{
+    if (!check_devices(domain, error) || !tap_check_privilege(error))
+        return NULL;
+
+    Observation *observation = observation_new();
+    observation_add_note(observation, "One look reads none of the guest's frames; 'guestip wait' "
+                                      "listens for them.");
     return observation;
 }
 

@@ -17,5 +17,9 @@ bool wire_listen(Wire *wire, const Domain *domain, GError **error);
 
 Observation *wire_observe(const Wire *wire);
 
+/* For a single look, which would hear nothing, and then wait for its sockets to close. Gives no
+ * address, and fails where wire_listen() would for good. */
+Observation *wire_observe_unheard(const Domain *domain, GError **error);
+
 /* For a new boot. */
 void wire_forget(Wire *wire);
