@@ -3,6 +3,7 @@
 
 #include "core/input-limits.h"
 #include "hypervisors/qga/framing.h"
+#include "hypervisors/qga/greeting.h"
 
 #include <errno.h>
 #include <linux/sockios.h>
@@ -27,7 +28,7 @@ struct Channel {
 
     Watch socket;
     Framing framing;
-    bool is_monitor; /* it has greeted as QEMU's monitor does */
+    Greeting greeting;
 
     GTask *task;
     char *request; /* the task's, until it is sent */
@@ -62,27 +63,26 @@ static void hang_up(Channel *channel, GError *error)
     abandon(channel, error);
 }
 
-static GError *closed_error(void)
+/* Why no answer came: the given cause, unless the peer has shown that it is no agent. */
+static GError *explain_silence(const Channel *channel, const char *cause)
 {
-    return g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
-                       "The socket was closed before the agent had answered.");
+    GError *fault = greeting_find_fault(&channel->greeting);
+    return fault ? fault : g_error_new_literal(REASON_ERROR, REASON_AGENT_SILENT, cause);
 }
 
 void channel_disconnect(Channel *channel)
 {
-    hang_up(channel, closed_error());
+    hang_up(channel,
+            explain_silence(channel, "The socket was closed before the agent had answered."));
+    channel->greeting = (Greeting){ 0 };
 }
 
 static GError *silence_error(const Channel *channel)
 {
-    if (channel->is_monitor)
-        return g_error_new(REASON_ERROR, REASON_BAD_REPLY,
-                           "This socket is QEMU's monitor (QMP). Give the one whose port is named "
-                           "org.qemu.guest_agent.0.");
-    return g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
-                       "Nothing answers on the socket. Either the agent is not installed or "
-                       "started in the guest, or another client, such as libvirt, holds the "
-                       "socket: it serves one at a time.");
+    return explain_silence(channel,
+                           "Nothing answers on the socket. Either the agent is not installed or "
+                           "started in the guest, or another client, such as libvirt, holds the "
+                           "socket: it serves one at a time.");
 }
 
 static void on_limit(void *data)
@@ -133,7 +133,8 @@ static void synchronise(Channel *channel)
 void channel_execute(Channel *channel, const char *command, json_object *arguments, GTask *task)
 {
     GError *error = NULL;
-    if (!channel_connect(channel, &error) || channel->socket.fd < 0) {
+    if (!channel_connect(channel, &error) || channel->socket.fd < 0 ||
+        greeting_is_monitors(&channel->greeting)) {
         task_give_error(task, error ? error : silence_error(channel));
         return;
     }
@@ -151,6 +152,7 @@ void channel_execute(Channel *channel, const char *command, json_object *argumen
 
 static void on_synchronised(Channel *channel)
 {
+    channel->greeting.is_from_agent = true;
     if (channel->request)
         send_request(channel);
     else
@@ -182,7 +184,7 @@ static void on_readable(GIOCondition condition, void *data)
 {
     Channel *channel = data;
     char buffer[64 * 1024];
-    const ssize_t length = recv(channel->socket.fd, buffer, sizeof buffer - 1, 0);
+    const ssize_t length = recv(channel->socket.fd, buffer, sizeof buffer, 0);
 
     if (length < 0 && errno == EAGAIN)
         return;
@@ -190,8 +192,11 @@ static void on_readable(GIOCondition condition, void *data)
         channel_disconnect(channel);
         return;
     }
-    buffer[length] = '\0';
-    channel->is_monitor |= g_str_has_prefix(buffer, "{\"QMP\":");
+    greeting_add(&channel->greeting, buffer, length);
+    if (greeting_is_monitors(&channel->greeting)) {
+        abandon(channel, silence_error(channel));
+        return;
+    }
 
     /* We send nothing until we have an answer, so what follows one in the same read is none. */
     const char *rest = buffer;
@@ -241,7 +246,7 @@ bool channel_connect(Channel *channel, GError **error)
 
     const int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd >= 0 && connect(fd, (struct sockaddr *)&peer, sizeof peer) == 0) {
-        channel->is_monitor = false;
+        channel->greeting = (Greeting){ 0 };
         watch_start(&channel->socket, fd, G_IO_IN);
         return true;
     }

@@ -1,11 +1,14 @@
 """Waiting through the socket of a real qemu-ga, alone and in a real guest."""
 
+import shutil
 import socket
+import subprocess
 
 import pytest
 
 from sim.real_agent import RealAgent, why_unavailable
 
+QEMU = "qemu-system-x86_64"
 MAC = "52:54:00:2e:06:6f"
 
 
@@ -34,6 +37,22 @@ def test_socket_that_another_client_holds(guestip, real_agent):
         waiting = guestip.start("wait", "-v", f"qga://{real_agent.path}")
         waiting.wait_for_stderr("another client")
     assert waiting.finish().stdout == "192.0.2.5\n"
+
+
+@pytest.mark.parametrize(
+    ("option", "protocol"), [("-qmp", "QMP"), ("-qmp-pretty", "QMP"), ("-monitor", "HMP")]
+)
+def test_qemus_monitor_is_named(guestip, tmp_path, option, protocol):
+    if not shutil.which(QEMU):
+        pytest.skip(f"{QEMU} is not installed")
+    path = tmp_path / "monitor"
+    machine = ["-machine", "none", "-nodefaults", "-display", "none"]
+    with subprocess.Popen([QEMU, *machine, option, f"unix:{path},server=on,wait=off"]) as qemu:
+        try:
+            watching = guestip.start("watch", f"qga://{path}")
+            watching.wait_for_stdout(rf"bad-reply.*QEMU's monitor \({protocol}\)")
+        finally:
+            qemu.kill()
 
 
 def test_plain_qemu_guest(guestip, lab):

@@ -1,5 +1,6 @@
 """Waiting through an agent's socket, with a scripted agent and the faults of its stream."""
 
+import json
 import socket
 
 import pytest
@@ -124,14 +125,33 @@ def test_socket_that_goes_and_comes_back(guestip, agent):
         assert_ready(waiting.finish())
 
 
-def test_monitor_socket_is_recognised(guestip, tmp_path):
-    with socket.socket(socket.AF_UNIX) as monitor:
-        monitor.bind(str(tmp_path / "qmp"))
-        monitor.listen()
-        waiting = guestip.start("watch", f"qga://{tmp_path}/qmp")
-        with monitor.accept()[0] as client:
-            client.sendall(b'{"QMP": {"version": {}}}\r\n')
-            waiting.wait_for_stdout("QEMU's monitor")
+def first_report_on(guestip, path, first_words, hang_up=False):
+    """What `watch` says first of a server that answers a request with those words."""
+    with socket.socket(socket.AF_UNIX) as server:
+        server.bind(str(path))
+        server.listen()
+        watching = guestip.start("watch", f"qga://{path}")
+        with server.accept()[0] as client:
+            client.recv(1000)
+            client.sendall(first_words)
+            if hang_up:
+                client.close()
+            return json.loads(watching.wait_for_stdout(r"^\{.*")[0])
+
+
+@pytest.mark.parametrize(
+    ("first_words", "hang_up", "reason", "cause"),
+    [
+        (b"HTTP/1.1 400 Bad Request\r\n\r\n", True, "bad-reply", '"HTTP/1.1 400 Bad Request'),
+        (b"\x1b[2Jweb login: ", False, "bad-reply", '"\\x1b[2Jweb login: "'),
+        (b'{"error": {"desc": "JSON parse error"}}\n', True, "agent-silent", "was closed"),
+    ],
+    ids=["web-server", "console", "agent-that-ends"],
+)
+def test_another_protocol_is_quoted(guestip, tmp_path, first_words, hang_up, reason, cause):
+    result = first_report_on(guestip, tmp_path / "other", first_words, hang_up)
+    assert result["reason"] == reason
+    assert cause in result["message"]
 
 
 @pytest.mark.parametrize(

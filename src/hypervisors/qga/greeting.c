@@ -1,0 +1,61 @@
+/* The first bytes on a connection, which tell a socket that is not a guest agent's. */
+#include "hypervisors/qga/greeting.h"
+
+#include "core/reason.h"
+#include "core/text.h"
+
+#include <string.h>
+
+static const char next_step[] = "Give the socket whose port is named org.qemu.guest_agent.0.";
+
+void greeting_add(Greeting *greeting, const char *data, size_t size)
+{
+    const size_t kept = MIN(size, GREETING_BYTES - greeting->length);
+
+    memcpy(greeting->text + greeting->length, data, kept);
+    greeting->length += kept;
+}
+
+/* QMP may be set to print its JSON with line breaks. */
+static bool opens_object_with(const Greeting *greeting, const char *key)
+{
+    const char *inside = greeting->text + 1;
+    return greeting->text[0] == '{' && g_str_has_prefix(inside + strspn(inside, " \r\n"), key);
+}
+
+static const char *monitor_protocol(const Greeting *greeting)
+{
+    if (greeting->is_from_agent)
+        return NULL;
+    if (opens_object_with(greeting, "\"QMP\":"))
+        return "QMP";
+    return g_pattern_match_simple("QEMU * monitor - *", greeting->text) ? "HMP" : NULL;
+}
+
+bool greeting_is_monitors(const Greeting *greeting)
+{
+    return monitor_protocol(greeting) != NULL;
+}
+
+/* An agent can stop after its first words: its marker, or a reply to us or to an earlier client. */
+static bool may_be_from_agent(const Greeting *greeting)
+{
+    return greeting->is_from_agent || greeting->length == 0 || greeting->text[0] == '\xff' ||
+           opens_object_with(greeting, "\"return\"") || opens_object_with(greeting, "\"error\"");
+}
+
+GError *greeting_find_fault(const Greeting *greeting)
+{
+    const char *protocol = monitor_protocol(greeting);
+    if (protocol)
+        return g_error_new(REASON_ERROR, REASON_BAD_REPLY,
+                           "This socket is QEMU's monitor (%s), not the guest agent's. %s",
+                           protocol, next_step);
+    if (may_be_from_agent(greeting))
+        return NULL;
+
+    g_autofree char *quoted = text_printable(greeting->text);
+    return g_error_new(REASON_ERROR, REASON_BAD_REPLY,
+                       "What answers on this socket is no guest agent; it says \"%s\". %s", quoted,
+                       next_step);
+}
