@@ -2,12 +2,13 @@
 
 import pytest
 
-from sim.agent import Agent
-from sim.network import Route, interface, linux, windows
+from sim.agent import Agent, Program
+from sim.network import Route, interface, linux, route_files, windows
 
 ETH0 = interface("eth0", "52:54:00:00:00:01", "10.0.0.5", "fd00::5")
 ETH1 = interface("eth1", "52:54:00:00:00:02", "192.0.2.7", "2001:db8::7")
 RESULT = "/run/cloud-init/result.json"
+MIB = 1 << 20
 
 
 @pytest.fixture
@@ -58,3 +59,38 @@ def test_endless_file_is_cut_off(guestip, agent, chunk):
     watching = guestip.start("watch", "--cloud-init", agent.uri)
     watching.wait_for_stdout("bad-reply.*limit of 16 MiB")
     assert agent.asked["guest-file-close"] >= 1
+
+
+def assert_read_or_refused(guestip, agent, fits, option="--cloud-init"):
+    """It watches, since on a busy machine one look may give up before the end of so much."""
+    watching = guestip.start("watch", option, agent.uri)
+    watching.wait_for_stdout('"status": ?"ready"' if fits else "bad-reply.*limit of 16 MiB")
+
+
+def result_of_size(size):
+    return '{"v1": {"errors": []}}'.ljust(size)
+
+
+@pytest.mark.parametrize(("size", "fits"), [(16 * MIB, True), (16 * MIB + 1, False)])
+def test_limit_on_a_file(guestip, agent, size, fits):
+    agent.set(files={RESULT: result_of_size(size)})
+    assert_read_or_refused(guestip, agent, fits)
+
+
+@pytest.mark.parametrize(("size", "fits"), [(12 * MIB - 100, True), (12 * MIB, False)])
+def test_limit_on_a_commands_output(guestip, agent, size, fits):
+    """It comes in one reply, in which base64 makes 16 MiB of 12."""
+    output = Program(result_of_size(size))
+
+    def cat(words):
+        return output if words == [RESULT] else Program(stderr="No such file", exitcode=1)
+
+    agent.set(blocked=["guest-file-open"], programs={"cat": cat})
+    assert_read_or_refused(guestip, agent, fits)
+
+
+@pytest.mark.parametrize(("size", "fits"), [(16 * MIB, True), (16 * MIB + 1, False)])
+def test_limit_on_a_table_of_routes(guestip, agent, size, fits):
+    table = route_files([Route("eth0", "0.0.0.0/0", "10.0.0.1")])["/proc/net/route"]
+    agent.set(version="7.2.0", files={"/proc/net/route": table.ljust(size)})
+    assert_read_or_refused(guestip, agent, fits, "--routable")
