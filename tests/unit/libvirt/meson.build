@@ -4,6 +4,7 @@ libvirt_tests = {
   'dating': [],
   'errors': [],
   'frames': ['frame-builder.c'],
+  'host': [],
   'xml': [],
 }
 foreach name, extra_sources : libvirt_tests
