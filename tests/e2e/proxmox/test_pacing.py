@@ -24,6 +24,30 @@ def test_five_requests_a_second_on_one_connection(pve):
     assert pve.connections == 1
 
 
+def test_a_connection_that_the_server_may_be_dropping_is_left(pve):
+    """A silent agent keeps one connection for 4.2 s, and the error closes it. The others have then
+    been idle for nearly the 5 s that a real server allows."""
+    pve.delays.agent_ping = 4.2
+    pve.limits.keep_alive = 100
+    pve.add_vm(100, "web")
+    pve.add_vm(101, "db", guest=SILENT)
+    held = [pve.faults.hold(f"/{vm}/{AGENT_CALL}") for vm in (100, 101)]
+    wait = pve.start("wait", "web", "db")
+    for fault in held:
+        fault.wait_hit()
+    held[0].cancel()
+    wait.wait_for_stdout('"ready"')
+    earlier = list(pve.requests)
+    held[1].cancel()
+
+    pve.wait_requests(f"/101/{AGENT_CALL}", 2)
+    following = pve.requests_for("/101/")[sum(bool(r.matches("/101/")) for r in earlier)]
+    # On a slow machine, a last request for the first VM may have followed its agent call.
+    last = pve.requests_for("/100/")[-1]
+    refreshed = set() if last.matches(AGENT_CALL) else {last.connection}
+    assert following.connection not in {r.connection for r in earlier} - refreshed
+
+
 def test_a_missing_vm_is_searched_for_once_a_second(pve):
     pve.add_vm(100, "db")
     assert pve.start("wait", "--await-start", "-t", "2500ms", "web").finish().returncode == 124
