@@ -28,6 +28,7 @@ struct HttpCall {
     HttpClient *client;
     GList link;
     Transfer *transfer; /* NULL if the request was refused */
+    bool awaits_trust;
     GError *error;
     CURLcode result;
 
@@ -42,6 +43,31 @@ static void start_transfer(HttpCall *call)
     CURL *easy = transfer_handle(call->transfer);
     curl_easy_setopt(easy, CURLOPT_PRIVATE, call);
     curl_multi_add_handle(call->client->multi, easy);
+}
+
+static void start_if_trust_allows(HttpCall *call)
+{
+    const Trust *trust = call->client->trust;
+
+    call->awaits_trust = false;
+    if (!trust_check(trust, &call->error)) {
+        timer_start(&call->ended, 0);
+        return;
+    }
+    timer_stop(&call->ended);
+    trust_apply(trust, transfer_handle(call->transfer));
+    start_transfer(call);
+}
+
+static void on_trust_ready(void *data)
+{
+    HttpClient *client = data;
+
+    for (const GList *link = client->calls.head; link; link = link->next) {
+        HttpCall *call = link->data;
+        if (call->awaits_trust)
+            start_if_trust_allows(call);
+    }
 }
 
 static void end_transfer(HttpClient *client, CURL *easy, CURLcode result)
@@ -147,15 +173,17 @@ HttpClient *http_client_new(Loop *loop, const HttpTrust *settings, GError **erro
 {
     static GOnce once = G_ONCE_INIT;
 
-    Trust *trust = trust_new(settings, error);
-    if (!trust)
+    HttpClient *client = g_new0(HttpClient, 1);
+    client->trust = trust_new(loop, settings, on_trust_ready, client);
+    if (!trust_is_pending(client->trust) && !trust_check(client->trust, error)) {
+        trust_free(client->trust);
+        g_free(client);
         return NULL;
+    }
     g_once(&once, initialise_libcurl, NULL);
     block_sigpipe_in_this_thread();
 
-    HttpClient *client = g_new0(HttpClient, 1);
     client->loop = loop;
-    client->trust = trust;
     client->sockets = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, socket_free);
     timer_init(&client->timer, loop, on_timer, client);
 
@@ -196,8 +224,12 @@ static void call_free(HttpCall *call)
 static void report(void *data)
 {
     HttpCall *call = data;
-    const HttpResponse *response =
-        call->transfer ? transfer_finish(call->transfer, call->result, &call->error) : NULL;
+    const HttpResponse *response = NULL;
+
+    if (call->awaits_trust)
+        trust_check(call->client->trust, &call->error);
+    if (!call->error)
+        response = transfer_finish(call->transfer, call->result, &call->error);
 
     g_queue_unlink(&call->client->calls, &call->link);
     if (call->done)
@@ -216,10 +248,13 @@ HttpCall *http_send(HttpClient *client, const HttpRequest *request, HttpDone don
     g_queue_push_tail_link(&client->calls, &call->link);
 
     call->transfer = transfer_new(client->trust, request, &call->error);
-    if (call->transfer)
-        start_transfer(call);
-    else
+    call->awaits_trust = call->transfer && trust_is_pending(client->trust);
+    if (!call->transfer)
         timer_start(&call->ended, 0);
+    else if (call->awaits_trust)
+        timer_start(&call->ended, SECONDS(CONNECT_LIMIT_SECONDS));
+    else
+        start_if_trust_allows(call);
     return call;
 }
 

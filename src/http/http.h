@@ -12,7 +12,8 @@
 typedef struct HttpClient HttpClient;
 typedef struct HttpCall HttpCall;
 
-/* With nothing set, the system's roots. A fingerprint alone decides, whatever else is set. */
+/* With nothing set, the system's roots. A fingerprint alone decides, whatever else is set, and
+ * insecure comes next. */
 typedef struct {
     const char *ca_file;
     const char *fingerprint; /* SHA-256 of the certificate, as 64 lower-case hex digits */
@@ -58,8 +59,8 @@ typedef struct {
  */
 typedef void (*HttpDone)(const HttpResponse *response, const GError *error, void *data);
 
-/* Fails with REASON_UNTRUSTED if the CA file is unreadable or holds no certificate. It blocks
- * SIGPIPE in the calling thread. */
+/* Fails with REASON_UNTRUSTED if the CA file is unreadable or holds no certificate; if that is a
+ * pipe, calls wait for its end, and fail instead. It blocks SIGPIPE in the calling thread. */
 HttpClient *http_client_new(Loop *loop, const HttpTrust *settings, GError **error);
 
 /* Cancels the calls under way. */

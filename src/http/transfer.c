@@ -10,8 +10,6 @@
 #include <unistd.h>
 
 enum {
-    /* Less than the default time-out of a single look, so that it can name the cause. */
-    CONNECT_LIMIT_SECONDS = 8,
     UPLOAD_STALL_SECONDS = 120,
     MAX_HEADER_KIB = 256,
 };
@@ -170,7 +168,6 @@ static void set_connection_options(Transfer *transfer, const HttpRequest *reques
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
     transfer->can_leave_resolver = curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L) == CURLE_OK;
 #endif
-    trust_apply(transfer->trust, easy);
 }
 
 static bool set_url(Transfer *transfer, const char *url, GError **error)

@@ -5,6 +5,12 @@
 
 typedef struct Transfer Transfer;
 
+enum {
+    /* Less than the default time-out of a single look, so that it can name the cause. */
+    CONNECT_LIMIT_SECONDS = 8
+};
+
+/* The caller applies the trust to its handle, before running it. */
 Transfer *transfer_new(const Trust *trust, const HttpRequest *request, GError **error);
 
 /* Its handle must be in no multi handle, here and in the next function. */

@@ -7,8 +7,13 @@
 
 typedef struct Trust Trust;
 
-Trust *trust_new(const HttpTrust *settings, GError **error);
+/* It is pending until its CA file is read. If it starts so, ready is called when that ends. */
+Trust *trust_new(Loop *loop, const HttpTrust *settings, LoopFunc ready, void *data);
 void trust_free(Trust *trust);
+bool trust_is_pending(const Trust *trust);
+
+/* Whether it can be applied: it is not pending, and any CA file is sound. */
+bool trust_check(const Trust *trust, GError **error);
 
 /* Makes a handle verify the server. If the trust is pinned, the caller has the last word: it must
  * ask trust_accepts() about each new connection. */

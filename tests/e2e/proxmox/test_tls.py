@@ -1,6 +1,7 @@
 """Trust in the server, and proxies on the way to it."""
 
 import contextlib
+import os
 import select
 import socket
 import socketserver
@@ -111,6 +112,39 @@ def test_unusable_ca_file(pve, tmp_path, cause):
     pve.trust = ["--ca-file", saved]
     message = pve.failure("untrusted", "web")
     assert cause in message and str(saved) in message
+
+
+def test_ca_file_has_no_say_beside_a_fingerprint(pve, tmp_path):
+    (tmp_path / "empty").touch()
+    pve.trust = ["--ca-file", tmp_path / "empty", "--fingerprint", pve.fingerprint]
+    assert pve.address("web") == "10.1.0.100"
+
+
+@pytest.fixture
+def pipe(pve, tmp_path):
+    path = tmp_path / "pipe"
+    os.mkfifo(path)
+    pve.trust = ["--ca-file", path]
+    return path
+
+
+def test_ca_file_from_a_pipe(pve, pipe):
+    wait = pve.start("wait", "web")
+    # More than a pipe holds, so that it is read in pieces.
+    pipe.write_bytes(Path(pve.ca_file).read_bytes().rjust(1 << 20, b"\n"))
+    assert wait.finish().json()["address"] == "10.1.0.100"
+
+
+def test_pipe_that_ends_with_nothing(pve, pipe):
+    wait = pve.start("wait", "web")
+    pipe.write_bytes(b"")
+    result = wait.finish().json()
+    assert result["reason"] == "untrusted" and "no certificate" in result["message"]
+
+
+def test_stalled_pipe_holds_up_no_deadline(pve, pipe):
+    assert pve.start("wait", "-t", "200ms", "web").finish().returncode == 124
+    assert pve.connections == 0
 
 
 class Tunnel(socketserver.StreamRequestHandler):

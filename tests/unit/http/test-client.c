@@ -2,6 +2,7 @@
 #include "core/reason.h"
 #include "http/http.h"
 
+#include <glib-unix.h>
 #include <netdb.h>
 #include <signal.h>
 #include <string.h>
@@ -106,6 +107,34 @@ static void test_sigpipe_is_harmless(Fixture *fixture, const void *data)
     g_assert_true(sigismember(&blocked, SIGPIPE));
 }
 
+static void test_overruled_ca_file_is_not_read(Fixture *fixture, const void *trust)
+{
+    HttpClient *client = http_client_new(fixture->loop, trust, &fixture->error);
+
+    g_assert_no_error(fixture->error);
+    http_client_free(client);
+}
+
+static void test_stalled_ca_file_is_named(void)
+{
+    int ends[2];
+    g_assert_true(g_unix_open_pipe(ends, FD_CLOEXEC, NULL));
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", ends[0]);
+    Fixture fixture = { .loop = loop_new_with_fake_clock() };
+
+    fixture.client = http_client_new(fixture.loop, &(HttpTrust){ .ca_file = path }, NULL);
+    http_send(fixture.client, &(HttpRequest){ .url = "https://a.invalid/" }, on_done, &fixture);
+    loop_advance(fixture.loop, SECONDS(7));
+    g_assert_no_error(fixture.error);
+    loop_advance(fixture.loop, SECONDS(1));
+    g_assert_error(fixture.error, PASSING_ERROR, REASON_UNREACHABLE);
+    g_assert_nonnull(strstr(fixture.error->message, path));
+
+    tear_down(&fixture, NULL);
+    close(ends[0]);
+    close(ends[1]);
+}
+
 int main(int argc, char **argv)
 {
     static const char *const split_header[] = { "A: b\r\nC: d", NULL };
@@ -113,6 +142,8 @@ int main(int argc, char **argv)
     static const HttpRequest plain = { .url = "http://a.invalid/" };
     static const HttpRequest bad_header = { .url = "https://a.invalid/", .headers = split_header };
     static const HttpRequest bad_upload = { .url = "https://a.invalid/", .upload = &folder };
+    static const HttpTrust pinned = { .ca_file = "/dev/null/absent", .fingerprint = "ab" };
+    static const HttpTrust insecure = { .ca_file = "/dev/null/absent", .insecure = true };
 
     g_test_init(&argc, &argv, NULL);
     g_setenv("no_proxy", "*", true);
@@ -125,5 +156,10 @@ int main(int argc, char **argv)
     g_test_add("/sigpipe", Fixture, NULL, set_up, test_sigpipe_is_harmless, tear_down);
     g_test_add("/free-while-resolving", Fixture, NULL, set_up, test_free_leaves_resolver,
                tear_down);
+    g_test_add("/ca-file/pinned", Fixture, &pinned, set_up, test_overruled_ca_file_is_not_read,
+               tear_down);
+    g_test_add("/ca-file/insecure", Fixture, &insecure, set_up, test_overruled_ca_file_is_not_read,
+               tear_down);
+    g_test_add_func("/ca-file/stalled", test_stalled_ca_file_is_named);
     return g_test_run();
 }

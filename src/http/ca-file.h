@@ -1,0 +1,18 @@
+/* Reading a CA file without blocking, since it may be a pipe, as with "--ca-file <(command)". */
+#pragma once
+
+#include "loop/loop.h"
+
+typedef struct CaFile CaFile;
+
+/* Reads what it can at once. If that leaves the file pending, ended is called when it no longer is.
+ */
+CaFile *ca_file_open(Loop *loop, const char *path, LoopFunc ended, void *data);
+void ca_file_free(CaFile *file);
+
+const char *ca_file_path(const CaFile *file);
+bool ca_file_is_pending(const CaFile *file);
+
+/* Its certificates, as clean PEM. Fails with REASON_UNTRUSTED if it is unusable, and with a
+ * PASSING_ERROR while it is pending. */
+const GString *ca_file_roots(const CaFile *file, GError **error);
