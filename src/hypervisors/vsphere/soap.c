@@ -5,6 +5,7 @@
 #include "core/reason.h"
 #include "core/text.h"
 
+#include <libxml/SAX2.h>
 #include <libxml/parser.h>
 #include <string.h>
 
@@ -13,6 +14,8 @@ enum {
     MAX_NODES = 1000000,
     /* libxml2 compares each attribute of an element with every other. */
     MAX_ATTRIBUTES = 128,
+    /* A little more, and libxml2 gives up with words of its own. */
+    MAX_TEXT_MIB = 8,
     QUOTED_CHARACTERS = 300,
 };
 
@@ -169,6 +172,14 @@ GError *soap_error_to_reason(const GError *error)
 
 /* Replies */
 
+typedef struct {
+    const char *rest;
+    size_t rest_size;
+    int depth;
+    bool is_too_deep;
+    bool has_document_type;
+} Reading;
+
 static bool refuse_limit(GError **error, int limit, const char *unit)
 {
     g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
@@ -181,11 +192,17 @@ static bool check_size(const char *bytes, size_t size, GError **error)
 {
     size_t nodes = 0;
     size_t attributes = 0;
+    size_t text_start = 0;
 
     if (size > MAX_REPLY_BYTES)
         return refuse_limit(error, MAX_REPLY_MIB, "MiB");
 
     for (size_t i = 0; i < size; i++) {
+        if (bytes[i] == '<' || bytes[i] == '>')
+            text_start = i + 1;
+        else if (i - text_start >= (size_t)MAX_TEXT_MIB * 1024 * 1024)
+            return refuse_limit(error, MAX_TEXT_MIB, "MiB in one text");
+
         if (bytes[i] == '<') {
             attributes = 0;
             nodes += i + 1 < size && bytes[i + 1] != '/';
@@ -198,32 +215,62 @@ static bool check_size(const char *bytes, size_t size, GError **error)
     return nodes <= MAX_NODES || refuse_limit(error, MAX_NODES, "elements and attributes");
 }
 
+/* Given all at once, libxml2 2.9 refuses some documents of over 10 MB as a "huge input lookup". */
+static int give_bytes(void *data, char *buffer, int wanted)
+{
+    Reading *reading = data;
+    const size_t size = MIN((size_t)wanted, reading->rest_size);
+
+    memcpy(buffer, reading->rest, size);
+    reading->rest += size;
+    reading->rest_size -= size;
+    return (int)size;
+}
+
+static size_t byte_order_mark_size(const char *bytes, size_t size)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}
+
+static Reading *reading_of(const xmlParserCtxt *parser)
+{
+    return parser->_private;
+}
+
 /* SOAP forbids a document type, and without one there is no entity to expand or fetch. */
-static void stop_at_document_type(void *data, const xmlChar *name, const xmlChar *external_id,
+static void stop_at_document_type(void *parser, const xmlChar *name, const xmlChar *external_id,
                                   const xmlChar *system_id)
 {
-    xmlParserCtxt *parser = data;
-    *(bool *)parser->_private = true;
+    reading_of(parser)->has_document_type = true;
     xmlStopParser(parser);
 }
 
-static int deepest_level(xmlNode *root)
+static void start_element(void *parser, const xmlChar *name, const xmlChar *prefix,
+                          const xmlChar *uri, int n_namespaces, const xmlChar **namespaces,
+                          int n_attributes, int n_defaulted, const xmlChar **attributes)
 {
-    int deepest = 0;
-    int level = 1;
+    Reading *reading = reading_of(parser);
 
-    for (xmlNode *node = root; node;) {
-        deepest = MAX(deepest, level);
-        xmlNode *next = xmlFirstElementChild(node);
-        if (next)
-            level++;
-        while (!next && node != root && !(next = xmlNextElementSibling(node))) {
-            node = node->parent;
-            level--;
-        }
-        node = next;
+    if (++reading->depth > MAX_REPLY_DEPTH) {
+        reading->is_too_deep = true;
+        xmlStopParser(parser);
+        return;
     }
-    return deepest;
+    xmlSAX2StartElementNs(parser, name, prefix, uri, n_namespaces, namespaces, n_attributes,
+                          n_defaulted, attributes);
+}
+
+static void end_element(void *parser, const xmlChar *name, const xmlChar *prefix,
+                        const xmlChar *uri)
+{
+    reading_of(parser)->depth--;
+    xmlSAX2EndElementNs(parser, name, prefix, uri);
+}
+
+/* In spite of XML_PARSE_NOERROR, some errors are printed, with the server's bytes in them. */
+static void ignore_error(void *data, const xmlError *cause)
+{
 }
 
 static void set_syntax_error(xmlParserCtxt *parser, GError **error)
@@ -238,22 +285,29 @@ static xmlDoc *read_document(const char *bytes, size_t size, GError **error)
 {
     const int options = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
                         XML_PARSE_NOCDATA | XML_PARSE_COMPACT | XML_PARSE_IGNORE_ENC;
-    bool has_document_type = false;
+    const size_t skipped = byte_order_mark_size(bytes, size);
+    Reading reading = { .rest = bytes + skipped, .rest_size = size - skipped };
+
+    if (!check_size(bytes, size, error))
+        return NULL;
 
     g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
-    parser->_private = &has_document_type;
+    parser->_private = &reading;
     parser->sax->internalSubset = stop_at_document_type;
-    parser->sax->comment = NULL; /* it would split a text in two */
+    parser->sax->startElementNs = start_element;
+    parser->sax->endElementNs = end_element;
+    parser->sax->serror = (xmlStructuredErrorFunc)ignore_error; /* const only from 2.12 */
+    parser->sax->comment = NULL;                                /* it would split a text in two */
 
     g_autoptr(xmlDoc) document =
-        xmlCtxtReadMemory(parser, bytes, (int)size, NULL, "UTF-8", options);
-    if (has_document_type)
+        xmlCtxtReadIO(parser, give_bytes, NULL, &reading, NULL, "UTF-8", options);
+    if (reading.has_document_type)
         g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
                     "vSphere's reply has a DOCTYPE, which SOAP forbids.");
+    else if (reading.is_too_deep)
+        refuse_limit(error, MAX_REPLY_DEPTH, "levels of nesting");
     else if (!document)
         set_syntax_error(parser, error);
-    else if (deepest_level(xmlDocGetRootElement(document)) > MAX_REPLY_DEPTH)
-        refuse_limit(error, MAX_REPLY_DEPTH, "levels of nesting");
     else
         return g_steal_pointer(&document);
     return NULL;
@@ -267,9 +321,6 @@ static xmlNode *body_of(const xmlDoc *reply)
 
 xmlDoc *soap_parse(const char *bytes, size_t size, const char *method, GError **error)
 {
-    if (!check_size(bytes, size, error))
-        return NULL;
-
     g_autoptr(xmlDoc) reply = read_document(bytes, size, error);
     if (!reply)
         return NULL;

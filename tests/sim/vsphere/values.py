@@ -26,7 +26,7 @@ TOOLS_STOPPED = string("guestToolsNotRunning")
 
 
 def mac(index):
-    return f"00:50:56:00:00:{index + 1:02x}"
+    return "00:50:56:00:{:02x}:{:02x}".format(*divmod(index + 1, 256))
 
 
 def cards(*links):

@@ -28,6 +28,8 @@ static const FaultCase fault_cases[] = {
     { "/soap/fault/prefixed", FAULT("vim25:NoPermission"), FAULT_NO_PERMISSION, REASON_DENIED },
     { "/soap/fault/expired", FAULT("NotAuthenticated"), FAULT_STATE_LOST, REASON_UNREACHABLE },
     { "/soap/fault/unknown", FAULT("SystemError"), FAULT_OTHER, REASON_UNREACHABLE },
+    { "/soap/fault/byte-order-mark", "\xef\xbb\xbf" FAULT("InvalidLogin"), FAULT_INVALID_LOGIN,
+      REASON_DENIED },
     { "/soap/fault/bare", ENVELOPE("<e:Fault/>"), FAULT_OTHER, REASON_UNREACHABLE },
 };
 
