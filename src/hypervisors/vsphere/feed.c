@@ -101,7 +101,8 @@ static int64_t next_pause(Feed *feed)
 void feed_fail(Feed *feed, const GError *error)
 {
     const bool has_expired =
-        feed->run.was_whole && g_error_matches(error, FAULT_ERROR, FAULT_STATE_LOST);
+        feed->run.was_whole && (g_error_matches(error, FAULT_ERROR, FAULT_STATE_LOST) ||
+                                g_error_matches(error, FAULT_ERROR, FAULT_NOT_FOUND));
 
     g_clear_error(&feed->error);
     if (!has_expired)

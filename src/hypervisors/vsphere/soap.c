@@ -109,7 +109,7 @@ static Fault classify(const char *type)
         { "PasswordExpired", FAULT_INVALID_LOGIN },
         { "NoPermission", FAULT_NO_PERMISSION },
         { "NotAuthenticated", FAULT_STATE_LOST },
-        { "ManagedObjectNotFound", FAULT_STATE_LOST },
+        { "ManagedObjectNotFound", FAULT_NOT_FOUND },
         { "InvalidCollectorVersion", FAULT_STATE_LOST },
         { "RequestCanceled", FAULT_CANCELLED },
         { "InvalidProperty", FAULT_INVALID_PROPERTY },

@@ -11,7 +11,8 @@ typedef enum {
     FAULT_OTHER,
     FAULT_INVALID_LOGIN,
     FAULT_NO_PERMISSION,
-    FAULT_STATE_LOST, /* the session has ended, or something that we made in it is gone */
+    FAULT_STATE_LOST, /* the session has ended, or its updates cannot be continued */
+    FAULT_NOT_FOUND,  /* a VM is gone or not yet whole, or something that we made is gone */
     FAULT_CANCELLED,
     FAULT_INVALID_PROPERTY,
 } Fault;

@@ -52,6 +52,19 @@ def test_a_wait_outlives_it(server, client, reply):
     assert_ready(waiting.finish(), "192.0.2.10")
 
 
+def test_another_vm_that_is_half_made_or_half_deleted(server, client):
+    missing = '<path>name</path><fault><fault xsi:type="ManagedObjectNotFound"/></fault>'
+    update = '<kind>enter</kind><obj type="VirtualMachine">vm-99</obj>'
+    page = (
+        f"<filterSet><objectSet>{update}<missingSet>{missing}</missingSet></objectSet></filterSet>"
+    )
+    server.replies[POLL].append(
+        answer(POLL, f"<version>0</version>{page}<truncated>true</truncated>")
+    )
+    server.add("web", "192.0.2.10/24")
+    assert_ready(client.run("get", "web"), "192.0.2.10")
+
+
 def test_entities_are_neither_read_nor_fetched(server, client, tmp_path):
     secret = tmp_path / "file"
     secret.write_text("file-content")
