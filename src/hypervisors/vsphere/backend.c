@@ -8,8 +8,6 @@
 #include <string.h>
 
 enum {
-    /* Tools looks at the guest's network this often, and says nothing if it has not changed. */
-    TOOLS_PERIOD_S = 30,
     /* The engine repeats a search that is still open at least this often. */
     REPEATED_SEARCH_MS = 2500,
     /* Every change is announced, so looks on a timer have nothing to add. */
@@ -188,26 +186,33 @@ static void announce(const Vm *vm)
     vm->listener->changed(vm->listener->data, ALL_TOPICS);
 }
 
+static void track_leftover(Vm *vm, Machine *machine)
+{
+    const int64_t now = loop_now(vm->connection->endpoint->loop);
+
+    machine_age_leftover(machine, now);
+    if (machine->leftover_until)
+        timer_start(&vm->leftover, machine->leftover_until - now);
+    else
+        timer_stop(&vm->leftover);
+}
+
 /* By now Tools has looked again, and its silence confirms the addresses. */
 static void confirm_leftover(void *data)
 {
     Vm *vm = data;
     Machine *machine = machine_of(vm);
 
-    if (!machine) {
-        timer_start(&vm->leftover, SECONDS(1));
-        return;
+    vm->is_stale = !machine;
+    if (machine) {
+        track_leftover(vm, machine);
+        announce(vm);
     }
-    machine->leftover = false;
-    announce(vm);
 }
 
-static void track_boot(Vm *vm, const Machine *machine)
+static void track_boot(Vm *vm, Machine *machine)
 {
-    if (!machine->leftover || !machine_is_reporting(machine))
-        timer_stop(&vm->leftover);
-    else
-        timer_hasten(&vm->leftover, SECONDS(TOOLS_PERIOD_S));
+    track_leftover(vm, machine);
 
     if (!machine->boot_time || g_strcmp0(machine->boot_time, vm->boot_time) == 0)
         return;
@@ -221,7 +226,7 @@ static void update_vm(void *id, void *value, void *data)
 {
     Vm *vm = value;
     const Inventory *inventory = data;
-    const Machine *machine = machine_of(vm);
+    Machine *machine = machine_of(vm);
 
     if (!inventory || vm->is_stale || g_hash_table_contains(inventory->touched, id)) {
         if (machine)
@@ -246,7 +251,7 @@ static Vm *attach(Connection *connection, const FoundVm *found, const VmListener
     timer_init(&vm->leftover, connection->endpoint->loop, confirm_leftover, vm);
     g_hash_table_insert(connection->vms, vm->id, vm);
 
-    const Machine *machine = machine_of(vm);
+    Machine *machine = machine_of(vm);
     vm->is_stale = !machine;
     if (machine)
         track_boot(vm, machine);
@@ -268,11 +273,22 @@ static void detach(Vm *vm)
 
 /* News from the feed */
 
+/* Also for a VM that nobody waits for now, so that the next wait does not start the count again. */
+static void age_leftover(void *id, void *value, void *data)
+{
+    const Connection *connection = data;
+    Machine *machine = inventory_get(feed_inventory(connection->feed), id);
+
+    if (machine)
+        machine_age_leftover(machine, loop_now(connection->endpoint->loop));
+}
+
 static void on_updated(void *data)
 {
     Connection *connection = data;
     Inventory *inventory = feed_inventory(connection->feed);
 
+    g_hash_table_foreach(inventory->touched, age_leftover, connection);
     g_hash_table_foreach(connection->vms, update_vm, inventory);
     if (inventory->summaries_changed)
         connection->endpoint->inventory_changed(connection->endpoint->data);

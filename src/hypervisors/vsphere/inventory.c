@@ -52,8 +52,10 @@ static bool apply_update(Inventory *inventory, const xmlNode *update, bool has_d
         machine = machine_new(id);
         g_hash_table_insert(inventory->machines, machine->id, machine);
     }
+    if (!machine_apply(machine, update, error))
+        return false;
     machine->detailed |= enters && has_details;
-    return machine_apply(machine, update, error);
+    return true;
 }
 
 bool inventory_apply(Inventory *inventory, const xmlNode *updates, const char *details_filter,

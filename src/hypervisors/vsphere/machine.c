@@ -1,7 +1,12 @@
 /* What vSphere has said of one VM, kept up to date property by property. */
 #include "hypervisors/vsphere/machine.h"
 
+#include "loop/loop.h"
+
 #include <string.h>
+
+/* Tools looks at the guest's network this often, and says nothing if it has not changed. */
+static const int64_t tools_period = SECONDS(30);
 
 static bool text_is(const char *text, const char *value)
 {
@@ -145,12 +150,18 @@ static void read_routes(Machine *machine, const xmlNode *value)
 
 /* Properties */
 
+/* The two ways in which Tools reports addresses. */
+typedef enum {
+    REPORT_PRIMARY = 1 << 0,
+    REPORT_NICS = 1 << 1,
+} Report;
+
 typedef struct {
     const char *path;
     PropertySet set;
     void (*read)(Machine *machine, const xmlNode *value);
     size_t text_offset; /* with no function, the value is kept as text */
-    bool has_addresses;
+    Report report;
 } Property;
 
 #define KEPT_IN(member) .text_offset = offsetof(Machine, member)
@@ -166,8 +177,8 @@ static const Property properties[] = {
     { "config.hardware.device", PROPERTIES_DETAILS, .read = read_cards },
     { "config.tools.pendingCustomization", PROPERTIES_DETAILS, KEPT_IN(customization_package) },
     { "guest.toolsRunningStatus", PROPERTIES_DETAILS, KEPT_IN(tools_status) },
-    { "guest.ipAddress", PROPERTIES_DETAILS, KEPT_IN(primary_address), .has_addresses = true },
-    { "guest.net", PROPERTIES_DETAILS, .read = read_nics, .has_addresses = true },
+    { "guest.ipAddress", PROPERTIES_DETAILS, KEPT_IN(primary_address), .report = REPORT_PRIMARY },
+    { "guest.net", PROPERTIES_DETAILS, .read = read_nics, .report = REPORT_NICS },
     { "guest.ipStack", PROPERTIES_DETAILS, .read = read_routes },
     { "guest.customizationInfo", PROPERTIES_SINCE_7_0_2, .read = read_customization },
 };
@@ -202,10 +213,10 @@ static void assign(Machine *machine, const Property *property, const xmlNode *va
     *member = text && *text ? g_strdup(text) : NULL;
 }
 
-/* Returns whether Tools' addresses were among them. */
-static bool apply_changes(Machine *machine, const xmlNode *update)
+/* Returns the set of Reports that were among them. */
+static unsigned apply_changes(Machine *machine, const xmlNode *update)
 {
-    bool has_addresses = false;
+    unsigned reports = 0;
 
     XML_FOR_EACH (change, update, "changeSet") {
         const Property *property = property_named(soap_field(change, "name"));
@@ -213,11 +224,11 @@ static bool apply_changes(Machine *machine, const xmlNode *update)
             continue;
 
         assign(machine, property, xml_child(change, "val"));
-        has_addresses |= property->has_addresses;
-        if (property->has_addresses)
+        reports |= property->report;
+        if (property->report)
             g_clear_error(&machine->refusal);
     }
-    return has_addresses;
+    return reports;
 }
 
 static bool apply_missing(Machine *machine, const xmlNode *missing, GError **error)
@@ -238,22 +249,78 @@ static bool apply_missing(Machine *machine, const xmlNode *missing, GError **err
     return true;
 }
 
+static bool nic_has(const ToolsNic *nic, const Address *address)
+{
+    for (guint i = 0; i < nic->addresses->len; i++) {
+        if (address_equal(&g_array_index(nic->addresses, SeenAddress, i).address, address))
+            return true;
+    }
+    return false;
+}
+
+/* Whether those reports vouch for the addresses that count. One kind can come before the other, and
+ * a property that is cleared says nothing for the one that is left. */
+static bool reports_are_fresh(const Machine *machine, unsigned reports)
+{
+    Address primary;
+
+    if (reports & REPORT_NICS && machine->nics->len > 0)
+        return true;
+    if (!(reports & REPORT_PRIMARY) || !machine->primary_address ||
+        !address_parse(machine->primary_address, &primary))
+        return false;
+
+    for (guint i = 0; i < machine->nics->len; i++) {
+        if (nic_has(&g_array_index(machine->nics, ToolsNic, i), &primary))
+            return true;
+    }
+    return machine->nics->len == 0;
+}
+
+static void set_leftover(Machine *machine, bool leftover)
+{
+    machine->leftover = leftover;
+    machine->leftover_until = 0;
+}
+
+/* A suspended guest goes on where it stopped. */
+static bool tools_is_down(const Machine *machine)
+{
+    return !machine_is_reporting(machine) && machine_state(machine) != VM_STATE_PAUSED;
+}
+
 bool machine_apply(Machine *machine, const xmlNode *update, GError **error)
 {
     const bool was_reporting = machine_is_reporting(machine);
+    const bool may_be_starting = machine->detailed && !was_reporting;
     g_autofree char *boot_time = g_strdup(machine->boot_time);
+    const bool is_fresh = reports_are_fresh(machine, apply_changes(machine, update));
 
-    if (apply_changes(machine, update))
-        machine->leftover = false;
-    else if (was_reporting && machine_state(machine) != VM_STATE_PAUSED)
-        machine->leftover |= !machine_is_reporting(machine) ||
-                             (boot_time && !text_is(machine->boot_time, boot_time));
+    /* A Tools that is starting may report before its status says that it runs. */
+    const bool has_stopped =
+        machine_state(machine) == VM_STATE_OFF || (tools_is_down(machine) && !may_be_starting);
+    const bool has_rebooted = was_reporting && boot_time && !text_is(machine->boot_time, boot_time);
+
+    if (has_stopped || (has_rebooted && !is_fresh))
+        set_leftover(machine, true);
+    else if (is_fresh)
+        set_leftover(machine, false);
 
     XML_FOR_EACH (missing, update, "missingSet") {
         if (!apply_missing(machine, missing, error))
             return false;
     }
     return true;
+}
+
+void machine_age_leftover(Machine *machine, int64_t now)
+{
+    if (!machine->leftover || !machine_is_reporting(machine))
+        machine->leftover_until = 0;
+    else if (!machine->leftover_until)
+        machine->leftover_until = now + tools_period;
+    else if (now >= machine->leftover_until)
+        set_leftover(machine, false);
 }
 
 /* The record */

@@ -49,8 +49,9 @@ typedef struct {
     GArray *nics;   /* of ToolsNic */
     GArray *routes; /* of DefaultRoute */
 
-    bool leftover;   /* the addresses were reported before Tools last stopped */
-    GError *refusal; /* a property was withheld from this user */
+    bool leftover;          /* the addresses were reported before Tools last stopped */
+    int64_t leftover_until; /* when Tools' silence will have confirmed them; 0 if not yet known */
+    GError *refusal;        /* a property was withheld from this user */
 } Machine;
 
 typedef enum {
@@ -68,6 +69,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)
 
 /* Applies an ObjectUpdate. Fails with a FAULT_ERROR if it says that the session has ended. */
 bool machine_apply(Machine *machine, const xmlNode *update, GError **error);
+
+/* To call after each update, and whenever leftover_until may have passed. */
+void machine_age_leftover(Machine *machine, int64_t now);
 
 VmState machine_state(const Machine *machine);
 bool machine_is_template(const Machine *machine);

@@ -1,10 +1,14 @@
 """What govmomi's simulator does not simulate: Tools' ways, customization, pages and versions."""
 
+import sys
+
 import pytest
 
 from sim.vsphere import values
 from sim.vsphere.values import TOOLS_RUNNING, TOOLS_STOPPED, cards, customization, net, string
 from support.outcomes import assert_ready, assert_unready
+from support.paths import BUILD, ROOT
+from support.process import Process
 
 
 def test_many_vms_share_one_session_and_one_poll(server, client):
@@ -74,6 +78,21 @@ def test_addresses_from_before_a_reboot_do_not_count(server, client):
     watching.wait_for_stdout('"ready".*192.0.2.10')
 
 
+@pytest.mark.parametrize("path", ["guest.net", "guest.ipAddress"])
+def test_nor_do_those_that_were_there_before_tools_started(server, client, path):
+    def holding(address):
+        return {path: net([f"{address}/24"]) if path == "guest.net" else string(address)}
+
+    vm = server.add("web")
+    server.set(vm, holding("192.0.2.9"))
+    watching = client.start("watch", "web")
+    watching.wait_for_stdout("agent-silent")
+    server.set(vm, {"guest.toolsRunningStatus": TOOLS_RUNNING})
+    assert "no-address" in watching.wait_for_stdout("192.0.2.9").string
+    server.set(vm, holding("192.0.2.10"))
+    watching.wait_for_stdout('"ready".*192.0.2.10')
+
+
 @pytest.mark.long
 def test_they_count_again_once_tools_has_had_time_to_object(server, client):
     vm = server.add("web", "192.0.2.9/24")
@@ -83,6 +102,42 @@ def test_they_count_again_once_tools_has_had_time_to_object(server, client):
     watching.wait_for_stdout("agent-silent")
     server.set(vm, {"guest.toolsRunningStatus": TOOLS_RUNNING})
     watching.wait_for_stdout('"ready".*192.0.2.9')
+
+
+LOOK_AGAIN_AND_AGAIN = """
+import ctypes, sys, time
+from wait import checked, library
+
+MODE_GET = 1
+client = checked("client_new")
+checked("client_read_environment", client)
+library.guestip_client_set_insecure(ctypes.c_void_p(client), True)
+library.guestip_result_get_reason.restype = ctypes.c_char_p
+request = library.guestip_request_new(MODE_GET)
+checked("request_add_target", request, sys.argv[1].encode())
+while True:
+    result = library.guestip_results_get(checked("client_wait", client, request, None), 0)
+    print(library.guestip_result_get_reason(ctypes.c_void_p(result)) or "ready", flush=True)
+    time.sleep(0.5)
+"""
+
+
+@pytest.mark.long
+@pytest.mark.plain
+def test_that_time_also_passes_between_a_clients_looks(server, client, environment):
+    vm = server.add("web", "192.0.2.9/24")
+    paths = {"PYTHONPATH": str(ROOT / "examples/library"), "LD_LIBRARY_PATH": str(BUILD / "src")}
+    command = [sys.executable, "-Bc", LOOK_AGAIN_AND_AGAIN, f"{client.uri}#web"]
+    looking = Process(command, env=environment | client.env | paths)
+    try:
+        looking.wait_for_stdout("ready")
+        server.set(vm, {"guest.toolsRunningStatus": TOOLS_STOPPED})
+        looking.wait_for_stdout("agent-silent")
+        server.set(vm, {"guest.toolsRunningStatus": TOOLS_RUNNING})
+        looking.wait_for_stdout("no-address")
+        looking.wait_for_stdout("ready")
+    finally:
+        looking.kill()
 
 
 @pytest.mark.parametrize(

@@ -59,8 +59,9 @@ def test_a_vm_that_is_off_counts_only_once_started(vcsim):
 
     waiting = vcsim.client.start("wait", "--await-start", name)
     waiting.wait_for_stderr("not-running")
-    vcsim.report(vm, "192.0.2.10/24")
     vcsim.task("PowerOnVM", vm)
+    waiting.wait_for_stderr("no-address|agent-silent")
+    vcsim.report(vm, "192.0.2.10/24")
     assert_ready(waiting.finish(), "192.0.2.10")
 
 

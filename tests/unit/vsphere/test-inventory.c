@@ -103,6 +103,86 @@ static void test_route(const void *data)
     }
 }
 
+#define TOOLS_UP SET("guest.toolsRunningStatus", "guestToolsRunning")
+#define TOOLS_DOWN SET("guest.toolsRunningStatus", "guestToolsNotRunning")
+#define POWER(state) SET("runtime.powerState", state)
+#define PRIMARY(address) SET("guest.ipAddress", address)
+#define NET(address) SET("guest.net", NIC(MAC_A, IP(address, "24")))
+
+typedef struct {
+    const char *path;
+    Standing expected;
+    const char *updates[4];
+} RestartCase;
+
+static const RestartCase restart_cases[] = {
+    { "/inventory/restart/no-report", STANDING_STALE, { TOOLS_DOWN, TOOLS_UP } },
+    { "/inventory/restart/report", STANDING_CURRENT, { TOOLS_DOWN, TOOLS_UP NET("10.0.0.6") } },
+    { "/inventory/restart/early-report",
+      STANDING_CURRENT,
+      { TOOLS_DOWN, NET("10.0.0.6"), TOOLS_UP } },
+    { "/inventory/restart/changed-on-stopping",
+      STANDING_STALE,
+      { TOOLS_DOWN NET("10.0.0.5"), TOOLS_UP } },
+    { "/inventory/restart/changed-while-off",
+      STANDING_STALE,
+      { POWER("poweredOff"), NET("10.0.0.5"), POWER("poweredOn") } },
+    { "/inventory/restart/primary-cleared",
+      STANDING_STALE,
+      { TOOLS_DOWN, UNSET("guest.ipAddress"), TOOLS_UP } },
+    { "/inventory/restart/nics-cleared",
+      STANDING_STALE,
+      { PRIMARY("10.0.0.5"), TOOLS_DOWN, UNSET("guest.net"), TOOLS_UP } },
+    { "/inventory/restart/primary-confirms",
+      STANDING_CURRENT,
+      { TOOLS_DOWN, TOOLS_UP PRIMARY("10.0.0.5") } },
+    { "/inventory/restart/primary-differs",
+      STANDING_STALE,
+      { TOOLS_DOWN, TOOLS_UP PRIMARY("10.0.0.6") } },
+    { "/inventory/restart/resumed",
+      STANDING_CURRENT,
+      { POWER("suspended"), TOOLS_DOWN, POWER("poweredOn"), TOOLS_UP } },
+    { "/inventory/restart/new-boot-time",
+      STANDING_STALE,
+      { SET("runtime.bootTime", "1"), SET("runtime.bootTime", "2") } },
+};
+
+static Standing first_standing(const Inventory *inventory)
+{
+    g_autoptr(Observation) seen = observe(inventory_get(inventory, "vm-1"), TOPIC_AGENT, NULL);
+    const Interface *interface = seen->interfaces->pdata[0];
+
+    return g_array_index(interface->addresses, SeenAddress, 0).standing;
+}
+
+static void test_restart(const void *data)
+{
+    const RestartCase *row = data;
+    g_autoptr(Inventory) inventory = inventory_new();
+
+    g_assert_true(apply(inventory, "enter", running, NULL));
+    for (size_t i = 0; i < G_N_ELEMENTS(row->updates) && row->updates[i]; i++)
+        g_assert_true(apply(inventory, "modify", row->updates[i], NULL));
+    g_assert_cmpint(first_standing(inventory), ==, row->expected);
+}
+
+static void test_silence_confirms_leftovers(void)
+{
+    g_autoptr(Inventory) inventory = inventory_new();
+
+    g_assert_true(apply(inventory, "enter", running, NULL));
+    Machine *machine = inventory_get(inventory, "vm-1");
+    g_assert_true(apply(inventory, "modify", TOOLS_DOWN, NULL));
+    machine_age_leftover(machine, SECONDS(1));
+    g_assert_true(apply(inventory, "modify", TOOLS_UP, NULL));
+    machine_age_leftover(machine, SECONDS(100));
+
+    machine_age_leftover(machine, SECONDS(129));
+    g_assert_cmpint(first_standing(inventory), ==, STANDING_STALE);
+    machine_age_leftover(machine, SECONDS(130));
+    g_assert_cmpint(first_standing(inventory), ==, STANDING_CURRENT);
+}
+
 static void test_nics_go_by_key(void)
 {
     g_autoptr(Observation) seen = look_after("", TOPIC_MACHINE, NULL);
@@ -140,6 +220,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     ADD_CASES(address_cases, test_addresses);
     ADD_CASES(route_cases, test_route);
+    ADD_CASES(restart_cases, test_restart);
+    g_test_add_func("/inventory/restart/silence-confirms", test_silence_confirms_leftovers);
     g_test_add_func("/inventory/nics-go-by-key", test_nics_go_by_key);
     g_test_add_func("/inventory/withheld-properties", test_withheld_properties);
     g_test_add_func("/inventory/endless-interfaces", test_endless_interfaces);
