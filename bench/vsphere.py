@@ -1,7 +1,12 @@
 """Waiting through govmomi's vSphere simulator, beside `govc vm.ip`."""
 
 import contextlib
+import select
+import socket
+import socketserver
+import threading
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,15 +18,38 @@ from sim.vsphere.vcsim import PASSWORD, USER, Vcsim
 GOVC_EACH = "govc, a process for each VM"
 
 
-def start_guestip(bench: Bench, vcsim: Vcsim, names: list[str]) -> Child:
-    server = ("-c", f"vsphere://127.0.0.1:{vcsim.port}", "--ca-file", vcsim.ca_file)
+@contextlib.contextmanager
+def relay(port: int, answered: list[float]) -> Iterator[int]:
+    """Gives a port that leads to that one, and notes each time that the server sends bytes."""
+
+    class Forward(socketserver.BaseRequestHandler):
+        def handle(self) -> None:
+            with socket.create_connection(("127.0.0.1", port)) as up, contextlib.suppress(OSError):
+                other_end = {up: self.request, self.request: up}
+                for end in other_end:
+                    end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                while data := (end := select.select(list(other_end), [], [])[0][0]).recv(65536):
+                    if end is up:
+                        answered.append(time.monotonic())
+                    other_end[end].sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Forward) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        try:
+            yield server.server_address[1]
+        finally:
+            server.shutdown()
+
+
+def start_guestip(bench: Bench, vcsim: Vcsim, port: int, names: list[str]) -> Child:
+    server = ("-c", f"vsphere://127.0.0.1:{port}", "--ca-file", vcsim.ca_file)
     credentials = {"VSPHERE_USER": USER, "VSPHERE_PASSWORD": PASSWORD}
     return bench.start(bench.guestip, "wait", "-q", *server, *names, env=credentials)
 
 
-def start_govc(bench: Bench, govc: Path, vcsim: Vcsim, names: list[str]) -> Child:
+def start_govc(bench: Bench, govc: Path, vcsim: Vcsim, port: int, names: list[str]) -> Child:
     settings = {
-        "GOVC_URL": f"https://127.0.0.1:{vcsim.port}/sdk",
+        "GOVC_URL": f"https://127.0.0.1:{port}/sdk",
         "GOVC_TLS_CA_CERTS": str(vcsim.ca_file),
         "GOVC_USERNAME": USER,
         "GOVC_PASSWORD": PASSWORD,
@@ -30,8 +58,10 @@ def start_govc(bench: Bench, govc: Path, vcsim: Vcsim, names: list[str]) -> Chil
     return bench.start(govc, "vm.ip", *names, env=settings)
 
 
-def start(bench: Bench, govc: Path | None, vcsim: Vcsim, names: list[str]) -> Child:
-    return start_govc(bench, govc, vcsim, names) if govc else start_guestip(bench, vcsim, names)
+def start(bench: Bench, govc: Path | None, vcsim: Vcsim, port: int, names: list[str]) -> Child:
+    if govc:
+        return start_govc(bench, govc, vcsim, port, names)
+    return start_guestip(bench, vcsim, port, names)
 
 
 def give_address(vcsim: Vcsim, vm: tuple[str, str], address: str) -> None:
@@ -41,18 +71,21 @@ def give_address(vcsim: Vcsim, vm: tuple[str, str], address: str) -> None:
 
 @benchmark("vsphere-lag", "Lag through vSphere")
 def vsphere_lag(bench: Bench) -> None:
-    """From the call that gives one simulated VM an address, 1 to 2 s into the wait, to the line
-    that reports it. Both programs wait on the same simulator, whose own pause between looks for
-    updates is most of the time.
+    """From the simulator's reply that tells of one VM's address, 1 to 2 s into the wait, to the
+    line that reports it. Both programs wait in a long poll, through a relay that notes the time.
+    This leaves out the simulator's own pause between looks for updates, which is the same for
+    both: up to 250 ms in govmomi 0.24, so its scatter would hide any difference.
     """
     govc = bench.peer("govc")
     authority = Authority(bench.folder)
 
     def contestant(program: Path | None) -> Contestant:
         def once() -> Sample:
+            answered: list[float] = []
             with (
                 Vcsim(authority, vms=1) as vcsim,
-                start(bench, program, vcsim, vcsim.names) as child,
+                relay(vcsim.port, answered) as port,
+                start(bench, program, vcsim, port, vcsim.names) as child,
             ):
                 vm = vcsim.vm(vcsim.names[0])
                 time.sleep(bench.random.uniform(1, 2))
@@ -60,7 +93,8 @@ def vsphere_lag(bench: Bench) -> None:
                 give_address(vcsim, vm, "192.0.2.10")
                 line = child.line()
                 assert line.text == "192.0.2.10"
-                return replace(child.finish(), times=[line.time - began])
+                told = next(moment for moment in answered if moment > began)
+                return replace(child.finish(), times=[line.time - told])
 
         return once
 
@@ -75,6 +109,10 @@ def vsphere_many(bench: Bench) -> None:
     its VMs in turn, so that a slow one holds up the rest; to wait for all at once, as guestip does,
     takes a process for each. In that row they run eight at a time, and memory is the sum of their
     peaks: what 200 that are waiting would hold, with shared pages counted in each.
+
+    guestip's second poll sits out one of the simulator's pauses between looks for updates, which
+    govc, with only first polls, never meets. That is 250 ms in govmomi 0.24, and 20 ms in 0.46;
+    `GUESTIP_VCSIM` names another `vcsim` to run.
     """
     govc = bench.peer("govc")
     count = bench.size(200, quick=16)
@@ -85,7 +123,7 @@ def vsphere_many(bench: Bench) -> None:
             give_address(vcsim, vcsim.vm(name), address)
 
         def guestip() -> Sample:
-            with start_guestip(bench, vcsim, vcsim.names) as child:
+            with start_guestip(bench, vcsim, vcsim.port, vcsim.names) as child:
                 assert dict(child.line().text.split("\t") for _ in addresses) == addresses
                 return child.finish()
 
@@ -94,7 +132,7 @@ def vsphere_many(bench: Bench) -> None:
             return child.finish()
 
         def one_govc() -> Sample:
-            with start(bench, govc, vcsim, vcsim.names) as child:
+            with start(bench, govc, vcsim, vcsim.port, vcsim.names) as child:
                 return finish_govc(child, vcsim.names)
 
         def govc_for_each() -> Sample:
@@ -103,7 +141,7 @@ def vsphere_many(bench: Bench) -> None:
             for first in range(0, count, 8):
                 with contextlib.ExitStack() as stack:
                     children = {
-                        name: stack.enter_context(start(bench, govc, vcsim, [name]))
+                        name: stack.enter_context(start(bench, govc, vcsim, vcsim.port, [name]))
                         for name in vcsim.names[first : first + 8]
                     }
                     samples += [finish_govc(child, [name]) for name, child in children.items()]
