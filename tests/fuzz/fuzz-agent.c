@@ -1,6 +1,7 @@
 /* What an agent sends: as a saved reply, judged and explained; and as a socket's byte stream. */
 #include "guestip-autoptr.h"
 #include "hypervisors/qga/framing.h"
+#include "hypervisors/qga/greeting.h"
 #include "judge.h"
 
 enum {
@@ -57,12 +58,27 @@ static GString *frame(const char *stream, size_t size, size_t piece)
     return events;
 }
 
+static void check_greeting(const char *stream, size_t size)
+{
+    Greeting greeting = { 0 };
+
+    greeting_add(&greeting, stream, size / 2);
+    greeting_add(&greeting, stream + size / 2, size - size / 2);
+
+    g_autoptr(GError) fault = greeting_find_fault(&greeting);
+    if (fault)
+        assert_printable(fault->message);
+    else
+        g_assert_false(greeting_is_monitors(&greeting));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(GString) whole = frame((const char *)data, size, size);
     g_autoptr(GString) in_pieces = frame((const char *)data, size, 1 + size % 31);
 
     g_assert_true(g_string_equal(whole, in_pieces));
+    check_greeting((const char *)data, size);
     check_saved((const char *)data, size);
     return 0;
 }

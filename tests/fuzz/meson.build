@@ -22,7 +22,7 @@ xml_library = dependency('libxml-2.0', include_type: 'system', required: false)
 fuzz_targets = [
   ['rules', '', [], []],
   ['targets', '', [], []],
-  ['agent', 'hypervisors/qga', ['framing'], []],
+  ['agent', 'hypervisors/qga', ['framing', 'greeting'], []],
   ['guest-files', '', [], agent],
   ['frames', 'hypervisors/libvirt/wire', ['arp', 'claims', 'dhcp', 'frame', 'ndp'], []],
   ['hcl', 'cli/terraform', ['node', 'syntax', 'version'], []],

@@ -200,6 +200,7 @@ WORDS = {
     "rules": "any all private link !* ::ffff: 0.0.0.0 /128 /32 ms neighbour wire \ufeff",
     "targets": ":// proxmox: vsphere: qga: %40 [::1] :8006",
     "agent": '"name": "prefix": "return": "result": "ip-addresses": null \\u0000 \\u202e \\ud800 '
+    '{"QMP": '
     "veth br-0123456789ab 127.0.0.1 ::ffff: 00:00:00:00:00:00",
     "guest-files": '"condition": "delay": "flags": false null nan 1e999 \\u001b \\ud800',
     "libvirt": "<!DOCTYPE <![CDATA[ ]]> &#x202e; direct user qemu seconds dhcp-range fd00::1",
