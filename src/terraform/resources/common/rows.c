@@ -116,3 +116,13 @@ void results_clear(TfValue *state)
     for (const TfAttribute *row = result_attributes; row->name; row++)
         tf_set(state, row->name, row->type->element ? tf_value_new_list() : NULL);
 }
+
+/* No other source knows the names of a guest's interfaces. */
+bool results_are_from_agent(const TfValue *state)
+{
+    for (size_t i = 0; i < tf_count(state, "interfaces"); i++) {
+        if (tf_get_string(tf_item(state, "interfaces", i), "name"))
+            return true;
+    }
+    return false;
+}

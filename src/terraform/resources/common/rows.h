@@ -54,3 +54,5 @@ bool block_has_rule_lists(const TfValue *block);
 void results_set_unknown(TfValue *state);
 /* For a VM with no address to report: null addresses and empty lists. */
 void results_clear(TfValue *state);
+/* Whether `interfaces` is what the guest agent said. */
+bool results_are_from_agent(const TfValue *state);

@@ -286,16 +286,6 @@ static bool is_from_agent(const GuestipResult *result)
     return g_strcmp0(guestip_result_get_source(result), "agent") == 0;
 }
 
-/* No other source knows the names of a guest's interfaces. */
-static bool was_stored_from_agent(const TfValue *state)
-{
-    for (size_t i = 0; i < tf_count(state, "interfaces"); i++) {
-        if (tf_get_string(tf_item(state, "interfaces", i), "name"))
-            return tf_count(state, "addresses") > 0;
-    }
-    return false;
-}
-
 /* Only the agent's word shows that an address is gone: the other sources see just a part. */
 static bool addresses_are_certainly_gone(const GuestipResult *result)
 {
@@ -319,7 +309,8 @@ VmRefresh vm_wait_refresh(const VmWait *wait, TfValue *state)
     if (!ready && !addresses_are_certainly_gone(wait->result))
         return VM_REFRESH_SILENT;
     /* A guest that has moved to a static address leaves behind a lease that is still valid. */
-    if (ready && !is_from_agent(wait->result) && was_stored_from_agent(state))
+    if (ready && !is_from_agent(wait->result) && results_are_from_agent(state) &&
+        tf_count(state, "addresses") > 0)
         return VM_REFRESH_SILENT;
     vm_wait_store(wait, state);
     return ready ? VM_REFRESH_RENEWED : VM_REFRESH_LOST;

@@ -199,16 +199,6 @@ bool domain_wait(TfCall *call, GError **error)
     return vm_wait_report(wait, call, path_of_wait(call), false);
 }
 
-/* No other source knows the names of a guest's interfaces. */
-static bool has_word_of_agent(const TfValue *results)
-{
-    for (size_t i = 0; i < tf_count(results, "interfaces"); i++) {
-        if (tf_get_string(tf_item(results, "interfaces", i), "name"))
-            return true;
-    }
-    return false;
-}
-
 bool domain_look(TfCall *call, GError **error)
 {
     g_autoptr(VmWait) wait = run(call, GUESTIP_MODE_GET, error);
@@ -220,8 +210,8 @@ bool domain_look(TfCall *call, GError **error)
 
     /* While the agent is silent, an old lease must not overrule what it has said. That goes for
      * NICs that wait for nothing too, so `interfaces` keeps the record that it has spoken. */
-    const bool from_agent = has_word_of_agent(seen);
-    const bool fell_silent = !from_agent && has_word_of_agent(call->state);
+    const bool from_agent = results_are_from_agent(seen);
+    const bool fell_silent = !from_agent && results_are_from_agent(call->state);
     const bool silent =
         vm_wait_has_conditions(wait) && vm_wait_refresh(wait, call->state) == VM_REFRESH_SILENT;
     if (store_addresses(call, vm_wait_get_result(wait), silent || fell_silent) && from_agent)
