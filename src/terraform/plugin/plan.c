@@ -81,12 +81,16 @@ static TfValue *plan_computed(const Planner *planner, const TfAttribute *attribu
     return tf_value_new_unknown();
 }
 
-static bool sets_only_unknowns(const TfValue *block)
+/* A computed member that is as stored does not count: ignore_changes may have put it there. */
+static bool sets_only_unknowns(const TfAttribute *attributes, const TfValue *block,
+                               const TfValue *stored)
 {
-    for (size_t i = 0; i < tf_count(block, NULL); i++) {
-        const TfValue *member = tf_item(block, NULL, i);
+    for (const TfAttribute *row = attributes; row->name; row++) {
+        const TfValue *member = tf_member(block, row->name);
+        const bool may_be_ignored =
+            row->flags & TF_COMPUTED && tf_value_equal(member, tf_member(stored, row->name));
 
-        if (member && !tf_is_unknown(member, NULL))
+        if (member && !tf_is_unknown(member, NULL) && !may_be_ignored)
             return false;
     }
     return !tf_is_known(block, NULL);
@@ -94,10 +98,12 @@ static bool sets_only_unknowns(const TfValue *block)
 
 /* Where blocks are an argument, a dynamic one whose for_each is not known yet arrives as one block
  * that sets only unknowns. Planning that one would promise how many there are going to be. */
-static bool hides_its_count(const TfAttribute *attribute, const TfValue *config)
+static bool hides_its_count(const TfAttribute *attribute, const TfValue *config,
+                            const TfValue *stored)
 {
     for (size_t i = 0; attribute->flags & TF_ALSO_ARGUMENT && i < tf_count(config, NULL); i++) {
-        if (sets_only_unknowns(tf_item(config, NULL, i)))
+        if (sets_only_unknowns(attribute->type->attributes, tf_item(config, NULL, i),
+                               tf_item(stored, NULL, i)))
             return true;
     }
     return false;
@@ -110,7 +116,7 @@ static TfValue *plan_attribute(const Planner *planner, const TfAttribute *attrib
     const bool is_block = tf_type_is_block(attribute->type);
     g_autoptr(TfValue) wanted = NULL;
 
-    if (tf_is_unknown(config, NULL) || hides_its_count(attribute, config))
+    if (tf_is_unknown(config, NULL) || hides_its_count(attribute, config, stored))
         return tf_value_new_unknown();
 
     if (is_block && config)

@@ -378,3 +378,50 @@ def test_a_vm_id_of_minus_one_asks_for_a_free_one(tofu, pve):
     tofu.assert_no_changes()
     (refusal,) = tofu.write(bpg("a", "vm_id = 99")).diagnostics()
     assert "from 100" in refusal["detail"]
+
+
+def test_each_way_of_writing_nic_blocks_keeps_the_mac_through_a_change(project):
+    def dynamic(for_each):
+        content = "content { vlan_id = network_device.value }"
+        return f'dynamic "network_device" {{\nfor_each = {for_each}\n{content}\n}}\n'
+
+    def ignoring(path):
+        return f"lifecycle {{ ignore_changes = [{path}] }}"
+
+    def apply(vlans):
+        plain = block("network_device", vlan_id=vlans[0])
+        late = "terraform_data.vlans.output"
+        bodies = {
+            "plain": plain,
+            "known": dynamic(vlans),
+            "late": dynamic(late),
+            # Terraform puts what is ignored into the one block that stands for them all.
+            "latemac": dynamic(late) + ignoring("network_device[0].mac_address"),
+            "value": f"network_device {{ vlan_id = {late}[0] }}",
+            "frozen": plain + ignoring("network_device"),
+            "empty": dynamic([]),
+        }
+        text = f'resource "terraform_data" "vlans" {{ input = tolist({vlans}) }}'
+        for name, body in bodies.items():
+            text += bpg(name, body)
+            text += f'output "{name}" {{ value = {BPG}.{name}.network_device[0].mac_address }}\n'
+        project.write(text).apply()
+        return project.outputs()
+
+    with Site(project) as site:
+        macs = apply([1])
+        assert apply([2, 3]) == macs == {name: site.pve.vm(name).mac() for name in macs}
+
+        def tags(vm):
+            return [properties(vm.config[f"net{n}"]).get("tag") for n in range(len(vm.nics()))]
+
+        assert {name: tags(site.pve.vm(name)) for name in macs} == {
+            "plain": ["2"],
+            "known": ["2", "3"],
+            "late": ["2", "3"],
+            "latemac": ["2", "3"],
+            "value": ["2"],
+            "frozen": ["1"],
+            "empty": [None],
+        }
+        project.assert_no_changes()
