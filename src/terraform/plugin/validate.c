@@ -11,7 +11,9 @@ static bool check_choice(const TfAttribute *attribute, const char *text, GError 
 {
     g_auto(GStrv) choices = g_strsplit(attribute->one_of, ",", -1);
 
-    if (g_strv_contains((const char *const *)choices, text))
+    /* SDKv2's states, and so the configurations generated from them, leave it to us with "". */
+    if (g_strv_contains((const char *const *)choices, text) ||
+        (!*text && attribute->flags & TF_COMPUTED))
         return true;
 
     g_autofree char *listed = g_strjoinv("\", \"", choices);

@@ -43,8 +43,9 @@ static const TfAttribute attributes[] = {
       .doc = "Where the volumes are." },
     { "path", &tf_string, TF_OPTIONAL, .deprecated = "Use target { path = ... }.",
       .equivalent = equivalent_path, .doc = "The same as `target.path`." },
-    { "source", TF_BLOCK_LIST(source_attributes), TF_OPTIONAL | TF_REPLACES, .max_items = 1,
-      .doc = "The volume group of a `logical` pool." },
+    { "source", TF_BLOCK_LIST(source_attributes), TF_OPTIONAL, .max_items = 1,
+      .doc = "The volume group of a `logical` pool. Another group, or other devices, replace the "
+             "pool; naming no device any more does not." },
     { "capacity", &tf_int, TF_OPTIONAL | TF_COMPUTED, .doc = "Its size in bytes; read-only." },
     { "allocation", &tf_int, TF_OPTIONAL | TF_COMPUTED, .doc = "The bytes in use; read-only." },
     { "available", &tf_int, TF_OPTIONAL | TF_COMPUTED, .doc = "The bytes free; read-only." },
@@ -67,8 +68,8 @@ static bool validate_pool(TfCall *call, GError **error)
 
     for (size_t i = 0; i < G_N_ELEMENTS(measures); i++) {
         if (tf_get_int(config, measures[i]))
-            tf_error(call, measures[i], "Read-only attribute",
-                     "libvirt measures a pool's %s; it cannot be set.", measures[i]);
+            tf_warning(call, measures[i], "The setting has no effect",
+                       "libvirt measures a pool's %s.", measures[i]);
     }
     if (tf_get_nonempty(config, "path") && tf_get_nonempty(config, "target.0.path"))
         tf_error(call, "path", "Conflicting attributes", "Keep target.path, and remove path.");
@@ -78,13 +79,49 @@ static bool validate_pool(TfCall *call, GError **error)
     return !tf_failed(call);
 }
 
+static const char *volume_group(const TfValue *pool)
+{
+    return tf_get_nonempty(pool, "source.0.name") ?: tf_get_string(pool, "name");
+}
+
+/* An import, and the peer, store the group's name and devices whatever the configuration says.
+ * Leaving the devices out has to reach the state, since the group then outlives the pool. */
+static void plan_source(TfCall *call)
+{
+    const bool same_devices = !tf_changed(call, "source.0.device");
+
+    if (!tf_changed(call, "source"))
+        return;
+    if (!tf_is_known(call->state, "source") ||
+        g_strcmp0(volume_group(call->prior), volume_group(call->state)) != 0 ||
+        (!same_devices && tf_count(call->state, "source.0.device") > 0))
+        tf_require_replace(call, "source");
+    else if (same_devices)
+        copy_at(call->state, call->prior, "source");
+}
+
+/* The peer lets a configuration set them, so generated configurations do. */
+static void plan_measures(TfCall *call)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(measures); i++) {
+        if (call->prior)
+            copy_at(call->state, call->prior, measures[i]);
+        else
+            tf_set_unknown(call->state, measures[i]);
+    }
+}
+
 /* Going from one spelling of the path to the other, as after an import, is no new pool. */
 static bool plan_pool(TfCall *call, GError **error)
 {
     const char *path = path_attribute(call->config);
     const TfValue *wanted = tf_get(call->config, path);
 
-    if (call->prior && !tf_is_null(wanted, NULL) &&
+    plan_measures(call);
+    if (!call->prior)
+        return true;
+    plan_source(call);
+    if (!tf_is_null(wanted, NULL) &&
         !equivalent_path(tf_get(call->prior, path_attribute(call->prior)), wanted))
         tf_require_replace(call, path);
     return true;

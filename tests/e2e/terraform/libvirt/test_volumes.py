@@ -46,6 +46,52 @@ def test_pool(project, lab):
     assert not Path("/var/lib/libvirt/second").exists()
 
 
+def test_a_pools_measures_are_libvirts_whatever_is_written(project, tmp_path):
+    """`-generate-config-out` writes them."""
+    text = f"""
+        resource "libvirt_pool" "p" {{
+          name     = "p"
+          type     = "dir"
+          capacity = 1
+          target {{ path = "{tmp_path}/pool" }}
+        }}"""
+    assert "The setting has no effect" in project.deploy(text).stdout
+    assert project.attributes("libvirt_pool.p")["capacity"] > 1
+    assert project.changes() == {}
+
+
+def test_an_imported_logical_pool_is_replaced_only_for_another_source(project, lab):
+    """The pools are never started, so they need no LVM."""
+    device = 'device {{ path = "/nowhere/{}" }}'.format
+    cases = {
+        "bare": ([], "", None),
+        "unnamed": (["--source-dev", "/nowhere/a"], device("a"), None),
+        "disowned": (["--source-dev", "/nowhere/b"], "", "update"),
+        "moved": (["--source-dev", "/nowhere/c"], device("d"), "replace"),
+        "renamed": (["--source-name", "other"], "", "replace"),
+    }
+    text = ""
+    for name, (options, source, _) in cases.items():
+        lab.virsh("pool-define-as", name, "logical", *options)
+        block = f"source {{\n{source}\n}}" if source else ""
+        text += f"""
+            import {{
+              to = libvirt_pool.{name}
+              id = "{lab.virsh("pool-uuid", name).strip()}"
+            }}
+            resource "libvirt_pool" "{name}" {{
+              name = "{name}"
+              type = "logical"
+              {block}
+            }}"""
+
+    changes = project.changes(text)
+
+    for name in cases:
+        lab.virsh("pool-undefine", name)
+    assert changes == {f"libvirt_pool.{name}": case[2] or "import" for name, case in cases.items()}
+
+
 def test_destroying_a_pool_keeps_what_others_put_in_it(project, tmp_path):
     project.deploy(pool(tmp_path / "pool"))
     (tmp_path / "pool/theirs").write_text("precious")
@@ -202,11 +248,9 @@ def test_conflicts_fail_at_validate(project):
           size   = 1
         }
         resource "libvirt_pool" "p" {
-          name     = "p"
-          type     = "dir"
-          capacity = 1
-          target { path = "/p" }
+          name = "p"
+          type = "dir"
         }"""
     )
     errors.expect("libvirt_volume.v", "size", "overlay")
-    errors.expect("libvirt_pool.p", "capacity", "cannot be set")
+    errors.expect("libvirt_pool.p", "type", "no directory")

@@ -74,7 +74,6 @@ def test_what_cannot_work_is_refused_by_validate_at_its_line(tofu):
         + bpg("twice", block("disk", interface="ide3") + block("cdrom", file_id="none"))
         + bpg("rule", block("network_device", wait_for_ipv4=[["fd00::/8"]]))
         + bpg("option", block("disk", interface="scsi0", datastore_id="--target-disk=scsi0"))
-        + bpg("macs", 'mac_addresses = ["BC:24:11:00:00:01"]')
         + bpg("nomacs", "mac_addresses = []")
         + bpg("time", block("agent", timeout="soon"))
         + bpg("watchdog", block("watchdog", enabled=True))
@@ -98,7 +97,6 @@ def test_what_cannot_work_is_refused_by_validate_at_its_line(tofu):
             f'resource "{BPG}" "twice" {{': "ide3 is already declared",
             'wait_for_ipv4 = [["fd00::/8"]]': "fd00::/8",
             'datastore_id = "--target-disk=scsi0"': "name of a storage",
-            'mac_addresses = ["BC:24:11:00:00:01"]': "network_device",
             'timeout = "soon"': "soon",
             f'resource "{BPG}" "watchdog" {{': "does not implement watchdog",
             'size = "big"': "big",

@@ -256,6 +256,24 @@ def test_an_imported_vm_needs_no_change(tofu, pve):
     assert "is not NODE/VMID" in flowed(tofu.run("import", f"{BPG}.c", "7", status=1))
 
 
+def test_a_generated_configuration_is_accepted(tofu, pve):
+    tofu.write(bpg("a", cloud_init(block("user_account", username="me")))).apply()
+    (tofu.folder / "terraform.tfstate").unlink()
+    vmid = pve.vm("a").vmid
+    tofu.write(f'provider "proxmox" {{}}\nimport {{\nto = {BPG}.a\nid = "pve1/{vmid}"\n}}\n')
+
+    said = flowed(tofu.run("plan", "-generate-config-out=generated.tf"))
+
+    assert "1 to import, 0 to add, 0 to change, 0 to destroy" in said
+    assert "Set mac_address in a network_device" in said
+    (tofu.folder / "generated.tf").unlink()
+    unset = 'mac_addresses = ["02:00:00:00:00:01"]\n' + cloud_init("", type="", file_format="")
+    seen = f'resource "terraform_data" "seen" {{ input = {BPG}.b.mac_addresses }}'
+    tofu.write(bpg("b", unset) + seen).apply()
+    assert pve.vm("b").mac() in tofu.attributes("terraform_data.seen")["output"]["value"]
+    tofu.assert_no_changes()
+
+
 @pytest.mark.parametrize(
     ("project", "version"), [("tofu", "7.4"), ("terraform", "8.4")], indirect=["project"]
 )

@@ -348,8 +348,8 @@ const TfAttribute bpg_vm_attributes[] = {
           "The IPv4 addresses of each of those, unfiltered, from the reply that ended the wait." },
     { "ipv6_addresses", &tf_string_lists, TF_COMPUTED, .doc = "The same for IPv6." },
     { "mac_addresses", &tf_string_list, CHOSEN,
-      .doc = "The MAC of each of those; where the agent is not heard, of each NIC. It cannot "
-             "be set, except to `[]`." },
+      .doc = "The MAC of each of those; where the agent is not heard, of each NIC. Setting it "
+             "has no effect, and gives a warning." },
     RESULT_ROWS,
 
     NOT_BUILT_ROW("amd_sev", TF_BLOCK_LIST(amd_sev_attributes)),

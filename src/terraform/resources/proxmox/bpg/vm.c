@@ -9,8 +9,8 @@
 static bool validate_vm(TfCall *call, GError **error)
 {
     if (tf_count(call->config, "mac_addresses") > 0) {
-        tf_error(call, "mac_addresses", "mac_addresses cannot be set",
-                 "It tells what the guest reports. Set mac_address in a network_device.");
+        tf_warning(call, "mac_addresses", "The setting has no effect",
+                   "It tells what the guest reports. Set mac_address in a network_device.");
     }
     for (size_t i = 0; i < tf_count(call->config, "disk"); i++) {
         const TfValue *disk = tf_item(call->config, "disk", i);
@@ -97,9 +97,12 @@ static bool plan_update(TfCall *call)
 
 static bool plan_vm(TfCall *call, GError **error)
 {
-    if (!call->prior && tf_get_int(call->state, "vm_id") < 0)
+    if (call->prior)
+        return plan_update(call) && vm_plan(call, error);
+    if (tf_get_int(call->state, "vm_id") < 0)
         tf_set_unknown(call->state, "vm_id");
-    return (!call->prior || plan_update(call)) && vm_plan(call, error);
+    bpg_addresses_set_unknown(call->state);
+    return vm_plan(call, error);
 }
 
 static bool create_vm(TfCall *call, GError **error)
