@@ -375,6 +375,9 @@ char *explain(const Criteria *criteria, const Verdict *verdict, const Circumstan
     }
     for (guint i = 0; i < verdict->causes->len; i++)
         append_sentences(out, verdict->causes->pdata[i]);
+    if (circumstances->could_await_start && verdict->reason == REASON_NOT_RUNNING &&
+        verdict->state == VM_STATE_OFF)
+        append_sentences(out, "To wait until something starts it, use --await-start.");
     if (verdict->unmet_condition >= 0)
         append_advice(out, verdict, criteria_condition(criteria, verdict->unmet_condition),
                       circumstances->answered_ms);

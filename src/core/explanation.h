@@ -6,10 +6,11 @@
 /* What the engine knows and the verdict does not. */
 typedef struct {
     const char *vm;
-    Reason reason;       /* the verdict's, or one that holds back a verdict that has matches */
-    const char *cause;   /* sentences on a reason that is not the verdict's; else NULL */
-    uint64_t waited_ms;  /* if the wait was cut short; else 0 */
-    int64_t answered_ms; /* into the wait, since when the agent has answered; else negative */
+    Reason reason;          /* the verdict's, or one that holds back a verdict that has matches */
+    const char *cause;      /* sentences on a reason that is not the verdict's; else NULL */
+    uint64_t waited_ms;     /* if the wait was cut short; else 0 */
+    int64_t answered_ms;    /* into the wait, since when the agent has answered; else negative */
+    bool could_await_start; /* --await-start applies to this wait, and was not given */
 } Circumstances;
 
 /* Printable lines, with no line break after the last. */

@@ -134,6 +134,12 @@ GError *find_lasting_obstacle(const Criteria *criteria, const Evidence *evidence
     return error;
 }
 
+/* The back end knows better: a template, say, cannot be started. */
+static const char *how_to_start(const Observation *machine)
+{
+    return machine->notes->len > 0 ? machine->notes->pdata[0] : "Start the VM.";
+}
+
 static GError *find_halt(const Evidence *evidence)
 {
     const Look *machine = &evidence->looks[TOPIC_MACHINE];
@@ -146,8 +152,7 @@ static GError *find_halt(const Evidence *evidence)
         return g_error_new(REASON_ERROR, REASON_UNREACHABLE,
                            "The hypervisor has not said yet what state the VM is in.");
     if (machine->seen->state == VM_STATE_OFF)
-        return g_error_new(REASON_ERROR, REASON_NOT_RUNNING,
-                           "Start the VM; --await-start waits until something does.");
+        return g_error_new_literal(REASON_ERROR, REASON_NOT_RUNNING, how_to_start(machine->seen));
     return g_error_new(REASON_ERROR, REASON_NOT_RUNNING, "The VM must be resumed to go on.");
 }
 

@@ -104,7 +104,8 @@ typedef struct {
 
     /* Gives a Found: the VMs with that id, else that UUID, else that name, else those whose names
      * match the pattern, templates left out. None, or several of one name, is no error here. A
-     * REASON_UNREACHABLE ends a wait that has had no answer yet; as a PASSING_ERROR it does not. */
+     * REASON_UNREACHABLE ends a wait that has had no answer yet; as a PASSING_ERROR it does not.
+     * A socket on which nothing listens is REASON_NOT_RUNNING. */
     void (*find)(Connection *connection, const char *text, GTask *task);
 
     /* Starts to follow a VM, so that no change falls before the first look. There is one Vm at a

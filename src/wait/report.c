@@ -122,6 +122,7 @@ static GuestipResult *make_result(const Report *report, GuestipStatus status, Ve
                                   Circumstances circumstances)
 {
     circumstances.vm = report->name;
+    circumstances.could_await_start = request_could_await_start(report->reporter->request);
     GuestipResult *result =
         result_new(status, report->reporter->request->criteria, verdict, &circumstances);
 

@@ -34,6 +34,12 @@ static inline bool request_awaits_start(const GuestipRequest *request)
     return request->await_start || request->mode == GUESTIP_MODE_WATCH;
 }
 
+/* Whether it makes sense to advise --await-start. */
+static inline bool request_could_await_start(const GuestipRequest *request)
+{
+    return request->mode == GUESTIP_MODE_WAIT && !request->await_start;
+}
+
 /* The port that the main address must have open; 0 for none. */
 static inline uint16_t request_port(const GuestipRequest *request)
 {

@@ -174,7 +174,7 @@ static void report_lack_of_vms(Run *run, GuestipStatus status)
     g_autoptr(GError) error = g_error_new(
         REASON_ERROR, REASON_NO_SUCH_VM, "The targets come to %zu of the %zu VMs asked for.%s",
         run->most_members, run->request->count,
-        request_awaits_start(run->request) ? "" : " To wait for more, use --await-start.");
+        request_could_await_start(run->request) ? " To wait for more, use --await-start." : "");
 
     Report *report =
         report_new(&run->reporter, targets->len, targets->len == 1 && name ? name : "--count");

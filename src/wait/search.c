@@ -126,11 +126,22 @@ static GError *nothing_found(const Search *search, const Found *found, bool some
     const char *what = found->by_pattern ? "matches that pattern" : "has that name or id";
     const char *next_step = "'guestip list' shows the VMs there";
 
-    if (!request_awaits_start(search->request) && !request_is_one_look(search->request))
+    if (request_could_await_start(search->request))
         next_step = "'guestip list' shows the VMs there, and --await-start waits for a new one";
     return g_error_new(REASON_ERROR, REASON_NO_SUCH_VM, "No %sVM%s %s. %s%s%s.",
                        some_are_off ? "running " : "", place, what, found->note ? found->note : "",
                        found->note ? " " : "", next_step);
+}
+
+/* Takes over the error. With no hypervisor to ask, a VM that is off looks like a wrong path. */
+static GError *socket_not_found(const Search *search, GError *absence)
+{
+    GError *error = g_error_new(
+        REASON_ERROR, REASON_UNREACHABLE, "%s%s", absence->message,
+        request_could_await_start(search->request) ? " To wait for one, use --await-start." : "");
+
+    g_error_free(absence);
+    return error;
 }
 
 static GError *too_many_found(const Found *found)
@@ -184,6 +195,8 @@ static void on_found(GObject *source, GAsyncResult *task, void *data)
     GError *error = NULL;
     g_autoptr(Found) found = g_task_propagate_pointer(G_TASK(task), &error);
     search->pending = NULL;
+    if (error_is(error, REASON_NOT_RUNNING) && uri_is_socket(search->uri))
+        error = socket_not_found(search, error);
     search->reached |= !error_is(error, REASON_UNREACHABLE);
     if (found && search->report)
         search->report->from_pattern = found->by_pattern;

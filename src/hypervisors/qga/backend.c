@@ -77,8 +77,6 @@ static void find(Connection *connection, const char *text, GTask *task)
 {
     GError *error = NULL;
     if (!channel_connect(connection->channel, &error)) {
-        if (error_is(error, REASON_NOT_RUNNING))
-            error->code = REASON_UNREACHABLE;
         task_give_error(task, error);
         return;
     }

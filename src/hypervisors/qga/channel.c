@@ -224,8 +224,7 @@ static void set_connect_error(const Channel *channel, int problem, GError **erro
 {
     if (problem == ENOENT || problem == ECONNREFUSED)
         g_set_error(error, REASON_ERROR, REASON_NOT_RUNNING,
-                    "Nothing listens on %s: %s. Start the VM with a guest agent socket there; "
-                    "--await-start waits for one.",
+                    "Nothing listens on %s: %s. Start the VM with a guest agent socket there.",
                     channel->path, g_strerror(problem));
     else if (problem == EACCES || problem == EPERM)
         g_set_error(error, REASON_ERROR, REASON_DENIED,

@@ -94,6 +94,24 @@ def test_await_start(guestip, guest, sockets):
     assert waiting.finish().stdout == "10.0.0.2\n"
 
 
+@pytest.mark.parametrize("arguments", ["off", "missing", "--count=2 web", "qga://SOCKETS/absent"])
+def test_await_start_is_advised_only_where_it_can_be_added(guestip, pve, sockets, arguments):
+    pve.add_vm(100, "web")
+    pve.add_vm(101, "off", running=False)
+    words = [*pve.trust, *arguments.replace("SOCKETS", str(sockets)).split()]
+    assert "--await-start" in guestip("wait", *words).stderr
+
+    refusing = guestip("get", *words)
+    assert refusing.returncode == 1 and "--await-start" not in refusing.stderr
+    assert "--await-start" not in guestip("wait", "--await-start", "-t200ms", *words).stderr
+
+
+def test_nobody_is_told_to_start_a_template(guestip, pve):
+    pve.add_template(900, "base")
+    said = guestip("get", *pve.trust, "base").stderr
+    assert "template" in said and "Start" not in said
+
+
 def test_count(guestip, guest):
     uri = guest("10.0.0.2").uri()
     assert_ready(guestip("wait", "--format=json", "--count=1", uri), "10.0.0.2")

@@ -158,7 +158,8 @@ static void test_whole_explanation(void)
     criteria_add_rule(criteria, FAMILY_IPV4, "!link", NULL);
 
     g_autoptr(Verdict) verdict = judge(&row, criteria);
-    const Circumstances circumstances = { "web", verdict->reason, NULL, 300000, 41000 };
+    const Circumstances circumstances = { "web", verdict->reason, .waited_ms = 300000,
+                                          .answered_ms = 41000 };
     g_autofree char *message = explain(criteria, verdict, &circumstances);
     g_assert_cmpstr(message, ==,
                     "web: no IPv4 address after 5m (rules-unmet)\n"
