@@ -98,6 +98,10 @@ typedef struct {
 
     bool unnamed_interfaces; /* the guest's interface names are never known */
 
+    /* Optional: text that is the same for the spellings of a URI that lead to one place, so that
+     * they share a Connection, its VMs and its pacing. NULL if open() will refuse the URI. */
+    char *(*locate)(const char *uri, const Settings *settings);
+
     /* Checks the URI and the settings, and makes no contact. A Connection lasts as long as the
      * client: it connects when first used, and again whenever it has been cut off. */
     Connection *(*open)(const Endpoint *endpoint, GError **error);

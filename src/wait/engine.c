@@ -28,7 +28,7 @@ static void on_inventory_changed(void *data)
         timer_hasten(link->data, MILLISECONDS(INVENTORY_PAUSE_MS));
 }
 
-static Host *host_open(Engine *engine, const char *uri, Settings *settings, GError **error)
+static const Backend *backend_for(const Engine *engine, const char *uri, GError **error)
 {
     if (uri_is_web_address(uri)) {
         g_set_error(error, REASON_ERROR, REASON_UNREACHABLE,
@@ -36,11 +36,22 @@ static Host *host_open(Engine *engine, const char *uri, Settings *settings, GErr
                     "proxmox:// or vsphere:// instead.");
         return NULL;
     }
+    return engine->load_backend(uri_backend_name(uri), error);
+}
 
-    const Backend *backend = engine->load_backend(uri_backend_name(uri), error);
-    if (!backend)
-        return NULL;
+/* The host keeps its settings alive, so their address cannot come to mean others. */
+static char *host_key(const Backend *backend, const char *uri, const Settings *settings)
+{
+    g_autofree char *place = backend->locate ? backend->locate(uri, settings) : NULL;
 
+    if (place)
+        return g_strdup_printf("%p %p at %s", (void *)settings, (void *)backend, place);
+    return g_strdup_printf("%p %p as %s", (void *)settings, (void *)backend, uri ? uri : "");
+}
+
+static Host *host_open(Engine *engine, const Backend *backend, const char *uri, Settings *settings,
+                       GError **error)
+{
     Host *host = g_new0(Host, 1);
     host->engine = engine;
     host->backend = backend;
@@ -67,13 +78,16 @@ Host *engine_host(Engine *engine, const char *uri, Settings *settings, GError **
     if (!uri)
         uri = settings->values[GUESTIP_SETTING_URI];
 
-    /* The host keeps its settings alive, so their address cannot come to mean others. */
-    g_autofree char *key = g_strdup_printf("%p %s", (void *)settings, uri ? uri : "");
+    const Backend *backend = backend_for(engine, uri, error);
+    if (!backend)
+        return NULL;
+
+    g_autofree char *key = host_key(backend, uri, settings);
     Host *host = g_hash_table_lookup(engine->hosts, key);
     if (host)
         return host;
 
-    host = host_open(engine, uri, settings, error);
+    host = host_open(engine, backend, uri, settings, error);
     if (host)
         g_hash_table_insert(engine->hosts, g_steal_pointer(&key), host);
     return host;

@@ -28,7 +28,7 @@ static char *read_endpoint_setting(const char *endpoint, GError **error)
     return http_base_url(endpoint, HTTPS_PORT, error);
 }
 
-static char *read_url(const char *uri, const Settings *settings, GError **error)
+char *account_api_url(const char *uri, const Settings *settings, GError **error)
 {
     const char *rest = strchr(uri, ':');
     const bool bare = rest && rest[1 + strspn(rest + 1, "/")] == '\0';
@@ -124,7 +124,7 @@ Account *account_new(const char *uri, const Settings *settings, GError **error)
     account->headers = g_ptr_array_new_with_free_func(g_free);
     account->secrets = g_ptr_array_new_with_free_func(g_free);
 
-    account->url = read_url(uri, settings, error);
+    account->url = account_api_url(uri, settings, error);
     if (!account->url ||
         !read_proxy_headers(account, settings->values[GUESTIP_SETTING_PROXMOX_HEADERS], error) ||
         !read_credentials(account, settings, error))

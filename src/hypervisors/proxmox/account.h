@@ -11,6 +11,9 @@ typedef struct {
     GPtrArray *secrets; /* what must never be quoted, should a server echo it */
 } Account;
 
+/* What an Account's url would be. Fails with REASON_UNREACHABLE. */
+char *account_api_url(const char *uri, const Settings *settings, GError **error);
+
 /* Fails with REASON_UNREACHABLE for a bad URI, and REASON_DENIED for bad credentials or headers. */
 Account *account_new(const char *uri, const Settings *settings, GError **error);
 void account_free(Account *account);

@@ -1,10 +1,16 @@
 /* The back end for Proxmox VE: its table of entries. */
 #include "hypervisors/backend.h"
 
+#include "hypervisors/proxmox/account.h"
 #include "hypervisors/proxmox/container.h"
 #include "hypervisors/proxmox/hint.h"
 #include "hypervisors/proxmox/inventory.h"
 #include "hypervisors/proxmox/machine.h"
+
+static char *locate(const char *uri, const Settings *settings)
+{
+    return account_api_url(uri, settings, NULL);
+}
 
 static Connection *open_connection(const Endpoint *endpoint, GError **error)
 {
@@ -108,6 +114,7 @@ const Backend guestip_backend = {
     /* A name that is not found costs a request, and a worker, on every node. */
     .search_pause = 1000,
     .max_agent_calls = PROXMOX_WORKERS_USED,
+    .locate = locate,
     .open = open_connection,
     .find = find,
     .attach = vm_attach,

@@ -58,6 +58,16 @@ static char *socket_path(const char *uri, GError **error)
     return g_strdup(path);
 }
 
+/* A link may come to lead elsewhere, so none is followed, and so ".." cannot be resolved. */
+static char *locate(const char *uri, const Settings *settings)
+{
+    g_autofree char *path = socket_path(uri, NULL);
+
+    if (!path || strstr(path, "/.."))
+        return g_steal_pointer(&path);
+    return g_canonicalize_filename(path + strspn(path, "/"), "/");
+}
+
 static Connection *open_connection(const Endpoint *endpoint, GError **error)
 {
     char *path = socket_path(endpoint->uri, error);
@@ -157,6 +167,7 @@ const Backend guestip_backend = {
         [TOPIC_ROUTES] = { 50, 1000 },
         [TOPIC_CLOUD_INIT] = { 200, 1000 },
     },
+    .locate = locate,
     .open = open_connection,
     .find = find,
     .attach = attach,

@@ -327,6 +327,11 @@ static void on_rested(void *data)
 
 /* The connection */
 
+static char *locate(const char *uri, const Settings *settings)
+{
+    return session_url(uri, NULL);
+}
+
 static Connection *open_connection(const Endpoint *endpoint, GError **error)
 {
     Session *session = session_new(endpoint, error);
@@ -367,6 +372,7 @@ const Backend guestip_backend = {
         [TOPIC_ROUTES] = { LOOK_PAUSE_MS, LOOK_PAUSE_MS },
     },
     .unnamed_interfaces = true,
+    .locate = locate,
     .open = open_connection,
     .find = find,
     .attach = attach,

@@ -321,6 +321,12 @@ static bool check_credentials(const char *user, const char *password, GError **e
     return !problem;
 }
 
+char *session_url(const char *uri, GError **error)
+{
+    g_autofree char *base = http_base_url(uri, HTTPS_PORT, error);
+    return base ? g_strconcat(base, g_str_has_suffix(base, "/sdk") ? "" : "/sdk", NULL) : NULL;
+}
+
 Session *session_new(const Endpoint *endpoint, GError **error)
 {
     char *const *values = endpoint->settings->values;
@@ -332,8 +338,8 @@ Session *session_new(const Endpoint *endpoint, GError **error)
         .insecure = endpoint->settings->insecure,
     };
 
-    g_autofree char *base = http_base_url(endpoint->uri, HTTPS_PORT, error);
-    if (!base || !check_credentials(user, password, error))
+    g_autofree char *url = session_url(endpoint->uri, error);
+    if (!url || !check_credentials(user, password, error))
         return NULL;
 
     HttpClient *http = http_client_new(endpoint->loop, &trust, error);
@@ -343,7 +349,7 @@ Session *session_new(const Endpoint *endpoint, GError **error)
 
     Session *session = g_new0(Session, 1);
     session->http = http;
-    session->url = g_strconcat(base, g_str_has_suffix(base, "/sdk") ? "" : "/sdk", NULL);
+    session->url = g_steal_pointer(&url);
     session->user = g_strdup(user);
     session->password = g_strdup(password);
     timer_init(&session->deadline, endpoint->loop, finish_closing, session);

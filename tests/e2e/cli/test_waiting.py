@@ -118,6 +118,19 @@ def test_count(guestip, guest):
     assert_unready(guestip("wait", "--format=json", "--count=2", uri, uri), "failed", "no-such-vm")
 
 
+def test_spellings_of_one_socket_are_one_vm(guestip, guest, sockets):
+    uri = guest("10.0.0.2", file="a").uri("web")
+    others = [f"QGA://{sockets}/a", f"qga:///{sockets}//./a", f"qga://{sockets}/%61"]
+    assert guestip("wait", uri, *others).stdout == "web\t10.0.0.2\n"
+
+
+def test_spellings_of_one_server_are_one_server(guestip, pve):
+    pve.add_vm(100, "web")
+    guestip.environment["PM_API_URL"] = f"https://127.0.0.1:{pve.port}/api2/json"
+    others = [f"{uri}#100" for uri in (f"{pve.uri}/", pve.uri.upper(), "proxmox://")]
+    assert guestip("wait", *pve.trust, "web", *others).stdout == "web\t10.1.0.100\n"
+
+
 def test_routable(guestip, guest):
     web = guest("10.0.0.2")
     assert guestip("get", "--routable", web.uri()).returncode == 3

@@ -66,6 +66,11 @@ def test_a_pending_customization_is_waited_out(server, client, version, pending,
     assert_ready(waiting.finish(), "192.0.2.10")
 
 
+def test_spellings_of_one_server_are_one_server(server, client):
+    server.add("web", "192.0.2.10/24")
+    assert_ready(client.run("get", "web", f"{client.uri}/sdk/#web"), "192.0.2.10")
+
+
 def test_addresses_from_before_a_reboot_do_not_count(server, client):
     vm = server.add("web", "192.0.2.9/24")
     watching = client.start("watch", "web")
