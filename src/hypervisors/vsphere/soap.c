@@ -16,6 +16,8 @@ enum {
     MAX_ATTRIBUTES = 128,
     /* A little more, and libxml2 gives up with words of its own. */
     MAX_TEXT_MIB = 8,
+    /* The same. Disks' parents count toward this, though not toward MAX_REPLY_DEPTH. */
+    MAX_DEPTH_WITH_PARENTS = 250,
     QUOTED_CHARACTERS = 300,
 };
 
@@ -176,7 +178,8 @@ typedef struct {
     const char *rest;
     size_t rest_size;
     int depth;
-    bool is_too_deep;
+    int parents; /* of those levels */
+    GError *too_deep;
     bool has_document_type;
 } Reading;
 
@@ -246,14 +249,29 @@ static void stop_at_document_type(void *parser, const xmlChar *name, const xmlCh
     xmlStopParser(parser);
 }
 
+/* A VM's NICs come only together with its disks, each of which nests a parent for each snapshot. */
+static bool is_disk_parent(const xmlChar *name)
+{
+    return xmlStrEqual(name, BAD_CAST "parent");
+}
+
+static bool check_depth(const Reading *reading, GError **error)
+{
+    if (reading->depth - reading->parents > MAX_REPLY_DEPTH)
+        return refuse_limit(error, MAX_REPLY_DEPTH, "levels of nesting");
+    return reading->depth <= MAX_DEPTH_WITH_PARENTS ||
+           refuse_limit(error, MAX_DEPTH_WITH_PARENTS, "levels, with a disk's snapshots");
+}
+
 static void start_element(void *parser, const xmlChar *name, const xmlChar *prefix,
                           const xmlChar *uri, int n_namespaces, const xmlChar **namespaces,
                           int n_attributes, int n_defaulted, const xmlChar **attributes)
 {
     Reading *reading = reading_of(parser);
 
-    if (++reading->depth > MAX_REPLY_DEPTH) {
-        reading->is_too_deep = true;
+    reading->depth++;
+    reading->parents += is_disk_parent(name);
+    if (!reading->too_deep && !check_depth(reading, &reading->too_deep)) {
         xmlStopParser(parser);
         return;
     }
@@ -265,6 +283,7 @@ static void end_element(void *parser, const xmlChar *name, const xmlChar *prefix
                         const xmlChar *uri)
 {
     reading_of(parser)->depth--;
+    reading_of(parser)->parents -= is_disk_parent(name);
     xmlSAX2EndElementNs(parser, name, prefix, uri);
 }
 
@@ -301,11 +320,11 @@ static xmlDoc *read_document(const char *bytes, size_t size, GError **error)
 
     g_autoptr(xmlDoc) document =
         xmlCtxtReadIO(parser, give_bytes, NULL, &reading, NULL, "UTF-8", options);
-    if (reading.has_document_type)
+    if (reading.too_deep)
+        g_propagate_error(error, reading.too_deep);
+    else if (reading.has_document_type)
         g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
                     "vSphere's reply has a DOCTYPE, which SOAP forbids.");
-    else if (reading.is_too_deep)
-        refuse_limit(error, MAX_REPLY_DEPTH, "levels of nesting");
     else if (!document)
         set_syntax_error(parser, error);
     else

@@ -29,8 +29,8 @@ def padded(filler):
     return answer(POLL, "<version>0</version><truncated>true</truncated>" + filler)
 
 
-def nested(levels):
-    return "<a>" * (levels - 4) + "</a>" * (levels - 4)
+def nested(levels, name="a"):
+    return f"<{name}>" * (levels - 4) + f"</{name}>" * (levels - 4)
 
 
 def of_size(size):
@@ -47,6 +47,7 @@ FILLERS = {
     "16 MiB": lambda more: of_size(16 * MIB + more),
     "8 MiB": lambda more: f"<a>{'x' * (8 * MIB + more)}</a>",
     "64 levels": lambda more: nested(64 + more),
+    "250 levels": lambda more: nested(250 + more, "parent"),
     "1000000 elements": lambda more: of_nodes(1_000_000 + more),
     "128 attributes": lambda more: "<a" + "".join(f' a{n}=""' for n in range(128 + more)) + "/>",
 }
@@ -71,6 +72,14 @@ def test_a_text_that_only_the_parser_finds_too_long(server, client):
 def test_nesting_past_the_parsers_own_limit(server, client):
     server.replies[POLL].append(padded(nested(900_000)))
     assert_refused(client.run("get", "web"), "64 levels")
+
+
+def test_a_long_chain_of_snapshots(server, client):
+    chain = f"<parent>{values.fields(fileName='[store] web.vmdk')}" * 235 + "</parent>" * 235
+    disk = f"<VirtualDevice>{values.fields(key=2001)}<backing>{chain}</backing></VirtualDevice>"
+    kind, devices = values.cards(True)
+    server.set(server.add("web", *USABLE), {"config.hardware.device": (kind, disk + devices)})
+    assert_ready(client.run("get", "web"), ADDRESS)
 
 
 def interfaces(count):
