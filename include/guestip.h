@@ -288,8 +288,9 @@ GUESTIP_API bool guestip_client_set(GuestipClient *client, GuestipSetting settin
 /** Accepts any TLS certificate, so that whoever is on the path can read the credentials. */
 GUESTIP_API void guestip_client_set_insecure(GuestipClient *client, bool insecure);
 
-/** Takes GUESTIP_URI, and the Proxmox and vSphere variables that guestip(1) lists, for settings
- *  that are unset. The library reads no credential from the environment unless you call this. */
+/** Takes GUESTIP_URI, SSL_CERT_FILE, and the Proxmox and vSphere variables that guestip(1) lists,
+ *  for settings that are unset. The library reads no credential from the environment unless you
+ *  call this. */
 GUESTIP_API bool guestip_client_read_environment(GuestipClient *client, GuestipError **error);
 
 typedef enum GUESTIP_ENUM_BASE {

@@ -12,6 +12,7 @@
 
 struct CaFile {
     char *path;
+    char *title;
     int fd;
     Watch watch;
     GByteArray *content; /* NULL once all is read */
@@ -35,18 +36,17 @@ static int read_within_limit(int fd, GByteArray *content)
 static GError *take_content(CaFile *file, int errno_value)
 {
     if (errno_value)
-        return g_error_new(REASON_ERROR, REASON_UNTRUSTED, "Cannot read the CA file \"%s\": %s.",
-                           file->path, g_strerror(errno_value));
+        return g_error_new(REASON_ERROR, REASON_UNTRUSTED, "Cannot read the CA file %s: %s.",
+                           file->title, g_strerror(errno_value));
     if (file->content->len > MAX_REPLY_BYTES)
         return g_error_new(REASON_ERROR, REASON_UNTRUSTED,
-                           "The CA file \"%s\" is larger than the limit of %d MiB.", file->path,
+                           "The CA file %s is larger than the limit of %d MiB.", file->title,
                            MAX_REPLY_MIB);
 
     const char *problem = pem_collect_certificates(file->roots, file->content);
     if (!problem)
         return NULL;
-    return g_error_new(REASON_ERROR, REASON_UNTRUSTED, "The CA file \"%s\" %s.", file->path,
-                       problem);
+    return g_error_new(REASON_ERROR, REASON_UNTRUSTED, "The CA file %s %s.", file->title, problem);
 }
 
 static void stop_reading(CaFile *file)
@@ -83,10 +83,18 @@ static void on_readable(GIOCondition condition, void *data)
         file->ended(file->data);
 }
 
+/* Other programs set this variable, so the user may never have heard of the file. */
+bool ca_file_is_from_environment(const CaFile *file)
+{
+    return g_strcmp0(file->path, g_getenv("SSL_CERT_FILE")) == 0;
+}
+
 CaFile *ca_file_open(Loop *loop, const char *path, LoopFunc ended, void *data)
 {
     CaFile *file = g_new0(CaFile, 1);
     file->path = g_strdup(path);
+    file->title = g_strdup_printf("\"%s\"%s", path,
+                                  ca_file_is_from_environment(file) ? " (from SSL_CERT_FILE)" : "");
     file->content = g_byte_array_new();
     file->roots = g_string_new(NULL);
     file->ended = ended;
@@ -110,12 +118,18 @@ void ca_file_free(CaFile *file)
     g_string_free(file->roots, true);
     g_clear_error(&file->error);
     g_free(file->path);
+    g_free(file->title);
     g_free(file);
 }
 
 const char *ca_file_path(const CaFile *file)
 {
     return file->path;
+}
+
+const char *ca_file_title(const CaFile *file)
+{
+    return file->title;
 }
 
 bool ca_file_is_pending(const CaFile *file)
@@ -127,8 +141,8 @@ const GString *ca_file_roots(const CaFile *file, GError **error)
 {
     if (ca_file_is_pending(file))
         g_set_error(error, PASSING_ERROR, REASON_UNREACHABLE,
-                    "The CA file \"%s\" has not ended. Check the program that writes to it.",
-                    file->path);
+                    "The CA file %s has not ended. Check the program that writes to it.",
+                    file->title);
     else if (file->error)
         g_propagate_error(error, g_error_copy(file->error));
     else

@@ -11,6 +11,11 @@ CaFile *ca_file_open(Loop *loop, const char *path, LoopFunc ended, void *data);
 void ca_file_free(CaFile *file);
 
 const char *ca_file_path(const CaFile *file);
+bool ca_file_is_from_environment(const CaFile *file);
+
+/* For messages: the quoted path, and where it came from. */
+const char *ca_file_title(const CaFile *file);
+
 bool ca_file_is_pending(const CaFile *file);
 
 /* Its certificates, as clean PEM. Fails with REASON_UNTRUSTED if it is unusable, and with a

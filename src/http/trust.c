@@ -146,7 +146,7 @@ GError *trust_refusal(const Trust *trust, const char *server, const char *cause,
     if (!cause)
         g_string_append(message, "is not the one that --fingerprint names.");
     else if (trust->ca_file)
-        g_string_append_printf(message, "is not trusted by %s: %s.", ca_file_path(trust->ca_file),
+        g_string_append_printf(message, "is not trusted by %s: %s.", ca_file_title(trust->ca_file),
                                cause);
     else
         g_string_append_printf(message, "is not trusted: %s.", cause);
@@ -157,7 +157,7 @@ GError *trust_refusal(const Trust *trust, const char *server, const char *cause,
             message, " If the server's own console shows this SHA-256, use --fingerprint %s.",
             shown);
     }
-    if (!trust->ca_file && !trust->fingerprint)
+    if (!trust->fingerprint && (!trust->ca_file || ca_file_is_from_environment(trust->ca_file)))
         g_string_append(message, " To trust the authority that signed it, use --ca-file FILE.");
     return g_error_new_literal(REASON_ERROR, REASON_UNTRUSTED, message->str);
 }

@@ -34,6 +34,23 @@ def test_other_authority(pve, tmp_path):
     assert not pve.requests
 
 
+def test_ca_file_from_the_environment(pve):
+    pve.trust = []
+    pve.env["SSL_CERT_FILE"] = str(pve.ca_file)
+    assert pve.address("web") == "10.1.0.100"
+
+
+@pytest.mark.parametrize("exists", [True, False])
+def test_a_wrong_one_there_is_named_and_any_option_outranks_it(pve, tmp_path, exists):
+    wrong = Authority(tmp_path).certificate.path if exists else tmp_path / "gone"
+    pve.env["SSL_CERT_FILE"] = str(wrong)
+    for trust in (pve.trust, ["--insecure"], ["--fingerprint", pve.fingerprint]):
+        pve.trust = trust
+        assert pve.address("web") == "10.1.0.100"
+    pve.trust = []
+    assert f'"{wrong}" (from SSL_CERT_FILE)' in pve.failure("untrusted", "web")
+
+
 def test_certificate_for_another_name(pve):
     pve.replace_certificate(["DNS:elsewhere.invalid"])
     assert "127.0.0.1" in pve.failure("untrusted", "web")
