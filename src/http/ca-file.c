@@ -10,6 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    /* Some twenty certificates. A system's bundle has over a hundred. */
+    BUNDLE_BYTES = 32 * 1024
+};
+
 struct CaFile {
     char *path;
     char *title;
@@ -17,6 +22,7 @@ struct CaFile {
     Watch watch;
     GByteArray *content; /* NULL once all is read */
     GString *roots;
+    bool is_plain_bundle;
     GError *error;
     LoopFunc ended;
     void *data;
@@ -58,9 +64,18 @@ static void stop_reading(CaFile *file)
     g_clear_pointer(&file->content, g_byte_array_unref);
 }
 
+static bool holds_plain_bundle(const CaFile *file)
+{
+    struct stat status;
+
+    return file->roots->len >= BUNDLE_BYTES && fstat(file->fd, &status) == 0 &&
+           S_ISREG(status.st_mode) && pem_is_verbatim(file->roots, file->content);
+}
+
 static void finish(CaFile *file, int errno_value)
 {
     file->error = take_content(file, errno_value);
+    file->is_plain_bundle = !file->error && holds_plain_bundle(file);
     stop_reading(file);
 }
 
@@ -135,6 +150,11 @@ const char *ca_file_title(const CaFile *file)
 bool ca_file_is_pending(const CaFile *file)
 {
     return file->content != NULL;
+}
+
+bool ca_file_is_plain_bundle(const CaFile *file)
+{
+    return file->is_plain_bundle;
 }
 
 const GString *ca_file_roots(const CaFile *file, GError **error)

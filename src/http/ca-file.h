@@ -18,6 +18,9 @@ const char *ca_file_title(const CaFile *file);
 
 bool ca_file_is_pending(const CaFile *file);
 
+/* Whether it has many certificates, and libcurl would find the same ones by reading it itself. */
+bool ca_file_is_plain_bundle(const CaFile *file);
+
 /* Its certificates, as clean PEM. Fails with REASON_UNTRUSTED if it is unusable, and with a
  * PASSING_ERROR while it is pending. */
 const GString *ca_file_roots(const CaFile *file, GError **error);

@@ -81,3 +81,20 @@ const char *pem_collect_certificates(GString *pem, const GByteArray *content)
         return "holds a certificate that is cut off";
     return pem->len > 0 ? NULL : "holds no certificate";
 }
+
+bool pem_is_verbatim(const GString *pem, const GByteArray *content)
+{
+    g_autofree char *text = g_strndup((const char *)content->data, content->len);
+    const char *expected = pem->str;
+
+    for (const char *block = text; (block = strstr(block, "-----BEGIN"));) {
+        const char *end = strstr(expected, pem_end);
+        const size_t size = end ? end - expected + strlen(pem_end) + strlen("\n") : 0;
+        const bool starts_line = block == text || block[-1] == '\n';
+        if (!end || !starts_line || strncmp(block, expected, size) != 0)
+            return false;
+        block += size;
+        expected += size;
+    }
+    return *expected == '\0';
+}

@@ -63,14 +63,25 @@ void trust_only_record(CURL *easy)
     curl_easy_setopt(easy, CURLOPT_SSL_SESSIONID_CACHE, 0L);
 }
 
+/* libcurl parses a blob for each connection, but can be made to parse a file only once. */
+static bool keep_parsed_file(CURL *easy)
+{
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    return curl_easy_setopt(easy, CURLOPT_CA_CACHE_TIMEOUT, -1L) == CURLE_OK;
+#else
+    return false;
+#endif
+}
+
 static void verify_by_roots(const Trust *trust, CURL *easy)
 {
     const GString *pem = ca_file_roots(trust->ca_file, NULL);
     struct curl_blob roots = { pem->str, pem->len, CURL_BLOB_NOCOPY };
+    const bool file_is_cheaper = ca_file_is_plain_bundle(trust->ca_file) && keep_parsed_file(easy);
 
     /* libcurl on GnuTLS takes only a file. */
     forget_system_roots(easy);
-    if (curl_easy_setopt(easy, CURLOPT_CAINFO_BLOB, &roots) != CURLE_OK)
+    if (file_is_cheaper || curl_easy_setopt(easy, CURLOPT_CAINFO_BLOB, &roots) != CURLE_OK)
         curl_easy_setopt(easy, CURLOPT_CAINFO, ca_file_path(trust->ca_file));
 }
 

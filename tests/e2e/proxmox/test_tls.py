@@ -6,6 +6,7 @@ import select
 import socket
 import socketserver
 import ssl
+import textwrap
 import threading
 from pathlib import Path
 
@@ -129,6 +130,18 @@ def test_unusable_ca_file(pve, tmp_path, cause):
     pve.trust = ["--ca-file", saved]
     message = pve.failure("untrusted", "web")
     assert cause in message and str(saved) in message
+
+
+@pytest.mark.parametrize("form", ["plain", "indented", "utf-16"])
+def test_a_bundle_of_many_authorities(pve, tmp_path, form):
+    others = f"# Another\n{Path(Authority(tmp_path).certificate.path).read_text()}" * 150
+    ours = textwrap.indent(Path(pve.ca_file).read_text(), "  " if form == "indented" else "")
+    bundle = tmp_path / "bundle"
+    pve.trust = ["--ca-file", bundle]
+    bundle.write_text(others + ours, encoding="utf-16" if form == "utf-16" else "ascii")
+    assert pve.address("web") == "10.1.0.100"
+    bundle.write_text(others)
+    assert pve.fingerprint in pve.failure("untrusted", "web")
 
 
 def test_ca_file_has_no_say_beside_a_fingerprint(pve, tmp_path):
