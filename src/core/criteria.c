@@ -133,6 +133,8 @@ bool criteria_add_mac(Criteria *criteria, const char *text, GError **error)
     Mac mac;
     if (!mac_parse(text, &mac))
         return refuse_usage(error, text, "is not a MAC address, such as 52:54:00:2e:06:6f");
+    if (mac_is_zero(&mac))
+        return refuse_usage(error, text, "is what loopback and tunnels report, and no NIC's MAC");
 
     for (guint i = 0; i < criteria->macs->len; i++) {
         if (mac_equal(&g_array_index(criteria->macs, Mac, i), &mac))

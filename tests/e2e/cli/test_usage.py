@@ -20,6 +20,7 @@ REFUSED = {
     "terraform": "use",
     "terraform plan": "'terraform plan'",
     "wait VM --frobnicate": "'--frobnicate'",
+    "wait VM --mac 00:00:00:00:00:00": "'00:00:00:00:00:00'",
     "wait VM --time 5": "'--time'",
     "wait VM --form=json": "'--form'",
     "wait VM --insec": "'--insec'",
