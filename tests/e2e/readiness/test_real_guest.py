@@ -8,7 +8,8 @@ BECOME_STATIC = f"stop_dhcp; ip -4 address flush dev eth0; ip address add {STATI
 
 @pytest.fixture(scope="module")
 def booted(module_lab):
-    return module_lab.guest("ready", nics=["bridge", "macvtap"], agent="off", dhcp="off")
+    second_nic = "macvtap" if module_lab.has_macvtap else "network"
+    return module_lab.guest("ready", nics=["bridge", second_nic], agent="off", dhcp="off")
 
 
 @pytest.fixture
@@ -51,7 +52,9 @@ def test_closed_port_and_a_server_that_is_not_ssh(guestip, guest):
     assert 'no SSH server; it says "HTTP/1.1' in result.stderr
 
 
-def test_macvtap_has_no_route_from_the_host(guestip, guest):
+def test_macvtap_has_no_route_from_the_host(guestip, guest, module_lab):
+    if not module_lab.has_macvtap:
+        pytest.skip("macvtap needs root")
     guest.run("start_dhcp eth1; start_ssh")
     guest.ipv4("eth1")
     result = guestip.run("get", "--nic", "1", "--port", "22", "ready")
