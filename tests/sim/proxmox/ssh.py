@@ -7,7 +7,9 @@ and the node's storage at its usual paths; it has no network and can write nowhe
 import asyncio
 import functools
 import json
+import os
 import shutil
+import signal
 import socket
 import subprocess
 from pathlib import Path
@@ -86,7 +88,8 @@ class SshServer:
         loop.add_reader(self._listener, self._accept)
 
     def _sandbox(self):
-        words = ["bwrap", "--unshare-all", "--unshare-user", "--die-with-parent"]
+        # Not --die-with-parent, which kills a command when its sshd ends. A node lets it finish.
+        words = ["bwrap", "--unshare-all", "--unshare-user"]
         words += ["--uid", _UID, "--gid", _UID, "--dev", "/dev", "--tmpfs", "/tmp"]
         for path in ("/usr", "/bin", "/lib", "/lib64"):
             words += ["--ro-bind-try", path, path]
@@ -103,7 +106,9 @@ class SshServer:
         connection, _ = self._listener.accept()
         command = [*self._sandbox(), "/run/sshd-program", "-i", "-e", "-f", "/etc/sshd_config"]
         with connection, (self._folder / "log").open("a") as log:
-            process = subprocess.Popen(command, stdin=connection, stdout=connection, stderr=log)
+            process = subprocess.Popen(
+                command, stdin=connection, stdout=connection, stderr=log, start_new_session=True
+            )
         self._processes.append(process)
 
     async def _run_command(self, reader, writer):
@@ -121,5 +126,5 @@ class SshServer:
         self._listener.close()
         self._command_server.close()
         for process in self._processes:
-            process.kill()
+            os.killpg(process.pid, signal.SIGKILL)  # it has not been reaped, so the id is its own
             process.wait()
