@@ -9,7 +9,7 @@ enum {
     WINDOW_SIZE = 4 << 20,
 };
 
-G_DEFINE_QUARK(guestip - grpc - error, grpc_error)
+G_DEFINE_QUARK(guestip_grpc_error, grpc_error)
 
 typedef struct {
     char *method;
