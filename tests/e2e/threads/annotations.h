@@ -67,6 +67,14 @@ static inline void *annotated_once(GOnce *once, GThreadFunc func, void *argument
 #undef g_once
 #define g_once annotated_once
 
+/* GLib caches a quark with no lock, since every writer stores the same number. */
+#undef G_DEFINE_QUARK
+#define G_DEFINE_QUARK(text, name) \
+    GQuark name##_quark(void) \
+    { \
+        return g_quark_from_static_string(#text); \
+    }
+
 /* Counted references: the last holder comes after all the others. */
 
 static _Thread_local GDestroyNotify pending_clear G_GNUC_UNUSED;
