@@ -110,19 +110,24 @@ def test_they_count_again_once_tools_has_had_time_to_object(server, client):
 
 
 LOOK_AGAIN_AND_AGAIN = """
-import ctypes, sys, time
+import sys, time
+from ctypes import c_char_p, c_size_t, c_void_p
 from wait import checked, library
 
 MODE_GET = 1
 client = checked("client_new")
 checked("client_read_environment", client)
-library.guestip_client_set_insecure(ctypes.c_void_p(client), True)
-library.guestip_result_get_reason.restype = ctypes.c_char_p
+library.guestip_client_set_insecure(c_void_p(client), True)
+library.guestip_client_wait.argtypes = [c_void_p] * 4
+library.guestip_client_wait.restype = c_void_p
+library.guestip_results_get.argtypes = [c_void_p, c_size_t]
+library.guestip_results_get.restype = c_void_p
+library.guestip_result_get_reason.restype = c_char_p
 request = library.guestip_request_new(MODE_GET)
 checked("request_add_target", request, sys.argv[1].encode())
 while True:
     result = library.guestip_results_get(checked("client_wait", client, request, None), 0)
-    print(library.guestip_result_get_reason(ctypes.c_void_p(result)) or "ready", flush=True)
+    print(library.guestip_result_get_reason(c_void_p(result)) or "ready", flush=True)
     time.sleep(0.5)
 """
 
