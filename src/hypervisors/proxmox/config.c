@@ -26,8 +26,14 @@ static int key_index(const char *key, const char *prefix)
 {
     guint64 index = 0;
 
-    if (!g_str_has_prefix(key, prefix) ||
-        !g_ascii_string_to_unsigned(key + strlen(prefix), 10, 0, MAX_NIC_INDEX, &index, NULL))
+    if (!g_str_has_prefix(key, prefix))
+        return -1;
+
+    /* net05 is no key of Proxmox's, and must not become a second net5. */
+    const char *digits = key + strlen(prefix);
+    if (digits[0] == '0' && digits[1])
+        return -1;
+    if (!g_ascii_string_to_unsigned(digits, 10, 0, MAX_NIC_INDEX, &index, NULL))
         return -1;
     return (int)index;
 }
