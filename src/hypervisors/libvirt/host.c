@@ -1,8 +1,9 @@
 /* One libvirt host, as the workers share it.
  *
- * Each agent call has a connection to itself: with libvirt 9.0, one that shares it with hung calls
- * can stall for seconds. The first connection also has the events and the queries; the others are
- * opened when agent calls overlap. */
+ * A connection carries one call at a time. With libvirt 9.0, a call that shares one with hung calls
+ * can stall for seconds; and before 10.4, losing a shared one can crash the process
+ * (CVE-2024-4418). The first links are for queries, and the very first also has the events; the
+ * rest are for agents. Each is opened when it is first needed. */
 #include "hypervisors/libvirt/host.h"
 
 #include "core/reason.h"
@@ -12,13 +13,10 @@
 #include <stdatomic.h>
 
 enum {
-    N_LINKS = MAX_AGENT_CALLS,
+    N_LINKS = MAX_QUERIES + MAX_AGENT_CALLS,
     KEEPALIVE_SECONDS = 5,
     KEEPALIVE_COUNT = 3,
 };
-
-/* libvirtd serves five calls at a time on a connection, and then answers no keepalive. */
-G_STATIC_ASSERT(MAX_QUERIES + 1 < 5);
 
 /* How long a failure to connect stands for all callers. Each attempt may start an ssh. */
 #define LOCAL_RETRY_PAUSE MILLISECONDS(50)
@@ -33,8 +31,14 @@ typedef struct {
     int64_t retry_time;
     bool has_connected;
 
-    bool has_agent_call; /* under the host's lock */
+    bool is_taken; /* under the host's lock */
 } Link;
+
+/* Links go to callers in the order of asking, so that a busy thread cannot starve the others. */
+typedef struct {
+    unsigned next_ticket;
+    unsigned now_serving;
+} Line;
 
 struct Host {
     char *uri;
@@ -44,6 +48,8 @@ struct Host {
     atomic_bool disconnected;
 
     GMutex lock;
+    GCond changed;
+    Line lines[N_LANES];
     Link links[N_LINKS];
 };
 
@@ -58,6 +64,7 @@ Host *host_new(const char *uri, bool use_events, const EventSink *sink)
     host->networks = network_cache_new();
 
     g_mutex_init(&host->lock);
+    g_cond_init(&host->changed);
     for (int i = 0; i < N_LINKS; i++)
         g_mutex_init(&host->links[i].lock);
     return host;
@@ -77,6 +84,7 @@ static void host_clear(void *data)
         g_clear_error(&host->links[i].failure);
     }
     g_mutex_clear(&host->lock);
+    g_cond_clear(&host->changed);
     network_cache_free(host->networks);
     workers_unref(host->sink.workers);
     g_free(host->uri);
@@ -196,39 +204,67 @@ static bool link_call(Host *host, Link *link, HostFunc func, void *data, GError 
     }
 }
 
-/* The test driver never blocks, and would give a second connection VMs of its own. */
-static bool needs_one_link(Host *host)
+/* Also brings the events back after a cut, whichever link the caller goes on to use. */
+static bool connect_first_link(Host *host, Site *site, GError **error)
 {
-    HOLD_LOCK(&host->links[0].lock);
-    return host->links[0].site.simulated;
+    g_autoptr(virConnect) connection = link_connect(host, &host->links[0], site, error);
+    return connection != NULL;
 }
 
-static Link *take_agent_link(Host *host)
+static Link *first_free(Link *links, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (!links[i].is_taken)
+            return &links[i];
+    }
+    return NULL;
+}
+
+/* Blocks until one of these links is free. */
+static Link *take_link(Host *host, Lane lane, Link *links, int count)
 {
     HOLD_LOCK(&host->lock);
-    Link *link = &host->links[0];
+    Line *line = &host->lines[lane];
+    const unsigned ticket = line->next_ticket++;
 
-    /* The lane has no more threads than there are links. */
-    while (link->has_agent_call)
-        link++;
-    link->has_agent_call = true;
+    while (ticket != line->now_serving || !first_free(links, count))
+        g_cond_wait(&host->changed, &host->lock);
+
+    Link *link = first_free(links, count);
+    link->is_taken = true;
+    line->now_serving++;
+    g_cond_broadcast(&host->changed);
     return link;
 }
 
-static void return_agent_link(Host *host, Link *link)
+static void return_link(Host *host, Link *link)
 {
     HOLD_LOCK(&host->lock);
-    link->has_agent_call = false;
+    link->is_taken = false;
+    g_cond_broadcast(&host->changed);
+}
+
+static Link *take_link_for(Host *host, Lane lane, const Site *site)
+{
+    if (lane == LANE_AGENT)
+        return take_link(host, lane, &host->links[MAX_QUERIES], MAX_AGENT_CALLS);
+    /* On another host each connection may be an ssh login, which firewalls ration. */
+    return take_link(host, lane, host->links, site->remote ? 1 : MAX_QUERIES);
 }
 
 bool host_call(Host *host, Lane lane, HostFunc func, void *data, GError **error)
 {
-    if (lane != LANE_AGENT || needs_one_link(host))
+    Site site;
+
+    if (!connect_first_link(host, &site, error))
+        return false;
+    /* The test driver has no socket, and would give a second connection VMs of its own. */
+    if (site.simulated)
         return link_call(host, &host->links[0], func, data, error);
 
-    Link *link = take_agent_link(host);
+    Link *link = take_link_for(host, lane, &site);
     const bool done = link_call(host, link, func, data, error);
-    return_agent_link(host, link);
+    return_link(host, link);
     return done;
 }
 
@@ -237,14 +273,23 @@ typedef struct {
     Host *host;
 } Disconnection;
 
+static void lock_and_close(Link *link)
+{
+    HOLD_LOCK(&link->lock);
+    link_close(link);
+}
+
 static void close_links(Job *job)
 {
     Host *host = ((Disconnection *)job)->host;
 
-    for (int i = 0; i < N_LINKS; i++) {
-        HOLD_LOCK(&host->links[i].lock);
-        link_close(&host->links[i]);
-    }
+    for (int i = 1; i < N_LINKS; i++)
+        lock_and_close(&host->links[i]);
+
+    /* Ending the subscription is a call like any other. */
+    Link *first = take_link(host, LANE_CLEANUP, host->links, 1);
+    lock_and_close(first);
+    return_link(host, first);
 }
 
 static void free_disconnection(Job *job)

@@ -31,8 +31,8 @@ NetworkCache *host_networks(Host *host);
 
 typedef bool (*HostFunc)(virConnect *connection, const Site *site, void *data, GError **error);
 
-/* Blocks. Calls func with a connection that has room for a call of that lane, and once more with a
- * new one if that turns out to be dead. */
+/* Blocks. Calls func with a connection that no other thread is using, and once more with a new one
+ * if that turns out to be dead. */
 bool host_call(Host *host, Lane lane, HostFunc func, void *data, GError **error);
 
 /* Closes the connections, on a worker, for good. */
