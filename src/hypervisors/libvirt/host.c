@@ -22,6 +22,10 @@ enum {
 #define LOCAL_RETRY_PAUSE MILLISECONDS(50)
 #define REMOTE_RETRY_PAUSE SECONDS(1)
 
+/* On another host each connection may be an ssh login, which firewalls ration. So queries take
+ * turns on one link, unless it is held this long, as by a VM whose QEMU is stuck. */
+#define REMOTE_QUERY_PATIENCE SECONDS(2)
+
 typedef struct {
     GMutex lock; /* held while connecting */
     virConnect *connection;
@@ -31,8 +35,17 @@ typedef struct {
     int64_t retry_time;
     bool has_connected;
 
-    bool is_taken; /* under the host's lock */
+    /* Under the host's lock: */
+    bool is_taken;
+    int64_t taken_time;
 } Link;
+
+/* The links that a caller may use, in order of preference. */
+typedef struct {
+    Link *links;
+    int count;
+    int64_t patience; /* how long a link must have been held for the next to be used */
+} Pool;
 
 /* Links go to callers in the order of asking, so that a busy thread cannot starve the others. */
 typedef struct {
@@ -45,6 +58,7 @@ struct Host {
     bool use_events;
     EventSink sink;
     NetworkCache *networks;
+    atomic_bool has_events;
     atomic_bool disconnected;
 
     GMutex lock;
@@ -149,7 +163,7 @@ static void link_open(Host *host, Link *link)
 
     if (host->use_events) {
         link->subscription = events_subscribe(link->connection, &host->sink);
-        link->site.has_events = events_are_complete(link->subscription);
+        host->has_events = events_are_complete(link->subscription);
     }
     if (link->has_connected)
         events_post_connection(&host->sink);
@@ -185,6 +199,7 @@ static virConnect *link_connect(Host *host, Link *link, Site *site, GError **err
     }
 
     *site = link->site;
+    site->has_events = host->has_events;
     virConnectRef(link->connection);
     return link->connection;
 }
@@ -211,27 +226,43 @@ static bool connect_first_link(Host *host, Site *site, GError **error)
     return connection != NULL;
 }
 
-static Link *first_free(Link *links, int count)
+/* With NULL, also gives the time at which the answer may change without a link being returned. */
+static Link *first_usable(const Pool *pool, int64_t *retry_time)
 {
-    for (int i = 0; i < count; i++) {
-        if (!links[i].is_taken)
-            return &links[i];
+    const int64_t now = g_get_monotonic_time();
+
+    for (int i = 0; i < pool->count; i++) {
+        Link *link = &pool->links[i];
+        if (!link->is_taken)
+            return link;
+        *retry_time = link->taken_time + pool->patience;
+        if (now < *retry_time)
+            return NULL;
     }
+    *retry_time = G_MAXINT64;
     return NULL;
 }
 
-/* Blocks until one of these links is free. */
-static Link *take_link(Host *host, Lane lane, Link *links, int count)
+/* Blocks until a link of the pool can be used. */
+static Link *take_link(Host *host, Lane lane, const Pool *pool)
 {
     HOLD_LOCK(&host->lock);
     Line *line = &host->lines[lane];
     const unsigned ticket = line->next_ticket++;
+    int64_t retry_time = 0;
+    Link *link = NULL;
 
-    while (ticket != line->now_serving || !first_free(links, count))
+    while (ticket != line->now_serving)
         g_cond_wait(&host->changed, &host->lock);
+    while (!(link = first_usable(pool, &retry_time))) {
+        if (retry_time == G_MAXINT64)
+            g_cond_wait(&host->changed, &host->lock);
+        else
+            g_cond_wait_until(&host->changed, &host->lock, retry_time);
+    }
 
-    Link *link = first_free(links, count);
     link->is_taken = true;
+    link->taken_time = g_get_monotonic_time();
     line->now_serving++;
     g_cond_broadcast(&host->changed);
     return link;
@@ -244,12 +275,15 @@ static void return_link(Host *host, Link *link)
     g_cond_broadcast(&host->changed);
 }
 
-static Link *take_link_for(Host *host, Lane lane, const Site *site)
+static Pool pool_for(Host *host, Lane lane, const Site *site)
 {
     if (lane == LANE_AGENT)
-        return take_link(host, lane, &host->links[MAX_QUERIES], MAX_AGENT_CALLS);
-    /* On another host each connection may be an ssh login, which firewalls ration. */
-    return take_link(host, lane, host->links, site->remote ? 1 : MAX_QUERIES);
+        return (Pool){ .links = &host->links[MAX_QUERIES], .count = MAX_AGENT_CALLS };
+    return (Pool){
+        .links = host->links,
+        .count = MAX_QUERIES,
+        .patience = site->remote ? REMOTE_QUERY_PATIENCE : 0,
+    };
 }
 
 bool host_call(Host *host, Lane lane, HostFunc func, void *data, GError **error)
@@ -262,7 +296,8 @@ bool host_call(Host *host, Lane lane, HostFunc func, void *data, GError **error)
     if (site.simulated)
         return link_call(host, &host->links[0], func, data, error);
 
-    Link *link = take_link_for(host, lane, &site);
+    const Pool pool = pool_for(host, lane, &site);
+    Link *link = take_link(host, lane, &pool);
     const bool done = link_call(host, link, func, data, error);
     return_link(host, link);
     return done;
@@ -287,7 +322,7 @@ static void close_links(Job *job)
         lock_and_close(&host->links[i]);
 
     /* Ending the subscription is a call like any other. */
-    Link *first = take_link(host, LANE_CLEANUP, host->links, 1);
+    Link *first = take_link(host, LANE_CLEANUP, &(Pool){ .links = host->links, .count = 1 });
     lock_and_close(first);
     return_link(host, first);
 }
