@@ -3,12 +3,6 @@
 
 #include "hypervisors/proxmox/property.h"
 
-#include <string.h>
-
-enum {
-    MAX_NIC_INDEX = 255
-};
-
 const char *config_value(json_object *config, const char *key)
 {
     json_object *value = NULL;
@@ -21,26 +15,10 @@ bool config_enables_agent(json_object *config)
     return proxmox_agent_is_enabled(config_value(config, "agent"));
 }
 
-/* N of a key that is the prefix and then N; else -1. */
-static int key_index(const char *key, const char *prefix)
-{
-    guint64 index = 0;
-
-    if (!g_str_has_prefix(key, prefix))
-        return -1;
-
-    /* net05 is no key of Proxmox's, and must not become a second net5. */
-    const char *digits = key + strlen(prefix);
-    if (digits[0] == '0' && digits[1])
-        return -1;
-    if (!g_ascii_string_to_unsigned(digits, 10, 0, MAX_NIC_INDEX, &index, NULL))
-        return -1;
-    return (int)index;
-}
-
 static bool is_cloud_init_drive(const char *key, const char *value)
 {
-    if (key_index(key, "ide") < 0 && key_index(key, "sata") < 0 && key_index(key, "scsi") < 0)
+    if (proxmox_key_number(key, "ide") < 0 && proxmox_key_number(key, "sata") < 0 &&
+        proxmox_key_number(key, "scsi") < 0)
         return false;
 
     g_autoptr(GHashTable) drive = proxmox_properties_parse(value, "file");
@@ -109,7 +87,7 @@ void config_read_nics(json_object *config, bool is_container, Observation *machi
 
     json_object_object_foreachC(config, entry)
     {
-        const int index = key_index(entry.key, "net");
+        const int index = proxmox_key_number(entry.key, "net");
         if (index < 0)
             continue;
 

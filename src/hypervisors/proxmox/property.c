@@ -5,6 +5,26 @@
 
 #include <string.h>
 
+enum {
+    MAX_KEY_NUMBER = 255
+};
+
+int proxmox_key_number(const char *key, const char *prefix)
+{
+    guint64 number = 0;
+
+    if (!g_str_has_prefix(key, prefix))
+        return -1;
+
+    /* GLib passes over leading zeros and vertical tabs, which would give a second net5. */
+    const char *digits = key + strlen(prefix);
+    if (!g_ascii_isdigit(digits[0]) || (digits[0] == '0' && digits[1]))
+        return -1;
+    if (!g_ascii_string_to_unsigned(digits, 10, 0, MAX_KEY_NUMBER, &number, NULL))
+        return -1;
+    return (int)number;
+}
+
 GHashTable *proxmox_properties_parse(const char *text, const char *default_key)
 {
     GHashTable *properties = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);

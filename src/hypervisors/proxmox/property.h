@@ -4,6 +4,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* The N of a key, such as net5, that is the prefix and then N in its one spelling; else -1. */
+int proxmox_key_number(const char *key, const char *prefix);
+
 /* A table of values by key; empty if text is NULL. A part with no '=' is the value of default_key,
  * or is skipped if that is NULL. */
 GHashTable *proxmox_properties_parse(const char *text, const char *default_key);

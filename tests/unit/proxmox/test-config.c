@@ -27,6 +27,7 @@ static const NicCase nic_cases[] = {
     { "/nic/link-up", "{'net0': 'virtio=" MAC ",bridge=b,link_down=0'}", .nics = "0" },
     { "/nic/order", "{'net31': 'virtio=" MAC "', " NET0 "}", .nics = "0; 31 nat" },
     { "/nic/leading-zero", "{" NET0 ", 'net00': 'virtio=" MAC "'}", .nics = "0" },
+    { "/nic/leading-blank", "{" NET0 ", 'net\\u000b0': 'virtio=" MAC "'}", .nics = "0" },
     { "/nic/junk", "{'net0': null, 'net1': 5, 'net-1': 'virtio=" MAC "', 'net': ''}", .nics = "" },
     { "/nic/declared", "{" NET0 "," DRIVE "," IPCONFIG "}", .nics = "0 10.0.0.5 fd00::5" },
     { "/nic/dhcp", "{" NET0 "," DRIVE ", 'ipconfig0': 'ip=dhcp,ip6=auto'}", .nics = "0" },

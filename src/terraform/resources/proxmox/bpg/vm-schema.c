@@ -1,4 +1,5 @@
 /* The table of proxmox_virtual_environment_vm. */
+#include "hypervisors/proxmox/property.h"
 #include "terraform/resources/common/rows.h"
 #include "terraform/resources/proxmox/bpg/vm.h"
 #include "terraform/resources/proxmox/resources.h"
@@ -140,7 +141,7 @@ static const TfAttribute serial_attributes[] = {
 
 static bool validate_pci_slot(const TfValue *value, GError **error)
 {
-    if (option_number(tf_get_string(value, NULL), "hostpci") >= 0)
+    if (proxmox_key_number(tf_get_string(value, NULL), "hostpci") >= 0)
         return true;
     g_set_error(error, USAGE_ERROR, 0, "\"%s\" is not hostpci and a number",
                 tf_get_string(value, NULL));

@@ -1,4 +1,5 @@
 /* The drives of proxmox_vm_qemu, in either of their two forms. */
+#include "hypervisors/proxmox/property.h"
 #include "terraform/resources/proxmox/telmate/vm.h"
 #include "terraform/resources/proxmox/vm/codecs.h"
 
@@ -231,7 +232,7 @@ static void read_unused(const Mapping *mapping, TfValue *state)
     FOR_EACH_NODE(node, mapping->options)
     {
         const char *option = g_tree_node_key(node);
-        const int number = option_number(option, "unused");
+        const int number = proxmox_key_number(option, "unused");
         const int64_t base = option_is_slot(option)
                                  ? find_number("base-(\\d+)-disk-[^/,]*/", g_tree_node_value(node))
                                  : -1;

@@ -248,7 +248,7 @@ static char *find_new_unused(const Texts *before, const Texts *after)
     {
         const char *option = g_tree_node_key(node);
 
-        if (option_number(option, "unused") >= 0 && !texts_get(before, option))
+        if (proxmox_key_number(option, "unused") >= 0 && !texts_get(before, option))
             return option_get(after, option, DRIVE_VOLUME);
     }
     return NULL;

@@ -28,27 +28,12 @@ void texts_set(Texts *texts, const char *name, const char *text)
         g_tree_remove(texts, name);
 }
 
-int option_number(const char *option, const char *prefix)
-{
-    guint64 number;
-
-    if (!g_str_has_prefix(option, prefix))
-        return -1;
-
-    const char *digits = option + strlen(prefix);
-
-    if ((digits[0] == '0' && digits[1]) ||
-        !g_ascii_string_to_unsigned(digits, 10, 0, 255, &number, NULL))
-        return -1;
-    return (int)number;
-}
-
 const Bus buses[] = { { "ide", 4 }, { "sata", 6 }, { "scsi", 31 }, { "virtio", 16 }, { 0 } };
 
 bool option_is_slot(const char *option)
 {
     for (const Bus *bus = buses; bus->name; bus++) {
-        const int number = option_number(option, bus->name);
+        const int number = proxmox_key_number(option, bus->name);
 
         if (number >= 0)
             return number < bus->slots;
@@ -69,7 +54,7 @@ bool option_is_cloud_init(const char *option)
         "nameserver", "searchdomain", "sshkeys", NULL,
     };
 
-    return g_strv_contains(names, option) || option_number(option, "ipconfig") >= 0;
+    return g_strv_contains(names, option) || proxmox_key_number(option, "ipconfig") >= 0;
 }
 
 /* The property that Proxmox lets stand without its name, or NULL. */
@@ -85,9 +70,9 @@ static const char *main_property(const char *option)
         if (g_str_equal(option, mains[i][0]))
             return mains[i][1];
     }
-    if (option_is_drive(option) || option_number(option, "unused") >= 0)
+    if (option_is_drive(option) || proxmox_key_number(option, "unused") >= 0)
         return "file";
-    if (option_number(option, "hostpci") >= 0 || option_number(option, "usb") >= 0)
+    if (proxmox_key_number(option, "hostpci") >= 0 || proxmox_key_number(option, "usb") >= 0)
         return "host";
     return NULL;
 }
@@ -131,7 +116,7 @@ Texts *option_properties(const Texts *options, const char *option)
     if (!text)
         return NULL;
 
-    g_autoptr(GHashTable) parsed = option_number(option, "net") >= 0
+    g_autoptr(GHashTable) parsed = proxmox_key_number(option, "net") >= 0
                                        ? proxmox_nic_parse(text)
                                        : proxmox_properties_parse(text, main_property(option));
     Texts *properties = texts_new();
@@ -159,7 +144,7 @@ char *option_get(const Texts *options, const char *option, const char *property)
 
 char *option_print(const char *option, const Texts *properties)
 {
-    const char *first = option_number(option, "net") >= 0 ? "model" : main_property(option);
+    const char *first = proxmox_key_number(option, "net") >= 0 ? "model" : main_property(option);
     const char *first_value = first ? texts_get(properties, first) : NULL;
     GString *text = g_string_new(NULL);
 

@@ -50,9 +50,6 @@ void texts_set(Texts *texts, const char *name, const char *text);
 /* Orders names so that net2 comes before net10. */
 int option_compare(const void *a, const void *b, void *unused);
 
-/* The N of a name that is prefix and N, else -1. */
-int option_number(const char *option, const char *prefix);
-
 typedef struct {
     const char *name;
     int slots;

@@ -1,6 +1,8 @@
 /* Wanted settings, and the differences between them. */
 #include "terraform/resources/proxmox/vm/spec.h"
 
+#include "hypervisors/proxmox/property.h"
+
 static void value_free(void *data)
 {
     SpecValue *value = data;
@@ -165,7 +167,7 @@ static bool is_excluded(const Spec *wanted, const char *option)
         const char *kind = wanted->exclusive->pdata[i];
 
         if (g_str_equal(kind, ALL_SLOTS) ? option_is_slot(option)
-                                         : option_number(option, kind) >= 0)
+                                         : proxmox_key_number(option, kind) >= 0)
             return !spec_option(wanted, option);
     }
     return false;

@@ -1,6 +1,8 @@
 /* From a resource's attributes to the settings that they stand for. */
 #include "terraform/resources/proxmox/vm/stored.h"
 
+#include "hypervisors/proxmox/property.h"
+
 #include <string.h>
 
 void stored_set_defaults(const TfAttribute *rows, TfValue *block)
@@ -46,9 +48,9 @@ bool stored_applies(const Stored *stored, const char *option)
 {
     if (!option)
         return true;
-    if (option_number(option, "virtio") >= 0)
+    if (proxmox_key_number(option, "virtio") >= 0)
         return !(stored->flags & STORED_NO_VIRTIO);
-    if (option_number(option, "ide") >= 0 || option_number(option, "sata") >= 0)
+    if (proxmox_key_number(option, "ide") >= 0 || proxmox_key_number(option, "sata") >= 0)
         return !(stored->flags & STORED_NO_ATA);
     return true;
 }

@@ -106,7 +106,7 @@ static size_t count_numbered(const Mapping *mapping, const TfAttribute *row, con
 
     FOR_EACH_NODE(node, mapping->options)
     {
-        const int number = option_number(g_tree_node_key(node), stored->option);
+        const int number = proxmox_key_number(g_tree_node_key(node), stored->option);
 
         count = MAX(count, (size_t)(number + 1));
     }
@@ -151,7 +151,7 @@ static bool belongs_to(const Mapping *mapping, const Stored *stored, const char 
         return g_str_equal(option, stored->option);
     if (g_str_equal(stored->option, ALL_SLOTS))
         return option_is_slot(option) && drive_is(mapping->options, option, KIND_DISK);
-    return option_number(option, stored->option) >= 0;
+    return proxmox_key_number(option, stored->option) >= 0;
 }
 
 static void set_key(const TfAttribute *row, TfValue *block, const char *option)
@@ -161,7 +161,7 @@ static void set_key(const TfAttribute *row, TfValue *block, const char *option)
     if (!stored->key)
         return;
     if (tf_attribute_find(row->type->attributes, stored->key)->type->kind == TF_TYPE_INT)
-        tf_set_int(block, stored->key, option_number(option, stored->option));
+        tf_set_int(block, stored->key, proxmox_key_number(option, stored->option));
     else
         tf_set_string(block, stored->key, option);
 }
