@@ -76,6 +76,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if LAB_FIXTURES & set(item.fixturenames):
             item.add_marker("lab")
+    # These files take longest, and one that started last would keep a single worker busy.
+    items.sort(key=lambda item: "/terraform/libvirt/" not in item.nodeid)
 
 
 def forbid_skip_in_ci(report):

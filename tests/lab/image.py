@@ -7,7 +7,14 @@ from pathlib import Path
 from lab.tools import run
 
 MEMORY_MIB = 256
-KERNEL_OPTIONS = "console=ttyS0 quiet panic=-1 mitigations=off no_timer_check cryptomgr.notests"
+# Emulated boots are most of the suite's time, so the kernel leaves out what no test needs.
+KERNEL_OPTIONS = [
+    "console=ttyS0 quiet panic=-1 no_timer_check cryptomgr.notests",
+    "mitigations=off nokaslr init_on_alloc=0 rodata=off noreplace-smp",
+    "norandmaps",  # QEMU translates a program's code again for each address that it runs at
+    "acpi=noirq",  # or ACPI's slow routing method is interpreted for each PCI device
+    "initcall_blacklist=tracer_init_tracefs,trace_eval_init,init_kprobe_trace,slab_sysfs_init",
+]
 GUEST_OPTIONS = {"agent", "block", "cdrom", "dhcp", "name", "ssh", "static"}
 
 
@@ -26,7 +33,7 @@ def accelerator() -> str:
 def command_line(**options: object) -> str:
     if unknown := options.keys() - GUEST_OPTIONS:
         raise TypeError(f"unknown guest options: {sorted(unknown)}")
-    return " ".join([KERNEL_OPTIONS, *(f"lab_{name}={value}" for name, value in options.items())])
+    return " ".join(KERNEL_OPTIONS + [f"lab_{name}={value}" for name, value in options.items()])
 
 
 def write_disk(path: Path, **options: object) -> None:

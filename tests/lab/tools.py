@@ -37,8 +37,10 @@ def virsh(*args: object, input: str | None = None) -> str:
 def until(probe: Callable[[], T | None], what: str, timeout: float = PATIENCE) -> T:
     """Polls until probe() gives something true, and returns that."""
     deadline = time.monotonic() + timeout
+    pause = 0.05
     while not (value := probe()):
         if time.monotonic() > deadline:
             raise LabError(f"gave up waiting for {what}")
-        time.sleep(0.1)
+        time.sleep(pause)
+        pause = min(pause * 1.5, 0.5)  # each virsh takes CPU from the guest that it waits for
     return value

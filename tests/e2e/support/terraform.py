@@ -54,6 +54,7 @@ class Project:
         )
         self.environment = environment | {
             "CHECKPOINT_DISABLE": "1",
+            "GOGC": "400",  # these runs are short, and collecting less often saves CPU
             "GUESTIP_TERRAFORM_PROVIDER": str(PROVIDER),
             "G_DEBUG": "fatal-criticals",
             "TF_CLI_ARGS": "-no-color",
