@@ -42,7 +42,8 @@ def program():
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not path.exists():
             partial = path.with_suffix(".part")
-            build = ["go", "build", "-o", partial, SOURCE]
+            no_debug_info = ["-gcflags=all=-dwarf=false", "-ldflags=-w"]
+            build = ["go", "build", *no_debug_info, "-o", partial, SOURCE]
             subprocess.run(build, env=os.environ | settings, check=True)
             partial.rename(path)
     return path
