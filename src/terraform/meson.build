@@ -19,6 +19,7 @@ terraform_kit_library = shared_library(
     'plugin/value.c',
     'resources/common/advice.c',
     'resources/common/client.c',
+    'resources/common/ready.c',
     'resources/common/rows.c',
     'resources/common/vm-wait.c',
   ),

@@ -1,5 +1,6 @@
 /* The command's options, as a Terraform user is told of them. */
 #include "terraform/resources/common/advice.h"
+#include "terraform/resources/common/ready.h"
 
 #define PIN \
     "00:11:22:33:44:55:66:77:88:99:AA:BB:CC:DD:EE:FF:" \
@@ -38,10 +39,21 @@ static void test_advice(const void *data)
     g_assert_cmpstr(advice, ==, row->expected);
 }
 
+static void test_advice_names_ready_block(void)
+{
+    static const TfAttribute attributes[] = { READY_BLOCK_ROW, { 0 } };
+    const TfResource resource = { .name = "libvirt_domain", .attributes = attributes };
+    g_autofree char *advice = advice_with_arguments("Use --port, or --await-start.", &resource);
+
+    g_assert_cmpstr(advice, ==,
+                    "Use the `ready` block's `port`, or a guestip_wait's `await_start = true`.");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         g_test_add_data_func(cases[i].name, &cases[i], test_advice);
+    g_test_add_func("/advice/ready-block", test_advice_names_ready_block);
     return g_test_run();
 }

@@ -1,28 +1,35 @@
 /* Turning the command's options into Terraform's arguments. */
 #include "terraform/resources/common/advice.h"
 
+typedef enum {
+    PLACE_AS_WRITTEN,
+    PLACE_GUESTIP_WAIT,
+    PLACE_READY, /* in a `ready` block, and in guestip_wait */
+} ArgumentPlace;
+
 typedef struct {
     const char *option;   /* a regular expression */
     const char *argument; /* \1 is the option's value */
-    bool only_in_guestip_wait;
+    ArgumentPlace place;
 } Translation;
 
 /* An option with its value comes before the same option alone. */
 static const Translation translations[] = {
-    { "(?<=: )-4", "wait_for_ipv4 = [[\"!link\"]] in the NIC's block", false },
-    { "(?<=: )-6", "wait_for_ipv6 = [[\"!link\"]] in the NIC's block", false },
-    { "--fingerprint ([0-9A-F:]{95})", "fingerprint = \"\\1\" in the provider block", false },
-    { "--fingerprint", "the provider's `fingerprint`", false },
-    { "--ca-file FILE", "the provider's `ca_file`", false },
-    { "(?<=: )--nic (?|'(.*)'|(\\S+))$", "network_device { nic = \"\\1\" }", true },
-    { "--nic", "`network_device.nic`", true },
-    { "--await-start", "`await_start = true`", true },
-    { "--cloud-init", "`cloud_init`", true },
-    { "--port", "`port`", true },
-    { "--routable", "`routable`", true },
-    { "--settle", "`settle`", true },
-    { "--ssh", "`ssh`", true },
-    { "--timeout", "`timeout`", true },
+    { "(?<=: )-4", "wait_for_ipv4 = [[\"!link\"]] in the NIC's block", PLACE_AS_WRITTEN },
+    { "(?<=: )-6", "wait_for_ipv6 = [[\"!link\"]] in the NIC's block", PLACE_AS_WRITTEN },
+    { "--fingerprint ([0-9A-F:]{95})", "fingerprint = \"\\1\" in the provider block",
+      PLACE_AS_WRITTEN },
+    { "--fingerprint", "the provider's `fingerprint`", PLACE_AS_WRITTEN },
+    { "--ca-file FILE", "the provider's `ca_file`", PLACE_AS_WRITTEN },
+    { "(?<=: )--nic (?|'(.*)'|(\\S+))$", "network_device { nic = \"\\1\" }", PLACE_GUESTIP_WAIT },
+    { "--nic", "`network_device.nic`", PLACE_GUESTIP_WAIT },
+    { "--await-start", "`await_start = true`", PLACE_GUESTIP_WAIT },
+    { "--cloud-init", "`cloud_init`", PLACE_READY },
+    { "--port", "`port`", PLACE_READY },
+    { "--routable", "`routable`", PLACE_READY },
+    { "--settle", "`settle`", PLACE_READY },
+    { "--ssh", "`ssh`", PLACE_READY },
+    { "--timeout", "`timeout`", PLACE_GUESTIP_WAIT },
 };
 
 static char *translate(const char *text, const Translation *translation, const char *owner)
@@ -35,16 +42,25 @@ static char *translate(const char *text, const Translation *translation, const c
     return translated ? translated : g_strdup(text);
 }
 
+/* The words that go before an argument which is not the resource's own. */
+static const char *owner_of(ArgumentPlace place, const TfResource *resource)
+{
+    if (place == PLACE_AS_WRITTEN || (resource && g_str_equal(resource->name, "guestip_wait")))
+        return "";
+    if (place == PLACE_READY && resource && resource->attributes &&
+        tf_attribute_find(resource->attributes, "ready"))
+        return "the `ready` block's ";
+    return "a guestip_wait's ";
+}
+
 char *advice_with_arguments(const char *text, const TfResource *resource)
 {
-    const bool has_them_all = resource && g_str_equal(resource->name, "guestip_wait");
     char *advice = g_strdup(text);
 
     for (size_t i = 0; i < G_N_ELEMENTS(translations); i++) {
-        const bool is_elsewhere = translations[i].only_in_guestip_wait && !has_them_all;
         g_autofree char *before = advice;
 
-        advice = translate(before, &translations[i], is_elsewhere ? "a guestip_wait's " : "");
+        advice = translate(before, &translations[i], owner_of(translations[i].place, resource));
     }
     return advice;
 }

@@ -67,6 +67,15 @@ bool validate_time(const TfValue *value, GError **error)
            propagate_guestip_error(problem, error);
 }
 
+uint64_t milliseconds_in(const char *text)
+{
+    uint64_t milliseconds = 0;
+
+    if (text)
+        guestip_parse_time(text, &milliseconds, NULL);
+    return milliseconds;
+}
+
 static void validate_rule(TfCall *call, const TfValue *rule, const char *path)
 {
     bool has_null = !rule;

@@ -44,6 +44,9 @@ bool validate_ipv6_block(const TfValue *value, GError **error);
 bool validate_ip_block(const TfValue *value, GError **error);
 bool validate_time(const TfValue *value, GError **error);
 
+/* For a time that validate_time() has passed. NULL gives 0. */
+uint64_t milliseconds_in(const char *text);
+
 /* What the rows cannot check by themselves: nulls, and the limits on rules and blocks. */
 bool validate_rules(TfCall *call, const TfValue *block);
 

@@ -10,6 +10,7 @@ typedef struct {
 } NicCondition;
 
 struct VmWait {
+    GuestipMode mode;
     GuestipRequest *request;
     GArray *conditions; /* of NicCondition, in the request's order */
     size_t n_blocks;
@@ -20,6 +21,7 @@ VmWait *vm_wait_new(GuestipMode mode)
 {
     VmWait *wait = g_new0(VmWait, 1);
 
+    wait->mode = mode;
     wait->request = guestip_request_new(mode);
     wait->conditions = g_array_new(false, false, sizeof(NicCondition));
     return wait;
@@ -33,6 +35,11 @@ void vm_wait_free(VmWait *wait)
     guestip_result_free(wait->result);
     g_array_unref(wait->conditions);
     g_free(wait);
+}
+
+GuestipMode vm_wait_get_mode(const VmWait *wait)
+{
+    return wait->mode;
 }
 
 GuestipRequest *vm_wait_get_request(VmWait *wait)

@@ -4,6 +4,7 @@
  *     guestip_request_add_vm(vm_wait_get_request(wait), uri, vm, &problem);
  *     for each NIC block
  *         vm_wait_add_nic(wait, block, selector, wants_an_address, error);
+ *     ready_apply(tf_get(call->state, "ready"), wait, error);
  *     vm_wait_run(wait, client, call->cancellable, error);
  *     vm_wait_store(wait, call->state);
  *     return vm_wait_report(wait, call, NULL, false);
@@ -19,6 +20,8 @@ typedef struct VmWait VmWait;
 VmWait *vm_wait_new(GuestipMode mode);
 void vm_wait_free(VmWait *wait);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(VmWait, vm_wait_free)
+
+GuestipMode vm_wait_get_mode(const VmWait *wait);
 
 /* For the VM and the options, such as guestip_request_set_second_best(). Conditions of your own
  * go after the last vm_wait_add_nic(); they count in `addresses`, but not in `waited_for_*`. */

@@ -1,6 +1,6 @@
 /* guestip_wait, the resource and the data source. */
 #include "terraform/resources/common/advice.h"
-#include "terraform/resources/common/vm-wait.h"
+#include "terraform/resources/common/ready.h"
 #include "terraform/resources/guestip/provider.h"
 
 #define DEFAULT_TIMEOUT "5m"
@@ -11,15 +11,6 @@ static bool validate_selector(const TfValue *value, GError **error)
     g_autoptr(GuestipError) problem = NULL;
 
     return guestip_request_add_condition(request, tf_get_string(value, NULL), &problem) ||
-           propagate_guestip_error(problem, error);
-}
-
-static bool validate_ignored(const TfValue *value, GError **error)
-{
-    g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_GET);
-    g_autoptr(GuestipError) problem = NULL;
-
-    return guestip_request_add_ignored(request, tf_get_string(value, NULL), &problem) ||
            propagate_guestip_error(problem, error);
 }
 
@@ -48,18 +39,7 @@ static const TfAttribute attributes[] = {
     { "network_device", TF_BLOCK_LIST(network_device_attributes), TF_OPTIONAL | TF_REPLACES,
       .doc = "The n-th block is a condition on NIC n. A block that sets no rule list waits for an "
              "IPv4 address that is not link-local. With no block, any NIC may have that address." },
-    { "ignored_ips", &tf_string_list, TF_OPTIONAL | TF_REPLACES, .validate = validate_ignored,
-      .doc = "Addresses and networks, of either family, that are never reported." },
-    { "routable", &tf_bool, TF_OPTIONAL | TF_REPLACES, .default_text = "false",
-      .doc = "Take only addresses with a default gateway of their family on their NIC." },
-    { "settle", &tf_string, TF_OPTIONAL, .validate = validate_time,
-      .doc = "The addresses must stay the same for this long, which is less than `timeout`." },
-    { "port", &tf_int, TF_OPTIONAL | TF_REPLACES, .min = 1, .max = 65535,
-      .doc = "The main address must accept a TCP connection to this port from this host." },
-    { "ssh", &tf_bool, TF_OPTIONAL | TF_REPLACES, .default_text = "false",
-      .doc = "An SSH server must greet on `port`, or on 22." },
-    { "cloud_init", &tf_bool, TF_OPTIONAL | TF_REPLACES, .default_text = "false",
-      .doc = "cloud-init must have finished in this boot. Addresses are read after that." },
+    READY_ROWS(TF_REPLACES, "false"),
     { "await_start", &tf_bool, TF_OPTIONAL, .default_text = "false",
       .doc = "Wait for a VM that is missing or off, instead of failing." },
     { "id", &tf_string, TF_COMPUTED | TF_KEEPS_STATE,
@@ -103,28 +83,14 @@ static bool add_conditions(const TfValue *arguments, VmWait *wait, GError **erro
     return true;
 }
 
-static bool add_ignored(const TfValue *arguments, GuestipRequest *request, GError **error)
-{
-    g_auto(GStrv) ignored = tf_get_strv(arguments, "ignored_ips");
-    g_autoptr(GuestipError) problem = NULL;
-
-    for (char **block = ignored; *block; block++) {
-        if (!guestip_request_add_ignored(request, *block, &problem))
-            return propagate_guestip_error(problem, error);
-    }
-    return true;
-}
-
-/* What a wait and a refresh have in common: which VM, and which of its addresses. */
 static VmWait *prepare(TfCall *call, GuestipMode mode, GError **error)
 {
     g_autoptr(VmWait) wait = vm_wait_new(mode);
     GuestipRequest *request = vm_wait_get_request(wait);
 
     if (!add_target(call, call->state, request, error) ||
-        !add_conditions(call->state, wait, error) || !add_ignored(call->state, request, error))
+        !add_conditions(call->state, wait, error) || !ready_apply(call->state, wait, error))
         return NULL;
-    guestip_request_set_routable(request, tf_get_bool(call->state, "routable"));
     return g_steal_pointer(&wait);
 }
 
@@ -133,23 +99,9 @@ static bool waits_for_nothing(const TfValue *arguments, const VmWait *wait)
     return tf_count(arguments, "network_device") > 0 && !vm_wait_has_conditions(wait);
 }
 
-/* The table has checked the text. */
-static uint64_t milliseconds_in(const char *text)
-{
-    uint64_t milliseconds = 0;
-
-    if (text)
-        guestip_parse_time(text, &milliseconds, NULL);
-    return milliseconds;
-}
-
 static void set_wait_options(const TfValue *arguments, GuestipRequest *request)
 {
     guestip_request_set_timeout(request, milliseconds_in(tf_get_string(arguments, "timeout")));
-    guestip_request_set_settle(request, milliseconds_in(tf_get_string(arguments, "settle")));
-    guestip_request_set_port(request, (uint16_t)tf_get_int(arguments, "port"));
-    guestip_request_set_ssh(request, tf_get_bool(arguments, "ssh"));
-    guestip_request_set_cloud_init(request, tf_get_bool(arguments, "cloud_init"));
     guestip_request_set_await_start(request, tf_get_bool(arguments, "await_start"));
 }
 
@@ -248,30 +200,23 @@ static bool import(TfCall *call, GError **error)
 /* Options that concern an address would be ignored by a wait for none. */
 static bool refuse_idle_options(TfCall *call, GError **error)
 {
-    static const char *const options[] = { "routable", "settle", "port", "ssh", "cloud_init" };
+    const char *demand = ready_first_demand(call->config);
     g_autoptr(VmWait) wait = vm_wait_new(GUESTIP_MODE_GET);
 
     if (!add_conditions(call->config, wait, error))
         return tf_blame(call, "network_device");
-    for (size_t i = 0; waits_for_nothing(call->config, wait) && i < G_N_ELEMENTS(options); i++) {
-        if (!tf_is_empty(call->config, options[i]) && tf_is_known(call->config, options[i]))
-            return tf_error(call, options[i], "Nothing is waited for",
-                            "%s needs an address, but every rule list is [].", options[i]);
-    }
+    if (demand && waits_for_nothing(call->config, wait))
+        return tf_error(call, demand, "Nothing is waited for",
+                        "%s needs an address, but every rule list is [].", demand);
     return true;
 }
 
 static bool refuse_endless_settling(TfCall *call)
 {
-    const TfValue *config = call->config;
-    const char *timeout = tf_get_string(config, "timeout") ?: DEFAULT_TIMEOUT;
-    const uint64_t limit = milliseconds_in(timeout);
+    const char *timeout = tf_get_string(call->config, "timeout") ?: DEFAULT_TIMEOUT;
 
-    if (tf_is_unknown(config, "timeout") || limit == 0 ||
-        milliseconds_in(tf_get_string(config, "settle")) < limit)
-        return true;
-    return tf_error(call, "settle", "The wait cannot succeed",
-                    "settle must be shorter than timeout, which is %s.", timeout);
+    return tf_is_unknown(call->config, "timeout") ||
+           ready_validate_settle(call, call->config, milliseconds_in(timeout));
 }
 
 static bool validate(TfCall *call, GError **error)
