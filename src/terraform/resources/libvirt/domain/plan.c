@@ -2,7 +2,7 @@
  * of saying what the domain is already must not. */
 #include "terraform/resources/common/rows.h"
 #include "terraform/resources/common/rule-lists.h"
-#include "terraform/resources/libvirt/domain.h"
+#include "terraform/resources/libvirt/domain/domain.h"
 #include "terraform/resources/libvirt/state.h"
 #include "terraform/resources/libvirt/storage.h"
 #include "terraform/resources/libvirt/xml-path.h"

@@ -1,5 +1,5 @@
 /* The cloud-init CD of a libvirt_domain: finding it, and changing it while the domain runs. */
-#include "terraform/resources/libvirt/domain.h"
+#include "terraform/resources/libvirt/domain/domain.h"
 #include "terraform/resources/libvirt/storage.h"
 #include "terraform/resources/libvirt/xml-path.h"
 

@@ -1,5 +1,5 @@
 /* The disks of a libvirt_domain: their XML, and reading them back. */
-#include "terraform/resources/libvirt/domain.h"
+#include "terraform/resources/libvirt/domain/domain.h"
 #include "terraform/resources/libvirt/state.h"
 #include "terraform/resources/libvirt/storage.h"
 #include "terraform/resources/libvirt/stylesheet.h"

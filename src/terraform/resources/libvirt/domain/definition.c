@@ -1,6 +1,6 @@
 /* The XML that defines a libvirt_domain. Users' stylesheets are written against the tree that the
  * peer makes, so this has the same elements, even empty ones. */
-#include "terraform/resources/libvirt/domain.h"
+#include "terraform/resources/libvirt/domain/domain.h"
 #include "terraform/resources/libvirt/storage.h"
 #include "terraform/resources/libvirt/stylesheet.h"
 #include "terraform/resources/libvirt/xml-path.h"

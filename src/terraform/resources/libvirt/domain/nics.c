@@ -1,6 +1,6 @@
 /* The NICs of a libvirt_domain: their XML, and reading them back. */
 #include "core/mac.h"
-#include "terraform/resources/libvirt/domain.h"
+#include "terraform/resources/libvirt/domain/domain.h"
 #include "terraform/resources/libvirt/reservations.h"
 #include "terraform/resources/libvirt/state.h"
 #include "terraform/resources/libvirt/stylesheet.h"

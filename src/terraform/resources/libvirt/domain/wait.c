@@ -2,7 +2,7 @@
 #include "core/address.h"
 #include "terraform/resources/common/rule-lists.h"
 #include "terraform/resources/common/vm-wait.h"
-#include "terraform/resources/libvirt/domain.h"
+#include "terraform/resources/libvirt/domain/domain.h"
 #include "terraform/resources/libvirt/state.h"
 
 bool nic_is_awaited(const TfValue *nic)

@@ -1,6 +1,6 @@
 /* The settings of a libvirt_domain that are read only on import. libvirt adds a screen, a graphics
  * card and a boot device by itself, so the blocks are left out where they say no more than that. */
-#include "terraform/resources/libvirt/domain.h"
+#include "terraform/resources/libvirt/domain/domain.h"
 #include "terraform/resources/libvirt/xml-path.h"
 
 static void set_or(TfValue *block, const char *name, const char *text, const char *fallback)

@@ -2,7 +2,7 @@
 #include "core/mac.h"
 #include "core/reason.h"
 #include "terraform/resources/common/rows.h"
-#include "terraform/resources/libvirt/domain.h"
+#include "terraform/resources/libvirt/domain/domain.h"
 #include "terraform/resources/libvirt/state.h"
 #include "terraform/resources/libvirt/stylesheet.h"
 

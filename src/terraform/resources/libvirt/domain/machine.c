@@ -1,5 +1,5 @@
 /* Architectures and machine types, as the host's capabilities list them. */
-#include "terraform/resources/libvirt/domain.h"
+#include "terraform/resources/libvirt/domain/domain.h"
 #include "terraform/resources/libvirt/xml-path.h"
 
 const xmlNode *machine_find_arch(const xmlNode *capabilities, const char *arch)

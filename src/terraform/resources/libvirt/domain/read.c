@@ -1,5 +1,5 @@
 /* From a domain's XML to the state of a libvirt_domain. */
-#include "terraform/resources/libvirt/domain.h"
+#include "terraform/resources/libvirt/domain/domain.h"
 #include "terraform/resources/libvirt/state.h"
 #include "terraform/resources/libvirt/stylesheet.h"
 #include "terraform/resources/libvirt/xml-path.h"

@@ -1,5 +1,5 @@
 /* libvirt_domain: its life cycle. */
-#include "terraform/resources/libvirt/domain.h"
+#include "terraform/resources/libvirt/domain/domain.h"
 
 #include "terraform/resources/common/rows.h"
 #include "terraform/resources/libvirt/reservations.h"
