@@ -124,6 +124,10 @@ static void append_headline(GString *out, const Criteria *criteria, const Verdic
 static const char *describe_doubt(const GuestAddress *address)
 {
     switch (address->standing) {
+    case STANDING_UNPROVEN:
+        return "the guest does not answer for it";
+    case STANDING_FIRMWARE:
+        return "its firmware's, for a network boot";
     case STANDING_STALE:
         return address->source == TOPIC_LEASE ? "a lease from an earlier boot or VM"
                                               : "not confirmed in this boot";

@@ -39,6 +39,7 @@ struct GuestipAddress {
     Address address;
     AddressText text;
     Standing standing;
+    bool confirmed; /* the guest itself has shown it */
     Topic source;
     const GuestInterface *interface;
     Fate fate;

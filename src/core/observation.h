@@ -52,17 +52,25 @@ typedef struct {
     GArray *declared; /* of Address: what the hypervisor's settings give it */
 } Nic;
 
-/* How far the source vouches for an address. The first two count. */
+/* How far the source vouches for an address. The first three count, the best first. */
 typedef enum {
-    STANDING_CURRENT,
-    STANDING_UNDATED,      /* nothing tells whether it is from this boot: earns a warning */
+    STANDING_CURRENT,      /* the guest itself has shown that it holds the address */
+    STANDING_PRESUMED,     /* it is from this boot, but the guest cannot be made to show it */
+    STANDING_UNDATED,      /* nor does anything tell whether it is from this boot */
+    STANDING_UNPROVEN,     /* the guest has yet to show it */
+    STANDING_FIRMWARE,     /* the firmware took it, in order to boot from the network */
     STANDING_STALE,        /* left by an earlier boot, or an earlier VM with this MAC */
     STANDING_SUPERSEDED,   /* the MAC has a newer lease */
     STANDING_TENTATIVE,    /* its check for duplicates has not ended */
     STANDING_DUPLICATE,    /* that check failed, or the guest calls it invalid */
     STANDING_UNCUSTOMIZED, /* a pending guest customization may yet replace it */
-    STANDING_PROXIED,      /* the guest has only answered for it, and has shown another */
+    STANDING_PROXIED,      /* the guest answers for it on behalf of another machine */
 } Standing;
+
+static inline bool standing_counts(Standing standing)
+{
+    return standing <= STANDING_UNDATED;
+}
 
 typedef struct {
     Address address;

@@ -30,7 +30,7 @@ static Fate first_fate(const SeenAddress *seen, const Criteria *criteria)
         return FATE_NEVER_USABLE;
     if (network_set_contains(criteria->ignored, &seen->address))
         return FATE_IGNORED;
-    if (seen->standing != STANDING_CURRENT && seen->standing != STANDING_UNDATED)
+    if (!standing_counts(seen->standing))
         return FATE_DOUBTED;
     return FATE_NOT_ON_A_NIC;
 }
@@ -44,6 +44,7 @@ static void add_addresses(GuestInterface *interface, const Interface *from, Topi
             .address = seen->address,
             .text = address_text(&seen->address),
             .standing = seen->standing,
+            .confirmed = seen->standing == STANDING_CURRENT,
             .source = source,
             .interface = interface,
             .fate = first_fate(seen, criteria),
@@ -85,8 +86,9 @@ static void merge_address(GuestAddress *kept, const GuestAddress *other)
 
     if (other->fate > kept->fate)
         *kept = *other;
-    if (kept->standing == STANDING_UNDATED && other->standing == STANDING_CURRENT)
-        kept->standing = STANDING_CURRENT;
+    if (standing_counts(kept->standing))
+        kept->standing = MIN(kept->standing, other->standing);
+    kept->confirmed = kept->standing == STANDING_CURRENT;
     kept->address.prefix = prefix;
 }
 
