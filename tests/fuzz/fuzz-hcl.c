@@ -1,6 +1,6 @@
 /* Terraform files in both syntaxes, as `guestip terraform use` reads them, and the version
  * constraints in their strings. */
-#include "cli/terraform/syntax.h"
+#include "cli/terraform/hcl.h"
 #include "cli/terraform/version.h"
 #include "fuzz.h"
 
@@ -52,7 +52,7 @@ static void check_file(const char *name, const uint8_t *data, size_t size)
 
     g_assert_true(g_file_set_contents_full(name, size ? (const char *)data : "", (gssize)size,
                                            G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-    g_autoptr(Node) root = syntax_read(name, NULL, &error);
+    g_autoptr(Node) root = hcl_read(name, NULL, &error);
     if (root)
         check_node(root, 0, size);
     else

@@ -25,7 +25,7 @@ fuzz_targets = [
   ['agent', 'hypervisors/qga', ['framing', 'greeting'], []],
   ['guest-files', '', [], agent],
   ['frames', 'hypervisors/libvirt/wire', ['arp', 'claims', 'dhcp', 'frame', 'ndp'], []],
-  ['hcl', 'cli/terraform', ['node', 'syntax', 'version'], []],
+  ['hcl', 'cli/terraform', ['hcl', 'hcl-node', 'version'], []],
 ]
 if get_option('libvirt').allowed()
   fuzz_targets += [['libvirt', 'hypervisors/libvirt', ['../xml', 'domain', 'network'], xml_library]]

@@ -12,15 +12,15 @@ struct LockFile {
     GString *additions;
 };
 
-LockFile *lock_file_load(Remarks *remarks)
+LockFile *lock_file_load(Problems *problems)
 {
     LockFile *lock = g_new0(LockFile, 1);
     if (g_file_test(LOCK_FILE, G_FILE_TEST_IS_SYMLINK))
-        remarks_refuse(remarks, NULL,
-                       LOCK_FILE " is a symbolic link, so other projects may share it: "
-                                 "make it a copy");
+        problems_refuse(problems, NULL,
+                        LOCK_FILE " is a symbolic link, so other projects may share it: "
+                                  "make it a copy");
     else if (g_file_test(LOCK_FILE, G_FILE_TEST_EXISTS))
-        lock->root = remarks_read(remarks, LOCK_FILE, &lock->text);
+        lock->root = problems_read(problems, LOCK_FILE, &lock->text);
     if (!lock->text)
         lock->text = g_strdup("# Started by `guestip terraform use`, and kept up by `init`.\n");
 

@@ -1,14 +1,14 @@
 /* The project's dependency lock file. Editing one entry leaves every other byte as it is. */
 #pragma once
 
-#include "cli/terraform/remarks.h"
+#include "cli/terraform/problems.h"
 
 #define LOCK_FILE ".terraform.lock.hcl"
 
 typedef struct LockFile LockFile;
 
 /* One that is missing, or that was refused, has no entries. */
-LockFile *lock_file_load(Remarks *remarks);
+LockFile *lock_file_load(Problems *problems);
 void lock_file_free(LockFile *lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LockFile, lock_file_free)
 

@@ -4,11 +4,11 @@
 #include "cli/exit-status.h"
 #include "cli/print.h"
 #include "cli/process.h"
-#include "cli/terraform/conformance.h"
-#include "cli/terraform/provider.h"
-#include "cli/terraform/settings.h"
-#include "cli/terraform/slot.h"
-#include "cli/terraform/state.h"
+#include "cli/terraform/cli-config.h"
+#include "cli/terraform/override.h"
+#include "cli/terraform/provider-program.h"
+#include "cli/terraform/schema-check.h"
+#include "cli/terraform/state-file.h"
 
 #include <stdlib.h>
 
@@ -20,13 +20,13 @@ static const char advice[] =
 
 /* What is to be done about one peer. */
 typedef struct {
-    const Peer *peer;
+    const UpstreamProvider *peer;
     GPtrArray *slots; /* one for each registry */
     char *version;    /* ours takes this number; NULL if the peer is not to be replaced */
 } Swap;
 
 typedef struct {
-    Remarks remarks;
+    Problems problems;
     LockFile *lock;
     GPtrArray *states; /* NULL until the project is checked */
     Swap swaps[N_PEERS];
@@ -34,7 +34,7 @@ typedef struct {
 
 static void job_init(Job *job)
 {
-    job->lock = lock_file_load(&job->remarks);
+    job->lock = lock_file_load(&job->problems);
     for (size_t i = 0; i < N_PEERS; i++) {
         Swap *swap = &job->swaps[i];
         swap->peer = &peers[i];
@@ -70,32 +70,33 @@ static const Node *find_locked(const Job *job, const Swap *swap)
 
 static void check_slots(Job *job, const Swap *swap)
 {
-    const unsigned n_before = job->remarks.n_refusals;
-    for (size_t i = 0; i < swap->slots->len && job->remarks.n_refusals == n_before; i++)
-        slot_check(swap->slots->pdata[i], &job->remarks);
+    const unsigned n_before = job->problems.n_refusals;
+    for (size_t i = 0; i < swap->slots->len && job->problems.n_refusals == n_before; i++)
+        slot_check(swap->slots->pdata[i], &job->problems);
 }
 
-static bool check_served(const Peer *peer, const Version *version, const Node *where,
-                         Remarks *remarks)
+static bool check_served(const UpstreamProvider *peer, const Version *version, const Node *where,
+                         Problems *problems)
 {
     if (peer_serves(peer, version))
         return true;
     g_autofree char *text = version_to_text(version);
-    remarks_refuse(remarks, where, "this project is for %s %s, which is not served: %s",
-                   peer->source, text, peer->unserved);
+    problems_refuse(problems, where, "this project is for %s %s, which is not served: %s",
+                    peer->source, text, peer->unserved);
     return false;
 }
 
 /* Ours takes the locked version if it can, so that every constraint goes on being met. */
-static char *choose_version(const Peer *peer, const Demand *demand, const Node *locked,
-                            Remarks *remarks)
+static char *choose_version(const UpstreamProvider *peer, const Demand *demand, const Node *locked,
+                            Problems *problems)
 {
     const Node *where = demand->declaration;
     g_autoptr(GArray) constraints = g_array_new(false, false, sizeof(Constraint));
     for (size_t i = 0; i < demand->pins->len; i++) {
         where = demand->pins->pdata[i];
         if (!where->text || !constraints_parse(where->text, constraints)) {
-            remarks_refuse(remarks, where, "this is not a version constraint, such as \"~> 0.8\"");
+            problems_refuse(problems, where,
+                            "this is not a version constraint, such as \"~> 0.8\"");
             return NULL;
         }
     }
@@ -103,24 +104,24 @@ static char *choose_version(const Peer *peer, const Demand *demand, const Node *
     Version preferred;
     if (!version_parse(node_string(locked, "version"), &preferred))
         version_parse(peer->newest, &preferred);
-    else if (!check_served(peer, &preferred, node_member(locked, "version"), remarks))
+    else if (!check_served(peer, &preferred, node_member(locked, "version"), problems))
         return NULL;
 
     Version version;
     if (!constraints_choose(constraints, &preferred, &version)) {
         for (size_t i = 0; i < demand->pins->len; i++) {
             const Node *pin = demand->pins->pdata[i];
-            remarks_refuse(remarks, pin, "no version of %s meets both \"%s\" and the other pins",
-                           peer->source, pin->text);
+            problems_refuse(problems, pin, "no version of %s meets both \"%s\" and the other pins",
+                            peer->source, pin->text);
         }
         return NULL;
     }
-    return check_served(peer, &version, where, remarks) ? version_to_text(&version) : NULL;
+    return check_served(peer, &version, where, problems) ? version_to_text(&version) : NULL;
 }
 
 static void check_peer(Job *job, Swap *swap, const Demand *demand, const Provider *provider)
 {
-    swap->version = choose_version(swap->peer, demand, find_locked(job, swap), &job->remarks);
+    swap->version = choose_version(swap->peer, demand, find_locked(job, swap), &job->problems);
     if (!swap->version)
         return; /* each attribute of another version would be one more complaint */
 
@@ -128,22 +129,22 @@ static void check_peer(Job *job, Swap *swap, const Demand *demand, const Provide
     g_autoptr(GError) error = NULL;
     g_autoptr(json_object) schema = provider_get_schema(provider, swap->peer->type, &error);
     if (!schema) {
-        remarks_refuse(&job->remarks, NULL, "%s", error->message);
+        problems_refuse(&job->problems, NULL, "%s", error->message);
         return;
     }
     for (size_t i = 0; i < demand->blocks->len; i++)
-        conformance_check(&g_array_index(demand->blocks, Block, i), schema, &job->remarks);
-    states_check(job->states, swap->peer, schema, &job->remarks);
+        schema_check_block(&g_array_index(demand->blocks, Block, i), schema, &job->problems);
+    states_check(job->states, swap->peer, schema, &job->problems);
 }
 
 static void check_project(Job *job, Provider *provider)
 {
-    g_autoptr(Project) project = project_load(&job->remarks);
-    settings_check(project, &job->remarks);
+    g_autoptr(Project) project = project_load(&job->problems);
+    settings_check(project, &job->problems);
 
     g_autoptr(GError) error = NULL;
     if (!provider_find(provider, &error)) {
-        remarks_refuse(&job->remarks, NULL, "%s", error->message);
+        problems_refuse(&job->problems, NULL, "%s", error->message);
         return;
     }
 
@@ -155,10 +156,10 @@ static void check_project(Job *job, Provider *provider)
             uses_a_peer = true;
         }
     }
-    if (!uses_a_peer && job->remarks.n_refusals == 0)
-        remarks_refuse(&job->remarks, NULL,
-                       "no required_providers block has the source dmacvicar/libvirt, bpg/proxmox "
-                       "or Telmate/proxmox, so there is nothing to replace");
+    if (!uses_a_peer && job->problems.n_refusals == 0)
+        problems_refuse(&job->problems, NULL,
+                        "no required_providers block has the source dmacvicar/libvirt, bpg/proxmox "
+                        "or Telmate/proxmox, so there is nothing to replace");
 }
 
 static char *provider_link(void)
@@ -224,7 +225,7 @@ int terraform_use(void)
     job_init(&job);
     check_project(&job, &provider);
     /* A signal that comes later is put off until the change is whole. */
-    if (job.remarks.n_refusals > 0 || process_caught_signal())
+    if (job.problems.n_refusals > 0 || process_caught_signal())
         return give_up();
 
     Transaction *transaction = transaction_new();
@@ -253,8 +254,8 @@ static GPtrArray *find_taken_slots(Job *job)
                 g_ptr_array_add(taken, swap->slots->pdata[i]);
         }
     }
-    for (size_t i = 0; i < taken->len && job->remarks.n_refusals == 0; i++)
-        slot_check(taken->pdata[i], &job->remarks);
+    for (size_t i = 0; i < taken->len && job->problems.n_refusals == 0; i++)
+        slot_check(taken->pdata[i], &job->problems);
     return taken;
 }
 
@@ -281,7 +282,7 @@ int terraform_undo(void)
     g_auto(Job) job = { 0 };
     job_init(&job);
     g_autoptr(GPtrArray) taken = find_taken_slots(&job);
-    if (job.remarks.n_refusals > 0)
+    if (job.problems.n_refusals > 0)
         return give_up();
     if (taken->len == 0) {
         print_output("Nothing to undo: guestip stands in for no provider in this folder.\n");

@@ -1,7 +1,7 @@
 /* The providers that ours can stand in for. */
-#include "cli/terraform/peers.h"
+#include "cli/terraform/upstream.h"
 
-const Peer peers[N_PEERS] = {
+const UpstreamProvider peers[N_PEERS] = {
     {
         .source = "dmacvicar/libvirt",
         .type = "libvirt",
@@ -28,9 +28,9 @@ const Peer peers[N_PEERS] = {
 
 const char *const registries[N_REGISTRIES] = { "registry.opentofu.org", "registry.terraform.io" };
 
-const Peer *peer_find(const char *source)
+const UpstreamProvider *upstream_find(const char *source)
 {
-    for (const Peer *peer = peers; source && peer < peers + N_PEERS; peer++) {
+    for (const UpstreamProvider *peer = peers; source && peer < peers + N_PEERS; peer++) {
         if (g_ascii_strcasecmp(source, peer->source) == 0)
             return peer;
         for (size_t i = 0; i < N_REGISTRIES; i++) {
@@ -42,7 +42,7 @@ const Peer *peer_find(const char *source)
     return NULL;
 }
 
-bool peer_serves(const Peer *peer, const Version *version)
+bool peer_serves(const UpstreamProvider *peer, const Version *version)
 {
     Version limit;
     if (version_parse(peer->from, &limit) && version_compare(version, &limit) < 0)

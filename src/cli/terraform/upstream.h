@@ -13,14 +13,14 @@ typedef struct {
     const char *from;     /* the first version that is served */
     const char *before;   /* the first that is not; NULL if there is none */
     const char *unserved; /* why not, and what to do */
-} Peer;
+} UpstreamProvider;
 
-extern const Peer peers[N_PEERS];
+extern const UpstreamProvider peers[N_PEERS];
 
 /* OpenTofu's and Terraform's. A source without a host means that of the program that reads it. */
 extern const char *const registries[N_REGISTRIES];
 
 /* The peer that a source such as "Telmate/proxmox" names, with a registry or without; or NULL. */
-const Peer *peer_find(const char *source);
+const UpstreamProvider *upstream_find(const char *source);
 
-bool peer_serves(const Peer *peer, const Version *version);
+bool peer_serves(const UpstreamProvider *peer, const Version *version);

@@ -1,5 +1,5 @@
 /* What the checks of a project have to say. */
-#include "cli/terraform/remarks.h"
+#include "cli/terraform/problems.h"
 
 #include "cli/print.h"
 
@@ -18,16 +18,16 @@ static void say(const Node *where, const char *label, const char *format, va_lis
     print_message("%s", shown);
 }
 
-void remarks_refuse(Remarks *remarks, const Node *where, const char *format, ...)
+void problems_refuse(Problems *problems, const Node *where, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     say(where, "", format, arguments);
     va_end(arguments);
-    remarks->n_refusals++;
+    problems->n_refusals++;
 }
 
-void remarks_warn(const Node *where, const char *format, ...)
+void problems_warn(const Node *where, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -35,11 +35,11 @@ void remarks_warn(const Node *where, const char *format, ...)
     va_end(arguments);
 }
 
-Node *remarks_read(Remarks *remarks, const char *path, char **text)
+Node *problems_read(Problems *problems, const char *path, char **text)
 {
     g_autoptr(GError) error = NULL;
-    Node *root = syntax_read(path, text, &error);
+    Node *root = hcl_read(path, text, &error);
     if (!root)
-        remarks_refuse(remarks, NULL, "%s", error->message);
+        problems_refuse(problems, NULL, "%s", error->message);
     return root;
 }

@@ -10,11 +10,11 @@
 #pragma once
 
 #include "cli/terraform/lock-file.h"
-#include "cli/terraform/peers.h"
 #include "cli/terraform/transaction.h"
+#include "cli/terraform/upstream.h"
 
 typedef struct {
-    const Peer *peer;
+    const UpstreamProvider *peer;
     char *address; /* HOST/NAMESPACE/TYPE */
     char *hash;    /* of our launcher */
     char *mirror;
@@ -25,14 +25,14 @@ typedef struct {
     char *saved_installed;
 } Slot;
 
-Slot *slot_new(const Peer *peer, const char *registry);
+Slot *slot_new(const UpstreamProvider *peer, const char *registry);
 void slot_free(Slot *slot);
 
 /* Whether slot_take() has run, and slot_give_back() has not. */
 bool slot_is_taken(const Slot *slot, const LockFile *lock);
 
 /* Refuses a slot whose files lead out of the project, where others may share them. */
-void slot_check(const Slot *slot, Remarks *remarks);
+void slot_check(const Slot *slot, Problems *problems);
 
 /* Puts our launcher in the mirror; with `install`, also in the lock file and among the installed
  * providers, as `init` would. */

@@ -1,6 +1,6 @@
 /* Holds a project's blocks against the schema of our provider, as its --schema prints it. Values
  * are left to `validate`, except where they decide whether an attribute is served. */
-#include "cli/terraform/conformance.h"
+#include "cli/terraform/schema-check.h"
 
 #include <string.h>
 
@@ -12,7 +12,7 @@ static const char *const provider_meta[] = { "alias", "for_each", "version", "_"
 static const char *const no_meta[] = { NULL };
 
 static void check_body(const Node *body, json_object *owner, const char *path,
-                       const char *const *meta, Remarks *remarks);
+                       const char *const *meta, Problems *problems);
 
 static json_object *field(json_object *object, const char *name)
 {
@@ -80,27 +80,27 @@ static bool is_default(const Node *value, json_object *default_value)
 }
 
 static void check_not_built(const Node *member, json_object *attribute, bool is_dynamic,
-                            const char *path, Remarks *remarks)
+                            const char *path, Problems *problems)
 {
     const bool is_block = field(attribute, "block") || member->written == WRITTEN_AS_BLOCK;
     json_object *doc = field(attribute, "doc");
 
     if (is_dynamic || !is_literal(member))
-        remarks_warn(member, "guestip does not implement %s; `plan` will refuse it unless %s", path,
-                     is_dynamic ? "it comes to no block" : "it comes to its default");
+        problems_warn(member, "guestip does not implement %s; `plan` will refuse it unless %s",
+                      path, is_dynamic ? "it comes to no block" : "it comes to its default");
     else if (is_block || !is_default(member, field(attribute, "default")))
-        remarks_refuse(remarks, member, "guestip does not implement %s%s%s", path, doc ? ". " : "",
-                       doc ? json_object_get_string(doc) : "");
+        problems_refuse(problems, member, "guestip does not implement %s%s%s", path,
+                        doc ? ". " : "", doc ? json_object_get_string(doc) : "");
 }
 
 /* For a dynamic block, member is what its label opens. */
 static void check_member(const Node *member, json_object *owner, bool is_dynamic,
-                         const char *owner_path, Remarks *remarks)
+                         const char *owner_path, Problems *problems)
 {
     g_autofree char *path = g_strconcat(owner_path, ".", member->key, NULL);
     json_object *attribute = find_named(field(owner, "attributes"), member->key);
     if (!attribute) {
-        remarks_refuse(remarks, member, "guestip's provider has no %s", path);
+        problems_refuse(problems, member, "guestip's provider has no %s", path);
         return;
     }
 
@@ -109,18 +109,18 @@ static void check_member(const Node *member, json_object *owner, bool is_dynamic
     const bool is_argument = member->written == WRITTEN_AS_ARGUMENT ||
                              (member->kind != NODE_OBJECT && member->kind != NODE_LIST);
     if (field(attribute, "block") && is_argument)
-        remarks_refuse(remarks, member, "%s must be written as a block, not with =", path);
+        problems_refuse(problems, member, "%s must be written as a block, not with =", path);
     else if (!can_be_block && member->written == WRITTEN_AS_BLOCK)
-        remarks_refuse(remarks, member, "%s must be written with =, not as a block", path);
+        problems_refuse(problems, member, "%s must be written with =, not as a block", path);
     else if (field(attribute, "not_built"))
-        check_not_built(member, attribute, is_dynamic, path, remarks);
+        check_not_built(member, attribute, is_dynamic, path, problems);
     else if (can_be_block)
         check_body(is_dynamic ? node_member(member, "content") : member, attribute, path, no_meta,
-                   remarks);
+                   problems);
 }
 
 static void check_body(const Node *body, json_object *owner, const char *path,
-                       const char *const *meta, Remarks *remarks)
+                       const char *const *meta, Problems *problems)
 {
     g_autoptr(GPtrArray) members = node_members(body, NULL);
     for (size_t i = 0; i < members->len; i++) {
@@ -128,23 +128,23 @@ static void check_body(const Node *body, json_object *owner, const char *path,
         if (strcmp(member->key, "dynamic") == 0) {
             g_autoptr(GPtrArray) labelled = node_members(member, NULL);
             for (size_t j = 0; j < labelled->len; j++)
-                check_member(labelled->pdata[j], owner, true, path, remarks);
+                check_member(labelled->pdata[j], owner, true, path, problems);
         } else if (!g_strv_contains(meta, member->key)) {
-            check_member(member, owner, false, path, remarks);
+            check_member(member, owner, false, path, problems);
         }
     }
 }
 
-bool conformance_has_resource(json_object *schema, const char *type)
+bool schema_has_resource(json_object *schema, const char *type)
 {
     return find_named(field(schema, "resources"), type) != NULL;
 }
 
-void conformance_check(const Block *block, json_object *schema, Remarks *remarks)
+void schema_check_block(const Block *block, json_object *schema, Problems *problems)
 {
     if (strcmp(block->kind, "provider") == 0) {
         g_autofree char *path = g_strconcat("provider.", block->type, NULL);
-        check_body(block->body, schema, path, provider_meta, remarks);
+        check_body(block->body, schema, path, provider_meta, problems);
         return;
     }
 
@@ -154,8 +154,8 @@ void conformance_check(const Block *block, json_object *schema, Remarks *remarks
         resource = find_named(field(schema, is_data ? "data_sources" : "resources"), block->type);
 
     if (resource)
-        check_body(block->body, resource, block->type, resource_meta, remarks);
+        check_body(block->body, resource, block->type, resource_meta, problems);
     else
-        remarks_refuse(remarks, block->body, "guestip's provider has no %s %s",
-                       is_data ? "data source" : block->kind, block->type);
+        problems_refuse(problems, block->body, "guestip's provider has no %s %s",
+                        is_data ? "data source" : block->kind, block->type);
 }

@@ -1,12 +1,12 @@
 /* Walks a project's modules, and collects what they ask of the peers. */
-#include "cli/terraform/project.h"
+#include "cli/terraform/configuration.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     Project *project;
-    Remarks *remarks;
+    Problems *problems;
     const Node *manifest; /* where `init` put each module; NULL if it has not run */
     GHashTable *visited;  /* real paths */
 } Walk;
@@ -60,7 +60,7 @@ static void read_files(Module *module, const Node *call)
     g_autoptr(GError) error = NULL;
     g_autoptr(GDir) folder = g_dir_open(module->folder, 0, &error);
     if (!folder) {
-        remarks_refuse(walk->remarks, call, "%s", error->message);
+        problems_refuse(walk->problems, call, "%s", error->message);
         return;
     }
 
@@ -70,13 +70,15 @@ static void read_files(Module *module, const Node *call)
             g_ptr_array_add(names, g_strdup(name));
     }
     if (names->len == 0 && !call)
-        remarks_refuse(walk->remarks, NULL, "this folder has no .tf file: run this in a project's");
+        problems_refuse(walk->problems, NULL,
+                        "this folder has no .tf file: run this in a project's");
     g_ptr_array_sort(names, compare_file_names);
 
     for (size_t i = 0; i < names->len; i++) {
         g_autofree char *path = path_in(module->folder, names->pdata[i]);
-        Node *file =
-            g_file_test(path, G_FILE_TEST_IS_DIR) ? NULL : remarks_read(walk->remarks, path, NULL);
+        Node *file = g_file_test(path, G_FILE_TEST_IS_DIR)
+                         ? NULL
+                         : problems_read(walk->problems, path, NULL);
         if (file) {
             g_ptr_array_add(walk->project->files, file);
             g_ptr_array_add(module->all.children, file);
@@ -96,7 +98,7 @@ static GPtrArray *members_within(const Node *node, const char *key)
 static Demand *demand_for(const Module *module, const char *local_name)
 {
     const Node *entry = g_hash_table_lookup(module->providers, local_name);
-    const Peer *peer = peer_find(node_string(entry, "source"));
+    const UpstreamProvider *peer = upstream_find(node_string(entry, "source"));
     return peer ? &module->walk->project->demands[peer - peers] : NULL;
 }
 
@@ -212,10 +214,10 @@ static void follow_call(const Module *module, const Node *call)
     if (folder)
         visit_module(walk, folder, key, call);
     else
-        remarks_refuse(walk->remarks, call,
-                       "module %s is not downloaded, so it cannot be checked: run `tofu get` or "
-                       "`terraform get` first",
-                       key);
+        problems_refuse(walk->problems, call,
+                        "module %s is not downloaded, so it cannot be checked: run `tofu get` or "
+                        "`terraform get` first",
+                        key);
 }
 
 static void visit_module(Walk *walk, const char *folder, const char *key, const Node *call)
@@ -246,7 +248,7 @@ static void visit_module(Walk *walk, const char *folder, const char *key, const 
         follow_call(&module, calls->pdata[i]);
 }
 
-Project *project_load(Remarks *remarks)
+Project *project_load(Problems *problems)
 {
     Project *project = g_new0(Project, 1);
     project->files = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
@@ -257,9 +259,9 @@ Project *project_load(Remarks *remarks)
 
     g_autofree char *path = g_build_filename(project_data_folder(), "modules/modules.json", NULL);
     g_autoptr(Node) manifest =
-        g_file_test(path, G_FILE_TEST_EXISTS) ? remarks_read(remarks, path, NULL) : NULL;
+        g_file_test(path, G_FILE_TEST_EXISTS) ? problems_read(problems, path, NULL) : NULL;
     g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
-    Walk walk = { project, remarks, manifest, visited };
+    Walk walk = { project, problems, manifest, visited };
     visit_module(&walk, ".", "", NULL);
     return project;
 }

@@ -1,11 +1,11 @@
 /* Holds a project's blocks against the schema of our provider. */
 #pragma once
 
-#include "cli/terraform/project.h"
+#include "cli/terraform/configuration.h"
 
 #include <json.h>
 
 /* Refuses, by name, each type, argument and nested block that the provider does not serve. */
-void conformance_check(const Block *block, json_object *schema, Remarks *remarks);
+void schema_check_block(const Block *block, json_object *schema, Problems *problems);
 
-bool conformance_has_resource(json_object *schema, const char *type);
+bool schema_has_resource(json_object *schema, const char *type);

@@ -1,9 +1,9 @@
 /* Swaps a peer's files for ours and back, under one provider address. `init` is never run:
  * offline, it would fail on any other provider. */
-#include "cli/terraform/slot.h"
+#include "cli/terraform/override.h"
 
-#include "cli/terraform/project.h"
-#include "cli/terraform/provider.h"
+#include "cli/terraform/configuration.h"
+#include "cli/terraform/provider-program.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -34,7 +34,7 @@
 /* The mirror is committed, so it serves teammates' machines too. */
 static const char *const mirror_platforms[] = { NATIVE_PLATFORM, "linux_amd64", "linux_arm64" };
 
-Slot *slot_new(const Peer *peer, const char *registry)
+Slot *slot_new(const UpstreamProvider *peer, const char *registry)
 {
     Slot *slot = g_new0(Slot, 1);
     slot->peer = peer;
@@ -68,24 +68,24 @@ static void go_up(char **path)
     *path = g_path_get_dirname(child);
 }
 
-static void refuse_links(const char *path, unsigned n_parents, Remarks *remarks)
+static void refuse_links(const char *path, unsigned n_parents, Problems *problems)
 {
     g_autofree char *folder = g_strdup(path);
     for (unsigned i = 0; i <= n_parents; i++, go_up(&folder)) {
         if (g_file_test(folder, G_FILE_TEST_IS_SYMLINK))
-            remarks_refuse(remarks, NULL,
-                           "%s is a symbolic link, so other projects may share what is in it: "
-                           "make it a folder",
-                           folder);
+            problems_refuse(problems, NULL,
+                            "%s is a symbolic link, so other projects may share what is in it: "
+                            "make it a folder",
+                            folder);
     }
 }
 
-void slot_check(const Slot *slot, Remarks *remarks)
+void slot_check(const Slot *slot, Problems *problems)
 {
-    refuse_links(slot->mirror, SLOT_DEPTH, remarks);
-    refuse_links(slot->saved_entry, SLOT_DEPTH, remarks);
-    refuse_links(slot->installed, SLOT_DEPTH - 1, remarks);
-    refuse_links(slot->saved_installed, SLOT_DEPTH - 1, remarks);
+    refuse_links(slot->mirror, SLOT_DEPTH, problems);
+    refuse_links(slot->saved_entry, SLOT_DEPTH, problems);
+    refuse_links(slot->installed, SLOT_DEPTH - 1, problems);
+    refuse_links(slot->saved_installed, SLOT_DEPTH - 1, problems);
 }
 
 static char *launcher_path(const Slot *slot, const char *folder, const char *version,

@@ -46,4 +46,4 @@ const Node *node_member(const Node *node, const char *key);
 const char *node_string(const Node *node, const char *key);
 
 /* Parses a file, as JSON if its name ends in .json. If text is not NULL, it gets the contents. */
-Node *syntax_read(const char *path, char **text, GError **error);
+Node *hcl_read(const char *path, char **text, GError **error);

@@ -1,5 +1,5 @@
 /* Our own provider program, and the launcher that stands for it in a project. */
-#include "cli/terraform/provider.h"
+#include "cli/terraform/provider-program.h"
 
 #include "launcher-text.h"
 

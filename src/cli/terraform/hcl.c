@@ -3,7 +3,7 @@
  *
  * It finds where things end, and is lenient about the rest: Terraform will judge the file itself.
  * Messages quote nothing from it, since the CLI's configuration holds credentials. */
-#include "cli/terraform/syntax.h"
+#include "cli/terraform/hcl.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -380,7 +380,7 @@ static char *read_text(const char *path, GError **error)
     return g_steal_pointer(&text);
 }
 
-Node *syntax_read(const char *path, char **text, GError **error)
+Node *hcl_read(const char *path, char **text, GError **error)
 {
     g_autofree char *contents = read_text(path, error);
     if (!contents)

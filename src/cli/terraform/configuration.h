@@ -1,8 +1,8 @@
 /* What the project in the current folder, with all its modules, asks of the peers. */
 #pragma once
 
-#include "cli/terraform/peers.h"
-#include "cli/terraform/remarks.h"
+#include "cli/terraform/problems.h"
+#include "cli/terraform/upstream.h"
 
 /* A block that a peer's schema governs. */
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
 } Project;
 
 /* Refuses what cannot be read, and goes on. */
-Project *project_load(Remarks *remarks);
+Project *project_load(Problems *problems);
 void project_free(Project *project);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 

@@ -1,8 +1,8 @@
 /* Holds the local states against the schema of our provider. A resource whose block has been
  * removed is still in the state, and no plan can be made without its schema. */
-#include "cli/terraform/state.h"
+#include "cli/terraform/state-file.h"
 
-#include "cli/terraform/conformance.h"
+#include "cli/terraform/schema-check.h"
 
 #include <string.h>
 
@@ -50,7 +50,7 @@ static json_object *load(const char *path)
     json_object *state = text ? json_tokener_parse_ex(tokener, text, -1) : NULL;
     json_tokener_free(tokener);
     if (!state)
-        remarks_warn(NULL, "%s cannot be read as JSON, so it is not checked", path);
+        problems_warn(NULL, "%s cannot be read as JSON, so it is not checked", path);
     return state;
 }
 
@@ -58,7 +58,7 @@ static void add_state(GPtrArray *states, const char *path)
 {
     g_autoptr(json_object) contents = load(path);
     if (json_object_object_get(contents, "encrypted_data")) {
-        remarks_warn(NULL, "%s is encrypted, so it is not checked. " IF_PLAN_FAILS, path);
+        problems_warn(NULL, "%s is encrypted, so it is not checked. " IF_PLAN_FAILS, path);
     } else if (contents) {
         const State state = { g_strdup(path), g_steal_pointer(&contents) };
         g_ptr_array_add(states, g_memdup2(&state, sizeof state));
@@ -72,11 +72,11 @@ static bool is_remote(const char *backend)
 
 static void warn_of_remote_state(const char *backend, const Node *where)
 {
-    remarks_warn(where, "the state is in the %s backend, so it is not checked. " IF_PLAN_FAILS,
-                 backend);
+    problems_warn(where, "the state is in the %s backend, so it is not checked. " IF_PLAN_FAILS,
+                  backend);
     if (strcmp(backend, "cloud") == 0 || strcmp(backend, "remote") == 0)
-        remarks_warn(where, "this backend may run plans on its own machines, which lack guestip: "
-                            "set the workspace's execution mode to local");
+        problems_warn(where, "this backend may run plans on its own machines, which lack guestip: "
+                             "set the workspace's execution mode to local");
 }
 
 /* What `init` noted comes first, since it includes any -backend-config. */
@@ -123,7 +123,7 @@ GPtrArray *states_load(const Project *project)
 }
 
 /* Its provider is written like module.a.provider["HOST/NAMESPACE/TYPE"].alias. */
-static bool belongs_to(json_object *resource, const Peer *peer)
+static bool belongs_to(json_object *resource, const UpstreamProvider *peer)
 {
     static const char opening[] = "provider[\"";
     const char *start = strstr(string_at(resource, "provider"), opening);
@@ -132,10 +132,11 @@ static bool belongs_to(json_object *resource, const Peer *peer)
 
     start += strlen(opening);
     g_autofree char *address = g_strndup(start, strcspn(start, "\""));
-    return peer_find(address) == peer;
+    return upstream_find(address) == peer;
 }
 
-static void check_state(const State *state, const Peer *peer, json_object *schema, Remarks *remarks)
+static void check_state(const State *state, const UpstreamProvider *peer, json_object *schema,
+                        Problems *problems)
 {
     json_object *resources = json_object_object_get(state->contents, "resources");
 
@@ -146,17 +147,18 @@ static void check_state(const State *state, const Peer *peer, json_object *schem
         const bool exists = strcmp(string_at(resource, "mode"), "managed") == 0 &&
                             length_of(json_object_object_get(resource, "instances")) > 0;
 
-        if (exists && belongs_to(resource, peer) && !conformance_has_resource(schema, type))
-            remarks_refuse(remarks, NULL,
-                           "%s holds %s%s%s.%s, and guestip's provider has no such resource: "
-                           "destroy it with %s first, or forget it with `state rm`",
-                           state->path, module, *module ? "." : "", type,
-                           string_at(resource, "name"), peer->source);
+        if (exists && belongs_to(resource, peer) && !schema_has_resource(schema, type))
+            problems_refuse(problems, NULL,
+                            "%s holds %s%s%s.%s, and guestip's provider has no such resource: "
+                            "destroy it with %s first, or forget it with `state rm`",
+                            state->path, module, *module ? "." : "", type,
+                            string_at(resource, "name"), peer->source);
     }
 }
 
-void states_check(const GPtrArray *states, const Peer *peer, json_object *schema, Remarks *remarks)
+void states_check(const GPtrArray *states, const UpstreamProvider *peer, json_object *schema,
+                  Problems *problems)
 {
     for (size_t i = 0; i < states->len; i++)
-        check_state(states->pdata[i], peer, schema, remarks);
+        check_state(states->pdata[i], peer, schema, problems);
 }
