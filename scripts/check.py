@@ -70,6 +70,8 @@ def test_suite() -> Iterator[Stage]:
 
 
 def long_suite() -> Iterator[Stage]:
+    if os.geteuid() == 0:  # for anyone else, the tests that need this guest are skipped
+        yield Stage("Debian guest", "tests/lab/build-debian")
     for folder, markers in ((PLAIN, "long and plain"), (SANITIZED, "long and not plain")):
         yield build(folder)
         yield end_to_end("long", folder, markers, lab=False)

@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from lab import Lab, inside_lab
+from lab.tools import LabError
 from support.command import Guestip
 from support.paths import BUILD
 from support.sanitizers import Sanitizers
@@ -36,6 +37,15 @@ def module_lab():
     """The same host, for guests that the tests of one file share."""
     with open_lab() as host:
         yield host
+
+
+@pytest.fixture(scope="session")
+def debian_image():
+    """The path of the Debian guest's disk. A test that boots that guest asks for this."""
+    try:
+        return Lab.debian_image()
+    except LabError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture

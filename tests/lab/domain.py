@@ -35,28 +35,34 @@ def channel_xml(kind: str | None) -> str:
     return f"<channel type='{kind}'>{target}</channel>" if kind else ""
 
 
+def kernel_boot_xml(**options: object) -> str:
+    """The content of <os> for the busybox guest."""
+    return f"""
+        <type arch='x86_64' machine='pc'>hvm</type>
+        <kernel>{escape(str(image.kernel()))}</kernel>
+        <initrd>{escape(str(image.initrd()))}</initrd>
+        <cmdline>{escape(image.command_line(**options))}</cmdline>"""
+
+
 def domain_xml(
     name: str,
     uuid: str,
     console: Path,
     *,
+    boot: str | None = None,
     nics: Sequence[str] = ("network",),
     channel: str | None = "unix",
     devices: str = "",
     memory: int = image.MEMORY_MIB,
     **options: object,
 ) -> str:
+    """`boot` is the content of <os>. Without it, the busybox guest boots with `options`."""
     return f"""
     <domain type='{"kvm" if image.accelerator() == "kvm" else "qemu"}'>
       <name>{escape(name)}</name>
       <uuid>{uuid}</uuid>
       <memory unit='MiB'>{memory}</memory>
-      <os>
-        <type arch='x86_64' machine='pc'>hvm</type>
-        <kernel>{escape(str(image.kernel()))}</kernel>
-        <initrd>{escape(str(image.initrd()))}</initrd>
-        <cmdline>{escape(image.command_line(name=console.name, **options))}</cmdline>
-      </os>
+      <os>{boot or kernel_boot_xml(name=console.name, **options)}</os>
       <features><acpi/></features>
       <devices>
         {"".join(nic_xml(nic) for nic in nics)}

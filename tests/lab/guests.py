@@ -91,7 +91,7 @@ class LibvirtGuest(Guest):
         if self.uuid in virsh("list", "--uuid"):
             self.destroy()
         if self.uuid in virsh("list", "--all", "--uuid"):
-            self.virsh("undefine", "--managed-save")
+            self.virsh("undefine", "--managed-save", "--nvram")
         super().remove()
 
 

@@ -9,10 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from lab import image, tools
+from lab.debian import DebianGuest, debian_image
 from lab.guests import Guest, LibvirtGuest, PlainGuest
+from lab.ssh import SshHost
 from lab.tools import STATE, LabError, run, until, virsh
 
 PID_FILE = Path("/run/libvirtd.pid")
+
+# A command prefix. Without that capability guestip cannot read or send frames, like most users.
+WITHOUT_CAP_NET_RAW = ("setpriv", "--bounding-set=-net_raw", "--inh-caps=-net_raw")
 
 
 def inside_lab() -> bool:
@@ -27,6 +32,7 @@ class Lab:
     remote_uri = "qemu+tcp://127.0.0.1/system"
 
     virsh = staticmethod(virsh)
+    debian_image = staticmethod(debian_image)
 
     def __init__(self) -> None:
         if not inside_lab():
@@ -48,9 +54,21 @@ class Lab:
         """Its device nodes can be made only by the real root."""
         return os.environ["LAB_ROOT"] == "yes"
 
+    def ssh_host(self) -> SshHost:
+        """Starts an sshd on this host, which then runs for as long as the lab does."""
+        return SshHost()
+
     def guest(self, name: str, *, start: bool = True, **options: Any) -> LibvirtGuest:
         """Defines and starts a guest, without waiting for its boot."""
         guest = LibvirtGuest(name)
+        self._guests.append(guest)
+        guest.define(**options)
+        if start:
+            guest.start()
+        return guest
+
+    def debian_guest(self, name: str, *, start: bool = True, **options: Any) -> DebianGuest:
+        guest = DebianGuest(name)
         self._guests.append(guest)
         guest.define(**options)
         if start:
@@ -86,7 +104,7 @@ class Lab:
             return status if status["exited"] else None
 
         until(lambda: "state='connected'" in virsh("dumpxml", domain), f"{domain}'s agent")
-        script = f". /etc/functions; exec 2>&1; {command}"
+        script = f"[ ! -e /etc/functions ] || . /etc/functions; exec 2>&1; {command}"
         child = call("guest-exec", path="/bin/sh", arg=["-c", script], **{"capture-output": True})
         status = until(outcome, f"`{command}` in {domain}")
         output = base64.b64decode(status.get("out-data", "")).decode().strip()

@@ -5,6 +5,7 @@ import socket
 
 import pytest
 
+from lab import WITHOUT_CAP_NET_RAW
 from lab.tools import LabError, run
 
 NAT_NETWORK = """
@@ -72,3 +73,25 @@ def test_a_guest_runs_commands_and_is_reset_and_rebooted(lab):
 
     guest.reboot()
     assert guest.ipv4().startswith("192.168.122.")
+
+
+def test_the_ssh_client_reaches_libvirt_but_no_guest(lab):
+    host = lab.ssh_host()
+    logins = host.logins()
+    for uri in (host.uri, host.uri_with_key_file):
+        assert "default" in run(*host.prefix, "virsh", "--connect", uri, "net-list")
+    assert host.logins() == logins + 2
+
+    with pytest.raises(LabError, match="Network is unreachable"):
+        run(*host.prefix, "ip", "route", "get", "192.168.122.2")
+    with pytest.raises(LabError, match="No such file"):
+        run(*host.prefix, "virsh", "--connect", lab.uri, "net-list")
+
+
+def test_frames_are_out_of_reach_without_cap_net_raw_and_after_a_login(lab):
+    host = lab.ssh_host()
+    script = "import socket; socket.socket(socket.AF_PACKET, socket.SOCK_RAW)"
+    run("python3", input=script)
+    for prefix in (WITHOUT_CAP_NET_RAW, (*host.prefix, "ssh", host.destination)):
+        with pytest.raises(LabError, match="Operation not permitted"):
+            run(*prefix, "python3", input=script)
