@@ -135,6 +135,10 @@ GUESTIP_API void guestip_request_set_cloud_init(GuestipRequest *request, bool cl
  *  WATCH always does this. */
 GUESTIP_API void guestip_request_set_await_start(GuestipRequest *request, bool await_start);
 
+/** A guest that answers when the wait begins counts only after it has gone down and come back.
+ *  Only for WAIT and WATCH. */
+GUESTIP_API void guestip_request_set_new_boot(GuestipRequest *request, bool new_boot);
+
 /** The targets must come to at least this many VMs. */
 GUESTIP_API void guestip_request_set_count(GuestipRequest *request, size_t count);
 
@@ -190,6 +194,9 @@ GUESTIP_API const char *guestip_result_get_warning(const GuestipResult *result, 
  *  the VM is ready. */
 GUESTIP_API const char *guestip_result_get_address(const GuestipResult *result);
 
+/** Whether the VM is ready, and the guest itself showed every reported address. */
+GUESTIP_API bool guestip_result_is_confirmed(const GuestipResult *result);
+
 /** Where the main address was seen, as for guestip_request_add_sources(). For a VM that is not
  *  ready, the source of its interfaces; NULL if there is none. */
 GUESTIP_API const char *guestip_result_get_source(const GuestipResult *result);
@@ -235,6 +242,10 @@ GUESTIP_API int guestip_address_get_prefix(const GuestipAddress *address);
 /** Its place among the usable addresses of its NIC, 0 being the best. -1 if no rule could take it
  *  (loopback, ignored, stale, a repeat), or if it is on no NIC and no condition looked at it. */
 GUESTIP_API int guestip_address_get_rank(const GuestipAddress *address);
+
+/** Whether the guest itself showed the address: its agent listed it, or its NIC sent from it or
+ *  answered for it. */
+GUESTIP_API bool guestip_address_is_confirmed(const GuestipAddress *address);
 
 GUESTIP_API bool guestip_address_is_link_local(const GuestipAddress *address);
 GUESTIP_API const GuestipInterface *guestip_address_get_interface(const GuestipAddress *address);
@@ -360,7 +371,7 @@ GUESTIP_API void guestip_event_free(GuestipEvent *event);
 
 /** Judges a saved reply to the agent's guest-network-get-interfaces, for a VM called name. The
  *  request's targets are not used. A broken reply is a failed result with the reason "bad-reply".
- *  A request to settle, await a start or count is an error. */
+ *  A request to settle, await a start or a new boot, or count is an error. */
 GUESTIP_API GuestipResult *guestip_check(const GuestipRequest *request, const char *name,
                                          const void *reply, size_t size, GuestipError **error);
 

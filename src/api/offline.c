@@ -47,8 +47,8 @@ static Verdict *judge_reply(const GuestipRequest *request, const void *reply, si
 GuestipResult *guestip_check(const GuestipRequest *request, const char *name, const void *reply,
                              size_t size, GuestipError **error)
 {
-    if (request->settle_ms > 0 || request->await_start || request->count > 0) {
-        error_set_invalid(error, "a saved reply cannot settle, start or be counted");
+    if (request->settle_ms > 0 || request->await_start || request->new_boot || request->count > 0) {
+        error_set_invalid(error, "a saved reply cannot settle, start, reboot or be counted");
         return NULL;
     }
 

@@ -175,6 +175,11 @@ void guestip_request_set_await_start(GuestipRequest *request, bool await_start)
     request->await_start = await_start;
 }
 
+void guestip_request_set_new_boot(GuestipRequest *request, bool new_boot)
+{
+    request->new_boot = new_boot;
+}
+
 void guestip_request_set_count(GuestipRequest *request, size_t count)
 {
     request->count = count;

@@ -79,6 +79,11 @@ const char *guestip_result_get_address(const GuestipResult *result)
     return verdict_main_address(result->verdict)->text.text;
 }
 
+bool guestip_result_is_confirmed(const GuestipResult *result)
+{
+    return result_is_confirmed(result);
+}
+
 const char *guestip_result_get_source(const GuestipResult *result)
 {
     const Topic source = result_source(result);
@@ -175,6 +180,11 @@ int guestip_address_get_prefix(const GuestipAddress *address)
 int guestip_address_get_rank(const GuestipAddress *address)
 {
     return address->rank;
+}
+
+bool guestip_address_is_confirmed(const GuestipAddress *address)
+{
+    return address->confirmed;
 }
 
 bool guestip_address_is_link_local(const GuestipAddress *address)

@@ -69,6 +69,8 @@ static bool check_request(const GuestipRequest *request, const Settings *setting
         return error_set_invalid(error, "no VM is named");
     if (request_is_one_look(request) && (request->settle_ms > 0 || request->await_start))
         return error_set_invalid(error, "one look cannot wait for a VM to settle or to start");
+    if (request_is_one_look(request) && request->new_boot)
+        return error_set_invalid(error, "one look cannot wait for a new boot");
 
     for (guint i = 0; i < request->targets->len; i++) {
         const Target *target = request->targets->pdata[i];

@@ -80,6 +80,12 @@ static void add_number(GString *out, const char *key, int value)
     g_string_append(out, digits);
 }
 
+static void add_boolean(GString *out, const char *key, bool value)
+{
+    start_value(out, key);
+    g_string_append(out, value ? "true" : "false");
+}
+
 static void add_address_members(GString *out, const GuestipAddress *address)
 {
     json_add_string(out, "address", guestip_address_get_text(address));
@@ -134,6 +140,7 @@ void json_append_result(GString *out, const GuestipResult *result)
         json_add_string(out, NULL, guestip_address_get_text(guestip_result_get_match(result, i)));
     json_close(out, ']');
     json_add_string(out, "source", guestip_result_get_source(result));
+    add_boolean(out, "confirmed", guestip_result_is_confirmed(result));
 
     json_open(out, "matches", '[');
     for (size_t i = 0; i < guestip_result_get_n_matches(result); i++)

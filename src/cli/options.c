@@ -30,6 +30,8 @@ const Option options[] = {
       .help = "cloud-init has finished in this boot" },
     { OPTION_AWAIT_START, 0, "await-start", NULL, WAITING,
       .help = "wait for a VM that is missing or off" },
+    { OPTION_NEW_BOOT, 0, "new-boot", NULL, WAITING,
+      .help = "a guest that answers now must reboot first" },
     { OPTION_COUNT, 0, "count", "N", WAITING | COMMAND_GET,
       .help = "the targets must come to at least N VMs" },
     { OPTION_TIMEOUT, 't', "timeout", "TIME", JUDGING,
@@ -187,6 +189,9 @@ static bool apply(OptionId id, const char *value, Invocation *invocation, Guesti
         break;
     case OPTION_AWAIT_START:
         guestip_request_set_await_start(request, true);
+        break;
+    case OPTION_NEW_BOOT:
+        guestip_request_set_new_boot(request, true);
         break;
     case OPTION_INSECURE:
         invocation->insecure = true;

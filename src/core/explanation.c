@@ -75,6 +75,7 @@ static const char *summary(const Verdict *verdict, Reason reason)
         [REASON_AGENT_SILENT] = "no answer from the guest agent",
         [REASON_NO_ADDRESS] = "no usable address",
         [REASON_RULES_UNMET] = "no address meets the rules",
+        [REASON_OLD_BOOT] = "the guest has not rebooted yet",
         [REASON_UNSETTLED] = "the address has not settled",
         [REASON_PORT_CLOSED] = "the port is not open",
         [REASON_CLOUD_INIT_RUNNING] = "cloud-init has not finished",

@@ -188,7 +188,8 @@ static gboolean gateways_equal(const void *first, const void *second)
 
 bool observation_equal(const Observation *a, const Observation *b)
 {
-    return a->state == b->state && g_strcmp0(a->jump_host, b->jump_host) == 0 &&
+    return a->state == b->state && a->announces_reboots == b->announces_reboots &&
+           g_strcmp0(a->jump_host, b->jump_host) == 0 &&
            lists_equal(a->nics, b->nics, nics_equal) &&
            lists_equal(a->interfaces, b->interfaces, interfaces_equal) &&
            lists_equal(a->gateways, b->gateways, gateways_equal) &&

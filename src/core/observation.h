@@ -96,8 +96,9 @@ typedef struct {
 typedef struct {
     /* TOPIC_MACHINE */
     VmState state;
-    GPtrArray *nics; /* of Nic, by rising index; empty with no hypervisor */
-    char *jump_host; /* "[USER@]HOST[:PORT]", where SSH reaches the hypervisor; else NULL */
+    GPtrArray *nics;        /* of Nic, by rising index; empty with no hypervisor */
+    char *jump_host;        /* "[USER@]HOST[:PORT]", where SSH reaches the hypervisor; else NULL */
+    bool announces_reboots; /* the back end hears of every reboot, even one from inside the guest */
 
     GPtrArray *interfaces; /* of Interface: the sources */
     GPtrArray *gateways;   /* of Gateway: TOPIC_ROUTES */

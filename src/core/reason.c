@@ -19,6 +19,7 @@ static const char *const names[] = {
     [REASON_AGENT_SILENT] = "agent-silent",
     [REASON_NO_ADDRESS] = "no-address",
     [REASON_RULES_UNMET] = "rules-unmet",
+    [REASON_OLD_BOOT] = "old-boot",
     [REASON_UNSETTLED] = "unsettled",
     [REASON_PORT_CLOSED] = "port-closed",
     [REASON_CLOUD_INIT_RUNNING] = "cloud-init-running",

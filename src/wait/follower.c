@@ -2,6 +2,7 @@
 #include "wait/follower.h"
 
 #include "wait/candidate.h"
+#include "wait/new-boot.h"
 #include "wait/trace.h"
 
 enum {
@@ -28,6 +29,7 @@ struct Follower {
     Ticket joined;           /* what was seen before this wait began does not count */
     Ticket cloud_init_ended; /* nor do addresses from before cloud-init finished; 0 until then */
     unsigned boot_count;
+    NewBoot new_boot;
     int64_t started;
     int64_t asking_since; /* when the present round of first looks at the guest began */
     int64_t agent_since;
@@ -119,6 +121,11 @@ static void track_boot(Follower *follower)
     if (boot_count == follower->boot_count)
         return;
 
+    /* The count also rises when a hypervisor fails before it has told anything of the VM. */
+    const Look machine = monitor_look(follower->monitor, TOPIC_MACHINE, 0);
+    if (machine.seen || !machine.error)
+        new_boot_note_restart(&follower->new_boot);
+
     follower->boot_count = boot_count;
     follower->evidence_changed = true;
     drop_candidate(follower);
@@ -180,7 +187,7 @@ static void judge(Follower *follower, const Evidence *evidence)
     track_candidate(follower, previous);
 }
 
-static Evidence update(Follower *follower)
+static Evidence judge_latest(Follower *follower)
 {
     track_boot(follower);
     track_cloud_init(follower);
@@ -188,6 +195,20 @@ static Evidence update(Follower *follower)
     const Evidence evidence = gather_evidence(follower, follower->joined);
     judge(follower, &evidence);
     return evidence;
+}
+
+static Evidence update(Follower *follower)
+{
+    const Evidence evidence = judge_latest(follower);
+    if (!follower->request->new_boot ||
+        !new_boot_update(&follower->new_boot, &evidence, follower->verdict,
+                         follower->asking_since != NEVER))
+        return evidence;
+
+    report_trace(follower->report, "the guest has come back in a new boot");
+    follower->joined = monitor_refresh(follower->monitor, follower->subscriber.topics);
+    drop_candidate(follower);
+    return judge_latest(follower);
 }
 
 /* Decisions */
@@ -227,10 +248,25 @@ static Decision decide_on_candidate(Follower *follower, bool time_is_up)
     return (Decision){ GUESTIP_STATUS_READY, .final = true };
 }
 
+/* A failure of cloud-init is over with its boot, whereas the other failures outlast a reboot. */
+static bool is_in_old_boot(const Follower *follower)
+{
+    const Verdict *verdict = follower->verdict;
+
+    if (!follower->request->new_boot || follower->new_boot.phase != BOOT_OLD)
+        return false;
+    if (verdict->final)
+        return verdict->reason == REASON_CLOUD_INIT_FAILED;
+    return verdict->state == VM_STATE_RUNNING && verdict->reason != REASON_UNREACHABLE;
+}
+
 static Decision decide_on_verdict(Follower *follower, bool time_is_up)
 {
     const Verdict *verdict = follower->verdict;
 
+    if (is_in_old_boot(follower))
+        return (Decision){ GUESTIP_STATUS_NOT_READY, REASON_OLD_BOOT,
+                           .cause = g_strdup(new_boot_explain(&follower->new_boot)) };
     if (verdict->final || is_off_for_good(follower))
         return (Decision){ GUESTIP_STATUS_FAILED, verdict->reason, .final = true };
     if (!follower->candidate)
@@ -348,11 +384,16 @@ Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEn
     follower->agent_since = NEVER;
     follower->off_since = NEVER;
     timer_init(&follower->timer, follower->loop, reconsider, follower);
+    new_boot_init(&follower->new_boot, &follower->timer);
+
+    /* A reboot that was ordered just before the wait may have the VM off for a moment. */
+    follower->was_on = follower->request->new_boot;
 
     follower->subscriber =
         (Subscriber){ criteria_topics(follower->request->criteria), on_looked, follower,
                       .keeps_looking = !request_is_one_look(follower->request) };
     follower->monitor = monitor_subscribe(host, vm, &follower->subscriber);
+    follower->boot_count = monitor_boot_count(follower->monitor);
     follower->joined = monitor_refresh(follower->monitor, follower->subscriber.topics);
     return follower;
 }

@@ -6,6 +6,7 @@ engine_library = static_library(
     'events.c',
     'follower.c',
     'monitor.c',
+    'new-boot.c',
     'pacer.c',
     'probe.c',
     'report.c',

@@ -19,6 +19,7 @@ struct GuestipRequest {
     uint16_t port;
     bool ssh;
     bool await_start;
+    bool new_boot;
     bool trace;
     size_t count;
 };

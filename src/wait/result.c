@@ -61,10 +61,20 @@ Topic result_source(const GuestipResult *result)
     return TOPIC_MACHINE;
 }
 
+bool result_is_confirmed(const GuestipResult *result)
+{
+    for (guint i = 0; i < result->verdict->matches->len; i++) {
+        if (!verdict_match(result->verdict, i)->address->confirmed)
+            return false;
+    }
+    return result->status == GUESTIP_STATUS_READY;
+}
+
 bool results_alike(const GuestipResult *a, const GuestipResult *b)
 {
     return a->status == b->status && a->reason == b->reason && strcmp(a->name, b->name) == 0 &&
            result_source(a) == result_source(b) &&
+           result_is_confirmed(a) == result_is_confirmed(b) &&
            lists_equal(a->warnings, b->warnings, g_str_equal) &&
            (a->status != GUESTIP_STATUS_READY || verdicts_match_alike(a->verdict, b->verdict)) &&
            verdicts_see_alike(a->verdict, b->verdict);

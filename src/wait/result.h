@@ -26,5 +26,8 @@ void result_unref(GuestipResult *result);
 /* The source of the main address or, failing that, of the interfaces; TOPIC_MACHINE for none. */
 Topic result_source(const GuestipResult *result);
 
+/* Whether it is ready, and the guest itself showed every reported address. */
+bool result_is_confirmed(const GuestipResult *result);
+
 /* Whether they differ in nothing but their messages. */
 bool results_alike(const GuestipResult *a, const GuestipResult *b);

@@ -90,6 +90,7 @@ Observation *look_at_machine(Look *look, GError **error)
         add_nic(observation, look, domain_nic(look->domain, i));
 
     look->run_id = (int)virDomainGetID(look->handle);
+    observation->announces_reboots = look->site.has_events;
     if (!look->site.has_events && observation->state == VM_STATE_RUNNING)
         look->balloon_stamp = read_balloon_stamp(look->handle, look->domain);
     return observation;

@@ -133,6 +133,7 @@ def test_json_has_every_member(check):
         "address": "10.0.0.2",
         "addresses": [LINK, "10.0.0.2"],
         "source": "agent",
+        "confirmed": True,
         "matches": [
             {"nic": 0, "interface": "ens3", "mac": FRONT, "address": LINK, "prefix": 64},
             {"nic": 0, "interface": "ens3", "mac": FRONT, "address": "10.0.0.2", "prefix": None},

@@ -1,4 +1,4 @@
-foreach name : ['following', 'pacing', 'probe', 'searching']
+foreach name : ['following', 'new-boot', 'pacing', 'probe', 'searching']
   test(
     'wait-' + name,
     executable(

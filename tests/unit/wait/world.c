@@ -43,6 +43,7 @@ static void observe(const FakeVm *fake, Topic topic, Pending *pending)
     if (topic == TOPIC_MACHINE) {
         pending->seen = machine_from_text(fake->nics);
         pending->seen->state = fake->state;
+        pending->seen->announces_reboots = fake->announces_reboots;
     } else if (fake->sees[topic]) {
         pending->seen = interfaces_from_text(fake->sees[topic]);
     } else {
