@@ -3,6 +3,9 @@ subdir('loop')
 if get_option('proxmox').allowed() or get_option('vsphere').allowed()
   subdir('http')
 endif
+if get_option('libvirt').allowed() or get_option('proxmox').allowed()
+  subdir('wire')
+endif
 subdir('hypervisors')
 subdir('wait')
 subdir('api')

@@ -3,6 +3,8 @@
 
 #include "core/text.h"
 
+#include <errno.h>
+
 G_DEFINE_QUARK(guestip_reason_error, reason_error)
 G_DEFINE_QUARK(guestip_passing_error, passing_error)
 G_DEFINE_QUARK(guestip_usage_error, usage_error)
@@ -62,4 +64,11 @@ bool error_is_refusal(const GError *error)
 const char *reason_name(Reason reason)
 {
     return names[reason];
+}
+
+const char *descriptor_advice(int errno_value)
+{
+    if (errno_value != EMFILE && errno_value != ENFILE)
+        return "";
+    return " Raise the limit on open files (ulimit -n), or wait for fewer VMs at once.";
 }

@@ -57,3 +57,6 @@ bool error_is_refusal(const GError *error);
 
 /* Such as "agent-silent"; NULL for REASON_NONE. */
 const char *reason_name(Reason reason);
+
+/* A sentence on what to do about errno_value if it means that descriptors ran out; else "". */
+const char *descriptor_advice(int errno_value);

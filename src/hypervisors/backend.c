@@ -1,7 +1,6 @@
 /* What every back end needs in order to answer the engine. */
 #include "hypervisors/backend.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -77,11 +76,4 @@ void task_fail(GTask *task, Reason reason, const char *format, ...)
     va_start(arguments, format);
     task_give_error(task, g_error_new_valist(REASON_ERROR, (int)reason, format, arguments));
     va_end(arguments);
-}
-
-const char *descriptor_advice(int errno_value)
-{
-    if (errno_value != EMFILE && errno_value != ENFILE)
-        return "";
-    return " Raise the limit on open files (ulimit -n), or wait for fewer VMs at once.";
 }

@@ -147,6 +147,3 @@ void task_give_observation(GTask *task, Observation *observation);
 void task_give_true(GTask *task);
 void task_give_error(GTask *task, GError *error);
 void task_fail(GTask *task, Reason reason, const char *format, ...) G_GNUC_PRINTF(3, 4);
-
-/* A sentence on what to do about errno_value if it means that descriptors ran out; else "". */
-const char *descriptor_advice(int errno_value);

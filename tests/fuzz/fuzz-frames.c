@@ -1,8 +1,8 @@
 /* Ethernet frames, and the claims that a run of them builds up. Before each frame stand a byte of
  * seconds that have passed, and its size in two bytes. */
 #include "fuzz.h"
-#include "hypervisors/libvirt/wire/bytes.h"
-#include "hypervisors/libvirt/wire/claims.h"
+#include "wire/bytes.h"
+#include "wire/claims.h"
 
 static const Mac guest = { { 0x52, 0x54, 0x00, 0x2e, 0x06, 0x6f } };
 

@@ -12,6 +12,9 @@ subdir('cli')
 if get_option('proxmox').allowed() or get_option('vsphere').allowed()
   subdir('http')
 endif
+if is_variable('wire')
+  subdir('wire')
+endif
 foreach part : ['libvirt', 'proxmox', 'vsphere', 'terraform']
   if get_option(part).allowed()
     subdir(part)

@@ -2,7 +2,7 @@
  * has no ages and no IPv6, and older releases misread that of Linux 6.10 and later. */
 #include "hypervisors/libvirt/errors.h"
 #include "hypervisors/libvirt/look.h"
-#include "hypervisors/libvirt/netlink.h"
+#include "wire/netlink.h"
 
 static bool talks_to_host(const DomainNic *nic)
 {

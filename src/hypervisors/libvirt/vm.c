@@ -3,9 +3,9 @@
 
 #include "hypervisors/agent/agent.h"
 #include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/look-wire.h"
 #include "hypervisors/libvirt/look.h"
 #include "hypervisors/libvirt/passthrough.h"
-#include "hypervisors/libvirt/wire/wire.h"
 
 typedef struct LookJob LookJob;
 

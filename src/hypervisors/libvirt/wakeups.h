@@ -3,8 +3,8 @@
  */
 #pragma once
 
-#include "hypervisors/libvirt/netlink.h"
 #include "hypervisors/libvirt/workers.h"
+#include "wire/netlink.h"
 
 typedef struct {
     void (*leases_changed)(const char *bridge, void *data);

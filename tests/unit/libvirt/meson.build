@@ -1,16 +1,14 @@
 libvirt_tests = {
   'backend': [],
-  'claims': [],
   'dating': [],
   'errors': [],
-  'frames': ['frame-builder.c'],
   'host': [],
   'xml': [],
 }
 foreach name, extra_sources : libvirt_tests
   test(
     'libvirt-' + name,
-    executable('test-' + name, 'test-' + name + '.c', extra_sources, dependencies: libvirt_backend),
+    executable('test-' + name, 'test-' + name + '.c', extra_sources, dependencies: [libvirt_backend, unit_support]),
     suite: 'libvirt',
     protocol: 'tap',
   )

@@ -2,8 +2,8 @@
 #include "frame-builder.h"
 #include "values.h"
 
-#include "hypervisors/libvirt/wire/filter.h"
-#include "hypervisors/libvirt/wire/frame.h"
+#include "wire/filter.h"
+#include "wire/frame.h"
 
 #include <sys/socket.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/observation.h"
-#include "hypervisors/libvirt/wire/frame.h"
+#include "wire/frame.h"
 
 enum {
     MAX_CLAIMS = 64,  /* past it, a new address pushes out the least likely one */

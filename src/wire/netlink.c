@@ -1,7 +1,8 @@
 /* This host's neighbour table and addresses, from the kernel. */
-#include "hypervisors/libvirt/netlink.h"
+#include "wire/netlink.h"
 
-#include "hypervisors/backend.h"
+#include "core/reason.h"
+#include "loop/loop.h"
 
 #include <errno.h>
 #include <linux/rtnetlink.h>

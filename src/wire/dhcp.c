@@ -1,6 +1,6 @@
 /* DHCP (RFC 2131, RFC 2132), with the IPv4 and UDP headers before it. Checksums are not checked:
  * on a virtual device they are often not filled in yet. */
-#include "hypervisors/libvirt/wire/protocols.h"
+#include "wire/protocols.h"
 
 #include <net/if_arp.h>
 #include <netinet/ip.h>

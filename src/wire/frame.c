@@ -1,7 +1,7 @@
 /* Ethernet: whose frame it is, and which protocol it holds. */
-#include "hypervisors/libvirt/wire/frame.h"
+#include "wire/frame.h"
 
-#include "hypervisors/libvirt/wire/protocols.h"
+#include "wire/protocols.h"
 
 #include <linux/if_ether.h>
 

@@ -1,8 +1,8 @@
 /* The readers behind frame_read(), each given what follows the header that names its protocol. */
 #pragma once
 
-#include "hypervisors/libvirt/wire/bytes.h"
-#include "hypervisors/libvirt/wire/frame.h"
+#include "wire/bytes.h"
+#include "wire/frame.h"
 
 enum {
     MAX_VLAN_TAGS = 2,

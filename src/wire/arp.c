@@ -1,5 +1,5 @@
 /* ARP (RFC 826, RFC 5227): the sender's address is one that it has. */
-#include "hypervisors/libvirt/wire/protocols.h"
+#include "wire/protocols.h"
 
 #include <netinet/if_ether.h>
 

@@ -1,9 +1,9 @@
 /* Listening on the host's end of one NIC, with a packet socket. */
-#include "hypervisors/libvirt/wire/tap.h"
+#include "hypervisors/libvirt/tap.h"
 
 #include "hypervisors/backend.h"
-#include "hypervisors/libvirt/netlink.h"
-#include "hypervisors/libvirt/wire/filter.h"
+#include "wire/filter.h"
+#include "wire/netlink.h"
 
 #include <errno.h>
 #include <linux/if_ether.h>

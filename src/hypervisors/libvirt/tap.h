@@ -2,8 +2,8 @@
 #pragma once
 
 #include "hypervisors/libvirt/domain.h"
-#include "hypervisors/libvirt/wire/claims.h"
 #include "hypervisors/libvirt/workers.h"
+#include "wire/claims.h"
 
 typedef struct Tap Tap;
 

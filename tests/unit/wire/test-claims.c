@@ -1,8 +1,8 @@
 /* What a run of frames adds up to. */
 #include "values.h"
 
-#include "hypervisors/libvirt/wire/claims.h"
 #include "loop/loop.h"
+#include "wire/claims.h"
 
 #define A "192.0.2.7"
 #define B "192.0.2.8"

@@ -1,7 +1,7 @@
 /* The kernel's filter, in classic BPF. A load past the frame's end drops the frame. */
-#include "hypervisors/libvirt/wire/filter.h"
+#include "wire/filter.h"
 
-#include "hypervisors/libvirt/wire/protocols.h"
+#include "wire/protocols.h"
 
 #include <linux/filter.h>
 #include <linux/if_ether.h>

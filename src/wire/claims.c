@@ -1,5 +1,5 @@
 /* The addresses that a NIC's frames have shown in this boot. */
-#include "hypervisors/libvirt/wire/claims.h"
+#include "wire/claims.h"
 
 #include "loop/loop.h"
 

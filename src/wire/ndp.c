@@ -1,6 +1,6 @@
 /* IPv6 neighbour discovery (RFC 4861) and its check for duplicates (RFC 4862). That check covers
  * every way of getting an address, DHCPv6 included, and is all that an idle guest shows. */
-#include "hypervisors/libvirt/wire/protocols.h"
+#include "wire/protocols.h"
 
 #include <netinet/icmp6.h>
 #include <netinet/ip6.h>
