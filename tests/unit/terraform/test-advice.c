@@ -16,6 +16,8 @@ typedef struct {
 static const AdviceCase cases[] = {
     { "/advice/family", "libvirt_domain", "If IPv6 will do: -6",
       "If IPv6 will do: wait_for_ipv6 = [[\"!link\"]] in the NIC's block" },
+    { "/advice/link-local", "guestip_wait", "To take it: --ipv4 link",
+      "To take it: wait_for_ipv4 = [[\"link\"]] in the NIC's block" },
     { "/advice/selector", "guestip_wait", "At once: --nic br0\nMore.",
       "At once: network_device { nic = \"br0\" }\nMore." },
     { "/advice/quoted-selector", "guestip_wait", "At once: --nic 'Ethernet 2'",

@@ -17,6 +17,7 @@ typedef struct {
 static const Translation translations[] = {
     { "(?<=: )-4", "wait_for_ipv4 = [[\"!link\"]] in the NIC's block", PLACE_AS_WRITTEN },
     { "(?<=: )-6", "wait_for_ipv6 = [[\"!link\"]] in the NIC's block", PLACE_AS_WRITTEN },
+    { "(?<=: )--ipv4 link", "wait_for_ipv4 = [[\"link\"]] in the NIC's block", PLACE_AS_WRITTEN },
     { "--fingerprint ([0-9A-F:]{95})", "fingerprint = \"\\1\" in the provider block",
       PLACE_AS_WRITTEN },
     { "--fingerprint", "the provider's `fingerprint`", PLACE_AS_WRITTEN },
@@ -25,6 +26,7 @@ static const Translation translations[] = {
     { "--nic", "`network_device.nic`", PLACE_GUESTIP_WAIT },
     { "--await-start", "`await_start = true`", PLACE_GUESTIP_WAIT },
     { "--cloud-init", "`cloud_init`", PLACE_READY },
+    { "--new-boot", "`new_boot`", PLACE_GUESTIP_WAIT },
     { "--port", "`port`", PLACE_READY },
     { "--routable", "`routable`", PLACE_READY },
     { "--settle", "`settle`", PLACE_READY },

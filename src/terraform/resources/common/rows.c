@@ -124,6 +124,7 @@ void results_clear(TfValue *state)
 {
     for (const TfAttribute *row = result_attributes; row->name; row++)
         tf_set(state, row->name, row->type->element ? tf_value_new_list() : NULL);
+    tf_set_bool(state, "confirmed", false);
 }
 
 /* No other source knows the names of a guest's interfaces. */

@@ -25,6 +25,8 @@
       .doc = "The main IPv4 address among `addresses`, or null." }, \
     { "ipv6_address", &tf_string, TF_COMPUTED | TF_KEEPS_STATE, \
       .doc = "The main IPv6 address among `addresses`, or null." }, \
+    { "confirmed", &tf_bool, TF_COMPUTED | TF_KEEPS_STATE, \
+      .doc = "Whether the guest itself has shown that it holds each of `addresses`." }, \
     { "interfaces", &result_interfaces_type, TF_COMPUTED | TF_KEEPS_STATE, \
       .doc = "All of the guest's interfaces, as they were when `addresses` was last set." }, \
     { "waited_for_ipv4", &tf_string_lists, TF_COMPUTED | TF_KEEPS_STATE, \

@@ -2,20 +2,8 @@
 #include "terraform/resources/common/vm-wait.h"
 
 #include "terraform/resources/common/advice.h"
-#include "terraform/resources/common/rule-lists.h"
-
-typedef struct {
-    size_t block;
-    size_t n_rules[N_RULE_LISTS]; /* all 0 for the default rule */
-} NicCondition;
-
-struct VmWait {
-    GuestipMode mode;
-    GuestipRequest *request;
-    GArray *conditions; /* of NicCondition, in the request's order */
-    size_t n_blocks;
-    GuestipResult *result;
-};
+#include "terraform/resources/common/shared-address.h"
+#include "terraform/resources/common/vm-wait-private.h"
 
 VmWait *vm_wait_new(GuestipMode mode)
 {
@@ -100,43 +88,76 @@ static void trigger(GCancellable *cancellable, void *cancel)
     guestip_cancel_trigger(cancel);
 }
 
-static GuestipResults *wait_cancellably(GuestipClient *client, const GuestipRequest *request,
-                                        GCancellable *cancellable, GuestipError **problem)
+static GuestipEvent *block_for_event(GuestipWait *running)
 {
-    if (!cancellable)
-        return guestip_client_wait(client, request, NULL, problem);
+    GPollFD readable = { .fd = guestip_wait_get_fd(running), .events = G_IO_IN };
+    GuestipEvent *event = NULL;
 
-    g_autoptr(GuestipCancel) cancel = guestip_cancel_new(problem);
-    if (!cancel)
-        return NULL;
+    while (!(event = guestip_wait_next_event(running)))
+        g_poll(&readable, 1, -1);
+    return event;
+}
 
-    const unsigned long handler =
-        g_cancellable_connect(cancellable, G_CALLBACK(trigger), cancel, NULL);
-    GuestipResults *results = guestip_client_wait(client, request, cancel, problem);
-    g_cancellable_disconnect(cancellable, handler);
-    return results;
+/* Keeps the first final result, and returns how many there were. */
+static size_t follow_events(VmWait *wait, GuestipWait *running)
+{
+    size_t n_results = 0;
+
+    for (;;) {
+        g_autoptr(GuestipEvent) event = block_for_event(running);
+        const GuestipEventType type = guestip_event_get_type(event);
+        const GuestipResult *result = guestip_event_get_result(event);
+        const char *state = result ? guestip_result_get_state(result) : NULL;
+
+        if (type == GUESTIP_EVENT_END)
+            return n_results;
+        if (state && !g_str_equal(state, "off"))
+            wait->saw_vm_on = true;
+        if (type == GUESTIP_EVENT_RESULT && n_results++ == 0)
+            wait->result = guestip_result_copy(result);
+    }
 }
 
 const GuestipResult *vm_wait_run(VmWait *wait, GuestipClient *client, GCancellable *cancellable,
                                  GError **error)
 {
     g_autoptr(GuestipError) problem = NULL;
-    g_autoptr(GuestipResults) results =
-        wait_cancellably(client, wait->request, cancellable, &problem);
+    g_autoptr(GuestipCancel) cancel = guestip_cancel_new(&problem);
+    g_autoptr(GuestipWait) running =
+        cancel ? guestip_client_start(client, wait->request, cancel, &problem) : NULL;
 
     g_clear_pointer(&wait->result, guestip_result_free);
-    if (!results) {
+    if (!running) {
         propagate_guestip_error(problem, error);
         return NULL;
     }
-    if (guestip_results_get_count(results) != 1) {
+
+    const unsigned long handler =
+        cancellable ? g_cancellable_connect(cancellable, G_CALLBACK(trigger), cancel, NULL) : 0;
+    const size_t n_results = follow_events(wait, running);
+    g_cancellable_disconnect(cancellable, handler);
+
+    if (n_results != 1) {
+        g_clear_pointer(&wait->result, guestip_result_free);
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
-                    "This pattern matches %zu VMs, and must match exactly one.",
-                    guestip_results_get_count(results));
-        return NULL;
+                    "This pattern matches %zu VMs, and must match exactly one.", n_results);
     }
-    wait->result = guestip_result_copy(guestip_results_get(results, 0));
     return wait->result;
+}
+
+bool vm_wait_found_vm_off(const VmWait *wait)
+{
+    return wait->result && !wait->saw_vm_on &&
+           g_strcmp0(guestip_result_get_state(wait->result), "off") == 0;
+}
+
+const NicCondition *vm_wait_condition_of_match(const VmWait *wait, size_t index)
+{
+    const size_t position = guestip_result_get_match_condition(wait->result, index);
+
+    if (position >= wait->conditions->len)
+        return NULL;
+    return &g_array_index(wait->conditions, NicCondition, position);
 }
 
 static TfValue *number_or_null(int number)
@@ -195,14 +216,13 @@ static const char *result_name_of_rule(const NicCondition *condition, size_t rul
 static void store_match(const VmWait *wait, size_t index, TfValue *state)
 {
     const GuestipAddress *address = guestip_result_get_match(wait->result, index);
-    const size_t condition_index = guestip_result_get_match_condition(wait->result, index);
+    const NicCondition *condition = vm_wait_condition_of_match(wait, index);
     const size_t rule = guestip_result_get_match_rule(wait->result, index);
 
     tf_append(state, "addresses", tf_value_new_string(guestip_address_get_text(address)));
-    if (condition_index >= wait->conditions->len)
+    if (!condition)
         return;
 
-    const NicCondition *condition = &g_array_index(wait->conditions, NicCondition, condition_index);
     TfValue *of_block =
         tf_edit_item(state, result_name_of_rule(condition, rule, address), condition->block);
     tf_append(of_block, NULL, tf_value_new_string(guestip_address_get_text(address)));
@@ -221,6 +241,7 @@ void vm_wait_store(const VmWait *wait, TfValue *state)
         return;
 
     tf_set_string(state, "address", guestip_result_get_address(result));
+    tf_set_bool(state, "confirmed", guestip_result_is_confirmed(result));
     tf_set_string(state, "ipv4_address", main_address_of(result, GUESTIP_FAMILY_IPV4));
     tf_set_string(state, "ipv6_address", main_address_of(result, GUESTIP_FAMILY_IPV6));
     for (size_t i = 0; i < guestip_result_get_n_matches(result); i++)
@@ -244,6 +265,8 @@ bool vm_wait_report(const VmWait *wait, TfCall *call, const char *path, bool len
         tf_warning(call, path, summary, "%s", warning);
     }
 
+    warn_of_shared_address(call, path, result);
+
     const GuestipStatus status = guestip_result_get_status(result);
     if (status == GUESTIP_STATUS_READY)
         return true;
@@ -259,66 +282,4 @@ bool vm_wait_report(const VmWait *wait, TfCall *call, const char *path, bool len
         return tf_error(call, path, summary, "%s", message);
     tf_warning(call, path, summary, "%s", message);
     return true;
-}
-
-static bool guest_has(const GuestipResult *result, const char *text)
-{
-    for (size_t i = 0; i < guestip_result_get_n_interfaces(result); i++) {
-        const GuestipInterface *interface = guestip_result_get_interface(result, i);
-
-        for (size_t j = 0; j < guestip_interface_get_n_addresses(interface); j++) {
-            const GuestipAddress *address = guestip_interface_get_address(interface, j);
-            /* One look ranks no second best on an interface that belongs to no NIC. */
-            const bool usable =
-                guestip_address_get_rank(address) >= 0 || guestip_interface_get_nic(interface) < 0;
-
-            if (usable && g_strcmp0(guestip_address_get_text(address), text) == 0)
-                return true;
-        }
-    }
-    return false;
-}
-
-static bool stored_addresses_hold(const GuestipResult *result, const TfValue *state)
-{
-    for (size_t i = 0; i < tf_count(state, "addresses"); i++) {
-        if (!guest_has(result, tf_get_string(tf_item(state, "addresses", i), NULL)))
-            return false;
-    }
-    return tf_count(state, "addresses") > 0;
-}
-
-static bool is_from_agent(const GuestipResult *result)
-{
-    return g_strcmp0(guestip_result_get_source(result), "agent") == 0;
-}
-
-/* Only the agent's word shows that an address is gone: the other sources see just a part. */
-static bool addresses_are_certainly_gone(const GuestipResult *result)
-{
-    static const char *const answered[] = { "no-address", "rules-unmet", "no-such-nic", NULL };
-    const char *reason = guestip_result_get_reason(result);
-
-    if (!reason)
-        return false;
-    return g_str_equal(reason, "no-such-vm") ||
-           (g_strv_contains(answered, reason) && is_from_agent(result));
-}
-
-VmRefresh vm_wait_refresh(const VmWait *wait, TfValue *state)
-{
-    if (!wait->result)
-        return VM_REFRESH_SILENT;
-    if (stored_addresses_hold(wait->result, state))
-        return VM_REFRESH_HOLDS;
-
-    const bool ready = guestip_result_get_status(wait->result) == GUESTIP_STATUS_READY;
-    if (!ready && !addresses_are_certainly_gone(wait->result))
-        return VM_REFRESH_SILENT;
-    /* A guest that has moved to a static address leaves behind a lease that is still valid. */
-    if (ready && !is_from_agent(wait->result) && results_are_from_agent(state) &&
-        tf_count(state, "addresses") > 0)
-        return VM_REFRESH_SILENT;
-    vm_wait_store(wait, state);
-    return ready ? VM_REFRESH_RENEWED : VM_REFRESH_LOST;
 }

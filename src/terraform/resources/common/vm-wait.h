@@ -43,6 +43,8 @@ const GuestipResult *vm_wait_run(VmWait *wait, GuestipClient *client, GCancellab
                                  GError **error);
 /* NULL before vm_wait_run(). */
 const GuestipResult *vm_wait_get_result(const VmWait *wait);
+/* Whether the VM was off from the beginning, as opposed to having stopped during the wait. */
+bool vm_wait_found_vm_off(const VmWait *wait);
 
 /* Sets all of RESULT_ROWS. Unless the VM is ready, the addresses are null or empty. */
 void vm_wait_store(const VmWait *wait, TfValue *state);
@@ -53,11 +55,12 @@ void vm_wait_store(const VmWait *wait, TfValue *state);
 bool vm_wait_report(const VmWait *wait, TfCall *call, const char *path, bool lenient);
 
 typedef enum {
-    VM_REFRESH_HOLDS,   /* the guest still has every stored address; the state is as it was */
+    VM_REFRESH_HOLDS,   /* the guest still has every stored address, and they stay */
     VM_REFRESH_SILENT,  /* it is off, silent or out of reach; the state is as it was */
     VM_REFRESH_RENEWED, /* other addresses meet the rules, and have been stored */
     VM_REFRESH_LOST,    /* the VM or its addresses are gone, and the results have been cleared */
 } VmRefresh;
 
-/* The refresh rule. After one look with vm_wait_run(), brings RESULT_ROWS in state up to date. */
+/* The refresh rule. After one look with vm_wait_run(), brings RESULT_ROWS in state up to date.
+ * The caller then passes the result to warn_of_shared_address(). */
 VmRefresh vm_wait_refresh(const VmWait *wait, TfValue *state);

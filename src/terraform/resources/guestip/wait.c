@@ -1,6 +1,7 @@
 /* guestip_wait, the resource and the data source. */
 #include "terraform/resources/common/advice.h"
 #include "terraform/resources/common/ready.h"
+#include "terraform/resources/common/shared-address.h"
 #include "terraform/resources/guestip/provider.h"
 
 #define DEFAULT_TIMEOUT "5m"
@@ -41,7 +42,10 @@ static const TfAttribute attributes[] = {
              "IPv4 address that is not link-local. With no block, any NIC may have that address." },
     READY_ROWS(TF_REPLACES, "false"),
     { "await_start", &tf_bool, TF_OPTIONAL, .default_text = "false",
-      .doc = "Wait for a VM that is missing or off, instead of failing." },
+      .doc = "Wait for a VM that is missing or off until something starts it." },
+    { "new_boot", &tf_bool, TF_OPTIONAL, .default_text = "false",
+      .doc = "A guest that answers when the wait begins counts only after it has gone down and "
+             "come back." },
     { "id", &tf_string, TF_COMPUTED | TF_KEEPS_STATE,
       .doc = "The hypervisor's lasting identifier for the VM." },
     RESULT_ROWS,
@@ -103,6 +107,7 @@ static void set_wait_options(const TfValue *arguments, GuestipRequest *request)
 {
     guestip_request_set_timeout(request, milliseconds_in(tf_get_string(arguments, "timeout")));
     guestip_request_set_await_start(request, tf_get_bool(arguments, "await_start"));
+    guestip_request_set_new_boot(request, tf_get_bool(arguments, "new_boot"));
 }
 
 static bool run(TfCall *call, VmWait *wait, GError **error)
@@ -117,20 +122,45 @@ static bool run(TfCall *call, VmWait *wait, GError **error)
     return vm_wait_run(wait, provider->client, call->cancellable, error) || tf_blame(call, "vm");
 }
 
-static bool wait_until_ready(TfCall *call, GError **error)
+/* Waits, and stores the outcome without reporting it. NULL if the wait could not be run. */
+static VmWait *wait_and_store(TfCall *call, GError **error)
 {
     g_autoptr(VmWait) wait = prepare(call, GUESTIP_MODE_WAIT, error);
 
     if (!wait)
-        return false;
+        return NULL;
     set_wait_options(call->state, vm_wait_get_request(wait));
     if (!waits_for_nothing(call->state, wait)) {
         if (!run(call, wait, error))
-            return false;
+            return NULL;
         tf_set_string(call->state, "id", guestip_result_get_id(vm_wait_get_result(wait)));
     }
     vm_wait_store(wait, call->state);
-    return vm_wait_report(wait, call, NULL, false);
+    return g_steal_pointer(&wait);
+}
+
+static bool read_data_source(TfCall *call, GError **error)
+{
+    g_autoptr(VmWait) wait = wait_and_store(call, error);
+
+    return wait && vm_wait_report(wait, call, NULL, false);
+}
+
+/* A resource that follows its VM is also created when the configuration stops that VM. */
+static bool create(TfCall *call, GError **error)
+{
+    g_autoptr(VmWait) wait = wait_and_store(call, error);
+
+    if (!wait)
+        return false;
+    if (tf_get_bool(call->state, "await_start") || !vm_wait_found_vm_off(wait))
+        return vm_wait_report(wait, call, NULL, false);
+
+    tf_warning(call, NULL, "The VM is off",
+               "%s has no address, so `address` is null. The first apply that finds it running "
+               "will wait for one. To wait until something starts it, set `await_start = true`.",
+               guestip_result_get_name(vm_wait_get_result(wait)));
+    return true;
 }
 
 /* A refresh that cannot ask must not stand in the way of a plan, least of all a destroy. */
@@ -149,6 +179,14 @@ static void warn_unless_guest_is_just_quiet(TfCall *call, const GuestipResult *r
 
     if (reason && g_strv_contains(faults, reason))
         warn_unchecked(call, guestip_result_get_message(result));
+}
+
+/* Whether the VM was off when the resource was created, and runs now. One look cannot stand in for
+ * the wait that was left out, since it checks nothing like `ssh`. */
+static bool wait_is_due(const TfValue *prior, const GuestipResult *result)
+{
+    return tf_count(prior, "addresses") == 0 &&
+           g_strcmp0(guestip_result_get_state(result), "running") == 0;
 }
 
 /* Removing the resource from the state makes the next apply wait again. */
@@ -174,10 +212,13 @@ static bool look_once(TfCall *call, GError **error)
     }
 
     const bool is_another_vm = id && g_strcmp0(id, tf_get_string(call->prior, "id")) != 0;
-    if (is_another_vm || vm_wait_refresh(wait, call->state) == VM_REFRESH_LOST)
+    if (is_another_vm || wait_is_due(call->prior, result) ||
+        vm_wait_refresh(wait, call->state) == VM_REFRESH_LOST) {
         tf_gone(call);
-    else
-        warn_unless_guest_is_just_quiet(call, result);
+        return true;
+    }
+    warn_unless_guest_is_just_quiet(call, result);
+    warn_of_shared_address(call, NULL, result);
     return true;
 }
 
@@ -247,7 +288,7 @@ const TfResource wait_resource = {
            "never changes the VM: to replace this resource is to wait again.",
     .attributes = attributes,
     .validate = validate,
-    .create = wait_until_ready,
+    .create = create,
     .read = look_once,
     .import = import,
     .import_doc = "`VM`, `URI#VM` or `qga:///PATH`, spelt as in the configuration. The VM must "
@@ -259,5 +300,5 @@ const TfResource wait_data_source = {
     .doc = "Waits until a VM has the addresses that are asked for, each time that it is read.",
     .attributes = attributes + 1,
     .validate = validate,
-    .read = wait_until_ready,
+    .read = read_data_source,
 };

@@ -55,6 +55,12 @@ def test_beside_libvirt(lab, tofu, real):
     tofu.apply()
     assert f" {tofu.outputs()['address']}/" in lab.virsh("domifaddr", "web")
     tofu.assert_no_changes()
+
+    if not real:
+        tofu.write('resource "libvirt_domain" "web" { running = false }', "off_override.tf").apply()
+        assert lab.virsh("domstate", "web") == "shut off"
+        assert tofu.outputs().get("address") is None
+        tofu.assert_no_changes()
     tofu.destroy()
 
 

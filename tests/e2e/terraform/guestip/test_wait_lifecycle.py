@@ -1,5 +1,6 @@
 """The life of a guestip_wait, against a scripted agent."""
 
+import json
 import os
 import select
 import shutil
@@ -31,6 +32,7 @@ def test_apply_waits_then_plans_nothing_and_destroys(project, listen):
     web = project.attributes(WEB)
     assert (web["address"], web["addresses"]) == ("10.0.0.5", ["10.0.0.5"])
     assert (web["ipv4_address"], web["ipv6_address"]) == ("10.0.0.5", None)
+    assert web["confirmed"] is True
     assert web["interfaces"][1] == {
         "name": "eth0",
         "mac": "52:54:00:2e:06:6f",
@@ -208,3 +210,46 @@ def test_no_process_outlives_a_killed_cli(project, listen):
     with open(os.pidfd_open(pid)) as provider:
         apply.send_signal(signal.SIGKILL)
         assert select.select([provider], [], [], PATIENCE)[0]
+
+
+def test_two_vms_with_one_address_get_a_warning(tofu, listen):
+    web, clone = (listen(name, interfaces=having("10.0.0.5/24")) for name in ("web", "clone"))
+    template = 'resource "guestip_wait" "each" {{\ncount = 2\nuri = {}[count.index]\n}}'
+
+    twice = template.format(f'["{web.uri}", "{web.uri}"]')
+    assert "Warning" not in tofu.write(twice).apply().stdout
+    tofu.destroy()
+
+    tofu.write(template.format(f'["{web.uri}", "{clone.uri}"]'))
+    for result in (tofu.apply(), tofu.assert_no_changes()):
+        assert "10.0.0.5 is the address of both" in flowed(result)
+
+    clone.set(interfaces=having("10.0.0.6/24"))
+    assert "Warning" not in tofu.apply().stdout
+
+
+def test_a_refresh_exchanges_a_second_best_for_the_address_that_came_later(tofu, listen):
+    """A second best takes 30 s, so the state is given one. An address that met a rule stays."""
+    agent = listen(interfaces=having("2001:db8::5/64"))
+    either = wait_for(agent.uri, "network_device { wait_for_ip = [[]] }")
+    tofu.write(either + either.replace('"web"', '"ruled"')).apply()
+    state = tofu.state()
+    (web,) = (each for each in state["resources"] if each["name"] == "web")
+    web["instances"][0]["attributes"] |= {"network_device": [], "waited_for_ip": []}
+    tofu.write(json.dumps(state), "terraform.tfstate")
+    tofu.write(wait_for(agent.uri) + either.replace('"web"', '"ruled"')).assert_no_changes()
+
+    agent.set(interfaces=having("2001:db8::5/64", "10.0.0.5/24"))
+    assert "0 added, 0 changed, 0 destroyed" in tofu.apply().stdout
+    assert tofu.attributes(WEB)["address"] == "10.0.0.5"
+    assert tofu.attributes("guestip_wait.ruled")["address"] == "2001:db8::5"
+
+
+def test_a_refresh_confirms_the_addresses_in_a_state_that_does_not_tell(tofu, listen):
+    tofu.write(wait_for(listen(interfaces=having("10.0.0.5/24")).uri)).apply()
+    state = tofu.state()
+    for name in ("confirmed", "new_boot"):
+        del state["resources"][0]["instances"][0]["attributes"][name]
+
+    tofu.assert_reads(json.dumps(state))
+    assert tofu.attributes(WEB)["confirmed"] is True

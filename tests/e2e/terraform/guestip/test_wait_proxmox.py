@@ -79,3 +79,37 @@ def test_refusals_are_explained_without_the_secret(tofu, pve):
     result = tofu.write(provider(pve, proxmox_api_token=wrong) + WAIT).apply(status=1)
     assert "denied" in flowed(result)
     assert "hunter2" not in flowed(result)
+
+
+def test_a_vm_that_is_off_is_waited_for_once_it_runs(tofu, pve):
+    vm = pve.add_vm(100, "web")
+    vm.stop()
+    assert "The VM is off" in tofu.write(provider(pve) + WAIT).apply().stdout
+    assert (tofu.attributes(WEB)["address"], tofu.attributes(WEB)["confirmed"]) == (None, False)
+    tofu.assert_no_changes()
+
+    vm.start()
+    assert "1 added" in tofu.apply().stdout
+    assert tofu.attributes(WEB)["address"] == vm.dhcp_address()
+
+
+def test_a_vm_that_is_off_fails_the_data_source_and_a_wait_for_its_start(tofu, pve):
+    pve.add_vm(100, "web").stop()
+    tofu.write(provider(pve) + 'data "guestip_wait" "web" { vm = 100 }')
+    assert "not-running" in flowed(tofu.apply(status=1))
+
+    arguments = "vm = 100\nawait_start = true\ntimeout = 2"
+    tofu.write(provider(pve) + f'resource "guestip_wait" "web" {{\n{arguments}\n}}')
+    assert "Timed out" in flowed(tofu.apply(status=1))
+
+
+def test_a_vm_that_stops_during_the_wait_is_an_error(tofu, pve):
+    vm = pve.add_vm(100, "web", guest=Boot(ipv4_after=None))
+    apply = tofu.write(provider(pve) + WAIT).start_apply()
+    vm.agent.wait_asked(2)
+    vm.stop()
+    pve.refresh_statistics()
+
+    result = apply.finish()
+    assert (result.returncode, tofu.instances()) == (1, {})
+    assert "not-running" in flowed(result)

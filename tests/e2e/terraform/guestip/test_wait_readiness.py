@@ -53,3 +53,15 @@ def test_the_next_step_names_arguments_and_not_options(tofu, listen):
     assert "`cloud_init`" in said
     assert "`await_start = true`" in said
     assert " --" not in said
+
+
+def test_new_boot_is_stored_for_the_next_wait_which_passes_over_the_old_boot(tofu, listen):
+    agent = listen(interfaces=having("10.0.0.5/24"))
+    write_waits(tofu, web=(agent, "")).apply()
+    write_waits(tofu, web=(agent, "new_boot = true\ntimeout = 2"))
+    assert "0 added, 1 changed" in tofu.apply().stdout
+    tofu.assert_no_changes()
+
+    said = flowed(tofu.apply("-replace=guestip_wait.web", status=1))
+    assert "(old-boot)" in said
+    assert "leave `new_boot` out" in said

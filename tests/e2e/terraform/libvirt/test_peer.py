@@ -16,7 +16,14 @@ from support.libvirt_project import EXAMPLE, PEER_STATES, domain
 pytestmark = pytest.mark.long
 
 OUR_ADDITIONS = {
-    "libvirt_domain": ["address", "addresses", "interfaces", "ipv4_address", "ipv6_address"]
+    "libvirt_domain": [
+        "address",
+        "addresses",
+        "confirmed",
+        "interfaces",
+        "ipv4_address",
+        "ipv6_address",
+    ]
     + [f"waited_for_{family}" for family in ("ip", "ipv4", "ipv6")],
     "libvirt_domain.network_interface": ["addresses_configured", "reserved_addresses"]
     + [f"wait_for_{family}" for family in ("ip", "ipv4", "ipv6")],
