@@ -152,6 +152,10 @@ class Host:
     def leftovers(self):
         return self.inventory() - self.before
 
+    def notes(self):
+        """The UUIDs of the secrets in which the provider keeps its records."""
+        return [line.split()[0] for line in virsh("secret-list").splitlines()]
+
     def remove(self, leftovers):
         commands = {
             "domain": [["destroy"], ["undefine", "--nvram"]],
@@ -180,6 +184,16 @@ class Host:
 
     def network(self, name):
         return ElementTree.fromstring(virsh("net-dumpxml", name))
+
+    def is_connected(self, domain, network):
+        """Whether a running domain's NICs are all on the network's bridge, and up."""
+        bridge = self.network(network).find("bridge").get("name")
+        nics = ElementTree.fromstring(virsh("dumpxml", domain)).findall("devices/interface")
+        return all(
+            Path(f"/sys/class/net/{bridge}/brif/{nic.find('target').get('dev')}").exists()
+            and nic.find("link[@state='down']") is None
+            for nic in nics
+        )
 
     def reservations(self, network):
         entries = self.network(network).findall("ip/dhcp/host")

@@ -2,7 +2,6 @@
 #include "terraform/resources/images/cidata.h"
 #include "terraform/resources/libvirt/resources.h"
 #include "terraform/resources/libvirt/seed.h"
-#include "terraform/resources/libvirt/transfer.h"
 
 static const TfAttribute attributes[] = {
     SEED_ID_ATTRIBUTE,
@@ -37,19 +36,14 @@ static bool create_disk(TfCall *call, GError **error)
 
 static bool read_disk(TfCall *call, GError **error)
 {
-    g_autoptr(virConnect) connection = host_connect(call);
-    g_autoptr(virStorageVol) volume = connection ? storage_read(call, connection) : NULL;
-    g_autoptr(GBytes) image = volume ? transfer_to_bytes(call, volume) : NULL;
+    g_autoptr(GBytes) image = seed_read(call);
     if (!image)
         return !tf_failed(call);
 
-    /* A disk that has been damaged has lost its files, so the plan replaces it. */
-    const bool importing = is_being_imported(call);
-    g_autoptr(GHashTable) files = cidata_read(image, importing ? error : NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        tf_set_string(call->state, parts[i].attribute,
-                      files ? g_hash_table_lookup(files, parts[i].file) : NULL);
-    return files || !importing;
+    g_autoptr(GHashTable) files = cidata_read(image, error);
+    for (size_t i = 0; files && i < G_N_ELEMENTS(parts); i++)
+        tf_set_string(call->state, parts[i].attribute, g_hash_table_lookup(files, parts[i].file));
+    return files != NULL;
 }
 
 const TfResource cloudinit_disk_resource = {
@@ -60,8 +54,8 @@ const TfResource cloudinit_disk_resource = {
     .legacy = true,
     .create = create_disk,
     .read = read_disk,
-    .delete = storage_delete,
-    .roll_back = storage_delete,
+    .delete = own_volume_delete,
+    .roll_back = own_volume_delete,
     .import = seed_import,
     .import_doc = SEED_IMPORT_DOC,
 };

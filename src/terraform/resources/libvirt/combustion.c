@@ -24,10 +24,11 @@ const TfResource combustion_resource = {
            "`fw_cfg_name = \"opt/org.opensuse.combustion/script\"`.",
     .attributes = attributes,
     .legacy = true,
+    .plan = seed_plan_content,
     .create = create_combustion,
     .read = seed_read_content,
-    .delete = storage_delete,
-    .roll_back = storage_delete,
+    .delete = own_volume_delete,
+    .roll_back = own_volume_delete,
     .import = seed_import,
     .import_doc = SEED_IMPORT_DOC,
 };

@@ -1,23 +1,24 @@
-/* The connection that the resources share, and how its failures are reported. */
+/* What the resources share about their host, and how its failures are reported. */
 #include "terraform/resources/libvirt/host.h"
 
 #include "core/text.h"
 #include "hypervisors/libvirt/uri.h"
-
-/* Less than a daemon takes to restart. */
-#define ANSWER_LIFE (100 * G_TIME_SPAN_MILLISECOND)
+#include "terraform/resources/libvirt/connections.h"
+#include "terraform/resources/libvirt/session-uri.h"
 
 struct Host {
     char *uri;
     GuestipClient *client;
+    Connections *connections;
     GMutex storage_lock;
     GMutex network_lock;
-
-    GMutex lock; /* guards the rest */
-    virConnect *connection;
-    gint64 answer_expiry;
+    GMutex capabilities_lock;
     xmlDoc *capabilities;
+    int kept_for_ever; /* atomic */
 };
+
+/* The connection of the handler that runs on this thread. */
+static _Thread_local virConnect *held_connection;
 
 Host *host_new(const char *uri, GuestipClient *client)
 {
@@ -25,73 +26,57 @@ Host *host_new(const char *uri, GuestipClient *client)
 
     host->uri = g_strdup(uri);
     host->client = client;
+    host->connections = connections_new(uri);
     g_mutex_init(&host->storage_lock);
     g_mutex_init(&host->network_lock);
-    g_mutex_init(&host->lock);
+    g_mutex_init(&host->capabilities_lock);
     return host;
-}
-
-static void close_connection(void *connection)
-{
-    virConnectClose(connection);
 }
 
 void host_free(void *data)
 {
     Host *host = data;
 
+    if (g_atomic_int_get(&host->kept_for_ever))
+        return;
     guestip_client_free(host->client);
-    g_clear_pointer(&host->connection, close_connection);
+    connections_free(host->connections);
     g_clear_pointer(&host->capabilities, xmlFreeDoc);
     g_mutex_clear(&host->storage_lock);
     g_mutex_clear(&host->network_lock);
-    g_mutex_clear(&host->lock);
+    g_mutex_clear(&host->capabilities_lock);
     g_free(host->uri);
     g_free(host);
 }
 
-static void open_in_thread(GTask *task, void *source, void *uri, GCancellable *cancellable)
+void host_keep_for_ever(const TfCall *call)
 {
-    GError *error = NULL;
-    virConnect *connection = libvirt_open(uri, 0, &error);
+    Host *host = call->provider;
 
-    if (connection)
-        g_task_return_pointer(task, connection, close_connection);
-    else
-        g_task_return_error(task, error);
+    g_atomic_int_set(&host->kept_for_ever, true);
 }
 
-/* A host that does not answer blocks libvirt for minutes, which Ctrl-C must not wait for. */
-static virConnect *open_cancellably(const char *uri, GCancellable *cancellable, GError **error)
+const char *host_uri(const TfCall *call)
 {
-    g_autoptr(GTask) task = g_task_new(NULL, cancellable, NULL, NULL);
+    const Host *host = call->provider;
 
-    libvirt_prepare(GUESTIP_LIBVIRT_EVENTS_NONE);
-    g_task_set_task_data(task, g_strdup(uri), g_free);
-    g_task_set_return_on_cancel(task, true);
-    g_task_run_in_thread_sync(task, open_in_thread);
-    return g_task_propagate_pointer(task, error);
+    return host->uri;
 }
 
-/* Only a round trip tells that the daemon has not been restarted since the last use. Every call
- * queues behind it, so a burst of them shares one. */
-static bool still_answers(Host *host)
+static void report_no_connection(TfCall *call, const GError *error)
 {
-    const gint64 now = g_get_monotonic_time();
-    unsigned long version = 0;
+    g_autofree char *system_uri = session_uri_to_system(host_uri(call));
 
-    if (now < host->answer_expiry)
-        return true;
-    if (virConnectGetLibVersion(host->connection, &version) < 0)
-        return false;
-    host->answer_expiry = now + ANSWER_LIFE;
-    return true;
+    tf_error(call, NULL, "Cannot connect to libvirt", "%s%s", error->message,
+             system_uri ? " If dmacvicar/libvirt wrote this state, its objects are in the system's "
+                          "daemon: use /system in the uri, as in qemu:///system."
+                        : "");
 }
 
 virConnect *host_connect(TfCall *call)
 {
     Host *host = call->provider;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->lock);
+    const bool is_first = !held_connection;
     g_autoptr(GError) error = NULL;
 
     if (!host->uri) {
@@ -100,22 +85,39 @@ virConnect *host_connect(TfCall *call)
                  "one first, with -target.");
         return NULL;
     }
-    if (host->connection && !still_answers(host))
-        g_clear_pointer(&host->connection, close_connection);
-    if (!host->connection)
-        host->connection = open_cancellably(host->uri, call->cancellable, &error);
-    if (!host->connection) {
-        report_error(call, NULL, "Cannot connect to libvirt", error);
+    held_connection = connections_take(host->connections, held_connection, &error);
+    if (!held_connection) {
+        report_no_connection(call, error);
         return NULL;
     }
-    virConnectRef(host->connection);
-    return host->connection;
+    /* An interrupted handler may connect again to clean up, but it starts nothing new. */
+    if (is_first && g_cancellable_is_cancelled(call->cancellable)) {
+        tf_error(call, NULL, "Interrupted", "Nothing was changed.");
+        return NULL;
+    }
+    virConnectRef(held_connection);
+    return held_connection;
+}
+
+void host_disconnect(const TfCall *call)
+{
+    const Host *host = call->provider;
+
+    if (held_connection)
+        connections_give_back(host->connections, g_steal_pointer(&held_connection));
+}
+
+GTimeSpan host_silence(const TfCall *call)
+{
+    const Host *host = call->provider;
+
+    return host->uri ? connections_silence(host->connections) : 0;
 }
 
 const xmlNode *host_capabilities(TfCall *call, virConnect *connection)
 {
     Host *host = call->provider;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->capabilities_lock);
 
     if (!host->capabilities)
         host->capabilities =
@@ -172,13 +174,15 @@ bool report_name_taken(TfCall *call, const char *kind, const char *name, const c
     const Host *host = call->provider;
     g_autofree char *uri = uri_for_display(host->uri);
     g_autofree char *id = text_shell_word(import_id);
+    g_autofree char *or_remove =
+        removal
+            ? g_strdup_printf("\nor remove it, at the prompt of virsh -c %s:\n  %s", uri, removal)
+            : g_strdup("");
 
     return tf_error(call, "name", "The name is taken",
-                    "A %s named \"%s\" exists, and was left untouched. It may be left over from an "
-                    "apply that was killed, and then be incomplete. Choose another name, or import "
-                    "it:\n  terraform import %s.NAME %s\nor remove it, at the prompt of virsh -c "
-                    "%s:\n  %s",
-                    kind, name, call->resource->name, id, uri, removal);
+                    "A %s named \"%s\" exists, and was left untouched. Choose another name, or "
+                    "import it:\n  terraform import %s.NAME %s%s",
+                    kind, name, call->resource->name, id, or_remove);
 }
 
 xmlDoc *take_description(TfCall *call, char *text, const char *root)

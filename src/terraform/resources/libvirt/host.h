@@ -15,8 +15,19 @@ typedef struct Host Host;
 Host *host_new(const char *uri, GuestipClient *client);
 void host_free(void *data);
 
-/* A reference to the connection, which is opened, or opened again, if need be. */
+/* Makes host_free() do nothing, for the sake of a handler that is stuck in a call. */
+void host_keep_for_ever(const TfCall *call);
+
+/* NULL while it is not known. */
+const char *host_uri(const TfCall *call);
+
+/* A reference to the handler's own connection, which is opened, or opened again, if need be. Only
+ * the handler's thread may use it. The supervisor disconnects when the handler has returned. */
 virConnect *host_connect(TfCall *call);
+void host_disconnect(const TfCall *call);
+
+/* See connections_silence(). */
+GTimeSpan host_silence(const TfCall *call);
 
 /* The <capabilities>, which live as long as the host. */
 const xmlNode *host_capabilities(TfCall *call, virConnect *connection);
@@ -32,13 +43,13 @@ GMutexLocker *host_lock_networks(const TfCall *call);
 /* Whether this thread's last libvirt call failed with that code. */
 bool last_error_is(virErrorNumber code);
 
-/* Reports the failure of this thread's last libvirt call. `doing` completes "Cannot". These all
- * return false. */
+/* Reports the failure of this thread's last libvirt call. `doing` completes "Cannot". Any libvirt
+ * call among the arguments would clear that failure. These all return false. */
 bool report_libvirt(TfCall *call, const char *path, const char *doing, ...) G_GNUC_PRINTF(3, 4);
 bool report_error(TfCall *call, const char *path, const char *summary, const GError *error);
 
 /* For a create that finds its name in use. `removal` is the virsh command line that would free it,
- * with every name in it quoted by text_shell_word(). */
+ * with every name in it quoted by text_shell_word(), or NULL to propose none. */
 bool report_name_taken(TfCall *call, const char *kind, const char *name, const char *import_id,
                        const char *removal);
 

@@ -38,10 +38,11 @@ const TfResource ignition_resource = {
     .doc = "An Ignition configuration in a volume, for a domain's `coreos_ignition`.",
     .attributes = attributes,
     .legacy = true,
+    .plan = seed_plan_content,
     .create = create_ignition,
     .read = seed_read_content,
-    .delete = storage_delete,
-    .roll_back = storage_delete,
+    .delete = own_volume_delete,
+    .roll_back = own_volume_delete,
     .import = seed_import,
     .import_doc = SEED_IMPORT_DOC,
 };

@@ -16,6 +16,21 @@ static int prefix_of_netmask(const char *netmask)
     return prefix;
 }
 
+/* What libvirt assumes where there is neither a prefix nor a netmask. The peer writes a default
+ * route in that way, since it leaves out a prefix of 0. */
+static int implied_prefix(const Address *address)
+{
+    static const uint8_t zeros[sizeof address->bytes];
+
+    if (memcmp(address->bytes, zeros, address_bits(address) / 8) == 0)
+        return 0;
+    if (address->family == FAMILY_IPV6)
+        return 64;
+    if (address->bytes[0] < 128)
+        return 8;
+    return address->bytes[0] < 192 ? 16 : 24;
+}
+
 bool network_read_address(const xmlNode *node, Address *address)
 {
     const char *text = xml_attribute(node, "address");
@@ -23,8 +38,25 @@ bool network_read_address(const xmlNode *node, Address *address)
 
     if (!text || !address_parse(text, address))
         return false;
-    address_set_prefix(address, xml_attribute_int(node, "prefix", by_netmask));
+
+    const int64_t prefix = xml_attribute_int(node, "prefix", by_netmask);
+    address_set_prefix(address, prefix == PREFIX_UNKNOWN ? implied_prefix(address) : prefix);
     return address->prefix != PREFIX_UNKNOWN;
+}
+
+Subnet network_find_subnet(const xmlNode *network, const char *text)
+{
+    Address address;
+    Address range;
+    int index = 0;
+
+    XML_FOR_EACH (ip, network, "ip") {
+        if (address_parse(text, &address) && network_read_address(ip, &range) &&
+            network_contains(&range, &address))
+            return (Subnet){ ip, index };
+        index++;
+    }
+    return (Subnet){ 0 };
 }
 
 static TfValue *read_cidr(const xmlNode *node)
@@ -114,26 +146,15 @@ static void read_records(TfValue *block, const xmlNode *dns)
     }
 }
 
-/* Settings that the XML has no place for stay as stored: local_only without a domain, and records
- * while DNS is off. So does `enabled = false` with no <dns>, which is how the peer defines it. */
-static void read_dns(TfValue *seen, const xmlNode *network, const TfValue *state, bool importing)
+static void read_dns(TfValue *seen, const xmlNode *network)
 {
-    const TfValue *stored = tf_get(state, "dns.0");
     const xmlNode *dns = xml_child(network, "dns");
-    const bool is_stored = tf_count(state, "dns") > 0;
-    if (!dns && !is_stored && !importing)
-        return;
+    TfValue *block = tf_append(seen, "dns", tf_value_new_object());
 
-    TfValue *block = is_stored ? tf_value_copy(stored) : tf_value_new_object();
-    tf_set(seen, "dns.0", block);
-    if (dns || !is_stored)
-        tf_set_bool(block, "enabled", !xml_attribute_is(dns, "enable", "no"));
-    if (xml_child(network, "domain"))
-        tf_set_bool(block, "local_only", xml_value_is(network, "domain/@localOnly", "yes"));
-    if (tf_get_bool(block, "enabled")) {
-        read_hosts(block, dns, stored);
-        read_records(block, dns);
-    }
+    tf_set_bool(block, "enabled", !xml_attribute_is(dns, "enable", "no"));
+    tf_set_bool(block, "local_only", xml_value_is(network, "domain/@localOnly", "yes"));
+    read_hosts(block, dns, NULL);
+    read_records(block, dns);
 }
 
 static void read_dnsmasq_options(TfValue *seen, const xmlNode *network)
@@ -148,30 +169,39 @@ static void read_dnsmasq_options(TfValue *seen, const xmlNode *network)
     }
 }
 
-void network_read(TfValue *state, const xmlNode *network, bool importing)
+TfValue *network_read_all(const xmlNode *network)
 {
-    g_autoptr(TfValue) seen = tf_value_new_object();
+    TfValue *seen = tf_value_new_object();
     const char *mode = xml_child(network, "forward") ? xml_value(network, "forward/@mode") : "none";
 
     tf_set_string(seen, "name", xml_value(network, "name"));
     tf_set_string(seen, "bridge", xml_value(network, "bridge/@name"));
-    if (has_stylesheet(state)) {
-        merge_seen(state, seen, true);
-        return;
-    }
-
     tf_set_string(seen, "mode", mode ? mode : "nat");
     tf_set_string(seen, "domain", xml_value(network, "domain/@name"));
+    if (xml_child(network, "mtu"))
+        tf_set_int(seen, "mtu", xml_number(network, "mtu/@size"));
     read_routes(seen, network);
+    read_dnsmasq_options(seen, network);
     if (!network_mode_is(seen, "bridge")) {
         read_subnets(seen, network);
-        read_dns(seen, network, state, importing);
+        read_dns(seen, network);
     }
-    /* The peer records changes to these without making them. That must not cost a network. */
-    if (importing) {
-        if (xml_child(network, "mtu"))
-            tf_set_int(seen, "mtu", xml_number(network, "mtu/@size"));
-        read_dnsmasq_options(seen, network);
-    }
-    merge_seen(state, seen, false);
+    return seen;
+}
+
+void network_refresh(TfValue *state, const xmlNode *network)
+{
+    g_autoptr(TfValue) seen = network_read_all(network);
+    g_autoptr(TfValue) stored_dns = tf_value_copy(tf_get(state, "dns.0"));
+
+    if (!tf_get_nonempty(state, "bridge"))
+        copy_at(state, seen, "bridge");
+    if (has_stylesheet(state) || network_mode_is(seen, "bridge"))
+        return;
+    if (tf_count(seen, "dhcp") > 0 && tf_value_kind(tf_get(state, "dhcp.0.enabled")) != TF_BOOL)
+        copy_at(state, seen, "dhcp");
+    /* While DNS is off, the XML has no place for the hosts. */
+    if (tf_value_kind(stored_dns) == TF_OBJECT && !network_is_off(state, "dns.0.enabled") &&
+        !network_is_off(seen, "dns.0.enabled"))
+        read_hosts(tf_edit(state, "dns.0"), xml_child(network, "dns"), stored_dns);
 }

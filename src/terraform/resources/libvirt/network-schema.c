@@ -1,6 +1,7 @@
 /* The attributes of libvirt_network, and the checks that need no host. */
 #include "core/reason.h"
 #include "terraform/resources/libvirt/network.h"
+#include "terraform/resources/libvirt/resources.h"
 #include "terraform/resources/libvirt/state.h"
 #include "terraform/resources/libvirt/stylesheet.h"
 
@@ -18,6 +19,11 @@ bool network_mode_is(const TfValue *network, const char *mode)
     const char *own = tf_get_nonempty(network, "mode");
 
     return g_ascii_strcasecmp(own ? own : "nat", mode) == 0;
+}
+
+bool network_is_off(const TfValue *network, const char *path)
+{
+    return tf_value_kind(tf_get(network, path)) == TF_BOOL && !tf_get_bool(network, path);
 }
 
 static bool validate_cidr(const TfValue *value, GError **error)
@@ -118,7 +124,8 @@ static const TfAttribute host_attributes[] = {
 
 static const TfAttribute dns_attributes[] = {
     { "enabled", &tf_bool, TF_OPTIONAL, .default_text = "true",
-      .doc = "Whether the host answers DNS queries. A change replaces the network." },
+      .doc = "Whether the host answers DNS queries. A change replaces the network. If it is left "
+             "out, a network that exists stays as it is." },
     { "local_only", &tf_bool, TF_OPTIONAL,
       .doc = "Names in `domain` are never forwarded. A change replaces the network." },
     { "forwarders", TF_BLOCK_LIST(forwarder_attributes), TF_OPTIONAL | TF_REPLACES,
@@ -179,6 +186,8 @@ const TfAttribute network_attributes[] = {
     { "dnsmasq_options", TF_BLOCK_LIST(dnsmasq_attributes), TF_OPTIONAL, .max_items = 1,
       .doc = "Further settings for dnsmasq." },
     STYLESHEET_BLOCK,
+    ACTIVE_ATTRIBUTE("Whether the network runs, with its running VMs plugged in. If it does not, "
+                     "an apply sees to that."),
     { 0 },
 };
 

@@ -1,6 +1,7 @@
 /* libvirt_network: its life cycle. */
 #include "terraform/resources/libvirt/network.h"
 
+#include "terraform/resources/libvirt/claim.h"
 #include "terraform/resources/libvirt/resources.h"
 #include "terraform/resources/libvirt/state.h"
 #include "terraform/resources/libvirt/stylesheet.h"
@@ -26,55 +27,26 @@ xmlDoc *network_describe(TfCall *call, virNetwork *network)
     return take_description(call, virNetworkGetXMLDesc(network, 0), "network");
 }
 
-/* NULL, without a failure, if it is gone. */
-static virNetwork *find_network(TfCall *call)
+virNetwork *network_find(TfCall *call, const TfValue *state)
 {
     g_autoptr(virConnect) connection = host_connect(call);
     if (!connection)
         return NULL;
 
-    virNetwork *network =
-        virNetworkLookupByUUIDString(connection, tf_get_string(call->state, "id"));
+    virNetwork *network = virNetworkLookupByUUIDString(connection, tf_get_string(state, "id"));
     if (!network && !last_error_is(VIR_ERR_NO_NETWORK))
         report_libvirt(call, NULL, "find the network");
     return network;
 }
 
-/* A switch of a block that is absent, or does not set it, is on. */
-static bool is_off(const TfValue *network, const char *path)
+/* It is in the state, and so needs no claim any more. */
+static virNetwork *find_and_drop_claim(TfCall *call)
 {
-    return tf_value_kind(tf_get(network, path)) == TF_BOOL && !tf_get_bool(network, path);
-}
+    g_autoptr(virConnect) connection = host_connect(call);
 
-static bool is_switched(TfCall *call, const char *path)
-{
-    return tf_is_unknown(call->config, path) ||
-           is_off(call->prior, path) != is_off(call->state, path);
-}
-
-/* The peer stores DNS as off for networks on which it runs. */
-static bool dns_runs_already(TfCall *call)
-{
-    if (!tf_get_bool(call->state, "dns.0.enabled"))
-        return false;
-
-    g_autoptr(virNetwork) network = find_network(call);
-    g_autoptr(xmlDoc) document = network ? network_describe(call, network) : NULL;
-    return document && !xml_value_is(xmlDocGetRootElement(document), "dns/@enable", "no");
-}
-
-static bool plan_network(TfCall *call, GError **error)
-{
-    if (!call->prior || network_mode_is(call->prior, "bridge"))
-        return true;
-
-    if (is_switched(call, "dhcp.0.enabled"))
-        tf_require_replace(call, "dhcp.0.enabled");
-    if (is_switched(call, "dns.0.enabled") && !dns_runs_already(call))
-        tf_require_replace(call, "dns.0.enabled");
-    if (tf_get_nonempty(call->prior, "domain") && tf_changed(call, "dns.0.local_only"))
-        tf_require_replace(call, "dns.0.local_only");
-    return true;
+    if (!connection || !claim_drop(call, connection, tf_get_string(call->state, "id")))
+        return NULL;
+    return network_find(call, call->state);
 }
 
 static bool read_details(TfCall *call, virNetwork *network)
@@ -84,47 +56,83 @@ static bool read_details(TfCall *call, virNetwork *network)
 
     if (!document)
         return false;
-    network_read(call->state, xmlDocGetRootElement(document), is_being_imported(call));
+    if (is_being_imported(call)) {
+        g_autoptr(TfValue) seen = network_read_all(xmlDocGetRootElement(document));
+        merge_seen(call->state, seen, false);
+    }
+    network_refresh(call->state, xmlDocGetRootElement(document));
     if (virNetworkGetAutostart(network, &autostart) < 0)
         return report_libvirt(call, "autostart", "read the network");
     tf_set_bool(call->state, "autostart", autostart);
     return true;
 }
 
-static bool check_name(TfCall *call, virConnect *connection, const char *name)
+static bool remove_network(TfCall *call, virNetwork *network)
 {
+    const bool persistent = virNetworkIsPersistent(network) != 0;
+
+    if (!network_save_reservations(call, network))
+        return false;
+    if (virNetworkIsActive(network) == 1 && virNetworkDestroy(network) < 0)
+        return report_libvirt(call, NULL, "stop the network");
+    return !persistent || virNetworkUndefine(network) == 0 ||
+           report_libvirt(call, NULL, "undefine the network");
+}
+
+/* NULL, without a failure, if the name is free, or has been freed of an outdated leftover. */
+static virNetwork *adopt_network(TfCall *call, virConnect *connection, const xmlNode *definition)
+{
+    const char *name = xml_value(definition, "name");
     g_autoptr(virNetwork) network = name ? virNetworkLookupByName(connection, name) : NULL;
     char uuid[VIR_UUID_STRING_BUFLEN];
-
     if (!network || virNetworkGetUUIDString(network, uuid) < 0)
-        return true;
-    g_autofree char *removal = g_strdup_printf("net-destroy %s; net-undefine %s", uuid, uuid);
-    return report_name_taken(call, "network", name, uuid, removal);
+        return NULL;
+
+    const Claim claim = claim_check(call, connection, uuid, definition);
+    if (claim == CLAIM_MATCHES)
+        return g_steal_pointer(&network);
+    if (claim == CLAIM_OUTDATED)
+        remove_network(call, network);
+    else
+        tf_error(call, "name", "The name is taken",
+                 "A network named \"%s\" exists, and was left untouched. A domain can use it as it "
+                 "is, by network_name. Otherwise choose another name, or import it:\n"
+                 "  terraform import libvirt_network.NAME %s",
+                 name, uuid);
+    return NULL;
 }
 
 static virNetwork *define_network(TfCall *call, virConnect *connection)
 {
     g_autoptr(xmlDoc) definition = network_definition(call->state);
     g_autoptr(xmlDoc) edited = stylesheet_apply(call, definition);
-    const xmlNode *root = xmlDocGetRootElement(edited);
+    xmlNode *root = xmlDocGetRootElement(edited);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = host_lock_networks(call);
-    if (!root || !check_name(call, connection, xml_value(root, "name")))
-        return NULL;
+    g_autoptr(virNetwork) network = root ? adopt_network(call, connection, root) : NULL;
+    if (network || tf_failed(call) || !claim_make(call, connection, root))
+        return g_steal_pointer(&network);
 
     g_autofree char *text = xml_format(root);
-    virNetwork *network = virNetworkDefineXML(connection, text);
-    if (!network)
+    network = virNetworkDefineXML(connection, text);
+    if (!network) {
         report_libvirt(call, NULL, "define the network");
-    return network;
+        claim_drop(call, connection, xml_value(root, "uuid"));
+    }
+    return g_steal_pointer(&network);
 }
 
-static bool start_network(TfCall *call, virNetwork *network)
+bool network_start(TfCall *call, virNetwork *network, const char *path)
 {
-    if (virNetworkIsActive(network) == 1 || virNetworkCreate(network) == 0)
+    const char *name = virNetworkGetName(network);
+
+    /* Another resource may start it between these two calls. */
+    if (virNetworkIsActive(network) == 1 || virNetworkCreate(network) == 0 ||
+        (last_error_is(VIR_ERR_OPERATION_INVALID) &&
+         strstr(virGetLastErrorMessage(), "already active")))
         return true;
 
     const bool in_use = strstr(virGetLastErrorMessage(), "already in use");
-    return report_libvirt(call, in_use ? "addresses" : NULL, "start the network");
+    return report_libvirt(call, in_use ? path : NULL, "start the network \"%s\"", name);
 }
 
 static bool set_autostart(TfCall *call, virNetwork *network)
@@ -145,21 +153,29 @@ static bool create_network(TfCall *call, GError **error)
     tf_set_string(call->state, "id", uuid);
     tf_keep_state(call);
 
-    if (!start_network(call, network)) {
-        if (virNetworkUndefine(network) == 0)
+    if (!network_start(call, network, "addresses")) {
+        if (remove_network(call, network)) {
             tf_gone(call);
+            claim_drop(call, connection, uuid);
+        }
         return false;
     }
-    return set_autostart(call, network) && read_details(call, network);
+    return network_restore_reservations(call, network) && network_reconnect(call, network) &&
+           set_autostart(call, network) && read_details(call, network);
 }
 
 static bool read_network(TfCall *call, GError **error)
 {
-    g_autoptr(virNetwork) network = find_network(call);
+    g_autoptr(virNetwork) network = find_and_drop_claim(call);
 
-    if (!network && !tf_failed(call))
-        tf_gone(call);
-    return network ? read_details(call, network) : !tf_failed(call);
+    if (!network) {
+        if (!tf_failed(call))
+            tf_gone(call);
+        return !tf_failed(call);
+    }
+    tf_set_bool(call->state, "active",
+                virNetworkIsActive(network) != 0 && !network_needs_reconnecting(call, network));
+    return !tf_failed(call) && read_details(call, network);
 }
 
 /* Applies the command to each <host> of `hosts` that `others` does not have just like that. */
@@ -190,7 +206,7 @@ static bool edit_differing_hosts(TfCall *call, virNetwork *network, virNetworkUp
 
 static bool update_hosts(TfCall *call, virNetwork *network)
 {
-    if (network_mode_is(call->state, "bridge") || is_off(call->state, "dns.0.enabled"))
+    if (network_mode_is(call->state, "bridge") || network_is_off(call->state, "dns.0.enabled"))
         return true;
 
     g_autoptr(xmlDoc) before = network_dns_hosts(call->prior);
@@ -202,26 +218,20 @@ static bool update_hosts(TfCall *call, virNetwork *network)
 /* After a failure the old state stays, and the next refresh reads how far this got. */
 static bool update_network(TfCall *call, GError **error)
 {
-    g_autoptr(virNetwork) network = find_network(call);
+    g_autoptr(virNetwork) network = network_find(call, call->state);
 
     if (!network)
         return !tf_failed(call) &&
                tf_error(call, NULL, "The network is gone", "Apply again to create it anew.");
-    return start_network(call, network) && set_autostart(call, network) &&
-           update_hosts(call, network);
+    return network_start(call, network, "addresses") && network_reconnect(call, network) &&
+           set_autostart(call, network) && update_hosts(call, network);
 }
 
 static bool delete_network(TfCall *call, GError **error)
 {
-    g_autoptr(virNetwork) network = find_network(call);
-    if (!network)
-        return !tf_failed(call);
+    g_autoptr(virNetwork) network = find_and_drop_claim(call);
 
-    const bool persistent = virNetworkIsPersistent(network) != 0;
-    if (virNetworkIsActive(network) == 1 && virNetworkDestroy(network) < 0)
-        return report_libvirt(call, NULL, "stop the network");
-    return !persistent || virNetworkUndefine(network) == 0 ||
-           report_libvirt(call, NULL, "undefine the network");
+    return network ? remove_network(call, network) : !tf_failed(call);
 }
 
 const TfResource network_resource = {
@@ -230,7 +240,7 @@ const TfResource network_resource = {
     .attributes = network_attributes,
     .legacy = true,
     .validate = network_validate,
-    .plan = plan_network,
+    .plan = network_plan,
     .create = create_network,
     .read = read_network,
     .update = update_network,

@@ -1,4 +1,5 @@
 /* libvirt_pool: a directory or an LVM volume group that holds volumes. */
+#include "terraform/resources/libvirt/claim.h"
 #include "terraform/resources/libvirt/resources.h"
 #include "terraform/resources/libvirt/state.h"
 #include "terraform/resources/libvirt/storage.h"
@@ -50,6 +51,7 @@ static const TfAttribute attributes[] = {
     { "allocation", &tf_int, TF_OPTIONAL | TF_COMPUTED, .doc = "The bytes in use; read-only." },
     { "available", &tf_int, TF_OPTIONAL | TF_COMPUTED, .doc = "The bytes free; read-only." },
     STYLESHEET_BLOCK,
+    ACTIVE_ATTRIBUTE("Whether the pool runs. An apply starts one that is stopped."),
     { 0 },
 };
 
@@ -118,6 +120,7 @@ static bool plan_pool(TfCall *call, GError **error)
     const TfValue *wanted = tf_get(call->config, path);
 
     plan_measures(call);
+    plan_active(call);
     if (!call->prior)
         return true;
     plan_source(call);
@@ -163,7 +166,8 @@ static bool read_details(TfCall *call, virStoragePool *pool)
     const char *path = path_attribute(call->state);
     for (size_t i = 0; i < G_N_ELEMENTS(measures); i++)
         tf_set_int(call->state, measures[i], xml_number(root, measures[i]));
-    if (!has_stylesheet(call->state) || !tf_get_nonempty(call->state, path))
+    tf_set_bool(call->state, "active", virStoragePoolIsActive(pool) != 0);
+    if (!tf_get_nonempty(call->state, path))
         tf_set_string(call->state, path, xml_value(root, "target/path"));
 
     if (is_being_imported(call)) {
@@ -179,37 +183,60 @@ static bool read_details(TfCall *call, virStoragePool *pool)
     return true;
 }
 
-static bool check_name(TfCall *call, virConnect *connection, const char *name)
+/* NULL, without a failure, if the name is free, or has been freed of an outdated leftover. */
+static virStoragePool *adopt_pool(TfCall *call, virConnect *connection, const xmlNode *definition)
 {
+    const char *name = xml_value(definition, "name");
     g_autoptr(virStoragePool) pool = name ? virStoragePoolLookupByName(connection, name) : NULL;
     char uuid[VIR_UUID_STRING_BUFLEN];
-
     if (!pool || virStoragePoolGetUUIDString(pool, uuid) < 0)
-        return true;
-    g_autofree char *removal = g_strdup_printf("pool-destroy %s; pool-undefine %s", uuid, uuid);
-    return report_name_taken(call, "pool", name, uuid, removal);
+        return NULL;
+
+    const Claim claim = claim_check(call, connection, uuid, definition);
+    if (claim == CLAIM_MATCHES)
+        return g_steal_pointer(&pool);
+    if (claim == CLAIM_NONE)
+        report_name_taken(call, "pool", name, uuid, NULL);
+    else if ((virStoragePoolIsActive(pool) == 1 && virStoragePoolDestroy(pool) < 0) ||
+             virStoragePoolUndefine(pool) < 0)
+        report_libvirt(call, NULL, "remove the pool that a killed apply has left");
+    return NULL;
 }
 
-static virStoragePool *define_pool(TfCall *call, virConnect *connection)
+static virStoragePool *define_pool(TfCall *call, virConnect *connection, bool *adopted)
 {
     g_autoptr(xmlDoc) definition = pool_definition(call->state);
     g_autoptr(xmlDoc) edited = stylesheet_apply(call, definition);
-    const xmlNode *root = xmlDocGetRootElement(edited);
+    xmlNode *root = xmlDocGetRootElement(edited);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = host_lock_storage(call);
-    if (!root || !check_name(call, connection, xml_value(root, "name")))
-        return NULL;
+    g_autoptr(virStoragePool) pool = root ? adopt_pool(call, connection, root) : NULL;
+    *adopted = pool != NULL;
+    if (pool || tf_failed(call) || !claim_make(call, connection, root))
+        return g_steal_pointer(&pool);
 
     g_autofree char *text = xml_format(root);
-    virStoragePool *pool = virStoragePoolDefineXML(connection, text, 0);
-    if (!pool)
+    pool = virStoragePoolDefineXML(connection, text, 0);
+    if (!pool) {
         report_libvirt(call, path_attribute(call->state), "define the pool");
-    return pool;
+        claim_drop(call, connection, xml_value(root, "uuid"));
+    }
+    return g_steal_pointer(&pool);
+}
+
+/* A volume group that a killed apply has built already cannot be built again. */
+static bool build_and_start(const TfCall *call, virStoragePool *pool, bool adopted)
+{
+    if (adopted && (virStoragePoolIsActive(pool) == 1 || virStoragePoolCreate(pool, 0) == 0))
+        return true;
+    return (!owns_storage(call->state) || virStoragePoolBuild(pool, 0) == 0) &&
+           virStoragePoolCreate(pool, 0) == 0;
 }
 
 static bool create_pool(TfCall *call, GError **error)
 {
+    bool adopted = false;
     g_autoptr(virConnect) connection = host_connect(call);
-    g_autoptr(virStoragePool) pool = connection ? define_pool(call, connection) : NULL;
+    g_autoptr(virStoragePool) pool = connection ? define_pool(call, connection, &adopted) : NULL;
     char uuid[VIR_UUID_STRING_BUFLEN];
     if (!pool)
         return false;
@@ -218,12 +245,13 @@ static bool create_pool(TfCall *call, GError **error)
     tf_set_string(call->state, "id", uuid);
     tf_keep_state(call);
 
-    if ((owns_storage(call->state) && virStoragePoolBuild(pool, 0) < 0) ||
-        virStoragePoolCreate(pool, 0) < 0) {
+    if (!build_and_start(call, pool, adopted)) {
         const bool has_source = tf_count(call->state, "source") > 0;
         report_libvirt(call, has_source ? "source" : path_attribute(call->state), "start the pool");
-        if (virStoragePoolUndefine(pool) == 0)
+        if (virStoragePoolUndefine(pool) == 0) {
             tf_gone(call);
+            claim_drop(call, connection, uuid);
+        }
         return false;
     }
     if (virStoragePoolSetAutostart(pool, true) < 0)
@@ -231,11 +259,11 @@ static bool create_pool(TfCall *call, GError **error)
     return read_details(call, pool);
 }
 
-/* NULL, without a failure, if it is gone. */
+/* NULL, without a failure, if it is gone. It is in the state, and so needs no claim any more. */
 static virStoragePool *find_pool(TfCall *call)
 {
     g_autoptr(virConnect) connection = host_connect(call);
-    if (!connection)
+    if (!connection || !claim_drop(call, connection, tf_get_string(call->state, "id")))
         return NULL;
 
     virStoragePool *pool =
@@ -252,6 +280,18 @@ static bool read_pool(TfCall *call, GError **error)
     if (!pool && !tf_failed(call))
         tf_gone(call);
     return pool ? read_details(call, pool) : !tf_failed(call);
+}
+
+static bool update_pool(TfCall *call, GError **error)
+{
+    if (!tf_changed(call, "active"))
+        return true;
+
+    g_autoptr(virStoragePool) pool = find_pool(call);
+    if (!pool)
+        return !tf_failed(call) &&
+               tf_error(call, NULL, "The pool is gone", "Apply again to create it anew.");
+    return storage_refresh(call, pool);
 }
 
 /* Removing a volume group would take its volumes along, so it has to be seen to be empty. */
@@ -292,6 +332,7 @@ const TfResource pool_resource = {
     .plan = plan_pool,
     .create = create_pool,
     .read = read_pool,
+    .update = update_pool,
     .delete = delete_pool,
     .roll_back = delete_pool,
     .import = import_by_uuid,

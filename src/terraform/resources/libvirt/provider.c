@@ -4,6 +4,7 @@
 #include "terraform/resources/images/download.h"
 #include "terraform/resources/libvirt/resources.h"
 #include "terraform/resources/libvirt/stylesheet.h"
+#include "terraform/resources/libvirt/supervisor.h"
 #include "terraform/resources/libvirt/uri.h"
 
 static const TfAttribute attributes[] = {
@@ -52,13 +53,11 @@ static const TfResource *const data_sources[] = {
     NULL,
 };
 
-static const TfProvider provider = {
+static TfProvider provider = {
     .name = "libvirt",
     .doc = "Virtual machines, volumes, networks and pools on a libvirt host, with the schema of "
            "dmacvicar/libvirt 0.8.3.",
     .attributes = attributes,
-    .resources = resources,
-    .data_sources = data_sources,
     .configure = configure,
     .free = host_free,
 };
@@ -67,6 +66,10 @@ const TfProvider *libvirt_provider(void)
 {
     download_init();
     stylesheet_init();
+    if (!provider.resources) {
+        provider.resources = supervise_resources(resources);
+        provider.data_sources = supervise_resources(data_sources);
+    }
     return &provider;
 }
 

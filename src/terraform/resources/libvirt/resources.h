@@ -3,6 +3,18 @@
 
 #include "terraform/resources/libvirt/host.h"
 
+#define ACTIVE_ATTRIBUTE(text) \
+    { \
+        "active", &tf_bool, TF_COMPUTED, .doc = (text) \
+    }
+
+/* Plans to start a network or pool that has that row, and is stopped. */
+static inline void plan_active(TfCall *call)
+{
+    if (!call->prior || !tf_is_null(call->prior, "active"))
+        tf_set_bool(call->state, "active", true);
+}
+
 extern const TfResource cloudinit_disk_resource;
 extern const TfResource combustion_resource;
 extern const TfResource domain_resource;

@@ -30,14 +30,9 @@ static bool stop_transfer(GError **error)
     return false;
 }
 
-/* The volume starts out raw, whatever it will hold: libvirt finds the format when it looks again,
- * and no header of its own can survive the upload. */
-static bool begin_upload(int64_t size, void *data, GError **error)
+static bool create_and_open(Upload *upload, xmlDoc *definition, GError **error)
 {
-    Upload *upload = data;
-    g_autoptr(xmlDoc) definition = storage_definition(upload->call, "raw", MAX(size, 0));
-
-    upload->volume = storage_create(upload->call, upload->pool, definition);
+    upload->volume = own_volume_create(upload->call, upload->pool, definition, NULL);
     if (!upload->volume)
         return stop_transfer(error);
 
@@ -49,6 +44,16 @@ static bool begin_upload(int64_t size, void *data, GError **error)
     upload->stream = g_steal_pointer(&stream);
     upload->pending = g_byte_array_sized_new(CHUNK_SIZE);
     return true;
+}
+
+/* The volume starts out raw, whatever it will hold: libvirt finds the format when it looks again,
+ * and no header of its own can survive the upload. */
+static bool begin_upload(int64_t size, void *data, GError **error)
+{
+    Upload *upload = data;
+    g_autoptr(xmlDoc) definition = own_volume_definition(upload->call, "raw", MAX(size, 0));
+
+    return create_and_open(upload, definition, error);
 }
 
 static bool send_pending(const Upload *upload)
@@ -141,7 +146,7 @@ static virStorageVol *end_upload(Upload *upload, const char *path, const GError 
         virStreamAbort(stream);
     }
     if (volume)
-        storage_abandon(call, volume);
+        own_volume_abandon(call, volume);
     return NULL;
 }
 
@@ -227,16 +232,31 @@ virStorageVol *transfer_from_source(TfCall *call, virStoragePool *pool, const ch
     return end_upload(&upload, path, error);
 }
 
-virStorageVol *transfer_from_bytes(TfCall *call, virStoragePool *pool, GBytes *contents)
+virStorageVol *transfer_from_bytes(TfCall *call, virStoragePool *pool, xmlDoc *definition,
+                                   GBytes *contents)
 {
     Upload upload = { .call = call, .pool = pool };
     g_autoptr(GError) error = NULL;
     size_t size = 0;
     const void *bytes = g_bytes_get_data(contents, &size);
 
-    if (begin_upload((int64_t)size, &upload, &error))
+    if (create_and_open(&upload, definition, &error))
         continue_upload(bytes, size, &upload, &error);
     return end_upload(&upload, NULL, error);
+}
+
+bool transfer_extend(TfCall *call, virStorageVol *volume, int64_t size)
+{
+    g_autoptr(virStream) stream = virStreamNew(virStorageVolGetConnect(volume), 0);
+
+    if (!stream || virStorageVolUpload(volume, stream, size - 1, 1, 0) < 0 ||
+        virStreamSend(stream, "", 1) != 1 || virStreamFinish(stream) < 0)
+        return report_libvirt(call, "size", "grow the volume");
+
+    g_autoptr(GBytes) end = read_part(call, volume, size - 1, 1);
+    return (end && g_bytes_get_size(end) == 1) ||
+           tf_error(call, "size", "Cannot grow the volume",
+                    "Most likely, the pool has no space left.");
 }
 
 GBytes *transfer_to_bytes(TfCall *call, virStorageVol *volume)

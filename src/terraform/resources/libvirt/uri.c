@@ -46,6 +46,15 @@ static void move_path(GHashTable *parameters, const char *from, const char *to)
         set_parameter(parameters, to, expanded);
 }
 
+/* The peer takes "?no_verify" with no value for yes. Anything but a clear yes keeps the check. */
+static bool says_yes(const char *value)
+{
+    static const char *const words[] = { "", "1", "true", "yes", "on", NULL };
+    g_autofree char *word = value ? g_ascii_strdown(value, -1) : NULL;
+
+    return word && g_strv_contains(words, word);
+}
+
 /* Returns the transport. The ssh program honours all of the user's SSH configuration, so it is
  * preferred; but libvirt can give it neither a password nor a file of known hosts. With libssh,
  * libvirt hangs on a wrong password. */
@@ -54,7 +63,7 @@ static const char *translate_ssh(GHashTable *parameters, bool has_password)
     const char *methods = g_hash_table_lookup(parameters, "sshauth");
     const bool by_password = has_password && methods && strstr(methods, "ssh-password");
     const bool unverified =
-        g_hash_table_contains(parameters, "no_verify") ||
+        says_yes(g_hash_table_lookup(parameters, "no_verify")) ||
         g_strcmp0(g_hash_table_lookup(parameters, "known_hosts_verify"), "ignore") == 0;
 
     move_path(parameters, "keyfile", "keyfile");

@@ -1,19 +1,17 @@
 /* libvirt_volume: an empty disk, a copy of an image, or an overlay on another volume. */
+#include "terraform/resources/libvirt/volume.h"
+
 #include "terraform/resources/libvirt/resources.h"
 #include "terraform/resources/libvirt/state.h"
 #include "terraform/resources/libvirt/stylesheet.h"
 #include "terraform/resources/libvirt/transfer.h"
+#include "terraform/resources/libvirt/volume-format.h"
+#include "terraform/resources/libvirt/volume-users.h"
 #include "terraform/resources/libvirt/xml-path.h"
 
 #include <inttypes.h>
 
-/* libvirt rounds a size up: that of a file to KiB, that of a logical volume to extents. */
-enum {
-    FILE_GRAIN = 1024,
-    BLOCK_GRAIN = 4 * 1024 * 1024,
-};
-
-static bool rounds_to(int64_t asked, int64_t got, int64_t grain)
+bool volume_size_rounds_to(int64_t asked, int64_t got, int64_t grain)
 {
     return asked > 0 && asked <= got && got - asked < grain && got % 512 == 0;
 }
@@ -22,29 +20,26 @@ static bool equivalent_size(const TfValue *stored, const TfValue *other)
 {
     const int64_t asked = tf_get_int(other, NULL);
 
-    return asked == 0 || rounds_to(asked, tf_get_int(stored, NULL), FILE_GRAIN);
-}
-
-/* libvirt calls a raw volume "iso" once it has seen a CD's file system in it. */
-static bool is_raw(const char *format)
-{
-    return g_strcmp0(format, "raw") == 0 || g_strcmp0(format, "iso") == 0;
+    return asked == 0 || volume_size_rounds_to(asked, tf_get_int(stored, NULL), FILE_SIZE_GRAIN);
 }
 
 static bool equivalent_format(const TfValue *stored, const TfValue *other)
 {
-    return is_raw(tf_get_string(stored, NULL)) && is_raw(tf_get_string(other, NULL));
+    return volume_format_is_raw(tf_get_string(stored, NULL)) &&
+           volume_format_is_raw(tf_get_string(other, NULL));
 }
 
 static const TfAttribute attributes[] = {
     ID_ATTRIBUTE("The volume's key; in a `dir` pool, its path."),
     VOLUME_NAME_ATTRIBUTE,
     VOLUME_POOL_ATTRIBUTE,
-    { "source", &tf_string, TF_OPTIONAL | TF_REPLACES,
+    { "source", &tf_string, TF_OPTIONAL,
       .doc = "An image to upload as it is: a path on the machine that runs Terraform, or a `file`, "
-             "`http` or `https` URL. For a bigger disk, put an overlay on it." },
-    { "size", &tf_int, TF_OPTIONAL | TF_COMPUTED | TF_REPLACES, .equivalent = equivalent_size,
-      .doc = "The size that the guest sees, in bytes. An overlay has its base's by default." },
+             "`http` or `https` URL. A change replaces the volume, but for the first after an "
+             "import." },
+    { "size", &tf_int, TF_OPTIONAL | TF_COMPUTED, .equivalent = equivalent_size,
+      .doc = "The size that the guest sees, in bytes; by default that of the source or the base. "
+             "The volume grows in place, also while a guest uses it, and never shrinks." },
     { "format", &tf_string, TF_OPTIONAL | TF_COMPUTED | TF_REPLACES,
       .equivalent = equivalent_format,
       .doc = "Such as `raw`. By default it is the source's, or else `qcow2`." },
@@ -55,6 +50,10 @@ static const TfAttribute attributes[] = {
     { "base_volume_pool", &tf_string, TF_OPTIONAL | TF_REPLACES,
       .doc = "Where `base_volume_name` is, if not in this volume's pool." },
     STYLESHEET_BLOCK,
+    { "configured_size", &tf_int, TF_COMPUTED,
+      .doc = "The size that the provider last gave the volume. Somebody may have grown it since." },
+    { "imported", &tf_bool, TF_COMPUTED,
+      .doc = "Whether it was imported, and has not been given a `source` since." },
     { 0 },
 };
 
@@ -73,35 +72,12 @@ static bool validate_volume(TfCall *call, GError **error)
 {
     const char *overlay = "Upload the image as one volume, and make another an overlay on it.";
 
-    refuse_both(call, "source", "size", overlay);
     refuse_both(call, "source", "base_volume_id", overlay);
     refuse_both(call, "source", "base_volume_name", overlay);
     refuse_both(call, "base_volume_id", "base_volume_name", "Keep one of them.");
     if (tf_get_int(call->config, "size") < 0)
         tf_error(call, "size", "Invalid size", "A size cannot be negative.");
     return !tf_failed(call);
-}
-
-/* An import knows an overlay's base by its key. Naming the same base otherwise is no new volume. */
-static bool plan_volume(TfCall *call, GError **error)
-{
-    const char *key = tf_get_nonempty(call->prior, "base_volume_id");
-    const char *name = tf_get_nonempty(call->state, "base_volume_name");
-    if (!key || !name || !tf_is_known(call->state, "base_volume_pool"))
-        return true;
-
-    const char *elsewhere = tf_get_nonempty(call->state, "base_volume_pool");
-    const char *pool_name = elsewhere ? elsewhere : tf_get_string(call->prior, "pool");
-    g_autoptr(virConnect) connection = host_connect(call);
-    g_autoptr(virStoragePool) pool =
-        connection ? virStoragePoolLookupByName(connection, pool_name) : NULL;
-    g_autoptr(virStorageVol) base = pool ? virStorageVolLookupByName(pool, name) : NULL;
-    if (base && g_str_equal(virStorageVolGetKey(base), key)) {
-        copy_at(call->state, call->prior, "base_volume_id");
-        copy_at(call->state, call->prior, "base_volume_name");
-        copy_at(call->state, call->prior, "base_volume_pool");
-    }
-    return connection != NULL;
 }
 
 static virStorageVol *find_base(TfCall *call, virConnect *connection)
@@ -126,74 +102,145 @@ static virStorageVol *find_base(TfCall *call, virConnect *connection)
 static bool add_base(TfCall *call, virConnect *connection, xmlNode *volume)
 {
     g_autoptr(virStorageVol) base = find_base(call, connection);
-    g_autoptr(xmlDoc) document =
-        base ? take_description(call, virStorageVolGetXMLDesc(base, 0), "volume") : NULL;
+    g_autofree char *format = base ? volume_format(call, base) : NULL;
+    g_autoptr(xmlDoc) document = format ? storage_describe(call, base) : NULL;
     if (!document)
         return false;
 
     const xmlNode *description = xmlDocGetRootElement(document);
-    const int64_t base_size = xml_number(description, "capacity");
+    const int64_t base_size = volume_format_size(description, format);
     const int64_t size = tf_get_int(call->state, "size");
     if (size > 0 && size < base_size)
         return tf_error(call, "size", "The overlay is too small",
                         "Its base has %" PRId64 " bytes, and it must have at least as many.",
                         base_size);
 
-    const char *format = xml_value(description, "target/format/@type");
     xml_put_number(volume, "capacity", MAX(size, base_size));
     xml_put(volume, "backingStore/path", xml_value(description, "target/path"));
-    xml_put(volume, "backingStore/format/@type", is_raw(format) ? "raw" : format);
+    xml_put(volume, "backingStore/format/@type", format);
     return true;
 }
 
-static virStorageVol *create_without_source(TfCall *call, virStoragePool *pool)
+static virStorageVol *create_without_source(TfCall *call, virStoragePool *pool, const char *origin)
 {
     const char *format = tf_get_nonempty(call->state, "format");
     const int64_t size = tf_get_int(call->state, "size");
     const bool is_overlay = tf_get_nonempty(call->state, "base_volume_id") ||
                             tf_get_nonempty(call->state, "base_volume_name");
     g_autoptr(xmlDoc) definition =
-        storage_definition(call, format ? format : "qcow2", MAX(size, 1));
+        own_volume_definition(call, format ? format : "qcow2", MAX(size, 1));
 
     if (is_overlay &&
         !add_base(call, virStoragePoolGetConnect(pool), xmlDocGetRootElement(definition)))
         return NULL;
-    return storage_create(call, pool, definition);
+    return own_volume_create(call, pool, definition, origin);
 }
 
-static void read_format(TfCall *call, const char *format)
+/* A digest of what the volume's first contents come from: see own-volume.h. */
+static char *origin_of(const TfValue *volume)
+{
+    static const char *const paths[] = { "source", "base_volume_id", "base_volume_name",
+                                         "base_volume_pool", "xml.0.xslt" };
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        const char *text = tf_get_string(volume, paths[i]) ?: "";
+        g_checksum_update(digest, (const guchar *)text, (gssize)strlen(text) + 1);
+    }
+    return g_strdup(g_checksum_get_string(digest));
+}
+
+/* The format that domains get. The state knows better than libvirt that a volume is raw. */
+static char *settle_format(TfCall *call, virStorageVol *volume)
+{
+    const bool is_raw = volume_format_is_raw(tf_get_string(call->state, "format")) ||
+                        (is_being_imported(call) && volume_is_used_as_raw(call, volume));
+
+    /* A stylesheet may have chosen another format, which was settled when the volume was made. */
+    const bool styled = has_stylesheet(call->state) && !tf_is_null(call->state, "configured_size");
+
+    if (!is_raw || styled)
+        return tf_failed(call) ? NULL : volume_format(call, volume);
+    return volume_format_record_raw(call, volume) ? g_strdup("raw") : NULL;
+}
+
+static void read_format(TfCall *call, const xmlNode *description, const char *format)
 {
     const char *stored = tf_get_nonempty(call->state, "format");
+    const char *guess = xml_value(description, "target/format/@type");
+    const bool is_raw = volume_format_is_raw(format);
+    const bool guess_holds = guess && (!is_raw || volume_format_is_raw(guess));
 
-    /* libvirt guesses it from the contents, which a guest can write; so it is taken only once. */
     if (!stored)
-        tf_set_string(call->state, "format", format ? format : "raw");
-    else if (!call->prior && format && !g_str_equal(stored, format) &&
-             !(is_raw(stored) && is_raw(format)))
+        tf_set_string(call->state, "format", guess_holds ? guess : format);
+    else if (!call->prior && guess && !g_str_equal(stored, guess) &&
+             !(volume_format_is_raw(stored) && volume_format_is_raw(guess)))
         tf_warning(call, "format", "The volume has another format",
                    "libvirt finds it to be %s, not %s: an image is uploaded as it is. Domains will "
                    "use it as %s.",
-                   format, stored, format);
+                   guess, stored, format);
 }
 
 static bool read_details(TfCall *call, virStorageVol *volume)
 {
-    g_autoptr(xmlDoc) document =
-        take_description(call, virStorageVolGetXMLDesc(volume, 0), "volume");
+    g_autofree char *format = settle_format(call, volume);
+    g_autoptr(xmlDoc) document = format ? storage_describe(call, volume) : NULL;
     if (!document)
         return false;
 
     const xmlNode *description = xmlDocGetRootElement(document);
     const int64_t stored = tf_get_int(call->state, "size");
-    const int64_t size = xml_number(description, "capacity");
-    const int64_t grain = xml_value_is(description, "@type", "block") ? BLOCK_GRAIN : FILE_GRAIN;
-    if (stored == 0 || !(rounds_to(stored, size, grain) || has_stylesheet(call->state)))
+    const int64_t size = volume_format_size(description, format);
+    const int64_t grain =
+        xml_value_is(description, "@type", "block") ? BLOCK_SIZE_GRAIN : FILE_SIZE_GRAIN;
+    if (stored == 0 || !(volume_size_rounds_to(stored, size, grain) || has_stylesheet(call->state)))
         tf_set_int(call->state, "size", size);
 
-    read_format(call, xml_value(description, "target/format/@type"));
-    if (is_being_imported(call))
-        tf_set_string(call->state, "base_volume_id", xml_value(description, "backingStore/path"));
+    read_format(call, description, format);
+    if (is_being_imported(call)) {
+        tf_set_bool(call->state, "imported", true);
+        if (!volume_format_is_raw(format))
+            tf_set_string(call->state, "base_volume_id",
+                          xml_value(description, "backingStore/path"));
+    }
     return true;
+}
+
+/* Brings a volume that exists to the planned size, and reads the rest of the state from it. */
+static bool grow_and_read(TfCall *call, virStorageVol *volume, bool may_be_short)
+{
+    const int64_t size = tf_get_int(call->state, "size");
+
+    if ((may_be_short && !volume_grow(call, volume, size)) || !read_details(call, volume))
+        return false;
+    tf_set_int(call->state, "configured_size", size > 0 ? size : tf_get_int(call->state, "size"));
+    return true;
+}
+
+static virStorageVol *create_from_source(TfCall *call, virStoragePool *pool, const char *origin)
+{
+    g_autoptr(virStorageVol) volume =
+        transfer_from_source(call, pool, tf_get_string(call->state, "source"), "source");
+
+    /* No guest has had the volume yet, so this is when libvirt's guess at its format is sound. */
+    g_autofree char *format =
+        volume && storage_refresh(call, pool) ? settle_format(call, volume) : NULL;
+    return format && own_volume_complete(call, volume, origin) ? g_steal_pointer(&volume) : NULL;
+}
+
+/* The origin leaves the format out, since the state may have one that the configuration lacks. */
+static bool check_adopted_format(TfCall *call, virStorageVol *volume)
+{
+    const char *wanted = tf_get_nonempty(call->state, "format");
+    if (!wanted || tf_get_nonempty(call->state, "source") || has_stylesheet(call->state))
+        return true;
+
+    g_autofree char *format = volume_format(call, volume);
+    if (format && (g_str_equal(format, wanted) || g_str_equal(format, "raw")))
+        return true;
+    tf_gone(call);
+    return format && report_name_taken(call, "volume", virStorageVolGetName(volume),
+                                       virStorageVolGetKey(volume), NULL);
 }
 
 static bool create_volume(TfCall *call, GError **error)
@@ -204,33 +251,55 @@ static bool create_volume(TfCall *call, GError **error)
     if (!pool)
         return false;
 
-    const char *source = tf_get_nonempty(call->state, "source");
-    g_autoptr(virStorageVol) volume = source ? transfer_from_source(call, pool, source, "source")
-                                             : create_without_source(call, pool);
-    return volume && (!source || storage_refresh(call, pool)) && read_details(call, volume);
+    g_autofree char *origin = origin_of(call->state);
+    g_autoptr(virStorageVol) volume = own_volume_adopt(call, pool, origin);
+    if (volume)
+        return check_adopted_format(call, volume) &&
+               grow_and_read(call, volume, !has_stylesheet(call->state));
+    if (tf_failed(call))
+        return false;
+
+    const bool uploads = tf_get_nonempty(call->state, "source");
+    volume = uploads ? create_from_source(call, pool, origin)
+                     : create_without_source(call, pool, origin);
+    return volume && grow_and_read(call, volume, uploads);
 }
 
 static bool read_volume(TfCall *call, GError **error)
 {
+    g_autofree char *origin = origin_of(call->state);
     g_autoptr(virConnect) connection = host_connect(call);
-    g_autoptr(virStorageVol) volume = connection ? storage_read(call, connection) : NULL;
+    g_autoptr(virStorageVol) volume = connection ? own_volume_read(call, connection, origin) : NULL;
 
     return volume ? read_details(call, volume) : !tf_failed(call);
+}
+
+static bool update_volume(TfCall *call, GError **error)
+{
+    if (!tf_is_unknown(call->state, "configured_size") && !tf_changed(call, "size"))
+        return true;
+
+    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virStorageVol) volume =
+        connection ? storage_find_volume(call, connection, tf_get_string(call->state, "id"), NULL)
+                   : NULL;
+    return volume && grow_and_read(call, volume, true);
 }
 
 const TfResource volume_resource = {
     .name = "libvirt_volume",
     .doc = "A storage volume: an empty disk, a copy of an image, or an overlay on another volume. "
-           "Any change replaces it, and so loses what is on it.",
+           "It grows in place. Any other change replaces it, and so loses what is on it.",
     .attributes = attributes,
     .legacy = true,
     .validate = validate_volume,
-    .plan = plan_volume,
+    .plan = volume_plan,
     .create = create_volume,
     .read = read_volume,
-    .delete = storage_delete,
-    .roll_back = storage_delete,
+    .update = update_volume,
+    .delete = own_volume_delete,
+    .roll_back = own_volume_delete,
     .import = import_by_id,
-    .import_doc = "The volume's key, as `virsh vol-key` prints it. `source` cannot be read back: "
-                  "put it in `ignore_changes`, or the volume is uploaded again.",
+    .import_doc = "The volume's key, as `virsh vol-key` prints it. A stylesheet cannot be read "
+                  "back: put `xml` in `ignore_changes`, or the volume is replaced.",
 };

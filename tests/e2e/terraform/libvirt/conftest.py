@@ -18,6 +18,8 @@ def host(lab):
     yield watched
     leftovers = watched.leftovers()
     watched.remove(leftovers)
+    for note in watched.notes():
+        lab.virsh("secret-undefine", note)
     assert leftovers == set()
 
 

@@ -149,9 +149,6 @@ def test_reservations(project, host, lab):
     def entries():
         return [entry[1:] for entry in host.reservations("default")]
 
-    # As the peer leaves behind for a domain that it has destroyed.
-    leftover = "<host mac='52:54:00:00:00:01' name='old' ip='192.168.122.200'/>"
-    lab.virsh("net-update", "default", "add", "ip-dhcp-host", leftover, "--live", "--config")
     project.deploy(reserved("vm", "192.168.122.200"))
     assert entries() == [("vm", "192.168.122.200")]
 

@@ -1,4 +1,4 @@
-"""Time-outs, Ctrl-C and kills: each object ends up in the state or removed, or else is named."""
+"""Time-outs, Ctrl-C and kills: each object ends up in the state, or is removed or adopted."""
 
 import re
 import shutil
@@ -27,13 +27,17 @@ def waiting(timeout, rules='[["10.99.0.0/16"]]'):
     )
 
 
-def start_upload(project, web):
-    web.content = CONTENT
-    applying = project.start_deploy(f"""
+def upload(web):
+    return f"""
         resource "libvirt_volume" "v" {{
           name   = "v"
           source = "{web.url("/stalled")}"
-        }}""")
+        }}"""
+
+
+def start_upload(project, web):
+    web.content = CONTENT
+    applying = project.start_deploy(upload(web))
     path = IMAGES / "v"
     until(lambda: path.exists() and path.read_bytes()[:256] == CONTENT[:256], "the upload")
     return applying
@@ -133,13 +137,71 @@ def test_a_failed_start_keeps_the_nvram_that_a_stylesheet_named(project, tmp_pat
     assert variables.exists()
 
 
-def test_both_are_killed_during_upload(project, web, lab):
+def test_both_are_killed_during_upload(project, web, host):
     project.kill(start_upload(project, web), provider_too=True)
-    web.resume()
-    errors = project.errors()
-    errors.expect("libvirt_volume.v", "name", "left over")
-    lab.virsh(re.search(r"vol-delete .*", errors["libvirt_volume.v"].text)[0])
     assert_clean_upload(project, web)
+    project.destroy()
+    assert host.notes() == []
+
+
+def test_both_are_killed_while_a_volume_in_the_state_is_uploaded_again(project, web):
+    web.content = CONTENT
+    (IMAGES / "v").touch()
+    project.configure(upload(web)).run("import", "libvirt_volume.v", IMAGES / "v")
+    project.apply()
+    state = project.state_file.read_text()
+    (IMAGES / "v").unlink()
+
+    project.kill(start_upload(project, web), provider_too=True)
+    project.state_file.write_text(state)
+    assert_clean_upload(project, web)
+
+
+def test_a_file_in_the_place_of_a_killed_upload_is_left_alone(project, web):
+    project.kill(start_upload(project, web), provider_too=True)
+    (IMAGES / "v").write_text("somebody else's")
+    web.resume()
+    project.errors().expect("libvirt_volume.v", "name", "left untouched")
+    assert (IMAGES / "v").read_text() == "somebody else's"
+    (IMAGES / "v").unlink()
+
+
+def test_what_never_reached_the_state_is_adopted_by_its_project_alone(
+    project, make_project, host, tmp_path
+):
+    """Terraform saves its state only now and then, so a kill can lose creates that had finished."""
+    text = f"""
+        resource "libvirt_pool" "p" {{
+          name = "p"
+          type = "dir"
+          target {{ path = "{tmp_path}/pool" }}
+        }}
+        resource "libvirt_network" "n" {{
+          name = "n"
+          mode = "none"
+        }}
+        resource "libvirt_volume" "v" {{
+          name   = "v"
+          format = "raw"
+          size   = 1024
+        }}
+        resource "libvirt_cloudinit_disk" "c" {{ name = "c" }}"""
+    project.deploy(text)
+    made = project.resources()
+    (IMAGES / "v").write_bytes(CONTENT[:1024])
+    project.state_file.unlink()
+
+    assert make_project().errors(text).keys() == made.keys()
+    project.apply()
+    for address in ("libvirt_pool.p", "libvirt_network.n", "libvirt_volume.v"):
+        assert project.attributes(address)["id"] == made[address]["id"]
+    assert (IMAGES / "v").read_bytes() == CONTENT[:1024]
+
+    # Once they are in the state, a second resource of the same name cannot take them.
+    twins = re.sub(r'" "(\w)" {', r'" "\1_twin" {', text)
+    assert project.errors(text + twins).keys() == {f"{address}_twin" for address in made}
+    project.configure(text).destroy()
+    assert host.notes() == []
 
 
 @pytest.mark.parametrize("cure", ["import", "remove"])

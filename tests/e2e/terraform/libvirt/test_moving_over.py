@@ -48,7 +48,9 @@ def test_every_attribute(project, lab):
     assert lab.virsh("domid", "all") == run
 
     # The peer has stored this network's DNS as off, though it runs.
-    with_dns = project.config("everything").replace("  dhcp {", "  dns {}\n  dhcp {")
+    with_dns = project.config("everything").replace(
+        "  dhcp {", "  dns { enabled = true }\n  dhcp {"
+    )
     assert project.changes(with_dns) == {"libvirt_network.isolated": "update"}
     project.state_file.write_text(ours)
 

@@ -1,8 +1,10 @@
 """libvirt_network, and the data sources."""
 
+import json
 import os
 
-from support.libvirt_project import hcl
+from support.libvirt_project import domain, hcl
+from support.terraform import flowed
 
 
 def network(hosts, autostart=False, mtu=1400):
@@ -104,6 +106,98 @@ def test_a_network_that_cannot_start_is_removed(project, host):
         }""")
     errors.expect("libvirt_network.n", "addresses", "virbr0")
     assert host.leftovers() == set()
+
+
+def inner(subnet, extra=""):
+    return f"""
+        resource "libvirt_network" "n" {{
+          name      = "n"
+          mode      = "open"
+          addresses = ["{subnet}"]
+          {extra}
+        }}"""
+
+
+def test_a_new_or_restarted_network_keeps_its_guests_and_reservations(project, host, lab):
+    vm = domain("network_interface { network_name = libvirt_network.n.name }", running=True)
+    project.deploy(inner("10.9.0.0/16") + vm)
+    run = lab.virsh("domid", "vm")
+    for number in (1, 2):
+        entry = f"<host mac='02:00:00:00:00:0{number}' name='h{number}' ip='10.9.{number}.9'/>"
+        lab.virsh("net-update", "n", "add", "ip-dhcp-host", entry, "--live", "--config")
+
+    result = project.deploy(inner("10.9.1.0/24") + vm)
+    assert host.is_connected("vm", "n")
+    assert host.reservations("n") == [("02:00:00:00:00:01", "h1", "10.9.1.9")]
+    assert 'ip="10.9.2.9"' in flowed(result)
+
+    for outside_change in ("net-destroy n", "net-destroy n; net-start n"):
+        lab.virsh(outside_change)
+        assert not host.is_connected("vm", "n")
+        project.apply()
+        assert host.is_connected("vm", "n")
+    assert lab.virsh("domid", "vm") == run
+    assert project.changes() == {}
+
+
+def test_an_edit_on_the_host_replaces_nothing(project, lab):
+    project.deploy(inner("10.9.1.0/24"))
+    edited = lab.virsh("net-dumpxml", "n").replace("10.9.1.", "10.9.2.")
+    lab.virsh("net-define", "/dev/stdin", input=edited)
+    lab.virsh("net-destroy n; net-start n")
+    assert "has other `addresses`" in flowed(project.assert_no_changes())
+
+
+def test_networks_as_the_peer_made_them_before_0_8(project, lab):
+    """It writes a default route without a prefix, turns DNS off unless `enabled` is set, and loses
+    the SRV records from its state when the network has a domain."""
+    cases = {
+        "route": (
+            "<dns enable='no'/><route address='0.0.0.0' gateway='10.9.0.2'/>",
+            'routes {\ncidr = "0.0.0.0/0"\ngateway = "10.9.0.2"\n}',
+            {"routes": [{"cidr": "0.0.0.0/0", "gateway": "10.9.0.2"}], "dns": [{"enabled": False}]},
+        ),
+        "off": (
+            "<dns enable='no'/><domain name='a.test' localOnly='yes'/>",
+            'domain = "a.test"\ndns { local_only = true }',
+            {"domain": "a.test", "dns": [{"enabled": False, "local_only": True}]},
+        ),
+        "srv": (
+            "<dns enable='yes'><srv service='ldap' protocol='tcp'/></dns><domain name='a.test'/>",
+            'domain = "a.test"\ndns {\nenabled = true\n'
+            'srvs {\nservice = "ldap"\nprotocol = "tcp"\n}\n}',
+            {"domain": "a.test", "dns": [{"enabled": True, "srvs": []}]},
+        ),
+    }
+    text, resources = "", []
+    for number, (name, (xml, body, stored)) in enumerate(cases.items()):
+        subnet = f"<ip address='10.9.{number}.1' prefix='24'/>"
+        definition = f"<network><name>{name}</name><forward mode='open'/>{xml}{subnet}</network>"
+        lab.virsh("net-define", "/dev/stdin", input=definition)
+        lab.virsh("net-start", name)
+        text += inner(f"10.9.{number}.0/24", body).replace('"n"', f'"{name}"')
+        common = {"name": name, "mode": "open", "addresses": [f"10.9.{number}.0/24"]}
+        attributes = common | stored | {"id": lab.virsh("net-uuid", name), "dhcp": []}
+        resources.append(
+            {
+                "mode": "managed",
+                "type": "libvirt_network",
+                "name": name,
+                "provider": 'provider["terraform.local/guestip/libvirt"]',
+                "instances": [{"schema_version": 0, "attributes": attributes}],
+            }
+        )
+    project.state_file.write_text(json.dumps({"version": 4, "resources": resources}))
+    assert project.changes(text) == {}
+
+    project.import_again("libvirt_network.route")
+    assert project.changes() == {}
+
+
+def test_nothing_proposes_to_delete_a_network_whose_name_is_taken(project):
+    errors = project.errors('resource "libvirt_network" "n" { name = "default" }')
+    errors.expect("libvirt_network.n", "name", "network_name")
+    assert not any(word in errors["libvirt_network.n"].text for word in ("destroy", "undefine"))
 
 
 def test_bad_values_fail_at_validate(project):

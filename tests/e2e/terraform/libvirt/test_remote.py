@@ -1,14 +1,19 @@
-"""Connections: the peer's spelling of SSH URIs, TCP, and a daemon that is away."""
+"""Connections: the peer's spelling of SSH URIs, TCP, and a daemon that is away or frozen."""
 
+import contextlib
 import os
+import signal
 import socket
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from support.libvirt_project import IMAGES
+from lab.host import PID_FILE
+from lab.tools import until
+from support.libvirt_project import IMAGES, domain
 from support.process import Process
+from support.terraform import flowed
 
 PORT = 2222
 
@@ -51,7 +56,7 @@ def test_ssh_in_the_peers_spelling(sshd, project, tmp_path):
     (tmp_path / "image").write_text("over ssh")
     uri = f"qemu+ssh://root@127.0.0.1:{PORT}/system?sshauth=privkey&keyfile=~/key"
 
-    errors = project.errors(volume_at(f"{uri}&knownhosts=/dev/null"))
+    errors = project.errors(volume_at(f"{uri}&knownhosts=/dev/null&no_verify=0"))
     assert "host key" in errors["libvirt_volume.v"].text.lower()
 
     project.deploy(volume_at(f"{uri}&knownhosts=$HOME/known", tmp_path / "image"))
@@ -93,3 +98,85 @@ def test_ctrl_c_ends_a_connection_that_hangs(project):
         with server.accept()[0]:
             project.interrupt(applying)
             assert applying.finish().returncode == 1
+
+
+@contextlib.contextmanager
+def frozen_libvirtd():
+    pid = int(PID_FILE.read_text())
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
+def start_stalled_upload(project, lab, web, beside=""):
+    web.content = bytes(range(256)) * 8192
+    applying = project.start_deploy(volume_at(lab.remote_uri, web.url("/stalled")) + beside)
+    path = IMAGES / "v"
+    until(lambda: path.exists() and path.read_bytes()[:256] == web.content[:256], "the upload")
+    return applying
+
+
+def test_a_slow_upload_keeps_its_connection_to_itself(project, lab, web):
+    """Two threads on one connection can crash libvirt's client: CVE-2024-4418."""
+    other = '\nresource "libvirt_cloudinit_disk" "c" { name = "c" }'
+    applying = start_stalled_upload(project, lab, web, other)
+    applying.wait_for_stdout("libvirt_cloudinit_disk.c: Creation complete")
+
+    def connections():
+        found = subprocess.check_output(["ss", "-Htn", "state", "established", "dport = :16509"])
+        return len(found.splitlines())
+
+    until(lambda: connections() >= 2, "a second connection")
+    web.resume()
+    assert applying.finish().returncode == 0
+
+
+def test_ctrl_c_ends_a_call_to_a_frozen_host(project, lab, web):
+    applying = start_stalled_upload(project, lab, web)
+    with frozen_libvirtd():
+        project.interrupt(applying)
+        assert "libvirt had not answered" in flowed(applying.finish())
+    web.resume()
+    project.apply()
+    assert (IMAGES / "v").read_bytes() == web.content
+
+
+def test_a_frozen_host_ends_a_create_at_its_time_limit(project):
+    with frozen_libvirtd():
+        errors = project.errors(domain('timeouts { create = "1s" }'))
+    assert "does not answer" in errors["libvirt_domain.vm"].text
+
+
+@pytest.mark.long
+def test_a_frozen_host_ends_a_refresh(project, lab):
+    project.deploy(volume_at(lab.uri))
+    with frozen_libvirtd():
+        assert "does not answer" in flowed(project.run("plan", status=1))
+
+
+def test_what_the_system_daemon_has_is_not_gone_from_a_session(project, lab, tmp_path):
+    """The peer uses the system's daemon for qemu:///session."""
+    text = f"""
+        resource "libvirt_pool" "p" {{
+          name = "p"
+          type = "dir"
+          target {{ path = "{tmp_path}/pool" }}
+        }}"""
+    project.deploy(text + volume_at(lab.uri))
+    project.configure(text + volume_at("qemu:///session"))
+
+    # The test starts the session's daemon itself, so that it can end it.
+    as_user = ["unshare", "--map-user=65534", "--map-group=65534"]
+    environment = project.environment | {"XDG_RUNTIME_DIR": str(tmp_path)}
+    daemon = Process([*as_user, "libvirtd"], env=environment)
+    try:
+        until((tmp_path / "libvirt/libvirt-sock").exists, "the session's daemon")
+        command = [*as_user, project.program, "plan"]
+        result = Process(command, cwd=project.folder, env=environment).finish()
+    finally:
+        daemon.kill()
+        project.configure(text + volume_at(lab.uri))
+    assert result.returncode == 1
+    assert flowed(result).count("is not in your session, but in qemu:///system") == 2

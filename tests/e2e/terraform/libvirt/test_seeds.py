@@ -1,8 +1,13 @@
 """libvirt_cloudinit_disk, libvirt_ignition and libvirt_combustion."""
 
+import os
+import pwd
 import subprocess
+from pathlib import Path
 
-from support.libvirt_project import IMAGES, hcl
+import pytest
+
+from support.libvirt_project import IMAGES, domain, hcl
 
 USER_DATA = "#cloud-config\r\n# é <&>\n"
 SEEDS = ["libvirt_cloudinit_disk.c", "libvirt_ignition.i", "libvirt_combustion.b"]
@@ -50,13 +55,54 @@ def test_life_cycle(project, lab, tmp_path):
     assert (IMAGES / "i").read_text() == (IMAGES / "b").read_text() == '{"b": 2}'
     assert project.changes() == {}
 
-    (IMAGES / "c;1.iso").write_text("damaged")
+    project.import_again(SEEDS[1])
+    (IMAGES / "c;1.iso").write_text("changed on the host")
+    assert project.changes() == {}
+
     lab.virsh("vol-delete", IMAGES / "i")
     (IMAGES / "b").unlink()
-    assert project.changes() == dict(zip(SEEDS, ["replace", "create", "create"], strict=True))
+    assert project.changes() == {SEEDS[1]: "create", SEEDS[2]: "create"}
 
 
 def test_ignition_must_be_json(project):
     errors = project.errors(seeds("", "password: hunter2", ""))
     errors.expect("libvirt_ignition.i", "content", "JSON object")
     assert "hunter2" not in errors["libvirt_ignition.i"].text
+
+
+@pytest.fixture(params=[0, 1], ids=["static-ownership", "dynamic-ownership"])
+def qemu_user(request, lab):
+    """Makes libvirtd run QEMU as nobody, and gives that user's id."""
+    if os.environ["LAB_ROOT"] != "yes":
+        pytest.skip("a second user needs root")
+    user = pwd.getpwnam("nobody")
+    path = Path("/etc/libvirt/qemu.conf")
+    original = path.read_text()
+    changed = {
+        "user": f'"+{user.pw_uid}"',
+        "group": f'"+{user.pw_gid}"',
+        "dynamic_ownership": request.param,
+    }
+    kept = [line for line in original.splitlines() if line.split(" ")[0] not in changed]
+    lab.stop_libvirtd()
+    path.write_text("\n".join([*kept, *(f"{key} = {value}" for key, value in changed.items()), ""]))
+    lab.start_libvirtd()
+    yield user.pw_uid
+    lab.stop_libvirtd()
+    path.write_text(original)
+    lab.start_libvirtd()
+
+
+def test_only_qemu_can_read_a_seed(qemu_user, project):
+    """QEMU does not start unless it can open both of the files that it is given."""
+    body = """
+        type            = "qemu"
+        cloudinit       = libvirt_cloudinit_disk.c.id
+        coreos_ignition = libvirt_ignition.i.id"""
+    project.deploy(seeds(USER_DATA, "{}", "true") + domain(body, running=True))
+
+    pid = Path("/run/libvirt/qemu/vm.pid").read_text().strip()
+    assert Path(f"/proc/{pid}/task").stat().st_uid == qemu_user
+    for name in ("c;1.iso", "i", "b"):
+        file = (IMAGES / name).stat()
+        assert (file.st_mode & 0o777, file.st_uid) == (0o600, qemu_user), name

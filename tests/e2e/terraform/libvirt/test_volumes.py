@@ -36,6 +36,10 @@ def test_pool(project, lab):
     project.import_again("libvirt_pool.p")
     assert project.changes() == {}
 
+    lab.virsh("pool-destroy", "p")
+    project.apply()
+    assert "p" in lab.virsh("pool-list", "--name").split()
+
     project.deploy(pool("/var/lib/libvirt/second"))
     assert not Path("/var/lib/libvirt/first").exists()
 
@@ -61,11 +65,11 @@ def test_a_pools_measures_are_libvirts_whatever_is_written(project, tmp_path):
 
 
 def test_an_imported_logical_pool_is_replaced_only_for_another_source(project, lab):
-    """The pools are never started, so they need no LVM."""
+    """The pools are never started, so they need no LVM. An apply would start them."""
     device = 'device {{ path = "/nowhere/{}" }}'.format
     cases = {
-        "bare": ([], "", None),
-        "unnamed": (["--source-dev", "/nowhere/a"], device("a"), None),
+        "bare": ([], "", "update"),
+        "unnamed": (["--source-dev", "/nowhere/a"], device("a"), "update"),
         "disowned": (["--source-dev", "/nowhere/b"], "", "update"),
         "moved": (["--source-dev", "/nowhere/c"], device("d"), "replace"),
         "renamed": (["--source-name", "other"], "", "replace"),
@@ -89,7 +93,7 @@ def test_an_imported_logical_pool_is_replaced_only_for_another_source(project, l
 
     for name in cases:
         lab.virsh("pool-undefine", name)
-    assert changes == {f"libvirt_pool.{name}": case[2] or "import" for name, case in cases.items()}
+    assert changes == {f"libvirt_pool.{name}": case[2] for name, case in cases.items()}
 
 
 def test_destroying_a_pool_keeps_what_others_put_in_it(project, tmp_path):
@@ -97,6 +101,34 @@ def test_destroying_a_pool_keeps_what_others_put_in_it(project, tmp_path):
     (tmp_path / "pool/theirs").write_text("precious")
     assert "still holds volumes" in flowed(project.destroy())
     assert (tmp_path / "pool/theirs").read_text() == "precious"
+
+
+def test_a_pool_that_is_stopped_or_missing_costs_no_volume(project, lab, tmp_path):
+    for name in ("bases", "disks"):
+        lab.virsh(f"pool-define-as {name} dir --target {tmp_path / name}")
+        lab.virsh("pool-start", name, "--build")
+    lab.virsh("vol-create-as bases base 1M --format qcow2")
+    backing = f"--backing-vol {tmp_path}/bases/base --backing-vol-format qcow2"
+    lab.virsh(f"vol-create-as disks v 1M --format qcow2 {backing}")
+    project.configure("""
+        resource "libvirt_volume" "v" {
+          name             = "v"
+          pool             = "disks"
+          base_volume_name = "base"
+          base_volume_pool = "bases"
+        }""")
+
+    lab.virsh("pool-destroy bases; pool-destroy disks")
+    project.run("import", "libvirt_volume.v", tmp_path / "disks/v")
+    assert project.changes() == {}
+
+    lab.virsh("pool-destroy disks; pool-undefine disks")
+    assert "pool is missing" in flowed(project.assert_no_changes())
+
+    lab.virsh("pool-undefine", "bases")
+    assert "bases" in project.errors()["libvirt_volume.v"].text
+    project.run("state", "rm", "libvirt_volume.v")
+    assert (tmp_path / "disks/v").exists()
 
 
 def volumes(size):
@@ -133,7 +165,7 @@ def test_volumes_and_overlays(project, lab):
 
     (IMAGES / "by-name").unlink()
     assert project.changes(volumes(4 << 20)) == {
-        "libvirt_volume.by_id": "replace",
+        "libvirt_volume.by_id": "update",
         "libvirt_volume.by_name": "create",
     }
     project.apply()
@@ -173,6 +205,16 @@ def test_sources(project, web, tmp_path):
     image = project.attributes("libvirt_volume.qcow2")
     assert (image["format"], image["size"]) == ("qcow2", 1 << 30)
     assert project.changes() == {}
+
+
+def test_an_imported_volume_takes_its_source_without_a_new_upload(project, tmp_path):
+    (tmp_path / "image").write_bytes(CONTENT)
+    project.deploy(uploads(v=tmp_path / "image"))
+    (IMAGES / "v").write_text("the guest's data")
+    project.import_again("libvirt_volume.v")
+    project.apply()
+    assert (IMAGES / "v").read_text() == "the guest's data"
+    assert project.changes(uploads(v=tmp_path / "other")) == {"libvirt_volume.v": "replace"}
 
 
 def test_failures_name_their_attribute_and_leave_nothing(project, web, host, tmp_path):
@@ -245,12 +287,12 @@ def test_conflicts_fail_at_validate(project):
         resource "libvirt_volume" "v" {
           name   = "v"
           source = "image"
-          size   = 1
+          base_volume_id = "base"
         }
         resource "libvirt_pool" "p" {
           name = "p"
           type = "dir"
         }"""
     )
-    errors.expect("libvirt_volume.v", "size", "overlay")
+    errors.expect("libvirt_volume.v", "base_volume_id", "overlay")
     errors.expect("libvirt_pool.p", "type", "no directory")

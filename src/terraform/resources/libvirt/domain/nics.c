@@ -82,7 +82,9 @@ static bool resolve_network(TfCall *call, virConnect *connection, TfValue *nic)
     set_network(nic, network);
 
     g_autofree char *mac =
-        tf_get_nonempty(nic, "mac") ? NULL : reservations_abandoned_mac(network, nic);
+        tf_get_nonempty(nic, "mac")
+            ? NULL
+            : reservations_abandoned_mac(network, nic, tf_get_string(call->state, "name"));
     if (mac)
         set_mac(nic, mac);
     return true;

@@ -169,7 +169,7 @@ static bool reserve(TfCall *call, virConnect *connection, size_t index)
     tf_set_bool(nic, "addresses_configured", configured);
     if (configured) {
         copy_at(nic, config, "addresses");
-        return reservations_make(call, connection, nic, !tf_get_nonempty(config, "mac"));
+        return reservations_make(call, connection, nic);
     }
     if (was_pinned)
         reservations_pin(call, connection, nic);

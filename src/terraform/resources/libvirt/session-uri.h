@@ -1,0 +1,12 @@
+/* terraform-provider-libvirt talks to the system's daemon even for qemu:///session, where libvirt
+ * and guestip start one of the user's own. So the objects in its state may be in the other daemon.
+ */
+#pragma once
+
+#include "terraform/plugin/call.h"
+
+/* The same host's /system, if uri names a /session; else NULL. */
+char *session_uri_to_system(const char *uri);
+
+/* For a read that has not found its object. Fails if the system's daemon has it. */
+bool session_uri_check_missing(TfCall *call);

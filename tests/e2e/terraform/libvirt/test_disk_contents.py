@@ -1,0 +1,123 @@
+"""Volumes that are in use: what a guest writes into them, and growing them."""
+
+import json
+import subprocess
+
+from support.libvirt_project import IMAGES, domain
+from support.terraform import flowed
+
+MIB = 1 << 20
+RAW = "libvirt_volume.raw"
+
+
+def volume(name, size, extra=""):
+    return f"""
+        resource "libvirt_volume" "{name}" {{
+          name   = "{name}"
+          format = "{name}"
+          size   = {size}
+          {extra}
+        }}"""
+
+
+def write_qcow2_header(lab, tmp_path):
+    """As a guest can. The image is of another size, and names a file of the host as its base."""
+    image, base = tmp_path / "inner.qcow2", tmp_path / "host-file"
+    base.write_bytes(bytes(512))
+    options = ["-qf", "qcow2", "-b", base, "-F", "raw"]
+    subprocess.run(["qemu-img", "create", *options, image, "1G"], check=True)
+    with (IMAGES / "raw").open("r+b") as disk:
+        disk.write(image.read_bytes())
+    lab.virsh("pool-refresh", "default")
+    assert "type='qcow2'" in lab.virsh("vol-dumpxml", IMAGES / "raw")
+    return (IMAGES / "raw").read_bytes()
+
+
+def edit_volumes_in_state(project, **values):
+    state = project.state()
+    for resource in state["resources"]:
+        if resource["type"] == "libvirt_volume":
+            attributes = resource["instances"][0]["attributes"]
+            del attributes["configured_size"], attributes["imported"]
+            attributes.update(values)
+    project.state_file.write_text(json.dumps(state))
+
+
+def info(name):
+    command = ["qemu-img", "info", "--force-share", "--output=json", IMAGES / name]
+    return json.loads(subprocess.check_output(command))
+
+
+def test_a_raw_volume_stays_raw_whatever_its_guest_writes(project, host, lab, tmp_path):
+    project.deploy(volume("raw", MIB))
+    contents = write_qcow2_header(lab, tmp_path)
+    assert project.changes() == {}
+
+    overlay = volume("qcow2", 0, f"base_volume_id = {RAW}.id")
+    project.deploy(volume("raw", 2 * MIB) + overlay)
+    assert (IMAGES / "raw").read_bytes() == contents + bytes(MIB)
+    assert info("qcow2")["backing-filename-format"] == "raw"
+    assert info("qcow2")["virtual-size"] == 2 * MIB
+
+    project.import_again(RAW)
+    assert project.changes() == {}
+    project.destroy()
+    assert host.notes() == []
+
+
+def test_the_peer_has_taken_a_guests_header_for_the_format(project, host, lab, tmp_path):
+    project.deploy(volume("raw", MIB))
+    write_qcow2_header(lab, tmp_path)
+    for note in host.notes():
+        lab.virsh("secret-undefine", note)
+    edit_volumes_in_state(project, format="qcow2", size=1 << 30)
+    assert project.changes() == {}
+
+    project.deploy(volume("raw", MIB) + volume("qcow2", 0, f"base_volume_id = {RAW}.id"))
+    assert info("qcow2")["backing-filename-format"] == "raw"
+    assert project.changes() == {}
+
+
+def test_volumes_grow_under_a_running_guest_and_never_shrink(project, lab):
+    vm = domain(
+        f"disk {{ volume_id = libvirt_volume.qcow2.id }}\ndisk {{ volume_id = {RAW}.id }}",
+        running=True,
+    )
+
+    def sized(size):
+        return volume("qcow2", size) + volume("raw", size) + vm
+
+    project.deploy(sized(MIB))
+    run = lab.virsh("domid", "vm")
+    project.deploy(sized(3 * MIB - 1))
+    for disk in ("vda", "vdb"):
+        assert f"Capacity: {3 * MIB} " in " ".join(lab.virsh("domblkinfo", "vm", disk).split())
+    assert lab.virsh("domid", "vm") == run
+
+    errors = project.errors(sized(2 * MIB))
+    assert "cannot shrink" in errors[RAW].text
+
+    lab.virsh("blockresize", "vm", "vda", "8M")
+    assert "bigger than configured" in flowed(
+        project.configure(sized(3 * MIB - 1)).assert_no_changes()
+    )
+
+    disks = f"--diskspec vda,snapshot=no --diskspec vdb,file={IMAGES}/raw.s"
+    lab.virsh(f"snapshot-create-as vm s --disk-only --no-metadata {disks}")
+    assert "Merge the snapshot" in project.errors(sized(9 * MIB))[RAW].text
+    project.destroy()
+    (IMAGES / "raw.s").unlink()
+
+
+def test_a_volume_that_outgrew_the_peers_configuration_is_kept(project, lab):
+    project.deploy(volume("qcow2", MIB))
+    lab.virsh("vol-resize", IMAGES / "qcow2", "4M")
+    edit_volumes_in_state(project, size=4 * MIB)
+    assert project.changes() == {}
+
+
+def test_an_upload_grows_to_its_size(project, tmp_path):
+    subprocess.run(["qemu-img", "create", "-qf", "qcow2", tmp_path / "image", "1M"], check=True)
+    project.deploy(volume("qcow2", 4 * MIB, f'source = "{tmp_path}/image"'))
+    assert info("qcow2")["virtual-size"] == 4 * MIB
+    assert project.changes() == {}
