@@ -104,7 +104,9 @@ def test_volumes_grow_under_a_running_guest_and_never_shrink(project, lab):
 
     disks = f"--diskspec vda,snapshot=no --diskspec vdb,file={IMAGES}/raw.s"
     lab.virsh(f"snapshot-create-as vm s --disk-only --no-metadata {disks}")
-    assert "Merge the snapshot" in project.errors(sized(9 * MIB))[RAW].text
+    project.configure(sized(9 * MIB))
+    assert "Merge the snapshot" in flowed(project.apply(f"-target={RAW}", status=1))
+    project.configure(sized(3 * MIB - 1))
     project.destroy()
     (IMAGES / "raw.s").unlink()
 
