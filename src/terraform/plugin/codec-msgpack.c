@@ -4,7 +4,12 @@
 #include <gio/gio.h>
 #include <msgpack.h>
 
+#include "terraform/plugin/value-private.h"
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(msgpack_unpacked, msgpack_unpacked_destroy)
+
+/* Stands for the type of another provider's value, and of all that is in it. */
+static const TfType foreign_type = { TF_TYPE_MAP, .element = &foreign_type };
 
 static bool decode(const TfType *type, const msgpack_object *object, TfValue **value,
                    GError **error);
@@ -139,6 +144,41 @@ static bool decode_untyped(const msgpack_object *object, TfValue **value, GError
     }
 }
 
+static int append_bytes(void *output, const char *bytes, size_t length)
+{
+    g_byte_array_append(output, (const guint8 *)bytes, length);
+    return 0;
+}
+
+static TfValue *keep_packed(const msgpack_object *object)
+{
+    g_autoptr(GByteArray) packed = g_byte_array_new();
+    msgpack_packer packer;
+
+    msgpack_packer_init(&packer, packed, append_bytes);
+    msgpack_pack_object(&packer, *object);
+
+    g_autofree char *text = g_base64_encode(packed->data, packed->len);
+    TfValue *value = tf_value_new_string(text);
+    value->is_packed = true;
+    return value;
+}
+
+static bool decode_foreign(const msgpack_object *object, TfValue **value)
+{
+    bool decoded = false;
+
+    if (object->type == MSGPACK_OBJECT_ARRAY)
+        decoded = decode_list(&foreign_type, object, value, NULL);
+    else if (object->type == MSGPACK_OBJECT_MAP)
+        decoded = decode_object(&foreign_type, object, value, NULL);
+    else
+        decoded = decode_untyped(object, value, NULL);
+    if (!decoded)
+        *value = keep_packed(object);
+    return true;
+}
+
 /* A pair of a type and a value. The value's own shape says all that we need. */
 static bool decode_dynamic(const msgpack_object *object, TfValue **value, GError **error)
 {
@@ -160,6 +200,8 @@ static bool decode(const TfType *type, const msgpack_object *object, TfValue **v
     }
     if (!type)
         return decode_untyped(object, value, error);
+    if (type == &foreign_type)
+        return decode_foreign(object, value);
 
     switch (type->kind) {
     case TF_TYPE_STRING:
@@ -249,10 +291,18 @@ bool tf_value_from_msgpack(const TfType *type, const void *bytes, size_t length,
     return decode(type, &unpacked.data, value, error);
 }
 
-static int append_bytes(void *output, const char *bytes, size_t length)
+bool tf_value_from_foreign_msgpack(const void *bytes, size_t length, TfValue **value,
+                                   GError **error)
 {
-    g_byte_array_append(output, (const guint8 *)bytes, length);
-    return 0;
+    return tf_value_from_msgpack(&foreign_type, bytes, length, value, error);
+}
+
+static void encode_packed(msgpack_packer *packer, const char *base64)
+{
+    size_t length = 0;
+    g_autofree guchar *packed = g_base64_decode(base64, &length);
+
+    packer->callback(packer->data, (const char *)packed, length);
 }
 
 static void encode_text(msgpack_packer *packer, const char *text)
@@ -295,7 +345,10 @@ static void encode(msgpack_packer *packer, const TfValue *value)
         encode_number(packer, value);
         break;
     case TF_STRING:
-        encode_text(packer, tf_get_string(value, NULL));
+        if (value->is_packed)
+            encode_packed(packer, value->text);
+        else
+            encode_text(packer, value->text);
         break;
     case TF_LIST:
         msgpack_pack_array(packer, count);

@@ -7,6 +7,10 @@
 
 bool tf_value_from_msgpack(const TfType *type, const void *bytes, size_t length, TfValue **value,
                            GError **error);
+/* For another provider's value, whose type we do not know. Encoding it again gives the same
+ * value, even where it holds what a TfValue cannot, such as a NUL or a dynamic value's type. */
+bool tf_value_from_foreign_msgpack(const void *bytes, size_t length, TfValue **value,
+                                   GError **error);
 /* The value must have the type's shape, which tf_conform() gives it. */
 GBytes *tf_value_to_msgpack(const TfValue *value);
 

@@ -6,7 +6,8 @@
 struct TfValue {
     TfKind kind;
     bool truth;
-    bool whole; /* the number is exactly `integer` */
+    bool is_packed; /* the string is MessagePack that we only pass on, in base64 */
+    bool whole;     /* the number is exactly `integer` */
     int64_t integer;
     double real;
     char *text;       /* of a string, or of a number that came as decimal text */

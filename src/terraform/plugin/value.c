@@ -222,6 +222,16 @@ TfValue **tf_value_member_slot(TfValue *object, const char *key)
     return (TfValue **)&object->items->pdata[index];
 }
 
+void tf_remove_member(TfValue *object, const char *key)
+{
+    unsigned index = 0;
+
+    if (tf_value_kind(object) == TF_OBJECT && find_key(object, key, &index)) {
+        g_ptr_array_remove_index(object->keys, index);
+        g_ptr_array_remove_index(object->items, index);
+    }
+}
+
 static bool lists_equal(const TfValue *a, const TfValue *b)
 {
     if (a->items->len != b->items->len)
@@ -260,7 +270,7 @@ bool tf_value_equal(const TfValue *a, const TfValue *b)
     case TF_NUMBER:
         return a->whole && b->whole ? a->integer == b->integer : a->real == b->real;
     case TF_STRING:
-        return g_str_equal(a->text, b->text);
+        return a->is_packed == b->is_packed && g_str_equal(a->text, b->text);
     case TF_LIST:
         return lists_equal(a, b);
     case TF_OBJECT:

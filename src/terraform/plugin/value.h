@@ -92,6 +92,8 @@ void tf_set_strv(TfValue *value, const char *path, const char *const *texts);
 void tf_set_unknown(TfValue *value, const char *path);
 /* For a map, whose keys may hold dots. */
 void tf_set_member(TfValue *object, const char *key, TfValue *item);
+/* Takes the member out of an object, if it is there. Any other value stays as it is. */
+void tf_remove_member(TfValue *object, const char *key);
 /* Adds to the list at path, and returns the item, so that a new block can be filled in. */
 TfValue *tf_append(TfValue *value, const char *path, TfValue *item);
 /* tf_get() and tf_item() for a value that is to be changed. NULL if it is null or unknown. */
