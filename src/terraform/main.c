@@ -5,8 +5,10 @@
 
 #include "terraform/plugin/describe.h"
 #include "terraform/plugin/module.h"
+#include "terraform/providers/front/front.h"
 #include "terraform/resources/guestip/provider.h"
 #include "terraform/server/server.h"
+#include "terraform/server/service.h"
 
 static const char usage[] =
     "This is a plugin, which Terraform or OpenTofu starts. `guestip terraform --help` says how\n"
@@ -90,11 +92,13 @@ static bool serve(const char *program, const char *argument, GError **error)
     const char *own_name = g_str_has_prefix(file, prefix) ? file + strlen(prefix) : "guestip";
     const TfProvider *provider = find_provider(argument ? argument : own_name, error);
 
-    return provider && server_run(provider, error);
+    return provider && service_run(provider, error);
 }
 
 int main(int argc, char **argv)
 {
+    /* A launcher beside another provider runs us as: front KIND PATH-OF-THAT-PROVIDER */
+    const bool is_front = argc == 4 && g_str_equal(argv[1], "front");
     g_autoptr(GError) error = NULL;
     bool succeeded = false;
 
@@ -104,8 +108,9 @@ int main(int argc, char **argv)
         succeeded = fputs(usage, stdout) >= 0;
     } else if (argc == 3 && g_str_equal(argv[1], "--schema")) {
         succeeded = print_schema(argv[2], &error);
-    } else if ((argc == 1 || argc == 2) && server_is_expected()) {
-        succeeded = serve(argv[0], argv[1], &error);
+    } else if ((argc == 1 || argc == 2 || is_front) && server_is_expected()) {
+        succeeded =
+            is_front ? front_run(argv[2], argv[3], &error) : serve(argv[0], argv[1], &error);
         /* Of a plugin that fails to start, Terraform shows only the first line of output. */
         if (error)
             printf("guestip: %s\n", error->message);

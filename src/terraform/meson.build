@@ -43,6 +43,7 @@ terraform_kit = declare_dependency(
 terraform_module_rpath = '$ORIGIN:$ORIGIN/..'
 
 subdir('server')
+subdir('providers/front')
 
 # The way from the installed program to its modules, so that an installation can be moved.
 modules_from_program = libraries_from_programs / 'guestip'
@@ -56,7 +57,7 @@ executable(
     'resources/guestip/wait.c',
   ),
   c_args: '-DMODULES_FROM_PROGRAM="@0@"'.format(modules_from_program),
-  dependencies: [terraform_server, cc.find_library('dl', required: false)],
+  dependencies: [terraform_front, terraform_server, cc.find_library('dl', required: false)],
   install: true,
   install_rpath: '$ORIGIN/@0@:$ORIGIN/@0@/..'.format(modules_from_program),
 )

@@ -41,6 +41,7 @@ if get_option('terraform').allowed()
   codec_parts = ['codec-json', 'codec-msgpack', 'compare', 'schema', 'value', 'value-path']
   fuzz_targets += [
     ['grpc', 'terraform/server', ['grpc'], dependency('libnghttp2', include_type: 'system')],
+    ['upstream', '', [], [terraform_front, terraform_server]],
     ['values', 'terraform/plugin', codec_parts, msgpack],
   ]
 endif

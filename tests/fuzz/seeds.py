@@ -113,6 +113,37 @@ NETWORK = {
 }
 REFUSAL = '<a type="v:NoPermission"><privilegeId>b</privilegeId></a>'
 
+
+def reply(stream: int, status: bytes) -> bytes:
+    """A server's headers, two messages and its trailers."""
+    trailers = b"\0\x0bgrpc-status\x01" + status + b"\0\x0cgrpc-message\x04a%20"
+    body = b"\0\0\0\0\1a" * 2
+    return http2(1, 4, stream, b"\x88") + http2(0, 0, stream, body) + http2(1, 5, stream, trailers)
+
+
+def field(number: int, *parts: bytes) -> bytes:
+    """A protobuf field of fewer than 16,384 bytes."""
+    data = b"".join(parts)
+    return bytes([number << 3 | 2, len(data) & 127 | 128, len(data) >> 7]) + data
+
+
+def attribute(name: str, kind: object = "string") -> bytes:
+    return field(1, name.encode()) + field(2, compact(kind).encode())
+
+
+def nested(name: str, nesting: int, *attributes: bytes) -> bytes:
+    members = [field(1, each) for each in attributes]
+    return field(1, name.encode()) + field(10, *members, bytes([24, nesting]))
+
+
+def schema(resource: str, names: str, *more: bytes) -> bytes:
+    attributes = [field(2, each) for each in (*map(attribute, names.split()), *more)]
+    provider = field(1, field(2, field(2, attribute("uri"))))
+    return provider + field(2, field(1, resource.encode()), field(2, field(2, *attributes)))
+
+
+NIC_LIST = ["list", ["object", {"macaddr": "string"}]]
+
 SEEDS = {
     "rules": [
         "nany\n4private,!10.0.0.1\n6link\n6!*\ni192.168.0.0/16\nsagent,lease",
@@ -181,6 +212,21 @@ SEEDS = {
     "grpc": [
         call(1, b"/tfplugin6.Provider/StopProvider", b"\x0a\x01a") + call(3, b"/other", b""),
         call(1, b"/tfplugin6.", b"a") + http2(3, 0, 1, bytes(4)) + http2(6, 0, 0, bytes(8)),
+        reply(1, b"0") + reply(3, b"5") + http2(7, 0, 0, bytes(8)),
+    ],
+    "upstream": [
+        "1|6|unix|/tmp/plugin1|grpc|",
+        schema(
+            "proxmox_vm_qemu", "id agent define_connection_info", attribute("network", NIC_LIST)
+        ),
+        schema(
+            "libvirt_domain",
+            "uuid running",
+            nested("devices", 1, nested("interfaces", 2, attribute("mac"))),
+        ),
+        b"\x83\xa7network\x91\x82\xa2id\x01\xabwait_for_ip\x91\x91\xa4link"
+        b"\xa9ipconfig0\xacip=1.2.3.4/8\xa1d\x92\xc4\x01t\xa2a\0",
+        b"\x82\xa7devices\x81\xaainterfaces\x91\x81\xabwait_for_ip\x80\xa5ready\xd4\0\0",
     ],
     "values": [
         b"\x84\xa1s\xa2ab\xa1i\xd0\x80\xa1b\xc3\xa1m\x81\xa1k\xd4\x00\x00",
@@ -208,6 +254,7 @@ WORDS = {
     "soap": "<!DOCTYPE <![CDATA[ ]]> <!--a--> <missingSet/> leave suspended &#x202e; %ff %00",
     "frames": "",
     "grpc": "",
+    "upstream": "network_device network_interface wait_for_ipv4 disks cloudinit |tcp| netrpc",
     "values": "NaN Infinity 1e999 -0 9223372036854775808 \\u0000 \\ud800",
     "hcl": "${ %{ $${ <<E // /* */ for => \\u \\U >= <= ~> \ufeff",
 }

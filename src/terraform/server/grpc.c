@@ -5,39 +5,63 @@
 
 enum {
     PREFIX_LENGTH = 5, /* a flag for compression, then the message's length */
-    MAX_MESSAGE_MIB = 64,
     WINDOW_SIZE = 4 << 20,
+    NO_STATUS = -1,
 };
 
 G_DEFINE_QUARK(guestip_grpc_error, grpc_error)
 
-typedef struct {
+struct GrpcCall {
+    GrpcSession *session;
+    int32_t id;
     char *method;
-    GByteArray *request; /* NULL once it has been passed on or refused */
-    GByteArray *reply;
+    const GrpcListener *listener; /* NULL once the call has ended or been closed */
+    void *data;
+
+    GByteArray *input; /* the start of the next message */
+    GByteArray *output;
     size_t sent;
-} Stream;
+    bool sends_body; /* nghttp2 reads from output */
+    bool output_ended;
+
+    /* What a client has received, or what a server is to send. */
+    int status;
+    char *status_text;
+};
 
 struct GrpcSession {
     nghttp2_session *http2;
-    GHashTable *streams; /* by id */
-    GrpcRequestFunc on_request;
+    GHashTable *calls; /* by id */
+    unsigned max_message_mib;
+    GrpcAcceptFunc accept; /* NULL for a client */
     void *data;
 };
 
-static void stream_free(void *data)
+static GrpcCall *call_new(GrpcSession *session)
 {
-    Stream *stream = data;
+    GrpcCall *call = g_new0(GrpcCall, 1);
 
-    g_clear_pointer(&stream->request, g_byte_array_unref);
-    g_clear_pointer(&stream->reply, g_byte_array_unref);
-    g_free(stream->method);
-    g_free(stream);
+    call->session = session;
+    call->input = g_byte_array_new();
+    call->output = g_byte_array_new();
+    call->status = NO_STATUS;
+    return call;
 }
 
-static Stream *find_stream(GrpcSession *session, int32_t id)
+static void call_free(void *data)
 {
-    return g_hash_table_lookup(session->streams, GINT_TO_POINTER(id));
+    GrpcCall *call = data;
+
+    g_byte_array_unref(call->input);
+    g_byte_array_unref(call->output);
+    g_free(call->method);
+    g_free(call->status_text);
+    g_free(call);
+}
+
+static GrpcCall *find_call(GrpcSession *session, int32_t id)
+{
+    return g_hash_table_lookup(session->calls, GINT_TO_POINTER(id));
 }
 
 static nghttp2_nv header(const char *name, const char *value)
@@ -45,58 +69,144 @@ static nghttp2_nv header(const char *name, const char *value)
     return (nghttp2_nv){ (uint8_t *)name, (uint8_t *)value, strlen(name), strlen(value), 0 };
 }
 
-static void send_status(GrpcSession *session, int32_t id, int status, const char *message)
+/* A reply with no message has its status in its only headers. */
+static void submit_status(GrpcCall *call)
 {
-    g_autofree char *code = g_strdup_printf("%d", status);
-    g_autofree char *escaped = g_uri_escape_string(message, " :,\"", false);
+    g_autofree char *code = g_strdup_printf("%d", call->status);
+    g_autofree char *escaped = g_uri_escape_string(call->status_text ?: "", " :,\"", false);
     const nghttp2_nv headers[] = {
         header(":status", "200"),
         header("content-type", "application/grpc"),
         header("grpc-status", code),
         header("grpc-message", escaped),
     };
+    const size_t count = call->status_text ? 4 : 3;
 
-    nghttp2_submit_response(session->http2, id, headers, G_N_ELEMENTS(headers), NULL);
+    if (call->sends_body)
+        nghttp2_submit_trailer(call->session->http2, call->id, headers + 2, count - 2);
+    else
+        nghttp2_submit_response(call->session->http2, call->id, headers, count, NULL);
 }
 
-static ssize_t read_reply(nghttp2_session *http2, int32_t id, uint8_t *buffer, size_t room,
-                          uint32_t *flags, nghttp2_data_source *source, void *session)
+static ssize_t read_output(nghttp2_session *http2, int32_t id, uint8_t *buffer, size_t room,
+                           uint32_t *flags, nghttp2_data_source *source, void *session)
 {
-    Stream *stream = source->ptr;
-    const size_t length = MIN(room, stream->reply->len - stream->sent);
+    GrpcCall *call = source->ptr;
+    const size_t length = MIN(room, call->output->len - call->sent);
 
-    memcpy(buffer, stream->reply->data + stream->sent, length);
-    stream->sent += length;
-    if (stream->sent == stream->reply->len) {
-        const nghttp2_nv success = header("grpc-status", "0");
+    if (length == 0 && !call->output_ended)
+        return NGHTTP2_ERR_DEFERRED;
+    if (length > 0)
+        memcpy(buffer, call->output->data + call->sent, length);
+    call->sent += length;
+    if (call->sent < call->output->len)
+        return (ssize_t)length;
 
-        *flags |= NGHTTP2_DATA_FLAG_EOF | NGHTTP2_DATA_FLAG_NO_END_STREAM;
-        nghttp2_submit_trailer(http2, id, &success, 1);
+    call->sent = 0;
+    g_byte_array_set_size(call->output, 0);
+    if (call->output_ended)
+        *flags |= NGHTTP2_DATA_FLAG_EOF;
+    if (call->output_ended && call->session->accept) {
+        *flags |= NGHTTP2_DATA_FLAG_NO_END_STREAM;
+        submit_status(call);
     }
     return (ssize_t)length;
 }
 
-void grpc_session_reply(GrpcSession *session, int32_t stream, GBytes *message, const GError *error)
+GrpcCall *grpc_call_start(GrpcSession *session, const char *method, GError **error)
 {
-    Stream *waiting = find_stream(session, stream);
+    GrpcCall *call = call_new(session);
+    const nghttp2_data_provider body = { .source.ptr = call, .read_callback = read_output };
+    const nghttp2_nv headers[] = {
+        header(":method", "POST"),         header(":scheme", "http"),
+        header(":authority", "localhost"), header(":path", method),
+        header("te", "trailers"),          header("content-type", "application/grpc"),
+    };
 
-    if (!waiting)
-        return;
-    if (!message) {
-        send_status(session, stream, error->code, error->message);
+    call->sends_body = true;
+    call->id =
+        nghttp2_submit_request(session->http2, NULL, headers, G_N_ELEMENTS(headers), &body, NULL);
+    if (call->id < 0) {
+        g_set_error_literal(error, GRPC_ERROR, GRPC_UNAVAILABLE, nghttp2_strerror(call->id));
+        call_free(call);
+        return NULL;
+    }
+    g_hash_table_insert(session->calls, GINT_TO_POINTER(call->id), call);
+    return call;
+}
+
+void grpc_call_listen(GrpcCall *call, const GrpcListener *listener, void *data)
+{
+    call->listener = listener;
+    call->data = data;
+}
+
+void grpc_call_send(GrpcCall *call, GBytes *message)
+{
+    const uint32_t length = GUINT32_TO_BE(g_bytes_get_size(message));
+
+    g_byte_array_append(call->output, (const guint8 *)"", 1);
+    g_byte_array_append(call->output, (const guint8 *)&length, sizeof length);
+    g_byte_array_append(call->output, g_bytes_get_data(message, NULL), g_bytes_get_size(message));
+    if (call->sends_body) {
+        nghttp2_session_resume_data(call->session->http2, call->id);
         return;
     }
 
-    const uint32_t length = GUINT32_TO_BE(g_bytes_get_size(message));
-    waiting->reply = g_byte_array_new();
-    g_byte_array_append(waiting->reply, (const guint8 *)"", 1);
-    g_byte_array_append(waiting->reply, (const guint8 *)&length, sizeof length);
-    g_byte_array_append(waiting->reply, g_bytes_get_data(message, NULL), g_bytes_get_size(message));
-
+    const nghttp2_data_provider body = { .source.ptr = call, .read_callback = read_output };
     const nghttp2_nv headers[] = { header(":status", "200"),
                                    header("content-type", "application/grpc") };
-    const nghttp2_data_provider body = { .source.ptr = waiting, .read_callback = read_reply };
-    nghttp2_submit_response(session->http2, stream, headers, G_N_ELEMENTS(headers), &body);
+
+    call->sends_body = true;
+    nghttp2_submit_response(call->session->http2, call->id, headers, G_N_ELEMENTS(headers), &body);
+}
+
+static void end_output(GrpcCall *call)
+{
+    call->output_ended = true;
+    nghttp2_session_resume_data(call->session->http2, call->id);
+}
+
+void grpc_call_end_requests(GrpcCall *call)
+{
+    end_output(call);
+}
+
+void grpc_call_close(GrpcCall *call, const GError *error)
+{
+    call->listener = NULL;
+    if (!call->session->accept) {
+        nghttp2_submit_rst_stream(call->session->http2, NGHTTP2_FLAG_NONE, call->id,
+                                  NGHTTP2_CANCEL);
+        return;
+    }
+
+    call->status = error ? error->code : 0;
+    call->status_text = error ? g_strdup(error->message) : NULL;
+    if (call->sends_body)
+        end_output(call);
+    else
+        submit_status(call);
+}
+
+/* Gives the listener its last event. A status of 0 is success. */
+static void notify_end(GrpcCall *call, int status, const char *text)
+{
+    const GrpcListener *listener = g_steal_pointer(&call->listener);
+    g_autoptr(GError) error = status ? g_error_new_literal(GRPC_ERROR, status, text) : NULL;
+
+    if (listener)
+        listener->ended(error, call->data);
+}
+
+/* Ends a call on which the other side has sent something that we cannot take. */
+static void refuse(GrpcCall *call, GrpcStatus status, const char *text)
+{
+    const GrpcListener *listener = call->listener;
+    g_autoptr(GError) error = g_error_new_literal(GRPC_ERROR, (int)status, text);
+
+    grpc_call_close(call, error);
+    listener->ended(error, call->data);
 }
 
 static int on_begin_headers(nghttp2_session *http2, const nghttp2_frame *frame, void *data)
@@ -104,97 +214,148 @@ static int on_begin_headers(nghttp2_session *http2, const nghttp2_frame *frame, 
     GrpcSession *session = data;
 
     if (frame->hd.type == NGHTTP2_HEADERS && frame->headers.cat == NGHTTP2_HCAT_REQUEST) {
-        Stream *stream = g_new0(Stream, 1);
+        GrpcCall *call = call_new(session);
 
-        stream->request = g_byte_array_new();
-        g_hash_table_insert(session->streams, GINT_TO_POINTER(frame->hd.stream_id), stream);
+        call->id = frame->hd.stream_id;
+        g_hash_table_insert(session->calls, GINT_TO_POINTER(call->id), call);
     }
     return 0;
 }
 
+static void read_status_header(GrpcCall *call, const char *name, const char *value)
+{
+    guint64 status = 0;
+
+    if (g_str_equal(name, "grpc-status")) {
+        const bool is_number = g_ascii_string_to_unsigned(value, 10, 0, G_MAXINT, &status, NULL);
+
+        call->status = is_number ? (int)status : GRPC_UNKNOWN;
+    } else if (g_str_equal(name, "grpc-message")) {
+        g_autofree char *unescaped = g_uri_unescape_string(value, NULL);
+
+        g_free(call->status_text);
+        call->status_text = g_utf8_make_valid(unescaped ?: value, -1);
+    }
+}
+
+/* nghttp2 ends each name and value with a NUL. */
 static int on_header(nghttp2_session *http2, const nghttp2_frame *frame, const uint8_t *name,
                      size_t name_length, const uint8_t *value, size_t value_length, uint8_t flags,
-                     void *session)
+                     void *data)
 {
-    Stream *stream = find_stream(session, frame->hd.stream_id);
+    GrpcSession *session = data;
+    GrpcCall *call = find_call(session, frame->hd.stream_id);
 
-    if (stream && !stream->method && g_str_equal((const char *)name, ":path"))
-        stream->method = g_strndup((const char *)value, value_length);
+    if (call && !session->accept)
+        read_status_header(call, (const char *)name, (const char *)value);
+    else if (call && !call->method && g_str_equal((const char *)name, ":path"))
+        call->method = g_strdup((const char *)value);
     return 0;
 }
 
-static size_t declared_length(const GByteArray *request)
+/* Passes on the message that starts at `offset` in the input, and gives the bytes that it took
+ * up. That is 0 if it has not arrived whole, or was refused. */
+static size_t deliver_message(GrpcCall *call, size_t offset)
 {
+    const size_t available = call->input->len - offset;
     uint32_t length = 0;
 
-    if (request->len >= PREFIX_LENGTH)
-        memcpy(&length, request->data + 1, sizeof length);
-    return GUINT32_FROM_BE(length);
+    if (available < PREFIX_LENGTH)
+        return 0;
+
+    const uint8_t *start = call->input->data + offset;
+    memcpy(&length, start + 1, sizeof length);
+    length = GUINT32_FROM_BE(length);
+    if (length > call->session->max_message_mib << 20) {
+        g_autofree char *why =
+            g_strdup_printf("a message has at most %u MiB", call->session->max_message_mib);
+
+        refuse(call, GRPC_RESOURCE_EXHAUSTED, why);
+        return 0;
+    }
+    if (available - PREFIX_LENGTH < length)
+        return 0;
+    if (start[0] != 0) {
+        refuse(call, GRPC_UNIMPLEMENTED, "compressed messages are not supported");
+        return 0;
+    }
+
+    g_autoptr(GBytes) message = g_bytes_new(start + PREFIX_LENGTH, length);
+    call->listener->message(message, call->data);
+    return PREFIX_LENGTH + length;
 }
 
 static int on_data(nghttp2_session *http2, uint8_t flags, int32_t id, const uint8_t *bytes,
                    size_t length, void *session)
 {
-    Stream *stream = find_stream(session, id);
+    GrpcCall *call = find_call(session, id);
+    size_t used = 0;
+    size_t step = 0;
 
-    if (!stream || !stream->request)
+    if (!call || !call->listener)
         return 0;
 
-    g_byte_array_append(stream->request, bytes, length);
-    if (declared_length(stream->request) > MAX_MESSAGE_MIB << 20) {
-        g_autofree char *why = g_strdup_printf("a request has at most %d MiB", MAX_MESSAGE_MIB);
-
-        send_status(session, id, GRPC_RESOURCE_EXHAUSTED, why);
-        g_clear_pointer(&stream->request, g_byte_array_unref);
-    } else if (stream->request->len > PREFIX_LENGTH + declared_length(stream->request)) {
-        send_status(session, id, GRPC_INVALID_ARGUMENT, "more follows the request's message");
-        g_clear_pointer(&stream->request, g_byte_array_unref);
-    }
+    g_byte_array_append(call->input, bytes, length);
+    while (call->listener && (step = deliver_message(call, used)) > 0)
+        used += step;
+    if (used > 0)
+        g_byte_array_remove_range(call->input, 0, used);
     return 0;
 }
 
-static void end_request(GrpcSession *session, int32_t id, Stream *stream)
+static void end_input(GrpcCall *call)
 {
-    g_autoptr(GByteArray) request = g_steal_pointer(&stream->request);
-
-    if (!stream->method || request->len != PREFIX_LENGTH + declared_length(request)) {
-        send_status(session, id, GRPC_INVALID_ARGUMENT, "the request is cut short");
-    } else if (request->data[0] != 0) {
-        send_status(session, id, GRPC_UNIMPLEMENTED, "compressed requests are not supported");
+    if (call->input->len > 0) {
+        refuse(call, GRPC_INVALID_ARGUMENT, "a message is cut short");
+    } else if (call->session->accept) {
+        call->listener->requests_ended(call->data);
+    } else if (call->status == NO_STATUS) {
+        refuse(call, GRPC_INTERNAL, "the reply has no status");
     } else {
-        g_autoptr(GBytes) message =
-            g_bytes_new(request->data + PREFIX_LENGTH, request->len - PREFIX_LENGTH);
-
-        session->on_request(id, stream->method, message, session->data);
+        /* The stream stays until both sides have ended, and the server may end first. */
+        end_output(call);
+        notify_end(call, call->status, call->status_text ?: "no reason was given");
     }
 }
 
-static int on_frame(nghttp2_session *http2, const nghttp2_frame *frame, void *session)
+static int on_frame(nghttp2_session *http2, const nghttp2_frame *frame, void *data)
 {
-    const bool can_end = frame->hd.type == NGHTTP2_DATA || frame->hd.type == NGHTTP2_HEADERS;
-    Stream *stream = find_stream(session, frame->hd.stream_id);
+    GrpcSession *session = data;
+    GrpcCall *call = find_call(session, frame->hd.stream_id);
+    const bool is_headers = frame->hd.type == NGHTTP2_HEADERS;
 
-    if (can_end && frame->hd.flags & NGHTTP2_FLAG_END_STREAM && stream && stream->request)
-        end_request(session, frame->hd.stream_id, stream);
+    if (!call || !(is_headers || frame->hd.type == NGHTTP2_DATA))
+        return 0;
+    if (is_headers && frame->headers.cat == NGHTTP2_HCAT_REQUEST)
+        session->accept(call, call->method ?: "", session->data);
+    if (frame->hd.flags & NGHTTP2_FLAG_END_STREAM && call->listener)
+        end_input(call);
     return 0;
 }
 
 static int on_stream_close(nghttp2_session *http2, int32_t id, uint32_t code, void *data)
 {
     GrpcSession *session = data;
+    GrpcCall *call = find_call(session, id);
 
-    g_hash_table_remove(session->streams, GINT_TO_POINTER(id));
+    if (call)
+        notify_end(call, session->accept ? GRPC_CANCELLED : GRPC_UNAVAILABLE, "the call was reset");
+    g_hash_table_remove(session->calls, GINT_TO_POINTER(id));
     return 0;
 }
 
-GrpcSession *grpc_session_new(GrpcRequestFunc on_request, void *data)
+static GrpcSession *session_new(unsigned max_message_mib, GrpcAcceptFunc accept, void *data)
 {
-    const nghttp2_settings_entry window = { NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, WINDOW_SIZE };
+    const nghttp2_settings_entry settings[] = {
+        { NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, WINDOW_SIZE },
+        { NGHTTP2_SETTINGS_ENABLE_PUSH, 0 },
+    };
     GrpcSession *session = g_new0(GrpcSession, 1);
     nghttp2_session_callbacks *callbacks = NULL;
 
-    session->streams = g_hash_table_new_full(NULL, NULL, NULL, stream_free);
-    session->on_request = on_request;
+    session->calls = g_hash_table_new_full(NULL, NULL, NULL, call_free);
+    session->max_message_mib = max_message_mib;
+    session->accept = accept;
     session->data = data;
 
     if (nghttp2_session_callbacks_new(&callbacks) != 0)
@@ -204,21 +365,38 @@ GrpcSession *grpc_session_new(GrpcRequestFunc on_request, void *data)
     nghttp2_session_callbacks_set_on_data_chunk_recv_callback(callbacks, on_data);
     nghttp2_session_callbacks_set_on_frame_recv_callback(callbacks, on_frame);
     nghttp2_session_callbacks_set_on_stream_close_callback(callbacks, on_stream_close);
-    if (nghttp2_session_server_new(&session->http2, callbacks, session) != 0)
+    if (accept ? nghttp2_session_server_new(&session->http2, callbacks, session)
+               : nghttp2_session_client_new(&session->http2, callbacks, session))
         g_error("out of memory");
     nghttp2_session_callbacks_del(callbacks);
 
-    nghttp2_submit_settings(session->http2, NGHTTP2_FLAG_NONE, &window, 1);
+    nghttp2_submit_settings(session->http2, NGHTTP2_FLAG_NONE, settings, G_N_ELEMENTS(settings));
     nghttp2_session_set_local_window_size(session->http2, NGHTTP2_FLAG_NONE, 0, WINDOW_SIZE);
     return session;
+}
+
+GrpcSession *grpc_session_new_server(unsigned max_message_mib, GrpcAcceptFunc accept, void *data)
+{
+    return session_new(max_message_mib, accept, data);
+}
+
+GrpcSession *grpc_session_new_client(unsigned max_message_mib)
+{
+    return session_new(max_message_mib, NULL, NULL);
+}
+
+static void notify_closed(void *id, void *call, void *unused)
+{
+    notify_end(call, GRPC_UNAVAILABLE, "the connection has closed");
 }
 
 void grpc_session_free(GrpcSession *session)
 {
     if (!session)
         return;
+    g_hash_table_foreach(session->calls, notify_closed, NULL);
     nghttp2_session_del(session->http2);
-    g_hash_table_unref(session->streams);
+    g_hash_table_unref(session->calls);
     g_free(session);
 }
 
@@ -236,4 +414,9 @@ bool grpc_session_take_output(GrpcSession *session, GByteArray *output)
         g_byte_array_append(output, bytes, length);
     return length == 0 && (nghttp2_session_want_read(session->http2) ||
                            nghttp2_session_want_write(session->http2));
+}
+
+bool grpc_session_has_output(GrpcSession *session)
+{
+    return nghttp2_session_want_write(session->http2);
 }

@@ -1,4 +1,4 @@
-/* One accepted socket: TLS, and gRPC over it, on the thread's default main context. */
+/* One socket with a gRPC session on it, served by a main context. */
 #pragma once
 
 #include "terraform/server/grpc.h"
@@ -6,21 +6,17 @@
 
 typedef struct Link Link;
 
-typedef struct {
-    void (*request)(Link *link, int32_t stream, const char *method, GBytes *message, void *data);
-    /* The peer has hung up, failed to authenticate, or broken the protocol. */
-    void (*closed)(Link *link, void *data);
-    void *data;
-} LinkEvents;
+/* The other side has hung up, failed to authenticate, or broken the protocol; or link_close() was
+ * called. The session's calls end after this, and then the link is freed. */
+typedef void (*LinkClosedFunc)(Link *link, void *data);
 
-/* Takes over the socket, which must not block. The link lives until it has closed and no one
- * holds a reference. */
-Link *link_open(int socket, SSL_CTX *context, const LinkEvents *events);
-Link *link_ref(Link *link);
-void link_unref(Link *link);
+/* Takes over the socket, which must not block, and the session. With a TLS context, we are the
+ * TLS server; with NULL, there is no TLS. */
+Link *link_open(GMainContext *context, int socket, SSL_CTX *tls, GrpcSession *session,
+                LinkClosedFunc closed, void *data);
+/* Not to be called from one of the session's own events. */
 void link_close(Link *link);
 
-/* Whether the peer has shown Terraform's certificate. */
+GrpcSession *link_get_session(const Link *link);
+/* Whether the other side has shown the certificate that the TLS context trusts. */
 bool link_is_authenticated(const Link *link);
-/* As grpc_session_reply(). Does nothing once the link has closed. */
-void link_reply(Link *link, int32_t stream, GBytes *message, const GError *error);

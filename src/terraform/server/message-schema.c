@@ -3,9 +3,6 @@
 #include "terraform/plugin/describe.h"
 #include "terraform/server/message.h"
 
-static Pb__Block *block_message(Arena *arena, const TfAttribute *attributes, const char *doc,
-                                bool legacy);
-
 static size_t count_rows(const TfAttribute *attributes)
 {
     size_t count = 0;
@@ -44,7 +41,7 @@ static Pb__NestedBlock *nested_block_message(Arena *arena, const TfAttribute *ro
     Pb__NestedBlock *message = arena_message(arena, &pb__nested_block__descriptor);
 
     message->name = (char *)row->name;
-    message->block = block_message(arena, row->type->attributes, row->doc, legacy);
+    message->block = message_from_attributes(arena, row->type->attributes, row->doc, legacy);
     message->block->deprecated = row->deprecated != NULL;
     if (row->type->kind == TF_TYPE_BLOCK) {
         message->nesting = PB__NESTED_BLOCK__NESTING__SINGLE;
@@ -57,8 +54,8 @@ static Pb__NestedBlock *nested_block_message(Arena *arena, const TfAttribute *ro
     return message;
 }
 
-static Pb__Block *block_message(Arena *arena, const TfAttribute *attributes, const char *doc,
-                                bool legacy)
+Pb__Block *message_from_attributes(Arena *arena, const TfAttribute *attributes, const char *doc,
+                                   bool legacy)
 {
     Pb__Block *message = arena_message(arena, &pb__block__descriptor);
 
@@ -88,7 +85,8 @@ static Pb__NamedSchema **resource_messages(Arena *arena, const TfResource *const
         Pb__Schema *schema = arena_message(arena, &pb__schema__descriptor);
 
         schema->version = resource->version;
-        schema->block = block_message(arena, resource->attributes, resource->doc, resource->legacy);
+        schema->block =
+            message_from_attributes(arena, resource->attributes, resource->doc, resource->legacy);
         schema->block->deprecated = resource->deprecated != NULL;
         messages[i] = arena_message(arena, &pb__named_schema__descriptor);
         messages[i]->name = (char *)resource->name;
@@ -138,7 +136,8 @@ Pb__SchemaReply *message_from_provider(Arena *arena, const TfProvider *provider)
 
     /* A provider's block is never planned, so its defaults make nothing computed. */
     reply->provider = arena_message(arena, &pb__schema__descriptor);
-    reply->provider->block = block_message(arena, provider->attributes, provider->doc, true);
+    reply->provider->block =
+        message_from_attributes(arena, provider->attributes, provider->doc, true);
     reply->resources = resource_messages(arena, provider->resources, &reply->n_resources);
     reply->data_sources = resource_messages(arena, provider->data_sources, &reply->n_data_sources);
     reply->functions = message_from_functions(arena, provider->functions, &reply->n_functions);

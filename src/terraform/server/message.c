@@ -56,6 +56,24 @@ void *arena_pointers(Arena *arena, size_t count)
     return arena_take(arena, g_new0(void *, count), g_free);
 }
 
+void *arena_copy_message(Arena *arena, const void *message)
+{
+    const ProtobufCMessage *base = message;
+
+    return arena_take(arena, g_memdup2(message, base->descriptor->sizeof_message), g_free);
+}
+
+void *arena_join(Arena *arena, const void *items, size_t *count, const void *more, size_t n_more)
+{
+    void **joined = arena_pointers(arena, *count + n_more);
+
+    for (size_t i = 0; i < *count; i++)
+        joined[i] = ((void *const *)items)[i];
+    for (size_t i = 0; i < n_more; i++)
+        joined[(*count)++] = ((void *const *)more)[i];
+    return joined;
+}
+
 static void free_unpacked(void *message)
 {
     protobuf_c_message_free_unpacked(message, NULL);
@@ -68,7 +86,7 @@ void *message_unpack(Arena *arena, const ProtobufCMessageDescriptor *type, GByte
                                               g_bytes_get_data(bytes, NULL));
 
     if (!message)
-        g_set_error(error, GRPC_ERROR, GRPC_INVALID_ARGUMENT, "the request is not well-formed");
+        g_set_error(error, GRPC_ERROR, GRPC_INVALID_ARGUMENT, "a message is not well-formed");
     return arena_take(arena, message, free_unpacked);
 }
 
@@ -79,6 +97,13 @@ GBytes *message_pack(const void *message)
 
     protobuf_c_message_pack(message, bytes);
     return g_bytes_new_take(bytes, length);
+}
+
+void *message_convert(Arena *arena, const void *message, const ProtobufCMessageDescriptor *type)
+{
+    g_autoptr(GBytes) bytes = message_pack(message);
+
+    return message_unpack(arena, type, bytes, NULL);
 }
 
 static bool decode(const Pb__Value *message, const TfType *type, TfValue **value, GError **error)

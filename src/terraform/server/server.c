@@ -1,7 +1,8 @@
-/* The launch, the listening socket, the workers, and the end. */
+/* The launch, the listening socket, and the end. */
 #include "terraform/server/server.h"
 
 #include <errno.h>
+#include <gio/gio.h>
 #include <glib-unix.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -9,89 +10,34 @@
 #include <unistd.h>
 
 #include "terraform/server/link.h"
-#include "terraform/server/service.h"
 
-/* How long handlers get to clean up after Terraform has gone. Some calls cannot be cancelled. */
 enum {
-    GRACE_SECONDS = 30
+    /* How long handlers get to clean up after Terraform has gone. Some cannot be cancelled. */
+    GRACE_SECONDS = 30,
+    MAX_MESSAGE_MIB = 64,
 };
 
 typedef struct {
     GMainContext *context; /* not the global one, which libvirt's event loop takes */
     SSL_CTX *tls;
-    Service *service;
-    GThreadPool *workers;
+    const Responder *responder;
+    Dispatcher *dispatcher;
     GSList *links;
-    unsigned n_jobs;
+    GPtrArray *sources; /* those that point at this struct */
     bool cli_gone;
 } Server;
-
-typedef struct {
-    Server *server;
-    Link *link;
-    int32_t stream;
-    char *method;
-    GBytes *request;
-    GBytes *reply;
-    GError *error;
-} Job;
 
 static void attach(Server *server, GSource *source, GSourceFunc callback, void *data)
 {
     g_source_set_callback(source, callback, data, NULL);
     g_source_attach(source, server->context);
+    g_ptr_array_add(server->sources, source);
+}
+
+static void detach(void *source)
+{
+    g_source_destroy(source);
     g_source_unref(source);
-}
-
-static gboolean on_job_done(void *data)
-{
-    Job *job = data;
-
-    link_reply(job->link, job->stream, job->reply, job->error);
-    job->server->n_jobs--;
-    link_unref(job->link);
-    g_free(job->method);
-    g_bytes_unref(job->request);
-    g_clear_pointer(&job->reply, g_bytes_unref);
-    g_clear_error(&job->error);
-    g_free(job);
-    return G_SOURCE_REMOVE;
-}
-
-static void run_job(void *data, void *unused)
-{
-    Job *job = data;
-
-    job->reply = service_call(job->server->service, job->method, job->request, &job->error);
-
-    /* The pool does not join its threads, so their state must not wait for them to end. */
-    OPENSSL_thread_stop();
-    attach(job->server, g_idle_source_new(), on_job_done, job);
-}
-
-static void on_request(Link *link, int32_t stream, const char *method, GBytes *message, void *data)
-{
-    Server *server = data;
-
-    /* A stream for our output, which Terraform also reads from the pipes. It may stay open. */
-    if (g_str_has_prefix(method, "/plugin.GRPCStdio/"))
-        return;
-    if (g_str_equal(method, "/plugin.GRPCController/Shutdown")) {
-        g_autoptr(GBytes) empty = g_bytes_new(NULL, 0);
-
-        service_abandon(server->service);
-        link_reply(link, stream, empty, NULL);
-        return;
-    }
-
-    Job *job = g_new(Job, 1);
-    *job = (Job){ .server = server,
-                  .link = link_ref(link),
-                  .stream = stream,
-                  .method = g_strdup(method),
-                  .request = g_bytes_ref(message) };
-    server->n_jobs++;
-    g_thread_pool_push(server->workers, job, NULL);
 }
 
 static gboolean on_grace_over(void *unused)
@@ -104,7 +50,7 @@ static void end_serving(Server *server)
     if (server->cli_gone)
         return;
     server->cli_gone = true;
-    service_abandon(server->service);
+    server->responder->abandon(server->responder->data);
     attach(server, g_timeout_source_new_seconds(GRACE_SECONDS), on_grace_over, NULL);
 }
 
@@ -137,15 +83,20 @@ static bool is_our_user(int socket)
 static gboolean on_connection(int listener, GIOCondition condition, void *data)
 {
     Server *server = data;
-    const LinkEvents events = { on_request, on_link_closed, server };
     const int socket = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
 
     if (socket < 0)
         return G_SOURCE_CONTINUE;
-    if (is_our_user(socket))
-        server->links = g_slist_prepend(server->links, link_open(socket, server->tls, &events));
-    else
+    if (!is_our_user(socket)) {
         close(socket);
+        return G_SOURCE_CONTINUE;
+    }
+
+    const unsigned limit = server->responder->upstream ? UPSTREAM_MAX_MESSAGE_MIB : MAX_MESSAGE_MIB;
+    GrpcSession *session = grpc_session_new_server(limit, dispatcher_accept, server->dispatcher);
+    Link *link = link_open(server->context, socket, server->tls, session, on_link_closed, server);
+
+    server->links = g_slist_prepend(server->links, link);
     return G_SOURCE_CONTINUE;
 }
 
@@ -161,7 +112,7 @@ static gboolean on_terminate(void *data)
 {
     Server *server = data;
 
-    service_stop(server->service);
+    server->responder->stop(server->responder->data);
     if (!cli_is_connected(server))
         end_serving(server);
     return G_SOURCE_CONTINUE;
@@ -230,7 +181,7 @@ static void serve(Server *server, int listener)
            G_SOURCE_FUNC(on_output_closed), server);
 
     g_main_context_push_thread_default(server->context);
-    while (!server->cli_gone || server->n_jobs > 0)
+    while (!server->cli_gone || dispatcher_is_busy(server->dispatcher))
         g_main_context_iteration(server->context, true);
     while (server->links)
         link_close(server->links->data);
@@ -243,17 +194,20 @@ bool server_is_expected(void)
                      "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2") == 0;
 }
 
-bool server_run(const TfProvider *provider, GError **error)
+bool server_run(const Responder *responder, GError **error)
 {
-    if (!check_protocol(error))
+    /* An upstream provider makes this check for itself. */
+    if (!responder->upstream && !check_protocol(error))
         return false;
 
     /* GLib's idle workers end when they please, even during exit(). OpenSSL's own cleanup there
      * would free the state of such a thread a second time. */
     OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
 
+    /* The upstream provider is starting up meanwhile. */
     g_autoptr(SSL_CTX) tls = tls_context_new(g_getenv("PLUGIN_CLIENT_CERT"), error);
-    if (!tls)
+    g_autoptr(GMainContext) context = g_main_context_new();
+    if (!tls || (responder->upstream && !upstream_connect(responder->upstream, context, error)))
         return false;
 
     g_autofree char *unique = g_uuid_string_random();
@@ -262,19 +216,16 @@ bool server_run(const TfProvider *provider, GError **error)
     if (listener < 0)
         return false;
 
-    g_autoptr(Service) service = service_new(provider);
-    g_autoptr(GMainContext) context = g_main_context_new();
+    const int protocol = responder->upstream ? upstream_get_protocol(responder->upstream) : 6;
     g_autofree char *certificate = tls_context_print_certificate(tls);
-    /* Terraform limits how many calls run at once, and a stop must never queue behind them. */
-    Server server = { context, tls, service,
-                      .workers = g_thread_pool_new(run_job, NULL, -1, false, NULL) };
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new(context, responder);
+    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(detach);
+    Server server = { context, tls, responder, dispatcher, .sources = sources };
 
     handle_signals(&server);
-    printf("1|6|unix|@%s|grpc|%s\n", name, certificate);
+    printf("1|%d|unix|@%s|grpc|%s\n", protocol, name, certificate);
     fflush(stdout);
     serve(&server, listener);
-
-    g_thread_pool_free(server.workers, false, true);
     close(listener);
     return true;
 }

@@ -3,19 +3,19 @@
 #include "terraform/server/service.h"
 
 #include "terraform/plugin/outcome.h"
-#include "terraform/server/grpc.h"
 #include "terraform/server/methods.h"
+#include "terraform/server/server.h"
 
 #define METHOD_PREFIX "/tfplugin6.Provider/"
 
-struct Service {
+typedef struct {
     const TfProvider *provider;
     GCancellable *stopped;
     GCancellable *cli_gone;
     GMutex lock; /* for the next two */
     bool configured;
     void *provider_data;
-};
+} Service;
 
 typedef struct {
     const char *name;
@@ -79,10 +79,27 @@ static GBytes *configure_once(Service *service, Exchange *exchange, GError **err
     return reply;
 }
 
-GBytes *service_call(Service *service, const char *method, GBytes *request, GError **error)
+static void stop(void *data)
 {
+    Service *service = data;
+
+    g_cancellable_cancel(service->stopped);
+}
+
+static void abandon(void *data)
+{
+    Service *service = data;
+
+    g_cancellable_cancel(service->cli_gone);
+    stop(service);
+}
+
+static GBytes *answer(void *data, const char *method, GBytes *request, GError **error)
+{
+    Service *service = data;
+
     if (g_str_equal(method, METHOD_PREFIX "StopProvider")) {
-        service_stop(service);
+        stop(service);
         return g_bytes_new(NULL, 0);
     }
 
@@ -108,34 +125,17 @@ GBytes *service_call(Service *service, const char *method, GBytes *request, GErr
     return found->run(&exchange, error);
 }
 
-Service *service_new(const TfProvider *provider)
+bool service_run(const TfProvider *provider, GError **error)
 {
-    Service *service = g_new0(Service, 1);
+    g_autoptr(GCancellable) stopped = g_cancellable_new();
+    g_autoptr(GCancellable) cli_gone = g_cancellable_new();
+    Service service = { provider, stopped, .cli_gone = cli_gone };
+    const Responder responder = { answer, stop, abandon, .data = &service };
 
-    service->provider = provider;
-    service->stopped = g_cancellable_new();
-    service->cli_gone = g_cancellable_new();
-    g_mutex_init(&service->lock);
-    return service;
-}
-
-void service_free(Service *service)
-{
-    if (service->provider_data && service->provider->free)
-        service->provider->free(service->provider_data);
-    g_object_unref(service->stopped);
-    g_object_unref(service->cli_gone);
-    g_mutex_clear(&service->lock);
-    g_free(service);
-}
-
-void service_stop(Service *service)
-{
-    g_cancellable_cancel(service->stopped);
-}
-
-void service_abandon(Service *service)
-{
-    g_cancellable_cancel(service->cli_gone);
-    service_stop(service);
+    g_mutex_init(&service.lock);
+    const bool served = server_run(&responder, error);
+    if (service.provider_data && provider->free)
+        provider->free(service.provider_data);
+    g_mutex_clear(&service.lock);
+    return served;
 }

@@ -7,13 +7,17 @@
 
 /* For a NIC's block. The resource's validate handler passes each such block to validate_rules(). */
 #define RULE_ROWS(flags) \
+    FAMILY_RULE_ROWS(flags), \
+    { "wait_for_ip", &tf_string_lists, TF_OPTIONAL | (flags), .validate = validate_ip_block, \
+      .doc = "The same for addresses of either family." }
+
+/* For a block that has another attribute named `wait_for_ip`. */
+#define FAMILY_RULE_ROWS(flags) \
     { "wait_for_ipv4", &tf_string_lists, TF_OPTIONAL | (flags), .validate = validate_ipv4_block, \
       .doc = "Rules, each a list of blocks such as `[\"private\", \"!10.0.0.1\"]`. Each rule " \
              "needs an IPv4 address of its own. `[]` waits for nothing." }, \
     { "wait_for_ipv6", &tf_string_lists, TF_OPTIONAL | (flags), .validate = validate_ipv6_block, \
-      .doc = "The same for IPv6 addresses." }, \
-    { "wait_for_ip", &tf_string_lists, TF_OPTIONAL | (flags), .validate = validate_ip_block, \
-      .doc = "The same for addresses of either family." }
+      .doc = "The same for IPv6 addresses." }
 
 /* For the resource's own table. vm_wait_store() sets them. */
 #define RESULT_ROWS \

@@ -1,0 +1,186 @@
+/* Starting the front, and choosing the calls that it answers itself. */
+#include "terraform/providers/front/front.h"
+
+#include "terraform/providers/front/request.h"
+#include "terraform/server/server.h"
+
+typedef enum {
+    ABOUT_PROVIDER,
+    ABOUT_RESOURCE,
+    ABOUT_MOVE_TARGET,
+} Subject;
+
+typedef struct {
+    const char *name;
+    const char *name_in_5; /* NULL if protocol 5 has the same name */
+    GBytes *(*run)(FrontRequest *request, GError **error);
+    Subject subject;
+} Method;
+
+static GBytes *stop_provider(FrontRequest *request, GError **error);
+
+/* Every other call, and every call about another resource, is relayed unread. */
+static const Method methods[] = {
+    { "GetProviderSchema", "GetSchema", front_get_schema, ABOUT_PROVIDER },
+    { "ValidateProviderConfig", "PrepareProviderConfig", front_validate_provider, ABOUT_PROVIDER },
+    { "ConfigureProvider", "Configure", front_configure, ABOUT_PROVIDER },
+    { "StopProvider", "Stop", stop_provider, ABOUT_PROVIDER },
+    { "ValidateResourceConfig", "ValidateResourceTypeConfig", front_validate, ABOUT_RESOURCE },
+    { "UpgradeResourceState", NULL, front_upgrade, ABOUT_RESOURCE },
+    { "MoveResourceState", NULL, front_move, ABOUT_MOVE_TARGET },
+    { "ReadResource", NULL, front_read, ABOUT_RESOURCE },
+    { "ImportResourceState", NULL, front_import, ABOUT_RESOURCE },
+    { "GenerateResourceConfig", NULL, front_generate_config, ABOUT_RESOURCE },
+    { "PlanResourceChange", NULL, front_plan, ABOUT_RESOURCE },
+    { "ApplyResourceChange", NULL, front_apply, ABOUT_RESOURCE },
+};
+
+static const FrontKind *const kinds[] = { &bpg_kind, &telmate_kind, &libvirt_kind, &vsphere_kind };
+
+static const Method *find_method(const Front *front, const char *path)
+{
+    const bool is_5 = upstream_get_protocol(front->upstream) == 5;
+    const char *prefix = is_5 ? "/tfplugin5.Provider/" : "/tfplugin6.Provider/";
+
+    for (size_t i = 0; g_str_has_prefix(path, prefix) && i < G_N_ELEMENTS(methods); i++) {
+        const char *name = is_5 && methods[i].name_in_5 ? methods[i].name_in_5 : methods[i].name;
+
+        if (g_str_equal(path + strlen(prefix), name))
+            return &methods[i];
+    }
+    return NULL;
+}
+
+static const FrontedResource *find_resource(const Front *front, const Method *method, GBytes *bytes)
+{
+    g_autoptr(Arena) arena = arena_new();
+
+    if (method->subject == ABOUT_RESOURCE) {
+        const Pb__TypedRequest *typed =
+            message_unpack(arena, &pb__typed_request__descriptor, bytes, NULL);
+
+        return typed ? schema_find_resource(front->kind, typed->type_name) : NULL;
+    }
+    if (method->subject == ABOUT_MOVE_TARGET) {
+        const Pb__MoveRequest *move =
+            message_unpack(arena, &pb__move_request__descriptor, bytes, NULL);
+
+        return move ? schema_find_resource(front->kind, move->target_type_name) : NULL;
+    }
+    return NULL;
+}
+
+static bool intercepts(void *front, const char *path, GBytes *bytes)
+{
+    const Method *method = find_method(front, path);
+
+    return method &&
+           (!bytes || method->subject == ABOUT_PROVIDER || find_resource(front, method, bytes));
+}
+
+static GBytes *pass_on(FrontRequest *request, GError **error)
+{
+    return upstream_call(request->front->upstream, request->method, request->bytes, error);
+}
+
+static GBytes *stop_provider(FrontRequest *request, GError **error)
+{
+    g_cancellable_cancel(request->front->stopped);
+    return pass_on(request, error);
+}
+
+/* Terraform asks most launches for no schema, so the front may have to ask for itself. */
+static bool lend_front(FrontRequest *request, GError **error)
+{
+    Front *front = request->front;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&front->lock);
+
+    if (!front->outlines && !request_fetch_schema(request, error))
+        return false;
+    request->outlines = front->outlines;
+    request->site = front->site;
+    return true;
+}
+
+static GBytes *run_method(const Method *method, FrontRequest *request, GError **error)
+{
+    if (method->run == front_get_schema || method->run == stop_provider)
+        return method->run(request, error);
+    if (!lend_front(request, error))
+        return NULL;
+    if (request->resource && !schema_fits(request->outlines, request->resource))
+        return pass_on(request, error);
+
+    request->additions = request->resource
+                             ? request->resource->added.attributes
+                             : schema_provider_additions(request->outlines, request->front->kind);
+    return method->run(request, error);
+}
+
+static GBytes *answer(void *data, const char *path, GBytes *bytes, GError **error)
+{
+    Front *front = data;
+    const Method *method = find_method(front, path);
+    const FrontedResource *resource = find_resource(front, method, bytes);
+    g_autoptr(Arena) arena = arena_new();
+    g_autoptr(TfCall) call = tf_call_new(resource ? &resource->added : NULL, NULL, NULL, NULL);
+    FrontRequest request = { front, path, bytes, arena, call, .resource = resource };
+
+    call->cancellable = front->stopped;
+    g_atomic_int_inc(&front->n_requests);
+    GBytes *reply = run_method(method, &request, error);
+    g_atomic_int_add(&front->n_requests, -1);
+    return reply;
+}
+
+static void stop(void *data)
+{
+    Front *front = data;
+    const bool is_5 = upstream_get_protocol(front->upstream) == 5;
+
+    g_cancellable_cancel(front->stopped);
+    upstream_notify(front->upstream,
+                    is_5 ? "/tfplugin5.Provider/Stop" : "/tfplugin6.Provider/StopProvider");
+}
+
+static void abandon(void *data)
+{
+    Front *front = data;
+
+    g_cancellable_cancel(front->cli_gone);
+    g_cancellable_cancel(front->stopped);
+    if (g_atomic_int_get(&front->n_requests) > 0)
+        stop(front);
+}
+
+static const FrontKind *find_kind(const char *name, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        if (g_str_equal(kinds[i]->name, name))
+            return kinds[i];
+    }
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                "there is no front for \"%s\"; there are bpg, telmate, libvirt and vsphere", name);
+    return NULL;
+}
+
+bool front_run(const char *kind, const char *upstream_path, GError **error)
+{
+    const FrontKind *found = find_kind(kind, error);
+    g_autoptr(Upstream) upstream = found ? upstream_spawn(upstream_path, error) : NULL;
+
+    if (!upstream)
+        return false;
+
+    g_autoptr(GCancellable) stopped = g_cancellable_new();
+    g_autoptr(GCancellable) cli_gone = g_cancellable_new();
+    Front front = { found, upstream, stopped, .cli_gone = cli_gone };
+    const Responder responder = { answer, stop, abandon, &front, upstream, intercepts };
+
+    g_mutex_init(&front.lock);
+    const bool served = server_run(&responder, error);
+    g_clear_pointer(&front.site, site_free);
+    tf_value_free(front.outlines);
+    g_mutex_clear(&front.lock);
+    return served;
+}

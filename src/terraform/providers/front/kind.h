@@ -1,0 +1,75 @@
+/* What the front knows of one kind of upstream provider. Each has its files in kinds/. */
+#pragma once
+
+#include "terraform/providers/front/additions.h"
+#include "terraform/providers/front/site.h"
+#include "terraform/resources/common/ready.h"
+
+/* What a VM's own settings say about its wait. */
+typedef struct {
+    const char *vm; /* its id at the hypervisor */
+    bool is_off;
+    const char *why_not_asked; /* NULL, or the setting that rules out a wait */
+    uint64_t timeout_ms;
+    bool timeout_is_error; /* It always is if there are rules. */
+    /* The state does not tell whether anything can report addresses, so it is no fault if nothing
+     * can. */
+    bool may_lack_source;
+} WaitSettings;
+
+/* A VM resource. The values that its functions are given are whole states. */
+typedef struct {
+    /* Its name, and the table of what the front adds to it. */
+    TfResource added;
+    const char *nics;    /* the path of its list of NICs */
+    const char *nic_mac; /* the name of the MAC in a NIC; NULL if a VM's id is never used again */
+    /* Lists that end with NULL: */
+    const char *const *needs;   /* further paths that its schema must have */
+    const char *const *outputs; /* its own attributes that hold addresses, where it has them */
+    /* Patterns for the attributes whose change neither restarts the VM nor bears on its addresses.
+     * A change to any other is followed by a wait. */
+    const char *const *harmless;
+
+    /* Optional. Switches off the upstream provider's own wait in the values that it is about to
+     * get, and tells whether that was possible. `outline` is that of the resource's schema. A read
+     * has only `wanted`, and a create has a NULL `prior`. */
+    bool (*switch_off)(const TfValue *outline, bool is_create, TfValue *prior, TfValue *wanted);
+    /* Undoes that in its reply. `original` is `wanted` as it was before. */
+    void (*switch_back)(const TfValue *original, TfValue *state);
+    /* Optional. The summary of the warning that it gives when its own wait fails. */
+    const char *wait_warning;
+    /* Optional. For a create in which switch_off() is not possible: the attribute with which the
+     * VM can be created off and started by an update, or NULL. */
+    const char *(*power_attribute)(const TfValue *planned);
+
+    WaitSettings (*read_settings)(const TfValue *state);
+    /* Calls vm_wait_add_nic() for each NIC, and sets *needed if there is anything to wait for. */
+    bool (*add_conditions)(const TfValue *state, VmWait *wait, bool *needed, GError **error);
+    /* Optional. Sets the outputs, once the results are set. result is NULL if nothing was asked. */
+    void (*store_outputs)(TfValue *state, const GuestipResult *result);
+    /* Optional. Follows a wait that has succeeded. */
+    void (*after_wait)(const Site *site, TfValue *state, GCancellable *cancellable);
+} FrontedResource;
+
+typedef struct {
+    const char *name;
+    const FrontedResource *const *resources; /* the VM first; ends with NULL */
+    const TfAttribute *provider_additions;   /* optional */
+    SiteConfigureFunc configure;
+} FrontKind;
+
+extern const FrontKind bpg_kind, telmate_kind, libvirt_kind, vsphere_kind;
+
+/* Helpers for the kinds, from waiting.c. */
+
+/* A wait for that VM, which takes a second best. */
+VmWait *front_wait_new(const Site *site, const char *vm, GuestipMode mode, uint64_t timeout_ms,
+                       GError **error);
+/* Adds a condition for an address of that family that is not link-local. */
+bool front_wait_add_family(VmWait *wait, const char *selector, GuestipFamily family,
+                           GError **error);
+/* As vm_wait_add_nic(), for the NIC with that index. */
+bool front_wait_add_nic(VmWait *wait, const TfValue *nic, int64_t index, bool by_default,
+                        GError **error);
+/* Whether any of the NICs has a rule. */
+bool front_nics_have_rules(const TfValue *nics);

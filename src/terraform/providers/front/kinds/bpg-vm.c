@@ -1,0 +1,219 @@
+/* bpg's proxmox_virtual_environment_vm. */
+#include "terraform/providers/front/kinds/bpg.h"
+
+#define DEFAULT_TIMEOUT "15m"
+
+static const char *const outputs[] = { "network_interface_names", "mac_addresses", "ipv4_addresses",
+                                       "ipv6_addresses", NULL };
+
+/* Takes the members of a block from its outline. Its own blocks are empty, and the rest null. */
+static TfValue *empty_block(const TfValue *outline)
+{
+    TfValue *block = tf_value_new_object();
+
+    for (size_t i = 0; i < tf_count(outline, NULL); i++) {
+        const bool is_list = tf_value_kind(tf_item(outline, NULL, i)) == TF_LIST;
+
+        tf_set_member(block, tf_key(outline, NULL, i), is_list ? tf_value_new_list() : NULL);
+    }
+    return block;
+}
+
+/* This is what bpg assumes when there is no block. */
+static TfValue *default_agent(const TfValue *outline)
+{
+    TfValue *agent = empty_block(outline);
+
+    tf_set_bool(agent, "enabled", false);
+    tf_set_bool(agent, "trim", false);
+    tf_set_string(agent, "type", "virtio");
+    tf_set_string(agent, "timeout", DEFAULT_TIMEOUT);
+    return agent;
+}
+
+/* `disabled` came with version 0.109. A time-out that has passed before the first request does the
+ * same in any version, but for a warning. */
+static void disable_wait(const TfValue *outline, TfValue *state)
+{
+    if (tf_is_null(state, "agent.0"))
+        tf_set(state, "agent.0", default_agent(tf_get(outline, "agent.0")));
+    if (tf_is_null(outline, "agent.0.wait_for_ip.0.disabled")) {
+        tf_set_string(state, "agent.0.timeout", "1ns");
+        return;
+    }
+    if (tf_is_null(state, "agent.0.wait_for_ip.0"))
+        tf_set(state, "agent.0.wait_for_ip.0",
+               empty_block(tf_get(outline, "agent.0.wait_for_ip.0")));
+    tf_set_bool(state, "agent.0.wait_for_ip.0.disabled", true);
+}
+
+static bool inherits_agent(const TfValue *state)
+{
+    return tf_count(state, "clone") > 0 && tf_is_null(state, "agent.0");
+}
+
+/* bpg restarts the VM after any change inside `agent`, so the switch must neither make a change
+ * nor hide one. */
+static bool switch_off(const TfValue *outline, bool is_create, TfValue *prior, TfValue *wanted)
+{
+    const bool changes = prior && !tf_value_equal(tf_get(prior, "agent"), tf_get(wanted, "agent"));
+
+    /* In a new clone, a block would overwrite the template's setting. */
+    if (is_create && inherits_agent(wanted))
+        return false;
+
+    disable_wait(outline, wanted);
+    if (prior)
+        disable_wait(outline, prior);
+    if (changes && tf_value_equal(tf_get(prior, "agent"), tf_get(wanted, "agent")))
+        tf_set(prior, "agent", tf_value_new_list());
+    return true;
+}
+
+static bool is_default_agent(const TfValue *agent)
+{
+    return !tf_get_bool(agent, "enabled") && !tf_get_bool(agent, "trim") &&
+           g_str_equal(tf_get_nonempty(agent, "type") ?: "virtio", "virtio");
+}
+
+/* With no block to start from, bpg reports one only for a VM that is no clone, and whose agent is
+ * not at the defaults. */
+static void switch_back(const TfValue *original, TfValue *state)
+{
+    const TfValue *before = tf_get(original, "agent.0");
+    TfValue *agent = tf_edit(state, "agent.0");
+
+    if (tf_value_kind(agent) != TF_OBJECT)
+        return;
+    if (!before && (tf_count(state, "clone") > 0 || is_default_agent(agent))) {
+        tf_set(state, "agent", tf_value_new_list());
+        return;
+    }
+    tf_set_string(agent, "timeout", tf_get_nonempty(before, "timeout") ?: DEFAULT_TIMEOUT);
+    if (tf_has_member(agent, "wait_for_ip"))
+        tf_set(agent, "wait_for_ip",
+               tf_value_copy(tf_get(before, "wait_for_ip")) ?: tf_value_new_list());
+}
+
+static bool is_off(const TfValue *state)
+{
+    return !tf_get_bool(state, "started") || tf_get_bool(state, "template");
+}
+
+/* An update would not do what `reboot` asks of a create. */
+static const char *power_attribute(const TfValue *planned)
+{
+    return inherits_agent(planned) && !is_off(planned) && !tf_get_bool(planned, "reboot")
+               ? "started"
+               : NULL;
+}
+
+static WaitSettings read_settings(const TfValue *state)
+{
+    WaitSettings settings = { .vm = tf_get_string(state, "id"),
+                              .is_off = is_off(state),
+                              .may_lack_source = inherits_agent(state) };
+
+    if (!inherits_agent(state) && !tf_get_bool(state, "agent.0.enabled"))
+        settings.why_not_asked = "the agent is not enabled";
+    else if (tf_get_bool(state, "agent.0.wait_for_ip.0.disabled"))
+        settings.why_not_asked = "agent.wait_for_ip is disabled";
+    if (!guestip_parse_time(tf_get_nonempty(state, "agent.0.timeout") ?: "", &settings.timeout_ms,
+                            NULL))
+        guestip_parse_time(DEFAULT_TIMEOUT, &settings.timeout_ms, NULL);
+    return settings;
+}
+
+/* A number that the VM skips has an empty NIC in the list. */
+static bool is_plugged(const TfValue *nic)
+{
+    const bool is_disabled = tf_get(nic, "enabled") && !tf_get_bool(nic, "enabled");
+
+    return tf_get_nonempty(nic, "model") && !is_disabled && !tf_get_bool(nic, "disconnected");
+}
+
+static bool add_conditions(const TfValue *state, VmWait *wait, bool *needed, GError **error)
+{
+    const TfValue *families = tf_get(state, "agent.0.wait_for_ip.0");
+    const bool wants_ipv4 = tf_get_bool(families, "ipv4") || !tf_get_bool(families, "ipv6");
+    const size_t count = tf_count(state, "network_device");
+
+    /* A VM with no NIC of Proxmox's may have a card that is passed through. */
+    *needed = count == 0 && tf_count(state, "hostpci") > 0;
+    for (size_t i = 0; i < count; i++) {
+        const TfValue *nic = tf_item(state, "network_device", i);
+        const bool by_default = is_plugged(nic) && wants_ipv4 && bpg_asks_for(state, i, "ipv4");
+
+        if (!front_wait_add_nic(wait, nic, (int64_t)i, by_default, error))
+            return false;
+        *needed = *needed || (is_plugged(nic) && !block_has_rule_lists(nic));
+    }
+    return bpg_add_families(families, wait, needed, error);
+}
+
+static void store_interface(TfValue *state, const GuestipInterface *interface)
+{
+    g_autofree char *mac = g_ascii_strup(guestip_interface_get_mac(interface) ?: "", -1);
+    TfValue *ipv4 = tf_append(state, "ipv4_addresses", tf_value_new_list());
+    TfValue *ipv6 = tf_append(state, "ipv6_addresses", tf_value_new_list());
+
+    tf_append(state, "network_interface_names",
+              tf_value_new_string(guestip_interface_get_name(interface) ?: ""));
+    tf_append(state, "mac_addresses", tf_value_new_string(mac));
+    for (size_t i = 0; i < guestip_interface_get_n_addresses(interface); i++) {
+        const GuestipAddress *address = guestip_interface_get_address(interface, i);
+
+        tf_append(guestip_address_get_family(address) == GUESTIP_FAMILY_IPV4 ? ipv4 : ipv6, NULL,
+                  tf_value_new_string(guestip_address_get_text(address)));
+    }
+}
+
+/* Users index these by position, so they are the agent's reply as it came. */
+static void store_outputs(TfValue *state, const GuestipResult *result)
+{
+    const size_t count = result ? guestip_result_get_n_interfaces(result) : 0;
+
+    for (const char *const *output = outputs; *output; output++)
+        tf_set(state, *output, tf_value_new_list());
+    for (size_t i = 0; i < count; i++)
+        store_interface(state, guestip_result_get_interface(result, i));
+    for (size_t i = 0; count == 0 && i < tf_count(state, "network_device"); i++) {
+        const char *mac = tf_get_string(tf_item(state, "network_device", i), "mac_address");
+
+        tf_append(state, "mac_addresses", tf_value_new_string(mac ?: ""));
+    }
+}
+
+static const TfAttribute added[] = {
+    UPSTREAM_LIST("network_device", nic_rule_attributes),
+    READY_BLOCK_ROW,
+    RESULT_ROWS,
+    STORED_SMBIOS_UUID_ROW,
+    { 0 },
+};
+
+static const char *const needs[] = {
+    "id", "started", "agent.0.enabled", "agent.0.timeout", "agent.0.trim", "agent.0.type", NULL,
+};
+
+static const char *const harmless[] = {
+    "name",      "description",  "tags",    "on_boot", "protection",          "startup",
+    "pool_id",   "vm_id",        "migrate", "reboot",  "reboot_after_update", "hook_script_file_id",
+    "timeout_*", "*_on_destroy", "cdrom",   NULL,
+};
+
+const FrontedResource bpg_fronted_vm = {
+    .added = { "proxmox_virtual_environment_vm", .attributes = added },
+    .nics = "network_device",
+    .nic_mac = "mac_address",
+    .needs = needs,
+    .outputs = outputs,
+    .harmless = harmless,
+    .switch_off = switch_off,
+    .switch_back = switch_back,
+    .wait_warning = "error waiting for network interfaces from QEMU agent",
+    .power_attribute = power_attribute,
+    .read_settings = read_settings,
+    .add_conditions = add_conditions,
+    .store_outputs = store_outputs,
+};

@@ -1,0 +1,80 @@
+/* bpg/proxmox: its provider block, and what its VMs and containers share. */
+#include "terraform/providers/front/kinds/bpg.h"
+
+#define VARIABLES(name) "PROXMOX_VE_" name ",PM_VE_" name
+
+bool bpg_asks_for(const TfValue *state, size_t nic, const char *family)
+{
+    const TfValue *settings = tf_get(tf_item(state, "initialization.0.ip_config", nic), family);
+    const char *address = tf_get_nonempty(settings, "0.address");
+
+    return address && !g_str_equal(address, "manual");
+}
+
+bool bpg_add_families(const TfValue *wait_for_ip, VmWait *wait, bool *needed, GError **error)
+{
+    const bool ipv4 = tf_get_bool(wait_for_ip, "ipv4");
+    const bool ipv6 = tf_get_bool(wait_for_ip, "ipv6");
+
+    *needed = *needed || ipv4 || ipv6;
+    return (!ipv4 || front_wait_add_family(wait, "any", GUESTIP_FAMILY_IPV4, error)) &&
+           (!ipv6 || front_wait_add_family(wait, "any", GUESTIP_FAMILY_IPV6, error));
+}
+
+/* For these, bpg lets an argument of "" hide the variable. */
+static const char *credential(const TfValue *config, const char *argument, const char *variables)
+{
+    return tf_get(config, argument) ? tf_get_nonempty(config, argument)
+                                    : site_setting(config, argument, variables);
+}
+
+/* bpg drops the path from its endpoint. */
+static char *read_endpoint(const TfValue *config)
+{
+    const char *text = site_setting(config, "endpoint", VARIABLES("ENDPOINT"));
+    g_autoptr(GUri) uri = text ? g_uri_parse(text, G_URI_FLAGS_PARSE_RELAXED, NULL) : NULL;
+
+    if (!uri)
+        return g_strdup(text);
+    return g_uri_join(G_URI_FLAGS_NONE, g_uri_get_scheme(uri), NULL, g_uri_get_host(uri),
+                      g_uri_get_port(uri), "", NULL, NULL);
+}
+
+static bool is_insecure(const TfValue *config)
+{
+    const char *variable = site_setting(NULL, "insecure", VARIABLES("INSECURE")) ?: "";
+
+    return tf_get_bool(config, "insecure") || g_str_equal(variable, "true") ||
+           g_str_equal(variable, "1");
+}
+
+static bool configure(const TfValue *config, Site *site, GError **error)
+{
+    g_autofree char *endpoint = read_endpoint(config);
+    const char *ticket = site_setting(config, "auth_ticket", VARIABLES("AUTH_TICKET"));
+    g_auto(GStrv) ticket_fields = g_strsplit(ticket ?: "", ":", 3);
+    ProxmoxLogin login = {
+        .endpoint = endpoint,
+        .token = credential(config, "api_token", VARIABLES("API_TOKEN")),
+        .user = credential(config, "username", VARIABLES("USERNAME")),
+        .password = credential(config, "password", VARIABLES("PASSWORD")),
+        .otp = site_setting(config, "otp", VARIABLES("OTP")),
+        .insecure = is_insecure(config),
+    };
+
+    /* Proxmox takes a ticket, "PVE:USER@REALM:...", in place of its user's password. */
+    if (g_strv_length(ticket_fields) == 3 &&
+        site_setting(config, "csrf_prevention_token", VARIABLES("CSRF_PREVENTION_TOKEN"))) {
+        login.user = ticket_fields[1];
+        login.password = ticket;
+        login.otp = NULL;
+    }
+    return proxmox_login_apply(&login, site, error);
+}
+
+const FrontKind bpg_kind = {
+    .name = "bpg",
+    .resources = (const FrontedResource *const[]){ &bpg_fronted_vm, &bpg_fronted_container, NULL },
+    .provider_additions = proxmox_provider_additions,
+    .configure = configure,
+};

@@ -1,0 +1,11 @@
+/* The resources of bpg/proxmox that the front serves. */
+#pragma once
+
+#include "terraform/providers/front/kinds/proxmox-login.h"
+
+extern const FrontedResource bpg_fronted_vm, bpg_fronted_container;
+
+/* Whether the `ip_config` block of that NIC asks for an address of the family "ipv4" or "ipv6". */
+bool bpg_asks_for(const TfValue *state, size_t nic, const char *family);
+/* Adds the conditions of a `wait_for_ip` block, which may be NULL. */
+bool bpg_add_families(const TfValue *wait_for_ip, VmWait *wait, bool *needed, GError **error);

@@ -1,0 +1,161 @@
+/* vmware/vsphere, which was hashicorp/vsphere. */
+#include "terraform/providers/front/kind.h"
+
+enum {
+    DEFAULT_TIMEOUT_MINUTES = 5
+};
+
+static const char *const timeouts[] = { "wait_for_guest_net_timeout", "wait_for_guest_ip_timeout" };
+
+static bool configure(const TfValue *config, Site *site, GError **error)
+{
+    const char *server = site_setting(config, "vsphere_server", "VSPHERE_SERVER")
+                             ?: site_setting(config, "vcenter_server", "VSPHERE_VCENTER");
+    const bool insecure = site_flag(config, "allow_unverified_ssl", "VSPHERE_ALLOW_UNVERIFIED_SSL");
+
+    if (!server)
+        return site_refuse("The provider has no address of a server.", error);
+    site->address = g_strdup(server);
+    site->uri = g_strconcat("vsphere://", server, NULL);
+    return site_set_trust(site, insecure, error) &&
+           site_set(site, GUESTIP_SETTING_VSPHERE_USER,
+                    site_setting(config, "user", "VSPHERE_USER"), error) &&
+           site_set(site, GUESTIP_SETTING_VSPHERE_PASSWORD,
+                    site_setting(config, "password", "VSPHERE_PASSWORD"), error);
+}
+
+static bool switch_off(const TfValue *outline, bool is_create, TfValue *prior, TfValue *wanted)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(timeouts); i++) {
+        if (prior)
+            tf_set_int(prior, timeouts[i], 0);
+        tf_set_int(wanted, timeouts[i], 0);
+    }
+    return true;
+}
+
+static void switch_back(const TfValue *original, TfValue *state)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(timeouts); i++)
+        tf_set(state, timeouts[i], tf_value_copy(tf_get(original, timeouts[i])));
+}
+
+/* The provider's two waits follow each other. One whose limit is below 1 is left out. */
+static int64_t minutes_asked_for(const TfValue *state)
+{
+    int64_t minutes = 0;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(timeouts); i++)
+        minutes += CLAMP(tf_get_int(state, timeouts[i]), 0, G_MAXINT32);
+    return minutes;
+}
+
+static WaitSettings read_settings(const TfValue *state)
+{
+    return (WaitSettings){
+        .vm = tf_get_nonempty(state, "moid") ?: tf_get_string(state, "id"),
+        .is_off = !g_str_equal(tf_get_nonempty(state, "power_state") ?: "on", "on"),
+        .timeout_ms = (minutes_asked_for(state) ?: DEFAULT_TIMEOUT_MINUTES) * 60 * 1000,
+        .timeout_is_error = true,
+    };
+}
+
+static bool add_ignored(const TfValue *state, GuestipRequest *request, GError **error)
+{
+    g_auto(GStrv) ignored = tf_get_strv(state, "ignored_guest_ips");
+    g_autoptr(GuestipError) problem = NULL;
+
+    for (char **block = ignored; *block; block++) {
+        if (!guestip_request_add_ignored(request, *block, &problem))
+            return propagate_guestip_error(problem, error);
+    }
+    return true;
+}
+
+static bool add_conditions(const TfValue *state, VmWait *wait, bool *needed, GError **error)
+{
+    GuestipRequest *request = vm_wait_get_request(wait);
+    const size_t count = tf_count(state, "network_interface");
+
+    *needed = count == 0;
+    for (size_t i = 0; i < count; i++) {
+        const TfValue *nic = tf_item(state, "network_interface", i);
+
+        if (!front_wait_add_nic(wait, nic, (int64_t)i, false, error))
+            return false;
+        *needed = *needed || !block_has_rule_lists(nic);
+    }
+    *needed = *needed && minutes_asked_for(state) > 0;
+
+    /* This is on by default, and so gives way to rules, which may well ask for other addresses. */
+    if (!vm_wait_has_conditions(wait) && tf_get_int(state, "wait_for_guest_net_timeout") > 0 &&
+        tf_get_bool(state, "wait_for_guest_net_routable"))
+        guestip_request_set_routable(request, true);
+    return add_ignored(state, request, error);
+}
+
+static void append_addresses(TfValue *list, const GuestipInterface *interface, GuestipFamily family)
+{
+    for (size_t i = 0; i < guestip_interface_get_n_addresses(interface); i++) {
+        const GuestipAddress *address = guestip_interface_get_address(interface, i);
+
+        if (guestip_address_get_family(address) == family)
+            tf_append(list, NULL, tf_value_new_string(guestip_address_get_text(address)));
+    }
+}
+
+/* Where guestip asked nothing, the provider's own outputs stay. */
+static void store_outputs(TfValue *state, const GuestipResult *result)
+{
+    if (!result)
+        return;
+
+    TfValue *all = tf_value_new_list();
+    for (size_t i = 0; i < guestip_result_get_n_interfaces(result); i++) {
+        append_addresses(all, guestip_result_get_interface(result, i), GUESTIP_FAMILY_IPV4);
+        append_addresses(all, guestip_result_get_interface(result, i), GUESTIP_FAMILY_IPV6);
+    }
+    tf_set(state, "guest_ip_addresses", all);
+    tf_set_string(state, "default_ip_address", guestip_result_get_address(result) ?: "");
+}
+
+static const TfAttribute added[] = {
+    UPSTREAM_LIST("network_interface", nic_rule_attributes),
+    READY_BLOCK_ROW,
+    RESULT_ROWS,
+    { 0 },
+};
+
+static const char *const harmless[] = {
+    "name",
+    "annotation",
+    "tags",
+    "custom_attributes",
+    "folder",
+    "force_power_off",
+    "imported",
+    "change_version",
+    "reboot_required",
+    "*_timeout",
+    NULL,
+};
+
+static const FrontedResource virtual_machine = {
+    .added = { "vsphere_virtual_machine", .attributes = added },
+    .nics = "network_interface",
+    .needs = (const char *const[]){ "id", "wait_for_guest_net_timeout", "wait_for_guest_ip_timeout",
+                                    NULL },
+    .outputs = (const char *const[]){ "default_ip_address", "guest_ip_addresses", NULL },
+    .harmless = harmless,
+    .switch_off = switch_off,
+    .switch_back = switch_back,
+    .read_settings = read_settings,
+    .add_conditions = add_conditions,
+    .store_outputs = store_outputs,
+};
+
+const FrontKind vsphere_kind = {
+    .name = "vsphere",
+    .resources = (const FrontedResource *const[]){ &virtual_machine, NULL },
+    .configure = configure,
+};

@@ -1,0 +1,257 @@
+/* Notes of VMs that no state has yet. A note's name is PREFIX, a digest of the configuration, and
+ * a digest of the VM's id. */
+#include "terraform/providers/front/new-vm-note.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "terraform/plugin/codec.h"
+#include "terraform/providers/front/waiting.h"
+
+#define PREFIX "guestip-new-vm-"
+
+struct NewVmNote {
+    FrontRequest *request;
+    const TfValue *planned;
+    char *config_digest; /* NULL if the front does not wait, and so needs no note */
+    char *path;          /* of the file that we have locked, or NULL */
+    int fd;
+};
+
+static const char *data_folder(void)
+{
+    const char *folder = g_getenv("TF_DATA_DIR");
+
+    return folder && *folder ? folder : ".terraform";
+}
+
+/* The same configuration or id means another VM on another hypervisor. */
+static char *digest(const FrontRequest *request, const void *bytes, size_t length)
+{
+    g_autofree char *key =
+        g_strdup_printf("%s %s", request->resource->added.name, request->site->address);
+
+    return g_compute_hmac_for_data(G_CHECKSUM_SHA256, (const guchar *)key, strlen(key), bytes,
+                                   length);
+}
+
+static char *digest_of_vm(const FrontRequest *request, const TfValue *state)
+{
+    const char *vm = request->resource->read_settings(state).vm ?: "";
+
+    return digest(request, vm, strlen(vm));
+}
+
+/* The paths of the notes whose names match the pattern. */
+static GStrv list_notes(const char *pattern)
+{
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    g_autoptr(GDir) folder = g_dir_open(data_folder(), 0, NULL);
+
+    for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(data_folder(), name, NULL);
+
+        if (g_pattern_match_simple(pattern, name))
+            g_strv_builder_add(paths, path);
+    }
+    return g_strv_builder_end(paths);
+}
+
+/* Gives -1 if a process is waiting for that VM, or has just finished with it. */
+static int lock_abandoned(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 && fstat(fd, &status) == 0 &&
+        status.st_nlink > 0)
+        return fd;
+    if (fd >= 0)
+        close(fd);
+    return -1;
+}
+
+static void release(NewVmNote *note)
+{
+    if (note->path)
+        close(note->fd);
+    g_clear_pointer(&note->path, g_free);
+}
+
+static void note_free(void *data)
+{
+    NewVmNote *note = data;
+
+    release(note);
+    g_free(note->config_digest);
+    g_free(note);
+}
+
+NewVmNote *new_vm_note_new(FrontRequest *request, const TfValue *config, const TfValue *planned)
+{
+    NewVmNote *note = g_new0(NewVmNote, 1);
+    g_autoptr(GBytes) packed = tf_value_to_msgpack(config);
+
+    note->request = request;
+    note->planned = planned;
+    if (waiting_is_possible(request))
+        note->config_digest =
+            digest(request, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
+    return arena_take(request->arena, note, note_free);
+}
+
+void new_vm_note_remove(NewVmNote *note)
+{
+    if (note->path)
+        unlink(note->path);
+    release(note);
+}
+
+/* A value with the shape of `planned`, which has the parts of `other` where `planned` is unknown.
+ * Its other parts are those of `planned` if keep_known is set, and else null. */
+static TfValue *merge_unknowns(const TfValue *planned, const TfValue *other, bool keep_known)
+{
+    if (tf_is_unknown(planned, NULL))
+        return tf_value_copy(other);
+    if (tf_is_known(planned, NULL))
+        return keep_known ? tf_value_copy(planned) : NULL;
+
+    TfValue *merged = tf_key(planned, NULL, 0) ? tf_value_new_object() : tf_value_new_list();
+    for (size_t i = 0; i < tf_count(planned, NULL); i++) {
+        const char *key = tf_key(planned, NULL, i);
+        TfValue *item =
+            merge_unknowns(tf_item(planned, NULL, i),
+                           key ? tf_member(other, key) : tf_item(other, NULL, i), keep_known);
+
+        if (key)
+            tf_set_member(merged, key, item);
+        else
+            tf_append(merged, NULL, item);
+    }
+    return merged;
+}
+
+void new_vm_note_write(NewVmNote *note, const Pb__ApplyReply *reply, const TfValue *state)
+{
+    if (!note->config_digest)
+        return;
+
+    g_autoptr(TfValue) content = tf_value_new_object();
+    tf_set(content, "computed", merge_unknowns(note->planned, state, false));
+    tf_set_bool(content, "legacy_type_system", reply->legacy_type_system);
+
+    g_autoptr(GBytes) packed = tf_value_to_msgpack(content);
+    const ssize_t size = (ssize_t)g_bytes_get_size(packed);
+    g_autofree char *vm = digest_of_vm(note->request, state);
+    g_autofree char *path =
+        g_strdup_printf("%s/" PREFIX "%s-%s", data_folder(), note->config_digest, vm);
+
+    note->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    note->path = note->fd >= 0 ? g_strdup(path) : NULL;
+    if (note->fd < 0 || flock(note->fd, LOCK_EX) != 0 ||
+        write(note->fd, g_bytes_get_data(packed, NULL), size) != size)
+        g_printerr("[WARN] guestip cannot write %s: %s\n", path, g_strerror(errno));
+}
+
+/* Proxmox gives the id of a deleted VM to the next new one, but not its MACs. */
+static bool is_same_vm(const FrontedResource *resource, const TfValue *noted, const TfValue *found)
+{
+    const size_t count = tf_count(noted, resource->nics);
+
+    if (!resource->nic_mac)
+        return true;
+    for (size_t i = 0; i < count; i++) {
+        const TfValue *mac = tf_get(tf_item(noted, resource->nics, i), resource->nic_mac);
+
+        if (!tf_is_empty(mac, NULL) &&
+            tf_equivalent_any_case(mac,
+                                   tf_get(tf_item(found, resource->nics, i), resource->nic_mac)))
+            return true;
+    }
+    return false;
+}
+
+static TfValue *read_note(const char *path)
+{
+    g_autofree char *bytes = NULL;
+    size_t length = 0;
+    TfValue *content = NULL;
+
+    if (g_file_get_contents(path, &bytes, &length, NULL))
+        tf_value_from_foreign_msgpack(bytes, length, &content, NULL);
+    return content;
+}
+
+static bool recover_locked(NewVmNote *note, const Pb__ChangeRequest *create, Pb__ApplyReply **reply,
+                           TfValue **state, GError **error)
+{
+    FrontRequest *request = note->request;
+    g_autoptr(TfValue) content = read_note(note->path);
+    g_autoptr(TfValue) noted = merge_unknowns(note->planned, tf_get(content, "computed"), true);
+    Pb__ReadRequest read = PB__READ_REQUEST__INIT;
+    TfValue *found = NULL;
+
+    /* Its writer has yet to lock it. */
+    if (!content) {
+        release(note);
+        return true;
+    }
+
+    read.type_name = create->type_name;
+    read.private_data = create->private_data;
+    const Pb__StateReply *answer = request_read_upstream(request, &read, noted, &found, error);
+    if (!answer)
+        return false;
+
+    const bool failed = diagnostics_have_error(answer->diagnostics, answer->n_diagnostics);
+    if (!failed && !(found && is_same_vm(request->resource, noted, found))) {
+        new_vm_note_remove(note);
+        return true;
+    }
+
+    *state = failed ? NULL : found;
+    *reply = arena_message(request->arena, &pb__apply_reply__descriptor);
+    (*reply)->state = request_encode(request, NULL);
+    (*reply)->private_data = answer->private_data;
+    (*reply)->identity = answer->identity;
+    (*reply)->diagnostics = answer->diagnostics;
+    (*reply)->n_diagnostics = answer->n_diagnostics;
+    (*reply)->legacy_type_system = tf_get_bool(content, "legacy_type_system");
+    tf_warning(request->call, NULL, "An earlier apply made this VM",
+               "That apply was killed while it waited for VM %s. This one takes the VM over, "
+               "instead of making another.",
+               request->resource->read_settings(noted).vm ?: "");
+    return true;
+}
+
+bool new_vm_note_recover(NewVmNote *note, const Pb__ChangeRequest *create, Pb__ApplyReply **reply,
+                         TfValue **state, GError **error)
+{
+    if (!note->config_digest)
+        return true;
+
+    g_autofree char *pattern = g_strdup_printf(PREFIX "%s-*", note->config_digest);
+    g_auto(GStrv) paths = list_notes(pattern);
+    for (char **path = paths; *path && !*reply; path++) {
+        note->fd = lock_abandoned(*path);
+        note->path = note->fd >= 0 ? g_strdup(*path) : NULL;
+        if (note->path && !recover_locked(note, create, reply, state, error))
+            return false;
+    }
+    return true;
+}
+
+void new_vm_note_forget(FrontRequest *request, const TfValue *state)
+{
+    if (!waiting_is_possible(request))
+        return;
+
+    g_autofree char *vm = digest_of_vm(request, state);
+    g_autofree char *pattern = g_strdup_printf(PREFIX "*-%s", vm);
+    g_auto(GStrv) paths = list_notes(pattern);
+    for (char **path = paths; *path; path++)
+        unlink(*path);
+}

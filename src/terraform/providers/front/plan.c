@@ -1,0 +1,101 @@
+/* Planning a VM: the upstream provider's plan, and whether a wait will follow it. */
+#include "terraform/providers/front/waiting.h"
+
+/* HashiCorp's SDK turns null into "", 0 or [] and back, with no change at the hypervisor. */
+static bool mean_the_same(const TfValue *a, const TfValue *b)
+{
+    if (tf_is_empty(a, NULL) && tf_is_empty(b, NULL))
+        return true;
+    if (tf_count(a, NULL) == 0 || tf_count(a, NULL) != tf_count(b, NULL))
+        return tf_value_equal(a, b);
+
+    for (size_t i = 0; i < tf_count(a, NULL); i++) {
+        if (g_strcmp0(tf_key(a, NULL, i), tf_key(b, NULL, i)) != 0 ||
+            !mean_the_same(tf_item(a, NULL, i), tf_item(b, NULL, i)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_harmless(const FrontedResource *resource, const char *name)
+{
+    for (const char *const *pattern = resource->harmless; *pattern; pattern++) {
+        if (g_pattern_match_simple(*pattern, name))
+            return true;
+    }
+    return false;
+}
+
+/* Neither value has the additions. */
+static bool change_may_move_addresses(const FrontedResource *resource, const TfValue *prior,
+                                      const TfValue *planned)
+{
+    for (size_t i = 0; i < tf_count(planned, NULL); i++) {
+        const char *name = tf_key(planned, NULL, i);
+
+        if (!is_harmless(resource, name) &&
+            !mean_the_same(tf_member(prior, name), tf_member(planned, name)))
+            return true;
+    }
+    return false;
+}
+
+static bool rules_change(FrontRequest *request, const TfValue *prior, const TfValue *planned)
+{
+    g_autoptr(TfValue) before = additions_extract(request->additions, prior);
+    g_autoptr(TfValue) after = additions_extract(request->additions, planned);
+
+    return !tf_value_equal(before, after);
+}
+
+/* A value that is planned as known has to come back unchanged, or what depends on it goes wrong.
+ * So whatever a wait may change is planned as unknown. */
+static void plan_a_wait(const FrontedResource *resource, const TfValue *config, TfValue *planned)
+{
+    results_set_unknown(planned);
+    for (const char *const *output = resource->outputs; *output; output++) {
+        if (tf_has_member(planned, *output) && tf_is_null(config, *output))
+            tf_set_unknown(planned, *output);
+    }
+}
+
+static void complete_plan(FrontRequest *request, const TfValue *prior, const TfValue *config,
+                          TfValue *planned)
+{
+    const bool may_move = !prior || change_may_move_addresses(
+                                        request->resource, request_strip(request, prior), planned);
+
+    additions_insert(request->additions, planned, config, prior);
+    if (!may_move && !rules_change(request, prior, planned))
+        return;
+    plan_a_wait(request->resource, config, planned);
+    if (tf_is_known(config, NULL))
+        waiting_check(request, planned);
+}
+
+GBytes *front_plan(FrontRequest *request, GError **error)
+{
+    Pb__ChangeRequest *message = request_unpack(request, &pb__change_request__descriptor, error);
+    TfValue *prior = NULL;
+    TfValue *proposed = NULL;
+    TfValue *config = NULL;
+    TfValue *planned = NULL;
+
+    if (!message || !request_decode(request, message->prior, &prior, error) ||
+        !request_decode(request, message->planned, &proposed, error) ||
+        !request_decode(request, message->config, &config, error))
+        return NULL;
+    message->prior = request_encode(request, request_strip(request, prior));
+    message->planned = request_encode(request, request_strip(request, proposed));
+    message->config = request_encode(request, request_strip(request, config));
+
+    Pb__PlanReply *reply = request_call(request, NULL, message, &pb__plan_reply__descriptor, error);
+    if (!reply || !request_decode(request, reply->planned, &planned, error))
+        return NULL;
+    if (planned) {
+        complete_plan(request, prior, config, planned);
+        reply->planned = request_encode(request, planned);
+    }
+    request_add_diagnostics(request, &reply->diagnostics, &reply->n_diagnostics);
+    return message_pack(reply);
+}

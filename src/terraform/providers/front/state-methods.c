@@ -1,0 +1,142 @@
+/* The methods that check, load or refresh a VM, and change nothing at the hypervisor. */
+#include "terraform/plugin/codec.h"
+#include "terraform/plugin/validate.h"
+#include "terraform/providers/front/new-vm-note.h"
+#include "terraform/providers/front/waiting.h"
+
+static void validate_additions(FrontRequest *request, const TfValue *config)
+{
+    TfCall *call = request->call;
+    /* The upstream provider may have an attribute with the name of a rule list. */
+    TfValue *own = request_keep(request, additions_extract(request->additions, config));
+
+    call->config = own;
+    tf_validate_config(call, request->additions);
+    for (size_t i = 0; !tf_failed(call) && i < tf_count(own, request->resource->nics); i++)
+        validate_rules(call, tf_item(own, request->resource->nics, i));
+}
+
+GBytes *front_validate(FrontRequest *request, GError **error)
+{
+    Pb__ConfigRequest *message = request_unpack(request, &pb__config_request__descriptor, error);
+    TfValue *config = NULL;
+
+    if (!message || !request_decode(request, message->config, &config, error))
+        return NULL;
+    message->config = request_encode(request, request_strip(request, config));
+
+    Pb__DiagnosticsReply *reply =
+        request_call(request, NULL, message, &pb__diagnostics_reply__descriptor, error);
+    if (!reply)
+        return NULL;
+    validate_additions(request, config);
+    request_add_diagnostics(request, &reply->diagnostics, &reply->n_diagnostics);
+    return message_pack(reply);
+}
+
+/* Replaces a value from the upstream provider by one with the additions that `source` has. */
+static bool complete_value(FrontRequest *request, Pb__Value **message, const TfValue *source,
+                           GError **error)
+{
+    TfValue *value = NULL;
+
+    if (!request_decode(request, *message, &value, error))
+        return false;
+    additions_insert(request->additions, value, source, source);
+    if (value)
+        *message = request_encode(request, value);
+    return true;
+}
+
+/* HashiCorp's libraries drop the members of a stored state that their schema lacks, so it goes on
+ * byte for byte, with the additions in it. */
+static GBytes *load_stored(FrontRequest *request, const void *message,
+                           const Pb__StoredState *stored, GError **error)
+{
+    Pb__StateReply *reply =
+        request_call(request, NULL, message, &pb__state_reply__descriptor, error);
+    g_autoptr(TfValue) source = NULL;
+
+    if (stored)
+        tf_value_from_json((const char *)stored->json.data, stored->json.len, &source, NULL);
+    if (!reply || !complete_value(request, &reply->state, source, error))
+        return NULL;
+    return message_pack(reply);
+}
+
+GBytes *front_upgrade(FrontRequest *request, GError **error)
+{
+    const Pb__UpgradeRequest *message =
+        request_unpack(request, &pb__upgrade_request__descriptor, error);
+
+    return message ? load_stored(request, message, message->state, error) : NULL;
+}
+
+GBytes *front_move(FrontRequest *request, GError **error)
+{
+    const Pb__MoveRequest *message = request_unpack(request, &pb__move_request__descriptor, error);
+
+    return message ? load_stored(request, message, message->state, error) : NULL;
+}
+
+GBytes *front_read(FrontRequest *request, GError **error)
+{
+    Pb__ReadRequest *message = request_unpack(request, &pb__read_request__descriptor, error);
+    TfValue *prior = NULL;
+    TfValue *state = NULL;
+
+    if (!message || !request_decode(request, message->state, &prior, error))
+        return NULL;
+
+    Pb__StateReply *reply =
+        request_read_upstream(request, message, request_strip(request, prior), &state, error);
+    if (!reply)
+        return NULL;
+    if (!state)
+        return message_pack(reply);
+
+    additions_insert(request->additions, state, prior, prior);
+    if (!diagnostics_have_error(reply->diagnostics, reply->n_diagnostics)) {
+        new_vm_note_forget(request, state);
+        waiting_refresh(request, prior, state);
+    }
+    reply->state = request_encode(request, state);
+    request_add_diagnostics(request, &reply->diagnostics, &reply->n_diagnostics);
+    return message_pack(reply);
+}
+
+GBytes *front_import(FrontRequest *request, GError **error)
+{
+    const void *message = request_unpack(request, &pb__import_request__descriptor, error);
+    Pb__ImportReply *reply =
+        message ? request_call(request, NULL, message, &pb__import_reply__descriptor, error) : NULL;
+
+    if (!reply)
+        return NULL;
+
+    reply->resources = arena_join(request->arena, reply->resources, &reply->n_resources, NULL, 0);
+    for (size_t i = 0; i < reply->n_resources; i++) {
+        if (!g_str_equal(reply->resources[i]->type_name, request->resource->added.name))
+            continue;
+        reply->resources[i] = arena_copy_message(request->arena, reply->resources[i]);
+        if (!complete_value(request, &reply->resources[i]->state, NULL, error))
+            return NULL;
+    }
+    return message_pack(reply);
+}
+
+GBytes *front_generate_config(FrontRequest *request, GError **error)
+{
+    Pb__ConfigRequest *message = request_unpack(request, &pb__config_request__descriptor, error);
+    TfValue *state = NULL;
+
+    if (!message || !request_decode(request, message->config, &state, error))
+        return NULL;
+    message->config = request_encode(request, request_strip(request, state));
+
+    Pb__StateReply *reply =
+        request_call(request, NULL, message, &pb__state_reply__descriptor, error);
+    if (!reply || !complete_value(request, &reply->state, NULL, error))
+        return NULL;
+    return message_pack(reply);
+}

@@ -1,0 +1,49 @@
+"""Projects whose provider is another program, with or without the front before it."""
+
+import json
+import shlex
+from pathlib import Path
+
+from support.terraform import PROVIDER, Project
+from support.upstream import PLATFORM
+
+ALONE = {"WITHOUT_FRONT": "1"}
+"""In a command's environment, this makes it run the upstream provider by itself."""
+
+
+def put_front_before(project, kind, program):
+    """Makes that program the project's provider, under the name that its resources start with."""
+    name = "proxmox" if kind in ("bpg", "telmate") else kind
+    source = f"example.org/upstream/{name}"
+    folder = project.mirror / source / "1.0.0" / PLATFORM
+    folder.mkdir(parents=True, exist_ok=True)
+
+    # A script, since each command hashes all that is in the folder.
+    front, upstream = shlex.quote(str(PROVIDER)), shlex.quote(str(program))
+    launcher = folder / f"terraform-provider-{name}"
+    launcher.write_text(
+        f'#!/bin/sh\n[ -z "$WITHOUT_FRONT" ] || exec {upstream}\n'
+        f"exec {front} front {kind} {upstream}\n"
+    )
+    launcher.chmod(0o755)
+
+    declaration = {"terraform": {"required_providers": {name: {"source": source}}}}
+    project.write(json.dumps(declaration), "providers.tf.json")
+    return project
+
+
+def configure(project, text):
+    """Writes the configuration. Project.write() would declare guestip's own providers for it."""
+    return project.write(text, "resources.tf")
+
+
+def front_and_upstream(process):
+    """The pids of a running command's one front, and of its child."""
+
+    def children(pid):
+        lists = Path(f"/proc/{pid}/task").glob("*/children")
+        return [int(child) for each in lists for child in each.read_text().split()]
+
+    (front,) = Project.provider_pids(process)
+    (upstream,) = children(front)
+    return front, upstream
