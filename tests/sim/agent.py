@@ -241,6 +241,9 @@ class Agent:
 
     @_command(ROUTES)
     def _get_routes(self, _):
+        for path in route_files(self.routes):
+            if isinstance(problem := self.files.get(path), OSError):
+                raise RefusedError(f'open("{path}"): {problem.strerror}')
         return [route.as_reported() for route in self.routes]
 
     @_command("guest-file-open", {"path": str}, {"mode": str})

@@ -3,17 +3,12 @@
 #pragma once
 
 #include "core/json-input.h"
+#include "hypervisors/agent/refusal.h"
 #include "hypervisors/backend.h"
 
 /* The agent's own error reply, with its "desc" as the message. */
 #define AGENT_ERROR (agent_error_quark())
 GQuark agent_error_quark(void);
-
-typedef enum {
-    AGENT_ERROR_OTHER,
-    AGENT_ERROR_DISABLED, /* by its configuration, or only while file systems are frozen */
-    AGENT_ERROR_UNKNOWN_COMMAND,
-} AgentErrorCode;
 
 /* description may have a hypervisor's words around the agent's. */
 GError *agent_error_new(const char *description);
@@ -41,6 +36,9 @@ Agent *agent_new(const AgentTransport *transport, Vm *vm);
 
 /* The transport is not called again. A look under way ends when the transport fails its call. */
 void agent_close(Agent *agent);
+
+/* For a back end that hears of reboots: what is known of cloud-init is checked at the next look. */
+void agent_note_reboot(Agent *agent);
 
 /* Does a back end's look at any of AGENT_TOPICS. */
 void agent_look(Agent *agent, Topic topic, GTask *task);

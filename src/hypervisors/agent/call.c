@@ -17,13 +17,7 @@ typedef struct {
 
 GError *agent_error_new(const char *description)
 {
-    /* The class is CommandNotFound for both, so only the words tell. */
-    AgentErrorCode code = AGENT_ERROR_OTHER;
-    if (strstr(description, "has been disabled"))
-        code = AGENT_ERROR_DISABLED;
-    else if (strstr(description, "has not been found") && strstr(description, "command guest-"))
-        code = AGENT_ERROR_UNKNOWN_COMMAND;
-    return g_error_new_literal(AGENT_ERROR, code, description);
+    return g_error_new_literal(AGENT_ERROR, agent_classify_error(description), description);
 }
 
 bool agent_error_is_lasting(const GError *error)
@@ -167,7 +161,10 @@ Agent *agent_ref(Agent *agent)
 
 static void agent_clear(void *data)
 {
-    cloud_init_memory_clear(&((Agent *)data)->cloud_init);
+    Agent *agent = data;
+
+    cloud_init_memory_clear(&agent->cloud_init);
+    backoff_reset(&agent->backoff);
 }
 
 void agent_unref(void *agent)

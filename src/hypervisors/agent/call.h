@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hypervisors/agent/agent.h"
+#include "hypervisors/agent/backoff.h"
 #include "hypervisors/agent/cloud-init.h"
 
 /* Reference-counted, since a call can outlast agent_close(). */
@@ -11,6 +12,7 @@ struct Agent {
 
     bool lacks_route_command;
     CloudInitMemory cloud_init;
+    Backoff backoff;
 };
 
 Agent *agent_ref(Agent *agent);

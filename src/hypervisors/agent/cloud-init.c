@@ -1,12 +1,13 @@
 /* Whether cloud-init has finished in this boot.
  *
- * Only files under /run count, since that is empty at each boot. Those in /var/lib/cloud that look
- * as if they would do survive from the template. */
+ * Only a result under /run counts, since that is empty at each boot. The files in /var/lib/cloud
+ * that look as if they would do survive from the template. */
 #include "hypervisors/agent/cloud-init.h"
 
 #include "core/json-input.h"
 #include "core/reason.h"
 #include "core/text.h"
+#include "hypervisors/agent/interruption.h"
 #include "hypervisors/agent/power-state.h"
 
 #include <string.h>
@@ -14,7 +15,11 @@
 enum {
     MAX_QUOTED = 5,
     MAX_WARNINGS = 20,
-    QUOTED_CHARACTERS = 300
+    QUOTED_CHARACTERS = 300,
+    MAX_REPEATS = 7,
+
+    /* A guest that is still up this long after cloud-init was interrupted is not rebooting. */
+    SHUTDOWN_GRACE_S = 120,
 };
 
 static const char *const stages[] = { "init-local", "init", "modules-config", "modules-final" };
@@ -23,25 +28,20 @@ void cloud_init_memory_clear(CloudInitMemory *memory)
 {
     g_clear_pointer(&memory->boot_id, g_free);
     g_clear_pointer(&memory->finished, observation_unref);
-}
-
-static bool is_bsd(GuestFiles *files)
-{
-    return guest_file(files, "/usr/local/etc/cloud/cloud.cfg") != NULL;
+    g_clear_error(&memory->running);
 }
 
 static const char *status_file(GuestFiles *files)
 {
-    const char *status = guest_file(files, "/run/cloud-init/status.json");
-    return status || !is_bsd(files) ? status : guest_file(files, "/var/run/cloud-init/status.json");
+    return CLOUD_INIT_RUN_FILE(files, "status.json");
 }
 
-static const char *result_file(GuestFiles *files)
+/* Where the result will appear. */
+static const char *result_path(GuestFiles *files)
 {
-    const char *result = guest_file(files, "/run/cloud-init/result.json");
-    if (result || guest_file(files, "/run/cloud-init/status.json") || !is_bsd(files))
-        return result;
-    return guest_file(files, "/var/run/cloud-init/result.json");
+    const bool is_bsd = !guest_file(files, "/run/cloud-init/status.json") &&
+                        guest_file(files, "/var/run/cloud-init/status.json");
+    return is_bsd ? "/var/run/cloud-init/result.json" : "/run/cloud-init/result.json";
 }
 
 /* Both files keep everything under "v1". */
@@ -61,7 +61,7 @@ static char *quote_item(json_object *list, size_t index)
 
 static bool is_switched_off(GuestFiles *files)
 {
-    if (guest_file(files, "/run/cloud-init/disabled") ||
+    if (CLOUD_INIT_RUN_FILE(files, "disabled") ||
         guest_file(files, "/etc/cloud/cloud-init.disabled"))
         return true;
 
@@ -87,13 +87,14 @@ static GError *explain_unfinished(GuestFiles *files)
     if (status)
         return explain_running(status);
 
-    const bool will_start = guest_file(files, "/run/cloud-init/enabled") != NULL;
+    const bool will_start = CLOUD_INIT_RUN_FILE(files, "enabled") != NULL;
     if (!will_start && is_switched_off(files))
         return g_error_new(
             REASON_ERROR, REASON_UNSUPPORTED,
             "cloud-init will not run in this boot: it is switched off, or found no "
             "data source. Give the VM a cloud-init disk, or leave --cloud-init out.");
-    if (!will_start && !guest_file(files, "/etc/cloud/cloud.cfg") && !is_bsd(files))
+    if (!will_start &&
+        !either_guest_file(files, "/etc/cloud/cloud.cfg", "/usr/local/etc/cloud/cloud.cfg"))
         return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
                            "cloud-init is not installed in the guest. Leave --cloud-init out.");
     return g_error_new(REASON_ERROR, REASON_CLOUD_INIT_RUNNING,
@@ -151,9 +152,32 @@ static Observation *observe_finished(GuestFiles *files)
     return finished;
 }
 
-static GError *check_result(GuestFiles *files)
+/* The seconds since the last stage ended, which cloud-init records as the guest's uptime. */
+static double age_of_result(GuestFiles *files, double seen_for)
 {
-    const char *text = result_file(files);
+    g_autoptr(json_object) status = read_record(status_file(files));
+    json_object *stage = json_member(status, "modules-final", json_type_object);
+    json_object *ended = json_member(stage, "finished", json_type_double);
+    const char *uptime = ended ? guest_file(files, "/proc/uptime") : NULL;
+
+    return MAX(seen_for, uptime ? g_ascii_strtod(uptime, NULL) - json_object_get_double(ended) : 0);
+}
+
+static bool shutdown_is_under_way(GuestFiles *files, json_object *errors, CloudInitMemory *memory,
+                                  int64_t now)
+{
+    if (!cloud_init_was_interrupted(files, errors) || files->wanted)
+        return false;
+
+    if (memory->interrupted_at == 0)
+        memory->interrupted_at = now;
+    const double seen_for = (double)(now - memory->interrupted_at) / G_USEC_PER_SEC;
+    return age_of_result(files, seen_for) < SHUTDOWN_GRACE_S;
+}
+
+static GError *check_result(GuestFiles *files, CloudInitMemory *memory, int64_t now)
+{
+    const char *text = CLOUD_INIT_RUN_FILE(files, "result.json");
     if (!text)
         return explain_unfinished(files);
 
@@ -162,6 +186,10 @@ static GError *check_result(GuestFiles *files)
     if (!errors)
         return g_error_new(REASON_ERROR, REASON_BAD_REPLY,
                            "The guest's result.json is not as cloud-init writes it.");
+    if (shutdown_is_under_way(files, errors, memory, now))
+        return g_error_new(REASON_ERROR, REASON_CLOUD_INIT_RUNNING,
+                           "cloud-init was stopped halfway, as it is when the guest is about to "
+                           "reboot. The next boot finishes its work.");
     return json_object_array_length(errors) > 0 ? explain_failure(errors) : NULL;
 }
 
@@ -170,15 +198,15 @@ static const char *boot_id(GuestFiles *files)
     return guest_file(files, "/proc/sys/kernel/random/boot_id");
 }
 
-Observation *cloud_init_judge(GuestFiles *files, CloudInitMemory *memory, int64_t now,
-                              GError **error)
+static Observation *judge_in_full(GuestFiles *files, CloudInitMemory *memory, int64_t now,
+                                  GError **error)
 {
     if (memory->finished && memory->boot_id && g_strcmp0(boot_id(files), memory->boot_id) == 0)
         return observation_ref(memory->finished);
 
     /* User data often switches cloud-init off as its last step, and then orders the reboot. */
     const bool reboot_was_due = memory->ended_at != 0 && !memory->finished;
-    g_autoptr(GError) unfinished = check_result(files);
+    g_autoptr(GError) unfinished = check_result(files, memory, now);
     if (unfinished && !(reboot_was_due && error_is(unfinished, REASON_UNSUPPORTED))) {
         g_propagate_error(error, g_steal_pointer(&unfinished));
         return NULL;
@@ -194,12 +222,46 @@ Observation *cloud_init_judge(GuestFiles *files, CloudInitMemory *memory, int64_
 
     if (!files->wanted) {
         cloud_init_memory_clear(memory);
-        *memory = (CloudInitMemory){ g_strdup(this_boot), ended_at,
-                                     finished ? observation_ref(finished) : NULL };
+        *memory = (CloudInitMemory){
+            .boot_id = g_strdup(this_boot),
+            .ended_at = ended_at,
+            .finished = finished ? observation_ref(finished) : NULL,
+        };
     }
     if (will_reboot)
         g_set_error(error, REASON_ERROR, REASON_CLOUD_INIT_RUNNING,
                     "cloud-init is about to reboot the guest or power it off, as its power_state "
                     "setting asks.");
+    return finished;
+}
+
+static void remember_progress(GuestFiles *files, CloudInitMemory *memory, const GError *failure)
+{
+    g_clear_error(&memory->running);
+    if (!error_is(failure, REASON_CLOUD_INIT_RUNNING) || CLOUD_INIT_RUN_FILE(files, "result.json"))
+        return;
+
+    memory->interrupted_at = 0;
+    memory->running = g_error_copy(failure);
+    memory->result_path = result_path(files);
+    memory->n_repeats = 0;
+}
+
+Observation *cloud_init_judge(GuestFiles *files, CloudInitMemory *memory, int64_t now,
+                              GError **error)
+{
+    if (memory->running && memory->n_repeats < MAX_REPEATS &&
+        !guest_file(files, memory->result_path)) {
+        memory->n_repeats += !files->wanted;
+        g_propagate_error(error, g_error_copy(memory->running));
+        return NULL;
+    }
+
+    GError *failure = NULL;
+    Observation *finished = judge_in_full(files, memory, now, &failure);
+    if (!files->wanted)
+        remember_progress(files, memory, failure);
+    if (failure)
+        g_propagate_error(error, failure);
     return finished;
 }

@@ -9,6 +9,13 @@ typedef struct {
     char *boot_id;         /* of the boot in which cloud-init was last seen to have ended */
     int64_t ended_at;      /* when we first saw that */
     Observation *finished; /* the answer for the rest of that boot; NULL while a reboot is due */
+
+    int64_t interrupted_at; /* when we first saw that its last stage was ended halfway, or 0 */
+
+    /* While it runs, most looks try only for its result, and repeat this error if there is none. */
+    GError *running;
+    const char *result_path;
+    unsigned n_repeats;
 } CloudInitMemory;
 
 void cloud_init_memory_clear(CloudInitMemory *memory);

@@ -19,3 +19,13 @@ static inline const char *guest_file(GuestFiles *files, const char *path)
         files->wanted = path;
     return g_hash_table_lookup(files->known, path);
 }
+
+static inline const char *either_guest_file(GuestFiles *files, const char *path, const char *other)
+{
+    const char *text = guest_file(files, path);
+    return text ? text : guest_file(files, other);
+}
+
+/* One of cloud-init's files about this boot. The BSDs keep them in /var/run. */
+#define CLOUD_INIT_RUN_FILE(files, name) \
+    either_guest_file(files, "/run/cloud-init/" name, "/var/run/cloud-init/" name)

@@ -26,6 +26,14 @@ static void inquiry_free(void *data)
 /* Takes over both, of which one is NULL. */
 static void conclude(GTask *task, Observation *observation, GError *error)
 {
+    const Inquiry *inquiry = g_task_get_task_data(task);
+    Backoff *backoff = &inquiry->agent->backoff;
+
+    if (inquiry->topic == TOPIC_CLOUD_INIT)
+        backoff_note_answer(backoff, observation, error, g_get_monotonic_time());
+    else if (error)
+        backoff_reset(backoff); /* The guest may be rebooting. */
+
     if (observation) {
         task_give_observation(task, observation);
     } else if (error->domain == AGENT_ERROR) {
@@ -77,12 +85,19 @@ static void judge_files(GTask *task)
 
 /* By commands */
 
+/* The agent's command fails as a whole if it cannot open one of the kernel's tables, and a guest
+ * with IPv6 disabled has no /proc/net/ipv6_route. */
+static bool lacks_route_table(const GError *error)
+{
+    return error && error->domain == AGENT_ERROR && strstr(error->message, "/proc/net/");
+}
+
 static void on_routes(void *value, GError *error, void *task)
 {
     const Inquiry *inquiry = g_task_get_task_data(task);
     g_autoptr(json_object) list = value;
 
-    if (agent_error_is_lasting(error)) {
+    if (agent_error_is_lasting(error) || lacks_route_table(error)) {
         g_error_free(error);
         inquiry->agent->lacks_route_command = true;
         judge_files(task);
@@ -110,8 +125,26 @@ static void on_interfaces(void *value, GError *error, void *task)
     conclude(task, interfaces, error);
 }
 
+static void repeat_answer(const Backoff *backoff, GTask *task)
+{
+    if (backoff->finished)
+        task_give_observation(task, observation_ref(backoff->finished));
+    else
+        task_give_error(task, g_error_copy(backoff->running));
+}
+
+void agent_note_reboot(Agent *agent)
+{
+    backoff_reset(&agent->backoff);
+}
+
 void agent_look(Agent *agent, Topic topic, GTask *task)
 {
+    if (topic == TOPIC_CLOUD_INIT && backoff_is_pausing(&agent->backoff, g_get_monotonic_time())) {
+        repeat_answer(&agent->backoff, task);
+        return;
+    }
+
     Inquiry *inquiry = g_new0(Inquiry, 1);
     inquiry->agent = agent_ref(agent);
     inquiry->topic = topic;

@@ -68,7 +68,7 @@ static Order order_from_yaml(const char *text)
 
 static Order read_order(GuestFiles *files)
 {
-    const char *combined = guest_file(files, "/run/cloud-init/combined-cloud-config.json");
+    const char *combined = CLOUD_INIT_RUN_FILE(files, "combined-cloud-config.json");
     if (combined)
         return order_from_json(combined);
 

@@ -37,6 +37,30 @@ def test_routes_of_a_guest_that_is_not_linux(guestip, agent):
     assert "only in Linux guests" in result.stderr
 
 
+def test_routes_of_a_guest_with_ipv6_disabled(guestip, agent):
+    missing = {"/proc/net/ipv6_route": FileNotFoundError(2, "No such file or directory")}
+    agent.set(version="9.1.0", routes=[Route("eth1", "0.0.0.0/0", "192.0.2.1")], files=missing)
+    assert guestip.run("wait", "--routable", agent.uri).stdout == "192.0.2.7\n"
+    assert agent.asked["guest-network-get-route"] == 1
+
+
+def test_most_looks_at_a_running_cloud_init_try_one_file(guestip, agent):
+    agent.set(files={"/run/cloud-init/status.json": '{"v1": {"stage": "init"}}'})
+    waiting = guestip.start("wait", "--cloud-init", agent.uri)
+    agent.wait_asked(2, "guest-file-close")
+    assert agent.asked["guest-file-open"] >= 12
+
+    agent.set(files={RESULT: '{"v1": {"errors": []}}'})
+    assert waiting.finish().stdout == "10.0.0.5\n"
+
+
+@pytest.mark.parametrize("kind", ["GenericError", "Unsupported"])
+def test_agent_with_only_a_stub_for_interfaces(guestip, agent, kind):
+    refusal = {"class": kind, "desc": "this feature or command is not currently supported"}
+    agent.set(replies={"guest-network-get-interfaces": {"error": refusal}})
+    assert guestip.run("wait", "--format", "json", agent.uri).json()["reason"] == "no-source"
+
+
 def test_cloud_inits_warnings_become_ours(guestip, agent):
     status = '{"v1": {"init": {"recoverable_errors": {"WARNING": ["odd\\u001b[2J key"]}}}}'
     agent.set(files={RESULT: '{"v1": {"errors": []}}', "/run/cloud-init/status.json": status})

@@ -1,5 +1,6 @@
 /* Judging cloud-init and the routes by the guest's files. */
 #include "core/reason.h"
+#include "hypervisors/agent/backoff.h"
 #include "hypervisors/agent/cloud-init.h"
 #include "hypervisors/agent/routes.h"
 #include "support.h"
@@ -15,6 +16,12 @@
 #define BOOT(id) "/proc/sys/kernel/random/boot_id", id
 #define ORDER(settings) RUN "combined-cloud-config.json", "{\"power_state\": {" settings "}}"
 #define REBOOT "\"mode\": \"reboot\""
+#define CONFIGURATION(settings) RUN "combined-cloud-config.json", "{" settings "}"
+#define WILL_WRITE_BOOT_FINISHED \
+    CONFIGURATION("\"cloud_final_modules\": [\"scripts_user\", [\"final-message\", \"always\"]]"), \
+        "/var/lib/cloud/data/instance-id", "web"
+#define REBOOTS_FOR_PACKAGES CONFIGURATION("\"package_reboot_if_required\": true")
+#define SIGNALLED "/run/cloud-init/result.json", "{\"v1\": {\"errors\": [\"sys.exit(1) called\"]}}"
 
 /* The guest booted at 1000. */
 #define ORDERED_AT(time, uptime) \
@@ -94,6 +101,31 @@ static const Case cases[] = {
     { "/cloud-init/bsd",
       "finished ",
       { "/usr/local/etc/cloud/cloud.cfg", "", "/var/run/cloud-init/result.json", CLEAN_RESULT } },
+    { "/cloud-init/openbsd",
+      "finished ",
+      { INSTALLED, "/var/run/cloud-init/result.json", CLEAN_RESULT } },
+    { "/cloud-init/openbsd-running",
+      "cloud-init-running *stage: init*",
+      { INSTALLED, "/var/run/cloud-init/status.json", "{\"v1\": {\"stage\": \"init\"}}" } },
+    { "/cloud-init/openbsd-no-data-source",
+      "unsupported *switched off*",
+      { INSTALLED, "/var/run/cloud-init/disabled", "" } },
+
+    { "/interrupted/with-an-error", "cloud-init-running *halfway*", { SIGNALLED } },
+    { "/interrupted/silently",
+      "cloud-init-running *halfway*",
+      { FINISHED, WILL_WRITE_BOOT_FINISHED } },
+    { "/interrupted/for-packages",
+      "cloud-init-running *halfway*",
+      { FINISHED, REBOOTS_FOR_PACKAGES, "/var/run/reboot-required", "" } },
+    { "/interrupted/not-for-packages", "finished ", { FINISHED, REBOOTS_FOR_PACKAGES } },
+    { "/interrupted/not-at-all",
+      "finished ",
+      { FINISHED, WILL_WRITE_BOOT_FINISHED, INSTANCE "boot-finished", "" } },
+    { "/interrupted/long-ago",
+      "cloud-init-failed *sys.exit*",
+      { SIGNALLED, RUN "status.json", "{\"v1\": {\"modules-final\": {\"finished\": 20.5}}}",
+        "/proc/uptime", "900.0 1.0" } },
 
     { "/power-state/due",
       "cloud-init-running *reboot*",
@@ -155,6 +187,50 @@ static void test_switching_off_before_the_ordered_reboot(void)
     cloud_init_memory_clear(&memory);
 }
 
+static void test_order_to_reboot_after_an_interruption(void)
+{
+    CloudInitMemory memory = { 0 };
+
+    assert_judged((const char *[]){ SIGNALLED, BOOT("a"), NULL }, &memory, 1, "*halfway*");
+    assert_judged((const char *[]){ FINISHED, ORDER(REBOOT), BOOT("b"), NULL }, &memory, 2,
+                  "*power_state*");
+    cloud_init_memory_clear(&memory);
+}
+
+static void test_interruption_without_a_reboot(void)
+{
+    const char *const signalled[] = { SIGNALLED, NULL };
+    CloudInitMemory memory = { 0 };
+
+    assert_judged(signalled, &memory, 1, "*halfway*");
+    assert_judged(signalled, &memory, 120, "*halfway*");
+    assert_judged(signalled, &memory, 121, "cloud-init-failed *");
+    cloud_init_memory_clear(&memory);
+}
+
+static void test_backoff(void)
+{
+    g_autoptr(GError) running = g_error_new(REASON_ERROR, REASON_CLOUD_INIT_RUNNING, "Running.");
+    g_autoptr(GError) silent = g_error_new(REASON_ERROR, REASON_AGENT_SILENT, "Silent.");
+    const int64_t step = G_USEC_PER_SEC / 4;
+    Backoff backoff = { 0 };
+    unsigned n_questions = 0;
+    int64_t now = step;
+
+    for (; now <= (int64_t)300 * G_USEC_PER_SEC; now += step) {
+        if (backoff_is_pausing(&backoff, now))
+            continue;
+        g_assert_cmpint(now - backoff.asked_at, <=, (int64_t)4 * G_USEC_PER_SEC);
+        backoff_note_answer(&backoff, NULL, running, now);
+        n_questions++;
+    }
+    g_assert_cmpuint(n_questions, <, 100);
+
+    backoff_note_answer(&backoff, NULL, silent, now);
+    g_assert_false(backoff_is_pausing(&backoff, now));
+    backoff_reset(&backoff);
+}
+
 #define ZEROS "00000000000000000000000000000000"
 
 static void test_route_tables(void)
@@ -191,6 +267,9 @@ int main(int argc, char **argv)
     ADD_CASES(cases, test_case);
     g_test_add_func("/power-state/by-boot-id", test_boots_are_told_apart);
     g_test_add_func("/power-state/switched-off", test_switching_off_before_the_ordered_reboot);
+    g_test_add_func("/interrupted/then-ordered", test_order_to_reboot_after_an_interruption);
+    g_test_add_func("/interrupted/no-reboot", test_interruption_without_a_reboot);
+    g_test_add_func("/cloud-init/backoff", test_backoff);
     g_test_add_func("/routes/tables", test_route_tables);
     return g_test_run();
 }

@@ -1,0 +1,9 @@
+/* From 24.2, cloud-init writes its result.json even when a shutdown ends it halfway, as happens
+ * when it reboots for a package upgrade or a script runs "reboot". The next boot does the rest. */
+#pragma once
+
+#include "core/json-input.h"
+#include "hypervisors/agent/guest-files.h"
+
+/* Whether the result with this list of errors comes from a run that was ended halfway. */
+bool cloud_init_was_interrupted(GuestFiles *files, json_object *errors);
