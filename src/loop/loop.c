@@ -1,14 +1,23 @@
 /* The engine's event loop: a GMainContext with timers and descriptor watches that scale. */
 #include "loop/loop.h"
 
+#include "loop/resources.h"
+
 #include <errno.h>
+#include <gio/gio.h>
 #include <sys/epoll.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 /* How much one dispatch does before other sources get their turn. */
 enum {
     BATCH = 64
+};
+
+enum {
+    /* Four are for the loop and GLib. Without the rest no wait could reach its first server. */
+    DESCRIPTORS_NEEDED = 12,
+    /* GLib's worker, the loop's own, and one to look a host's name up. */
+    THREADS_NEEDED = 3,
 };
 
 G_STATIC_ASSERT((int)G_IO_IN == (int)EPOLLIN && (int)G_IO_OUT == (int)EPOLLOUT &&
@@ -98,17 +107,17 @@ static GSource *attach_source(Loop *loop, GSourceFuncs *funcs)
     return source;
 }
 
-/* GLib aborts if a new context gets no descriptor, so see first that there is one to spare. */
-static int open_epoll_with_one_to_spare(void)
+/* GLib makes its default context and its worker thread on first use, and aborts if it cannot. So
+ * they are made now, while it is known that they can be. GTask's type starts that thread. */
+static bool prepare_glib(GError **error)
 {
-    const int spare = eventfd(0, EFD_CLOEXEC);
-    if (spare < 0)
-        return -errno;
+    if (!resources_check_descriptors(DESCRIPTORS_NEEDED, error) ||
+        !resources_check_threads(THREADS_NEEDED, error))
+        return false;
 
-    const int fd = epoll_create1(EPOLL_CLOEXEC);
-    const int result = fd < 0 ? -errno : fd;
-    close(spare);
-    return result;
+    g_main_context_default();
+    g_type_ensure(G_TYPE_TASK);
+    return true;
 }
 
 Loop *loop_new(GError **error)
@@ -120,10 +129,14 @@ Loop *loop_new(GError **error)
     };
     static GSourceFuncs watch_funcs = { .dispatch = dispatch_watches };
 
-    const int epoll_fd = open_epoll_with_one_to_spare();
+    if (!prepare_glib(error))
+        return NULL;
+
+    const int epoll_fd = epoll_create1(EPOLL_CLOEXEC);
     if (epoll_fd < 0) {
-        g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(-epoll_fd),
-                    "cannot make an event loop: %s", g_strerror(-epoll_fd));
+        const int problem = errno;
+        g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(problem),
+                    "cannot make an event loop: %s", g_strerror(problem));
         return NULL;
     }
 

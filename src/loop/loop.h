@@ -15,7 +15,7 @@
 typedef struct Loop Loop;
 typedef void (*LoopFunc)(void *data);
 
-/* Fails with a GFileError when descriptors run out. */
+/* Fails with a GFileError when descriptors or threads run out. */
 Loop *loop_new(GError **error);
 
 /* A loop whose clock moves only in loop_advance(), so that tests take no time. */

@@ -1,10 +1,10 @@
 loop = declare_dependency(
   link_with: static_library(
     'loop',
-    'loop.c',
+    files('loop.c', 'resources.c'),
     include_directories: private_headers,
-    dependencies: glib,
+    dependencies: [glib, gio],
   ),
   include_directories: private_headers,
-  dependencies: glib,
+  dependencies: [glib, gio],
 )
