@@ -198,6 +198,16 @@ bool criteria_allow_second_best(const Criteria *criteria, const Condition *condi
            condition->kind != SELECT_ALL;
 }
 
+bool criteria_names_alias(const Criteria *criteria)
+{
+    for (guint i = 0; i < criteria->conditions->len; i++) {
+        const Condition *condition = criteria->conditions->pdata[i];
+        if (condition->kind == SELECT_NAME && strchr(condition->selector, ':'))
+            return true;
+    }
+    return false;
+}
+
 TopicSet criteria_topics(const Criteria *criteria)
 {
     TopicSet topics = TOPIC_BIT(TOPIC_MACHINE);

@@ -55,6 +55,9 @@ const GPtrArray *condition_rules(const Condition *condition);
 
 bool criteria_allow_second_best(const Criteria *criteria, const Condition *condition);
 
+/* Whether a selector names an alias of an interface, such as "eth0:1". */
+bool criteria_names_alias(const Criteria *criteria);
+
 /* All that must be looked at to judge by these criteria. */
 TopicSet criteria_topics(const Criteria *criteria);
 

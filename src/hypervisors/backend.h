@@ -74,6 +74,9 @@ typedef struct {
 
     /* Kept up to date: false while only single looks are wanted, which leave no time to listen. */
     bool keeps_looking;
+
+    /* Kept up to date: whether an alias, such as "eth0:1", must be reported under its own name. */
+    bool names_alias;
 } VmListener;
 
 /* The pause after a look, in milliseconds: short while the VM is changing, and growing while it is

@@ -391,7 +391,8 @@ Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEn
 
     follower->subscriber =
         (Subscriber){ criteria_topics(follower->request->criteria), on_looked, follower,
-                      .keeps_looking = !request_is_one_look(follower->request) };
+                      .keeps_looking = !request_is_one_look(follower->request),
+                      .names_alias = criteria_names_alias(follower->request->criteria) };
     follower->monitor = monitor_subscribe(host, vm, &follower->subscriber);
     follower->boot_count = monitor_boot_count(follower->monitor);
     follower->joined = monitor_refresh(follower->monitor, follower->subscriber.topics);

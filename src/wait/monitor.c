@@ -433,10 +433,12 @@ static void update_wanted(Monitor *monitor)
 {
     monitor->wanted = 0;
     monitor->listener.keeps_looking = false;
+    monitor->listener.names_alias = false;
     for (const GSList *link = monitor->subscribers; link; link = link->next) {
         const Subscriber *subscriber = link->data;
         monitor->wanted |= subscriber->topics;
         monitor->listener.keeps_looking |= subscriber->keeps_looking;
+        monitor->listener.names_alias |= subscriber->names_alias;
     }
     monitor->wanted &= backend_topics(monitor->host->backend);
 }

@@ -20,6 +20,7 @@ typedef struct {
     void (*looked)(void *data, Topic topic, bool changed);
     void *data;
     bool keeps_looking; /* after the first answers */
+    bool names_alias;   /* such as "eth0:1" */
 } Subscriber;
 
 /* Looks at the subscriber's topics now, and from now on. */

@@ -3,6 +3,15 @@
 
 #include "hypervisors/libvirt/look.h"
 #include "hypervisors/libvirt/vm.h"
+#include "loop/resources.h"
+
+enum {
+    /* For libvirt's events, for GLib's thread pools, and for a worker in each lane. */
+    THREADS_NEEDED = 2 + N_LANES,
+
+    /* More than can be under way, so that a VM gets a turn, and its answer, when all those hang. */
+    MAX_AGENT_LOOKS = MAX_AGENT_CALLS + 2,
+};
 
 typedef struct {
     Job job;
@@ -117,15 +126,20 @@ static void on_neighbour_answered(const Neighbour *neighbour, void *data)
 static Connection *connection_open(const Endpoint *endpoint, GError **error)
 {
     const GuestipLibvirtEvents events = endpoint->settings->libvirt_events;
-    Connection *connection = g_new0(Connection, 1);
 
+    if (!resources_check_threads(THREADS_NEEDED, error))
+        return NULL;
     libvirt_prepare(events);
+
+    Connection *connection = g_new0(Connection, 1);
     connection->endpoint = endpoint;
     connection->workers = workers_new(endpoint->loop);
     connection->vms = g_hash_table_new(g_str_hash, g_str_equal);
 
     const EventSink sink = { connection->workers, on_event, connection };
     connection->host = host_new(endpoint->uri, events != GUESTIP_LIBVIRT_EVENTS_NONE, &sink);
+    connection->agent_queue =
+        agent_queue_new(endpoint->loop, connection->workers, connection->host);
 
     const WakeupListener listener = { on_leases_changed, on_neighbour_answered, connection };
     connection->wakeups = wakeups_new(endpoint->loop, connection->workers, &listener);
@@ -153,6 +167,7 @@ static void connection_close(Connection *connection, GTask *task)
 
     connection->closing = task;
     wakeups_free(connection->wakeups);
+    agent_queue_free(connection->agent_queue);
     host_disconnect(connection->host);
     workers_close(connection->workers, on_workers_closed, connection);
 }
@@ -168,7 +183,7 @@ const Backend guestip_backend = {
         [TOPIC_ROUTES] = { 100, 1000 },
         [TOPIC_CLOUD_INIT] = { 250, 1000 },
     },
-    .max_agent_calls = MAX_AGENT_CALLS,
+    .max_agent_calls = MAX_AGENT_LOOKS,
     .open = connection_open,
     .find = connection_find,
     .attach = vm_attach,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hypervisors/backend.h"
+#include "hypervisors/libvirt/agent-queue.h"
 #include "hypervisors/libvirt/host.h"
 #include "hypervisors/libvirt/wakeups.h"
 
@@ -9,6 +10,7 @@ struct Connection {
     const Endpoint *endpoint;
     Workers *workers;
     Host *host;
+    AgentQueue *agent_queue;
     Wakeups *wakeups;
     GHashTable *vms; /* UUID -> Vm */
     GQueue searches; /* those under way */

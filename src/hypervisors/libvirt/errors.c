@@ -1,6 +1,11 @@
-/* libvirt's errors as reasons, with the cause and the next step. */
+/* libvirt's errors as reasons, with the cause and the next step.
+ *
+ * The daemon words an error in its own language. So its text is searched only for what no
+ * translation changes: the agent's own words, and the names of the agent's commands and fields.
+ * Errors in opening are mostly worded by the client, which libvirt_open() keeps to English. */
 #include "hypervisors/libvirt/errors.h"
 
+#include "hypervisors/agent/refusal.h"
 #include "hypervisors/backend.h"
 #include "hypervisors/libvirt/uri.h"
 
@@ -16,6 +21,12 @@ enum {
 static int code_of(const virError *cause)
 {
     return cause ? cause->code : VIR_ERR_INTERNAL_ERROR;
+}
+
+/* The part of libvirt that raised it, as a virErrorDomain. */
+static int origin_of(const virError *cause)
+{
+    return cause ? cause->domain : VIR_FROM_NONE;
 }
 
 static int errno_of(const virError *cause)
@@ -94,6 +105,14 @@ GError *error_from_opening(const virError *cause, const char *uri)
                        diagnosis.next_step);
 }
 
+/* A network that is stopped has the same code. */
+static bool is_not_running(const virError *cause)
+{
+    const int origin = origin_of(cause);
+    return code_of(cause) == VIR_ERR_OPERATION_INVALID &&
+           (origin == VIR_FROM_DOMAIN || origin == VIR_FROM_QEMU || origin == VIR_FROM_TEST);
+}
+
 GError *error_from_call(const virError *cause, const char *doing)
 {
     g_autofree char *quoted = quote(cause);
@@ -101,7 +120,7 @@ GError *error_from_call(const virError *cause, const char *doing)
     if (code_of(cause) == VIR_ERR_NO_DOMAIN)
         return g_error_new(REASON_ERROR, REASON_NO_SUCH_VM,
                            "It no longer exists. See what does with: virsh list --all.");
-    if (code_of(cause) == VIR_ERR_OPERATION_INVALID && says(cause, "domain is not running"))
+    if (is_not_running(cause))
         return g_error_new(REASON_ERROR, REASON_NOT_RUNNING, "It is not running.");
     if (is_denial(cause))
         return g_error_new(REASON_ERROR, REASON_DENIED,
@@ -125,7 +144,11 @@ static bool is_unavailable(const virError *cause)
 
 GError *error_from_arp_source(const virError *cause)
 {
-    if (!is_unavailable(cause) && !says(cause, "wrong nlmsg len"))
+    /* libvirt 9.0 fails in this way to parse the table of a recent kernel. */
+    const bool is_misread =
+        cause && cause->code == VIR_ERR_INTERNAL_ERROR && cause->domain == VIR_FROM_NONE;
+
+    if (!is_unavailable(cause) && !is_misread)
         return error_from_call(cause, "read its host's neighbour table");
 
     g_autofree char *quoted = quote(cause);
@@ -179,17 +202,33 @@ GError *error_agent_needs_write_access(void)
                        "asked. Join the libvirt group on that host.");
 }
 
+/* libvirt names the command, as "guest-...", and then quotes the agent after a colon. */
 bool is_agent_refusal(const virError *cause)
 {
     const int code = code_of(cause);
-    return (code == VIR_ERR_INTERNAL_ERROR || code == CODE_AGENT_COMMAND_FAILED) &&
-           says(cause, "unable to execute QEMU agent command");
+    return code == CODE_AGENT_COMMAND_FAILED ||
+           (code == VIR_ERR_INTERNAL_ERROR && origin_of(cause) == VIR_FROM_QEMU &&
+            says(cause, "guest-"));
 }
 
 const char *agent_refusal_words(const virError *cause)
 {
-    const char *separator = strstr(cause->message, "': ");
-    return separator ? separator + strlen("': ") : cause->message;
+    const char *message = cause->message ? cause->message : "";
+    const char *command = strstr(message, "guest-");
+    if (!command)
+        return message;
+
+    /* Chinese has a colon of its own. Of the two, the first counts. */
+    const char *colon = strstr(command, ": ");
+    const char *wide_colon = strstr(command, "：");
+    if (wide_colon && (!colon || wide_colon < colon))
+        return wide_colon + strlen("：");
+    return colon ? colon + strlen(": ") : message;
+}
+
+bool is_lost_onward_connection(const virError *cause)
+{
+    return code_of(cause) == VIR_ERR_INTERNAL_ERROR && origin_of(cause) == VIR_FROM_RPC;
 }
 
 GError *error_without_agent(GError *error)
@@ -210,14 +249,15 @@ bool agent_refusal_is_ambiguous(const virError *cause)
 static GError *error_from_refusal(const virError *cause)
 {
     g_autofree char *quoted = quote(cause);
+    const AgentErrorCode kind = agent_classify_error(quoted);
 
     if (says(cause, "frozen state"))
         return error_agent_frozen();
-    if (says(cause, "has been disabled"))
+    if (kind == AGENT_ERROR_DISABLED)
         return g_error_new(REASON_ERROR, REASON_NO_SOURCE,
                            "The guest agent has guest-network-get-interfaces disabled. Allow it in "
                            "the guest's qemu-ga settings (--block-rpcs or --allow-rpcs).");
-    if (says(cause, "has not been found"))
+    if (kind == AGENT_ERROR_UNKNOWN_COMMAND)
         return g_error_new(REASON_ERROR, REASON_NO_SOURCE,
                            "The guest agent lacks guest-network-get-interfaces. Upgrade "
                            "qemu-guest-agent in the guest.");
@@ -230,7 +270,7 @@ GError *error_from_agent(const virError *cause)
 
     if (is_agent_refusal(cause))
         return error_from_refusal(cause);
-    if (says(cause, "agent is not configured"))
+    if (code_of(cause) == VIR_ERR_ARGUMENT_UNSUPPORTED && origin_of(cause) == VIR_FROM_QEMU)
         return error_agent_has_no_channel();
     if (is_unavailable(cause))
         return g_error_new(REASON_ERROR, REASON_NO_SOURCE,
@@ -243,14 +283,12 @@ GError *error_from_agent(const virError *cause)
     case VIR_ERR_AGENT_UNSYNCED:
     case VIR_ERR_OPERATION_TIMEOUT:
     case CODE_AGENT_COMMAND_TIMEOUT:
-        if (says(cause, "is not connected"))
-            return error_agent_not_connected();
         return g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
-                           "The guest agent does not answer (%s). If that lasts, restart "
-                           "qemu-guest-agent in the guest.",
+                           "The guest agent does not answer (%s). If that lasts, install or "
+                           "restart qemu-guest-agent in the guest.",
                            quoted);
     default:
-        if (says(cause, "qemu agent didn't") || says(cause, "malformed"))
+        if (code_of(cause) == VIR_ERR_INTERNAL_ERROR && origin_of(cause) == VIR_FROM_QEMU)
             return g_error_new(REASON_ERROR, REASON_BAD_REPLY,
                                "libvirt rejects the guest agent's reply: %s.", quoted);
         return error_from_call(cause, "ask the guest agent");

@@ -1,5 +1,5 @@
 /* libvirt's errors as reasons, with the cause and the next step. They go by the error's code, and
- * by its text only where one code has several meanings. A cause may be NULL. */
+ * never by words that the daemon translates. A cause may be NULL. */
 #pragma once
 
 #include "core/reason.h"
@@ -28,6 +28,10 @@ void set_error_from_last_source_call(GError **error, const char *doing);
 /* Whether the agent itself answered with an error, and if so its words. */
 bool is_agent_refusal(const virError *cause);
 const char *agent_refusal_words(const virError *cause);
+
+/* Whether the daemon has lost its own connection to another, as virtqemud does when virtnetworkd
+ * restarts. It never connects again for the same client, so we need a new connection. */
+bool is_lost_onward_connection(const virError *cause);
 
 /* Turns an agent's error into one about routes or cloud-init, for which there is no other source.
  */

@@ -7,7 +7,9 @@
 #include "hypervisors/libvirt/host.h"
 
 #include "core/reason.h"
+#include "hypervisors/libvirt/errors.h"
 #include "hypervisors/libvirt/lock.h"
+#include "hypervisors/libvirt/polkit.h"
 #include "hypervisors/libvirt/uri.h"
 
 #include <stdatomic.h>
@@ -32,7 +34,7 @@ typedef struct {
     Site site;
     Subscription *subscription;
     GError *failure;
-    int64_t retry_time;
+    _Atomic int64_t retry_time;
     bool has_connected;
 
     /* Under the host's lock: */
@@ -58,6 +60,8 @@ struct Host {
     bool use_events;
     EventSink sink;
     NetworkCache *networks;
+    _Atomic(const char *) daemon_uri; /* interned */
+    atomic_bool read_only;            /* as the first link found */
     atomic_bool has_events;
     atomic_bool disconnected;
 
@@ -114,17 +118,34 @@ NetworkCache *host_networks(Host *host)
     return host->networks;
 }
 
+const char *host_daemon_uri(Host *host)
+{
+    return host->daemon_uri;
+}
+
+/* If *read_only is set already, more is not tried for. */
 static virConnect *open_with_most_rights(const char *uri, bool *read_only, GError **error)
 {
+    if (*read_only)
+        return libvirt_open_without_dialog(uri, VIR_CONNECT_RO, error);
+
     g_autoptr(GError) failure = NULL;
-    virConnect *connection = libvirt_open(uri, 0, &failure);
+    virConnect *connection = libvirt_open_without_dialog(uri, 0, &failure);
 
     *read_only = error_reason(failure) == REASON_DENIED;
     if (*read_only)
-        connection = libvirt_open(uri, VIR_CONNECT_RO, NULL);
+        connection = libvirt_open_without_dialog(uri, VIR_CONNECT_RO, NULL);
     if (!connection)
         g_propagate_error(error, g_steal_pointer(&failure));
     return connection;
+}
+
+/* libvirt reports an error on the thread whose call failed. */
+static _Thread_local bool onward_connection_is_lost;
+
+static void note_error(void *data, virError *cause)
+{
+    onward_connection_is_lost |= is_lost_onward_connection(cause);
 }
 
 /* Goes by the URI that libvirt settled on, as ours may be an alias or none. */
@@ -143,7 +164,7 @@ static Site survey(virConnect *connection, const char *given_uri)
 
 static void link_open(Host *host, Link *link)
 {
-    bool read_only = false;
+    bool read_only = link != &host->links[0] && host->read_only;
 
     g_clear_error(&link->failure);
     link->connection = open_with_most_rights(host->uri, &read_only, &link->failure);
@@ -154,6 +175,7 @@ static void link_open(Host *host, Link *link)
         return;
     }
 
+    virConnSetErrorFunc(link->connection, NULL, note_error);
     link->site = survey(link->connection, host->uri);
     link->site.read_only = read_only;
     if (host->use_events)
@@ -161,6 +183,9 @@ static void link_open(Host *host, Link *link)
     if (link != &host->links[0])
         return;
 
+    g_autofree char *uri = link->site.simulated ? NULL : virConnectGetURI(link->connection);
+    host->daemon_uri = g_intern_string(uri);
+    host->read_only = read_only;
     if (host->use_events) {
         link->subscription = events_subscribe(link->connection, &host->sink);
         host->has_events = events_are_complete(link->subscription);
@@ -204,17 +229,35 @@ static virConnect *link_connect(Host *host, Link *link, Site *site, GError **err
     return link->connection;
 }
 
-static bool link_call(Host *host, Link *link, HostFunc func, void *data, GError **error)
+static void lock_and_close(Link *link)
+{
+    HOLD_LOCK(&link->lock);
+    link_close(link);
+}
+
+typedef enum {
+    CALL_SUCCEEDED,
+    CALL_FAILED,
+    CALL_NOT_CONNECTED,
+} CallOutcome;
+
+static CallOutcome link_call(Host *host, Link *link, HostFunc func, void *data, GError **error)
 {
     for (bool is_retry = false;; is_retry = true) {
         Site site;
         g_autoptr(virConnect) connection = link_connect(host, link, &site, error);
         if (!connection)
-            return false;
-        if (func(connection, &site, data, error))
-            return true;
-        if (is_retry || !is_dead(connection))
-            return false;
+            return CALL_NOT_CONNECTED;
+
+        onward_connection_is_lost = false;
+        const bool done = func(connection, &site, data, error);
+        const bool is_spoiled = onward_connection_is_lost;
+        if (is_spoiled)
+            lock_and_close(link);
+        if (done)
+            return CALL_SUCCEEDED;
+        if (is_retry || !(is_spoiled || is_dead(connection)))
+            return CALL_FAILED;
         g_clear_error(error);
     }
 }
@@ -233,6 +276,11 @@ static Link *first_usable(const Pool *pool, int64_t *retry_time)
 
     for (int i = 0; i < pool->count; i++) {
         Link *link = &pool->links[i];
+        if (i > 0 && now < link->retry_time) {
+            /* It could not be opened, so callers make do with the links before it. */
+            *retry_time = link->retry_time;
+            return NULL;
+        }
         if (!link->is_taken)
             return link;
         *retry_time = link->taken_time + pool->patience;
@@ -294,25 +342,25 @@ bool host_call(Host *host, Lane lane, HostFunc func, void *data, GError **error)
         return false;
     /* The test driver has no socket, and would give a second connection VMs of its own. */
     if (site.simulated)
-        return link_call(host, &host->links[0], func, data, error);
+        return link_call(host, &host->links[0], func, data, error) == CALL_SUCCEEDED;
 
+    /* Descriptors, or the logins that the host allows, may not suffice for one more link. */
     const Pool pool = pool_for(host, lane, &site);
-    Link *link = take_link(host, lane, &pool);
-    const bool done = link_call(host, link, func, data, error);
-    return_link(host, link);
-    return done;
+    for (;;) {
+        Link *link = take_link(host, lane, &pool);
+        const CallOutcome outcome = link_call(host, link, func, data, error);
+
+        return_link(host, link);
+        if (outcome != CALL_NOT_CONNECTED || link == pool.links || host->disconnected)
+            return outcome == CALL_SUCCEEDED;
+        g_clear_error(error);
+    }
 }
 
 typedef struct {
     Job job;
     Host *host;
 } Disconnection;
-
-static void lock_and_close(Link *link)
-{
-    HOLD_LOCK(&link->lock);
-    link_close(link);
-}
 
 static void close_links(Job *job)
 {

@@ -29,10 +29,13 @@ void host_unref(Host *host);
 
 NetworkCache *host_networks(Host *host);
 
+/* The URI that libvirt settled on. NULL before the first connection, and for the test driver. */
+const char *host_daemon_uri(Host *host);
+
 typedef bool (*HostFunc)(virConnect *connection, const Site *site, void *data, GError **error);
 
 /* Blocks. Calls func with a connection that no other thread is using, and once more with a new one
- * if that turns out to be dead. */
+ * if that turns out to be dead, or to lead to a daemon that has restarted. */
 bool host_call(Host *host, Lane lane, HostFunc func, void *data, GError **error);
 
 /* Closes the connections, on a worker, for good. */

@@ -22,7 +22,9 @@ libvirt_needs = [
 libvirt_library = static_library(
   'libvirt-backend',
   files(
+    'agent-queue.c',
     'boot.c',
+    'call-ledger.c',
     'connection.c',
     'dating.c',
     'domain.c',
@@ -37,6 +39,7 @@ libvirt_library = static_library(
     'network-cache.c',
     'network.c',
     'passthrough.c',
+    'polkit.c',
     'tap.c',
     'vm.c',
     'wakeups.c',

@@ -3,10 +3,18 @@
 
 #include "hypervisors/libvirt/errors.h"
 #include "hypervisors/libvirt/uri.h"
+#include "loop/resources.h"
 
 #include <dlfcn.h>
 #include <libxml/parser.h>
+#include <locale.h>
 #include <signal.h>
+#include <stdatomic.h>
+
+/* A connection has a socket, ssh's pipes, and a main context, without which libvirt aborts. */
+enum {
+    DESCRIPTORS_TO_OPEN = 6
+};
 
 static void ignore_error(void *data, virError *error)
 {
@@ -60,6 +68,19 @@ static int refuse_to_ask(virConnectCredential *credentials, unsigned count, void
     return -1;
 }
 
+/* Several causes of failure can be told apart only by their words, and the program that uses this
+ * library may have chosen another language. */
+static virConnect *open_in_english(const char *uri, virConnectAuth *auth, unsigned flags)
+{
+    const locale_t english = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    const locale_t before = uselocale(english);
+    virConnect *connection = virConnectOpenAuth(uri, auth, flags);
+
+    uselocale(before);
+    freelocale(english);
+    return connection;
+}
+
 virConnect *libvirt_open(const char *uri, unsigned flags, GError **error)
 {
     /* The client refuses a URI with a password, but never sees this variable. */
@@ -74,7 +95,13 @@ virConnect *libvirt_open(const char *uri, unsigned flags, GError **error)
         .cb = refuse_to_ask,
     };
 
-    virConnect *connection = virConnectOpenAuth(batch_uri, &auth, flags);
+    static atomic_uint n_opening;
+    const bool can_open = resources_check_descriptors(++n_opening * DESCRIPTORS_TO_OPEN, error);
+    virConnect *connection = can_open ? open_in_english(batch_uri, &auth, flags) : NULL;
+    n_opening--;
+
+    if (!can_open)
+        return NULL;
     if (!connection) {
         g_propagate_error(error, error_from_opening(virGetLastError(), chosen));
         return NULL;

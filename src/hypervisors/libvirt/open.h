@@ -14,5 +14,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(virNetwork, virNetworkFree)
 void libvirt_prepare(GuestipLibvirtEvents events);
 
 /* Blocks. uri is NULL for libvirt's default, and flags are virConnectFlags. A password comes only
- * from libvirt's auth.conf. Fails with REASON_UNREACHABLE, REASON_DENIED or REASON_UNTRUSTED. */
+ * from libvirt's auth.conf. Fails with REASON_UNREACHABLE, REASON_DENIED or REASON_UNTRUSTED, or
+ * with a GFileError if descriptors run out. */
 virConnect *libvirt_open(const char *uri, unsigned flags, GError **error);

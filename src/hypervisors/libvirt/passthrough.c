@@ -17,6 +17,7 @@ struct Passthrough {
     Host *host;
     char *uuid;
     char *request;
+    bool asks_for_addresses; /* for which there are other sources */
     json_object *reply;
     GError *error;
 
@@ -25,11 +26,13 @@ struct Passthrough {
     Passthrough **under_way;
 };
 
-static GError *classify(const virError *cause)
+static GError *classify(const Passthrough *call, const virError *cause)
 {
     if (is_agent_refusal(cause))
         return agent_error_new(agent_refusal_words(cause));
-    return error_without_agent(error_from_agent(cause));
+
+    GError *error = error_from_agent(cause);
+    return call->asks_for_addresses ? error : error_without_agent(error);
 }
 
 static bool send_request(virConnect *connection, const Site *site, void *data, GError **error)
@@ -41,7 +44,7 @@ static bool send_request(virConnect *connection, const Site *site, void *data, G
 
     g_autofree char *text = virDomainQemuAgentCommand(handle, call->request, TIME_LIMIT_SECONDS, 0);
     if (!text) {
-        g_propagate_error(error, classify(virGetLastError()));
+        g_propagate_error(error, classify(call, virGetLastError()));
         return false;
     }
     call->reply = json_read(text, strlen(text), error);
@@ -79,8 +82,9 @@ static void free_call(Job *job)
     g_free(call);
 }
 
-void passthrough_start(Connection *connection, const char *uuid, const char *command,
-                       json_object *arguments, GTask *task, Passthrough **under_way)
+void passthrough_start(Connection *connection, const char *uuid, bool is_favoured,
+                       const char *command, json_object *arguments, GTask *task,
+                       Passthrough **under_way)
 {
     static const JobType type = { run, finish, free_call };
     Passthrough *call = g_new(Passthrough, 1);
@@ -90,11 +94,13 @@ void passthrough_start(Connection *connection, const char *uuid, const char *com
         .host = host_ref(connection->host),
         .uuid = g_strdup(uuid),
         .request = agent_format_request(command, arguments),
+        .asks_for_addresses = g_str_equal(command, "guest-network-get-interfaces"),
         .task = task,
         .under_way = under_way,
     };
     *under_way = call;
-    workers_submit(connection->workers, LANE_AGENT, &call->job);
+    agent_queue_submit(connection->agent_queue,
+                       &(AgentRequest){ &call->job, &call->error, uuid, is_favoured });
 }
 
 void passthrough_abandon(Passthrough *call)

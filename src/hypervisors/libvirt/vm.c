@@ -27,6 +27,7 @@ struct Vm {
     unsigned boot_count;
     bool agent_is_away; /* and an event will say when that ends */
     bool agent_was_asked;
+    bool agent_is_alive;     /* it has answered, or has started, since it was last silent */
     bool agent_is_allowed;   /* only a call shows that a socket of the daemon's is read-only */
     Observation *neighbours; /* the latest, or NULL */
     Wire *wire;              /* NULL until wanted */
@@ -69,6 +70,8 @@ static void begin_boot(Vm *vm, bool witnessed)
 {
     replace_boot(vm, witnessed);
     vm->boot_count++;
+    if (vm->agent)
+        agent_note_reboot(vm->agent);
     vm->run_id = 0;
     vm->balloon_stamp = 0;
     g_clear_pointer(&vm->neighbours, observation_unref);
@@ -148,8 +151,10 @@ static void finish_look(Job *base)
         return;
 
     vm->looks[job->topic] = NULL;
-    if (job->topic == TOPIC_AGENT)
+    if (job->topic == TOPIC_AGENT) {
         vm->agent_is_allowed = !error_is(job->error, REASON_NO_SOURCE);
+        vm->agent_is_alive = job->observation != NULL;
+    }
     if (!job->observation) {
         task_give_error(job->task, g_steal_pointer(&job->error));
         return;
@@ -172,6 +177,11 @@ static void free_look(Job *base)
     g_free(job);
 }
 
+static bool agent_is_favoured(const Vm *vm)
+{
+    return vm->agent_is_alive || g_hash_table_size(vm->connection->vms) == 1;
+}
+
 static void submit_look(Vm *vm, Lane lane, Topic topic, GTask *task)
 {
     static const JobType type = { run_look, finish_look, free_look };
@@ -191,7 +201,12 @@ static void submit_look(Vm *vm, Lane lane, Topic topic, GTask *task)
         .boot_count = vm->boot_count,
     };
     vm->looks[topic] = job;
-    workers_submit(connection->workers, lane, &job->job);
+    if (lane == LANE_AGENT)
+        agent_queue_submit(
+            connection->agent_queue,
+            &(AgentRequest){ &job->job, &job->error, vm->uuid, agent_is_favoured(vm) });
+    else
+        workers_submit(connection->workers, lane, &job->job);
 }
 
 static void on_wire_news(void *data)
@@ -262,7 +277,8 @@ static void ask_agent(Vm *vm, GTask *task)
 
 static void execute(Vm *vm, const char *command, json_object *arguments, GTask *task)
 {
-    passthrough_start(vm->connection, vm->uuid, command, arguments, task, &vm->passthrough);
+    passthrough_start(vm->connection, vm->uuid, agent_is_favoured(vm), command, arguments, task,
+                      &vm->passthrough);
 }
 
 static void ask_agent_directly(Vm *vm, Topic topic, GTask *task)
@@ -271,7 +287,7 @@ static void ask_agent_directly(Vm *vm, Topic topic, GTask *task)
     GError *obstacle = agent_obstacle(vm);
 
     if (obstacle) {
-        task_give_error(task, error_without_agent(obstacle));
+        task_give_error(task, topic == TOPIC_AGENT ? obstacle : error_without_agent(obstacle));
         return;
     }
     if (!vm->agent)
@@ -293,7 +309,7 @@ void vm_look(Vm *vm, Topic topic, GTask *task)
 
     if (topic == TOPIC_WIRE)
         look_at_wire(vm, task);
-    else if (topic == TOPIC_AGENT)
+    else if (topic == TOPIC_AGENT && !vm->listener->names_alias)
         ask_agent(vm, task);
     else if (TOPIC_BIT(topic) & AGENT_TOPICS)
         ask_agent_directly(vm, topic, task);
@@ -312,6 +328,7 @@ void vm_hear_event(Vm *vm, EventKind kind)
     case EVENT_AGENT_CONNECTED:
     case EVENT_AGENT_DISCONNECTED:
         vm->agent_is_away = kind == EVENT_AGENT_DISCONNECTED;
+        vm->agent_is_alive = !vm->agent_is_away;
         notify(vm, TOPIC_BIT(TOPIC_MACHINE) | AGENT_TOPICS);
         break;
     case EVENT_CONNECTION:

@@ -30,9 +30,10 @@ struct Workers {
     void *closed_data;
 };
 
+/* One that was posted never had a worker. */
 static bool is_awaited(const Job *job)
 {
-    return job->lane == LANE_QUERY || job->lane == LANE_CLEANUP;
+    return job->lane != N_LANES;
 }
 
 static void free_job(void *data)
@@ -156,8 +157,7 @@ void workers_unref(Workers *workers)
 void workers_submit(Workers *workers, Lane lane, Job *job)
 {
     job->lane = lane;
-    if (is_awaited(job))
-        workers->awaited++;
+    workers->awaited++;
     workers_ref(workers);
     g_thread_pool_push(workers->pools[lane], job, NULL);
 }

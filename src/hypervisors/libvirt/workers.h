@@ -4,6 +4,7 @@
  * job that ends late is only freed. */
 #pragma once
 
+#include "hypervisors/libvirt/call-ledger.h"
 #include "loop/loop.h"
 
 typedef struct Workers Workers;
@@ -19,9 +20,7 @@ typedef enum {
 
 enum {
     MAX_QUERIES = 3,
-
-    /* A call to a hung agent keeps one of libvirtd's 20 workers, which serve all of its clients. */
-    MAX_AGENT_CALLS = 8,
+    MAX_AGENT_CALLS = N_LEDGER_ENTRIES,
 };
 
 typedef struct {
@@ -50,5 +49,5 @@ void workers_post(Workers *workers, Job *job);
 void workers_close_watch(Workers *workers, Watch *watch);
 
 /* Finishes no more jobs, and starts only those of LANE_CLEANUP. Calls closed, on the loop, when all
- * but the agent calls have ended, or after 100 ms. From then on the loop is left alone. */
+ * have ended, or after 100 ms. From then on the loop is left alone. */
 void workers_close(Workers *workers, LoopFunc closed, void *data);

@@ -81,6 +81,14 @@ def test_docker0_is_passed_over(web, wait):
     assert_ready(wait("--nic", "docker0", "web").finish(), "172.17.0.1")
 
 
+def test_alias(web, wait):
+    start_agent(web, set_static())
+    waiting = wait("--nic", "eth0:1", "web")
+    waiting.wait_for_stderr("no-address|rules-unmet|no-such-nic")
+    web.run("ip address add 192.0.2.201/24 dev eth0 label eth0:1")
+    assert_ready(waiting.finish(), "192.0.2.201", source="agent")
+
+
 def test_all_nics_are_reported_by_index(web, wait):
     start_agent(web, set_static("192.0.2.201", "eth1"))
     waiting = wait("--nic", "all", "web")

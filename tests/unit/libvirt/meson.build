@@ -3,6 +3,7 @@ libvirt_tests = {
   'dating': [],
   'errors': [],
   'host': [],
+  'ledger': [],
   'xml': [],
 }
 foreach name, extra_sources : libvirt_tests

@@ -6,7 +6,7 @@
 
 #include <errno.h>
 
-#define REFUSAL "internal error: unable to execute QEMU agent command 'guest-x': "
+#define REFUSAL "interner Fehler: 'guest-x' geht nicht: "
 
 typedef struct {
     const char *path;
@@ -20,8 +20,8 @@ typedef struct {
 } ErrorCase;
 
 static const ErrorCase agent_cases[] = {
-    { "/errors/agent/no-channel", VIR_ERR_ARGUMENT_UNSUPPORTED,
-      "QEMU guest agent is not configured", REASON_NO_SOURCE, .advice = "org.qemu.guest_agent.0" },
+    { "/errors/agent/no-channel", VIR_ERR_ARGUMENT_UNSUPPORTED, "kein Agent", REASON_NO_SOURCE,
+      .advice = "org.qemu.guest_agent.0" },
     { "/errors/agent/not-connected", VIR_ERR_AGENT_UNRESPONSIVE,
       "QEMU guest agent is not connected", REASON_AGENT_SILENT, .advice = "install" },
     { "/errors/agent/hung", VIR_ERR_AGENT_UNRESPONSIVE, "Guest agent not available for now",
@@ -43,11 +43,14 @@ static const ErrorCase agent_cases[] = {
       REASON_AGENT_SILENT, .advice = "domfsthaw" },
     { "/errors/agent/too-old", VIR_ERR_INTERNAL_ERROR,
       REFUSAL "The command guest-x has not been found", REASON_NO_SOURCE, .advice = "Upgrade" },
+    { "/errors/agent/stub", VIR_ERR_INTERNAL_ERROR,
+      REFUSAL "this feature or command is not currently supported", REASON_NO_SOURCE,
+      .advice = "Upgrade" },
     { "/errors/agent/failed", VIR_ERR_INTERNAL_ERROR, REFUSAL "getifaddrs failed",
       REASON_AGENT_SILENT, .advice = "getifaddrs", .passing = true },
-    { "/errors/agent/bad-reply", VIR_ERR_INTERNAL_ERROR, "qemu agent didn't provide 'name' field",
-      REASON_BAD_REPLY, .advice = "'name'" },
-    { "/errors/agent/off", VIR_ERR_OPERATION_INVALID, "domain is not running", REASON_NOT_RUNNING,
+    { "/errors/agent/bad-reply", VIR_ERR_INTERNAL_ERROR, "Feld 'name' fehlt", REASON_BAD_REPLY,
+      .advice = "'name'" },
+    { "/errors/agent/off", VIR_ERR_OPERATION_INVALID, "läuft nicht", REASON_NOT_RUNNING,
       .advice = "running" },
     { "/errors/agent/gone", VIR_ERR_NO_DOMAIN, "no domain with matching uuid", REASON_NO_SUCH_VM,
       .advice = "virsh list" },
@@ -80,8 +83,12 @@ static const ErrorCase opening_cases[] = {
 
 static virError cause_of(const ErrorCase *row)
 {
-    return (
-        virError){ .code = row->code, .message = (char *)row->message, .int1 = row->errno_value };
+    return (virError){
+        .code = row->code,
+        .domain = VIR_FROM_QEMU,
+        .message = (char *)row->message,
+        .int1 = row->errno_value,
+    };
 }
 
 static void assert_as_expected(const GError *error, const ErrorCase *row)
@@ -119,6 +126,23 @@ static void test_mistyped_scheme(void)
 
     g_assert_nonnull(strstr(mistyped->message, "proxmox, vsphere and qga"));
     g_assert_null(strstr(known->message, "proxmox"));
+}
+
+static void test_refusal_words(void)
+{
+    const virError german = { .message = REFUSAL "cause: detail" };
+    const virError chinese = { .message = "错误：'guest-x'：cause: detail" };
+
+    g_assert_cmpstr(agent_refusal_words(&german), ==, "cause: detail");
+    g_assert_cmpstr(agent_refusal_words(&chinese), ==, "cause: detail");
+}
+
+static void test_stopped_network_is_no_stopped_vm(void)
+{
+    const virError cause = { .code = VIR_ERR_OPERATION_INVALID, .domain = VIR_FROM_NETWORK };
+    g_autoptr(GError) error = error_from_call(&cause, "list leases");
+
+    g_assert_error(error, PASSING_ERROR, REASON_UNREACHABLE);
 }
 
 static void test_no_cause(void)
@@ -167,6 +191,8 @@ int main(int argc, char **argv)
     ADD_CASES(agent_cases, test_agent_error);
     ADD_CASES(opening_cases, test_opening_error);
     g_test_add_func("/errors/open/mistyped-scheme", test_mistyped_scheme);
+    g_test_add_func("/errors/refusal-words", test_refusal_words);
+    g_test_add_func("/errors/stopped-network", test_stopped_network_is_no_stopped_vm);
     g_test_add_func("/errors/no-cause", test_no_cause);
     ADD_CASES(uri_cases, test_uri);
     return g_test_run();

@@ -1,0 +1,257 @@
+/* The way from the loop to a guest agent. */
+#include "hypervisors/libvirt/agent-queue.h"
+
+#include "hypervisors/libvirt/call-ledger.h"
+#include "hypervisors/libvirt/look.h"
+
+/* Nothing tells us when another process's call ends. */
+#define RETRY_PAUSE MILLISECONDS(2)
+
+/* libvirt gives up on the lock of a VM's agent after 30 s. */
+#define LOCK_WAIT SECONDS(29)
+
+/* The daemon starts with five workers. It can fail to add one when several calls arrive at the same
+ * moment, and if those that it has then all hang, it never adds another. So beyond a few calls,
+ * each starts once the one before has ended or has had this long to arrive. */
+#define STAGGER MILLISECONDS(10)
+enum {
+    MAX_UNSTAGGERED_CALLS = 4
+};
+
+/* How long refusals are held back for a check that may free an entry. */
+#define CHECK_PATIENCE MILLISECONDS(500)
+
+typedef struct {
+    Job job;
+    Job *inner;
+    GError **error;
+    CallLedger *ledger;
+    LedgerCall record;
+    bool has_run;
+    AgentQueue *queue; /* the loop's own */
+} QueuedCall;
+
+struct AgentQueue {
+    Workers *workers;
+    Host *host;
+    CallLedger *ledger; /* NULL until the first call, by when the daemon is known */
+    GQueue waiting;     /* of QueuedCall */
+    Timer retry;
+
+    /* Of the calls under way. */
+    unsigned n_calls;
+    const QueuedCall *latest; /* NULL if the one that started last has ended */
+    const QueuedCall *check;  /* or NULL */
+};
+
+/* One call */
+
+static bool got_past_lock(const GError *error, int64_t duration)
+{
+    const Reason reason = error_reason(error);
+
+    if (reason == REASON_UNREACHABLE || reason == REASON_DENIED || reason == REASON_UNTRUSTED)
+        return false;
+    return !error || duration < LOCK_WAIT;
+}
+
+static void run_call(Job *job)
+{
+    QueuedCall *call = (QueuedCall *)job;
+
+    call->inner->lane = job->lane;
+    call->inner->type->run(call->inner);
+    call->has_run = true;
+    call_ledger_strike(call->ledger, &call->record,
+                       got_past_lock(*call->error, g_get_monotonic_time() - call->record.began));
+}
+
+static void finish_call(Job *job)
+{
+    QueuedCall *call = (QueuedCall *)job;
+    AgentQueue *queue = call->queue;
+
+    queue->n_calls -= call->has_run;
+    if (queue->latest == call)
+        queue->latest = NULL;
+    if (queue->check == call)
+        queue->check = NULL;
+    if (queue->waiting.length > 0)
+        timer_hasten(&queue->retry, 0);
+    if (call->inner->type->finish)
+        call->inner->type->finish(call->inner);
+}
+
+static void free_call(Job *job)
+{
+    QueuedCall *call = (QueuedCall *)job;
+
+    if (call->record.began != 0 && !call->has_run)
+        call_ledger_strike(call->ledger, &call->record, false);
+    call->inner->type->free(call->inner);
+    call_ledger_unref(call->ledger);
+    g_free(call);
+}
+
+static QueuedCall *queued_call_new(AgentQueue *queue, const AgentRequest *request)
+{
+    static const JobType type = { run_call, finish_call, free_call };
+    QueuedCall *call = g_new(QueuedCall, 1);
+
+    *call = (QueuedCall){
+        .job.type = &type,
+        .inner = request->job,
+        .error = request->error,
+        .ledger = call_ledger_ref(queue->ledger),
+        .record.may_use_reserve = request->is_favoured,
+        .record.wanted_since = g_get_monotonic_time(),
+        .queue = queue,
+    };
+    g_strlcpy(call->record.uuid, request->uuid, sizeof call->record.uuid);
+    return call;
+}
+
+static void start_call(AgentQueue *queue, QueuedCall *call)
+{
+    queue->n_calls++;
+    queue->latest = call;
+    workers_submit(queue->workers, LANE_AGENT, &call->job);
+}
+
+static void refuse_call(AgentQueue *queue, QueuedCall *call, Admission why)
+{
+    g_set_error_literal(
+        call->error, REASON_ERROR, REASON_AGENT_SILENT,
+        why == ADMISSION_VM_HANGS
+            ? "The guest agent has left earlier calls unanswered, so guestip asks it only now and "
+              "then. If that lasts, restart qemu-guest-agent in the guest."
+            : "The guest agent was not asked, since the agents of many other VMs on this host "
+              "hang, and each ties up one of libvirt's few workers. Restart those agents.");
+    workers_post(queue->workers, &call->job);
+}
+
+/* Checking an old entry. Its VM may have recovered or gone, and never be wanted again. */
+
+typedef struct {
+    Job job;
+    Host *host;
+    char uuid[VIR_UUID_STRING_BUFLEN];
+    GError *error;
+} EntryCheck;
+
+static bool ask_for_interfaces(virConnect *connection, const Site *site, void *uuid, GError **error)
+{
+    g_autoptr(virDomain) handle = look_up_domain(connection, uuid, error);
+    g_autoptr(Observation) unwanted =
+        handle ? look_at_agent(&(Look){ .handle = handle }, error) : NULL;
+    return unwanted != NULL;
+}
+
+static void run_check(Job *job)
+{
+    EntryCheck *check = (EntryCheck *)job;
+    host_call(check->host, job->lane, ask_for_interfaces, check->uuid, &check->error);
+}
+
+static void free_check(Job *job)
+{
+    EntryCheck *check = (EntryCheck *)job;
+
+    g_clear_error(&check->error);
+    host_unref(check->host);
+    g_free(check);
+}
+
+static void start_check(AgentQueue *queue, int64_t now)
+{
+    static const JobType type = { .run = run_check, .free = free_check };
+    EntryCheck wanted = { .job.type = &type, .host = queue->host };
+    if (!call_ledger_pick_unchecked(queue->ledger, now, wanted.uuid))
+        return;
+
+    EntryCheck *check = g_memdup2(&wanted, sizeof wanted);
+    host_ref(check->host);
+    QueuedCall *call = queued_call_new(
+        queue, &(AgentRequest){ .job = &check->job, .error = &check->error, .uuid = check->uuid });
+    if (call_ledger_enter(queue->ledger, &call->record, now) != ADMISSION_GRANTED) {
+        free_call(&call->job);
+        return;
+    }
+    queue->check = call;
+    start_call(queue, call);
+}
+
+/* The queue */
+
+static bool must_stagger(const AgentQueue *queue, int64_t now)
+{
+    return queue->latest && now - queue->latest->record.began < STAGGER &&
+           call_ledger_count(queue->ledger, now) >= MAX_UNSTAGGERED_CALLS;
+}
+
+static Admission admit(AgentQueue *queue, QueuedCall *call, int64_t now)
+{
+    const Admission admission = call_ledger_enter(queue->ledger, &call->record, now);
+
+    /* A busy process takes its entries again as soon as they are free, which would shut us out. */
+    if (admission == ADMISSION_LATER && queue->n_calls == 0)
+        call->record.may_use_reserve = true;
+    if (admission != ADMISSION_HOST_FULL)
+        return admission;
+
+    if (now - call->record.wanted_since >= CHECK_PATIENCE)
+        return admission;
+    if (!queue->check)
+        start_check(queue, now);
+    const bool check_may_help = queue->check && now - queue->check->record.began < CHECK_PATIENCE;
+    return check_may_help ? ADMISSION_LATER : admission;
+}
+
+static void dispatch(void *data)
+{
+    AgentQueue *queue = data;
+    const int64_t now = g_get_monotonic_time();
+
+    for (GList *link = queue->waiting.head, *next; link && !must_stagger(queue, now); link = next) {
+        QueuedCall *call = link->data;
+        const Admission admission = admit(queue, call, now);
+
+        next = link->next;
+        if (admission == ADMISSION_LATER)
+            continue;
+        g_queue_delete_link(&queue->waiting, link);
+        if (admission == ADMISSION_GRANTED)
+            start_call(queue, call);
+        else
+            refuse_call(queue, call, admission);
+    }
+    if (queue->waiting.length > 0)
+        timer_hasten(&queue->retry, RETRY_PAUSE);
+}
+
+void agent_queue_submit(AgentQueue *queue, const AgentRequest *request)
+{
+    if (!queue->ledger)
+        queue->ledger = call_ledger_open(host_daemon_uri(queue->host));
+    g_queue_push_tail(&queue->waiting, queued_call_new(queue, request));
+    dispatch(queue);
+}
+
+AgentQueue *agent_queue_new(Loop *loop, Workers *workers, Host *host)
+{
+    AgentQueue *queue = g_new0(AgentQueue, 1);
+
+    queue->workers = workers;
+    queue->host = host;
+    timer_init(&queue->retry, loop, dispatch, queue);
+    return queue;
+}
+
+void agent_queue_free(AgentQueue *queue)
+{
+    timer_stop(&queue->retry);
+    for (QueuedCall *call; (call = g_queue_pop_head(&queue->waiting));)
+        free_call(&call->job);
+    g_clear_pointer(&queue->ledger, call_ledger_unref);
+    g_free(queue);
+}
