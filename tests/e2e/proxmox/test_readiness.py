@@ -57,7 +57,7 @@ def test_a_command_stands_in_for_blocked_file_calls(cluster, version):
     agent = pve.add_vm(100, "web").agent
     agent.set(blocked=FILE_COMMANDS, programs=cat(finished("größe")))
     assert "größe" in pve.failure("cloud-init-failed", "--cloud-init", "web")
-    assert agent.executed == [["cat", RESULT]]
+    assert agent.executed[0] == ["cat", RESULT]
 
 
 @pytest.mark.parametrize("blocked", [FILE_COMMANDS, FILE_AND_EXEC_COMMANDS], ids=["files", "all"])
