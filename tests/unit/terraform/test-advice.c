@@ -51,11 +51,23 @@ static void test_advice_names_ready_block(void)
                     "Use the `ready` block's `port`, or a guestip_wait's `await_start = true`.");
 }
 
+static void test_advice_on_trust_for_fronted_provider(void)
+{
+    static const TfAttribute attributes[] = { READY_BLOCK_ROW, { 0 } };
+    const TfResource resource = { .name = "proxmox_vm_qemu", .attributes = attributes };
+    g_autofree char *advice = advice_with_arguments(
+        "Not trusted. If so, use --fingerprint " PIN ". Or use --ca-file FILE.", &resource);
+
+    g_assert_cmpstr(advice, ==,
+                    "Not trusted. Its SHA-256 is " PIN ". Or use the variable SSL_CERT_FILE.");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         g_test_add_data_func(cases[i].name, &cases[i], test_advice);
     g_test_add_func("/advice/ready-block", test_advice_names_ready_block);
+    g_test_add_func("/advice/fronted-trust", test_advice_on_trust_for_fronted_provider);
     return g_test_run();
 }

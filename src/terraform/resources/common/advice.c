@@ -34,6 +34,12 @@ static const Translation translations[] = {
     { "--timeout", "`timeout`", PLACE_GUESTIP_WAIT },
 };
 
+/* The block of a provider that guestip stands in front of has no arguments for trust. */
+static const Translation fronted_translations[] = {
+    { "If [^.]*, use --fingerprint ([0-9A-F:]{95})", "Its SHA-256 is \\1", PLACE_AS_WRITTEN },
+    { "--ca-file FILE", "the variable SSL_CERT_FILE", PLACE_AS_WRITTEN },
+};
+
 static char *translate(const char *text, const Translation *translation, const char *owner)
 {
     g_autofree char *whole_word = g_strdup_printf("(?<= )%s(?![\\w-])", translation->option);
@@ -55,14 +61,24 @@ static const char *owner_of(ArgumentPlace place, const TfResource *resource)
     return "a guestip_wait's ";
 }
 
+static void translate_all(char **text, const Translation *table, size_t count,
+                          const TfResource *resource)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *before = *text;
+
+        *text = translate(before, &table[i], owner_of(table[i].place, resource));
+    }
+}
+
 char *advice_with_arguments(const char *text, const TfResource *resource)
 {
+    /* A fronted resource is only a table of additions, since the real provider reads the VM. */
+    const bool is_fronted = resource && resource->attributes && !resource->read;
     char *advice = g_strdup(text);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(translations); i++) {
-        g_autofree char *before = advice;
-
-        advice = translate(before, &translations[i], owner_of(translations[i].place, resource));
-    }
+    if (is_fronted)
+        translate_all(&advice, fronted_translations, G_N_ELEMENTS(fronted_translations), resource);
+    translate_all(&advice, translations, G_N_ELEMENTS(translations), resource);
     return advice;
 }

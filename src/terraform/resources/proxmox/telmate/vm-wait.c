@@ -1,4 +1,5 @@
 /* The addresses of proxmox_vm_qemu, which are those of its lowest-numbered NIC. */
+#include "terraform/resources/common/shared-address.h"
 #include "terraform/resources/proxmox/telmate/vm.h"
 #include "terraform/resources/proxmox/vm/wait.h"
 
@@ -271,6 +272,8 @@ bool telmate_look(Life *life, GError **error)
 
     if (!wait)
         return false;
+
+    warn_of_shared_address(life->job.call, NULL, vm_wait_get_result(wait));
 
     const VmRefresh outcome = vm_wait_refresh(wait, quest.state);
 
