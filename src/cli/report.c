@@ -77,7 +77,9 @@ static bool has_defeated_watch(const GuestipResult *result)
 
 static void count_toward_status(Report *report, const GuestipResult *result)
 {
-    if (report->command == COMMAND_LIST && reached_hypervisor(result))
+    /* A VM that was found has its row, even if the node that holds it does not answer. */
+    if (report->command == COMMAND_LIST &&
+        (guestip_result_get_id(result) || reached_hypervisor(result)))
         return;
 
     const GuestipStatus status = guestip_result_get_status(result);

@@ -70,7 +70,7 @@ static bool check_complexity(const GString *text, GError **error)
 }
 
 static void set_syntax_error(const GString *text, size_t offset, const char *problem,
-                             GError **error)
+                             const JsonOptions *options, GError **error)
 {
     size_t line = 1;
     size_t line_start = 0;
@@ -81,7 +81,9 @@ static void set_syntax_error(const GString *text, size_t offset, const char *pro
         }
     }
 
-    g_autofree char *excerpt = text_excerpt(text->str + offset, EXCERPT_CHARACTERS);
+    /* The error may lie in the middle of a secret, whose rest could not be recognized. */
+    const char *rest = text_has_secret(text->str, options->secrets) ? "" : text->str + offset;
+    g_autofree char *excerpt = text_excerpt(rest, EXCERPT_CHARACTERS);
     g_autofree char *place = *excerpt ? g_strdup_printf(", before \"%s\"", excerpt) : g_strdup("");
     const glong column = g_utf8_strlen(text->str + line_start, (gssize)(offset - line_start)) + 1;
     g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
@@ -89,7 +91,7 @@ static void set_syntax_error(const GString *text, size_t offset, const char *pro
                 place);
 }
 
-static bool check_start(const GString *text, GError **error)
+static bool check_start(const GString *text, const JsonOptions *options, GError **error)
 {
     const size_t start = strspn(text->str, " \t\r\n");
     const char *nul = memchr(text->str, '\0', text->len);
@@ -100,17 +102,17 @@ static bool check_start(const GString *text, GError **error)
     }
     if (nul) {
         set_syntax_error(text, nul - text->str,
-                         "a NUL byte (is it UTF-16 without a byte order mark?)", error);
+                         "a NUL byte (is it UTF-16 without a byte order mark?)", options, error);
         return false;
     }
     if (text->str[start] != '{' && text->str[start] != '[') {
-        set_syntax_error(text, start, "'{' or '[' expected", error);
+        set_syntax_error(text, start, "'{' or '[' expected", options, error);
         return false;
     }
     return true;
 }
 
-static json_object *parse(const GString *text, GError **error)
+static json_object *parse(const GString *text, const JsonOptions *options, GError **error)
 {
     /* json-c counts the innermost value as a level. */
     g_autoptr(json_tokener) tokener = json_tokener_new_ex(MAX_REPLY_DEPTH + 1);
@@ -122,21 +124,74 @@ static json_object *parse(const GString *text, GError **error)
     const enum json_tokener_error problem = json_tokener_get_error(tokener);
     const size_t offset = MIN(json_tokener_get_parse_end(tokener), text->len);
     if (problem == json_tokener_continue)
-        set_syntax_error(text, offset, "it is cut off", error);
+        set_syntax_error(text, offset, "it is cut off", options, error);
     else
-        set_syntax_error(text, offset, json_tokener_error_desc(problem), error);
+        set_syntax_error(text, offset, json_tokener_error_desc(problem), options, error);
     return NULL;
 }
 
-json_object *json_read(const void *data, size_t size, GError **error)
+/* Reads the object from start to end, and leaves a 0 in its place, padded so that all else keeps
+ * its position. An object that is broken stays, for the parser of the whole text to explain. */
+static bool take_row(char *start, char *end, json_tokener *tokener, const JsonOptions *options)
+{
+    g_autofree char *text = g_strndup(start, end - start);
+
+    json_tokener_reset(tokener);
+    g_autoptr(json_object) row = json_parse_strictly(tokener, text, (int)(end - start));
+    if (!row)
+        return false;
+
+    options->take_row(row, options->data);
+    *start = '0';
+    for (char *at = start + 1; at < end; at++) {
+        if (*at != '\n' && *at != '\r')
+            *at = ' ';
+    }
+    return true;
+}
+
+static void take_rows(GString *text, const JsonOptions *options)
+{
+    g_autoptr(json_tokener) tokener = json_tokener_new_ex(MAX_REPLY_DEPTH + 1);
+    char *row = NULL;
+    long depth = 0;
+    bool in_list = false;
+    bool in_string = false;
+
+    for (char *at = text->str; at < text->str + text->len; at++) {
+        if (*at == '"') {
+            in_string = !in_string;
+        } else if (in_string) {
+            at += *at == '\\';
+        } else if (*at == '{' || *at == '[') {
+            if (depth == 1)
+                in_list = *at == '[';
+            if (depth++ == 2)
+                row = in_list && *at == '{' ? at : NULL;
+        } else if ((*at == '}' || *at == ']') && --depth == 2 && row) {
+            if (!take_row(row, at + 1, tokener, options))
+                return;
+        }
+    }
+}
+
+json_object *json_read_with(const void *data, size_t size, const JsonOptions *options,
+                            GError **error)
 {
     if (!check_size(size, error))
         return NULL;
 
     g_autoptr(GString) text = text_decode(data, size, error);
-    if (!text || !check_start(text, error) || !check_complexity(text, error))
+    if (!text || !check_start(text, options, error) || !check_complexity(text, error))
         return NULL;
-    return parse(text, error);
+    if (options->take_row)
+        take_rows(text, options);
+    return parse(text, options, error);
+}
+
+json_object *json_read(const void *data, size_t size, GError **error)
+{
+    return json_read_with(data, size, &(JsonOptions){ 0 }, error);
 }
 
 json_object *json_member(json_object *object, const char *key, json_type type)

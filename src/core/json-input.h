@@ -11,6 +11,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
  * giving the position or the limit. */
 json_object *json_read(const void *data, size_t size, GError **error);
 
+typedef void (*JsonRowFunc)(json_object *row, void *data);
+
+typedef struct {
+    const GPtrArray *secrets; /* that an error must not quote; may be NULL */
+
+    /* Optional, for a reply such as {"data": [{...}, {...}]}, whose tree would take twelve times
+     * the memory of its text. Each object in the list is lent to this function and then freed, and
+     * the result has a 0 in its place. Rows may have been taken when an error is found. */
+    JsonRowFunc take_row;
+    void *data;
+} JsonOptions;
+
+json_object *json_read_with(const void *data, size_t size, const JsonOptions *options,
+                            GError **error);
+
 /* A member of that type, or NULL; also if object is NULL or no object. */
 json_object *json_member(json_object *object, const char *key, json_type type);
 const char *json_member_string(json_object *object, const char *key);

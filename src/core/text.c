@@ -57,6 +57,55 @@ char *text_excerpt(const char *text, size_t max_characters)
     return g_string_free(out, false);
 }
 
+static void mark_occurrences(const char *text, const char *secret, bool *is_secret)
+{
+    const size_t length = strlen(secret);
+
+    for (const char *at = strstr(text, secret); length > 0 && at; at = strstr(at + 1, secret))
+        memset(is_secret + (at - text), true, length);
+}
+
+static void mark_spellings(const char *text, const char *secret, bool *is_secret)
+{
+    g_autofree char *for_url = g_uri_escape_string(secret, NULL, false);
+    g_autofree char *for_xml =
+        g_utf8_validate(secret, -1, NULL) ? g_markup_escape_text(secret, -1) : g_strdup("");
+
+    mark_occurrences(text, secret, is_secret);
+    mark_occurrences(text, for_url, is_secret);
+    mark_occurrences(text, for_xml, is_secret);
+}
+
+/* All are marked before any is replaced, since one secret may contain or overlap another. */
+char *text_hide_secrets(const char *text, const GPtrArray *secrets)
+{
+    g_autofree bool *is_secret = g_new0(bool, strlen(text) + 1);
+    GString *out = g_string_new(NULL);
+
+    for (guint i = 0; secrets && i < secrets->len; i++)
+        mark_spellings(text, secrets->pdata[i], is_secret);
+
+    for (size_t i = 0; text[i]; i++) {
+        if (!is_secret[i])
+            g_string_append_c(out, text[i]);
+        else if (!is_secret[i + 1])
+            g_string_append(out, "***");
+    }
+    return g_string_free(out, false);
+}
+
+bool text_has_secret(const char *text, const GPtrArray *secrets)
+{
+    g_autofree char *hidden = text_hide_secrets(text, secrets);
+    return strcmp(hidden, text) != 0;
+}
+
+char *text_quote(const char *text, size_t max_characters, const GPtrArray *secrets)
+{
+    g_autofree char *hidden = text_hide_secrets(text, secrets);
+    return text_excerpt(hidden, max_characters);
+}
+
 char *text_shell_word(const char *text)
 {
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.,:/@=+";

@@ -12,6 +12,15 @@ char *text_printable(const char *text);
 /* At most max_characters of text, printable, with "..." where more followed. */
 char *text_excerpt(const char *text, size_t max_characters);
 
+/* A copy of a server's text with "***" for each run of secrets, also where they are escaped for a
+ * URL or for XML. Apply it before cutting or escaping the text, which could leave part of a secret
+ * unrecognized. secrets holds strings, and may be NULL. */
+char *text_hide_secrets(const char *text, const GPtrArray *secrets);
+bool text_has_secret(const char *text, const GPtrArray *secrets);
+
+/* As text_excerpt(), with the secrets hidden. */
+char *text_quote(const char *text, size_t max_characters, const GPtrArray *secrets);
+
 /* text as one word for a shell, quoted only if it needs to be, so that advice can be pasted. */
 char *text_shell_word(const char *text);
 

@@ -12,6 +12,10 @@
 typedef struct HttpClient HttpClient;
 typedef struct HttpCall HttpCall;
 
+enum {
+    MAX_FILTERED_MIB = 256
+};
+
 /* With nothing set, the system's roots. A fingerprint alone decides, whatever else is set, and
  * insecure comes next. */
 typedef struct {
@@ -28,6 +32,10 @@ typedef struct {
     const char *path;
 } HttpUpload;
 
+/* Gets each piece of a reply's body as it arrives, and changes body to hold what is worth keeping.
+ */
+typedef void (*HttpFilter)(const char *bytes, size_t size, GString *body, void *data);
+
 /* All of it is copied. */
 typedef struct {
     const char *method;         /* NULL is GET */
@@ -40,6 +48,10 @@ typedef struct {
     /* A request is sent again if a kept connection dies before the first byte of the reply. This
      * forbids that, at the price of a new connection. */
     bool at_most_once;
+
+    /* Optional. MAX_REPLY_BYTES then limits what is kept, and MAX_FILTERED_MIB what is received. */
+    HttpFilter filter;
+    void *filter_data;
 } HttpRequest;
 
 typedef struct {
@@ -77,9 +89,9 @@ void http_cancel(HttpCall *call);
 const char *http_response_header(const HttpResponse *response, const char *name,
                                  unsigned *position);
 
-/* For a redirect or an HTML page, a sentence that says so and quotes its target or title; else
- * NULL. These come from a proxy or a wrong address, not from an API. */
-char *http_response_describe_stray(const HttpResponse *response);
+/* For a redirect or an HTML page, a sentence that says so and quotes its target or title with the
+ * secrets hidden; else NULL. These come from a proxy or a wrong address, not from an API. */
+char *http_response_describe_stray(const HttpResponse *response, const GPtrArray *secrets);
 
 /* "https://HOST:PORT[/PREFIX]", with no final slash, from "SCHEME://HOST[:PORT][/PREFIX]". Fails
  * with REASON_UNREACHABLE, and quotes nothing if the URI may hold a password. */

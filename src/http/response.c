@@ -27,13 +27,14 @@ const char *http_response_header(const HttpResponse *response, const char *name,
     return NULL;
 }
 
-static char *describe_redirect(const HttpResponse *response)
+static char *describe_redirect(const HttpResponse *response, const GPtrArray *secrets)
 {
     const char *location = http_response_header(response, "Location", NULL);
+    g_autofree char *target = text_hide_secrets(location ? location : "", secrets);
 
-    /* A single sign-on page takes secrets in its query. */
-    g_autofree char *target = location ? g_strndup(location, strcspn(location, "?#")) : NULL;
-    g_autofree char *excerpt = text_excerpt(target ? target : "", QUOTED_CHARACTERS);
+    /* A single sign-on page takes secrets of its own in its query. */
+    target[strcspn(target, "?#")] = '\0';
+    g_autofree char *excerpt = text_excerpt(target, QUOTED_CHARACTERS);
     return g_strdup_printf("The server sent a redirect (%d) to \"%s\", which is not followed. "
                            "Check the URI, and whether a proxy wants a login of its own.",
                            response->status, excerpt);
@@ -46,7 +47,7 @@ static bool is_html(const HttpResponse *response, const char *start)
            strcasestr(start, "<!DOCTYPE html") == start || strcasestr(start, "<html") == start;
 }
 
-static char *quote_title(const char *html)
+static char *quote_title(const char *html, const GPtrArray *secrets)
 {
     static const char tag[] = "<title>";
 
@@ -54,22 +55,22 @@ static char *quote_title(const char *html)
     if (!start)
         return g_strdup("");
 
-    start += strlen(tag);
-    g_autofree char *title = g_strstrip(g_strndup(start, strcspn(start, "<")));
-    g_autofree char *excerpt = text_excerpt(title, QUOTED_CHARACTERS);
+    g_autofree char *title = text_hide_secrets(start + strlen(tag), secrets);
+    title[strcspn(title, "<")] = '\0';
+    g_autofree char *excerpt = text_excerpt(g_strstrip(title), QUOTED_CHARACTERS);
     return g_strdup_printf(", \"%s\"", excerpt);
 }
 
-char *http_response_describe_stray(const HttpResponse *response)
+char *http_response_describe_stray(const HttpResponse *response, const GPtrArray *secrets)
 {
     if (response->status / 100 == 3)
-        return describe_redirect(response);
+        return describe_redirect(response, secrets);
 
     g_autofree char *start = g_strchug(g_strndup(response->body->str, SEARCHED_BYTES));
     if (!*start || !is_html(response, start))
         return NULL;
 
-    g_autofree char *title = quote_title(start);
+    g_autofree char *title = quote_title(response->body->str, secrets);
     return g_strdup_printf("The reply is an HTML page (status %d%s), not the API's. Check the URI "
                            "and any proxy in front of the server.",
                            response->status, title);

@@ -35,13 +35,13 @@ static const char *find_problem(GUri *uri)
 static char *join_base_url(GUri *uri, int default_port)
 {
     const int port = g_uri_get_port(uri) < 0 ? default_port : g_uri_get_port(uri);
+    g_autofree char *host = g_ascii_strdown(g_uri_get_host(uri), -1);
     g_autofree char *path =
         g_uri_escape_string(g_uri_get_path(uri), G_URI_RESERVED_CHARS_ALLOWED_IN_PATH "%", false);
 
     while (g_str_has_suffix(path, "/"))
         path[strlen(path) - 1] = '\0';
-    return g_uri_join(G_URI_FLAGS_ENCODED_PATH, "https", NULL, g_uri_get_host(uri), port, path,
-                      NULL, NULL);
+    return g_uri_join(G_URI_FLAGS_ENCODED_PATH, "https", NULL, host, port, path, NULL, NULL);
 }
 
 char *http_base_url(const char *text, int default_port, GError **error)

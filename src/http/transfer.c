@@ -31,6 +31,9 @@ struct Transfer {
 
     HttpResponse response;
     size_t header_bytes;
+    size_t body_bytes;
+    HttpFilter filter;
+    void *filter_data;
     GError *error; /* why one of our callbacks stopped it */
     char detail[CURL_ERROR_SIZE];
 };
@@ -46,11 +49,27 @@ static size_t refuse_size(Transfer *transfer, const char *part, int limit, const
     return 0;
 }
 
+static size_t filter_body(Transfer *transfer, const char *bytes, size_t size)
+{
+    GString *body = transfer->response.body;
+
+    transfer->body_bytes += size;
+    if (transfer->body_bytes > (size_t)MAX_FILTERED_MIB * 1024 * 1024)
+        return refuse_size(transfer, "reply", MAX_FILTERED_MIB, "MiB");
+
+    transfer->filter(bytes, size, body, transfer->filter_data);
+    if (body->len > MAX_REPLY_BYTES)
+        return refuse_size(transfer, "reply", MAX_REPLY_MIB, "MiB");
+    return size;
+}
+
 static size_t receive_body(char *bytes, size_t one, size_t size, void *data)
 {
     Transfer *transfer = data;
     GString *body = transfer->response.body;
 
+    if (transfer->filter)
+        return filter_body(transfer, bytes, size);
     if (body->len + size > MAX_REPLY_BYTES)
         return refuse_size(transfer, "reply", MAX_REPLY_MIB, "MiB");
     g_string_append_len(body, bytes, (gssize)size);
@@ -245,6 +264,8 @@ Transfer *transfer_new(const Trust *trust, const HttpRequest *request, GError **
 {
     g_autoptr(Transfer) transfer = g_new0(Transfer, 1);
     transfer->trust = trust;
+    transfer->filter = request->filter;
+    transfer->filter_data = request->filter_data;
     transfer->easy = curl_easy_init();
     transfer->response.phrase = g_strdup("");
     transfer->response.headers = g_ptr_array_new_with_free_func(g_free);

@@ -10,6 +10,7 @@
 
 #include "core/observation.h"
 #include "core/reason.h"
+#include "hypervisors/credentials.h"
 #include "loop/loop.h"
 
 #include <gio/gio.h>
@@ -27,6 +28,7 @@ enum {
  * fingerprint is 64 lower-case hex digits. */
 typedef struct {
     char *values[N_SETTINGS]; /* by GuestipSetting; NULL if unset */
+    Credentials environment[N_VARIABLE_FAMILIES];
     bool insecure;
     GuestipLibvirtEvents libvirt_events;
 } Settings;

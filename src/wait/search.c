@@ -10,6 +10,8 @@ enum {
     SHORTEST_SOCKET_PAUSE_MS = 20, /* trying a socket troubles no server */
     LONGEST_PAUSE_MS = 2000,
     MAX_IDS_SHOWN = 8,
+    /* Following a VM takes some 4 KB. */
+    MAX_VMS_OF_PATTERN = 20000,
 };
 
 struct Search {
@@ -182,6 +184,11 @@ static GError *check_found(const Search *search, Found *found)
         return nothing_found(search, found, some_are_off);
     if (found->vms->len > 1 && !found->by_pattern)
         return too_many_found(found);
+    if (found->vms->len > MAX_VMS_OF_PATTERN)
+        return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
+                           "The pattern matches %u VMs, which is over the limit of %d. Give a "
+                           "narrower one.",
+                           found->vms->len, MAX_VMS_OF_PATTERN);
     return NULL;
 }
 

@@ -7,25 +7,43 @@
 #include <string.h>
 
 enum {
-    FINGERPRINT_DIGITS = 64
+    FINGERPRINT_DIGITS = 64,
+    NO_SETTING = -1,
 };
 
-/* Earlier rows win. A password is read only once there is a user for it. */
-static const struct {
-    GuestipSetting setting;
-    const char *variable;
-    const char *password_variable;
-} environment[] = {
-    { GUESTIP_SETTING_URI, "GUESTIP_URI", NULL },
-    { GUESTIP_SETTING_CA_FILE, "SSL_CERT_FILE", NULL },
-    { GUESTIP_SETTING_PROXMOX_ENDPOINT, "PROXMOX_VE_ENDPOINT", NULL },
-    { GUESTIP_SETTING_PROXMOX_ENDPOINT, "PM_API_URL", NULL },
-    { GUESTIP_SETTING_PROXMOX_HEADERS, "PM_HTTP_HEADERS", NULL },
-    { GUESTIP_SETTING_PROXMOX_USER, "PROXMOX_VE_USERNAME", "PROXMOX_VE_PASSWORD" },
-    { GUESTIP_SETTING_PROXMOX_USER, "PM_USER", "PM_PASS" },
-    { GUESTIP_SETTING_VSPHERE_USER, "VSPHERE_USER", "VSPHERE_PASSWORD" },
-    { GUESTIP_SETTING_VSPHERE_USER, "GOVC_USERNAME", "GOVC_PASSWORD" },
+typedef struct {
+    const char *name;
+    VariableFamily family;
+    size_t offset; /* in Credentials */
+    int setting;   /* the GuestipSetting that it stands in for, or NO_SETTING */
+} Variable;
+
+#define KEPT_IN(member) offsetof(Credentials, member)
+
+/* Every member of Settings.environment that can be set has a row. */
+static const Variable variables[] = {
+    { "PROXMOX_VE_ENDPOINT", VARIABLES_PROXMOX_VE, KEPT_IN(server), NO_SETTING },
+    { "PROXMOX_VE_API_TOKEN", VARIABLES_PROXMOX_VE, KEPT_IN(token), GUESTIP_SETTING_PROXMOX_TOKEN },
+    { "PROXMOX_VE_USERNAME", VARIABLES_PROXMOX_VE, KEPT_IN(user), GUESTIP_SETTING_PROXMOX_USER },
+    { "PROXMOX_VE_PASSWORD", VARIABLES_PROXMOX_VE, KEPT_IN(password),
+      GUESTIP_SETTING_PROXMOX_PASSWORD },
+    { "PM_API_URL", VARIABLES_PM, KEPT_IN(server), NO_SETTING },
+    { "PM_API_TOKEN_ID", VARIABLES_PM, KEPT_IN(token), GUESTIP_SETTING_PROXMOX_TOKEN },
+    { "PM_USER", VARIABLES_PM, KEPT_IN(user), GUESTIP_SETTING_PROXMOX_USER },
+    { "PM_PASS", VARIABLES_PM, KEPT_IN(password), GUESTIP_SETTING_PROXMOX_PASSWORD },
+    { "PM_HTTP_HEADERS", VARIABLES_PM, KEPT_IN(headers), GUESTIP_SETTING_PROXMOX_HEADERS },
+    { "VSPHERE_SERVER", VARIABLES_VSPHERE, KEPT_IN(server), NO_SETTING },
+    { "VSPHERE_USER", VARIABLES_VSPHERE, KEPT_IN(user), GUESTIP_SETTING_VSPHERE_USER },
+    { "VSPHERE_PASSWORD", VARIABLES_VSPHERE, KEPT_IN(password), GUESTIP_SETTING_VSPHERE_PASSWORD },
+    { "GOVC_URL", VARIABLES_GOVC, KEPT_IN(server), NO_SETTING },
+    { "GOVC_USERNAME", VARIABLES_GOVC, KEPT_IN(user), GUESTIP_SETTING_VSPHERE_USER },
+    { "GOVC_PASSWORD", VARIABLES_GOVC, KEPT_IN(password), GUESTIP_SETTING_VSPHERE_PASSWORD },
 };
+
+static char **place_of(const Settings *settings, const Variable *variable)
+{
+    return G_STRUCT_MEMBER_P(&settings->environment[variable->family], variable->offset);
+}
 
 static void wipe(char *value)
 {
@@ -34,11 +52,22 @@ static void wipe(char *value)
     g_free(value);
 }
 
+/* Takes over the value. An empty one is unset. */
+static void replace_value(char **place, char *value)
+{
+    wipe(*place);
+    *place = value;
+    if (value && *value == '\0')
+        g_clear_pointer(place, g_free);
+}
+
 static void settings_clear(void *data)
 {
     Settings *settings = data;
     for (int i = 0; i < N_SETTINGS; i++)
         wipe(settings->values[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        wipe(*place_of(settings, &variables[i]));
 }
 
 Settings *settings_new(void)
@@ -53,6 +82,8 @@ Settings *settings_copy(const Settings *settings)
     *copy = *settings;
     for (int i = 0; i < N_SETTINGS; i++)
         copy->values[i] = g_strdup(settings->values[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        *place_of(copy, &variables[i]) = g_strdup(*place_of(settings, &variables[i]));
     return copy;
 }
 
@@ -70,6 +101,10 @@ bool settings_equal(const Settings *a, const Settings *b)
 {
     for (int i = 0; i < N_SETTINGS; i++) {
         if (g_strcmp0(a->values[i], b->values[i]) != 0)
+            return false;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
+        if (g_strcmp0(*place_of(a, &variables[i]), *place_of(b, &variables[i])) != 0)
             return false;
     }
     return a->insecure == b->insecure && a->libvirt_events == b->libvirt_events;
@@ -125,15 +160,20 @@ bool settings_set(Settings *settings, GuestipSetting setting, const char *value,
     char *cleaned = clean_value(setting, value ? value : "", error);
     if (!cleaned)
         return false;
-    if (*cleaned == '\0')
-        g_clear_pointer(&cleaned, g_free);
+    replace_value(&settings->values[setting], cleaned);
 
-    wipe(settings->values[setting]);
-    settings->values[setting] = cleaned;
+    /* Unsetting must also undo what the environment gave. A family's server stays, since it is
+     * what keeps that family's secrets from other servers. */
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
+        if (variables[i].setting == (int)setting && !settings->values[setting])
+            replace_value(place_of(settings, &variables[i]), NULL);
+    }
     return true;
 }
 
-static bool read_variable(Settings *settings, GuestipSetting setting, const char *variable,
+/* The environment */
+
+static bool read_if_unset(Settings *settings, GuestipSetting setting, const char *variable,
                           GError **error)
 {
     if (settings->values[setting] || settings_set(settings, setting, g_getenv(variable), error))
@@ -142,38 +182,65 @@ static bool read_variable(Settings *settings, GuestipSetting setting, const char
     return false;
 }
 
-static void read_proxmox_token(Settings *settings)
+static void read_variable(Settings *settings, const Variable *variable)
 {
-    /* A login that the caller set must not lose to a token that happens to be around. */
-    if (settings->values[GUESTIP_SETTING_PROXMOX_USER])
+    const char *text = g_getenv(variable->name);
+    const bool is_password = variable->offset == KEPT_IN(password);
+    char *value = NULL;
+
+    if (text)
+        value = is_password ? clean_password(text_after_mark(text)) : text_trimmed(text);
+    replace_value(place_of(settings, variable), value);
+}
+
+/* PM_* has a token in two parts. */
+static void add_token_secret(Credentials *family, const char *text)
+{
+    if (!family->token)
         return;
 
-    read_variable(settings, GUESTIP_SETTING_PROXMOX_TOKEN, "PROXMOX_VE_API_TOKEN", NULL);
+    char *secret = text_trimmed(text ? text : "");
+    replace_value(&family->token, g_strconcat(family->token, "=", secret, NULL));
+    wipe(secret);
+}
 
-    const char *id = g_getenv("PM_API_TOKEN_ID");
-    const char *secret = g_getenv("PM_API_TOKEN_SECRET");
-    if (settings->values[GUESTIP_SETTING_PROXMOX_TOKEN] || !id || *id == '\0')
+static void unescape_if_unset(char **place, const char *start, const char *end)
+{
+    if (!*place)
+        replace_value(place, g_uri_unescape_segment(start, end, NULL));
+}
+
+/* GOVC_URL is [https://][USER[:PASSWORD]@]HOST[/PATH], and the login's own variables come first. A
+ * password with a bare '/', '?' or '#' stays in the address, which the back end then refuses. */
+static void take_login_out_of_url(Credentials *family)
+{
+    const char *url = family->server;
+    const char *at = url ? strrchr(url, '@') : NULL;
+    if (!at)
         return;
 
-    g_autofree char *clean_id = text_trimmed(id);
-    char *clean_secret = text_trimmed(secret ? secret : "");
-    settings->values[GUESTIP_SETTING_PROXMOX_TOKEN] =
-        g_strconcat(clean_id, "=", clean_secret, NULL);
-    wipe(clean_secret);
+    const char *separator = g_strstr_len(url, at - url, "://");
+    const char *login = separator ? separator + strlen("://") : url;
+    if (login + strcspn(login, "/?#") < at)
+        return;
+
+    const char *colon = memchr(login, ':', at - login);
+    unescape_if_unset(&family->user, login, colon ? colon : at);
+    if (colon)
+        unescape_if_unset(&family->password, colon + 1, at);
+
+    char *without_login = g_strdup_printf("%.*s%s", (int)(login - url), url, at + 1);
+    wipe(family->server);
+    family->server = without_login;
 }
 
 bool settings_read_environment(Settings *settings, GError **error)
 {
-    G_STATIC_ASSERT(GUESTIP_SETTING_PROXMOX_PASSWORD == GUESTIP_SETTING_PROXMOX_USER + 1 &&
-                    GUESTIP_SETTING_VSPHERE_PASSWORD == GUESTIP_SETTING_VSPHERE_USER + 1);
-    read_proxmox_token(settings);
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        read_variable(settings, &variables[i]);
+    add_token_secret(&settings->environment[VARIABLES_PM], g_getenv("PM_API_TOKEN_SECRET"));
+    take_login_out_of_url(&settings->environment[VARIABLES_GOVC]);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(environment); i++) {
-        const GuestipSetting setting = environment[i].setting;
-        if (!read_variable(settings, setting, environment[i].variable, error))
-            return false;
-        if (environment[i].password_variable && settings->values[setting])
-            read_variable(settings, setting + 1, environment[i].password_variable, NULL);
-    }
-    return true;
+    return read_if_unset(settings, GUESTIP_SETTING_URI, "GUESTIP_URI", error) &&
+           read_if_unset(settings, GUESTIP_SETTING_CA_FILE, "SSL_CERT_FILE", error);
 }

@@ -14,7 +14,7 @@ static void check_text_stays_text(const char *text)
     soap_add_text(xml, "text", text);
     g_string_append(xml, "</returnval></EchoResponse></Body></Envelope>");
 
-    g_autoptr(xmlDoc) echo = soap_parse(xml->str, xml->len, "Echo", NULL);
+    g_autoptr(xmlDoc) echo = soap_parse(xml->str, xml->len, "Echo", NULL, NULL);
     g_assert_nonnull(echo);
     g_assert_cmpstr(soap_field(soap_result(echo), "text"), ==, text);
 }
@@ -41,7 +41,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
     g_autoptr(Inventory) inventory = inventory_new();
     g_autoptr(GError) error = NULL;
-    g_autoptr(xmlDoc) reply = soap_parse((const char *)data, size, "Wait", &error);
+    g_autoptr(xmlDoc) reply = soap_parse((const char *)data, size, "Wait", NULL, &error);
 
     if (reply && inventory_apply(inventory, soap_result(reply), "details", &error)) {
         g_hash_table_foreach(inventory->machines, check_machine, inventory);

@@ -12,7 +12,18 @@ enum {
 
 static const char api_path[] = "/api2/json";
 
-static char *read_endpoint_setting(const char *endpoint, GError **error)
+static char *api_url(const char *text, int default_port, GError **error)
+{
+    g_autofree char *base = http_base_url(text, default_port, error);
+    return base ? g_strconcat(base, g_str_has_suffix(base, api_path) ? "" : api_path, NULL) : NULL;
+}
+
+static char *url_of_uri(const char *uri, GError **error)
+{
+    return api_url(uri, PROXMOX_PORT, error);
+}
+
+static char *url_of_endpoint(const char *endpoint, GError **error)
 {
     if (!endpoint) {
         g_set_error(error, REASON_ERROR, REASON_UNREACHABLE,
@@ -25,20 +36,27 @@ static char *read_endpoint_setting(const char *endpoint, GError **error)
                     "\"https://\".");
         return NULL;
     }
-    return http_base_url(endpoint, HTTPS_PORT, error);
+    return api_url(endpoint, HTTPS_PORT, error);
+}
+
+static CredentialSources sources_of(const Settings *settings)
+{
+    static const ServerKind kind = { VARIABLES_PROXMOX_VE, VARIABLES_PM, url_of_uri,
+                                     url_of_endpoint };
+    const Credentials given = {
+        .server = settings->values[GUESTIP_SETTING_PROXMOX_ENDPOINT],
+        .token = settings->values[GUESTIP_SETTING_PROXMOX_TOKEN],
+        .user = settings->values[GUESTIP_SETTING_PROXMOX_USER],
+        .password = settings->values[GUESTIP_SETTING_PROXMOX_PASSWORD],
+        .headers = settings->values[GUESTIP_SETTING_PROXMOX_HEADERS],
+    };
+    return (CredentialSources){ &kind, given, settings->environment };
 }
 
 char *account_api_url(const char *uri, const Settings *settings, GError **error)
 {
-    const char *rest = strchr(uri, ':');
-    const bool bare = rest && rest[1 + strspn(rest + 1, "/")] == '\0';
-    const char *endpoint = settings->values[GUESTIP_SETTING_PROXMOX_ENDPOINT];
-
-    g_autofree char *base =
-        bare ? read_endpoint_setting(endpoint, error) : http_base_url(uri, PROXMOX_PORT, error);
-    if (!base)
-        return NULL;
-    return g_strconcat(base, g_str_has_suffix(base, api_path) ? "" : api_path, NULL);
+    const CredentialSources sources = sources_of(settings);
+    return credentials_server_url(&sources, uri, error);
 }
 
 static bool read_proxy_headers(Account *account, const char *text, GError **error)
@@ -93,9 +111,11 @@ static bool read_login(Account *account, const char *user, const char *password,
         problem = "There are no credentials for Proxmox. Set PROXMOX_VE_API_TOKEN, or "
                   "PROXMOX_VE_USERNAME and PROXMOX_VE_PASSWORD.";
     else if (!user)
-        problem = "There is a password but no user name. Set PROXMOX_VE_USERNAME or PM_USER.";
+        problem = "There is a password but no user name. Set PROXMOX_VE_USERNAME beside "
+                  "PROXMOX_VE_PASSWORD, or PM_USER beside PM_PASS.";
     else if (!password)
-        problem = "There is a user name but no password. Set PROXMOX_VE_PASSWORD or PM_PASS.";
+        problem = "There is a user name but no password. Set PROXMOX_VE_PASSWORD beside "
+                  "PROXMOX_VE_USERNAME, or PM_PASS beside PM_USER.";
     else if (!strchr(user, '@'))
         problem = "The user name has no realm. Write it as USER@REALM, such as root@pam.";
     if (problem) {
@@ -109,25 +129,26 @@ static bool read_login(Account *account, const char *user, const char *password,
     return true;
 }
 
-static bool read_credentials(Account *account, const Settings *settings, GError **error)
+static bool read_credentials(Account *account, const Credentials *credentials, GError **error)
 {
-    const char *token = settings->values[GUESTIP_SETTING_PROXMOX_TOKEN];
-    if (token)
-        return read_token(account, token, error);
-    return read_login(account, settings->values[GUESTIP_SETTING_PROXMOX_USER],
-                      settings->values[GUESTIP_SETTING_PROXMOX_PASSWORD], error);
+    if (credentials->token)
+        return read_token(account, credentials->token, error);
+    return read_login(account, credentials->user, credentials->password, error);
 }
 
 Account *account_new(const char *uri, const Settings *settings, GError **error)
 {
+    const CredentialSources sources = sources_of(settings);
+    Credentials credentials;
+
     g_autoptr(Account) account = g_new0(Account, 1);
     account->headers = g_ptr_array_new_with_free_func(g_free);
     account->secrets = g_ptr_array_new_with_free_func(g_free);
 
-    account->url = account_api_url(uri, settings, error);
-    if (!account->url ||
-        !read_proxy_headers(account, settings->values[GUESTIP_SETTING_PROXMOX_HEADERS], error) ||
-        !read_credentials(account, settings, error))
+    account->url = credentials_server_url(&sources, uri, error);
+    if (!account->url || !credentials_choose(&sources, uri, &credentials, error) ||
+        !read_proxy_headers(account, credentials.headers, error) ||
+        !read_credentials(account, &credentials, error))
         return NULL;
     return g_steal_pointer(&account);
 }

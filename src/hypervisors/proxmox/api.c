@@ -39,6 +39,7 @@ typedef struct {
     unsigned generation; /* of the ticket that it carries */
     bool retried;
     GSource *cancellation;
+    JsonRowFunc take_row;
     ProxmoxDone done;
     void *data;
 } Call;
@@ -107,7 +108,7 @@ static void on_response(const HttpResponse *response, const GError *error, void 
         call->retried = true;
         g_queue_push_head_link(&lane->waiting, &call->link);
     } else {
-        finish(call, wire_read_reply(api->account, response, error));
+        finish(call, wire_read_reply(api->account, response, error, call->take_row, call->data));
     }
     advance(api, lane);
 }
@@ -205,6 +206,7 @@ void proxmox_api_send(ProxmoxApi *api, const ProxmoxRequest *request, ProxmoxDon
     call->upload_path = g_strdup(request->upload_path);
     call->upload_name = g_strdup(request->upload_name);
     call->at_most_once = !request->harmless && !g_str_equal(call->method, "GET");
+    call->take_row = request->take_row;
     call->done = done;
     call->data = data;
     call->lane = find_lane(api, call);

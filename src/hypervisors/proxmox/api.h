@@ -27,6 +27,9 @@ typedef struct {
     const char *upload_path;
     const char *upload_name;
 
+    /* Optional, for a long list: gets each row, with the data of done, before done is called. */
+    JsonRowFunc take_row;
+
     bool harmless;             /* not a GET, but it changes nothing, so it may be sent twice */
     GCancellable *cancellable; /* optional; any thread may cancel it */
 } ProxmoxRequest;
@@ -41,8 +44,10 @@ typedef struct {
      * or one of HttpDone's. */
     GError *error;
 
-    int status;          /* 0 if the request itself got no response */
-    char *text;          /* the server's words for a failure; "" if there are none */
+    int status;      /* 0 if the request itself got no response */
+    char *text;      /* the server's words for a failure; "" if there are none */
+    char *quotation; /* the same for a message, without secrets; NULL unless the status is a failure
+                      */
     json_object *errors; /* of a 400: an object of texts by parameter; else NULL */
     json_object *data;   /* of a success; NULL for null */
 } ProxmoxReply;

@@ -5,6 +5,11 @@
 
 #include <string.h>
 
+Boot boot_read(json_object *status)
+{
+    return (Boot){ json_member_int(status, "pid", 0), json_member_int(status, "uptime", 0) };
+}
+
 Guest *guest_ref(Guest *guest)
 {
     return g_rc_box_acquire(guest);
@@ -17,6 +22,7 @@ static void guest_clear(void *data)
     g_free(guest->node);
     g_free(guest->name);
     g_free(guest->uuid);
+    g_free(guest->unconfirmed_text);
 }
 
 void guest_unref(void *guest)
@@ -59,7 +65,7 @@ static void read_statistics(Guest *guest, json_object *row)
     guest->running = running && !guest->paused;
 }
 
-static void add_guest(Listing *listing, json_object *row)
+void listing_add(Listing *listing, json_object *row)
 {
     const char *type = json_member_string(row, "type");
     const char *node = json_member_string(row, "node");
@@ -86,20 +92,16 @@ static int compare_ids(const void *first, const void *second)
     return strlen(a) == strlen(b) ? strcmp(a, b) : (int)strlen(a) - (int)strlen(b);
 }
 
-Listing *listing_new(json_object *resources, GError **error)
+void listing_sort(Listing *listing)
 {
-    if (!json_object_is_type(resources, json_type_array)) {
-        g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
-                    "The reply to /cluster/resources is not a list. Check the URI.");
-        return NULL;
-    }
+    g_ptr_array_sort(listing->guests, compare_ids);
+}
 
+Listing *listing_new(void)
+{
     Listing *listing = g_new0(Listing, 1);
     listing->guests = g_ptr_array_new_with_free_func(guest_unref);
     listing->by_id = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < json_object_array_length(resources); i++)
-        add_guest(listing, json_object_array_get_idx(resources, i));
-    g_ptr_array_sort(listing->guests, compare_ids);
     return listing;
 }
 
@@ -111,22 +113,17 @@ void listing_free(Listing *listing)
     g_free(listing);
 }
 
-void listing_correct(Listing *listing, json_object *rows)
+void listing_correct(Listing *listing, json_object *row)
 {
-    if (!json_object_is_type(rows, json_type_array))
+    g_autofree char *id = read_id(row);
+    Guest *guest = id ? g_hash_table_lookup(listing->by_id, id) : NULL;
+    if (!guest)
         return;
 
     g_clear_pointer(&listing->by_name, g_hash_table_unref);
-    for (size_t i = 0; i < json_object_array_length(rows); i++) {
-        json_object *row = json_object_array_get_idx(rows, i);
-        g_autofree char *id = read_id(row);
-        Guest *guest = id ? g_hash_table_lookup(listing->by_id, id) : NULL;
-
-        if (guest) {
-            read_statistics(guest, row);
-            guest->is_live = true;
-        }
-    }
+    read_statistics(guest, row);
+    guest->boot = boot_read(row);
+    guest->is_live = true;
 }
 
 static void index_names(Listing *listing)

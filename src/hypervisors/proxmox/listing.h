@@ -3,6 +3,15 @@
 
 #include "core/json-input.h"
 
+/* What tells one run of a guest's process from the next. Zero is unknown. */
+typedef struct {
+    int64_t pid;
+    int64_t uptime; /* in seconds */
+} Boot;
+
+/* From a guest's status, or its row in a node's list. */
+Boot boot_read(json_object *status);
+
 typedef struct {
     char *id;
     bool is_container;
@@ -16,6 +25,10 @@ typedef struct {
     bool running; /* and not paused */
     bool stopped;
     bool paused;
+    Boot boot; /* known only if is_live */
+
+    bool node_is_offline;
+    char *unconfirmed_text; /* the name or pattern that chose it while its node did not answer */
 } Guest;
 
 Guest *guest_ref(Guest *guest);
@@ -33,12 +46,15 @@ typedef struct {
     GHashTable *by_name; /* of arrays of Guest; made when first needed */
 } Listing;
 
-/* Fails with REASON_BAD_REPLY. */
-Listing *listing_new(json_object *resources, GError **error);
+Listing *listing_new(void);
 void listing_free(Listing *listing);
 
-/* Takes in a node's own list of its VMs or of its containers. */
-void listing_correct(Listing *listing, json_object *rows);
+/* Takes in a row of the cluster's list. Sort the listing after the last. */
+void listing_add(Listing *listing, json_object *row);
+void listing_sort(Listing *listing);
+
+/* Takes in a row of a node's own list of its VMs or of its containers. */
+void listing_correct(Listing *listing, json_object *row);
 
 /* The guests with that id, else that UUID, else that name, else the names that match the pattern,
  * templates left out. The array does not own them. */

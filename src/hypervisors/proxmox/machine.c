@@ -1,6 +1,6 @@
 /* TOPIC_MACHINE: a guest's state and NICs, from as few requests as will do.
  *
- * Reading the state takes a worker, so it is read only when in doubt: a guest that answers is
+ * Reading the state takes a worker, so it is read rarely unless in doubt: a guest that answers is
  * running. The config is read again only while answers rest on it, so a guest that waits for its
  * turn in a crowd costs nothing. */
 #include "hypervisors/proxmox/machine.h"
@@ -8,6 +8,9 @@
 #include "hypervisors/proxmox/config.h"
 
 static const int64_t shortest_recheck = SECONDS(2);
+
+/* A guest can restart between two looks that it answers, and then only its state tells. */
+static const int64_t undoubted_recheck = SECONDS(5);
 
 /* So that checking up on guests never comes to more than 20 requests a second for a node. */
 static const int64_t recheck_per_guest = MILLISECONDS(100);
@@ -71,10 +74,25 @@ static void give_machine(Vm *vm, GTask *task)
     task_give_observation(task, observation);
 }
 
+/* A guest that was chosen by the cluster's old list must still have that name, or a wait would
+ * report the address of the wrong guest. */
+static bool check_name(Guest *guest, json_object *config, GTask *task)
+{
+    const char *text = guest->unconfirmed_text;
+    const char *name = config_value(config, guest->is_container ? "hostname" : "name");
+
+    if (text && name && !g_str_equal(text, name) && !pattern_matches(text, name)) {
+        task_fail(task, REASON_NO_SUCH_VM, "VM %s has been renamed to %s.", guest->id, name);
+        return false;
+    }
+    g_clear_pointer(&guest->unconfirmed_text, g_free);
+    return true;
+}
+
 static void on_config(Vm *vm, ProxmoxReply *reply, void *task)
 {
     Machine *machine = &vm->machine;
-    if (!check_object(reply, "config", task))
+    if (!check_object(reply, "config", task) || !check_name(vm->guest, reply->data, task))
         return;
 
     g_clear_pointer(&machine->nics, observation_unref);
@@ -115,15 +133,16 @@ static void set_state(Vm *vm, VmState state)
     machine->state_contradicted = false;
 }
 
-/* A new process is a new boot. A reboot from inside the guest keeps the process, and shows only as
- * a spell of silence. */
-static void notice_restart(Vm *vm, int64_t pid)
+/* A new process is a new boot. A reboot from inside a VM keeps the process, and shows only as a
+ * spell of silence. */
+static void notice_restart(Vm *vm, Boot boot)
 {
     Machine *machine = &vm->machine;
-    const bool restarted = pid != 0 && machine->pid != 0 && pid != machine->pid;
+    const Boot last = machine->boot;
+    const bool has_new_pid = boot.pid != 0 && last.pid != 0 && boot.pid != last.pid;
 
-    machine->pid = pid;
-    if (restarted) {
+    machine->boot = boot;
+    if (has_new_pid || boot.uptime < last.uptime) {
         machine->config_outdated = true;
         vm->listener->rebooted(vm->listener->data);
     }
@@ -148,7 +167,8 @@ static void on_status(Vm *vm, ProxmoxReply *reply, void *task)
 
     replace_text(&vm->machine.run_state, run_state);
     replace_text(&vm->machine.state_lock, json_member_string(reply->data, "lock"));
-    notice_restart(vm, json_member_int(reply->data, "pid", 0));
+    if (vm->machine.state != VM_STATE_OFF)
+        notice_restart(vm, boot_read(reply->data));
     read_config_if_due(vm, task);
 }
 
@@ -170,12 +190,22 @@ static bool state_is_due(const Vm *vm)
         return true;
     if (machine->state != VM_STATE_RUNNING)
         return is_due(vm, machine->state_read, 0);
-    return machine->state_doubted && is_due(vm, machine->state_read, shortest_recheck);
+    return is_due(vm, machine->state_read,
+                  machine->state_doubted ? shortest_recheck : undoubted_recheck);
 }
 
 void machine_look(Vm *vm, GTask *task)
 {
     static const ProxmoxRequest request = { .path = "status/current" };
+
+    /* Only the first look is spared the request, which is how later ones notice the node's return.
+     */
+    if (vm->guest->node_is_offline) {
+        vm->guest->node_is_offline = false;
+        task_give_error(task, g_error_new(PASSING_ERROR, REASON_UNREACHABLE,
+                                          "Its node, %s, is offline.", vm->node->name));
+        return;
+    }
 
     if (vm->machine.state == VM_STATE_UNKNOWN && vm_is_in_crowd(vm))
         take_state_from_search(vm);

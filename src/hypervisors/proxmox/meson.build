@@ -18,6 +18,7 @@ proxmox_library = static_library(
     'inventory.c',
     'listing.c',
     'machine.c',
+    'round.c',
     'transport.c',
     'vm.c',
   ),

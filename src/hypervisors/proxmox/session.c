@@ -10,7 +10,7 @@ static const int64_t expire_after = SECONDS(115 * 60);
 static const int64_t login_time_limit = SECONDS(35);
 
 struct Session {
-    const Account *account;
+    Account *account;
     HttpClient *http;
     Loop *loop;
     LoginDone done;
@@ -24,8 +24,7 @@ struct Session {
     HttpCall *login;
 };
 
-Session *session_new(const Account *account, HttpClient *http, Loop *loop, LoginDone done,
-                     void *data)
+Session *session_new(Account *account, HttpClient *http, Loop *loop, LoginDone done, void *data)
 {
     Session *session = g_new0(Session, 1);
     *session =
@@ -68,6 +67,8 @@ static void take_ticket(Session *session, json_object *data, GError **error)
     drop_ticket(session);
     session->cookie_header = g_strconcat("Cookie: PVEAuthCookie=", escaped, NULL);
     session->csrf_header = g_strconcat("CSRFPreventionToken: ", csrf_token, NULL);
+    g_ptr_array_add(session->account->secrets, g_strdup(ticket));
+    g_ptr_array_add(session->account->secrets, g_strdup(csrf_token));
     session->issued = loop_now(session->loop);
     session->generation++;
 }
@@ -75,7 +76,7 @@ static void take_ticket(Session *session, json_object *data, GError **error)
 static void on_login(const HttpResponse *response, const GError *error, void *data)
 {
     Session *session = data;
-    g_autoptr(ProxmoxReply) reply = wire_read_reply(session->account, response, error);
+    g_autoptr(ProxmoxReply) reply = wire_read_reply(session->account, response, error, NULL, NULL);
 
     session->login = NULL;
     if (!reply->error)

@@ -9,9 +9,8 @@ typedef struct Session Session;
 /* Called when a login has ended; error is NULL if the session is now usable. */
 typedef void (*LoginDone)(const GError *error, void *data);
 
-/* account and http outlive it. */
-Session *session_new(const Account *account, HttpClient *http, Loop *loop, LoginDone done,
-                     void *data);
+/* account and http outlive it. Each ticket is added to the account's secrets. */
+Session *session_new(Account *account, HttpClient *http, Loop *loop, LoginDone done, void *data);
 void session_free(Session *session);
 
 /* Whether a request may be sent now. If not, a login is under way. */

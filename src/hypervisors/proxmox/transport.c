@@ -19,6 +19,17 @@ static GError *explain_denial(ProxmoxReply *reply, const char *privilege_on_9)
                        reply->error->message, privilege_on_9);
 }
 
+/* The agent's own words tell the kind of error, but they are shown only with the secrets hidden. */
+static GError *read_agent_error(const ProxmoxReply *reply)
+{
+    g_autoptr(GError) error = agent_error_new(reply->text + strlen(agent_error_prefix));
+    const char *shown = reply->quotation;
+
+    if (g_str_has_prefix(shown, agent_error_prefix))
+        shown += strlen(agent_error_prefix);
+    return g_error_new_literal(error->domain, error->code, shown);
+}
+
 static GError *explain_failure(Vm *vm, ProxmoxReply *reply, const char *privilege_on_9)
 {
     const char *text = reply->text;
@@ -30,7 +41,7 @@ static GError *explain_failure(Vm *vm, ProxmoxReply *reply, const char *privileg
 
     if (g_str_has_prefix(text, agent_error_prefix)) {
         hint_note_answer(vm);
-        return agent_error_new(text + strlen(agent_error_prefix));
+        return read_agent_error(reply);
     }
     if (g_str_has_prefix(text, "VM ") && g_str_has_suffix(text, " not running")) {
         vm->machine.state_contradicted = true;

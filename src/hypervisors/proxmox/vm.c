@@ -115,7 +115,7 @@ static void on_searched(const SearchResult *result, void *data)
     Guest *guest = result->error ? vm->guest : find_self(vm, result->guests);
     if (guest && !g_str_equal(guest->node, vm->guest->node)) {
         move_to(vm, guest);
-        vm->machine.pid = 0; /* a migration is no reboot */
+        vm->machine.boot = (Boot){ 0 }; /* a migration is no reboot */
         await_turn(vm);
         return;
     }
@@ -154,7 +154,7 @@ static void on_reply(ProxmoxReply *reply, void *data)
     use_up_turn(vm);
     if (may_have_left(request, reply)) {
         request->reply = reply;
-        inventory_search(vm->connection->inventory, vm->guest->id, on_searched, vm);
+        inventory_locate(vm->connection->inventory, vm->guest->id, on_searched, vm);
     } else {
         finish(vm, reply);
     }
@@ -198,6 +198,7 @@ Vm *vm_attach(Connection *connection, const FoundVm *found, const VmListener *li
     vm->agent = agent_new(&proxmox_transport, vm);
     timer_init(&vm->turn, connection->loop, send_first, vm);
     move_to(vm, inventory_recall(connection->inventory, found->id));
+    vm->machine.boot = vm->guest->boot;
     return vm;
 }
 

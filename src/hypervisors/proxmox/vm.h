@@ -22,7 +22,7 @@ typedef struct {
     VmState state;   /* unknown until read */
     char *run_state; /* QEMU's word for a paused one */
     char *state_lock;
-    int64_t pid;
+    Boot boot; /* as last seen while it ran */
     int64_t state_read;
     bool state_doubted;      /* the guest was silent since */
     bool state_contradicted; /* a call found it stopped since */

@@ -6,10 +6,7 @@
 #include <string.h>
 
 enum {
-    QUOTED_CHARACTERS = 1000,
-
-    /* Anything shorter is as likely to be one of the server's own words. */
-    SHORTEST_HIDDEN_SECRET = 8,
+    QUOTED_CHARACTERS = 1000
 };
 
 char *proxmox_path(const char *segment, ...)
@@ -45,6 +42,7 @@ void proxmox_reply_free(void *data)
     ProxmoxReply *reply = data;
     g_clear_error(&reply->error);
     g_free(reply->text);
+    g_free(reply->quotation);
     json_object_put(reply->errors);
     json_object_put(reply->data);
     g_free(reply);
@@ -66,34 +64,28 @@ ProxmoxReply *proxmox_reply_new_cancelled(void)
 }
 
 /* A proxy's error page may echo the request. */
-static void hide_secrets(const Account *account, char **text)
+static char *quote(const char *text, const Account *account)
 {
-    GString *hidden = g_string_new(*text);
-
-    for (unsigned i = 0; i < account->secrets->len; i++) {
-        const char *secret = account->secrets->pdata[i];
-        if (strlen(secret) >= SHORTEST_HIDDEN_SECRET)
-            g_string_replace(hidden, secret, "(hidden)", 0);
-    }
-    g_free(*text);
-    *text = g_string_free(hidden, false);
+    g_autofree char *hidden = text_hide_secrets(text, account->secrets);
+    return text_excerpt(g_strstrip(g_strdelimit(hidden, "\r\n", ' ')), QUOTED_CHARACTERS);
 }
 
-static void append_quotation(GString *message, const char *text)
+static void append_sentence(GString *message, const char *text)
 {
-    g_autofree char *line = g_strstrip(g_strdelimit(g_strdup(text), "\r\n", ' '));
-    g_autofree char *excerpt = text_excerpt(line, QUOTED_CHARACTERS);
-    g_string_append_printf(message, "%s%s", excerpt, g_str_has_suffix(excerpt, ".") ? "" : ".");
+    g_string_append_printf(message, "%s%s", text, g_str_has_suffix(text, ".") ? "" : ".");
 }
 
-static void append_parameter_errors(GString *message, json_object *errors)
+static void append_parameter_errors(GString *message, const Account *account, json_object *errors)
 {
     struct json_object_iter entry;
 
     json_object_object_foreachC(errors, entry)
     {
-        g_string_append_printf(message, " %s: ", entry.key);
-        append_quotation(message, entry.val ? json_object_get_string(entry.val) : "");
+        g_autofree char *name = quote(entry.key, account);
+        g_autofree char *text = quote(entry.val ? json_object_get_string(entry.val) : "", account);
+
+        g_string_append_printf(message, " %s: ", name);
+        append_sentence(message, text);
     }
 }
 
@@ -119,9 +111,9 @@ static GError *explain_status(const Account *account, const ProxmoxReply *reply,
 
     if (!stray) {
         g_string_printf(message, "Proxmox answered %d%s", reply->status, *reply->text ? " " : "");
-        append_quotation(message, reply->text);
+        append_sentence(message, reply->quotation);
         if (reply->errors)
-            append_parameter_errors(message, reply->errors);
+            append_parameter_errors(message, account, reply->errors);
         append_advice(message, account, reply->status);
     }
 
@@ -137,19 +129,22 @@ static void read_failure(ProxmoxReply *reply, const Account *account, const Http
 {
     g_autoptr(json_object) body = json_read(response->body->str, response->body->len, NULL);
     const char *message = json_member_string(body, "message");
-    g_autofree char *stray =
-        body && reply->status >= 400 ? NULL : http_response_describe_stray(response);
+    g_autofree char *stray = body && reply->status >= 400
+                                 ? NULL
+                                 : http_response_describe_stray(response, account->secrets);
 
     reply->text = g_strstrip(g_strdup(message ? message : response->phrase));
-    hide_secrets(account, &reply->text);
+    reply->quotation = quote(reply->text, account);
     reply->errors = json_object_get(json_member(body, "errors", json_type_object));
     reply->error = explain_status(account, reply, stray);
 }
 
-static void read_success(ProxmoxReply *reply, const HttpResponse *response)
+static void read_success(ProxmoxReply *reply, const Account *account, const HttpResponse *response,
+                         JsonRowFunc take_row, void *row_data)
 {
+    const JsonOptions options = { account->secrets, take_row, row_data };
     g_autoptr(json_object) body =
-        json_read(response->body->str, response->body->len, &reply->error);
+        json_read_with(response->body->str, response->body->len, &options, &reply->error);
     json_object *data = NULL;
 
     reply->text = g_strdup("");
@@ -158,7 +153,7 @@ static void read_success(ProxmoxReply *reply, const HttpResponse *response)
         return;
     }
 
-    g_autofree char *stray = http_response_describe_stray(response);
+    g_autofree char *stray = http_response_describe_stray(response, account->secrets);
     if (body || stray) {
         g_clear_error(&reply->error);
         g_set_error_literal(
@@ -168,7 +163,7 @@ static void read_success(ProxmoxReply *reply, const HttpResponse *response)
 }
 
 ProxmoxReply *wire_read_reply(const Account *account, const HttpResponse *response,
-                              const GError *error)
+                              const GError *error, JsonRowFunc take_row, void *row_data)
 {
     if (error)
         return wire_failed_reply(error);
@@ -176,10 +171,8 @@ ProxmoxReply *wire_read_reply(const Account *account, const HttpResponse *respon
     ProxmoxReply *reply = g_new0(ProxmoxReply, 1);
     reply->status = response->status;
     if (response->status == 200)
-        read_success(reply, response);
+        read_success(reply, account, response, take_row, row_data);
     else
         read_failure(reply, account, response);
-    if (reply->error)
-        hide_secrets(account, &reply->error->message);
     return reply;
 }

@@ -3,6 +3,8 @@
 #include "hypervisors/backend.h"
 
 #include "hypervisors/vsphere/feed.h"
+#include "hypervisors/vsphere/freshness.h"
+#include "hypervisors/vsphere/login.h"
 #include "hypervisors/vsphere/observe.h"
 
 #include <string.h>
@@ -33,7 +35,9 @@ struct Vm {
     GTask *looks[N_TOPICS]; /* that wait for the feed */
     bool is_stale;          /* it must be announced when the feed is next whole */
     char *boot_time;
-    Timer leftover;
+    bool was_off;
+    bool tools_ran; /* in the boot that was last seen */
+    Timer doubt;
 };
 
 typedef struct {
@@ -186,40 +190,53 @@ static void announce(const Vm *vm)
     vm->listener->changed(vm->listener->data, ALL_TOPICS);
 }
 
-static void track_leftover(Vm *vm, Machine *machine)
+static void track_doubt(Vm *vm, Machine *machine)
 {
     const int64_t now = loop_now(vm->connection->endpoint->loop);
 
-    machine_age_leftover(machine, now);
-    if (machine->leftover_until)
-        timer_start(&vm->leftover, machine->leftover_until - now);
+    freshness_age_doubt(machine, now);
+    if (machine->doubt_ends)
+        timer_start(&vm->doubt, machine->doubt_ends - now);
     else
-        timer_stop(&vm->leftover);
+        timer_stop(&vm->doubt);
 }
 
 /* By now Tools has looked again, and its silence confirms the addresses. */
-static void confirm_leftover(void *data)
+static void end_doubt(void *data)
 {
     Vm *vm = data;
     Machine *machine = machine_of(vm);
 
     vm->is_stale = !machine;
     if (machine) {
-        track_leftover(vm, machine);
+        track_doubt(vm, machine);
         announce(vm);
     }
 }
 
+/* A reboot from inside the guest keeps the boot time and the power state, and shows only as Tools
+ * going away. A VM that is suspended, or whose host is out of touch, tells nothing. */
 static void track_boot(Vm *vm, Machine *machine)
 {
-    track_leftover(vm, machine);
-
-    if (!machine->boot_time || g_strcmp0(machine->boot_time, vm->boot_time) == 0)
+    track_doubt(vm, machine);
+    if (!machine->detailed || !machine_is_connected(machine) || machine->over_limit)
         return;
-    if (vm->boot_time)
+
+    const VmState state = machine_state(machine);
+    const bool has_new_boot_time =
+        vm->boot_time && machine->boot_time && !g_str_equal(machine->boot_time, vm->boot_time);
+    const bool was_powered_on = vm->was_off && state == VM_STATE_RUNNING;
+    const bool has_lost_tools =
+        vm->tools_ran && state == VM_STATE_RUNNING && !machine_is_reporting(machine);
+
+    if (machine->boot_time) {
+        g_free(vm->boot_time);
+        vm->boot_time = g_strdup(machine->boot_time);
+    }
+    vm->was_off = state == VM_STATE_OFF;
+    vm->tools_ran = machine_is_reporting(machine);
+    if (has_new_boot_time || was_powered_on || has_lost_tools)
         vm->listener->rebooted(vm->listener->data);
-    g_free(vm->boot_time);
-    vm->boot_time = g_strdup(machine->boot_time);
 }
 
 static void update_vm(void *id, void *value, void *data)
@@ -248,7 +265,7 @@ static Vm *attach(Connection *connection, const FoundVm *found, const VmListener
     vm->connection = connection;
     vm->id = g_strdup(found->id);
     vm->listener = listener;
-    timer_init(&vm->leftover, connection->endpoint->loop, confirm_leftover, vm);
+    timer_init(&vm->doubt, connection->endpoint->loop, end_doubt, vm);
     g_hash_table_insert(connection->vms, vm->id, vm);
 
     Machine *machine = machine_of(vm);
@@ -265,7 +282,7 @@ static void detach(Vm *vm)
             task_fail(vm->looks[topic], REASON_UNREACHABLE, "The client is closing.");
     }
     g_hash_table_remove(vm->connection->vms, vm->id);
-    timer_stop(&vm->leftover);
+    timer_stop(&vm->doubt);
     g_free(vm->boot_time);
     g_free(vm->id);
     g_free(vm);
@@ -274,13 +291,13 @@ static void detach(Vm *vm)
 /* News from the feed */
 
 /* Also for a VM that nobody waits for now, so that the next wait does not start the count again. */
-static void age_leftover(void *id, void *value, void *data)
+static void age_doubt(void *id, void *value, void *data)
 {
     const Connection *connection = data;
     Machine *machine = inventory_get(feed_inventory(connection->feed), id);
 
     if (machine)
-        machine_age_leftover(machine, loop_now(connection->endpoint->loop));
+        freshness_age_doubt(machine, loop_now(connection->endpoint->loop));
 }
 
 static void on_updated(void *data)
@@ -288,7 +305,7 @@ static void on_updated(void *data)
     Connection *connection = data;
     Inventory *inventory = feed_inventory(connection->feed);
 
-    g_hash_table_foreach(inventory->touched, age_leftover, connection);
+    g_hash_table_foreach(inventory->touched, age_doubt, connection);
     g_hash_table_foreach(connection->vms, update_vm, inventory);
     if (inventory->summaries_changed)
         connection->endpoint->inventory_changed(connection->endpoint->data);
@@ -329,7 +346,7 @@ static void on_rested(void *data)
 
 static char *locate(const char *uri, const Settings *settings)
 {
-    return session_url(uri, NULL);
+    return vsphere_url(uri, settings, NULL);
 }
 
 static Connection *open_connection(const Endpoint *endpoint, GError **error)

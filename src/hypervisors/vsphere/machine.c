@@ -1,12 +1,11 @@
 /* What vSphere has said of one VM, kept up to date property by property. */
 #include "hypervisors/vsphere/machine.h"
 
-#include "loop/loop.h"
+#include "core/reason.h"
+#include "hypervisors/vsphere/freshness.h"
+#include "hypervisors/vsphere/trim.h"
 
 #include <string.h>
-
-/* Tools looks at the guest's network this often, and says nothing if it has not changed. */
-static const int64_t tools_period = SECONDS(30);
 
 static bool text_is(const char *text, const char *value)
 {
@@ -30,6 +29,8 @@ static void read_customization(Machine *machine, const xmlNode *value)
 {
     g_free(machine->customization_status);
     machine->customization_status = g_strdup(soap_field(value, "customizationStatus"));
+    g_free(machine->customization_end);
+    machine->customization_end = g_strdup(soap_field(value, "endTime"));
 }
 
 static Mac read_mac(const xmlNode *parent)
@@ -150,12 +151,6 @@ static void read_routes(Machine *machine, const xmlNode *value)
 
 /* Properties */
 
-/* The two ways in which Tools reports addresses. */
-typedef enum {
-    REPORT_PRIMARY = 1 << 0,
-    REPORT_NICS = 1 << 1,
-} Report;
-
 typedef struct {
     const char *path;
     PropertySet set;
@@ -213,6 +208,28 @@ static void assign(Machine *machine, const Property *property, const xmlNode *va
     *member = text && *text ? g_strdup(text) : NULL;
 }
 
+/* The trimmer has put the name of a limit in place of a value that was past it. */
+static void note_limit(Machine *machine, const Property *property, const char *limit)
+{
+    const unsigned bit = 1U << (property - properties);
+
+    machine->over_limit &= ~bit;
+    if (!limit)
+        return;
+    machine->over_limit |= bit;
+    g_free(machine->limit_passed);
+    machine->limit_passed = g_strdup(limit);
+}
+
+bool machine_check_limits(const Machine *machine, GError **error)
+{
+    if (machine->over_limit)
+        g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
+                    "The VM's property %s is over the limit of %.60s.",
+                    properties[g_bit_nth_lsf(machine->over_limit, -1)].path, machine->limit_passed);
+    return !machine->over_limit;
+}
+
 /* Returns the set of Reports that were among them. */
 static unsigned apply_changes(Machine *machine, const xmlNode *update)
 {
@@ -224,6 +241,7 @@ static unsigned apply_changes(Machine *machine, const xmlNode *update)
             continue;
 
         assign(machine, property, xml_child(change, "val"));
+        note_limit(machine, property, soap_field(change, TRIMMED_VALUE));
         reports |= property->report;
         if (property->report)
             g_clear_error(&machine->refusal);
@@ -234,9 +252,8 @@ static unsigned apply_changes(Machine *machine, const xmlNode *update)
 static bool apply_missing(Machine *machine, const xmlNode *missing, GError **error)
 {
     const Property *property = property_named(soap_field(missing, "path"));
-    const xmlNode *wrapper = xml_child(missing, "fault");
     g_autoptr(GError) fault =
-        soap_fault(xml_child(wrapper, "fault"), soap_field(wrapper, "localizedMessage"));
+        soap_fault(xml_child(xml_child(missing, "fault"), "fault"), NULL, NULL);
 
     if (fault->code == FAULT_STATE_LOST) {
         g_propagate_error(error, g_steal_pointer(&fault));
@@ -258,69 +275,25 @@ static bool nic_has(const ToolsNic *nic, const Address *address)
     return false;
 }
 
-/* Whether those reports vouch for the addresses that count. One kind can come before the other, and
- * a property that is cleared says nothing for the one that is left. */
-static bool reports_are_fresh(const Machine *machine, unsigned reports)
+bool machine_lists_address(const Machine *machine, const Address *address)
 {
-    Address primary;
-
-    if (reports & REPORT_NICS && machine->nics->len > 0)
-        return true;
-    if (!(reports & REPORT_PRIMARY) || !machine->primary_address ||
-        !address_parse(machine->primary_address, &primary))
-        return false;
-
     for (guint i = 0; i < machine->nics->len; i++) {
-        if (nic_has(&g_array_index(machine->nics, ToolsNic, i), &primary))
+        if (nic_has(&g_array_index(machine->nics, ToolsNic, i), address))
             return true;
     }
-    return machine->nics->len == 0;
-}
-
-static void set_leftover(Machine *machine, bool leftover)
-{
-    machine->leftover = leftover;
-    machine->leftover_until = 0;
-}
-
-/* A suspended guest goes on where it stopped. */
-static bool tools_is_down(const Machine *machine)
-{
-    return !machine_is_reporting(machine) && machine_state(machine) != VM_STATE_PAUSED;
+    return false;
 }
 
 bool machine_apply(Machine *machine, const xmlNode *update, GError **error)
 {
-    const bool was_reporting = machine_is_reporting(machine);
-    const bool may_be_starting = machine->detailed && !was_reporting;
-    g_autofree char *boot_time = g_strdup(machine->boot_time);
-    const bool is_fresh = reports_are_fresh(machine, apply_changes(machine, update));
-
-    /* A Tools that is starting may report before its status says that it runs. */
-    const bool has_stopped =
-        machine_state(machine) == VM_STATE_OFF || (tools_is_down(machine) && !may_be_starting);
-    const bool has_rebooted = was_reporting && boot_time && !text_is(machine->boot_time, boot_time);
-
-    if (has_stopped || (has_rebooted && !is_fresh))
-        set_leftover(machine, true);
-    else if (is_fresh)
-        set_leftover(machine, false);
+    g_auto(BeforeUpdate) before = freshness_before_update(machine);
+    freshness_after_update(machine, &before, apply_changes(machine, update));
 
     XML_FOR_EACH (missing, update, "missingSet") {
         if (!apply_missing(machine, missing, error))
             return false;
     }
     return true;
-}
-
-void machine_age_leftover(Machine *machine, int64_t now)
-{
-    if (!machine->leftover || !machine_is_reporting(machine))
-        machine->leftover_until = 0;
-    else if (!machine->leftover_until)
-        machine->leftover_until = now + tools_period;
-    else if (now >= machine->leftover_until)
-        set_leftover(machine, false);
 }
 
 /* The record */
@@ -352,6 +325,7 @@ void machine_free(void *data)
     g_array_unref(machine->nics);
     g_array_unref(machine->routes);
     g_clear_error(&machine->refusal);
+    g_free(machine->limit_passed);
     g_free(machine->id);
     g_free(machine);
 }

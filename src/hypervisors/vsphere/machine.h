@@ -25,6 +25,14 @@ typedef struct {
     int device; /* a place in Tools' list of NICs, or -1 */
 } DefaultRoute;
 
+/* Why the addresses that vSphere holds may be older than the guest's. */
+typedef enum {
+    DOUBT_NONE,
+    DOUBT_EARLIER_BOOT,         /* they were reported before Tools last stopped */
+    DOUBT_BEFORE_CUSTOMIZATION, /* they were reported before a customization ended */
+    DOUBT_STATUS_LAGS, /* a customization's package has come, but its status has not followed */
+} Doubt;
+
 /* A text is NULL while its property is unset. */
 typedef struct {
     char *id;
@@ -45,13 +53,17 @@ typedef struct {
     char *primary_address;
     char *customization_package;
     char *customization_status;
+    char *customization_end;
     GArray *cards;  /* of Card, by rising key */
     GArray *nics;   /* of ToolsNic */
     GArray *routes; /* of DefaultRoute */
 
-    bool leftover;          /* the addresses were reported before Tools last stopped */
-    int64_t leftover_until; /* when Tools' silence will have confirmed them; 0 if not yet known */
-    GError *refusal;        /* a property was withheld from this user */
+    Doubt doubt;
+    int64_t doubt_lasts; /* for how long Tools must run before its silence confirms them */
+    int64_t doubt_ends;  /* when it will have; 0 if not yet known */
+    GError *refusal;     /* a property was withheld from this user */
+    unsigned over_limit; /* a bit for each property whose value was too large to read */
+    char *limit_passed;  /* by the latest of those */
 } Machine;
 
 typedef enum {
@@ -70,8 +82,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)
 /* Applies an ObjectUpdate. Fails with a FAULT_ERROR if it says that the session has ended. */
 bool machine_apply(Machine *machine, const xmlNode *update, GError **error);
 
-/* To call after each update, and whenever leftover_until may have passed. */
-void machine_age_leftover(Machine *machine, int64_t now);
+/* Fails with REASON_BAD_REPLY while the value of one of its properties is too large to read. */
+bool machine_check_limits(const Machine *machine, GError **error);
+
+/* Whether Tools lists that address on a NIC. */
+bool machine_lists_address(const Machine *machine, const Address *address);
 
 VmState machine_state(const Machine *machine);
 bool machine_is_template(const Machine *machine);

@@ -2,6 +2,7 @@
 #include "hypervisors/vsphere/observe.h"
 
 #include "core/reason.h"
+#include "hypervisors/vsphere/freshness.h"
 
 /* Each card and route is matched against all that Tools lists. A VM has 10 cards at most, and
  * Tools reports 100 routes. */
@@ -46,26 +47,39 @@ static void observe_machine(const Machine *machine, Observation *seen)
 
 /* Addresses */
 
-static bool customization_is(const Machine *machine, const char *status)
-{
-    return g_strcmp0(machine->customization_status, status) == 0;
-}
-
-/* Before 7.0.2, the only sign is the package that waits for the guest to fetch it. */
-static bool awaits_customization(const Machine *machine)
-{
-    if (customization_is(machine, "TOOLSDEPLOYPKG_SUCCEEDED") ||
-        customization_is(machine, "TOOLSDEPLOYPKG_FAILED"))
-        return false;
-    return machine->customization_package || customization_is(machine, "TOOLSDEPLOYPKG_PENDING") ||
-           customization_is(machine, "TOOLSDEPLOYPKG_RUNNING");
-}
-
 static Standing standing_in(const Machine *machine, Standing reported)
 {
-    if (awaits_customization(machine))
+    if (customization_may_replace_addresses(machine))
         return STANDING_UNCUSTOMIZED;
-    return machine->leftover ? STANDING_STALE : reported;
+    return machine->doubt != DOUBT_NONE ? STANDING_STALE : reported;
+}
+
+/* Tools takes its primary address from any interface, such as docker0 while the NIC has none yet.
+ * With no name, MAC or prefix to go by, such a bridge is known only by its default address. */
+static bool is_default_of_bridge(const Address *address)
+{
+    static const char *const others[] = { "192.168.122.1", "10.88.0.1", "10.0.3.1", NULL };
+    const uint8_t *bytes = address->bytes;
+
+    if (address->family != FAMILY_IPV4 || address->prefix != PREFIX_UNKNOWN)
+        return false;
+
+    const bool is_dockers =
+        bytes[0] == 172 && bytes[1] >= 17 && bytes[1] <= 31 && bytes[2] == 0 && bytes[3] == 1;
+    return is_dockers || g_strv_contains(others, address_text(address).text);
+}
+
+static void add_address(const Machine *machine, Observation *seen, Interface *interface,
+                        const SeenAddress *reported)
+{
+    if (is_default_of_bridge(&reported->address))
+        observation_add_note(seen,
+                             "VMware Tools reports %s, which is taken for that of a bridge inside "
+                             "the guest, such as Docker's.",
+                             address_text(&reported->address).text);
+    else
+        interface_add_address(interface, &reported->address,
+                              standing_in(machine, reported->standing));
 }
 
 /* A guest may give a card another MAC, so the card that vSphere names comes first. */
@@ -103,8 +117,8 @@ static void observe_primary_address(const Machine *machine, Observation *seen)
     const int index = guess_primary_card(machine, &is_certain);
     const Mac *mac = index < 0 ? NULL : &card_at(machine, index)->mac;
 
-    interface_add_address(observation_add_interface(seen, NULL, mac), &address,
-                          standing_in(machine, STANDING_CURRENT));
+    add_address(machine, seen, observation_add_interface(seen, NULL, mac),
+                &(SeenAddress){ .address = address, .standing = STANDING_CURRENT });
     observation_add_note(seen, "VMware Tools reports only its primary address, and no NICs. A "
                                "newer Tools may report them all.");
     if (!is_certain)
@@ -119,20 +133,21 @@ static void observe_addresses(const Machine *machine, Observation *seen)
         const ToolsNic *nic = nic_at(machine, i);
         Interface *interface = observation_add_interface(seen, NULL, mac_of(machine, nic));
 
-        for (guint j = 0; j < nic->addresses->len; j++) {
-            const SeenAddress *each = &g_array_index(nic->addresses, SeenAddress, j);
-            interface_add_address(interface, &each->address, standing_in(machine, each->standing));
-        }
+        for (guint j = 0; j < nic->addresses->len; j++)
+            add_address(machine, seen, interface, &g_array_index(nic->addresses, SeenAddress, j));
     }
 
     /* Where Tools lists NICs, a primary address that is on none of them is old, or a bridge's. */
     if (machine->nics->len == 0)
         observe_primary_address(machine, seen);
 
-    if (awaits_customization(machine))
+    if (machine->doubt == DOUBT_BEFORE_CUSTOMIZATION)
+        observation_add_note(seen, "The guest's customization has just ended, and VMware Tools can "
+                                   "take 30 s to report the addresses that it gave.");
+    else if (customization_may_replace_addresses(machine))
         observation_add_note(seen, "The guest's customization has not finished. The VM's events "
                                    "in vSphere show how far it is.");
-    if (customization_is(machine, "TOOLSDEPLOYPKG_FAILED"))
+    if (customization_has_failed(machine))
         observation_add_warning(seen, "The guest's customization failed, so it may not have the "
                                       "addresses that were meant for it.");
 }
@@ -182,8 +197,12 @@ static void observe_routes(const Machine *machine, Observation *seen)
 
 static GError *find_obstacle(const Machine *machine, Topic topic)
 {
+    GError *error = NULL;
+
     if (machine->refusal)
         return g_error_copy(machine->refusal);
+    if (!machine_check_limits(machine, &error))
+        return error;
     if (!machine_is_connected(machine))
         return g_error_new(PASSING_ERROR, REASON_UNREACHABLE,
                            "vSphere calls the VM \"%.40s\", so what it knows of it may be old. "

@@ -2,12 +2,13 @@
 #include "hypervisors/vsphere/session.h"
 
 #include "http/http.h"
+#include "hypervisors/vsphere/login.h"
+#include "hypervisors/vsphere/trim.h"
 
 #include <libxml/parser.h>
 #include <string.h>
 
 enum {
-    HTTPS_PORT = 443,
     CALL_LIMIT_S = 30,
     LOGOUT_LIMIT_MS = 130,
 };
@@ -21,6 +22,7 @@ struct Session {
     char *url;
     char *user;
     char *password;
+    GPtrArray *secrets; /* the password, then the latest cookie's value: a server may quote them */
 
     Services services;
     char *cookie; /* "NAME=VALUE" while logged in; as secret as the password */
@@ -38,6 +40,7 @@ typedef struct {
     Session *session;
     GList link;
     HttpCall *http;
+    Trimmer trimmer;
     const char *method;
     CallDone done;
     void *data;
@@ -59,15 +62,19 @@ static void keep_cookie(Session *session, const HttpResponse *response)
         if (g_str_has_prefix(value, cookie_prefix) && http_header_is_valid("Cookie", value)) {
             g_free(session->cookie);
             session->cookie = g_strndup(value, strcspn(value, ";"));
+
+            char *key = g_strdup(session->cookie + strlen(cookie_prefix));
+            g_ptr_array_set_size(session->secrets, 1);
+            g_ptr_array_add(session->secrets, g_strstrip(g_strdelimit(key, "\"", ' ')));
         }
     }
 }
 
 /* For a reply that is not SOAP, whose status or kind says more than the parser's complaint. */
-static GError *explain_stray(const HttpResponse *response)
+static GError *explain_stray(const Session *session, const HttpResponse *response)
 {
     const int status = response->status;
-    g_autofree char *stray = http_response_describe_stray(response);
+    g_autofree char *stray = http_response_describe_stray(response, session->secrets);
 
     if (status == 200 && !stray)
         return NULL;
@@ -83,28 +90,11 @@ static GError *explain_stray(const HttpResponse *response)
         REASON_ERROR, status == 401 || status == 403 ? REASON_DENIED : REASON_BAD_REPLY, message);
 }
 
-/* A server, or a proxy before it, may quote the request. */
-static void hide_secrets(const Session *session, GError *error)
-{
-    GString *message = g_string_new(error->message);
-    g_autofree char *escaped = g_markup_escape_text(session->password, -1);
-
-    g_string_replace(message, escaped, "***", 0);
-    g_string_replace(message, session->password, "***", 0);
-    if (session->cookie) {
-        g_autofree char *key = g_strdup(session->cookie + strlen(cookie_prefix));
-        if (*g_strstrip(g_strdelimit(key, "\"", ' ')))
-            g_string_replace(message, key, "***", 0);
-    }
-    g_free(error->message);
-    error->message = g_string_free(message, false);
-}
-
 static xmlDoc *read_reply(const Exchange *exchange, const HttpResponse *response, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    xmlDoc *reply =
-        soap_parse(response->body->str, response->body->len, exchange->method, &failure);
+    xmlDoc *reply = soap_parse(response->body->str, response->body->len, exchange->method,
+                               exchange->session->secrets, &failure);
 
     if (reply) {
         if (exchange_is(exchange, "Login"))
@@ -112,10 +102,9 @@ static xmlDoc *read_reply(const Exchange *exchange, const HttpResponse *response
         return reply;
     }
 
-    GError *stray = failure->domain == FAULT_ERROR ? NULL : explain_stray(response);
-    GError *chosen = stray ? stray : g_steal_pointer(&failure);
-    hide_secrets(exchange->session, chosen);
-    g_propagate_error(error, chosen);
+    GError *stray =
+        failure->domain == FAULT_ERROR ? NULL : explain_stray(exchange->session, response);
+    g_propagate_error(error, stray ? stray : g_steal_pointer(&failure));
     return NULL;
 }
 
@@ -143,6 +132,11 @@ const Services *session_services(const Session *session)
     return &session->services;
 }
 
+static void trim_reply(const char *bytes, size_t size, GString *body, void *trimmer)
+{
+    trimmer_feed(trimmer, bytes, size, body);
+}
+
 void session_call(Session *session, const Call *call, CallDone done, void *data)
 {
     const char *version = session->services.api_version;
@@ -152,15 +146,17 @@ void session_call(Session *session, const Call *call, CallDone done, void *data)
         session->cookie ? g_strconcat("Cookie: ", session->cookie, NULL) : NULL;
     g_autofree char *body = soap_request(call->method, call->type, call->id, call->arguments);
     const char *const headers[] = { "Content-Type: text/xml; charset=utf-8", action, cookie, NULL };
+    Exchange *exchange = g_new0(Exchange, 1);
     const HttpRequest request = {
         .method = "POST",
         .url = session->url,
         .headers = headers,
         .body = body,
         .time_limit = SECONDS(call->wait_seconds + CALL_LIMIT_S),
+        .filter = trim_reply,
+        .filter_data = &exchange->trimmer,
     };
 
-    Exchange *exchange = g_new0(Exchange, 1);
     exchange->session = session;
     exchange->link.data = exchange;
     exchange->method = call->method;
@@ -291,6 +287,7 @@ static void finish_closing(void *data)
     g_free(session->url);
     g_free(session->user);
     g_free(session->password);
+    g_ptr_array_unref(session->secrets);
     g_free(session);
 }
 
@@ -303,43 +300,18 @@ void session_close(Session *session, GTask *task)
 
 /* Opening */
 
-static bool check_credentials(const char *user, const char *password, GError **error)
-{
-    const char *problem = NULL;
-
-    if (!user && !password)
-        problem = "There are no credentials for vSphere. Set VSPHERE_USER and VSPHERE_PASSWORD.";
-    else if (!user)
-        problem = "There is a password but no user name. Set VSPHERE_USER or GOVC_USERNAME.";
-    else if (!password)
-        problem = "There is a user name but no password. Set VSPHERE_PASSWORD or GOVC_PASSWORD.";
-    else if (!soap_can_carry(user) || !soap_can_carry(password))
-        problem = "The user name or password has a control character, or is not UTF-8, so it "
-                  "cannot be sent to vSphere.";
-    if (problem)
-        g_set_error_literal(error, REASON_ERROR, REASON_DENIED, problem);
-    return !problem;
-}
-
-char *session_url(const char *uri, GError **error)
-{
-    g_autofree char *base = http_base_url(uri, HTTPS_PORT, error);
-    return base ? g_strconcat(base, g_str_has_suffix(base, "/sdk") ? "" : "/sdk", NULL) : NULL;
-}
-
 Session *session_new(const Endpoint *endpoint, GError **error)
 {
     char *const *values = endpoint->settings->values;
-    const char *user = values[GUESTIP_SETTING_VSPHERE_USER];
-    const char *password = values[GUESTIP_SETTING_VSPHERE_PASSWORD];
     const HttpTrust trust = {
         .ca_file = values[GUESTIP_SETTING_CA_FILE],
         .fingerprint = values[GUESTIP_SETTING_FINGERPRINT],
         .insecure = endpoint->settings->insecure,
     };
 
-    g_autofree char *url = session_url(endpoint->uri, error);
-    if (!url || !check_credentials(user, password, error))
+    Credentials login;
+    g_autofree char *url = vsphere_url(endpoint->uri, endpoint->settings, error);
+    if (!url || !vsphere_choose_login(endpoint->uri, endpoint->settings, &login, error))
         return NULL;
 
     HttpClient *http = http_client_new(endpoint->loop, &trust, error);
@@ -350,8 +322,10 @@ Session *session_new(const Endpoint *endpoint, GError **error)
     Session *session = g_new0(Session, 1);
     session->http = http;
     session->url = g_steal_pointer(&url);
-    session->user = g_strdup(user);
-    session->password = g_strdup(password);
+    session->user = g_strdup(login.user);
+    session->password = g_strdup(login.password);
+    session->secrets = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(session->secrets, g_strdup(login.password));
     timer_init(&session->deadline, endpoint->loop, finish_closing, session);
     return session;
 }

@@ -28,9 +28,6 @@ typedef struct {
  * last until it returns. */
 typedef void (*CallDone)(const xmlNode *result, const GError *error, void *data);
 
-/* Where calls for that URI go. Fails with REASON_UNREACHABLE. */
-char *session_url(const char *uri, GError **error);
-
 /* Checks the URI and the credentials, and makes no contact. */
 Session *session_new(const Endpoint *endpoint, GError **error);
 

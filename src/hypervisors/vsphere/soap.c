@@ -4,21 +4,13 @@
 #include "core/input-limits.h"
 #include "core/reason.h"
 #include "core/text.h"
+#include "hypervisors/vsphere/trim.h"
 
-#include <libxml/SAX2.h>
 #include <libxml/parser.h>
 #include <string.h>
 
 enum {
-    /* A node takes thirty times the memory of its shortest text. */
-    MAX_NODES = 1000000,
-    /* libxml2 compares each attribute of an element with every other. */
-    MAX_ATTRIBUTES = 128,
-    /* A little more, and libxml2 gives up with words of its own. */
-    MAX_TEXT_MIB = 8,
-    /* The same. Disks' parents count toward this, though not toward MAX_REPLY_DEPTH. */
-    MAX_DEPTH_WITH_PARENTS = 250,
-    QUOTED_CHARACTERS = 300,
+    QUOTED_CHARACTERS = 300
 };
 
 G_DEFINE_QUARK(guestip_vsphere_fault, fault_error)
@@ -135,21 +127,21 @@ static const char *fault_type(const xmlNode *fault)
     return colon ? colon + 1 : type;
 }
 
-GError *soap_fault(const xmlNode *fault, const char *text)
+GError *soap_fault(const xmlNode *fault, const char *text, const GPtrArray *secrets)
 {
     const Fault code = classify(fault_type(fault));
     const char *privilege = soap_field(fault, "privilegeId");
-    g_autofree char *type = text_excerpt(fault_type(fault), QUOTED_CHARACTERS);
+    g_autofree char *type = text_quote(fault_type(fault), QUOTED_CHARACTERS, secrets);
     g_autoptr(GString) message = g_string_new(NULL);
 
     g_string_printf(message, "vSphere answered with %s", type);
     if (code == FAULT_NO_PERMISSION && privilege) {
-        g_autofree char *name = text_excerpt(privilege, QUOTED_CHARACTERS);
+        g_autofree char *name = text_quote(privilege, QUOTED_CHARACTERS, secrets);
         g_string_append_printf(message, " for the privilege %s", name);
     }
     /* What a server says of a failed login adds nothing, and may repeat what was sent. */
     if (text && *text && code != FAULT_INVALID_LOGIN) {
-        g_autofree char *excerpt = text_excerpt(text, QUOTED_CHARACTERS);
+        g_autofree char *excerpt = text_quote(text, QUOTED_CHARACTERS, secrets);
         g_string_append_printf(message, ": \"%s\"", excerpt);
     }
     return g_error_new(FAULT_ERROR, (int)code, "%s.", message->str);
@@ -175,47 +167,30 @@ GError *soap_error_to_reason(const GError *error)
 /* Replies */
 
 typedef struct {
+    const xmlParserCtxt *parser;
     const char *rest;
     size_t rest_size;
-    int depth;
-    int parents; /* of those levels */
-    GError *too_deep;
     bool has_document_type;
 } Reading;
 
-static bool refuse_limit(GError **error, int limit, const char *unit)
+/* Bounds the parser's work before it starts. */
+static GString *trim(const char *bytes, size_t size, GError **error)
 {
-    g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
-                "vSphere's reply is over the limit of %d %s.", limit, unit);
-    return false;
-}
+    Trimmer trimmer = { 0 };
+    g_autoptr(GString) text = g_string_new(NULL);
 
-/* Bounds the parser's work before it starts. Every attribute has a '=', and none holds a '<'. */
-static bool check_size(const char *bytes, size_t size, GError **error)
-{
-    size_t nodes = 0;
-    size_t attributes = 0;
-    size_t text_start = 0;
-
-    if (size > MAX_REPLY_BYTES)
-        return refuse_limit(error, MAX_REPLY_MIB, "MiB");
-
-    for (size_t i = 0; i < size; i++) {
-        if (bytes[i] == '<' || bytes[i] == '>')
-            text_start = i + 1;
-        else if (i - text_start >= (size_t)MAX_TEXT_MIB * 1024 * 1024)
-            return refuse_limit(error, MAX_TEXT_MIB, "MiB in one text");
-
-        if (bytes[i] == '<') {
-            attributes = 0;
-            nodes += i + 1 < size && bytes[i + 1] != '/';
-        } else if (bytes[i] == '=') {
-            nodes++;
-            if (++attributes > MAX_ATTRIBUTES)
-                return refuse_limit(error, MAX_ATTRIBUTES, "attributes on an element");
-        }
+    if (size > MAX_REPLY_BYTES) {
+        g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
+                    "vSphere's reply is over the limit of %d MiB.", MAX_REPLY_MIB);
+        return NULL;
     }
-    return nodes <= MAX_NODES || refuse_limit(error, MAX_NODES, "elements and attributes");
+    trimmer_feed(&trimmer, bytes, size, text);
+    if (trimmer.limit_passed) {
+        g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
+                    "vSphere's reply is over the limit of %s.", trimmer.limit_passed);
+        return NULL;
+    }
+    return g_steal_pointer(&text);
 }
 
 /* Given all at once, libxml2 2.9 refuses some documents of over 10 MB as a "huge input lookup". */
@@ -223,6 +198,10 @@ static int give_bytes(void *data, char *buffer, int wanted)
 {
     Reading *reading = data;
     const size_t size = MIN((size_t)wanted, reading->rest_size);
+
+    /* libxml2 reads on after an error, and may then see tags where the trimmer saw none. */
+    if (!reading->parser->wellFormed)
+        return 0;
 
     memcpy(buffer, reading->rest, size);
     reading->rest += size;
@@ -236,55 +215,14 @@ static size_t byte_order_mark_size(const char *bytes, size_t size)
     return size >= strlen(mark) && memcmp(bytes, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
 }
 
-static Reading *reading_of(const xmlParserCtxt *parser)
-{
-    return parser->_private;
-}
-
 /* SOAP forbids a document type, and without one there is no entity to expand or fetch. */
 static void stop_at_document_type(void *parser, const xmlChar *name, const xmlChar *external_id,
                                   const xmlChar *system_id)
 {
-    reading_of(parser)->has_document_type = true;
+    Reading *reading = ((xmlParserCtxt *)parser)->_private;
+
+    reading->has_document_type = true;
     xmlStopParser(parser);
-}
-
-/* A VM's NICs come only together with its disks, each of which nests a parent for each snapshot. */
-static bool is_disk_parent(const xmlChar *name)
-{
-    return xmlStrEqual(name, BAD_CAST "parent");
-}
-
-static bool check_depth(const Reading *reading, GError **error)
-{
-    if (reading->depth - reading->parents > MAX_REPLY_DEPTH)
-        return refuse_limit(error, MAX_REPLY_DEPTH, "levels of nesting");
-    return reading->depth <= MAX_DEPTH_WITH_PARENTS ||
-           refuse_limit(error, MAX_DEPTH_WITH_PARENTS, "levels, with a disk's snapshots");
-}
-
-static void start_element(void *parser, const xmlChar *name, const xmlChar *prefix,
-                          const xmlChar *uri, int n_namespaces, const xmlChar **namespaces,
-                          int n_attributes, int n_defaulted, const xmlChar **attributes)
-{
-    Reading *reading = reading_of(parser);
-
-    reading->depth++;
-    reading->parents += is_disk_parent(name);
-    if (!reading->too_deep && !check_depth(reading, &reading->too_deep)) {
-        xmlStopParser(parser);
-        return;
-    }
-    xmlSAX2StartElementNs(parser, name, prefix, uri, n_namespaces, namespaces, n_attributes,
-                          n_defaulted, attributes);
-}
-
-static void end_element(void *parser, const xmlChar *name, const xmlChar *prefix,
-                        const xmlChar *uri)
-{
-    reading_of(parser)->depth--;
-    reading_of(parser)->parents -= is_disk_parent(name);
-    xmlSAX2EndElementNs(parser, name, prefix, uri);
 }
 
 /* In spite of XML_PARSE_NOERROR, some errors are printed, with the server's bytes in them. */
@@ -292,41 +230,37 @@ static void ignore_error(void *data, const xmlError *cause)
 {
 }
 
-static void set_syntax_error(xmlParserCtxt *parser, GError **error)
+/* libxml2 quotes a piece of the input, which could be a piece of a secret. */
+static void set_syntax_error(xmlParserCtxt *parser, const char *text, const GPtrArray *secrets,
+                             GError **error)
 {
-    g_autofree char *cause = xml_syntax_error(parser);
+    g_autofree char *cause = text_has_secret(text, secrets) ? NULL : xml_syntax_error(parser);
 
     g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
-                "vSphere's reply is not well-formed XML, %s.", cause);
+                "vSphere's reply is not well-formed XML%s%s.", cause ? ", " : "",
+                cause ? cause : "");
 }
 
-static xmlDoc *read_document(const char *bytes, size_t size, GError **error)
+static xmlDoc *read_document(const GString *text, const GPtrArray *secrets, GError **error)
 {
     const int options = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
                         XML_PARSE_NOCDATA | XML_PARSE_COMPACT | XML_PARSE_IGNORE_ENC;
-    const size_t skipped = byte_order_mark_size(bytes, size);
-    Reading reading = { .rest = bytes + skipped, .rest_size = size - skipped };
-
-    if (!check_size(bytes, size, error))
-        return NULL;
-
+    const size_t skipped = byte_order_mark_size(text->str, text->len);
     g_autoptr(xmlParserCtxt) parser = xmlNewParserCtxt();
+    Reading reading = { parser, .rest = text->str + skipped, .rest_size = text->len - skipped };
+
     parser->_private = &reading;
     parser->sax->internalSubset = stop_at_document_type;
-    parser->sax->startElementNs = start_element;
-    parser->sax->endElementNs = end_element;
     parser->sax->serror = (xmlStructuredErrorFunc)ignore_error; /* const only from 2.12 */
     parser->sax->comment = NULL;                                /* it would split a text in two */
 
     g_autoptr(xmlDoc) document =
         xmlCtxtReadIO(parser, give_bytes, NULL, &reading, NULL, "UTF-8", options);
-    if (reading.too_deep)
-        g_propagate_error(error, reading.too_deep);
-    else if (reading.has_document_type)
+    if (reading.has_document_type)
         g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
                     "vSphere's reply has a DOCTYPE, which SOAP forbids.");
     else if (!document)
-        set_syntax_error(parser, error);
+        set_syntax_error(parser, text->str, secrets, error);
     else
         return g_steal_pointer(&document);
     return NULL;
@@ -338,16 +272,18 @@ static xmlNode *body_of(const xmlDoc *reply)
     return root && g_str_equal(root->name, "Envelope") ? xml_child(root, "Body") : NULL;
 }
 
-xmlDoc *soap_parse(const char *bytes, size_t size, const char *method, GError **error)
+xmlDoc *soap_parse(const char *bytes, size_t size, const char *method, const GPtrArray *secrets,
+                   GError **error)
 {
-    g_autoptr(xmlDoc) reply = read_document(bytes, size, error);
+    g_autoptr(GString) text = trim(bytes, size, error);
+    g_autoptr(xmlDoc) reply = text ? read_document(text, secrets, error) : NULL;
     if (!reply)
         return NULL;
 
     const xmlNode *content = xmlFirstElementChild(body_of(reply));
     if (content && g_str_equal(content->name, "Fault")) {
         const xmlNode *fault = xmlFirstElementChild(xml_child(content, "detail"));
-        g_propagate_error(error, soap_fault(fault, soap_field(content, "faultstring")));
+        g_propagate_error(error, soap_fault(fault, soap_field(content, "faultstring"), secrets));
         return NULL;
     }
 

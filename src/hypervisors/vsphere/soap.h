@@ -27,15 +27,16 @@ void soap_add_reference(GString *xml, const char *element, const char *type, con
 /* A call of a method on the object of that type and id. arguments is XML, or NULL. */
 char *soap_request(const char *method, const char *type, const char *id, const char *arguments);
 
-/* Reads the reply to a method, and fetches nothing. Fails with a FAULT_ERROR or REASON_BAD_REPLY.
- */
-xmlDoc *soap_parse(const char *bytes, size_t size, const char *method, GError **error);
+/* Reads the reply to a method, and fetches nothing. Fails with a FAULT_ERROR or REASON_BAD_REPLY,
+ * whose message quotes none of the secrets. Those may be NULL. */
+xmlDoc *soap_parse(const char *bytes, size_t size, const char *method, const GPtrArray *secrets,
+                   GError **error);
 
 /* The returnval of a parsed reply; NULL if the method gave nothing. */
 const xmlNode *soap_result(const xmlDoc *reply);
 
-/* The FAULT_ERROR for an element that has a fault's xsi:type. Either argument may be NULL. */
-GError *soap_fault(const xmlNode *fault, const char *text);
+/* The FAULT_ERROR for an element that has a fault's xsi:type. Any argument may be NULL. */
+GError *soap_fault(const xmlNode *fault, const char *text, const GPtrArray *secrets);
 
 /* A copy of any error, in which a fault has become the reason that the engine should hear. */
 GError *soap_error_to_reason(const GError *error);

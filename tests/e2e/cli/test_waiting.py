@@ -126,7 +126,7 @@ def test_spellings_of_one_socket_are_one_vm(guestip, guest, sockets):
 
 def test_spellings_of_one_server_are_one_server(guestip, pve):
     pve.add_vm(100, "web")
-    guestip.environment["PM_API_URL"] = f"https://127.0.0.1:{pve.port}/api2/json"
+    guestip.environment["PROXMOX_VE_ENDPOINT"] = f"https://127.0.0.1:{pve.port}/api2/json"
     others = [f"{uri}#100" for uri in (f"{pve.uri}/", pve.uri.upper(), "proxmox://")]
     assert guestip("wait", *pve.trust, "web", *others).stdout == "web\t10.1.0.100\n"
 

@@ -75,6 +75,19 @@ def test_secret_that_a_server_echoes(pve):
     assert pve.token.split("=")[1] not in result.stdout + result.stderr
 
 
+def test_a_short_secret_and_one_that_contains_it(pve):
+    pve.env = {"PM_USER": "a@pve", "PM_PASS": "my q7 pass", "PM_HTTP_HEADERS": "X-Key,q7"}
+    pve.faults.fail("/access/ticket", 401, "got q7 and my q7 pass and my%20q7%20pass")
+    assert "got *** and *** and ***. Check the password" in pve.failure("denied", "web")
+
+
+def test_a_short_secret_does_not_change_what_an_error_means(pve):
+    vm = pve.guests[100]
+    pve.env["PM_HTTP_HEADERS"] = "X-Key,n"
+    pve.faults.run(AGENT_CALL, lambda _: vm.migrate("pve2"))
+    assert pve.address("web") == "10.1.0.100"
+
+
 def test_closed_port(pve):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

@@ -115,13 +115,14 @@ def test_headers_for_a_proxy_go_with_every_request(pve):
     assert seen == {("abc", "d e")}
 
 
-@pytest.mark.parametrize(
-    ("variable", "path"), [("PROXMOX_VE_ENDPOINT", "/"), ("PM_API_URL", "/api2/json/")]
-)
-def test_endpoint_from_the_environment(pve, variable, path):
+def test_endpoint_from_the_environment(pve):
     pve.uri = "proxmox://"
-    pve.env[variable] = pve.url + path
-    assert pve.address("web") == "10.1.0.100"
+    for env in (
+        {"PROXMOX_VE_ENDPOINT": f"{pve.url}/", "PROXMOX_VE_API_TOKEN": pve.token},
+        {"PM_API_URL": f"{pve.url}/api2/json/", "PM_USER": pve.username, "PM_PASS": pve.password},
+    ):
+        pve.env = env
+        assert pve.address("web") == "10.1.0.100"
 
 
 @pytest.mark.parametrize(

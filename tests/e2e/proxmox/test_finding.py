@@ -56,6 +56,11 @@ def test_new_vm_gets_its_name_when_found_by_id(pve):
     assert pve.ask("wait", "100")["vm"] == "web"
 
 
+def test_renamed_vm_gets_its_new_name_when_found_by_id(pve):
+    pve.add_vm(100, "old").configure(name="new")
+    assert pve.ask("wait", "100")["vm"] == "new"
+
+
 def test_a_twin_that_is_not_listed_yet(pve):
     pve.add_vm(100, "twin")
     pve.add_vm(101, "twin", node="pve2", listed=False)

@@ -66,6 +66,48 @@ def test_a_pending_customization_is_waited_out(server, client, version, pending,
     assert_ready(waiting.finish(), "192.0.2.10")
 
 
+def test_the_address_from_before_a_customization_is_not_reported_when_it_ends(server, client):
+    vm = server.add("web", "192.0.2.9/24")
+    server.set(vm, {"guest.customizationInfo": customization("RUNNING")})
+    waiting = client.start("wait", "-v", "web")
+    waiting.wait_for_stderr("no-address")
+    server.set(vm, {"guest.customizationInfo": customization("SUCCEEDED")})
+    waiting.wait_for_stderr("agent: .*192.0.2.9")
+    server.set(vm, {"guest.net": net(["192.0.2.10/24"])})
+    assert_ready(waiting.finish(), "192.0.2.10")
+
+
+def test_dockers_bridge_as_the_primary_address(server, client):
+    vm = server.add("web")
+    server.set(
+        vm, {"guest.toolsRunningStatus": TOOLS_RUNNING, "guest.ipAddress": string("172.17.0.1")}
+    )
+    assert (
+        "Docker" in assert_unready(client.run("get", "web"), "not-ready", "no-address")["message"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("down", "up"),
+    [
+        ({"guest.toolsRunningStatus": TOOLS_STOPPED}, {"guest.toolsRunningStatus": TOOLS_RUNNING}),
+        ({"runtime.powerState": string("poweredOff")}, {"runtime.powerState": string("poweredOn")}),
+        ({}, {"runtime.bootTime": ("xsd:dateTime", "2026-01-02T00:00:00Z")}),
+    ],
+    ids=["tools", "power", "boot time"],
+)
+def test_a_new_boot(server, client, down, up):
+    vm = server.add("web", "192.0.2.9/24")
+    server.set(vm, {"runtime.bootTime": ("xsd:dateTime", "2026-01-01T00:00:00Z")})
+    waiting = client.start("wait", "--new-boot", "web")
+    waiting.wait_for_stderr("old-boot")
+    if down:
+        server.set(vm, down)
+        waiting.wait_for_stderr("agent-silent|not-running")
+    server.set(vm, up | {"guest.net": net(["192.0.2.10/24"])})
+    assert_ready(waiting.finish(), "192.0.2.10")
+
+
 def test_spellings_of_one_server_are_one_server(server, client):
     server.add("web", "192.0.2.10/24")
     assert_ready(client.run("get", "web", f"{client.uri}/sdk/#web"), "192.0.2.10")

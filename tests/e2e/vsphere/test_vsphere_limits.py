@@ -29,8 +29,8 @@ def padded(filler):
     return answer(POLL, "<version>0</version><truncated>true</truncated>" + filler)
 
 
-def nested(levels, name="a"):
-    return f"<{name}>" * (levels - 4) + f"</{name}>" * (levels - 4)
+def nested(levels):
+    return "<a>" * (levels - 4) + "</a>" * (levels - 4)
 
 
 def of_size(size):
@@ -47,7 +47,6 @@ FILLERS = {
     "16 MiB": lambda more: of_size(16 * MIB + more),
     "8 MiB": lambda more: f"<a>{'x' * (8 * MIB + more)}</a>",
     "64 levels": lambda more: nested(64 + more),
-    "250 levels": lambda more: nested(250 + more, "parent"),
     "1000000 elements": lambda more: of_nodes(1_000_000 + more),
     "128 attributes": lambda more: "<a" + "".join(f' a{n}=""' for n in range(128 + more)) + "/>",
 }
@@ -75,11 +74,37 @@ def test_nesting_past_the_parsers_own_limit(server, client):
 
 
 def test_a_long_chain_of_snapshots(server, client):
-    chain = f"<parent>{values.fields(fileName='[store] web.vmdk')}" * 235 + "</parent>" * 235
+    chain = f"<parent>{values.fields(fileName='[store] web.vmdk')}" * 5000 + "</parent>" * 5000
     disk = f"<VirtualDevice>{values.fields(key=2001)}<backing>{chain}</backing></VirtualDevice>"
     kind, devices = values.cards(True)
     server.set(server.add("web", *USABLE), {"config.hardware.device": (kind, disk + devices)})
     assert_ready(client.run("get", "web"), ADDRESS)
+
+
+def test_equals_signs_in_a_text_are_no_attributes(server, client):
+    server.add("k=v " * 1000)
+    server.add("web", *USABLE)
+    assert_ready(client.run("get", "web"), ADDRESS)
+
+
+OVERSIZED = {
+    "12 MiB": lambda: f"<a>{'x' * 993}</a>" * 20_000,
+    "8 MiB": lambda: "x" * (8 * MIB + 1),
+    "64 levels": lambda: nested(1000),
+    "750000 elements": lambda: "<a/>" * 1_100_000,
+}
+
+
+@pytest.mark.parametrize("limit", OVERSIZED)
+def test_a_value_past_a_limit_fails_its_vm_alone_and_until_it_changes(server, client, limit):
+    big = server.add("big", "192.0.2.11/24")
+    server.set(big, {"guest.net": ("ArrayOfGuestNicInfo", OVERSIZED[limit]())})
+    server.add("web", *USABLE)
+    watching = client.start("watch", "big", "web")
+    watching.wait_for_stdout(f"bad-reply.*guest.net.*{limit}")
+    server.set(big, {"guest.net": values.net(["192.0.2.11/24"])})
+    watching.wait_for_stdout('"ready".*192.0.2.11')
+    assert ADDRESS in watching.stdout and server.count("Login") == 1
 
 
 def interfaces(count):

@@ -167,7 +167,7 @@ static void test_parameters_and_their_errors(Fixture *fixture, const void *data)
     g_assert_cmpint(reply->status, ==, 400);
     g_assert_cmpstr(reply->text, ==, "Phrase");
     g_assert_nonnull(json_member_string(reply->errors, "a"));
-    g_assert_cmpstr(reply->error->message, ==, "Proxmox answered 400 Phrase. a: is not (hidden).");
+    g_assert_cmpstr(reply->error->message, ==, "Proxmox answered 400 Phrase. a: is not ***.");
 }
 
 static void test_cancelling_frees_a_place(Fixture *fixture, const void *data)

@@ -1,4 +1,4 @@
-foreach name : ['soap', 'inventory']
+foreach name : ['soap', 'trim', 'inventory']
   test(
     'vsphere-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: [unit_support, vsphere_backend]),

@@ -1,4 +1,5 @@
 /* From property updates to observations. */
+#include "hypervisors/vsphere/freshness.h"
 #include "hypervisors/vsphere/inventory.h"
 #include "hypervisors/vsphere/observe.h"
 #include "support.h"
@@ -34,7 +35,7 @@ static bool apply(Inventory *inventory, const char *kind, const char *changes, G
                                                               "</obj>%s"))),
         kind, changes);
     g_autofree char *message = soap_request("PollResponse", "T", "", updates);
-    g_autoptr(xmlDoc) reply = soap_parse(message, strlen(message), "Poll", NULL);
+    g_autoptr(xmlDoc) reply = soap_parse(message, strlen(message), "Poll", NULL, NULL);
 
     g_assert_nonnull(reply);
     return inventory_apply(inventory, soap_result(reply), "details", error);
@@ -68,6 +69,14 @@ static const Case address_cases[] = {
       "- " MAC_B " 10.0.0.6/8" },
     { "/inventory/primary-is-on-no-nic",
       SET("guest.net", NIC(MAC_A, "")) SET("guest.ipAddress", "172.17.0.1"), "- " MAC_A },
+    { "/inventory/primary-alone", UNSET("guest.net") SET("guest.ipAddress", "192.168.1.1"),
+      "- " MAC_A " 192.168.1.1" },
+    { "/inventory/primary-of-a-bridge", UNSET("guest.net") SET("guest.ipAddress", "172.17.0.1"),
+      "- " MAC_A },
+    { "/inventory/bridge-in-the-plain-list",
+      SET("guest.net", NIC(MAC_A, TAG(ipAddress, "192.168.122.1"))), "- " MAC_A },
+    { "/inventory/nic-has-a-bridges-default", SET("guest.net", NIC(MAC_A, IP("172.17.0.1", "16"))),
+      "- " MAC_A " 172.17.0.1/16" },
     { "/inventory/unknown-property", SET("guest.other", "x") MISSING("x", "InvalidProperty"),
       "- " MAC_A " 10.0.0.5/24; - " MAC_B " 10.0.1.5/24" },
 };
@@ -79,6 +88,8 @@ static void test_addresses(const void *data)
     g_autoptr(Observation) expected = interfaces_from_text(row->expected);
 
     g_assert_nonnull(seen);
+    g_ptr_array_set_size(seen->notes, 0);
+    g_ptr_array_set_size(seen->warnings, 0);
     g_assert_true(observation_equal(seen, expected));
 }
 
@@ -108,6 +119,10 @@ static void test_route(const void *data)
 #define POWER(state) SET("runtime.powerState", state)
 #define PRIMARY(address) SET("guest.ipAddress", address)
 #define NET(address) SET("guest.net", NIC(MAC_A, IP(address, "24")))
+#define STATUS(word) \
+    SET("guest.customizationInfo", TAG(customizationStatus, "TOOLSDEPLOYPKG_" word))
+#define PACKAGE SET("config.tools.pendingCustomization", "imcf-1")
+#define NO_PACKAGE UNSET("config.tools.pendingCustomization")
 
 typedef struct {
     const char *path;
@@ -130,9 +145,6 @@ static const RestartCase restart_cases[] = {
     { "/inventory/restart/primary-cleared",
       STANDING_STALE,
       { TOOLS_DOWN, UNSET("guest.ipAddress"), TOOLS_UP } },
-    { "/inventory/restart/nics-cleared",
-      STANDING_STALE,
-      { PRIMARY("10.0.0.5"), TOOLS_DOWN, UNSET("guest.net"), TOOLS_UP } },
     { "/inventory/restart/primary-confirms",
       STANDING_CURRENT,
       { TOOLS_DOWN, TOOLS_UP PRIMARY("10.0.0.5") } },
@@ -145,6 +157,25 @@ static const RestartCase restart_cases[] = {
     { "/inventory/restart/new-boot-time",
       STANDING_STALE,
       { SET("runtime.bootTime", "1"), SET("runtime.bootTime", "2") } },
+    { "/inventory/customization/ends-before-the-report",
+      STANDING_UNCUSTOMIZED,
+      { STATUS("RUNNING"), STATUS("SUCCEEDED") } },
+    { "/inventory/customization/report-follows",
+      STANDING_CURRENT,
+      { STATUS("RUNNING"), STATUS("SUCCEEDED"), NET("10.0.0.6") } },
+    { "/inventory/customization/package-goes-with-no-status",
+      STANDING_UNCUSTOMIZED,
+      { PACKAGE, NO_PACKAGE } },
+    { "/inventory/customization/status-still-idle",
+      STANDING_UNCUSTOMIZED,
+      { STATUS("IDLE") PACKAGE, NO_PACKAGE, NET("10.0.0.6") } },
+    { "/inventory/customization/status-of-an-earlier-one",
+      STANDING_UNCUSTOMIZED,
+      { STATUS("SUCCEEDED"), PACKAGE, NO_PACKAGE, NET("10.0.0.6") } },
+    { "/inventory/customization/status-catches-up",
+      STANDING_CURRENT,
+      { STATUS("SUCCEEDED"), PACKAGE, STATUS("RUNNING") NO_PACKAGE,
+        STATUS("SUCCEEDED") NET("10.0.0.6") } },
 };
 
 static Standing first_standing(const Inventory *inventory)
@@ -173,14 +204,47 @@ static void test_silence_confirms_leftovers(void)
     g_assert_true(apply(inventory, "enter", running, NULL));
     Machine *machine = inventory_get(inventory, "vm-1");
     g_assert_true(apply(inventory, "modify", TOOLS_DOWN, NULL));
-    machine_age_leftover(machine, SECONDS(1));
+    freshness_age_doubt(machine, SECONDS(1));
     g_assert_true(apply(inventory, "modify", TOOLS_UP, NULL));
-    machine_age_leftover(machine, SECONDS(100));
+    freshness_age_doubt(machine, SECONDS(100));
 
-    machine_age_leftover(machine, SECONDS(129));
+    freshness_age_doubt(machine, SECONDS(129));
     g_assert_cmpint(first_standing(inventory), ==, STANDING_STALE);
-    machine_age_leftover(machine, SECONDS(130));
+    freshness_age_doubt(machine, SECONDS(130));
     g_assert_cmpint(first_standing(inventory), ==, STANDING_CURRENT);
+}
+
+static Standing standing_after_customization_that_ended(int seconds_ago)
+{
+    g_autoptr(Inventory) inventory = inventory_new();
+    g_autoptr(GDateTime) end =
+        g_date_time_new_from_unix_utc(g_get_real_time() / SECONDS(1) - seconds_ago);
+    g_autofree char *time = g_date_time_format_iso8601(end);
+    g_autofree char *changes = g_strdup_printf(
+        "%s" SET("guest.customizationInfo",
+                 TAG(customizationStatus, "TOOLSDEPLOYPKG_SUCCEEDED") TAG(endTime, "%s")),
+        running, time);
+
+    g_assert_true(apply(inventory, "enter", changes, NULL));
+    return first_standing(inventory);
+}
+
+static void test_a_wait_that_begins_after_a_customization(void)
+{
+    g_assert_cmpint(standing_after_customization_that_ended(1), ==, STANDING_UNCUSTOMIZED);
+    g_assert_cmpint(standing_after_customization_that_ended(31), ==, STANDING_CURRENT);
+}
+
+static void test_primary_goes_with_the_nics(void)
+{
+    g_autoptr(Inventory) inventory = inventory_new();
+
+    g_assert_true(apply(inventory, "enter", running, NULL));
+    g_assert_true(apply(inventory, "modify", PRIMARY("10.9.0.1"), NULL));
+    g_assert_true(apply(inventory, "modify", UNSET("guest.net"), NULL));
+
+    g_autoptr(Observation) seen = observe(inventory_get(inventory, "vm-1"), TOPIC_AGENT, NULL);
+    g_assert_cmpuint(seen->interfaces->len, ==, 0);
 }
 
 static void test_nics_go_by_key(void)
@@ -222,6 +286,9 @@ int main(int argc, char **argv)
     ADD_CASES(route_cases, test_route);
     ADD_CASES(restart_cases, test_restart);
     g_test_add_func("/inventory/restart/silence-confirms", test_silence_confirms_leftovers);
+    g_test_add_func("/inventory/customization/just-ended",
+                    test_a_wait_that_begins_after_a_customization);
+    g_test_add_func("/inventory/primary-goes-with-the-nics", test_primary_goes_with_the_nics);
     g_test_add_func("/inventory/nics-go-by-key", test_nics_go_by_key);
     g_test_add_func("/inventory/withheld-properties", test_withheld_properties);
     g_test_add_func("/inventory/endless-interfaces", test_endless_interfaces);

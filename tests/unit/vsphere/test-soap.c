@@ -11,7 +11,7 @@
 static GError *refusal_of(const char *text)
 {
     GError *error = NULL;
-    g_assert_null(soap_parse(text, strlen(text), "Login", &error));
+    g_assert_null(soap_parse(text, strlen(text), "Login", NULL, &error));
     g_assert_nonnull(error);
     return error;
 }
@@ -95,7 +95,7 @@ static void test_any_text_survives(void)
         g_autoptr(GString) argument = g_string_new(NULL);
         soap_add_text(argument, "returnval", text->str);
         g_autofree char *message = soap_request("EchoResponse", "T", text->str, argument->str);
-        g_autoptr(xmlDoc) reply = soap_parse(message, strlen(message), "Echo", NULL);
+        g_autoptr(xmlDoc) reply = soap_parse(message, strlen(message), "Echo", NULL, NULL);
 
         g_assert_true(soap_can_carry(text->str));
         g_assert_nonnull(reply);
@@ -116,7 +116,7 @@ static void test_every_truncation_is_refused(void)
     static const char whole[] = ENVELOPE("<LoginResponse><returnval>1</returnval></LoginResponse>");
 
     for (size_t size = 0; size < sizeof whole; size++) {
-        g_autoptr(xmlDoc) reply = soap_parse(whole, size, "Login", NULL);
+        g_autoptr(xmlDoc) reply = soap_parse(whole, size, "Login", NULL, NULL);
         g_assert_cmpint(reply != NULL, ==, size == strlen(whole));
     }
 }
