@@ -158,7 +158,7 @@ class Host:
 
     def remove(self, leftovers):
         commands = {
-            "domain": [["destroy"], ["undefine", "--nvram"]],
+            "domain": [["destroy"], ["undefine", "--nvram", "--snapshots-metadata"]],
             "network": [["net-destroy"], ["net-undefine"]],
             "pool": [["pool-destroy"], ["pool-undefine"]],
         }

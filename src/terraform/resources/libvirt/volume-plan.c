@@ -72,77 +72,85 @@ static void plan_base(TfCall *call)
 }
 
 /* Whether it is a raw volume with an image at its start, which the state has taken for its format.
- * If so, that is recorded, so that domains get it as raw. */
-static bool recognise_raw(TfCall *call)
+ * If so, that is recorded, so that domains get it as raw, and *length is its true size. */
+static bool recognise_raw(TfCall *call, int64_t *length)
 {
     g_autoptr(virConnect) connection = host_connect(call);
     g_autoptr(virStorageVol) volume =
         connection ? storage_find_volume(call, connection, tf_get_string(call->prior, "id"), NULL)
                    : NULL;
-    g_autoptr(xmlDoc) document = volume ? storage_describe(call, volume) : NULL;
+    g_autofree char *format = volume ? volume_format(call, volume) : NULL;
+    g_autoptr(xmlDoc) document = format ? storage_describe(call, volume) : NULL;
     if (!document)
         return false;
 
-    const int64_t length = volume_format_size(xmlDocGetRootElement(document), "raw");
-    if (!volume_size_rounds_to(tf_get_int(call->config, "size"), length, FILE_SIZE_GRAIN) &&
-        !volume_is_used_as_raw(call, volume))
-        return false;
-    return volume_format_record_raw(call, volume);
+    *length = volume_format_size(xmlDocGetRootElement(document), "raw");
+    if (volume_format_is_raw(format))
+        return true;
+    return (volume_size_rounds_to(tf_get_int(call->config, "size"), *length, FILE_SIZE_GRAIN) ||
+            volume_is_used_as_raw(call, volume)) &&
+           volume_format_record_raw(call, volume);
 }
 
 static void plan_format(TfCall *call)
 {
     const char *format = tf_get_string(call->state, "format");
+    int64_t length = 0;
 
     if (!format || !tf_changed(call, "format") || !holds_reported_values(call->prior))
         return;
-    if (volume_format_is_raw(format) && recognise_raw(call)) {
+    if (volume_format_is_raw(format) && recognise_raw(call, &length)) {
         copy_at(call->state, call->prior, "format");
-        copy_at(call->state, call->prior, "size");
+        if (tf_is_known(call->state, "size") && tf_get_int(call->state, "size") <= length)
+            copy_at(call->state, call->prior, "size");
         keep_base(call);
     } else if (tf_get_nonempty(call->state, "source")) {
         /* An image is uploaded as it is, so a new one would have this format again. */
         copy_at(call->state, call->prior, "format");
+    } else if (tf_get_bool(call->prior, "imported") && !tf_failed(call)) {
+        tf_error(
+            call, "format", "The imported volume has another format",
+            "libvirt finds it to be %s. Say that, or leave `format` out. If it is raw, with an "
+            "image at its start, set `size` to the length of its file. To erase it instead, "
+            "run `terraform taint` on it.",
+            tf_get_string(call->prior, "format"));
     }
 }
 
+/* An import cannot tell where a volume came from, so the first source is only recorded. */
 static void plan_source(TfCall *call)
 {
-    if (!tf_changed(call, "source"))
-        return;
-    if (tf_get_bool(call->prior, "imported"))
-        tf_set_bool(call->state, "imported", false);
-    else
+    if (tf_changed(call, "source") &&
+        (!tf_get_bool(call->prior, "imported") || tf_get_nonempty(call->prior, "source")))
         tf_require_replace(call, "source");
 }
 
-static bool refuse_to_shrink(TfCall *call, int64_t present)
+bool volume_would_shrink(const TfCall *call)
 {
-    return tf_error(call, "size", "A volume cannot shrink",
-                    "It has %" PRId64 " bytes, and cutting it short would lose what is at its end. "
-                    "To erase it and start with a smaller one, give it another name, or run "
-                    "`terraform taint` on it.",
-                    present);
-}
-
-static bool plan_size(TfCall *call)
-{
-    const int64_t present = tf_get_int(call->prior, "size");
     const int64_t wanted = tf_get_int(call->state, "size");
 
-    if (!tf_changed(call, "size") || tf_will_replace(call))
-        return true;
-    if (tf_is_unknown(call->state, "size") || wanted > present) {
-        tf_set_unknown(call->state, "configured_size");
-        return true;
-    }
-    if (wanted < tf_get_int(call->prior, "configured_size"))
-        return refuse_to_shrink(call, present);
+    return wanted > 0 && tf_changed(call, "size") && wanted < tf_get_int(call->prior, "size") &&
+           wanted < tf_get_int(call->prior, "configured_size");
+}
 
-    tf_warning(call, "size", "The volume is bigger than configured",
-               "It has %" PRId64 " bytes, and keeps them: a volume never shrinks.", present);
-    copy_at(call->state, call->prior, "size");
-    return true;
+static void plan_size(TfCall *call)
+{
+    const int64_t present = tf_get_int(call->prior, "size");
+
+    if (!tf_changed(call, "size") || tf_will_replace(call))
+        return;
+    if (tf_is_unknown(call->state, "size") || tf_get_int(call->state, "size") > present) {
+        if (!holds_reported_values(call->prior))
+            tf_set_unknown(call->state, "configured_size");
+    } else if (volume_would_shrink(call)) {
+        /* An error here would also stop a destroy and a -replace, which begin with this plan. */
+        tf_warning(call, "size", "A volume cannot shrink",
+                   "It has %" PRId64 " bytes, so an update in place will fail.", present);
+    } else {
+        tf_warning(call, "size", "The volume is bigger than configured",
+                   "It has %" PRId64 " bytes, and keeps them: a volume never shrinks.", present);
+        copy_at(call->state, call->prior, "size");
+    }
 }
 
 bool volume_plan(TfCall *call, GError **error)
@@ -154,5 +162,6 @@ bool volume_plan(TfCall *call, GError **error)
     plan_format(call);
     plan_base(call);
     plan_source(call);
-    return !tf_failed(call) && plan_size(call);
+    plan_size(call);
+    return !tf_failed(call);
 }

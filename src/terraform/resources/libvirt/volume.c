@@ -51,9 +51,9 @@ static const TfAttribute attributes[] = {
       .doc = "Where `base_volume_name` is, if not in this volume's pool." },
     STYLESHEET_BLOCK,
     { "configured_size", &tf_int, TF_COMPUTED,
-      .doc = "The size that the provider last gave the volume. Somebody may have grown it since." },
-    { "imported", &tf_bool, TF_COMPUTED,
-      .doc = "Whether it was imported, and has not been given a `source` since." },
+      .doc = "The size that was last asked for, if this provider created the volume. Somebody may "
+             "have grown it since." },
+    { "imported", &tf_bool, TF_COMPUTED, .doc = "Whether it was imported." },
     { 0 },
 };
 
@@ -213,7 +213,9 @@ static bool grow_and_read(TfCall *call, virStorageVol *volume, bool may_be_short
 
     if ((may_be_short && !volume_grow(call, volume, size)) || !read_details(call, volume))
         return false;
-    tf_set_int(call->state, "configured_size", size > 0 ? size : tf_get_int(call->state, "size"));
+    if (!call->prior || !tf_is_null(call->prior, "configured_size"))
+        tf_set_int(call->state, "configured_size",
+                   size > 0 ? size : tf_get_int(call->state, "size"));
     return true;
 }
 
@@ -278,6 +280,11 @@ static bool update_volume(TfCall *call, GError **error)
 {
     if (!tf_is_unknown(call->state, "configured_size") && !tf_changed(call, "size"))
         return true;
+    if (volume_would_shrink(call))
+        return tf_error(call, "size", "A volume cannot shrink",
+                        "It has %" PRId64 " bytes, and cutting it short would lose what is at its "
+                        "end. To erase it and start with a smaller one, apply with -replace.",
+                        tf_get_int(call->prior, "size"));
 
     g_autoptr(virConnect) connection = host_connect(call);
     g_autoptr(virStorageVol) volume =

@@ -9,3 +9,5 @@ bool volume_size_rounds_to(int64_t asked, int64_t got, int64_t grain);
 
 /* volume-plan.c */
 bool volume_plan(TfCall *call, GError **error);
+/* Whether an edit has lowered the size, in a plan or an update. */
+bool volume_would_shrink(const TfCall *call);

@@ -67,13 +67,14 @@ def test_a_raw_volume_stays_raw_whatever_its_guest_writes(project, host, lab, tm
 
 def test_the_peer_has_taken_a_guests_header_for_the_format(project, host, lab, tmp_path):
     project.deploy(volume("raw", MIB))
-    write_qcow2_header(lab, tmp_path)
+    contents = write_qcow2_header(lab, tmp_path)
     for note in host.notes():
         lab.virsh("secret-undefine", note)
     edit_volumes_in_state(project, format="qcow2", size=1 << 30)
     assert project.changes() == {}
 
-    project.deploy(volume("raw", MIB) + volume("qcow2", 0, f"base_volume_id = {RAW}.id"))
+    project.deploy(volume("raw", 2 * MIB) + volume("qcow2", 0, f"base_volume_id = {RAW}.id"))
+    assert (IMAGES / "raw").read_bytes() == contents + bytes(MIB)
     assert info("qcow2")["backing-filename-format"] == "raw"
     assert project.changes() == {}
 
@@ -117,9 +118,18 @@ def test_a_volume_that_outgrew_the_peers_configuration_is_kept(project, lab):
     edit_volumes_in_state(project, size=4 * MIB)
     assert project.changes() == {}
 
+    project.import_again("libvirt_volume.qcow2")
+    as_raw = volume("qcow2", MIB).replace('format = "qcow2"', 'format = "raw"')
+    project.errors(as_raw).expect("libvirt_volume.qcow2", "format", "finds it to be qcow2")
+    assert project.changes(volume("qcow2", MIB)) == {}
+
 
 def test_an_upload_grows_to_its_size(project, tmp_path):
     subprocess.run(["qemu-img", "create", "-qf", "qcow2", tmp_path / "image", "1M"], check=True)
     project.deploy(volume("qcow2", 4 * MIB, f'source = "{tmp_path}/image"'))
     assert info("qcow2")["virtual-size"] == 4 * MIB
     assert project.changes() == {}
+
+    project.configure(volume("qcow2", 2 * MIB, f'source = "{tmp_path}/image"'))
+    project.apply("-replace=libvirt_volume.qcow2")
+    assert info("qcow2")["virtual-size"] == 2 * MIB
