@@ -1,6 +1,7 @@
 /* Creating, adopting, reading and deleting a resource's volume. */
 #include "terraform/resources/libvirt/own-volume.h"
 
+#include "terraform/resources/libvirt/domain/deleted-volumes.h"
 #include "terraform/resources/libvirt/note.h"
 #include "terraform/resources/libvirt/session-uri.h"
 #include "terraform/resources/libvirt/state.h"
@@ -238,6 +239,6 @@ bool own_volume_delete(TfCall *call, GError **error)
     g_autoptr(virStorageVol) volume = connection ? find_volume(call, connection, key) : NULL;
 
     if (volume)
-        return delete_volume(call, volume);
+        return deleted_volumes_note(call, volume) && delete_volume(call, volume);
     return !tf_failed(call) && drop_notes(call, connection, key);
 }

@@ -114,9 +114,16 @@ static bool validate_stylesheet(const TfValue *value, GError **error)
     return nothing != NULL;
 }
 
+#define XSLT_DOC "An XSLT 1.0 stylesheet, with EXSLT. It cannot write files or use the network."
+
 const TfAttribute stylesheet_attributes[] = {
     { "xslt", &tf_string, TF_OPTIONAL | TF_REPLACES, .validate = validate_stylesheet,
-      .doc = "An XSLT 1.0 stylesheet, with EXSLT. It cannot write files or use the network." },
+      .doc = XSLT_DOC },
+    { 0 },
+};
+
+const TfAttribute stylesheet_attributes_in_place[] = {
+    { "xslt", &tf_string, TF_OPTIONAL, .validate = validate_stylesheet, .doc = XSLT_DOC },
     { 0 },
 };
 
@@ -126,6 +133,11 @@ bool has_stylesheet(const TfValue *resource)
 }
 
 xmlDoc *stylesheet_apply(TfCall *call, xmlDoc *definition)
+{
+    return stylesheet_apply_of(call, call->state, definition);
+}
+
+xmlDoc *stylesheet_apply_of(TfCall *call, const TfValue *resource, xmlDoc *definition)
 {
     const xmlNode *root = xmlDocGetRootElement(definition);
     const char *kind = (const char *)root->name;
@@ -139,11 +151,11 @@ xmlDoc *stylesheet_apply(TfCall *call, xmlDoc *definition)
                  "An attribute has a control character in it. %s", error->message);
         return NULL;
     }
-    if (!has_stylesheet(call->state))
+    if (!has_stylesheet(resource))
         return g_steal_pointer(&input);
 
     g_autofree char *result =
-        stylesheet_transform(tf_get_string(call->state, "xml.0.xslt"), input, &error);
+        stylesheet_transform(tf_get_string(resource, "xml.0.xslt"), input, &error);
     xmlDoc *output = result ? xml_parse(result, kind, &error) : NULL;
     if (!output)
         report_error(call, "xml.0.xslt", "Cannot apply the stylesheet", error);

@@ -4,6 +4,8 @@
 #include "terraform/resources/libvirt/host.h"
 
 extern const TfAttribute stylesheet_attributes[];
+/* For a resource that a new stylesheet does not replace. */
+extern const TfAttribute stylesheet_attributes_in_place[];
 
 #define STYLESHEET_BLOCK \
     { \
@@ -18,6 +20,8 @@ bool has_stylesheet(const TfValue *resource);
 
 /* A new document: the definition as the resource's stylesheet, if it has one, leaves it. */
 xmlDoc *stylesheet_apply(TfCall *call, xmlDoc *definition);
+/* The same with the stylesheet of other values than the call's state, such as its prior ones. */
+xmlDoc *stylesheet_apply_of(TfCall *call, const TfValue *resource, xmlDoc *definition);
 
 /* The same without a call, for any stylesheet. It can read files, but not write any or use the
  * network. */

@@ -38,23 +38,19 @@ def test_life_cycle(project, host, lab):
     assert lab.virsh("list", "--name", "--autostart", "--state-running") == "all"
 
     lab.virsh("detach-disk", "all", "sda", "--config")
-    assert project.changes() == {"libvirt_domain.all": "replace"}
+    assert project.changes() == {"libvirt_domain.all": "update"}
 
 
 def test_which_changes_replace(project):
-    """Each row is one domain, before and after. The peer only records those that replace here."""
+    """Each row is one domain, before and after."""
     nic = 'network_interface {\nnetwork_name = "default"\n}'
     rows = {
-        "nic_added": ("", nic, "replace"),
-        "nic_moved": (nic, 'network_interface { bridge = "br0" }', "replace"),
-        "nic_mac": (nic, nic.replace("}", 'mac = "52:54:00:00:00:09"\n}'), "replace"),
+        "nic_mac": (nic, nic.replace("}", 'mac = "52:54:00:00:00:09"\n}'), "update"),
         "disk": ('disk { file = "/a" }', 'disk { file = "/b" }', "replace"),
-        "query": ('disk { url = "http://h/a?1" }', 'disk { url = "http://h/a?2" }', "replace"),
-        "machine": ("", 'machine = "q35"', "replace"),
-        "kernel": ("", 'kernel = "/k"', "replace"),
-        "cpu": ("", 'cpu { mode = "host-model" }', "replace"),
-        "video": ("", 'video { type = "vga" }', "replace"),
-        "boot": ("", 'boot_device { dev = ["network"] }', "replace"),
+        "query": ('disk { url = "http://h/a?1" }', 'disk { url = "http://h/a?2" }', "update"),
+        "arch": ("", 'arch = "i686"', "replace"),
+        "ignition": ("", 'coreos_ignition = "/a.ign"', "replace"),
+        "last_disk": ('disk { file = "/a" }', "", "update"),
         "metadata": ("", 'metadata = "m"', "update"),
         "same_machine": ("", 'machine = "pc"', None),
         "same_boot": ("", 'boot_device { dev = ["hd"] }', None),
@@ -238,11 +234,13 @@ def test_bad_values_fail_at_validate(project):
         + domain('timeouts { create = "soon" }', "time")
         + domain('xml { xslt = "<broken" }', "xslt")
         + domain("disk {}", "disk")
+        + domain('ready { settle = "6m" }', "settle")
     )
     errors.expect("libvirt_domain.rule", "wait_for_ipv4", "fd00::/8")
     errors.expect("libvirt_domain.mac", "mac", "unicast")
     errors.expect("libvirt_domain.time", "create", "soon")
     errors.expect("libvirt_domain.xslt", "xslt", "stylesheet")
+    errors.expect("libvirt_domain.settle", "settle", "300 s")
     assert "no source" in errors["libvirt_domain.disk"].text
 
 
@@ -310,7 +308,7 @@ def test_markup_stays_text(project, host, tmp_path):
           network_interface {{ network_id = libvirt_network.n.id }}
         }}""")
     xml = host.domain(text)
-    assert xml.findtext("description") == xml.findtext("metadata/*") == text
+    assert xml.findtext("description") == xml.findtext("metadata/{*}text") == text
     assert xml.find("devices/disk/source").get("volume") == text
     assert xml.find("devices/interface/source").get("network") == text
     assert (tmp_path / text / text).exists()

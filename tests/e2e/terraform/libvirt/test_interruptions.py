@@ -204,14 +204,8 @@ def test_what_never_reached_the_state_is_adopted_by_its_project_alone(
     assert host.notes() == []
 
 
-@pytest.mark.parametrize("cure", ["import", "remove"])
-def test_both_are_killed_during_wait(project, lab, host, cure):
+def test_both_are_killed_during_wait(project, lab):
     project.kill(start_wait(project, lab), provider_too=True)
-    text = project.errors()[VM].text
-    if cure == "import":
-        project.run("import", VM, re.search(r"import libvirt_domain.NAME '?([\w-]+)", text)[1])
-        # Nothing tells that this one was made for the domain, so it would outlive it.
-        host.remove({("reservation", "192.168.122.222")})
-    else:
-        lab.virsh(re.search(r"destroy .*", text)[0])
+    run = lab.virsh("domid", "vm")
     assert_clean_domain(project, lab)
+    assert lab.virsh("domid", "vm") == run

@@ -132,6 +132,38 @@ def test_example(project, lab):
     assert project.changes() == {}
 
 
+def test_ready(project, lab, host):
+    """An address is reserved only once `ready` holds, and a provisioner can follow at once."""
+    volume = f"""
+        resource "libvirt_volume" "root" {{
+          name   = "root"
+          source = "{lab.disk_image()}"
+        }}"""
+    body = """
+        disk { volume_id = libvirt_volume.root.id }
+        network_interface { network_name = "default" }
+        ready { ssh = true }
+        provisioner "local-exec" {
+          interpreter = ["bash", "-c"]
+          command     = "head -n 1 </dev/tcp/${self.address}/22 >greeting"
+        }"""
+    applying = project.start_deploy(volume + domain(body, running=True, memory=256))
+    until(lambda: "vm" in lab.virsh("list", "--name"), "the domain")
+    lab.agent_run("vm", "until ip -4 address show eth0 | grep -q inet; do sleep 0.1; done")
+    assert applying.running
+    assert host.reservations("default") == []
+
+    moved = "ip -4 address flush eth0; ip address add 192.168.122.223/24 dev eth0"
+    lab.agent_run("vm", f"stop_dhcp; {moved}; start_ssh")
+    assert applying.finish().returncode == 0, applying
+    assert (project.folder / "greeting").read_text().startswith("SSH-")
+    assert [entry[2] for entry in host.reservations("default")] == ["192.168.122.223"]
+    assert project.changes() == {}
+
+    closed = body.replace("ssh = true }", 'port = 81 }\ntimeouts { create = "1s" }')
+    project.errors(volume + domain(closed, running=True, memory=256)).expect(VM, "port", "81")
+
+
 def two_nics(image, rules, running=True, timeout="3m"):
     return f"""
         resource "libvirt_volume" "root" {{

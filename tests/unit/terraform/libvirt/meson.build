@@ -1,4 +1,4 @@
-foreach name : ['uri', 'xml']
+foreach name : ['merge', 'uri', 'xml']
   test(
     'terraform-libvirt-' + name,
     executable(

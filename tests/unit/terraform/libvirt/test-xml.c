@@ -1,6 +1,6 @@
 /* Properties of the XML and the images that the resources write, on seeded random input. */
 #include "terraform/resources/images/cidata.h"
-#include "terraform/resources/libvirt/domain/domain.h"
+#include "terraform/resources/libvirt/domain/machine.h"
 #include "terraform/resources/libvirt/network.h"
 #include "terraform/resources/libvirt/xml-path.h"
 

@@ -1,6 +1,14 @@
 /* The XML that defines a libvirt_domain. Users' stylesheets are written against the tree that the
  * peer makes, so this has the same elements, even empty ones. */
-#include "terraform/resources/libvirt/domain/domain.h"
+#include "terraform/resources/libvirt/domain/definition.h"
+
+#include "terraform/resources/libvirt/domain/disk-block.h"
+#include "terraform/resources/libvirt/domain/disk-match.h"
+#include "terraform/resources/libvirt/domain/disks.h"
+#include "terraform/resources/libvirt/domain/machine.h"
+#include "terraform/resources/libvirt/domain/nics.h"
+#include "terraform/resources/libvirt/domain/record.h"
+#include "terraform/resources/libvirt/domain/schema.h"
 #include "terraform/resources/libvirt/storage.h"
 #include "terraform/resources/libvirt/stylesheet.h"
 #include "terraform/resources/libvirt/xml-path.h"
@@ -216,14 +224,16 @@ static void add_ignition(xmlNode *root, const TfValue *domain, const char *arch)
 }
 
 /* This follows the stylesheet, which may be what asks for the host's processor. */
-static void emulate_if_need_be(TfCall *call, xmlNode *root, const xmlNode *arch)
+static void emulate_if_need_be(TfCall *call, xmlNode *root, const xmlNode *arch, bool warns)
 {
     if (xml_attribute_is(root, "type", "kvm") && !machine_has_kvm(arch)) {
         xml_put(root, "@type", "qemu");
-        tf_warning(call, NULL, "The domain runs emulated",
-                   "The host offers no KVM for %s, so %s will be slow. virt-host-validate tells "
-                   "why; type = \"qemu\" silences this.",
-                   xml_attribute(arch, "name"), tf_get_string(call->state, "name"));
+        if (warns)
+            tf_warning(
+                call, NULL, "The domain runs emulated",
+                "The host offers no KVM for %s, so %s will be slow. virt-host-validate tells "
+                "why; type = \"qemu\" silences this.",
+                xml_attribute(arch, "name"), tf_get_string(call->state, "name"));
     }
     if (xml_attribute_is(root, "type", "qemu") &&
         xml_value_is(root, "cpu/@mode", "host-passthrough"))
@@ -242,39 +252,78 @@ static void add_general(xmlNode *root, const TfValue *domain)
     xml_put_number(root, "vcpu", tf_get_int(domain, "vcpu"));
 }
 
-xmlDoc *domain_definition(TfCall *call, virConnect *connection)
+xmlDoc *domain_definition(TfCall *call, virConnect *connection, const TfValue *resource,
+                          const GArray *disks, DefinitionUse use)
 {
-    const TfValue *domain = call->state;
     const xmlNode *capabilities = host_capabilities(call, connection);
     if (!capabilities)
         return NULL;
 
     const char *host_arch = xml_value(capabilities, "host/cpu/arch");
-    const xmlNode *arch = machine_find_arch(capabilities, tf_get_nonempty(domain, "arch"));
+    const xmlNode *arch = machine_find_arch(capabilities, tf_get_nonempty(resource, "arch"));
     if (!arch) {
         tf_error(call, "arch", "The host cannot run this guest", "Install QEMU for %s on it.",
-                 text_or(domain, "arch", host_arch ? host_arch : "its architecture"));
+                 text_or(resource, "arch", host_arch ? host_arch : "its architecture"));
         return NULL;
     }
 
     g_autoptr(xmlDoc) definition = xml_new("domain");
     xmlNode *root = xmlDocGetRootElement(definition);
-    add_general(root, domain);
-    add_os(root, domain, arch);
-    xml_put(xml_add(root, "cpu"), "@mode", tf_get_nonempty(domain, "cpu.0.mode"));
+    add_general(root, resource);
+    add_os(root, resource, arch);
+    xml_put(xml_add(root, "cpu"), "@mode", tf_get_nonempty(resource, "cpu.0.mode"));
 
     xmlNode *devices = xml_add(root, "devices");
-    xml_put(devices, "emulator", text_or(domain, "emulator", xml_value(arch, "emulator")));
-    if (!disks_define(call, connection, devices) || !nics_define(call, connection, devices))
+    xml_put(devices, "emulator", text_or(resource, "emulator", xml_value(arch, "emulator")));
+    if (!disks_define(call, use == DEFINITION_FOR_PLAN ? NULL : connection, resource, disks,
+                      devices))
         return NULL;
-    add_other_devices(devices, domain, is_x86(host_arch));
-    if (tf_get_nonempty(domain, "coreos_ignition"))
-        add_ignition(root, domain, xml_attribute(arch, "name"));
+    nics_define(resource, devices);
+    add_other_devices(devices, resource, is_x86(host_arch));
+    if (tf_get_nonempty(resource, "coreos_ignition"))
+        add_ignition(root, resource, xml_attribute(arch, "name"));
 
-    xmlDoc *edited = stylesheet_apply(call, definition);
-    if (edited) {
-        emulate_if_need_be(call, xmlDocGetRootElement(edited), arch);
-        disks_move_off_ide(xmlDocGetRootElement(edited));
-    }
+    xmlDoc *edited = stylesheet_apply_of(call, resource, definition);
+    if (edited)
+        emulate_if_need_be(call, xmlDocGetRootElement(edited), arch, use == DEFINITION_FOR_CREATE);
     return edited;
+}
+
+/* A stylesheet or the move to SATA may have given a disk another target than its slot has. */
+void definition_finish(TfCall *call, virConnect *connection, xmlNode *root, const GArray *disks)
+{
+    const TfValue *blocks = tf_get(call->state, "disk");
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+
+    disks_move_off_ide(root);
+    g_ptr_array_set_size(nodes, (int)tf_count(blocks, NULL));
+    disks_match_sources(connection, root, call->state, blocks, nodes);
+
+    xmlNode *record = record_start(root);
+    for (guint i = 0; i < nodes->len; i++) {
+        g_autofree char *source = disk_source(tf_item(blocks, NULL, i));
+
+        record_add_disk(record, source,
+                        xml_value(nodes->pdata[i], "target/@dev")
+                            ?: g_array_index(disks, DiskSlot, i).target);
+    }
+    for (size_t i = 0; i < tf_count(call->state, NICS); i++)
+        record_add_nic(record, tf_get_string(tf_item(call->state, NICS, i), "mac"));
+}
+
+virDomain *definition_store(TfCall *call, virConnect *connection, const xmlNode *root)
+{
+    g_autofree char *text = xml_format(root);
+    virDomain *domain = virDomainDefineXML(connection, text);
+
+    if (!domain)
+        report_libvirt(call, NULL, "define the domain");
+    return domain;
+}
+
+char *definition_checksum(const xmlNode *root)
+{
+    g_autofree char *text = xml_format(root);
+
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }

@@ -1,6 +1,9 @@
 /* The settings of a libvirt_domain that are read only on import. libvirt adds a screen, a graphics
  * card and a boot device by itself, so the blocks are left out where they say no more than that. */
-#include "terraform/resources/libvirt/domain/domain.h"
+#include "terraform/resources/libvirt/domain/import.h"
+
+#include "terraform/resources/libvirt/domain/disk-match.h"
+#include "terraform/resources/libvirt/domain/machine.h"
 #include "terraform/resources/libvirt/xml-path.h"
 
 static void set_or(TfValue *block, const char *name, const char *text, const char *fallback)
@@ -88,10 +91,12 @@ void domain_import(TfValue *state, const xmlNode *domain, const xmlNode *arch)
     const char *video = xml_value(devices, "video/model/@type");
     const bool must_emulate = xml_attribute_is(domain, "type", "qemu") && !machine_has_kvm(arch);
 
+    tf_set_string(state, "name", xml_value(domain, "name"));
     tf_set_string(state, "type", must_emulate ? "kvm" : xml_attribute(domain, "type"));
     tf_set_bool(state, "qemu_agent", false);
     tf_set_string(state, "metadata", xml_value(domain, "metadata/text"));
-    tf_set_string(state, "cloudinit", xml_value(cloudinit_find_drive(devices), "source/@file"));
+    tf_set_string(state, "cloudinit",
+                  xml_value(disks_find_cloudinit(domain, NULL), "source/@file"));
     if (video && !g_str_equal(video, "cirrus"))
         tf_set_string(state, "video.0.type", video);
     import_consoles(state, devices);

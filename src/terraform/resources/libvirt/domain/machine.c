@@ -1,5 +1,6 @@
 /* Architectures and machine types, as the host's capabilities list them. */
-#include "terraform/resources/libvirt/domain/domain.h"
+#include "terraform/resources/libvirt/domain/machine.h"
+
 #include "terraform/resources/libvirt/xml-path.h"
 
 const xmlNode *machine_find_arch(const xmlNode *capabilities, const char *arch)
@@ -59,6 +60,15 @@ bool machine_matches(const xmlNode *arch, const char *name, const char *actual)
     if (g_str_equal(canonical, actual) || g_str_equal(name, actual))
         return true;
     return canonical != name && version && strncmp(canonical, actual, version - canonical + 1) == 0;
+}
+
+bool machine_same_family(const char *first, const char *second)
+{
+    const char *version = first ? strrchr(first, '-') : NULL;
+
+    if (!version || !second)
+        return g_strcmp0(first, second) == 0;
+    return strncmp(first, second, version - first + 1) == 0;
 }
 
 bool machine_has_kvm(const xmlNode *arch)

@@ -1,6 +1,10 @@
 /* The NICs of a libvirt_domain: their XML, and reading them back. */
+#include "terraform/resources/libvirt/domain/nics.h"
+
 #include "core/mac.h"
-#include "terraform/resources/libvirt/domain/domain.h"
+#include "terraform/resources/libvirt/domain/lookup.h"
+#include "terraform/resources/libvirt/domain/record.h"
+#include "terraform/resources/libvirt/domain/schema.h"
 #include "terraform/resources/libvirt/reservations.h"
 #include "terraform/resources/libvirt/state.h"
 #include "terraform/resources/libvirt/stylesheet.h"
@@ -44,6 +48,25 @@ void nic_copy_attachment(TfValue *to, const TfValue *from)
 {
     for (const Attachment *row = attachments; row->attribute; row++)
         copy_at(to, from, row->attribute);
+}
+
+bool nic_is_moved(const TfValue *before, const TfValue *nic)
+{
+    const char *attribute = nic_attachment(nic);
+
+    return g_strcmp0(attribute, nic_attachment(before)) != 0 ||
+           (attribute && !tf_value_equal(tf_get(before, attribute), tf_get(nic, attribute)));
+}
+
+const TfValue *nics_find_same(const TfValue *resource, const TfValue *nic)
+{
+    for (size_t i = 0; i < tf_count(resource, NICS); i++) {
+        const TfValue *other = tf_item(resource, NICS, i);
+
+        if (same_mac(tf_get_string(other, "mac"), tf_get_string(nic, "mac")))
+            return other;
+    }
+    return NULL;
 }
 
 static void set_network(TfValue *nic, virNetwork *network)
@@ -90,36 +113,45 @@ static bool resolve_network(TfCall *call, virConnect *connection, TfValue *nic)
     return true;
 }
 
-static void put_mac(TfValue *nic, xmlNode *node)
+void nic_choose_mac(TfValue *nic)
 {
-    if (!tf_get_nonempty(nic, "mac")) {
-        const guint32 random = g_random_int();
-        const Mac mac = { { 0x52, 0x54, 0x00, random >> 16, random >> 8, random } };
+    const guint32 random = g_random_int();
+    const Mac mac = { { 0x52, 0x54, 0x00, random >> 16, random >> 8, random } };
 
+    if (!tf_get_nonempty(nic, "mac"))
         set_mac(nic, mac_text(&mac).text);
-    }
-
-    g_autofree char *text = mac_in_upper_case(tf_get_string(nic, "mac"));
-    xml_put(node, "mac/@address", text);
 }
 
-bool nics_define(TfCall *call, virConnect *connection, xmlNode *devices)
+bool nics_resolve(TfCall *call, virConnect *connection)
 {
     for (size_t i = 0; i < tf_count(call->state, NICS); i++) {
         TfValue *nic = tf_edit_item(call->state, NICS, i);
-        if (!resolve_network(call, connection, nic))
-            return false;
+        const TfValue *before = nics_find_same(call->prior, nic);
+        const bool is_resolved =
+            before && !nic_is_moved(before, nic) && tf_is_known(nic, "network_id");
 
+        if (!is_resolved && !resolve_network(call, connection, nic))
+            return false;
+        nic_choose_mac(nic);
+    }
+    return true;
+}
+
+void nics_define(const TfValue *resource, xmlNode *devices)
+{
+    for (size_t i = 0; i < tf_count(resource, NICS); i++) {
+        const TfValue *nic = tf_item(resource, NICS, i);
         const Attachment *attachment = find_attachment(nic);
+        g_autofree char *mac = mac_in_upper_case(tf_get_string(nic, "mac"));
         xmlNode *node = xml_add(devices, "interface");
+
         xml_put(node, "@type", attachment->type ? attachment->type : "user");
-        put_mac(nic, node);
+        xml_put(node, "mac/@address", mac);
         if (attachment->source)
             xml_put(node, attachment->source, tf_get_string(nic, attachment->attribute));
         xml_put(node, "source/@mode", attachment->mode);
         xml_put(node, "model/@type", "virtio");
     }
-    return true;
 }
 
 static TfValue *read_attachment(const xmlNode *node)
@@ -163,47 +195,36 @@ static void read_nic(TfValue *nic, virConnect *connection, const xmlNode *node, 
         tf_set(nic, "addresses", tf_value_new_list());
 }
 
-static const TfValue *find_block(const TfValue *state, const xmlNode *node)
+static bool has_block(const TfValue *state, const xmlNode *node)
 {
     for (size_t i = 0; i < tf_count(state, NICS); i++) {
-        const TfValue *nic = tf_item(state, NICS, i);
-        if (same_mac(tf_get_string(nic, "mac"), xml_value(node, "mac/@address")))
-            return nic;
+        if (same_mac(tf_get_string(tf_item(state, NICS, i), "mac"),
+                     xml_value(node, "mac/@address")))
+            return true;
     }
-    return NULL;
+    return false;
 }
 
-/* A stylesheet may add NICs, and give ours other MACs. */
-static void read_styled(TfValue *state, virConnect *connection, const xmlNode *devices)
+void nics_read(TfCall *call, virConnect *connection, const xmlNode *root)
 {
-    const xmlNode *by_position = xml_child(devices, "interface");
+    TfValue *state = call->state;
+    const bool styled = has_stylesheet(state);
+    const xmlNode *by_position = xml_find(root, "devices/interface");
 
-    for (size_t i = 0; i < tf_count(state, NICS) && by_position; i++) {
+    for (size_t i = 0; i < tf_count(state, NICS); i++) {
         TfValue *nic = tf_edit_item(state, NICS, i);
-        const xmlNode *match = by_position;
+        const xmlNode *node = domain_find_nic(root, tf_get_string(nic, "mac"));
 
-        XML_FOR_EACH (node, devices, "interface") {
-            if (same_mac(tf_get_string(nic, "mac"), xml_value(node, "mac/@address")))
-                match = node;
-        }
-        read_nic(nic, connection, match, true);
+        /* A stylesheet may give a NIC another MAC. */
+        if (!node && styled && !has_block(state, by_position))
+            node = by_position;
+        if (node)
+            read_nic(nic, connection, node, styled);
         by_position = xml_next(by_position);
     }
-}
-
-void nics_read(TfValue *state, virConnect *connection, const xmlNode *devices)
-{
-    if (has_stylesheet(state)) {
-        read_styled(state, connection, devices);
-        return;
+    XML_FOR_EACH (node, xml_child(root, "devices"), "interface") {
+        if (!has_block(state, node) &&
+            (is_being_imported(call) || record_has_nic(root, xml_value(node, "mac/@address"))))
+            read_nic(tf_append(state, NICS, tf_value_new_object()), connection, node, false);
     }
-
-    TfValue *nics = tf_value_new_list();
-    XML_FOR_EACH (node, devices, "interface") {
-        const TfValue *stored = find_block(state, node);
-        TfValue *nic = stored ? tf_value_copy(stored) : tf_value_new_object();
-
-        read_nic(tf_append(nics, NULL, nic), connection, node, false);
-    }
-    tf_set(state, NICS, nics);
 }

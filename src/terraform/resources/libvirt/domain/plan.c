@@ -1,8 +1,19 @@
-/* Planning a libvirt_domain. A change that no update could make replaces the domain; another way
- * of saying what the domain is already must not. */
+/* Another way of saying what a domain is already plans no change. A real change is made in place,
+ * and the plan says whether the guest will have to restart for it. */
+#include "terraform/resources/libvirt/domain/plan.h"
+
+#include "terraform/plugin/compare.h"
 #include "terraform/resources/common/rows.h"
 #include "terraform/resources/common/rule-lists.h"
-#include "terraform/resources/libvirt/domain/domain.h"
+#include "terraform/resources/libvirt/domain/disk-block.h"
+#include "terraform/resources/libvirt/domain/live-change.h"
+#include "terraform/resources/libvirt/domain/lookup.h"
+#include "terraform/resources/libvirt/domain/machine.h"
+#include "terraform/resources/libvirt/domain/nic-plan.h"
+#include "terraform/resources/libvirt/domain/nics.h"
+#include "terraform/resources/libvirt/domain/replacement.h"
+#include "terraform/resources/libvirt/domain/schema.h"
+#include "terraform/resources/libvirt/domain/wait.h"
 #include "terraform/resources/libvirt/state.h"
 #include "terraform/resources/libvirt/storage.h"
 #include "terraform/resources/libvirt/xml-path.h"
@@ -89,7 +100,7 @@ static bool same_type(TfCall *call)
 static const struct {
     const char *path;
     SameFunc is_same;
-} fixed[] = {
+} respellings[] = {
     { "boot_device", same_boot_order },
     { "cmdline", same_command_line },
     { "disk", same_disks },
@@ -98,17 +109,14 @@ static const struct {
     { "video", same_video },
 };
 
-static void plan_fixed(TfCall *call)
+static void keep_stored_spellings(TfCall *call)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++) {
-        const char *path = fixed[i].path;
+    for (size_t i = 0; i < G_N_ELEMENTS(respellings); i++) {
+        const char *path = respellings[i].path;
 
-        if (!tf_changed(call, path))
-            continue;
-        if (tf_is_known(call->config, path) && fixed[i].is_same(call))
+        if (tf_changed(call, path) && tf_is_known(call->config, path) &&
+            respellings[i].is_same(call))
             copy_at(call->state, call->prior, path);
-        else
-            tf_require_replace(call, path);
     }
 }
 
@@ -122,92 +130,128 @@ static void plan_ignition(TfCall *call)
         copy_at(call->state, call->prior, "coreos_ignition");
 }
 
-static void plan_attachment(TfCall *call, size_t index)
+/* A SCSI disk keeps its WWN wherever its block has moved to. */
+static void plan_wwn(TfCall *call, TfValue *disk)
 {
-    const TfValue *before = tf_item(call->prior, NICS, index);
-    const TfValue *config = tf_item(call->config, NICS, index);
-    TfValue *nic = tf_edit_item(call->state, NICS, index);
-    const char *wanted = nic_attachment(config);
-    const char *attribute = wanted ? wanted : nic_attachment(before);
-    const char *path = tf_path(call, NICS ".%zu.%s", index, attribute ? attribute : "");
-
-    /* A block that names nothing says nothing against a network, as that is computed. */
-    if (attribute && tf_changed(call, path))
-        tf_require_replace(call, path);
-    else
-        nic_copy_attachment(nic, before);
-}
-
-static bool has_all_addresses(const TfValue *stored, const TfValue *config)
-{
-    g_auto(GStrv) have = tf_get_strv(stored, "addresses");
-    g_auto(GStrv) wanted = tf_get_strv(config, "addresses");
-
-    for (char **address = wanted; *address; address++) {
-        if (!g_strv_contains((const char *const *)have, *address))
-            return false;
+    if (disk_bus(disk) != DISK_BUS_SCSI) {
+        tf_set(disk, "wwn", NULL);
+        return;
     }
-    return tf_is_known(config, "addresses");
-}
+    tf_set_unknown(disk, "wwn");
+    for (size_t i = 0; i < tf_count(call->prior, "disk"); i++) {
+        const TfValue *before = tf_item(call->prior, "disk", i);
 
-static void plan_addresses(TfCall *call, size_t index)
-{
-    const TfValue *before = tf_item(call->prior, NICS, index);
-    const TfValue *config = tf_item(call->config, NICS, index);
-    TfValue *nic = tf_edit_item(call->state, NICS, index);
-    const bool configured = tf_is_unknown(config, "addresses") || tf_count(config, "addresses") > 0;
-    const bool was_configured = tf_get_bool(before, "addresses_configured");
-
-    /* The peer stores the configured addresses among those that it found, with no mark. */
-    const bool from_peer = tf_is_null(before, "addresses_configured");
-    if ((!configured && !was_configured) ||
-        (configured && from_peer && has_all_addresses(before, config))) {
-        copy_at(nic, before, "addresses");
-    } else {
-        if (tf_is_unknown(config, "addresses"))
-            tf_set_unknown(nic, "addresses_configured");
-        else
-            tf_set_bool(nic, "addresses_configured", configured);
-        if (!configured)
-            tf_set_unknown(nic, "addresses");
-    }
-
-    if (nic_needs_reserving(call, index)) {
-        tf_set_unknown(nic, "reserved_addresses");
-        if (!tf_get_nonempty(nic, "hostname"))
-            tf_set_unknown(nic, "hostname");
+        if (disk_bus(before) == DISK_BUS_SCSI && disk_same_source(before, disk))
+            copy_at(disk, before, "wwn");
     }
 }
 
-bool nic_needs_reserving(TfCall *call, size_t index)
+/* Which of the stored spellings can stay is not certain until all the blocks are known. */
+static void plan_disks(TfCall *call)
 {
-    const bool configured = tf_count(tf_item(call->config, NICS, index), "addresses") > 0;
-
-    return tf_changed(call, tf_path(call, NICS ".%zu.hostname", index)) ||
-           tf_changed(call, tf_path(call, NICS ".%zu.addresses_configured", index)) ||
-           (configured && tf_changed(call, tf_path(call, NICS ".%zu.addresses", index)));
+    if (!tf_is_known(call->config, "disk"))
+        tf_set_unknown(call->state, "disk");
+    if (!tf_changed(call, "disk"))
+        return;
+    for (size_t i = 0; i < tf_count(call->state, "disk"); i++) {
+        if (!tf_get_nonempty(tf_item(call->config, "disk", i), "wwn"))
+            plan_wwn(call, tf_edit_item(call->state, "disk", i));
+    }
 }
 
-static bool asks_for_another_address(TfCall *call, size_t index)
+/* libvirt chooses where the variables of a domain's first firmware go. */
+static void plan_nvram(TfCall *call)
 {
-    const TfValue *before = tf_item(call->prior, NICS, index);
-    const TfValue *nic = tf_item(call->state, NICS, index);
+    if (tf_changed(call, "firmware") && tf_is_empty(call->config, "nvram") &&
+        (tf_is_empty(call->prior, "firmware") || !tf_get_nonempty(call->state, "firmware")))
+        tf_set_unknown(call->state, "nvram");
+}
 
-    for (size_t i = 0; i < N_RULE_LISTS; i++) {
-        if (tf_changed(call, tf_path(call, NICS ".%zu.%s", index, rule_lists[i].argument)))
+/* Values that are not known yet may turn out to need a restart, or to be what they were. */
+static bool has_unknown_hardware(const TfCall *call)
+{
+    static const char *const harmless[] = { "autostart", "description", "disk",  "metadata",
+                                            NICS,        "qemu_agent",  "ready", "running",
+                                            "timeouts",  NULL };
+
+    for (const TfAttribute *row = domain_attributes; row->name; row++) {
+        const bool is_swapped =
+            g_str_equal(row->name, "cloudinit") && tf_get_nonempty(call->prior, row->name);
+
+        if (!g_strv_contains(harmless, row->name) && !is_swapped &&
+            !tf_is_known(call->config, row->name))
             return true;
     }
-    return nic_is_awaited(nic) && !nic_is_awaited(before);
+    for (size_t i = 0; i < tf_count(call->config, "disk"); i++) {
+        const TfValue *disk = tf_item(call->config, "disk", i);
+
+        if (tf_is_unknown(disk, "file") || tf_is_unknown(disk, "url") ||
+            tf_is_unknown(disk, "scsi"))
+            return true;
+    }
+    return tf_is_unknown(call->config, "disk") || tf_is_unknown(call->config, NICS);
 }
 
-bool domain_update_waits(TfCall *call)
+static const char *find_reason_for_doubt(const TfCall *call, virDomain *domain,
+                                         const DomainChange *change)
 {
-    bool waits = tf_changed(call, "running");
+    if (!change->live)
+        return virDomainHasManagedSaveImage(domain, 0) == 1
+                   ? "it was saved to disk with other hardware than it is to have"
+                   : NULL;
+    if (has_unknown_hardware(call))
+        return "the values that are not known yet need that";
+    if (change->pending->restart)
+        return NULL;
+    if (live_change_unplugs(change))
+        return "its guest does not let go of a disk or NIC";
+    return live_change_plugs_awaited_nic(change) ? "its guest does not set up the new NIC by itself"
+                                                 : NULL;
+}
 
-    for (size_t i = 0; i < tf_count(call->state, NICS); i++)
-        waits = waits || asks_for_another_address(call, i);
-    return waits && domain_is_awaited(call->state) &&
-           (tf_is_unknown(call->state, "running") || tf_get_bool(call->state, "running"));
+/* Returns whether there may be a restart. */
+static bool announce_restart(TfCall *call, virDomain *domain, const DomainChange *change)
+{
+    const char *name = tf_get_string(call->state, "name");
+    const char *doubt = find_reason_for_doubt(call, domain, change);
+
+    if (doubt)
+        tf_warning(call, NULL, "The domain may restart",
+                   "%s will be shut down cleanly and started again if %s.", name, doubt);
+    else if (change->pending->restart)
+        tf_warning(call, NULL, "The domain will restart",
+                   "This change cannot be made while %s runs, so it will be shut down cleanly and "
+                   "started again.",
+                   name);
+    return doubt || change->pending->restart;
+}
+
+static bool asks_for_another_address(const TfCall *call, size_t index)
+{
+    const TfValue *nic = tf_item(call->state, NICS, index);
+    const TfValue *before = nics_find_same(call->prior, nic);
+
+    /* The results have an entry for each block, so even another order is a reason to wait. */
+    if (!before || before != tf_item(call->prior, NICS, index))
+        return true;
+    for (size_t i = 0; i < N_RULE_LISTS; i++) {
+        const char *name = rule_lists[i].argument;
+
+        if (!tf_same(&tf_string_lists, tf_get(before, name), tf_get(nic, name), true))
+            return true;
+    }
+    return nic_is_awaited(nic) && (!nic_is_awaited(before) || nic_is_moved(before, nic));
+}
+
+static bool has_reason_to_wait(const TfCall *call)
+{
+    for (size_t i = 0; i < tf_count(call->state, NICS); i++) {
+        if (asks_for_another_address(call, i))
+            return true;
+    }
+    return tf_count(call->state, NICS) != tf_count(call->prior, NICS) ||
+           tf_changed(call, "running") || tf_changed(call, "ready") ||
+           tf_get_bool(call->prior, "change_pending");
 }
 
 static void plan_wait(TfCall *call)
@@ -216,7 +260,8 @@ static void plan_wait(TfCall *call)
     for (size_t i = 0; i < tf_count(call->state, NICS); i++) {
         TfValue *nic = tf_edit_item(call->state, NICS, i);
 
-        if (tf_count(tf_item(call->config, NICS, i), "addresses") > 0 || !nic_is_awaited(nic))
+        if (!nic || tf_count(tf_item(call->config, NICS, i), "addresses") > 0 ||
+            !nic_may_be_reported(call->state, nic))
             continue;
         tf_set_unknown(nic, "addresses");
         tf_set_unknown(nic, "reserved_addresses");
@@ -235,6 +280,32 @@ static void plan_new_domain(TfCall *call)
     }
 }
 
+static bool plan_update(TfCall *call, virDomain *domain)
+{
+    g_autoptr(DomainChange) change = change_new(call, domain);
+    if (!change)
+        return false;
+    if (!tf_changed(call, NULL) && !tf_get_bool(call->prior, "change_pending") &&
+        !change_is_due(call, change))
+        return true;
+
+    change_pair_disks(call, change);
+    if (replacement_plan(call, change))
+        return !tf_failed(call);
+
+    /* This also makes Terraform run an update in which no other value changes. */
+    tf_set_unknown(call->state, "change_pending");
+    if (!tf_is_unknown(call->state, "running") && !tf_get_bool(call->state, "running"))
+        return true;
+    if (!change_merge(call, change, DEFINITION_FOR_PLAN))
+        return false;
+
+    const bool restarts = announce_restart(call, domain, change);
+    if ((restarts || has_reason_to_wait(call)) && domain_is_awaited(call->state))
+        plan_wait(call);
+    return true;
+}
+
 bool domain_plan(TfCall *call, GError **error)
 {
     if (!call->prior) {
@@ -242,18 +313,12 @@ bool domain_plan(TfCall *call, GError **error)
         return true;
     }
 
-    plan_fixed(call);
+    keep_stored_spellings(call);
     plan_ignition(call);
-    if (!tf_get_nonempty(call->prior, "cloudinit") && tf_changed(call, "cloudinit"))
-        tf_require_replace(call, "cloudinit");
-    if (tf_count(call->state, NICS) != tf_count(call->prior, NICS))
-        return !tf_failed(call);
+    plan_disks(call);
+    plan_nvram(call);
+    nics_plan(call);
 
-    for (size_t i = 0; i < tf_count(call->state, NICS); i++) {
-        plan_attachment(call, i);
-        plan_addresses(call, i);
-    }
-    if (domain_update_waits(call))
-        plan_wait(call);
-    return !tf_failed(call);
+    g_autoptr(virDomain) domain = domain_find(call);
+    return domain ? plan_update(call, domain) : !tf_failed(call);
 }

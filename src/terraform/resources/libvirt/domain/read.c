@@ -1,25 +1,15 @@
 /* From a domain's XML to the state of a libvirt_domain. */
-#include "terraform/resources/libvirt/domain/domain.h"
+#include "terraform/resources/libvirt/domain/read.h"
+
+#include "terraform/resources/libvirt/domain/definition.h"
+#include "terraform/resources/libvirt/domain/disk-match.h"
+#include "terraform/resources/libvirt/domain/import.h"
+#include "terraform/resources/libvirt/domain/lookup.h"
+#include "terraform/resources/libvirt/domain/machine.h"
+#include "terraform/resources/libvirt/domain/nics.h"
 #include "terraform/resources/libvirt/state.h"
 #include "terraform/resources/libvirt/stylesheet.h"
 #include "terraform/resources/libvirt/xml-path.h"
-
-xmlDoc *domain_describe(TfCall *call, virDomain *domain)
-{
-    return take_description(call, virDomainGetXMLDesc(domain, VIR_DOMAIN_XML_INACTIVE), "domain");
-}
-
-virDomain *domain_find(TfCall *call)
-{
-    g_autoptr(virConnect) connection = host_connect(call);
-    if (!connection)
-        return NULL;
-
-    virDomain *domain = virDomainLookupByUUIDString(connection, tf_get_string(call->state, "id"));
-    if (!domain && !last_error_is(VIR_ERR_NO_DOMAIN))
-        report_libvirt(call, NULL, "find the domain");
-    return domain;
-}
 
 /* A key that repeats starts a new map. */
 static TfValue *split_command_line(const char *line)
@@ -80,37 +70,53 @@ static void read_cpu(TfValue *state, const xmlNode *root)
         tf_set_string(state, "cpu.0.mode", emulates_host ? "host-passthrough" : mode);
 }
 
-static void read_filesystems(TfValue *seen, const xmlNode *devices)
+static void read_filesystem(TfValue *seen, const xmlNode *node)
+{
+    TfValue *block = tf_append(seen, "filesystem", tf_value_new_object());
+
+    tf_set_string(block, "source", xml_value(node, "source/@dir"));
+    tf_set_string(block, "target", xml_value(node, "target/@dir"));
+    tf_set_string(block, "accessmode", xml_attribute(node, "accessmode"));
+    tf_set_bool(block, "readonly", xml_child(node, "readonly") != NULL);
+}
+
+/* The blocks keep their order, and only an import adds those that others made. */
+static void read_filesystems(TfValue *seen, const TfCall *call, const xmlNode *devices)
 {
     tf_set(seen, "filesystem", tf_value_new_list());
-    XML_FOR_EACH (node, devices, "filesystem") {
-        TfValue *block = tf_append(seen, "filesystem", tf_value_new_object());
+    for (size_t i = 0; i < tf_count(call->state, "filesystem"); i++) {
+        const char *target = tf_get_string(tf_item(call->state, "filesystem", i), "target");
 
-        tf_set_string(block, "source", xml_value(node, "source/@dir"));
-        tf_set_string(block, "target", xml_value(node, "target/@dir"));
-        tf_set_string(block, "accessmode", xml_attribute(node, "accessmode"));
-        tf_set_bool(block, "readonly", xml_child(node, "readonly") != NULL);
+        XML_FOR_EACH (node, devices, "filesystem") {
+            if (xml_value_is(node, "target/@dir", target))
+                read_filesystem(seen, node);
+        }
+    }
+    XML_FOR_EACH (node, is_being_imported(call) ? devices : NULL, "filesystem") {
+        read_filesystem(seen, node);
     }
 }
 
-static void read_definition(TfValue *state, const xmlNode *root, const xmlNode *arch)
+/* A new name or architecture would replace the domain, so those stay as the state has them. */
+static void read_definition(TfCall *call, const xmlNode *root, const xmlNode *arch)
 {
+    TfValue *state = call->state;
     g_autoptr(TfValue) seen = tf_value_new_object();
     const xmlNode *os = xml_child(root, "os");
     const char *machine = xml_value(os, "type/@machine");
     const bool styled = has_stylesheet(state);
 
-    tf_set_string(seen, "name", xml_value(root, "name"));
     tf_set_int(seen, "memory", xml_number(root, "memory") / 1024);
     tf_set_int(seen, "vcpu", xml_number(root, "vcpu"));
-    tf_set_string(seen, "arch", xml_value(os, "type/@arch"));
+    if (!tf_get_nonempty(state, "arch"))
+        tf_set_string(seen, "arch", xml_value(os, "type/@arch"));
     tf_set_string(seen, "emulator", xml_value(root, "devices/emulator"));
     if (!machine_matches(arch, tf_get_nonempty(state, "machine"), machine))
         tf_set_string(seen, "machine", machine_alias(arch, machine));
     if (!styled) {
         tf_set_string(seen, "description", xml_value(root, "description"));
         read_boot(seen, state, os);
-        read_filesystems(seen, xml_child(root, "devices"));
+        read_filesystems(seen, call, xml_child(root, "devices"));
     }
     merge_seen(state, seen, styled);
     read_firmware(state, os);
@@ -130,22 +136,33 @@ static bool read_status(TfCall *call, virDomain *domain)
     return true;
 }
 
-bool domain_read(TfCall *call, virDomain *domain)
+static bool read_settings(TfCall *call, virConnect *connection, const xmlNode *root)
 {
-    virConnect *connection = virDomainGetConnect(domain);
     const xmlNode *capabilities = host_capabilities(call, connection);
-    g_autoptr(xmlDoc) document = capabilities ? domain_describe(call, domain) : NULL;
-    if (!document)
+    if (!capabilities)
         return false;
 
-    const xmlNode *root = xmlDocGetRootElement(document);
-    const xmlNode *devices = xml_child(root, "devices");
     const xmlNode *arch = machine_find_arch(capabilities, xml_value(root, "os/type/@arch"));
     if (is_being_imported(call))
         domain_import(call->state, root, arch);
-    read_definition(call->state, root, arch);
-    if (!has_stylesheet(call->state))
-        disks_read(call->state, connection, devices);
-    nics_read(call->state, connection, devices);
+    read_definition(call, root, arch);
+    return true;
+}
+
+bool domain_read_settings(TfCall *call, virDomain *domain)
+{
+    g_autoptr(xmlDoc) stored = domain_describe(call, domain);
+
+    return stored && read_settings(call, virDomainGetConnect(domain), xmlDocGetRootElement(stored));
+}
+
+bool domain_read(TfCall *call, virDomain *domain, const xmlNode *root)
+{
+    virConnect *connection = virDomainGetConnect(domain);
+
+    if (!read_settings(call, connection, root) ||
+        (!has_stylesheet(call->state) && !disks_read(call, connection, root)))
+        return false;
+    nics_read(call, connection, root);
     return read_status(call, domain);
 }

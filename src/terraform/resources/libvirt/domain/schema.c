@@ -1,10 +1,17 @@
 /* The attributes of libvirt_domain, and the checks that need no host. */
+#include "terraform/resources/libvirt/domain/schema.h"
+
 #include "core/mac.h"
 #include "core/reason.h"
+#include "terraform/resources/common/ready.h"
 #include "terraform/resources/common/rows.h"
-#include "terraform/resources/libvirt/domain/domain.h"
 #include "terraform/resources/libvirt/state.h"
 #include "terraform/resources/libvirt/stylesheet.h"
+
+enum {
+    DEFAULT_WAIT_MS = 5 * 60 * 1000,
+    DEFAULT_SHUTDOWN_MS = 60 * 1000,
+};
 
 static bool validate_mac(const TfValue *value, GError **error)
 {
@@ -31,7 +38,7 @@ static const TfAttribute nic_attributes[] = {
     { "private", &tf_string, TF_OPTIONAL, .doc = "The same in private mode." },
     { "macvtap", &tf_string, TF_OPTIONAL, .doc = "The same in bridge mode." },
     { "passthrough", &tf_string, TF_OPTIONAL, .doc = "The same in passthrough mode." },
-    { "mac", &tf_string, TF_OPTIONAL | TF_COMPUTED | TF_REPLACES, .validate = validate_mac,
+    { "mac", &tf_string, TF_OPTIONAL | TF_COMPUTED, .validate = validate_mac,
       .equivalent = equivalent_mac,
       .doc = "Random by default. A NIC that takes over a destroyed one's `addresses` takes its MAC "
              "too, and so its lease." },
@@ -108,16 +115,15 @@ static const TfAttribute video_attributes[] = {
 };
 
 static const TfAttribute cpu_attributes[] = {
-    { "mode", &tf_string, TF_OPTIONAL | TF_COMPUTED | TF_REPLACES,
+    { "mode", &tf_string, TF_OPTIONAL | TF_COMPUTED,
       .doc = "Such as `host-passthrough` or `host-model`." },
     { 0 },
 };
 
 static const TfAttribute nvram_attributes[] = {
-    { "file", &tf_string, TF_OPTIONAL | TF_COMPUTED | TF_REPLACES,
+    { "file", &tf_string, TF_OPTIONAL | TF_COMPUTED,
       .doc = "Where the variables are kept. It is deleted with the domain." },
-    { "template", &tf_string, TF_OPTIONAL | TF_COMPUTED | TF_REPLACES,
-      .doc = "What that file starts as." },
+    { "template", &tf_string, TF_OPTIONAL | TF_COMPUTED, .doc = "What that file starts as." },
     { 0 },
 };
 
@@ -143,74 +149,93 @@ static const TfAttribute tpm_attributes[] = {
 static const TfAttribute timeout_attributes[] = {
     { "create", &tf_string, TF_OPTIONAL, .validate = validate_time,
       .doc = "How long to wait for addresses, also in an update: 5 minutes by default." },
+    { "shutdown", &tf_string, TF_OPTIONAL, .validate = validate_time,
+      .doc = "How long the guest may take to shut down: 1 minute by default." },
     { 0 },
 };
 
-/* Where only the description says that a change replaces the domain, domain_plan() decides. */
+/* Where only the description says that a change replaces the domain, replacement.c decides. */
 const TfAttribute domain_attributes[] = {
     ID_ATTRIBUTE("The domain's UUID."),
-    { "name", &tf_string, TF_REQUIRED | TF_REPLACES, .doc = "Unique on the host." },
-    { "description", &tf_string, TF_OPTIONAL | TF_REPLACES, .doc = "Shown by `virsh desc`." },
+    { "name", &tf_string, TF_REQUIRED, .doc = "Unique on the host. A change replaces the domain." },
+    { "description", &tf_string, TF_OPTIONAL, .doc = "Shown by `virsh desc`." },
     { "metadata", &tf_string, TF_OPTIONAL, .doc = "Any text, kept in the domain's `<metadata>`." },
     { "type", &tf_string, TF_OPTIONAL, .default_text = "kvm",
-      .doc = "The hypervisor. On a host without KVM, `kvm` runs emulated, with a warning. A change "
-             "replaces the domain." },
-    { "memory", &tf_int, TF_OPTIONAL | TF_REPLACES, .default_text = "512", .min = 1,
-      .doc = "In MiB." },
-    { "vcpu", &tf_int, TF_OPTIONAL | TF_REPLACES, .default_text = "1", .min = 1,
+      .doc = "The hypervisor. On a host without KVM, `kvm` runs emulated, with a warning." },
+    { "memory", &tf_int, TF_OPTIONAL, .default_text = "512", .min = 1, .doc = "In MiB." },
+    { "vcpu", &tf_int, TF_OPTIONAL, .default_text = "1", .min = 1,
       .doc = "How many processors it has." },
     { "cpu", TF_BLOCK_LIST(cpu_attributes), TF_OPTIONAL | TF_COMPUTED, .max_items = 1,
       .doc = "The kind of processor." },
-    { "arch", &tf_string, TF_OPTIONAL | TF_COMPUTED | TF_REPLACES,
-      .doc = "By default the host's." },
+    { "arch", &tf_string, TF_OPTIONAL | TF_COMPUTED,
+      .doc = "By default the host's. A change replaces the domain." },
     { "machine", &tf_string, TF_OPTIONAL | TF_COMPUTED,
-      .doc = "Such as `q35`; on x86, `pc` by default. A change replaces the domain." },
-    { "emulator", &tf_string, TF_OPTIONAL | TF_COMPUTED | TF_REPLACES, .doc = "QEMU's path." },
+      .doc = "Such as `q35`; on x86, `pc` by default." },
+    { "emulator", &tf_string, TF_OPTIONAL | TF_COMPUTED, .doc = "QEMU's path." },
     { "running", &tf_bool, TF_OPTIONAL, .default_text = "true",
       .doc = "Whether it runs. A new domain that waits for an address boots even if this is false, "
-             "and is then powered off." },
+             "and is then shut down." },
     { "autostart", &tf_bool, TF_OPTIONAL | TF_COMPUTED, .doc = "Whether it starts with the host." },
     { "qemu_agent", &tf_bool, TF_OPTIONAL, .default_text = "false",
       .doc = "Not needed: the guest agent is asked whenever it answers." },
-    { "firmware", &tf_string, TF_OPTIONAL | TF_REPLACES, .doc = "The path of a UEFI image." },
+    { "firmware", &tf_string, TF_OPTIONAL, .doc = "The path of a UEFI image." },
     { "nvram", TF_BLOCK_LIST(nvram_attributes), TF_OPTIONAL | TF_COMPUTED, .max_items = 1,
       .doc = "The UEFI variables of `firmware`." },
-    { "kernel", &tf_string, TF_OPTIONAL | TF_REPLACES, .doc = "A kernel on the host, to boot." },
-    { "initrd", &tf_string, TF_OPTIONAL | TF_REPLACES, .doc = "Its initial RAM disk." },
+    { "kernel", &tf_string, TF_OPTIONAL, .doc = "A kernel on the host, to boot." },
+    { "initrd", &tf_string, TF_OPTIONAL, .doc = "Its initial RAM disk." },
     { "cmdline", TF_LIST_OF(&tf_string_map), TF_OPTIONAL,
-      .doc = "Its arguments, which are sorted; the key `_` gives bare words. A change replaces the "
-             "domain." },
+      .doc = "Its arguments, which are sorted; the key `_` gives bare words." },
     { "boot_device", TF_BLOCK_LIST(boot_attributes), TF_OPTIONAL,
-      .doc = "What the firmware boots from. A change replaces the domain." },
+      .doc = "What the firmware boots from." },
     { "cloudinit", &tf_string, TF_OPTIONAL,
       .doc =
           "The id of a `libvirt_cloudinit_disk`. It is swapped or ejected while the domain runs; "
-          "adding one replaces the domain." },
+          "adding the first one restarts the domain." },
     { "coreos_ignition", &tf_string, TF_OPTIONAL | TF_REPLACES,
       .doc = "The id of a `libvirt_ignition` or `libvirt_combustion`." },
-    { "fw_cfg_name", &tf_string, TF_OPTIONAL | TF_REPLACES, .default_text = "opt/com.coreos/config",
+    { "fw_cfg_name", &tf_string, TF_OPTIONAL, .default_text = "opt/com.coreos/config",
       .doc = "The name under which the guest finds that." },
-    { "disk", TF_BLOCK_LIST(disk_attributes), TF_OPTIONAL,
-      .doc = "A disk: the first of its four sources that is set. A change replaces the domain." },
-    { NICS, TF_BLOCK_LIST(nic_attributes), TF_OPTIONAL | TF_COUNT_REPLACES,
+    { "disk", TF_BLOCK_LIST(disk_attributes), TF_OPTIONAL | TF_ALSO_ARGUMENT,
+      .doc = "A disk: the first of its four sources that is set. The first that is no CD-ROM is "
+             "the system disk, and replacing that one replaces the domain." },
+    { NICS, TF_BLOCK_LIST(nic_attributes), TF_OPTIONAL,
       .doc = "A virtio NIC on the first of `network_name`, `network_id`, `bridge`, `vepa`, "
-             "`private`, `macvtap` and `passthrough` that is set, or else behind user-mode NAT. "
-             "Moving it replaces the domain." },
-    { "filesystem", TF_BLOCK_LIST(filesystem_attributes), TF_OPTIONAL | TF_REPLACES,
+             "`private`, `macvtap` and `passthrough` that is set, or else behind user-mode NAT." },
+    { "filesystem", TF_BLOCK_LIST(filesystem_attributes), TF_OPTIONAL,
       .doc = "A directory shared by 9p." },
-    { "console", TF_BLOCK_LIST(console_attributes), TF_OPTIONAL | TF_REPLACES,
-      .doc = "A text console." },
-    { "graphics", TF_BLOCK_LIST(graphics_attributes), TF_OPTIONAL | TF_REPLACES, .max_items = 1,
+    { "console", TF_BLOCK_LIST(console_attributes), TF_OPTIONAL, .doc = "A text console." },
+    { "graphics", TF_BLOCK_LIST(graphics_attributes), TF_OPTIONAL, .max_items = 1,
       .doc = "The screen. With no block, an x86 host gives it SPICE on a local port." },
     { "video", TF_BLOCK_LIST(video_attributes), TF_OPTIONAL, .max_items = 1,
-      .doc = "The graphics card. A change replaces the domain." },
-    { "tpm", TF_BLOCK_LIST(tpm_attributes), TF_OPTIONAL | TF_REPLACES, .max_items = 1,
+      .doc = "The graphics card." },
+    { "tpm", TF_BLOCK_LIST(tpm_attributes), TF_OPTIONAL, .max_items = 1,
       .doc = "A Trusted Platform Module." },
-    STYLESHEET_BLOCK,
+    { "xml", TF_BLOCK_LIST(stylesheet_attributes_in_place), TF_OPTIONAL, .max_items = 1,
+      .doc = "Edits the XML before libvirt is given it." },
+    READY_BLOCK_ROW,
     { "timeouts", TF_BLOCK(timeout_attributes), TF_OPTIONAL, .doc = "Time limits." },
+    { "change_pending", &tf_bool, TF_COMPUTED,
+      .doc = "Whether the last update stopped part of the way. The next apply finishes it." },
     RESULT_ROWS,
     { 0 },
 };
+
+static uint64_t limit_or(const TfValue *domain, const char *path, uint64_t fallback)
+{
+    const char *text = tf_get_nonempty(domain, path);
+
+    return text ? milliseconds_in(text) : fallback;
+}
+
+uint64_t domain_wait_limit(const TfValue *domain)
+{
+    return limit_or(domain, "timeouts.create", DEFAULT_WAIT_MS);
+}
+
+uint64_t domain_shutdown_limit(const TfValue *domain)
+{
+    return limit_or(domain, "timeouts.shutdown", DEFAULT_SHUTDOWN_MS);
+}
 
 static void validate_disk(TfCall *call, const TfValue *disk)
 {
@@ -237,6 +262,8 @@ bool domain_validate(TfCall *call, GError **error)
         validate_disk(call, tf_item(config, "disk", i));
     for (size_t i = 0; i < tf_count(config, NICS); i++)
         validate_rules(call, tf_item(config, NICS, i));
+    if (tf_is_known(config, "timeouts.create"))
+        ready_validate_settle(call, tf_get(config, "ready"), domain_wait_limit(config));
     if (tf_count(config, "nvram") > 0 && tf_is_known(config, "firmware") &&
         !tf_get_nonempty(config, "firmware") && tf_count(config, "xml") == 0)
         tf_warning(call, "nvram", "nvram has no effect", "It is used only with firmware.");
@@ -244,7 +271,7 @@ bool domain_validate(TfCall *call, GError **error)
 }
 
 /* State from before the peer had an attribute, such as `type`, stands for its default. Left null,
- * it would be planned as a change, and replace the domain. */
+ * it would be planned as a change. */
 static void fill_in_defaults(TfValue *block, const TfAttribute *attributes)
 {
     for (const TfAttribute *row = attributes; row->name; row++) {

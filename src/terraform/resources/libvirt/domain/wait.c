@@ -1,9 +1,18 @@
 /* The addresses of a libvirt_domain: waiting for them, and keeping them current. */
+#include "terraform/resources/libvirt/domain/wait.h"
+
 #include "core/address.h"
+#include "terraform/resources/common/ready.h"
 #include "terraform/resources/common/rule-lists.h"
+#include "terraform/resources/common/shared-address.h"
 #include "terraform/resources/common/vm-wait.h"
-#include "terraform/resources/libvirt/domain/domain.h"
+#include "terraform/resources/libvirt/domain/schema.h"
+#include "terraform/resources/libvirt/host.h"
 #include "terraform/resources/libvirt/state.h"
+
+enum {
+    NEW_NIC_LIMIT_MS = 30000
+};
 
 bool nic_is_awaited(const TfValue *nic)
 {
@@ -15,25 +24,24 @@ bool nic_is_awaited(const TfValue *nic)
            (tf_get_bool(nic, "wait_for_lease") || tf_is_unknown(nic, "wait_for_lease"));
 }
 
-bool domain_is_awaited(const TfValue *domain)
+static bool has_awaited_nic(const TfValue *domain)
 {
     for (size_t i = 0; i < tf_count(domain, NICS); i++) {
         if (nic_is_awaited(tf_item(domain, NICS, i)))
             return true;
     }
-    return false;
+    return tf_is_unknown(domain, NICS);
 }
 
-static bool set_timeout(GuestipRequest *request, const TfValue *domain, GuestipError **problem)
+bool domain_is_awaited(const TfValue *domain)
 {
-    const char *text = tf_get_nonempty(domain, "timeouts.create");
-    uint64_t milliseconds = 0;
+    return has_awaited_nic(domain) || !tf_is_known(domain, "ready") ||
+           ready_first_demand(tf_get(domain, "ready"));
+}
 
-    if (text && !guestip_parse_time(text, &milliseconds, problem))
-        return false;
-    if (text)
-        guestip_request_set_timeout(request, milliseconds);
-    return true;
+bool nic_may_be_reported(const TfValue *domain, const TfValue *nic)
+{
+    return nic_is_awaited(nic) || (domain_is_awaited(domain) && !has_awaited_nic(domain));
 }
 
 /* One look is over before a frame can come, and a packet socket is slow to open and to close. */
@@ -42,16 +50,18 @@ static bool leave_out_wire(GuestipRequest *request, GuestipError **problem)
     return guestip_request_add_sources(request, "agent,lease,neighbour", problem);
 }
 
-static VmWait *run(TfCall *call, GuestipMode mode, GError **error)
+static VmWait *run(TfCall *call, GuestipMode mode, const TfValue *ready, uint64_t limit_ms,
+                   GError **error)
 {
     g_autoptr(VmWait) wait = vm_wait_new(mode);
     g_autoptr(GuestipError) problem = NULL;
     GuestipRequest *request = vm_wait_get_request(wait);
 
     guestip_request_set_second_best(request, true);
+    if (mode == GUESTIP_MODE_WAIT)
+        guestip_request_set_timeout(request, limit_ms);
     if (!guestip_request_add_vm(request, NULL, tf_get_string(call->state, "id"), &problem) ||
-        !(mode == GUESTIP_MODE_WAIT ? set_timeout(request, call->state, &problem)
-                                    : leave_out_wire(request, &problem))) {
+        (mode == GUESTIP_MODE_GET && !leave_out_wire(request, &problem))) {
         propagate_guestip_error(problem, error);
         return NULL;
     }
@@ -62,7 +72,8 @@ static VmWait *run(TfCall *call, GuestipMode mode, GError **error)
                              tf_get_bool(nic, "wait_for_lease"), error))
             return NULL;
     }
-    if (!vm_wait_run(wait, host_client(call), call->cancellable, error))
+    if (!ready_apply(ready, wait, error) ||
+        !vm_wait_run(wait, host_client(call), call->cancellable, error))
         return NULL;
     return g_steal_pointer(&wait);
 }
@@ -185,12 +196,13 @@ static const char *path_of_wait(TfCall *call)
             return NULL;
         path = tf_path_in(call, nic, reason_to_wait(nic));
     }
-    return path;
+    return path ?: tf_path(call, "ready.%s", ready_first_demand(tf_get(call->state, "ready")));
 }
 
 bool domain_wait(TfCall *call, GError **error)
 {
-    g_autoptr(VmWait) wait = run(call, GUESTIP_MODE_WAIT, error);
+    g_autoptr(VmWait) wait = run(call, GUESTIP_MODE_WAIT, tf_get(call->state, "ready"),
+                                 domain_wait_limit(call->state), error);
     if (!wait)
         return false;
 
@@ -199,11 +211,21 @@ bool domain_wait(TfCall *call, GError **error)
     return vm_wait_report(wait, call, path_of_wait(call), false);
 }
 
+bool domain_has_addresses_soon(TfCall *call)
+{
+    const uint64_t limit = MIN(domain_wait_limit(call->state) ?: G_MAXUINT64, NEW_NIC_LIMIT_MS);
+    g_autoptr(VmWait) wait = run(call, GUESTIP_MODE_WAIT, NULL, limit, NULL);
+
+    return wait && guestip_result_get_status(vm_wait_get_result(wait)) == GUESTIP_STATUS_READY;
+}
+
 bool domain_look(TfCall *call, GError **error)
 {
-    g_autoptr(VmWait) wait = run(call, GUESTIP_MODE_GET, error);
+    g_autoptr(VmWait) wait = run(call, GUESTIP_MODE_GET, tf_get(call->state, "ready"), 0, error);
     if (!wait)
         return false;
+
+    warn_of_shared_address(call, NULL, vm_wait_get_result(wait));
 
     g_autoptr(TfValue) seen = tf_value_copy(call->state);
     vm_wait_store(wait, seen);
@@ -213,7 +235,7 @@ bool domain_look(TfCall *call, GError **error)
     const bool from_agent = results_are_from_agent(seen);
     const bool fell_silent = !from_agent && results_are_from_agent(call->state);
     const bool silent =
-        vm_wait_has_conditions(wait) && vm_wait_refresh(wait, call->state) == VM_REFRESH_SILENT;
+        domain_is_awaited(call->state) && vm_wait_refresh(wait, call->state) == VM_REFRESH_SILENT;
     if (store_addresses(call, vm_wait_get_result(wait), silent || fell_silent) && from_agent)
         copy_at(call->state, seen, "interfaces");
     return true;

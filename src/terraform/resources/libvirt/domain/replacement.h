@@ -1,0 +1,8 @@
+/* The few edits for which a domain is replaced. */
+#pragma once
+
+#include "terraform/resources/libvirt/domain/change.h"
+
+/* Asks for a replacement if the name, the architecture, the Ignition file or the system disk is new
+ * both to the state and to the domain itself. Returns whether it did. */
+bool replacement_plan(TfCall *call, const DomainChange *change);
