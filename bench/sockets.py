@@ -1,18 +1,14 @@
 """Waiting on guest agents' sockets: one, thousands, and one that never stops changing."""
 
 import contextlib
-import ipaddress
 import sys
 import time
 from dataclasses import replace
 
 from bench.harness import MB, MS, Bench, Contestant, Sample, benchmark
+from bench.harness.agent_farm import FIRST, AgentFarm, guest
 from sim import background
 from sim.agent import INTERFACES, Agent
-from sim.network import interface, linux, slaac
-
-MAC = "52:54:00:2e:06:6f"
-FIRST = ipaddress.ip_address("10.0.0.1")
 
 # What people write today.
 POLLING_LOOP = """
@@ -28,11 +24,6 @@ with socket.socket(socket.AF_UNIX) as agent:
                 sys.exit()
         time.sleep(1)
 """
-
-
-def guest(*addresses: object) -> list[object]:
-    interfaces: list[object] = linux(interface("eth0", MAC, slaac(MAC), *map(str, addresses)))
-    return interfaces
 
 
 def listening(bench: Bench, name: str) -> Agent:
@@ -70,37 +61,31 @@ def socket_lag(bench: Bench) -> None:
 
 def wait_for_many(bench: Bench, count: int, spread: float) -> tuple[Sample, float, int]:
     """Gives the lags and costs, the time of the whole run, and guestip's number of threads."""
-    with contextlib.ExitStack() as stack:
-        agents = [stack.enter_context(listening(bench, str(n))) for n in range(count)]
-        for agent in agents:
-            agent.socket.single_use = True
-        targets = [f"qga://{agent.path}#{n}" for n, agent in enumerate(agents)]
-        child = stack.enter_context(bench.start(bench.guestip, "wait", "-q", *targets))
-        agents[-1].wait_asked()
-        threads = child.status("Threads")
-        for n, agent in enumerate(agents):
-            due = child.started + bench.random.uniform(0, spread)
-            background.later(due - time.monotonic(), agent.set, interfaces=guest(FIRST + n))
+    with AgentFarm(bench.folder, count, spread, bench.random.random()) as farm:
+        targets = [f"qga://{path}#{n}" for n, path in enumerate(farm.paths)]
+        with bench.start(bench.guestip, "wait", "-q", *targets) as child:
+            farm.wait_until_all_are_asked()
+            threads = child.status("Threads")
+            lines = [child.line() for _ in range(count)]
+            sample = child.finish()
+        address_times, requests = farm.finish()
 
-        lags = {}
-        for _ in agents:
-            line = child.line()
-            name, address = line.text.split("\t")
-            assert address == str(FIRST + int(name))
-            lags[name] = line.time - agents[int(name)].address_time
-        assert len(lags) == count
+    lags = {}
+    for line in lines:
+        name, address = line.text.split("\t")
+        assert address == str(FIRST + int(name))
+        lags[name] = line.time - address_times[int(name)]
+    assert len(lags) == count
 
-        sample = child.finish()
-        requests = sum(agent.asked.total() for agent in agents)
-        (run_time,) = sample.times
-        return replace(sample, times=list(lags.values()), requests=requests), run_time, threads
+    (run_time,) = sample.times
+    return replace(sample, times=list(lags.values()), requests=requests), run_time, threads
 
 
 @benchmark("socket-scale", "Thousands of sockets in one process")
 def socket_scale(bench: Bench) -> None:
-    """One `guestip wait` on simulated agents that get their addresses at random over 10 s. The
-    times are each VM's lag, and every address is checked. One Python thread plays all the agents,
-    so its own queue is part of the lag.
+    """One `guestip wait` on simulated agents that get their addresses at random over the 10 s after
+    each has been asked once. The times are each VM's lag, and every address is checked. One Python
+    process plays all the agents, so its own queue is part of the lag.
     """
     background.allow_many_files()
     counts = bench.size((10, 1_000, 10_000), quick=(2, 20, 200))
@@ -119,6 +104,7 @@ def socket_scale(bench: Bench) -> None:
     few, many, most = counts
     bench.compare({f"{count:,} sockets": contestant(count) for count in counts}, rounds=3)
     bench.target(f"{many:,} sockets", "p95", 250 * MS)
+    bench.target(f"{most:,} sockets", "p95", 250 * MS)
     bench.target(f"{many:,} sockets", "memory", 40 * MB)
     bench.target(f"{most:,} sockets", "cpu", 12, of=f"{many:,} sockets")
     bench.target(f"{most:,} sockets", "memory", 12, of=f"{many:,} sockets")

@@ -101,6 +101,9 @@ typedef struct {
      * that answer go first. Zero is no limit for the group. */
     unsigned max_agent_calls;
 
+    /* A look at TOPIC_AGENT costs no server anything, so thousands of VMs need not slow it much. */
+    bool agent_looks_are_cheap;
+
     bool unnamed_interfaces; /* the guest's interface names are never known */
 
     /* Optional: text that is the same for the spellings of a URI that lead to one place, so that

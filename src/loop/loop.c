@@ -2,6 +2,7 @@
 #include "loop/loop.h"
 
 #include "loop/resources.h"
+#include "loop/timer-heap.h"
 
 #include <errno.h>
 #include <gio/gio.h>
@@ -32,7 +33,9 @@ struct Loop {
     GMainContext *context;
 
     GSource *timer_source;
-    GSequence *timers; /* of Timer, soonest first */
+    /* Most timers are started with no delay. Kept apart, they need not pass all the others. */
+    TimerHeap *immediate_timers;
+    TimerHeap *delayed_timers;
     uint64_t timer_serial;
     bool fake_clock;
     int64_t fake_now;
@@ -45,8 +48,10 @@ struct Loop {
 
 static Timer *soonest_timer(const Loop *loop)
 {
-    GSequenceIter *first = g_sequence_get_begin_iter(loop->timers);
-    return g_sequence_iter_is_end(first) ? NULL : g_sequence_get(first);
+    Timer *immediate = timer_heap_soonest(loop->immediate_timers);
+    Timer *delayed = timer_heap_soonest(loop->delayed_timers);
+
+    return !immediate || (delayed && timer_is_sooner(delayed, immediate)) ? delayed : immediate;
 }
 
 static gboolean prepare_timers(GSource *source, gint *timeout)
@@ -142,7 +147,8 @@ Loop *loop_new(GError **error)
 
     Loop *loop = g_new0(Loop, 1);
     loop->context = g_main_context_new();
-    loop->timers = g_sequence_new(NULL);
+    loop->immediate_timers = g_ptr_array_new();
+    loop->delayed_timers = g_ptr_array_new();
     loop->timer_source = attach_source(loop, &timer_funcs);
     loop->epoll_fd = epoll_fd;
     loop->watch_source = attach_source(loop, &watch_funcs);
@@ -180,7 +186,8 @@ void loop_free(Loop *loop)
     g_source_unref(loop->timer_source);
     g_source_destroy(loop->watch_source);
     g_source_unref(loop->watch_source);
-    g_sequence_free(loop->timers);
+    g_ptr_array_unref(loop->immediate_timers);
+    g_ptr_array_unref(loop->delayed_timers);
     close(loop->epoll_fd);
     g_main_context_unref(loop->context);
     g_free(loop);
@@ -218,16 +225,6 @@ void loop_post(Loop *loop, LoopFunc func, void *data)
     g_source_attach(source, loop->context);
 }
 
-static int compare_timers(const void *first, const void *second, void *data)
-{
-    const Timer *a = first;
-    const Timer *b = second;
-
-    if (a->due != b->due)
-        return a->due < b->due ? -1 : 1;
-    return a->serial < b->serial ? -1 : 1;
-}
-
 void timer_init(Timer *timer, Loop *loop, LoopFunc ring, void *data)
 {
     *timer = (Timer){ .loop = loop, .ring = ring, .data = data };
@@ -240,7 +237,8 @@ void timer_start(Timer *timer, int64_t delay)
     timer_stop(timer);
     timer->due = loop_now(loop) + MAX(delay, 0);
     timer->serial = loop->timer_serial++;
-    timer->place = g_sequence_insert_sorted(loop->timers, timer, compare_timers, NULL);
+    timer->heap = delay > 0 ? loop->delayed_timers : loop->immediate_timers;
+    timer_heap_add(timer->heap, timer);
 }
 
 void timer_hasten(Timer *timer, int64_t delay)
@@ -259,12 +257,13 @@ bool timer_await(Timer *timer, int64_t moment)
 
 void timer_stop(Timer *timer)
 {
-    g_clear_pointer(&timer->place, g_sequence_remove);
+    if (timer_is_running(timer))
+        timer_heap_remove(g_steal_pointer(&timer->heap), timer);
 }
 
 bool timer_is_running(const Timer *timer)
 {
-    return timer->place != NULL;
+    return timer->heap != NULL;
 }
 
 void watch_init(Watch *watch, Loop *loop, WatchFunc ready, void *data)

@@ -41,7 +41,8 @@ typedef struct {
     void *data;
     int64_t due;
     uint64_t serial;
-    GSequenceIter *place;
+    GPtrArray *heap; /* NULL while stopped */
+    unsigned place;
 } Timer;
 
 void timer_init(Timer *timer, Loop *loop, LoopFunc ring, void *data);

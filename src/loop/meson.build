@@ -1,7 +1,7 @@
 loop = declare_dependency(
   link_with: static_library(
     'loop',
-    files('loop.c', 'resources.c'),
+    files('loop.c', 'resources.c', 'timer-heap.c'),
     include_directories: private_headers,
     dependencies: [glib, gio],
   ),

@@ -11,6 +11,9 @@ enum {
     QUIET_DIVISOR = 100,
     /* Each monitor adds this to the shortest pause, which caps the looks a second at 10,000. */
     PAUSE_PER_MONITOR_US = 100,
+    /* Cheap looks may go up to 50,000 a second, as far as that keeps their pause this short. */
+    CHEAP_PAUSE_PER_MONITOR_US = 20,
+    CHEAP_CROWDED_PAUSE_MS = 200,
     RECONNECT_PAUSE_MS = 250,
     /* Routes and cloud-init take several agent commands. */
     LONG_PATIENCE_S = 8,
@@ -109,6 +112,18 @@ static void tell_subscribers(const Monitor *monitor, Topic topic, bool changed)
 
 /* When to look */
 
+static int64_t pause_for_crowding(const Line *line)
+{
+    const Host *host = line->monitor->host;
+    const int64_t n_monitors = (int64_t)host->engine->n_monitors;
+    const int64_t pause = n_monitors * PAUSE_PER_MONITOR_US;
+
+    if (line->topic != TOPIC_AGENT || !host->backend->agent_looks_are_cheap)
+        return pause;
+    return CLAMP(MILLISECONDS(CHEAP_CROWDED_PAUSE_MS), n_monitors * CHEAP_PAUSE_PER_MONITOR_US,
+                 pause);
+}
+
 static int64_t pause_after_look(const Line *line)
 {
     const Monitor *monitor = line->monitor;
@@ -116,13 +131,12 @@ static int64_t pause_after_look(const Line *line)
     const int eager_for = line->topic == TOPIC_AGENT ? monitor->host->backend->agent_eager_for : 0;
     const int64_t quiet =
         loop_now(loop_of(monitor)) - monitor->changed_at - MILLISECONDS(eager_for);
-    const int64_t crowding = (int64_t)monitor->host->engine->n_monitors * PAUSE_PER_MONITOR_US;
 
     int64_t pause = CLAMP(quiet / QUIET_DIVISOR, MILLISECONDS(cadence->shortest),
                           MILLISECONDS(cadence->longest));
     if (error_reason(line->look.error) == REASON_UNREACHABLE)
         pause = MAX(pause, MILLISECONDS(RECONNECT_PAUSE_MS));
-    return MAX(pause, crowding);
+    return MAX(pause, pause_for_crowding(line));
 }
 
 static void look_soon(Monitor *monitor, TopicSet topics)
@@ -279,7 +293,7 @@ static bool looks_equal(const Look *a, const Look *b)
     if (a->error &&
         (a->error->code != b->error->code || strcmp(a->error->message, b->error->message) != 0))
         return false;
-    return !a->seen || observation_equal(a->seen, b->seen);
+    return a->seen == b->seen || observation_equal(a->seen, b->seen);
 }
 
 /* Takes over the look, and returns whether it differs from the last. */

@@ -6,6 +6,8 @@
 #include "hypervisors/agent/refusal.h"
 #include "hypervisors/backend.h"
 
+#define AGENT_INTERFACES_COMMAND "guest-network-get-interfaces"
+
 /* The agent's own error reply, with its "desc" as the message. */
 #define AGENT_ERROR (agent_error_quark())
 GQuark agent_error_quark(void);
@@ -17,7 +19,8 @@ GError *agent_error_new(const char *description);
  * most, and the next may begin from inside its completion. */
 typedef struct {
     /* Gives a json_object: the reply's "return". arguments is borrowed, and may be NULL. A command
-     * that cannot be carried is an AGENT_ERROR_UNKNOWN_COMMAND. */
+     * that cannot be carried is an AGENT_ERROR_UNKNOWN_COMMAND. For
+     * AGENT_INTERFACES_COMMAND it may give NULL, which means the same value as it gave last. */
     void (*execute)(Vm *vm, const char *command, json_object *arguments, GTask *task);
 
     /* Optional, in place of the guest-file- commands. Gives the whole file as GBytes. */

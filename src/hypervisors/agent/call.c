@@ -25,14 +25,14 @@ bool agent_error_is_lasting(const GError *error)
     return error && error->domain == AGENT_ERROR && error->code != AGENT_ERROR_OTHER;
 }
 
-/* No "id" is sent, since agents before 4.0 refuse one. */
+/* No "id" is sent, since agents before 4.0 refuse one. A command's name needs no escapes. */
 char *agent_format_request(const char *command, json_object *arguments)
 {
-    g_autoptr(json_object) request = agent_arguments("execute", json_object_new_string(command));
-
-    if (arguments)
-        json_object_object_add(request, "arguments", json_object_get(arguments));
-    return g_strdup(json_object_to_json_string_ext(request, JSON_C_TO_STRING_PLAIN));
+    if (!arguments)
+        return g_strconcat("{\"execute\":\"", command, "\"}", NULL);
+    return g_strconcat("{\"execute\":\"", command, "\",\"arguments\":",
+                       json_object_to_json_string_ext(arguments, JSON_C_TO_STRING_PLAIN), "}",
+                       NULL);
 }
 
 static void release_json(void *value)
@@ -163,6 +163,8 @@ static void agent_clear(void *data)
 {
     Agent *agent = data;
 
+    g_clear_pointer(&agent->interfaces, observation_unref);
+    g_clear_error(&agent->interfaces_error);
     cloud_init_memory_clear(&agent->cloud_init);
     backoff_reset(&agent->backoff);
 }

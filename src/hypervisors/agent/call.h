@@ -10,6 +10,10 @@ struct Agent {
     const AgentTransport *transport;
     Vm *vm; /* NULL once closed */
 
+    /* What the last list of interfaces came to. At least one is NULL. */
+    Observation *interfaces;
+    GError *interfaces_error;
+
     bool lacks_route_command;
     CloudInitMemory cloud_init;
     Backoff backoff;

@@ -109,6 +109,7 @@ static void on_routes(void *value, GError *error, void *task)
 
 static void on_interfaces(void *value, GError *error, void *task)
 {
+    Agent *agent = ((Inquiry *)g_task_get_task_data(task))->agent;
     g_autoptr(json_object) list = value;
 
     if (agent_error_is_lasting(error)) {
@@ -117,12 +118,22 @@ static void on_interfaces(void *value, GError *error, void *task)
                       ? "The guest's agent has %s disabled. Allow it in the agent's settings "
                         "(--block-rpcs, --allow-rpcs), and restart the agent."
                       : "The guest's agent does not know %s. Install a newer one.",
-                  "guest-network-get-interfaces");
+                  AGENT_INTERFACES_COMMAND);
         g_error_free(error);
         return;
     }
-    Observation *interfaces = error ? NULL : agent_reply_read_interfaces(list, &error);
-    conclude(task, interfaces, error);
+    if (list) {
+        g_clear_pointer(&agent->interfaces, observation_unref);
+        g_clear_error(&agent->interfaces_error);
+        agent->interfaces = agent_reply_read_interfaces(list, &agent->interfaces_error);
+    }
+
+    if (error)
+        conclude(task, NULL, error);
+    else if (agent->interfaces)
+        conclude(task, observation_ref(agent->interfaces), NULL);
+    else
+        conclude(task, NULL, g_error_copy(agent->interfaces_error));
 }
 
 static void repeat_answer(const Backoff *backoff, GTask *task)
@@ -151,7 +162,7 @@ void agent_look(Agent *agent, Topic topic, GTask *task)
     g_task_set_task_data(task, inquiry, inquiry_free);
 
     if (topic == TOPIC_AGENT)
-        agent_execute(agent, "guest-network-get-interfaces", NULL, on_interfaces, task);
+        agent_execute(agent, AGENT_INTERFACES_COMMAND, NULL, on_interfaces, task);
     else if (topic == TOPIC_ROUTES && !agent->lacks_route_command)
         agent_execute(agent, "guest-network-get-route", NULL, on_routes, task);
     else

@@ -94,7 +94,7 @@ void passthrough_start(Connection *connection, const char *uuid, bool is_favoure
         .host = host_ref(connection->host),
         .uuid = g_strdup(uuid),
         .request = agent_format_request(command, arguments),
-        .asks_for_addresses = g_str_equal(command, "guest-network-get-interfaces"),
+        .asks_for_addresses = g_str_equal(command, AGENT_INTERFACES_COMMAND),
         .task = task,
         .under_way = under_way,
     };

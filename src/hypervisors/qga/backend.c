@@ -167,6 +167,7 @@ const Backend guestip_backend = {
         [TOPIC_ROUTES] = { 50, 1000 },
         [TOPIC_CLOUD_INIT] = { 200, 1000 },
     },
+    .agent_looks_are_cheap = true,
     .locate = locate,
     .open = open_connection,
     .find = find,

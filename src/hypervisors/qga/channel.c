@@ -35,6 +35,10 @@ struct Channel {
     Timer limit;
     int command_limit_s;
     int64_t sent_at;
+
+    /* A guest that is waited for mostly repeats itself, and parsing is most of a look's cost. */
+    bool asks_for_interfaces;
+    char *last_interfaces; /* the last reply that had them, or NULL */
 };
 
 static GTask *take_task(Channel *channel)
@@ -75,6 +79,7 @@ void channel_disconnect(Channel *channel)
     hang_up(channel,
             explain_silence(channel, "The socket was closed before the agent had answered."));
     channel->greeting = (Greeting){ 0 };
+    g_clear_pointer(&channel->last_interfaces, g_free);
 }
 
 static GError *silence_error(const Channel *channel)
@@ -141,6 +146,7 @@ void channel_execute(Channel *channel, const char *command, json_object *argumen
 
     g_autofree char *request = agent_format_request(command, arguments);
     channel->task = task;
+    channel->asks_for_interfaces = g_str_equal(command, AGENT_INTERFACES_COMMAND);
     channel->request = g_strconcat(request, "\n", NULL);
     if (channel->framing.synchronised)
         send_request(channel);
@@ -159,16 +165,39 @@ static void on_synchronised(Channel *channel)
         channel->woke(channel->data);
 }
 
+static bool repeats_last_interfaces(const Channel *channel, const GString *line)
+{
+    const char *last = channel->last_interfaces;
+    return channel->asks_for_interfaces && last && strlen(last) == line->len &&
+           memcmp(last, line->str, line->len) == 0;
+}
+
+static void remember_interfaces(Channel *channel, const GString *line, json_object *reply)
+{
+    g_clear_pointer(&channel->last_interfaces, g_free);
+    if (json_member(reply, "return", json_type_array))
+        channel->last_interfaces = g_strdup(line->str);
+}
+
+static void give_unchanged(GTask *task)
+{
+    g_task_return_pointer(task, NULL, NULL);
+    g_object_unref(task);
+}
+
 static void on_line(Channel *channel, bool more_follows)
 {
     const GString *line = channel->framing.line;
+    const bool is_repeat = repeats_last_interfaces(channel, line);
     GError *error = NULL;
-    g_autoptr(json_object) reply = json_read(line->str, line->len, &error);
+    g_autoptr(json_object) reply = is_repeat ? NULL : json_read(line->str, line->len, &error);
 
-    if (!reply) {
+    if (error) {
         abandon(channel, error);
         return;
     }
+    if (reply && channel->task && channel->asks_for_interfaces)
+        remember_interfaces(channel, line, reply);
 
     if (loop_now(channel->limit.loop) - channel->sent_at < SECONDS(FIRST_COMMAND_LIMIT_S))
         channel->command_limit_s = FIRST_COMMAND_LIMIT_S;
@@ -176,7 +205,9 @@ static void on_line(Channel *channel, bool more_follows)
     /* A line that answers nothing puts every later answer one out of step. */
     if (!channel->task || more_follows)
         framing_clear(&channel->framing);
-    if (channel->task)
+    if (channel->task && is_repeat)
+        give_unchanged(take_task(channel));
+    else if (channel->task)
         agent_give_reply(take_task(channel), reply);
 }
 

@@ -184,3 +184,16 @@ def test_running_out_of_descriptors_is_explained(guestip, tmp_path):
     assert result.returncode == 1
     assert "Too many open files" in result.stderr
     assert "ulimit -n" in result.stderr
+
+
+def test_reply_that_comes_again_after_an_error(guestip, tmp_path):
+    """The same text is not parsed twice, which must not hide what came in between."""
+    nic = interface("eth0", "52:54:00:00:00:01", "10.0.0.5")
+    with Agent(interfaces=linux(nic)).listen(tmp_path / "agent") as agent:
+        watching = guestip.start("watch", f"qga://{agent.path}")
+        for bad in ({"return": 5}, {"error": {"desc": "busy"}}):
+            watching.wait_for_stdout('"ready"')
+            agent.set(replies={"guest-network-get-interfaces": bad})
+            watching.wait_for_stdout("bad-reply|agent-silent")
+            agent.set(replies={})
+        watching.wait_for_stdout('"ready"')

@@ -1,4 +1,4 @@
-foreach name : ['following', 'new-boot', 'pacing', 'probe', 'searching']
+foreach name : ['following', 'new-boot', 'pacing', 'probe', 'searching', 'timers']
   test(
     'wait-' + name,
     executable(
