@@ -122,7 +122,8 @@ GUESTIP_API void guestip_request_set_routable(GuestipRequest *request, bool rout
 /** The reported addresses must stay the same for this long. Only for WAIT and WATCH. */
 GUESTIP_API void guestip_request_set_settle(GuestipRequest *request, uint64_t milliseconds);
 
-/** The main address must accept a TCP connection from this host; 0 asks for none. */
+/** The main address must accept a TCP connection from this host; 0 asks for none. Every address
+ *  that could be the main one is tried, and the best that accepts is reported. */
 GUESTIP_API void guestip_request_set_port(GuestipRequest *request, uint16_t port);
 
 /** An SSH server must greet on that port, or on 22 if none is set. */
@@ -193,6 +194,10 @@ GUESTIP_API const char *guestip_result_get_warning(const GuestipResult *result, 
 /** The main address: the first reported one that is not link-local, else the first. NULL unless
  *  the VM is ready. */
 GUESTIP_API const char *guestip_result_get_address(const GuestipResult *result);
+
+/** The main address if it is only a second best, else NULL. For a VM that is not ready, this is
+ *  what a wait would report once it had held for 30 s. */
+GUESTIP_API const char *guestip_result_get_second_best(const GuestipResult *result);
 
 /** Whether the VM is ready, and the guest itself showed every reported address. */
 GUESTIP_API bool guestip_result_is_confirmed(const GuestipResult *result);

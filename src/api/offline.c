@@ -63,7 +63,7 @@ GuestipResult *guestip_check(const GuestipRequest *request, const char *name, co
 /* The addresses as those of one NIC, so that they are ranked as a guest's would be. */
 static Observation *observe_list(const char *const *addresses)
 {
-    static const Mac any_mac = { { 0x02 } };
+    static const Mac any_mac = { { 0x52, 0x54, 0x00 } }; /* one that is always taken for a NIC's */
     Observation *observation = observation_new();
     Interface *interface = observation_add_interface(observation, NULL, &any_mac);
 

@@ -79,6 +79,11 @@ const char *guestip_result_get_address(const GuestipResult *result)
     return verdict_main_address(result->verdict)->text.text;
 }
 
+const char *guestip_result_get_second_best(const GuestipResult *result)
+{
+    return result_second_best(result);
+}
+
 bool guestip_result_is_confirmed(const GuestipResult *result)
 {
     return result_is_confirmed(result);

@@ -141,6 +141,7 @@ void json_append_result(GString *out, const GuestipResult *result)
     json_close(out, ']');
     json_add_string(out, "source", guestip_result_get_source(result));
     add_boolean(out, "confirmed", guestip_result_is_confirmed(result));
+    json_add_string(out, "second_best", guestip_result_get_second_best(result));
 
     json_open(out, "matches", '[');
     for (size_t i = 0; i < guestip_result_get_n_matches(result); i++)

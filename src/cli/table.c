@@ -17,16 +17,21 @@ static void add_row(GPtrArray *cells, const GuestipResult *result)
     const char *state = guestip_result_get_state(result);
     const char *reason = guestip_result_get_reason(result);
     const char *note = reason ? reason : guestip_result_get_source(result);
+    const char *second_best = guestip_result_get_second_best(result);
 
     GString *addresses = g_string_new(NULL);
     format_append_addresses(addresses, result);
-    if (addresses->len == 0)
+    /* The brackets keep a script from taking an address that is not ready for one that is. */
+    if (addresses->len == 0 && second_best)
+        g_string_append_printf(addresses, "(%s)", second_best);
+    else if (addresses->len == 0)
         g_string_append_c(addresses, '-');
 
     g_ptr_array_add(cells, guestip_printable(guestip_result_get_name(result)));
     g_ptr_array_add(cells, g_strdup(state ? state : "-"));
     g_ptr_array_add(cells, g_string_free(addresses, false));
-    g_ptr_array_add(cells, g_strdup(note ? note : "-"));
+    g_ptr_array_add(cells,
+                    g_strconcat(note ? note : "-", second_best ? " (second best)" : "", NULL));
 }
 
 void table_append(GString *out, const GPtrArray *results)

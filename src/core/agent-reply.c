@@ -78,7 +78,39 @@ static json_object *unwrap(json_object *value, const char *key)
     return json_object_object_get_ex(value, key, &inner) && inner ? inner : value;
 }
 
-Observation *agent_reply_read_saved(const void *data, size_t size, GError **error)
+static bool has_foreign_key(json_object *entry)
+{
+    static const char *const keys[] = { "name", "hardware-address", "ip-addresses", "statistics" };
+    int n_known = 0;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        n_known += json_object_object_get_ex(entry, keys[i], NULL);
+    return json_object_object_length(entry) > n_known;
+}
+
+/* An entry of a list that holds no address where an agent puts one, but has something else, such as
+ * the "addr_info" of `ip -j addr` or the "inet" of a Proxmox container; else NULL. */
+static json_object *find_entry_of_another_shape(json_object *list)
+{
+    json_object *foreign = NULL;
+
+    for (size_t i = 0; i < json_object_array_length(list); i++) {
+        json_object *entry = json_object_array_get_idx(list, i);
+        json_object *addresses = json_member(entry, "ip-addresses", json_type_array);
+        const size_t n_addresses = addresses ? json_object_array_length(addresses) : 0;
+
+        for (size_t j = 0; j < n_addresses; j++) {
+            if (json_member_string(json_object_array_get_idx(addresses, j), "ip-address"))
+                return NULL;
+        }
+        const bool has_no_list = !addresses && json_object_object_get(entry, "ip-addresses");
+        if (!foreign && (n_addresses > 0 || has_no_list || has_foreign_key(entry)))
+            foreign = entry;
+    }
+    return foreign;
+}
+
+static Observation *read_saved(const void *data, size_t size, GError **error)
 {
     g_autoptr(json_object) reply = json_read(data, size, error);
     if (!reply)
@@ -90,5 +122,26 @@ Observation *agent_reply_read_saved(const void *data, size_t size, GError **erro
         refuse("The reply is an error", unwrap(saved_error, "desc"), error);
         return NULL;
     }
-    return agent_reply_read_interfaces(content, error);
+
+    g_autoptr(Observation) observation = agent_reply_read_interfaces(content, error);
+    json_object *foreign = observation ? find_entry_of_another_shape(content) : NULL;
+    if (foreign) {
+        refuse("The reply is not a guest agent's list of interfaces", foreign, error);
+        return NULL;
+    }
+    return g_steal_pointer(&observation);
+}
+
+Observation *agent_reply_read_saved(const void *data, size_t size, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    Observation *observation = read_saved(data, size, &problem);
+
+    if (!observation)
+        g_set_error(error, problem->domain, problem->code,
+                    "%s Save what the guest agent answers to `virsh qemu-agent-command VM "
+                    "'{\"execute\":\"guest-network-get-interfaces\"}'` or to `qm guest cmd VMID "
+                    "network-get-interfaces`.",
+                    problem->message);
+    return observation;
 }

@@ -4,6 +4,27 @@
 #include "core/input-limits.h"
 #include "core/matcher.h"
 #include "core/network-set.h"
+#include "core/second-best.h"
+
+enum {
+    /* Each alternative is connected to, and a guest can list any number of addresses. */
+    MAX_ALTERNATIVES = 16
+};
+
+/* What is being looked for. */
+typedef struct {
+    const Condition *condition;
+    guint index;
+    const GPtrArray *rules;
+    const Preference *preference; /* NULL unless it is for this condition */
+    bool takes_undated;
+} Query;
+
+static Query query_for(const Criteria *criteria, guint index)
+{
+    const Condition *condition = criteria_condition(criteria, index);
+    return (Query){ condition, index, .rules = condition_rules(condition) };
+}
 
 static RuleSet rules_that_accept(const GPtrArray *rules, GuestAddress *address)
 {
@@ -21,48 +42,76 @@ static RuleSet rules_that_accept(const GPtrArray *rules, GuestAddress *address)
     return fits;
 }
 
-static bool match_group(const Group *group, const GPtrArray *rules, guint condition,
-                        GArray *matches)
+static bool is_preferred(const Query *query, const GuestAddress *address)
+{
+    return address_equal(&address->address, &query->preference->address);
+}
+
+/* With "all", the other NICs go on choosing for themselves. */
+static bool preference_binds(const Query *query, const Group *group)
+{
+    return query->preference && (query->condition->kind != SELECT_ALL ||
+                                 group_has_address(group, &query->preference->address));
+}
+
+static bool match_group(const Query *query, const Group *group, GArray *matches)
 {
     const GPtrArray *candidates = group->candidates;
+    const bool is_bound = preference_binds(query, group);
     g_autofree RuleSet *fits = g_new(RuleSet, candidates->len);
-    for (guint i = 0; i < candidates->len; i++)
-        fits[i] = rules_that_accept(rules, candidates->pdata[i]);
+
+    for (guint i = 0; i < candidates->len; i++) {
+        GuestAddress *address = candidates->pdata[i];
+        fits[i] = rules_that_accept(query->rules, address);
+        if (address->standing == STANDING_UNDATED && !query->takes_undated)
+            fits[i] = 0;
+        if (is_bound && !is_preferred(query, address))
+            fits[i] &= ~RULE_BIT(query->preference->rule);
+    }
 
     size_t chosen[MAX_RULES];
-    if (!match_rules(fits, candidates->len, rules->len, chosen))
+    if (!match_rules(fits, candidates->len, query->rules->len, chosen))
         return false;
 
-    for (guint rule = 0; rule < rules->len; rule++) {
-        const Match match = { candidates->pdata[chosen[rule]], condition, rule, SECOND_BEST_NONE };
+    for (guint rule = 0; rule < query->rules->len; rule++) {
+        const GuestAddress *address = candidates->pdata[chosen[rule]];
+        const bool is_undated = address->standing == STANDING_UNDATED;
+        const Match match = { address, query->index, rule,
+                              is_undated ? SECOND_BEST_UNDATED : SECOND_BEST_NONE };
         g_array_append_val(matches, match);
     }
     return true;
 }
 
 /* Returns the first group that meets the rules. */
-static const Group *match_any(const GPtrArray *groups, const GPtrArray *rules, guint condition,
-                              GArray *matches)
+static const Group *match_any(const Query *query, const GPtrArray *groups, GArray *matches)
 {
     for (guint i = 0; i < groups->len; i++) {
-        if (match_group(groups->pdata[i], rules, condition, matches))
+        if (match_group(query, groups->pdata[i], matches))
             return groups->pdata[i];
     }
     return NULL;
 }
 
 /* Goes on past a group that fails, so that the explanation covers them all. */
-static bool match_all(const GPtrArray *groups, const GPtrArray *rules, guint condition,
-                      GArray *matches)
+static const Group *match_all(const Query *query, const GPtrArray *groups, GArray *matches)
 {
     const guint length_before = matches->len;
-    bool met = true;
+    bool met = groups->len > 0;
 
     for (guint i = 0; i < groups->len; i++)
-        met &= match_group(groups->pdata[i], rules, condition, matches);
+        met &= match_group(query, groups->pdata[i], matches);
     if (!met)
         g_array_set_size(matches, length_before);
-    return met;
+    return met ? groups->pdata[0] : NULL;
+}
+
+/* Returns the first group that has a match, or NULL if the condition is not met. */
+static const Group *match_groups(const Query *query, const GPtrArray *groups, GArray *matches)
+{
+    if (query->condition->kind == SELECT_ALL)
+        return match_all(query, groups, matches);
+    return match_any(query, groups, matches);
 }
 
 static GPtrArray *select_groups(const Condition *condition, const Guest *guest)
@@ -95,50 +144,6 @@ static Reason why_unmet(const GPtrArray *groups)
     return groups->len ? REASON_NO_ADDRESS : REASON_NO_SUCH_NIC;
 }
 
-static bool group_has_address(const Group *group, const Address *wanted)
-{
-    for (guint i = 0; i < group->candidates->len; i++) {
-        if (address_equal(&((const GuestAddress *)group->candidates->pdata[i])->address, wanted))
-            return true;
-    }
-    return false;
-}
-
-const Address *missing_declared_address(const Group *nic)
-{
-    const Address *missing = NULL;
-
-    for (guint i = 0; nic->declared && i < nic->declared->len; i++) {
-        const Address *declared = &g_array_index(nic->declared, Address, i);
-        if (declared->family != FAMILY_IPV4)
-            continue;
-        if (group_has_address(nic, declared))
-            return NULL;
-        if (!missing)
-            missing = declared;
-    }
-    return missing;
-}
-
-/* On an interface that is neither a NIC nor named like a virtual one. */
-static const GuestAddress *find_stray_address(const Guest *guest)
-{
-    const Rule *rule = not_link_local_rules(FAMILY_IPV4)->pdata[0];
-
-    for (guint i = 0; i < guest->interfaces->len; i++) {
-        GuestInterface *interface = guest->interfaces->pdata[i];
-        if (interface->nic != NO_NIC || interface_looks_virtual(interface))
-            continue;
-
-        /* Of IPv4 addresses, the best is link-local only if all are. */
-        g_autoptr(Group) group = guest_group_of_interface(guest, interface);
-        const GuestAddress *best = group->candidates->len ? group->candidates->pdata[0] : NULL;
-        if (best && rule_accepts(rule, &best->address))
-            return best;
-    }
-    return NULL;
-}
-
 /* Returns whether the match that was just made on this NIC is only a second best. */
 static bool demote_if_undeclared(const Criteria *criteria, const Group *nic, GArray *matches)
 {
@@ -155,7 +160,7 @@ static bool demote_if_undeclared(const Criteria *criteria, const Group *nic, GAr
     return true;
 }
 
-static const GuestAddress *find_ipv6_address(const GPtrArray *groups)
+static const GuestAddress *find_ipv6_address(const Query *query, const GPtrArray *groups)
 {
     const Rule *rule = not_link_local_rules(FAMILY_IPV6)->pdata[0];
 
@@ -163,40 +168,120 @@ static const GuestAddress *find_ipv6_address(const GPtrArray *groups)
         const GPtrArray *candidates = ((const Group *)groups->pdata[i])->candidates;
         for (guint j = 0; j < candidates->len; j++) {
             const GuestAddress *address = candidates->pdata[j];
-            if (rule_accepts(rule, &address->address))
+            if (rule_accepts(rule, &address->address) &&
+                (!query->preference || is_preferred(query, address)))
                 return address;
         }
     }
     return NULL;
 }
 
-static void add_second_best(const Guest *guest, const GPtrArray *groups, guint condition,
+static void add_second_best(const Query *query, const Guest *guest, const GPtrArray *groups,
                             GArray *matches)
 {
-    Match match = { find_stray_address(guest), condition, 0, SECOND_BEST_STRAY };
+    Match match = { find_stray_address(guest), query->index, 0, SECOND_BEST_STRAY };
     if (!match.address)
-        match = (Match){ find_ipv6_address(groups), condition, 0, SECOND_BEST_IPV6 };
+        match = (Match){ find_ipv6_address(query, groups), query->index, 0, SECOND_BEST_IPV6 };
     if (match.address)
         g_array_append_val(matches, match);
 }
 
-Reason condition_judge(const Criteria *criteria, guint index, const Guest *guest, GArray *matches)
+Reason condition_judge(const Criteria *criteria, guint index, const Guest *guest,
+                       const Preference *preference, GArray *matches)
 {
-    const Condition *condition = criteria_condition(criteria, index);
-    const GPtrArray *rules = condition_rules(condition);
-    const bool lenient = criteria_allow_second_best(criteria, condition);
-    g_autoptr(GPtrArray) groups = select_groups(condition, guest);
+    Query query = query_for(criteria, index);
+    const bool lenient = criteria_allow_second_best(criteria, query.condition);
+    g_autoptr(GPtrArray) groups = select_groups(query.condition, guest);
 
-    if (condition->kind == SELECT_ALL) {
-        const bool met = groups->len > 0 && match_all(groups, rules, index, matches);
-        return met ? REASON_NONE : why_unmet(groups);
+    if (preference && preference->condition == index)
+        query.preference = preference;
+
+    const Group *met = match_groups(&query, groups, matches);
+    if (!met) {
+        query.takes_undated = true;
+        met = match_groups(&query, groups, matches);
     }
-
-    const Group *met = match_any(groups, rules, index, matches);
+    if (met && lenient && demote_if_undeclared(criteria, met, matches))
+        return REASON_RULES_UNMET;
     if (met)
-        return lenient && demote_if_undeclared(criteria, met, matches) ? REASON_RULES_UNMET
-                                                                       : REASON_NONE;
+        return query.takes_undated ? REASON_NO_ADDRESS : REASON_NONE;
+
     if (lenient)
-        add_second_best(guest, groups, index, matches);
+        add_second_best(&query, guest, groups, matches);
     return why_unmet(groups);
+}
+
+/* Whether the group's other addresses still meet the other rules, if this one takes the match's. */
+static bool can_replace(Query query, const Group *group, const Match *match,
+                        const GuestAddress *address)
+{
+    const Preference preference = { address->address, match->condition, match->rule };
+    g_autoptr(GArray) matches = g_array_new(false, false, sizeof(Match));
+
+    query.preference = &preference;
+    query.takes_undated = true;
+    return match->second_best == SECOND_BEST_IPV6 || match_group(&query, group, matches);
+}
+
+static bool is_listed(const GPtrArray *list, const GuestAddress *address)
+{
+    for (guint i = 0; i < list->len; i++) {
+        if (address_equal(&((const GuestAddress *)list->pdata[i])->address, &address->address))
+            return true;
+    }
+    return false;
+}
+
+GPtrArray *condition_list_alternatives(const Criteria *criteria, const Guest *guest,
+                                       const Match *match)
+{
+    const Query query = query_for(criteria, match->condition);
+    const Rule *rule = match->second_best == SECOND_BEST_IPV6
+                           ? not_link_local_rules(FAMILY_IPV6)->pdata[0]
+                           : query.rules->pdata[match->rule];
+    g_autoptr(GPtrArray) groups = select_groups(query.condition, guest);
+    GPtrArray *list = g_ptr_array_new();
+    int n_considered = 1;
+
+    g_ptr_array_add(list, (GuestAddress *)match->address);
+    for (guint i = 0; i < groups->len; i++) {
+        const Group *group = groups->pdata[i];
+        if (query.condition->kind == SELECT_ALL && group->index != match->address->interface->nic)
+            continue;
+
+        for (guint j = 0; j < group->candidates->len && n_considered < MAX_ALTERNATIVES; j++) {
+            GuestAddress *address = group->candidates->pdata[j];
+            if (!rule_accepts(rule, &address->address) || is_listed(list, address))
+                continue;
+            n_considered++;
+            if (can_replace(query, group, match, address))
+                g_ptr_array_add(list, address);
+        }
+    }
+    return list;
+}
+
+static bool has_address_for(const Group *nic, const Rule *rule)
+{
+    for (guint i = 0; i < nic->candidates->len; i++) {
+        const GuestAddress *candidate = nic->candidates->pdata[i];
+        const Address *address = &candidate->address;
+        if (rule_accepts(rule, address) ||
+            (rule_takes_family(rule, address->family) && !address_is_link_local(address)))
+            return true;
+    }
+    return false;
+}
+
+int condition_find_awaited_nic(const Criteria *criteria, const Guest *guest, const Match *match)
+{
+    const Query query = query_for(criteria, match->condition);
+
+    for (guint i = 0; query.condition->kind == SELECT_ANY && i < guest->nics->len; i++) {
+        const Group *nic = guest->nics->pdata[i];
+        if (nic->counts && nic->index < match->address->interface->nic &&
+            !has_address_for(nic, query.rules->pdata[match->rule]))
+            return nic->index;
+    }
+    return NO_NIC;
 }

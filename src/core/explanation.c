@@ -2,6 +2,8 @@
 #include "core/explanation.h"
 
 #include "core/duration.h"
+#include "core/nic-guess.h"
+#include "core/second-best.h"
 #include "core/text.h"
 
 /* Enough for a person; the result's interfaces have the rest. */
@@ -110,6 +112,8 @@ static void append_headline(GString *out, const Criteria *criteria, const Verdic
         g_string_append(out, summary(verdict, reason));
     else if (second_best && second_best->second_best == SECOND_BEST_UNDECLARED)
         g_string_append(out, "not the address that its settings give");
+    else if (second_best && second_best->second_best == SECOND_BEST_UNDATED)
+        g_string_append(out, "only an address of unknown age");
     else
         append_unmet_condition(out, criteria_condition(criteria, verdict->unmet_condition), reason);
 
@@ -145,19 +149,24 @@ static const char *describe_doubt(const GuestAddress *address)
     }
 }
 
+static const char *describe_stray(const GuestInterface *interface)
+{
+    if (!interface_looks_virtual(interface) && interface_looks_like_own_gateway(interface))
+        return "looks like the guest's own gateway";
+    return "not a NIC's MAC";
+}
+
 static const char *describe_fate(const GuestAddress *address)
 {
     static const char *const descriptions[] = {
         [FATE_IGNORED] = "ignored",
         [FATE_OUTRANKED] = "a better source gives another",
         [FATE_NO_GATEWAY] = "no default gateway on its NIC",
-        [FATE_NOT_ON_A_NIC] = "not a NIC's MAC",
         [FATE_NOT_SELECTED] = "not on the NIC chosen",
         [FATE_LINK_DOWN] = "its link is down",
         [FATE_BEHIND_USER_NAT] = "behind user-mode NAT",
         [FATE_REPEATED] = "listed twice",
         [FATE_NOT_DECLARED] = "not the declared address",
-        [FATE_FITS] = "meets a rule",
     };
 
     switch (address->fate) {
@@ -169,6 +178,11 @@ static const char *describe_fate(const GuestAddress *address)
         return address->address.family == FAMILY_IPV4 ? "not IPv6" : "not IPv4";
     case FATE_REJECTED:
         return address_is_link_local(&address->address) ? "link-local" : "meets no rule";
+    case FATE_NOT_ON_A_NIC:
+        return describe_stray(address->interface);
+    case FATE_FITS:
+        return address->standing == STANDING_UNDATED ? "may be from an earlier boot"
+                                                     : "meets a rule";
     default:
         return descriptions[address->fate];
     }
@@ -290,6 +304,20 @@ static bool some_address_ended_as(const Guest *guest, Fate fate, Family family)
     return false;
 }
 
+static bool has_rejected_link_local_ipv4(const Guest *guest)
+{
+    for (guint i = 0; i < guest->interfaces->len; i++) {
+        const GuestInterface *interface = guest->interfaces->pdata[i];
+        for (guint j = 0; j < interface->addresses->len; j++) {
+            const GuestAddress *address = interface_address(interface, j);
+            if (address->fate == FATE_REJECTED && address->address.family == FAMILY_IPV4 &&
+                address_is_link_local(&address->address))
+                return true;
+        }
+    }
+    return false;
+}
+
 static const char *advice_on_missing_nic(const Guest *guest)
 {
     for (guint i = 0; i < guest->nics->len; i++) {
@@ -316,6 +344,8 @@ static const char *general_advice(const Verdict *verdict, const Condition *unmet
         { FATE_DOUBTED, FAMILY_EITHER, "An address counts once the guest has confirmed it." },
     };
 
+    if (verdict_second_best(verdict) == SECOND_BEST_UNDATED)
+        return "A guest agent would prove the address, and so would --port.";
     if (verdict->reason == REASON_NO_SUCH_NIC)
         return advice_on_missing_nic(verdict->guest);
     for (size_t i = 0; i < G_N_ELEMENTS(advice_by_fate); i++) {
@@ -325,7 +355,17 @@ static const char *general_advice(const Verdict *verdict, const Condition *unmet
         if (some_address_ended_as(verdict->guest, advice_by_fate[i].fate, advice_by_fate[i].family))
             return advice_by_fate[i].advice;
     }
+    if (has_rejected_link_local_ipv4(verdict->guest))
+        return "A guest gives itself a 169.254 address when no DHCP server answers, so check that "
+               "one does. If that address will do: --ipv4 link";
     return "Check the guest's network settings, and that a DHCP server answers on its network.";
+}
+
+/* A router's only NIC can look like a gateway inside the guest. */
+static bool is_worth_suggesting(const Guest *guest, const GuestInterface *interface)
+{
+    return guest->nics->len > 0 ? stray_interface_is_plausible(interface)
+                                : !interface_looks_virtual(interface);
 }
 
 static const char *stray_interface_name(const Guest *guest)
@@ -335,7 +375,7 @@ static const char *stray_interface_name(const Guest *guest)
         for (guint j = 0; interface->name && j < interface->addresses->len; j++) {
             const GuestAddress *address = interface_address(interface, j);
             if (address->fate == FATE_NOT_ON_A_NIC && !address_is_link_local(&address->address) &&
-                !interface_looks_virtual(interface))
+                is_worth_suggesting(guest, interface))
                 return interface->name;
         }
     }
@@ -383,6 +423,10 @@ char *explain(const Criteria *criteria, const Verdict *verdict, const Circumstan
     if (circumstances->could_await_start && verdict->reason == REASON_NOT_RUNNING &&
         verdict->state == VM_STATE_OFF)
         append_sentences(out, "To wait until something starts it, use --await-start.");
+    if (first_second_best(verdict))
+        g_string_append_printf(
+            out, "\n  %s is a second best, which a wait reports once it has held for %d s.",
+            first_second_best(verdict)->address->text.text, SECOND_BEST_HOLD_S);
     if (verdict->unmet_condition >= 0)
         append_advice(out, verdict, criteria_condition(criteria, verdict->unmet_condition),
                       circumstances->answered_ms);

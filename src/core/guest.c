@@ -1,59 +1,21 @@
 /* The guest's network as the evidence shows it. */
 #include "core/guest.h"
 
+#include "core/nic-guess.h"
 #include "core/rank.h"
 #include "core/sources.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
-#define HEX4 "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
-
-static const char docker_bridge_name[] = "br-" HEX4 HEX4 HEX4;
-static const char *const virtual_names[] = {
-    docker_bridge_name,
-    "docker*",
-    "veth*",
-    "cni*",
-    "flannel*",
-    "cali*",
-    "cilium*",
-    "lxc*",
-    "lxd*",
-    "incusbr*",
-    "virbr*",
-    "podman*",
-    "kube-*",
-    "nodelocaldns",
-    "vxlan*",
-    "genev*",
-    "ovs-*",
-    "ovn-*",
-    "weave",
-    "dummy*",
-    "tun*",
-    "tap*",
-    "wg*",
-    "zt*",
-    "tailscale*",
-    "vEthernet (*",
-};
-
-/* An alias is judged as the interface that it belongs to. */
-static const GuestInterface *device_of(const GuestInterface *interface)
+const GuestInterface *interface_device(const GuestInterface *interface)
 {
     return interface->parent ? interface->parent : interface;
 }
 
-bool interface_looks_virtual(const GuestInterface *interface)
+const Mac *interface_device_mac(const GuestInterface *interface)
 {
-    const char *name = device_of(interface)->name;
-
-    for (size_t i = 0; name && i < G_N_ELEMENTS(virtual_names); i++) {
-        if (name[0] == virtual_names[i][0] && fnmatch(virtual_names[i], name, 0) == 0)
-            return true;
-    }
-    return false;
+    const GuestInterface *device = interface_device(interface);
+    return device->has_mac && !mac_is_zero(&device->mac) ? &device->mac : NULL;
 }
 
 void address_advance(GuestAddress *address, Fate fate)
@@ -97,13 +59,6 @@ static void link_aliases(Guest *guest, GTree *by_name)
     }
 }
 
-/* Loopback and tunnels have a zero MAC, which joins them to nothing. */
-static const Mac *device_mac(const GuestInterface *interface)
-{
-    const GuestInterface *device = device_of(interface);
-    return device->has_mac && !mac_is_zero(&device->mac) ? &device->mac : NULL;
-}
-
 static int compare_mac_keys(const void *a, const void *b, void *data)
 {
     return mac_compare(a, b);
@@ -116,12 +71,42 @@ static void index_by_mac(Guest *guest)
 
     for (guint i = 0; i < guest->interfaces->len; i++) {
         GuestInterface *interface = guest->interfaces->pdata[i];
-        const Mac *mac = device_mac(interface);
+        const Mac *mac = interface_device_mac(interface);
         if (!mac)
             continue;
         if (!g_tree_lookup(guest->by_mac, mac))
             g_tree_insert(guest->by_mac, (Mac *)mac, g_ptr_array_new());
         g_ptr_array_add(g_tree_lookup(guest->by_mac, mac), interface);
+    }
+}
+
+/* Leases */
+
+static void mark_leased_addresses(const GPtrArray *interfaces, const Interface *leases)
+{
+    g_autoptr(GTree) leased = g_tree_new(address_compare);
+
+    for (guint i = 0; i < leases->addresses->len; i++) {
+        SeenAddress *lease = &g_array_index(leases->addresses, SeenAddress, i);
+        if (lease->standing != STANDING_SUPERSEDED)
+            g_tree_insert(leased, &lease->address, lease);
+    }
+    for (guint i = 0; i < interfaces->len; i++) {
+        const GuestInterface *interface = interfaces->pdata[i];
+        for (guint j = 0; j < interface->addresses->len; j++) {
+            GuestAddress *address = interface_address(interface, j);
+            address->leased |= g_tree_lookup(leased, &address->address) != NULL;
+        }
+    }
+}
+
+static void mark_leased(const Guest *guest, const Observation *leases)
+{
+    for (guint i = 0; leases && i < leases->interfaces->len; i++) {
+        const Interface *of_one_mac = leases->interfaces->pdata[i];
+        const GPtrArray *interfaces = g_tree_lookup(guest->by_mac, &of_one_mac->mac);
+        if (interfaces)
+            mark_leased_addresses(interfaces, of_one_mac);
     }
 }
 
@@ -131,11 +116,11 @@ static bool gateway_serves(const Gateway *gateway, const GuestInterface *interfa
 {
     const GuestInterface *via =
         gateway->interface ? g_tree_lookup(by_name, gateway->interface) : NULL;
-    if (via && device_of(via) == device_of(interface))
+    if (via && interface_device(via) == interface_device(interface))
         return true;
 
-    const Mac *mac = device_mac(interface);
-    const Mac *gateway_mac = via ? device_mac(via) : &gateway->mac;
+    const Mac *mac = interface_device_mac(interface);
+    const Mac *gateway_mac = via ? interface_device_mac(via) : &gateway->mac;
     return mac && gateway_mac && mac_equal(mac, gateway_mac);
 }
 
@@ -171,19 +156,10 @@ void group_free(void *data)
 {
     Group *group = data;
     g_clear_pointer(&group->declared, g_array_unref);
+    g_clear_pointer(&group->forwards, g_array_unref);
     g_ptr_array_unref(group->interfaces);
     g_ptr_array_unref(group->candidates);
     g_free(group);
-}
-
-static int compare_candidates(const void *first, const void *second, void *data)
-{
-    const GuestAddress *a = *(GuestAddress *const *)first;
-    const GuestAddress *b = *(GuestAddress *const *)second;
-    const Group *group = data;
-
-    return rank_compare(&a->address, &b->address, group->has_mac ? &group->mac : NULL,
-                        group->declared);
 }
 
 static void gather_candidates(Group *group, const GuestInterface *interface, GTree *seen)
@@ -208,6 +184,7 @@ static Group *group_new(const Group *like, GPtrArray *interfaces)
 {
     Group *group = g_memdup2(like, sizeof *like);
     group->declared = like->declared ? g_array_ref(like->declared) : NULL;
+    group->forwards = like->forwards ? g_array_ref(like->forwards) : NULL;
     group->interfaces = interfaces;
     group->candidates = g_ptr_array_new();
     group->has_usable = false;
@@ -216,14 +193,22 @@ static Group *group_new(const Group *like, GPtrArray *interfaces)
     for (guint i = 0; i < interfaces->len; i++)
         gather_candidates(group, interfaces->pdata[i], seen);
 
-    /* The sort is stable, so ties stay as reported. */
-    g_ptr_array_sort_with_data(group->candidates, compare_candidates, group);
+    rank_candidates(group);
     for (guint i = 0; i < group->candidates->len; i++) {
         GuestAddress *address = group->candidates->pdata[i];
         if (address->rank == NO_RANK)
             address->rank = (int)i;
     }
     return group;
+}
+
+bool group_has_address(const Group *group, const Address *wanted)
+{
+    for (guint i = 0; i < group->candidates->len; i++) {
+        if (address_equal(&((const GuestAddress *)group->candidates->pdata[i])->address, wanted))
+            return true;
+    }
+    return false;
 }
 
 /* A group of interfaces that share the first one's MAC, and so its NIC if it is on one. */
@@ -233,8 +218,8 @@ static Group *group_of(const Guest *guest, GPtrArray *interfaces)
     const Group *nic = guest_nic(guest, first->nic);
     const Group stray = {
         .index = NO_NIC,
-        .has_mac = device_mac(first) != NULL,
-        .mac = device_of(first)->mac,
+        .has_mac = interface_device_mac(first) != NULL,
+        .mac = interface_device(first)->mac,
     };
     return group_new(nic ? nic : &stray, interfaces);
 }
@@ -252,7 +237,7 @@ Group *guest_group_by_name(const Guest *guest, const char *name)
     for (guint i = 0; i < guest->interfaces->len; i++) {
         GuestInterface *interface = guest->interfaces->pdata[i];
         if (g_strcmp0(interface->name, name) == 0 ||
-            g_strcmp0(device_of(interface)->name, name) == 0)
+            g_strcmp0(interface_device(interface)->name, name) == 0)
             g_ptr_array_add(interfaces, interface);
     }
     return interfaces->len ? group_of(guest, g_steal_pointer(&interfaces)) : NULL;
@@ -297,6 +282,7 @@ static void add_nic(Guest *guest, const Nic *nic)
         .link_down = nic->link_down,
         .reach = nic->reach,
         .declared = nic->declared,
+        .forwards = nic->forwards,
     };
     GPtrArray *known = g_tree_lookup(guest->by_mac, &nic->mac);
     GPtrArray *interfaces = known ? g_ptr_array_ref(known) : g_ptr_array_new();
@@ -314,24 +300,12 @@ static void add_next_nic(Guest *guest, const Mac *mac)
     add_nic(guest, &(Nic){ .index = (int)guest->nics->len, .mac = *mac });
 }
 
-static bool all_look_virtual(const GPtrArray *interfaces)
-{
-    for (guint i = 0; i < interfaces->len; i++) {
-        if (!interface_looks_virtual(interfaces->pdata[i]))
-            return false;
-    }
-    return true;
-}
-
 static void infer_nics(Guest *guest)
 {
-    for (guint i = 0; i < guest->interfaces->len; i++) {
-        const GuestInterface *interface = guest->interfaces->pdata[i];
-        const Mac *mac = device_mac(interface);
-        const GPtrArray *sharing = mac ? g_tree_lookup(guest->by_mac, mac) : NULL;
-        if (sharing && sharing->pdata[0] == interface && !all_look_virtual(sharing))
-            add_next_nic(guest, mac);
-    }
+    g_autoptr(GPtrArray) macs = guess_nic_macs(guest);
+
+    for (guint i = 0; i < macs->len; i++)
+        add_next_nic(guest, macs->pdata[i]);
 }
 
 static void list_nics(Guest *guest, const Observation *machine, const GArray *macs)
@@ -381,6 +355,7 @@ Guest *guest_new(const Criteria *criteria, const Evidence *evidence)
     g_autoptr(GTree) by_name = index_by_name(guest);
     link_aliases(guest, by_name);
     index_by_mac(guest);
+    mark_leased(guest, evidence->looks[TOPIC_LEASE].seen);
     if (criteria->routable)
         require_gateways(guest, evidence->looks[TOPIC_ROUTES].seen, by_name);
 

@@ -40,6 +40,7 @@ struct GuestipAddress {
     AddressText text;
     Standing standing;
     bool confirmed; /* the guest itself has shown it */
+    bool leased;    /* a DHCP server has granted it to its interface's MAC */
     Topic source;
     const GuestInterface *interface;
     Fate fate;
@@ -65,6 +66,7 @@ typedef struct {
     Reach reach;
     bool counts;           /* for "any" and "all" */
     GArray *declared;      /* of Address, or NULL */
+    GArray *forwards;      /* of PortForward, or NULL */
     GPtrArray *interfaces; /* of GuestInterface */
     GPtrArray *candidates; /* of GuestAddress: those that a rule may take, best first */
     bool has_usable;       /* also true of an address that lacks only a gateway */
@@ -88,6 +90,9 @@ Group *guest_group_of_interface(const Guest *guest, GuestInterface *interface);
 void group_free(void *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Group, group_free)
 
+/* Whether a rule may take that address from the group. */
+bool group_has_address(const Group *group, const Address *wanted);
+
 /* NULL if there is no such NIC. */
 const Group *guest_nic(const Guest *guest, int index);
 
@@ -101,5 +106,8 @@ static inline GuestAddress *interface_address(const GuestInterface *interface, s
 
 void address_advance(GuestAddress *address, Fate fate);
 
-/* Whether it is named like a container's or a tunnel's. */
-bool interface_looks_virtual(const GuestInterface *interface);
+/* The interface that an alias such as eth0:1 belongs to; any other is its own device. */
+const GuestInterface *interface_device(const GuestInterface *interface);
+
+/* NULL if it has none. Loopback and tunnels have a zero MAC, which joins them to nothing. */
+const Mac *interface_device_mac(const GuestInterface *interface);

@@ -10,6 +10,7 @@ static void nic_free(void *data)
 {
     Nic *nic = data;
     g_array_unref(nic->declared);
+    g_array_unref(nic->forwards);
     g_free(nic);
 }
 
@@ -33,6 +34,7 @@ static void observation_clear(void *data)
     Observation *observation = data;
     g_ptr_array_unref(observation->nics);
     g_free(observation->jump_host);
+    g_free(observation->boot_id);
     g_ptr_array_unref(observation->interfaces);
     g_ptr_array_unref(observation->gateways);
     g_ptr_array_unref(observation->warnings);
@@ -66,6 +68,7 @@ Nic *observation_add_nic(Observation *observation, int index, const Mac *mac)
     nic->index = index;
     nic->mac = *mac;
     nic->declared = g_array_new(false, false, sizeof(Address));
+    nic->forwards = g_array_new(false, false, sizeof(PortForward));
 
     guint position = observation->nics->len;
     while (position > 0 && ((Nic *)observation->nics->pdata[position - 1])->index > index)
@@ -142,7 +145,8 @@ bool observation_check_limits(const Observation *observation, GError **error)
     return true;
 }
 
-/* Address and SeenAddress have no padding, so their bytes tell whether they are the same. */
+/* Address, SeenAddress and PortForward have no padding, so their bytes tell whether they are the
+ * same. */
 G_STATIC_ASSERT(sizeof(SeenAddress) == sizeof(Family) + sizeof(int) + 16 + sizeof(Standing));
 
 static bool values_equal(GArray *a, GArray *b)
@@ -167,7 +171,8 @@ static gboolean nics_equal(const void *first, const void *second)
     const Nic *a = first;
     const Nic *b = second;
     return a->index == b->index && mac_equal(&a->mac, &b->mac) && a->link_down == b->link_down &&
-           a->reach == b->reach && values_equal(a->declared, b->declared);
+           a->reach == b->reach && values_equal(a->declared, b->declared) &&
+           values_equal(a->forwards, b->forwards);
 }
 
 static gboolean interfaces_equal(const void *first, const void *second)
@@ -189,7 +194,7 @@ static gboolean gateways_equal(const void *first, const void *second)
 bool observation_equal(const Observation *a, const Observation *b)
 {
     return a->state == b->state && a->announces_reboots == b->announces_reboots &&
-           g_strcmp0(a->jump_host, b->jump_host) == 0 &&
+           g_strcmp0(a->jump_host, b->jump_host) == 0 && g_strcmp0(a->boot_id, b->boot_id) == 0 &&
            lists_equal(a->nics, b->nics, nics_equal) &&
            lists_equal(a->interfaces, b->interfaces, interfaces_equal) &&
            lists_equal(a->gateways, b->gateways, gateways_equal) &&
@@ -207,6 +212,7 @@ const char *topic_name(Topic topic)
         [TOPIC_NEIGHBOUR] = "neighbour",
         [TOPIC_ROUTES] = "routes",
         [TOPIC_CLOUD_INIT] = "cloud-init",
+        [TOPIC_BOOT_ID] = "boot-id",
     };
     return names[topic];
 }

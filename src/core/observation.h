@@ -13,12 +13,13 @@ typedef enum {
     TOPIC_NEIGHBOUR,
     TOPIC_ROUTES,
     TOPIC_CLOUD_INIT,
+    TOPIC_BOOT_ID,
 } Topic;
 
 enum {
     FIRST_SOURCE = TOPIC_AGENT,
     LAST_SOURCE = TOPIC_NEIGHBOUR,
-    N_TOPICS = TOPIC_CLOUD_INIT + 1,
+    N_TOPICS = TOPIC_BOOT_ID + 1,
 };
 
 typedef unsigned TopicSet;
@@ -26,7 +27,8 @@ typedef unsigned TopicSet;
 #define ALL_TOPICS (TOPIC_BIT(N_TOPICS) - 1)
 #define ALL_SOURCES (TOPIC_BIT(LAST_SOURCE + 1) - TOPIC_BIT(FIRST_SOURCE))
 #define AGENT_TOPICS \
-    (TOPIC_BIT(TOPIC_AGENT) | TOPIC_BIT(TOPIC_ROUTES) | TOPIC_BIT(TOPIC_CLOUD_INIT))
+    (TOPIC_BIT(TOPIC_AGENT) | TOPIC_BIT(TOPIC_ROUTES) | TOPIC_BIT(TOPIC_CLOUD_INIT) | \
+     TOPIC_BIT(TOPIC_BOOT_ID))
 
 typedef enum {
     VM_STATE_UNKNOWN,
@@ -43,6 +45,14 @@ typedef enum {
     REACH_MACVTAP,    /* macvtap on this host, which bypasses the host itself */
 } Reach;
 
+/* A range of TCP ports on this host that lead to a guest behind user-mode NAT. */
+typedef struct {
+    Address host_address; /* of FAMILY_EITHER if the ports are open on every address */
+    int host_port;
+    int guest_port; /* 0 if these ports are an exception to the other ranges */
+    int n_ports;
+} PortForward;
+
 /* A network card, as the hypervisor lists it. */
 typedef struct {
     int index;
@@ -50,6 +60,7 @@ typedef struct {
     bool link_down;
     Reach reach;
     GArray *declared; /* of Address: what the hypervisor's settings give it */
+    GArray *forwards; /* of PortForward */
 } Nic;
 
 /* How far the source vouches for an address. The first three count, the best first. */
@@ -102,6 +113,7 @@ typedef struct {
 
     GPtrArray *interfaces; /* of Interface: the sources */
     GPtrArray *gateways;   /* of Gateway: TOPIC_ROUTES */
+    char *boot_id;         /* TOPIC_BOOT_ID: text that the guest makes anew at each boot */
 
     /* Sentences. Warnings go with any result that rests on this look. Notes help to explain a VM
      * that is not ready, such as how to start it, or why this source may never see it. */

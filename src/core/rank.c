@@ -1,9 +1,18 @@
-/* Which of two addresses a user would rather have. */
+/* Which of a NIC's addresses a user would rather have. */
 #include "core/rank.h"
 
 #include <string.h>
 
-bool address_is_declared(const Address *address, const GArray *declared)
+enum {
+    NETWORK_BYTES = 8 /* of an IPv6 address, before its interface identifier */
+};
+
+typedef struct {
+    const Group *group;
+    GTree *networks; /* of Address: the group's IPv6 addresses with a /64, by their network */
+} Ranking;
+
+static bool is_declared(const Address *address, const GArray *declared)
 {
     for (guint i = 0; declared && i < declared->len; i++) {
         if (address_equal(address, &g_array_index(declared, Address, i)))
@@ -12,41 +21,42 @@ bool address_is_declared(const Address *address, const GArray *declared)
     return false;
 }
 
-static uint64_t interface_identifier(const Address *address)
-{
-    uint64_t big_endian = 0;
-    memcpy(&big_endian, address->bytes + 8, sizeof big_endian);
-    return GUINT64_FROM_BE(big_endian);
-}
-
-/* A temporary address soon expires, and agents do not mark it, so go by its shape. */
-bool address_looks_stable(const Address *address, const Mac *mac)
-{
-    const uint64_t identifier = interface_identifier(address);
-    const bool from_dhcpv6 = address->prefix == 128;
-    const bool from_mac = mac && identifier == mac_to_eui64(mac);
-    const bool numbered_by_hand = identifier <= UINT32_MAX;
-
-    return from_dhcpv6 || from_mac || numbered_by_hand;
-}
-
 static bool is_unique_local(const Address *address)
 {
     static const Address unique_local = { FAMILY_IPV6, 7, { 0xfc } };
     return network_contains(&unique_local, address);
 }
 
-/* One bit for each drawback, so that a worse one outweighs all the lesser together. */
-static unsigned drawbacks(const Address *address, const Mac *mac, const GArray *declared)
+static bool has_random_ending(const Address *address, const Group *group)
 {
+    uint64_t big_endian = 0;
+    memcpy(&big_endian, address->bytes + NETWORK_BYTES, sizeof big_endian);
+
+    const uint64_t identifier = GUINT64_FROM_BE(big_endian);
+    const bool from_mac = group->has_mac && identifier == mac_to_eui64(&group->mac);
+    const bool numbered_by_hand = identifier <= UINT32_MAX;
+    return !from_mac && !numbered_by_hand;
+}
+
+/* One bit for each drawback, so that a worse one outweighs all the lesser together.
+ *
+ * A temporary IPv6 address soon expires, and agents do not mark it, so go by its shape. Its ending
+ * is random. Linux gives it a /64. Windows gives it a /128, as DHCPv6 does to a lasting address,
+ * but only the temporary one always has a /64 of its network beside it. */
+static unsigned drawbacks(const GuestAddress *candidate, const Ranking *ranking)
+{
+    const Address *address = &candidate->address;
     const bool ipv6 = address->family == FAMILY_IPV6;
+    const bool random = ipv6 && has_random_ending(address, ranking->group);
     const bool worst_first[] = {
         address_is_link_local(address),
         ipv6,
-        !address_is_declared(address, declared),
-        !ipv6 && address->prefix == 32, /* usually a floating address */
+        !is_declared(address, ranking->group->declared),
         is_unique_local(address),
-        ipv6 && !address_looks_stable(address, mac),
+        !candidate->leased,
+        !ipv6 && address->prefix == 32, /* usually a floating address */
+        random && address->prefix == 128 && g_tree_lookup(ranking->networks, address),
+        random && address->prefix != 128,
     };
 
     unsigned bits = 0;
@@ -55,12 +65,32 @@ static unsigned drawbacks(const Address *address, const Mac *mac, const GArray *
     return bits;
 }
 
-int rank_compare(const Address *a, const Address *b, const Mac *mac, const GArray *declared)
+static int compare_candidates(const void *first, const void *second, void *ranking)
 {
-    const int difference = (int)drawbacks(a, mac, declared) - (int)drawbacks(b, mac, declared);
+    const GuestAddress *a = *(GuestAddress *const *)first;
+    const GuestAddress *b = *(GuestAddress *const *)second;
+    const int difference = (int)drawbacks(a, ranking) - (int)drawbacks(b, ranking);
     if (difference != 0)
         return difference;
 
     /* Guests list IPv6 addresses newest first, so their order would change the answer. */
-    return a->family == FAMILY_IPV6 ? address_compare(a, b) : 0;
+    return a->address.family == FAMILY_IPV6 ? address_compare(&a->address, &b->address) : 0;
+}
+
+static int compare_networks(const void *a, const void *b)
+{
+    return memcmp(((const Address *)a)->bytes, ((const Address *)b)->bytes, NETWORK_BYTES);
+}
+
+void rank_candidates(Group *group)
+{
+    g_autoptr(GTree) networks = g_tree_new(compare_networks);
+
+    for (guint i = 0; i < group->candidates->len; i++) {
+        Address *address = &((GuestAddress *)group->candidates->pdata[i])->address;
+        if (address->family == FAMILY_IPV6 && address->prefix == 64)
+            g_tree_insert(networks, address, address);
+    }
+    g_ptr_array_sort_with_data(group->candidates, compare_candidates,
+                               &(Ranking){ group, networks });
 }

@@ -35,6 +35,7 @@ static Verdict *verdict_begin(const Criteria *criteria, const Evidence *evidence
     verdict->guest = guest_new(criteria, evidence);
     verdict->agent_answered = evidence->looks[TOPIC_AGENT].seen != NULL;
     verdict->unmet_condition = -1;
+    verdict->awaited_nic = NO_NIC;
     verdict->causes = g_ptr_array_new_with_free_func(g_free);
     verdict->warnings = g_ptr_array_new_with_free_func(g_free);
     return verdict;
@@ -72,13 +73,15 @@ static void add_remarks(Verdict *verdict, const Evidence *evidence)
     }
 }
 
-static void judge_conditions(Verdict *verdict, const Criteria *criteria)
+static void judge_conditions(Verdict *verdict, const Criteria *criteria,
+                             const Preference *preference)
 {
     bool each_has_a_match = true;
 
     for (guint i = 0; i < criteria_n_conditions(criteria); i++) {
         const guint length_before = verdict->matches->len;
-        const Reason reason = condition_judge(criteria, i, verdict->guest, verdict->matches);
+        const Reason reason =
+            condition_judge(criteria, i, verdict->guest, preference, verdict->matches);
 
         each_has_a_match &= verdict->matches->len > length_before;
         if (reason != REASON_NONE && verdict->reason == REASON_NONE) {
@@ -90,10 +93,19 @@ static void judge_conditions(Verdict *verdict, const Criteria *criteria)
         g_array_set_size(verdict->matches, 0);
 }
 
-Verdict *verdict_new(const Criteria *criteria, const Evidence *evidence)
+static int find_awaited_nic(const Verdict *verdict, const Criteria *criteria)
+{
+    int nic = NO_NIC;
+    for (guint i = 0; nic == NO_NIC && i < verdict->matches->len; i++)
+        nic = condition_find_awaited_nic(criteria, verdict->guest, verdict_match(verdict, i));
+    return nic;
+}
+
+static Verdict *judge(const Criteria *criteria, const Evidence *evidence,
+                      const Preference *preference)
 {
     Verdict *verdict = verdict_begin(criteria, evidence);
-    judge_conditions(verdict, criteria);
+    judge_conditions(verdict, criteria, preference);
 
     g_autoptr(GError) lasting = find_lasting_obstacle(criteria, evidence, verdict->guest);
     g_autoptr(GError) present = find_present_obstacle(criteria, evidence, verdict->guest);
@@ -107,7 +119,13 @@ Verdict *verdict_new(const Criteria *criteria, const Evidence *evidence)
                            "may have failed: the VM's console shows it.");
     if (verdict->matches->len > 0)
         warnings_collect(verdict, evidence);
+    verdict->awaited_nic = find_awaited_nic(verdict, criteria);
     return verdict;
+}
+
+Verdict *verdict_new(const Criteria *criteria, const Evidence *evidence)
+{
+    return judge(criteria, evidence, NULL);
 }
 
 Verdict *verdict_new_for_error(const Criteria *criteria, const GError *error, bool final)
@@ -117,14 +135,42 @@ Verdict *verdict_new_for_error(const Criteria *criteria, const GError *error, bo
     return verdict;
 }
 
-const GuestAddress *verdict_main_address(const Verdict *verdict)
+static const Match *main_match(const Verdict *verdict)
 {
     for (guint i = 0; i < verdict->matches->len; i++) {
-        const GuestAddress *address = verdict_match(verdict, i)->address;
-        if (!address_is_link_local(&address->address))
-            return address;
+        const Match *match = verdict_match(verdict, i);
+        if (!address_is_link_local(&match->address->address))
+            return match;
     }
-    return verdict->matches->len ? verdict_match(verdict, 0)->address : NULL;
+    return verdict->matches->len ? verdict_match(verdict, 0) : NULL;
+}
+
+const GuestAddress *verdict_main_address(const Verdict *verdict)
+{
+    const Match *match = main_match(verdict);
+    return match ? match->address : NULL;
+}
+
+GPtrArray *verdict_list_alternatives(const Verdict *verdict, const Criteria *criteria)
+{
+    const Match *match = main_match(verdict);
+    if (!match)
+        return g_ptr_array_new();
+
+    /* Beside other matches, a link-local address would not be the main one. */
+    GPtrArray *list = condition_list_alternatives(criteria, verdict->guest, match);
+    for (guint i = list->len - 1; i > 0 && verdict->matches->len > 1; i--) {
+        if (address_is_link_local(&((const GuestAddress *)list->pdata[i])->address))
+            g_ptr_array_remove_index(list, i);
+    }
+    return list;
+}
+
+Verdict *verdict_new_alternative(const Verdict *verdict, const Criteria *criteria,
+                                 const Evidence *evidence, const Address *alternative)
+{
+    const Match *match = main_match(verdict);
+    return judge(criteria, evidence, &(Preference){ *alternative, match->condition, match->rule });
 }
 
 Reach verdict_reach(const Verdict *verdict)
@@ -133,13 +179,39 @@ Reach verdict_reach(const Verdict *verdict)
     return address ? guest_reach(verdict->guest, address) : REACH_DIRECT;
 }
 
-bool verdict_suits_one_look(const Verdict *verdict)
+SecondBest verdict_second_best(const Verdict *verdict)
+{
+    SecondBest furthest = SECOND_BEST_NONE;
+    for (guint i = 0; i < verdict->matches->len; i++)
+        furthest = MAX(furthest, verdict_match(verdict, i)->second_best);
+    return furthest;
+}
+
+static bool has_rival(const Guest *guest, const GuestAddress *address)
+{
+    const Group *nic = guest_nic(guest, address->interface->nic);
+
+    for (guint i = 0; nic && i < nic->candidates->len; i++) {
+        const GuestAddress *other = nic->candidates->pdata[i];
+        if (other != address && other->address.family == address->address.family &&
+            !address_is_link_local(&other->address))
+            return true;
+    }
+    return false;
+}
+
+bool verdict_depends_on_leases(const Verdict *verdict)
 {
     for (guint i = 0; i < verdict->matches->len; i++) {
-        if (verdict_match(verdict, i)->second_best > SECOND_BEST_UNDECLARED)
-            return false;
+        if (has_rival(verdict->guest, verdict_match(verdict, i)->address))
+            return true;
     }
-    return verdict->matches->len > 0;
+    return false;
+}
+
+bool verdict_suits_one_look(const Verdict *verdict)
+{
+    return verdict->matches->len > 0 && verdict_second_best(verdict) <= SECOND_BEST_UNDECLARED;
 }
 
 bool verdicts_match_alike(const Verdict *a, const Verdict *b)

@@ -4,6 +4,11 @@
 
 #include "core/condition.h"
 
+enum {
+    /* How long a second best must stay the same before a wait reports it. */
+    SECOND_BEST_HOLD_S = 30
+};
+
 typedef struct {
     Reason reason; /* REASON_NONE if the VM is ready */
     bool final;    /* waiting cannot help */
@@ -19,12 +24,23 @@ typedef struct {
     /* The first unmet condition, if that is the reason; else -1. */
     int unmet_condition;
 
+    /* A NIC with no address so far, which would be chosen if it got one; else NO_NIC. */
+    int awaited_nic;
+
     /* Sentences, not yet printable. Causes explain the reason. Warnings go with the matches. */
     GPtrArray *causes;
     GPtrArray *warnings;
 } Verdict;
 
 Verdict *verdict_new(const Criteria *criteria, const Evidence *evidence);
+
+/* The addresses that could be the verdict's main one, that one first, as a new list of
+ * GuestAddress. Call it before the verdict is shared. */
+GPtrArray *verdict_list_alternatives(const Verdict *verdict, const Criteria *criteria);
+
+/* A new verdict on the same evidence, with one of those alternatives as its main address. */
+Verdict *verdict_new_alternative(const Verdict *verdict, const Criteria *criteria,
+                                 const Evidence *evidence, const Address *alternative);
 
 /* For a VM that could not be found or read. */
 Verdict *verdict_new_for_error(const Criteria *criteria, const GError *error, bool final);
@@ -43,6 +59,12 @@ const GuestAddress *verdict_main_address(const Verdict *verdict);
 
 /* What lies between this host and that address. */
 Reach verdict_reach(const Verdict *verdict);
+
+/* The furthest that any match is from being the best answer. */
+SecondBest verdict_second_best(const Verdict *verdict);
+
+/* Whether a match has a rival on its NIC, so that it matters which of them is leased. */
+bool verdict_depends_on_leases(const Verdict *verdict);
 
 /* Whether one look, which cannot see if a second best holds, should report the matches. */
 bool verdict_suits_one_look(const Verdict *verdict);

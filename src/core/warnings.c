@@ -1,6 +1,7 @@
 /* What a user should know about addresses that are reported all the same. */
 #include "core/warnings.h"
 
+#include "core/second-best.h"
 #include "core/text.h"
 
 static void warn(Verdict *verdict, char *sentence)
@@ -37,7 +38,7 @@ static void warn_of_match(Verdict *verdict, const Match *match)
 {
     const GuestAddress *address = match->address;
 
-    if (match->second_best != SECOND_BEST_NONE)
+    if (match->second_best > SECOND_BEST_UNDATED)
         warn(verdict, describe_second_best(verdict->guest, match));
     if (address->standing == STANDING_UNDATED)
         warn(verdict, g_strdup_printf("Nothing tells whether the %s entry for %s is from this "

@@ -10,29 +10,18 @@ struct Candidate {
 
     int64_t since;
     Ticket confirmation; /* of the last look, which follows the settling time; 0 until then */
-    Probe *probe;
 };
 
-static void on_port_changed(void *review)
-{
-    timer_hasten(review, 0);
-}
-
-Candidate *candidate_new(const GuestipRequest *request, const Verdict *verdict, Monitor *monitor,
-                         Timer *review)
+Candidate *candidate_new(const GuestipRequest *request, Monitor *monitor, Timer *review)
 {
     Candidate *candidate = g_new(Candidate, 1);
 
     *candidate = (Candidate){ request, monitor, review, .since = loop_now(review->loop) };
-    if (request_port(request) != 0)
-        candidate->probe = probe_new(review->loop, &verdict_main_address(verdict)->address,
-                                     request_port(request), request->ssh, on_port_changed, review);
     return candidate;
 }
 
 void candidate_free(Candidate *candidate)
 {
-    g_clear_pointer(&candidate->probe, probe_free);
     g_free(candidate);
 }
 
@@ -74,9 +63,4 @@ char *candidate_explain_unsettled(const Candidate *candidate, const Verdict *ver
     }
     g_string_append(cause, " Allow a longer --timeout, or a shorter --settle.");
     return g_string_free(cause, false);
-}
-
-const Probe *candidate_probe(const Candidate *candidate)
-{
-    return candidate->probe;
 }

@@ -1,18 +1,15 @@
 /* The addresses that would be reported for a VM, and what they have been through so far: how long
- * they have held, whether a last look has confirmed them, and whether their port is open. */
+ * they have held, and whether a last look has confirmed them. */
 #pragma once
 
 #include "core/verdict.h"
 #include "wait/monitor.h"
-#include "wait/probe.h"
 #include "wait/request.h"
 
 typedef struct Candidate Candidate;
 
-/* The verdict has matches. review is hastened whenever an answer below may have changed. All the
- * arguments but the verdict must outlive it. */
-Candidate *candidate_new(const GuestipRequest *request, const Verdict *verdict, Monitor *monitor,
-                         Timer *review);
+/* review is hastened whenever an answer below may have changed. The arguments must outlive it. */
+Candidate *candidate_new(const GuestipRequest *request, Monitor *monitor, Timer *review);
 void candidate_free(Candidate *candidate);
 
 bool candidate_has_held(Candidate *candidate, int64_t span);
@@ -20,6 +17,3 @@ bool candidate_has_held(Candidate *candidate, int64_t span);
 /* Asks for the last look once the time has passed. The verdict is the latest, here and below. */
 bool candidate_has_settled(Candidate *candidate, const Verdict *verdict);
 char *candidate_explain_unsettled(const Candidate *candidate, const Verdict *verdict);
-
-/* NULL if the request names no port. */
-const Probe *candidate_probe(const Candidate *candidate);

@@ -3,10 +3,12 @@
 
 #include "wait/candidate.h"
 #include "wait/new-boot.h"
+#include "wait/port-search.h"
 #include "wait/trace.h"
 
 enum {
-    SECOND_BEST_HOLD_S = 30,
+    /* DHCP servers differ by a second or two, and that must not decide which NIC is reported. */
+    EARLIER_NIC_HOLD_S = 3,
     /* Some reboots end the VM's process and start another. */
     RESTART_GRACE_S = 10,
     /* Long enough for most agents to answer, so that a ready VM is not first called silent. */
@@ -29,18 +31,22 @@ struct Follower {
     Ticket joined;           /* what was seen before this wait began does not count */
     Ticket cloud_init_ended; /* nor do addresses from before cloud-init finished; 0 until then */
     unsigned boot_count;
-    NewBoot new_boot;
+    NewBoot *new_boot; /* NULL unless a new boot is asked for, and has yet to be seen */
     int64_t started;
     int64_t asking_since; /* when the present round of first looks at the guest began */
     int64_t agent_since;
     int64_t off_since;
     bool was_on;
+    bool time_is_up;
 
     Verdict *verdict;
     bool evidence_changed;
     TopicSet answered; /* in the evidence that the verdict is on */
     TopicSet observed;
     Candidate *candidate; /* NULL while the verdict has no matches */
+
+    PortSearch *ports;    /* NULL if the request names no port */
+    Address open_address; /* the one that the verdict took for its open port; else all zero */
 };
 
 /* What to tell the caller now, and whether that is the end. */
@@ -106,13 +112,22 @@ static bool awaits_first_looks(const Follower *follower, const Evidence *evidenc
     if (!machine || machine->state != VM_STATE_RUNNING)
         return false;
     if (evidence->looks[TOPIC_AGENT].seen)
-        needed &= ~ALL_SOURCES;
+        needed &= ~ALL_SOURCES |
+                  (verdict_depends_on_leases(follower->verdict) ? TOPIC_BIT(TOPIC_LEASE) : 0);
     return needed & ~answered_topics(evidence);
 }
 
 static void drop_candidate(Follower *follower)
 {
     g_clear_pointer(&follower->candidate, candidate_free);
+}
+
+static void forget_boot(Follower *follower)
+{
+    follower->evidence_changed = true;
+    drop_candidate(follower);
+    if (follower->ports)
+        port_search_clear(follower->ports);
 }
 
 static void track_boot(Follower *follower)
@@ -124,11 +139,10 @@ static void track_boot(Follower *follower)
     /* The count also rises when a hypervisor fails before it has told anything of the VM. */
     const Look machine = monitor_look(follower->monitor, TOPIC_MACHINE, 0);
     if (machine.seen || !machine.error)
-        new_boot_note_restart(&follower->new_boot);
+        g_clear_pointer(&follower->new_boot, new_boot_free);
 
     follower->boot_count = boot_count;
-    follower->evidence_changed = true;
-    drop_candidate(follower);
+    forget_boot(follower);
 }
 
 static void track_cloud_init(Follower *follower)
@@ -159,8 +173,43 @@ static void track_candidate(Follower *follower, const Verdict *previous)
     if (previous && !verdicts_match_alike(previous, verdict))
         drop_candidate(follower);
     if (verdict->matches->len > 0 && !follower->candidate)
-        follower->candidate =
-            candidate_new(follower->request, verdict, follower->monitor, &follower->timer);
+        follower->candidate = candidate_new(follower->request, follower->monitor, &follower->timer);
+}
+
+static Address find_open_address(const Follower *follower)
+{
+    const Address *choice =
+        follower->ports ? port_search_choice(follower->ports, follower->time_is_up) : NULL;
+    return choice ? *choice : (Address){ 0 };
+}
+
+static bool has_open_port(const Follower *follower)
+{
+    return follower->open_address.family != FAMILY_EITHER;
+}
+
+/* The main address is the best one on which the port is open, if there is any. */
+static Verdict *make_verdict(Follower *follower, const Evidence *evidence)
+{
+    const Criteria *criteria = follower->request->criteria;
+    g_autoptr(Verdict) best = verdict_new(criteria, evidence);
+    if (!follower->ports)
+        return g_steal_pointer(&best);
+
+    g_autoptr(GPtrArray) alternatives = verdict_list_alternatives(best, criteria);
+    port_search_set_addresses(follower->ports, best->guest, alternatives);
+    follower->open_address = find_open_address(follower);
+
+    if (!has_open_port(follower) ||
+        address_equal(&follower->open_address, &verdict_main_address(best)->address))
+        return g_steal_pointer(&best);
+    return verdict_new_alternative(best, criteria, evidence, &follower->open_address);
+}
+
+static void track_ports(Follower *follower)
+{
+    const Address open_address = find_open_address(follower);
+    follower->evidence_changed |= !address_equal(&open_address, &follower->open_address);
 }
 
 static void judge(Follower *follower, const Evidence *evidence)
@@ -174,7 +223,7 @@ static void judge(Follower *follower, const Evidence *evidence)
         return;
 
     g_autoptr(Verdict) previous = follower->verdict;
-    follower->verdict = verdict_new(follower->request->criteria, evidence);
+    follower->verdict = make_verdict(follower, evidence);
     follower->evidence_changed = false;
     follower->answered = answered;
     follower->observed = observed;
@@ -191,6 +240,7 @@ static Evidence judge_latest(Follower *follower)
 {
     track_boot(follower);
     track_cloud_init(follower);
+    track_ports(follower);
 
     const Evidence evidence = gather_evidence(follower, follower->joined);
     judge(follower, &evidence);
@@ -200,24 +250,51 @@ static Evidence judge_latest(Follower *follower)
 static Evidence update(Follower *follower)
 {
     const Evidence evidence = judge_latest(follower);
-    if (!follower->request->new_boot ||
-        !new_boot_update(&follower->new_boot, &evidence, follower->verdict,
-                         follower->asking_since != NEVER))
+    if (!follower->new_boot || !new_boot_has_come(follower->new_boot, &evidence, follower->verdict,
+                                                  follower->asking_since != NEVER))
         return evidence;
 
-    report_trace(follower->report, "the guest has come back in a new boot");
+    /* Some of what has been seen so far may be from the old boot. */
+    report_trace(follower->report, "the old boot is over");
+    g_clear_pointer(&follower->new_boot, new_boot_free);
     follower->joined = monitor_refresh(follower->monitor, follower->subscriber.topics);
-    drop_candidate(follower);
+    forget_boot(follower);
     return judge_latest(follower);
 }
 
 /* Decisions */
 
-static bool second_best_will_do(Follower *follower, bool time_is_up)
+static bool second_best_will_do(Follower *follower)
 {
     if (request_is_one_look(follower->request))
         return verdict_suits_one_look(follower->verdict);
-    return time_is_up || candidate_has_held(follower->candidate, SECONDS(SECOND_BEST_HOLD_S));
+
+    /* An open port shows that a lease is in use, whatever its age. */
+    if (has_open_port(follower) && verdict_second_best(follower->verdict) == SECOND_BEST_UNDATED)
+        return true;
+    return follower->time_is_up ||
+           candidate_has_held(follower->candidate, SECONDS(SECOND_BEST_HOLD_S));
+}
+
+static bool awaits_earlier_nic(Follower *follower)
+{
+    return follower->verdict->awaited_nic != NO_NIC && !request_is_one_look(follower->request) &&
+           !follower->time_is_up &&
+           !candidate_has_held(follower->candidate, SECONDS(EARLIER_NIC_HOLD_S));
+}
+
+static char *explain_earlier_nic(const Verdict *verdict)
+{
+    return g_strdup_printf("NIC %d comes first, and gets %d s to have an address too. To take the "
+                           "other NIC's at once, choose it with --nic.",
+                           verdict->awaited_nic, EARLIER_NIC_HOLD_S);
+}
+
+/* One look has no second chance, so it waits for a slow greeting too. */
+static bool port_outcome_is_pending(const Follower *follower)
+{
+    return port_search_is_starting(follower->ports) ||
+           (request_is_one_look(follower->request) && port_search_awaits_greeting(follower->ports));
 }
 
 static bool is_off_for_good(Follower *follower)
@@ -227,24 +304,24 @@ static bool is_off_for_good(Follower *follower)
     return !follower->was_on || has_passed(follower, follower->off_since, SECONDS(RESTART_GRACE_S));
 }
 
-static Decision decide_on_candidate(Follower *follower, bool time_is_up)
+static Decision decide_on_candidate(Follower *follower)
 {
     const Verdict *verdict = follower->verdict;
-    const Probe *probe = candidate_probe(follower->candidate);
     const GuestipStatus waiting = GUESTIP_STATUS_NOT_READY;
 
     /* A second best settles while it is held back: when the time is up, no look can follow. */
     const bool has_settled = candidate_has_settled(follower->candidate, verdict);
 
-    if (verdict->reason != REASON_NONE && !second_best_will_do(follower, time_is_up))
+    if (verdict->reason != REASON_NONE && !second_best_will_do(follower))
         return (Decision){ .status = waiting, .reason = verdict->reason };
     if (!has_settled)
         return (Decision){ waiting, REASON_UNSETTLED,
                            .cause = candidate_explain_unsettled(follower->candidate, verdict) };
-    if (probe && !probe_is_open(probe))
-        return (Decision){ waiting, REASON_PORT_CLOSED,
-                           probe_explain(probe, verdict_reach(verdict)),
-                           .premature = !probe_has_tried(probe) };
+    if (follower->ports && !has_open_port(follower))
+        return (Decision){ waiting, REASON_PORT_CLOSED, port_search_explain(follower->ports),
+                           .premature = port_outcome_is_pending(follower) };
+    if (awaits_earlier_nic(follower))
+        return (Decision){ waiting, REASON_UNSETTLED, .cause = explain_earlier_nic(verdict) };
     return (Decision){ GUESTIP_STATUS_READY, .final = true };
 }
 
@@ -253,25 +330,25 @@ static bool is_in_old_boot(const Follower *follower)
 {
     const Verdict *verdict = follower->verdict;
 
-    if (!follower->request->new_boot || follower->new_boot.phase != BOOT_OLD)
+    if (!follower->new_boot || !new_boot_saw_old_boot(follower->new_boot))
         return false;
     if (verdict->final)
         return verdict->reason == REASON_CLOUD_INIT_FAILED;
     return verdict->state == VM_STATE_RUNNING && verdict->reason != REASON_UNREACHABLE;
 }
 
-static Decision decide_on_verdict(Follower *follower, bool time_is_up)
+static Decision decide_on_verdict(Follower *follower)
 {
     const Verdict *verdict = follower->verdict;
 
     if (is_in_old_boot(follower))
         return (Decision){ GUESTIP_STATUS_NOT_READY, REASON_OLD_BOOT,
-                           .cause = g_strdup(new_boot_explain(&follower->new_boot)) };
+                           .cause = g_strdup(new_boot_explain(follower->new_boot)) };
     if (verdict->final || is_off_for_good(follower))
         return (Decision){ GUESTIP_STATUS_FAILED, verdict->reason, .final = true };
     if (!follower->candidate)
         return (Decision){ .status = GUESTIP_STATUS_NOT_READY, .reason = verdict->reason };
-    return decide_on_candidate(follower, time_is_up);
+    return decide_on_candidate(follower);
 }
 
 /* An agent that answers overrules the other sources, so they wait for its first word; but not for
@@ -291,7 +368,7 @@ static bool should_await_looks(Follower *follower, const Decision *decision)
 static Decision decide(Follower *follower)
 {
     const GuestipRequest *request = follower->request;
-    Decision decision = decide_on_verdict(follower, false);
+    Decision decision = decide_on_verdict(follower);
 
     decision.premature |= should_await_looks(follower, &decision);
     if (request_is_one_look(request))
@@ -384,7 +461,9 @@ Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEn
     follower->agent_since = NEVER;
     follower->off_since = NEVER;
     timer_init(&follower->timer, follower->loop, reconsider, follower);
-    new_boot_init(&follower->new_boot, &follower->timer);
+    if (request_port(follower->request) != 0)
+        follower->ports = port_search_new(request_port(follower->request), follower->request->ssh,
+                                          &follower->timer);
 
     /* A reboot that was ordered just before the wait may have the VM off for a moment. */
     follower->was_on = follower->request->new_boot;
@@ -396,6 +475,9 @@ Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEn
     follower->monitor = monitor_subscribe(host, vm, &follower->subscriber);
     follower->boot_count = monitor_boot_count(follower->monitor);
     follower->joined = monitor_refresh(follower->monitor, follower->subscriber.topics);
+    if (follower->request->new_boot)
+        follower->new_boot =
+            new_boot_new(host, vm, follower->subscriber.topics, report, &follower->timer);
     return follower;
 }
 
@@ -403,6 +485,8 @@ void follower_free(Follower *follower)
 {
     monitor_unsubscribe(follower->monitor, &follower->subscriber);
     timer_stop(&follower->timer);
+    g_clear_pointer(&follower->new_boot, new_boot_free);
+    g_clear_pointer(&follower->ports, port_search_free);
     drop_candidate(follower);
     g_clear_pointer(&follower->verdict, verdict_unref);
     g_free(follower);
@@ -415,9 +499,10 @@ static bool agent_was_never_asked(const Follower *follower)
 
 void follower_cut_short(Follower *follower, GuestipStatus status)
 {
+    follower->time_is_up = status == GUESTIP_STATUS_TIMEOUT;
     update(follower);
 
-    Decision decision = decide_on_verdict(follower, status == GUESTIP_STATUS_TIMEOUT);
+    Decision decision = decide_on_verdict(follower);
     if (decision.status == GUESTIP_STATUS_NOT_READY)
         decision.status = status;
     if (decision.reason == REASON_AGENT_SILENT && agent_was_never_asked(follower))

@@ -498,6 +498,11 @@ bool monitor_awaits_turn(const Monitor *monitor)
     return turn_is_waiting(&monitor->turn);
 }
 
+bool monitor_agent_is_overdue(const Monitor *monitor)
+{
+    return monitor->overdue != NULL;
+}
+
 unsigned monitor_boot_count(const Monitor *monitor)
 {
     return monitor->boot_count;

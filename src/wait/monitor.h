@@ -36,6 +36,9 @@ Look monitor_look(const Monitor *monitor, Topic topic, Ticket earliest);
 /* Whether the VM stands in line for an agent call. */
 bool monitor_awaits_turn(const Monitor *monitor);
 
+/* Whether an agent call is still under way that has been given up on. */
+bool monitor_agent_is_overdue(const Monitor *monitor);
+
 /* Rises each time that the VM is seen to stop or reboot. */
 unsigned monitor_boot_count(const Monitor *monitor);
 

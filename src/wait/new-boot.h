@@ -1,35 +1,26 @@
-/* Telling when a guest that answered at the start of a wait has gone down and come back. */
+/* Telling when a guest that answered at the start of a wait has gone down and come back. A reboot
+ * that the hypervisor announces needs none of this: it shows in the monitor's count of boots. */
 #pragma once
 
 #include "core/verdict.h"
-#include "loop/loop.h"
+#include "wait/monitor.h"
+#include "wait/report.h"
 
-typedef enum {
-    BOOT_UNDECIDED, /* the first looks have yet to show whether the guest answers */
-    BOOT_OLD,
-    BOOT_NEW,
-} BootPhase;
+typedef struct NewBoot NewBoot;
 
-/* It lives inside its owner. */
-typedef struct {
-    Timer *review;
-    BootPhase phase;
-    int64_t silent_since; /* when the first looks ended with no answer; negative until then */
-    bool has_answered;    /* the guest itself, rather than only a lease or the like */
-    bool agent_has_answered;
-    bool agent_is_away;
-} NewBoot;
+/* topics are those that the wait looks at. review is hastened whenever an answer below may have
+ * changed. It and the report must outlive the NewBoot. */
+NewBoot *new_boot_new(Host *host, const FoundVm *vm, TopicSet topics, const Report *report,
+                      Timer *review);
+void new_boot_free(NewBoot *boot);
 
-/* review is rung when the passing of time alone may change the phase. */
-void new_boot_init(NewBoot *boot, Timer *review);
+/* Takes in the latest evidence and the verdict on it, and returns whether the old boot is over: the
+ * guest has come back, or it was down from the start. */
+bool new_boot_has_come(NewBoot *boot, const Evidence *evidence, const Verdict *verdict,
+                       bool awaits_first_looks);
 
-/* The hypervisor has said that the VM stopped or rebooted. */
-void new_boot_note_restart(NewBoot *boot);
-
-/* Takes in the latest evidence, and the verdict on it. Returns true if the guest has just come
- * back, in which case some of that evidence may still be from the old boot. */
-bool new_boot_update(NewBoot *boot, const Evidence *evidence, const Verdict *verdict,
-                     bool awaits_first_looks);
+/* Whether the guest has been seen to be up since the wait began. */
+bool new_boot_saw_old_boot(const NewBoot *boot);
 
 /* Sentences on why the guest does not count yet, and what to do. */
 const char *new_boot_explain(const NewBoot *boot);

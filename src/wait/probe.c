@@ -4,16 +4,17 @@
 
 #include "core/text.h"
 #include "hypervisors/backend.h"
+#include "wait/host-address.h"
 
 #include <errno.h>
-#include <netinet/in.h>
 #include <string.h>
-#include <sys/socket.h>
 
 enum {
     /* The kernel waits ever longer between SYNs, so a fresh attempt gets through sooner. */
     CONNECT_LIMIT_S = 2,
-    GREETING_LIMIT_S = 5,
+    FIRST_GREETING_LIMIT_S = 5,
+    /* A proxy on this host passes the guest's refusal on well within this time. */
+    FORWARD_LIMIT_MS = 500,
     REFUSED_PAUSE_MS = 50,
     /* A server logs each connection that it accepted, and may penalise a client for many. */
     ACCEPTED_PAUSE_MS = 1000,
@@ -23,92 +24,147 @@ enum {
     QUOTED_CHARACTERS = 40,
 };
 
+/* One connection. */
+typedef struct {
+    Probe *probe;
+    Watch socket;
+    GString *received; /* NULL until it has connected */
+} Attempt;
+
 struct Probe {
-    Address address;
-    uint16_t port;
-    bool ssh;
+    ProbeTarget target;
     LoopFunc changed;
     void *data;
 
-    Watch socket;
-    Timer timer;       /* the attempt's limit while the socket is open; else the pause */
-    GString *received; /* NULL until this attempt has connected */
+    /* A server may be slow to greet, or a connection may have died unnoticed. So the first one that
+     * stays silent is kept for as long as it lasts, while new ones get ever more time. */
+    Attempt *latest; /* NULL during a pause */
+    Attempt *kept;   /* or NULL */
+    int64_t greeting_limit;
+    Timer timer; /* the latest attempt's limit, or the pause */
 
     bool open;
+    bool has_tried;
     char *failure;
     int failure_errno;
 };
 
-static void end_attempt(Probe *probe)
+static void attempt_free(Attempt *attempt)
 {
-    watch_close(&probe->socket);
-    timer_stop(&probe->timer);
-    if (probe->received)
-        g_string_free(g_steal_pointer(&probe->received), true);
+    watch_close(&attempt->socket);
+    if (attempt->received)
+        g_string_free(attempt->received, true);
+    g_free(attempt);
+}
+
+static void end_attempts(Probe *probe)
+{
+    g_clear_pointer(&probe->latest, attempt_free);
+    g_clear_pointer(&probe->kept, attempt_free);
 }
 
 static void succeed(Probe *probe)
 {
     const bool is_news = !probe->open;
 
-    end_attempt(probe);
+    end_attempts(probe);
     probe->open = true;
+    probe->has_tried = true;
     g_clear_pointer(&probe->failure, g_free);
     timer_start(&probe->timer, SECONDS(OPEN_PAUSE_S));
     if (is_news)
         probe->changed(probe->data);
 }
 
+/* Ends the latest attempt, unless it has been kept. */
 static void fail(Probe *probe, int errno_value, const char *failure)
 {
-    const bool is_news = g_strcmp0(failure, probe->failure) != 0;
-    const int pause = probe->received ? ACCEPTED_PAUSE_MS : REFUSED_PAUSE_MS;
+    const bool was_accepted = !probe->latest || probe->latest->received;
+    const bool is_news =
+        was_accepted || !probe->has_tried || g_strcmp0(failure, probe->failure) != 0;
 
-    end_attempt(probe);
+    g_clear_pointer(&probe->latest, attempt_free);
     g_free(probe->failure);
     probe->failure = g_strdup(failure);
     probe->failure_errno = errno_value;
     probe->open = false;
-    timer_start(&probe->timer, MILLISECONDS(pause));
+    probe->has_tried = true;
+    timer_start(&probe->timer, MILLISECONDS(was_accepted ? ACCEPTED_PAUSE_MS : REFUSED_PAUSE_MS));
     if (is_news)
         probe->changed(probe->data);
 }
 
-static void fail_without_greeting(Probe *probe)
+static char *describe_lack_of_greeting(const Attempt *attempt)
 {
-    g_autofree char *excerpt = text_excerpt(probe->received->str, QUOTED_CHARACTERS);
-    g_autofree char *failure =
-        *excerpt ? g_strdup_printf("what answers is no SSH server; it says \"%s\"", excerpt)
-                 : g_strdup("it accepts connections, but no SSH server greets");
+    g_autofree char *excerpt = text_excerpt(attempt->received->str, QUOTED_CHARACTERS);
+
+    if (*excerpt)
+        return g_strdup_printf("what answers is no SSH server; it says \"%s\"", excerpt);
+    if (attempt->probe->target.forwarded)
+        return g_strdup("it is forwarded, but no server in the guest answers");
+    return g_strdup("it accepts connections, but no SSH server greets");
+}
+
+static void give_up_on_greeting(Attempt *attempt)
+{
+    Probe *probe = attempt->probe;
+
+    if (attempt == probe->kept) {
+        g_clear_pointer(&probe->kept, attempt_free);
+        probe->changed(probe->data);
+        return;
+    }
+    g_autofree char *failure = describe_lack_of_greeting(attempt);
     fail(probe, 0, failure);
 }
 
-static void read_greeting(Probe *probe)
+static void outwait_greeting(Probe *probe)
+{
+    g_autofree char *failure = describe_lack_of_greeting(probe->latest);
+
+    if (probe->kept)
+        probe->greeting_limit *= 2;
+    else
+        probe->kept = g_steal_pointer(&probe->latest);
+    fail(probe, 0, failure);
+}
+
+static bool is_greeting(const Probe *probe, const GString *received)
+{
+    if (!probe->target.ssh)
+        return received->len > 0;
+    return g_str_has_prefix(received->str, "SSH-") || strstr(received->str, "\nSSH-");
+}
+
+static void read_greeting(Attempt *attempt)
 {
     char buffer[1024];
-    const ssize_t length = recv(probe->socket.fd, buffer, sizeof buffer, 0);
+    const ssize_t length = recv(attempt->socket.fd, buffer, sizeof buffer, 0);
     if (length < 0 && errno == EAGAIN)
         return;
     if (length > 0)
-        g_string_append_len(probe->received, buffer, length);
+        g_string_append_len(attempt->received, buffer, length);
 
-    if (g_str_has_prefix(probe->received->str, "SSH-") || strstr(probe->received->str, "\nSSH-"))
-        succeed(probe);
-    else if (length <= 0 || probe->received->len > MAX_GREETING_BYTES)
-        fail_without_greeting(probe);
+    if (is_greeting(attempt->probe, attempt->received))
+        succeed(attempt->probe);
+    else if (length <= 0 || attempt->received->len > MAX_GREETING_BYTES)
+        give_up_on_greeting(attempt);
 }
 
-static void finish_connecting(Probe *probe)
+static void finish_connecting(Attempt *attempt)
 {
+    Probe *probe = attempt->probe;
+    const int fd = attempt->socket.fd;
     int problem = 0;
-    getsockopt(probe->socket.fd, SOL_SOCKET, SO_ERROR, &problem, &(socklen_t){ sizeof problem });
+    getsockopt(fd, SOL_SOCKET, SO_ERROR, &problem, &(socklen_t){ sizeof problem });
 
     if (problem != 0) {
         fail(probe, problem, g_strerror(problem));
-    } else if (probe->ssh) {
-        probe->received = g_string_new(NULL);
-        watch_start(&probe->socket, probe->socket.fd, G_IO_IN);
-        timer_start(&probe->timer, SECONDS(GREETING_LIMIT_S));
+    } else if (probe->target.ssh || probe->target.forwarded) {
+        attempt->received = g_string_new(NULL);
+        watch_start(&attempt->socket, fd, G_IO_IN);
+        timer_start(&probe->timer,
+                    probe->target.ssh ? probe->greeting_limit : MILLISECONDS(FORWARD_LIMIT_MS));
     } else {
         succeed(probe);
     }
@@ -116,33 +172,27 @@ static void finish_connecting(Probe *probe)
 
 static void on_socket_ready(GIOCondition condition, void *data)
 {
-    Probe *probe = data;
-    if (probe->received)
-        read_greeting(probe);
+    Attempt *attempt = data;
+    if (attempt->received)
+        read_greeting(attempt);
     else
-        finish_connecting(probe);
-}
-
-static int connect_to(int fd, const Address *address, uint16_t port)
-{
-    if (address->family == FAMILY_IPV4) {
-        struct sockaddr_in peer = { .sin_family = AF_INET, .sin_port = htons(port) };
-        memcpy(&peer.sin_addr, address->bytes, sizeof peer.sin_addr);
-        return connect(fd, (struct sockaddr *)&peer, sizeof peer);
-    }
-    struct sockaddr_in6 peer = { .sin6_family = AF_INET6, .sin6_port = htons(port) };
-    memcpy(&peer.sin6_addr, address->bytes, sizeof peer.sin6_addr);
-    return connect(fd, (struct sockaddr *)&peer, sizeof peer);
+        finish_connecting(attempt);
 }
 
 static void begin_attempt(Probe *probe)
 {
-    const int family = probe->address.family == FAMILY_IPV4 ? AF_INET : AF_INET6;
-    const int fd = socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    Attempt *attempt = g_new0(Attempt, 1);
+    attempt->probe = probe;
+    watch_init(&attempt->socket, probe->timer.loop, on_socket_ready, attempt);
+    probe->latest = attempt;
+
+    struct sockaddr_storage peer;
+    const socklen_t length = address_to_socket(&probe->target.address, probe->target.port, &peer);
+    const int fd = socket(peer.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 
     if (fd >= 0)
-        watch_start(&probe->socket, fd, G_IO_OUT);
-    if (fd < 0 || (connect_to(fd, &probe->address, probe->port) < 0 && errno != EINPROGRESS)) {
+        watch_start(&attempt->socket, fd, G_IO_OUT);
+    if (fd < 0 || (connect(fd, (struct sockaddr *)&peer, length) < 0 && errno != EINPROGRESS)) {
         const int problem = errno;
         fail(probe, problem, g_strerror(problem));
         return;
@@ -154,24 +204,23 @@ static void on_timer(void *data)
 {
     Probe *probe = data;
 
-    if (probe->socket.fd < 0)
+    if (!probe->latest)
         begin_attempt(probe);
-    else if (probe->received)
-        fail_without_greeting(probe);
-    else
+    else if (!probe->latest->received)
         fail(probe, ETIMEDOUT, "no answer");
+    else if (probe->target.ssh)
+        outwait_greeting(probe);
+    else
+        succeed(probe); /* The proxy has not hung up, so the guest has accepted too. */
 }
 
-Probe *probe_new(Loop *loop, const Address *address, uint16_t port, bool ssh, LoopFunc changed,
-                 void *data)
+Probe *probe_new(Loop *loop, const ProbeTarget *target, LoopFunc changed, void *data)
 {
     Probe *probe = g_new0(Probe, 1);
-    probe->address = *address;
-    probe->port = port;
-    probe->ssh = ssh;
+    probe->target = *target;
     probe->changed = changed;
     probe->data = data;
-    watch_init(&probe->socket, loop, on_socket_ready, probe);
+    probe->greeting_limit = SECONDS(FIRST_GREETING_LIMIT_S);
     timer_init(&probe->timer, loop, on_timer, probe);
     timer_start(&probe->timer, 0);
     return probe;
@@ -179,9 +228,20 @@ Probe *probe_new(Loop *loop, const Address *address, uint16_t port, bool ssh, Lo
 
 void probe_free(Probe *probe)
 {
-    end_attempt(probe);
+    end_attempts(probe);
+    timer_stop(&probe->timer);
     g_free(probe->failure);
     g_free(probe);
+}
+
+void probe_start_again(Probe *probe)
+{
+    probe->has_tried = false;
+    if (probe->latest && probe->latest->received)
+        return;
+
+    g_clear_pointer(&probe->latest, attempt_free);
+    timer_start(&probe->timer, 0);
 }
 
 bool probe_is_open(const Probe *probe)
@@ -191,10 +251,29 @@ bool probe_is_open(const Probe *probe)
 
 bool probe_has_tried(const Probe *probe)
 {
-    return probe->open || probe->failure;
+    return probe->has_tried;
 }
 
-static const char *advice(const Probe *probe, Reach reach)
+static bool is_silent(const Attempt *attempt)
+{
+    return attempt && attempt->received && attempt->received->len == 0;
+}
+
+bool probe_awaits_greeting(const Probe *probe)
+{
+    return is_silent(probe->kept);
+}
+
+const char *probe_describe(const Probe *probe)
+{
+    if (probe->open)
+        return "open";
+    if (probe->failure)
+        return probe->failure;
+    return is_silent(probe->latest) ? "connected, but no greeting yet" : "no answer yet";
+}
+
+const char *probe_advice(const Probe *probe, Reach reach)
 {
     static const char *const by_reach[] = {
         [REACH_DIRECT] = " Check the guest's firewall, and the route from this host.",
@@ -205,21 +284,21 @@ static const char *advice(const Probe *probe, Reach reach)
         [REACH_MACVTAP] = " This host has no route to a guest on its own macvtap. Run guestip on "
                           "another machine, or give the VM a NIC on a bridge.",
     };
+    if (!probe)
+        return by_reach[reach];
+
+    const Address *address = &probe->target.address;
     const int problem = probe->failure_errno;
+    if (probe->target.forwarded)
+        reach = REACH_DIRECT;
 
     if (*descriptor_advice(problem))
         return descriptor_advice(problem);
-    if (probe->address.family == FAMILY_IPV6 && address_is_link_local(&probe->address))
+    if (address->family == FAMILY_IPV6 && address_is_link_local(address))
         return " A link-local address does not say which link it is on. Ask for another.";
     if (reach == REACH_DIRECT && (problem == ENETUNREACH || problem == EHOSTUNREACH))
         return " This host has no route to the guest, or the guest does not use that address yet.";
     if (reach == REACH_DIRECT && probe->failure && (problem == 0 || problem == ECONNREFUSED))
         return " Check that the server is installed and started in the guest.";
     return by_reach[reach];
-}
-
-char *probe_explain(const Probe *probe, Reach reach)
-{
-    return g_strdup_printf("Port %u of %s: %s.%s", probe->port, address_text(&probe->address).text,
-                           probe->failure ? probe->failure : "no answer yet", advice(probe, reach));
 }

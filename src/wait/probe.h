@@ -6,14 +6,29 @@
 
 typedef struct Probe Probe;
 
-/* With ssh, a server must also greet. changed is called after each attempt that ends otherwise than
- * the one before, and must not free the probe. */
-Probe *probe_new(Loop *loop, const Address *address, uint16_t port, bool ssh, LoopFunc changed,
-                 void *data);
+typedef struct {
+    Address address;
+    uint16_t port;
+    bool ssh;       /* a server must also greet */
+    bool forwarded; /* a proxy accepts first, and hangs up if the guest then refuses */
+} ProbeTarget;
+
+/* changed is called after each attempt that ends otherwise than the one before, and must not free
+ * the probe. */
+Probe *probe_new(Loop *loop, const ProbeTarget *target, LoopFunc changed, void *data);
 void probe_free(Probe *probe);
+
+/* For a port that is not open: sets its last failure aside, and tries it again now. */
+void probe_start_again(Probe *probe);
 
 bool probe_is_open(const Probe *probe);
 bool probe_has_tried(const Probe *probe);
 
-/* Sentences on why the port does not count as open, and what to do. */
-char *probe_explain(const Probe *probe, Reach reach);
+/* Whether a server has accepted a connection, and has said nothing on it so far. */
+bool probe_awaits_greeting(const Probe *probe);
+
+/* A phrase on how the last attempt ended. */
+const char *probe_describe(const Probe *probe);
+
+/* Sentences, after a space, on what to do about a closed port. probe is NULL if none was tried. */
+const char *probe_advice(const Probe *probe, Reach reach);

@@ -70,11 +70,19 @@ bool result_is_confirmed(const GuestipResult *result)
     return result->status == GUESTIP_STATUS_READY;
 }
 
+const char *result_second_best(const GuestipResult *result)
+{
+    if (verdict_second_best(result->verdict) == SECOND_BEST_NONE)
+        return NULL;
+    return verdict_main_address(result->verdict)->text.text;
+}
+
 bool results_alike(const GuestipResult *a, const GuestipResult *b)
 {
     return a->status == b->status && a->reason == b->reason && strcmp(a->name, b->name) == 0 &&
            result_source(a) == result_source(b) &&
            result_is_confirmed(a) == result_is_confirmed(b) &&
+           g_strcmp0(result_second_best(a), result_second_best(b)) == 0 &&
            lists_equal(a->warnings, b->warnings, g_str_equal) &&
            (a->status != GUESTIP_STATUS_READY || verdicts_match_alike(a->verdict, b->verdict)) &&
            verdicts_see_alike(a->verdict, b->verdict);

@@ -29,5 +29,8 @@ Topic result_source(const GuestipResult *result);
 /* Whether it is ready, and the guest itself showed every reported address. */
 bool result_is_confirmed(const GuestipResult *result);
 
+/* The main address if it is only a second best, reported or not; else NULL. */
+const char *result_second_best(const GuestipResult *result);
+
 /* Whether they differ in nothing but their messages. */
 bool results_alike(const GuestipResult *a, const GuestipResult *b);

@@ -4,6 +4,10 @@
 #include "wait/follower.h"
 #include "wait/search.h"
 
+enum {
+    MAX_NAMED_TARGETS = 10
+};
+
 /* A VM that the targets came to. */
 typedef struct {
     Run *run;
@@ -166,18 +170,30 @@ static gboolean stop_search(void *search, void *same, void *data)
 
 /* Ending */
 
+/* What the targets call their VMs, joined by spaces. */
+static char *name_targets(const GPtrArray *targets)
+{
+    GString *names = g_string_new(NULL);
+
+    for (guint i = 0; i < MIN(targets->len, MAX_NAMED_TARGETS); i++) {
+        const Target *target = targets->pdata[i];
+        const char *name = target->vm ? target->vm : target->uri;
+        g_string_append_printf(names, "%s%s", i ? " " : "", name ? name : "*");
+    }
+    g_string_append(names, targets->len > MAX_NAMED_TARGETS ? " ..." : "");
+    return g_string_free(names, false);
+}
+
 static void report_lack_of_vms(Run *run, GuestipStatus status)
 {
     const GPtrArray *targets = run->request->targets;
-    const Target *first = targets->pdata[0];
-    const char *name = first->vm ? first->vm : first->uri;
+    g_autofree char *name = name_targets(targets);
     g_autoptr(GError) error = g_error_new(
         REASON_ERROR, REASON_NO_SUCH_VM, "The targets come to %zu of the %zu VMs asked for.%s",
         run->most_members, run->request->count,
         request_could_await_start(run->request) ? " To wait for more, use --await-start." : "");
 
-    Report *report =
-        report_new(&run->reporter, targets->len, targets->len == 1 && name ? name : "--count");
+    Report *report = report_new(&run->reporter, targets->len, name);
     report_finish_with_error(report, status, error);
     report_free(report);
 }

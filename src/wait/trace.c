@@ -46,6 +46,8 @@ char *trace_describe_look(Topic topic, const Look *look)
     GString *out = g_string_new(NULL);
     if (topic == TOPIC_MACHINE)
         append_machine(out, look->seen);
+    if (topic == TOPIC_BOOT_ID)
+        g_string_append(out, look->seen->boot_id);
     append_interfaces(out, look->seen);
     append_gateways(out, look->seen);
     if (out->len == 0)

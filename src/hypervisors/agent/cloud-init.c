@@ -7,6 +7,7 @@
 #include "core/json-input.h"
 #include "core/reason.h"
 #include "core/text.h"
+#include "hypervisors/agent/boot-id.h"
 #include "hypervisors/agent/interruption.h"
 #include "hypervisors/agent/power-state.h"
 
@@ -193,15 +194,11 @@ static GError *check_result(GuestFiles *files, CloudInitMemory *memory, int64_t 
     return json_object_array_length(errors) > 0 ? explain_failure(errors) : NULL;
 }
 
-static const char *boot_id(GuestFiles *files)
-{
-    return guest_file(files, "/proc/sys/kernel/random/boot_id");
-}
-
 static Observation *judge_in_full(GuestFiles *files, CloudInitMemory *memory, int64_t now,
                                   GError **error)
 {
-    if (memory->finished && memory->boot_id && g_strcmp0(boot_id(files), memory->boot_id) == 0)
+    if (memory->finished && memory->boot_id &&
+        g_strcmp0(guest_boot_id(files), memory->boot_id) == 0)
         return observation_ref(memory->finished);
 
     /* User data often switches cloud-init off as its last step, and then orders the reboot. */
@@ -212,13 +209,14 @@ static Observation *judge_in_full(GuestFiles *files, CloudInitMemory *memory, in
         return NULL;
     }
 
-    const bool is_same_boot = memory->ended_at != 0 && !g_strcmp0(boot_id(files), memory->boot_id);
+    const bool is_same_boot =
+        memory->ended_at != 0 && !g_strcmp0(guest_boot_id(files), memory->boot_id);
     const bool has_rebooted = reboot_was_due && !is_same_boot;
     const int64_t ended_at = is_same_boot ? memory->ended_at : now;
     const bool will_reboot =
         !has_rebooted && power_change_is_due(files, (double)(now - ended_at) / G_USEC_PER_SEC);
     Observation *finished = will_reboot ? NULL : observe_finished(files);
-    const char *this_boot = boot_id(files);
+    const char *this_boot = guest_boot_id(files);
 
     if (!files->wanted) {
         cloud_init_memory_clear(memory);

@@ -1,6 +1,7 @@
 /* Looks at a guest through its agent. */
 #include "core/agent-reply.h"
 #include "core/text.h"
+#include "hypervisors/agent/boot-id.h"
 #include "hypervisors/agent/file.h"
 #include "hypervisors/agent/routes.h"
 
@@ -31,8 +32,8 @@ static void conclude(GTask *task, Observation *observation, GError *error)
 
     if (inquiry->topic == TOPIC_CLOUD_INIT)
         backoff_note_answer(backoff, observation, error, g_get_monotonic_time());
-    else if (error)
-        backoff_reset(backoff); /* The guest may be rebooting. */
+    else if (error || inquiry->topic == TOPIC_BOOT_ID)
+        backoff_reset(backoff); /* The guest may be rebooting, or have just done so. */
 
     if (observation) {
         task_give_observation(task, observation);
@@ -74,7 +75,8 @@ static void judge_files(GTask *task)
     files->wanted = NULL;
 
     g_autoptr(Observation) observation =
-        inquiry->topic == TOPIC_ROUTES
+        inquiry->topic == TOPIC_BOOT_ID ? boot_id_from_files(files, &error)
+        : inquiry->topic == TOPIC_ROUTES
             ? routes_from_files(files, &error)
             : cloud_init_judge(files, &agent->cloud_init, g_get_monotonic_time(), &error);
     if (files->wanted)

@@ -1,6 +1,7 @@
 /* What a domain's XML says about its network cards and its agent. */
 #include "hypervisors/libvirt/domain.h"
 
+#include "hypervisors/libvirt/port-forwards.h"
 #include "hypervisors/xml.h"
 
 static Attachment read_attachment(const xmlNode *interface)
@@ -14,6 +15,8 @@ static Attachment read_attachment(const xmlNode *interface)
         { "user", ATTACHMENT_USER_NAT },
     };
 
+    if (xml_attribute_is(xml_child(interface, "backend"), "type", "passt"))
+        return ATTACHMENT_USER_NAT;
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
         if (xml_attribute_is(interface, "type", types[i].type))
             return types[i].attachment;
@@ -37,6 +40,7 @@ static void read_nics(const xmlNode *devices, GArray *nics)
         nic.network = g_strdup(xml_attribute(source, "network"));
         nic.bridge = g_strdup(xml_attribute(source, "bridge"));
         nic.device = g_strdup(xml_attribute(xml_child(interface, "target"), "dev"));
+        nic.forwards = port_forwards_read(interface);
         g_array_append_val(nics, nic);
     }
 }
@@ -73,6 +77,7 @@ static void nic_clear(void *data)
     g_free(nic->network);
     g_free(nic->bridge);
     g_free(nic->device);
+    g_array_unref(nic->forwards);
 }
 
 Domain *domain_parse(const char *xml, GError **error)

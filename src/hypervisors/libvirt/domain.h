@@ -18,6 +18,7 @@ typedef struct {
     Mac mac;
     Attachment attachment;
     bool link_down;
+    GArray *forwards; /* of PortForward */
 
     /* Each may be NULL. */
     char *network;

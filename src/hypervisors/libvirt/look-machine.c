@@ -60,6 +60,8 @@ static void add_nic(Observation *observation, const Look *look, const DomainNic 
 
     nic->link_down = described->link_down;
     nic->reach = reach_of(described, network, &look->site);
+    if (site_is_this_host(&look->site))
+        g_array_append_vals(nic->forwards, described->forwards->data, described->forwards->len);
     if (network)
         network_append_reserved(network, &described->mac, nic->declared);
 }

@@ -28,6 +28,7 @@ libvirt_library = static_library(
     'connection.c',
     'dating.c',
     'domain.c',
+    'port-forwards.c',
     'events.c',
     'find.c',
     'host.c',

@@ -106,6 +106,7 @@ const Backend guestip_backend = {
         /* A Linux agent wakes every 100 ms, so a pause of 200 would just miss it each time. */
         [TOPIC_AGENT] = { 160, 500 },
         /* Reading a file holds a worker for half a second. */
+        [TOPIC_BOOT_ID] = { 5000, 10000 },
         [TOPIC_ROUTES] = { 500, 3000 },
         [TOPIC_CLOUD_INIT] = { 500, 3000 },
     },

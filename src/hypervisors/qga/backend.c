@@ -165,6 +165,7 @@ const Backend guestip_backend = {
         [TOPIC_MACHINE] = { 250, 1000 },
         [TOPIC_AGENT] = { 15, 500 },
         [TOPIC_ROUTES] = { 50, 1000 },
+        [TOPIC_BOOT_ID] = { 3000, 10000 },
         [TOPIC_CLOUD_INIT] = { 200, 1000 },
     },
     .agent_looks_are_cheap = true,

@@ -48,6 +48,29 @@ def test_broken(check, data):
     assert_unready(check(data, "--format=json"), "failed", "bad-reply")
 
 
+OTHER_SHAPES = {
+    "ip-json": [{"ifname": "ens3", "address": MAC, "addr_info": [{"local": "10.0.0.2"}]}],
+    "container": [{"name": "eth0", "hwaddr": MAC, "inet": "10.0.0.2/24"}],
+    "renamed-keys": [{"name": "eth0", "ip-addresses": [{"ip_address": "10.0.0.2"}]}],
+    "plain-addresses": [{"name": "eth0", "hardware-address": MAC, "ip-addresses": ["10.0.0.2"]}],
+    "address-as-text": [{"name": "eth0", "hardware-address": MAC, "ip-addresses": "10.0.0.2"}],
+    "another-command": [{"name": "vda1", "mountpoint": "/", "type": "ext4"}],
+    "virsh-table": f" Name  MAC address  Protocol  Address\n vnet0 {MAC} ipv4 10.0.0.2/24".encode(),
+    "ip-table": b"1: lo: <LOOPBACK,UP,LOWER_UP> mtu 65536\n    inet 127.0.0.1/8 scope host lo",
+}
+
+
+@pytest.mark.parametrize("data", OTHER_SHAPES.values(), ids=OTHER_SHAPES)
+def test_another_programs_output_is_not_blamed_on_the_guest(check, data):
+    vm = assert_unready(check(data, "--format=json"), "failed", "bad-reply")
+    assert "virsh qemu-agent-command VM" in vm["message"]
+
+
+def test_a_true_reply_with_no_address_is_the_guests_doing(check):
+    reply = [{"name": "ens3", "hardware-address": MAC, "statistics": {}}]
+    assert_unready(check(reply, "--format=json"), "not-ready", "no-address")
+
+
 def test_bytes_that_are_not_utf8_are_replaced(check):
     vm = check(TEXT.replace("ens3", "Schäfer").encode("latin-1"), "--format=json").json()
     assert vm["matches"][0]["interface"] == "Sch\ufffdfer"

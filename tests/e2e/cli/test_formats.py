@@ -114,6 +114,17 @@ def test_list(guestip, pve):
     assert (result.returncode, [vm["vm"] for vm in result.json_lines()]) == (0, ["db", "new"])
 
 
+def test_list_and_get_show_a_second_best(guestip, guest):
+    uri = guest("fd00::2").uri("web")
+    row = guestip("list", uri).stdout.splitlines()[1]
+    assert row.split() == ["web", "running", "(fd00::2)", "rules-unmet", "(second", "best)"]
+
+    result = guestip("get", uri)
+    assert (result.returncode, result.stdout) == (3, "")
+    assert "fd00::2 is a second best" in result.stderr
+    assert guestip("get", "--format=json", uri).json()["second_best"] == "fd00::2"
+
+
 def test_an_empty_list_is_an_answer(guestip, pve):
     result = guestip("list", "--insecure")
     assert (result.returncode, len(result.stdout.splitlines()), result.stderr) == (0, 1, "")

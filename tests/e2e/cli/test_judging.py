@@ -134,6 +134,7 @@ def test_json_has_every_member(check):
         "addresses": [LINK, "10.0.0.2"],
         "source": "agent",
         "confirmed": True,
+        "second_best": None,
         "matches": [
             {"nic": 0, "interface": "ens3", "mac": FRONT, "address": LINK, "prefix": 64},
             {"nic": 0, "interface": "ens3", "mac": FRONT, "address": "10.0.0.2", "prefix": None},

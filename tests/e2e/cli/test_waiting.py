@@ -115,7 +115,8 @@ def test_nobody_is_told_to_start_a_template(guestip, pve):
 def test_count(guestip, guest):
     uri = guest("10.0.0.2").uri()
     assert_ready(guestip("wait", "--format=json", "--count=1", uri), "10.0.0.2")
-    assert_unready(guestip("wait", "--format=json", "--count=2", uri, uri), "failed", "no-such-vm")
+    result = guestip("wait", "--format=json", "--count=2", f"{uri}#web", f"{uri}#www")
+    assert assert_unready(result, "failed", "no-such-vm")["vm"] == "web www"
 
 
 def test_spellings_of_one_socket_are_one_vm(guestip, guest, sockets):

@@ -50,6 +50,20 @@ def test_reboot(web, waiting):
     assert_still_works(web, waiting)
 
 
+def test_new_boot_takes_a_reboot_and_not_a_restart_of_the_agent(web, wait):
+    web.run("ip address add 192.0.2.211/24 dev eth0")
+    waiting = wait("-v", "--new-boot", "--source", "agent", "web")
+    waiting.wait_for_stderr("old-boot")
+    web.run("stop_agent")
+    web.wait_for_agent("disconnected")
+    web.run("ip address add 192.0.2.212/24 dev eth0; start_agent")
+    waiting.wait_for_stderr("192.0.2.212")
+
+    web.reboot()
+    waiting.wait_for_stderr("agent-silent")
+    assert_still_works(web, waiting)
+
+
 def test_pause(web, waiting):
     web.virsh("suspend")
     waiting.wait_for_stderr("not-running")

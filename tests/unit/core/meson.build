@@ -1,4 +1,4 @@
-foreach name : ['address', 'input', 'json-rows', 'matcher', 'rule', 'secrets', 'verdict']
+foreach name : ['address', 'choice', 'input', 'json-rows', 'matcher', 'rule', 'secrets', 'verdict']
   test(
     'core-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: unit_support),

@@ -1,5 +1,4 @@
 /* Reading addresses and MACs, and ranking addresses. */
-#include "core/rank.h"
 #include "support.h"
 
 typedef struct {
@@ -68,43 +67,10 @@ static void test_mac(const void *data)
     g_assert_cmpstr(parsed ? text.text : NULL, ==, row->canonical);
 }
 
-typedef struct {
-    const char *path;
-    const char *better;
-    const char *worse;
-} RankCase;
-
-/* The NIC is MAC_A, and declares 10.9.9.9 and fd00::9. */
-static const RankCase rank_cases[] = {
-    { "/rank/link-local-last", "fd00::1/64", "169.254.1.1/16" },
-    { "/rank/ipv4-first", "10.0.0.5/32", "fd00::9/64" },
-    { "/rank/declared-before-prefix", "10.9.9.9/32", "10.0.0.5/24" },
-    { "/rank/floating-last", "10.0.0.9/24", "10.0.0.5/32" },
-    { "/rank/declared-before-global", "fd00::9/64", "2001:db8::1/64" },
-    { "/rank/global-before-stable", "2001:db8::1c2d:3e4f:5a6b:7c8d/64", "fd00::1/64" },
-    { "/rank/dhcpv6", "2001:db8::9c1e:44d0:7b3a:e215/128", "2001:db8::1c2d:3e4f:5a6b:7c8d/64" },
-    { "/rank/own-eui64", "2001:db8::5054:ff:fe2e:66f/64", "2001:db8::5054:ff:fe2e:66e/64" },
-    { "/rank/numbered", "2001:db8:1::ffff:ffff/64", "2001:db8::1:0:0/64" },
-    { "/rank/lowest", "2001:db8::5/64", "2001:db8::6/64" },
-};
-
-static void test_rank(const void *data)
-{
-    const RankCase *row = data;
-    g_autoptr(Observation) machine = machine_from_text("0 " MAC_A " 10.9.9.9 fd00::9");
-    const Nic *nic = machine->nics->pdata[0];
-    const Address better = must_parse_address(row->better);
-    const Address worse = must_parse_address(row->worse);
-
-    g_assert_cmpint(rank_compare(&better, &worse, &nic->mac, nic->declared), <, 0);
-    g_assert_cmpint(rank_compare(&worse, &better, &nic->mac, nic->declared), >, 0);
-}
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_CASES(parse_cases, test_parse);
     ADD_CASES(mac_cases, test_mac);
-    ADD_CASES(rank_cases, test_rank);
     return g_test_run();
 }

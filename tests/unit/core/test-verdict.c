@@ -41,7 +41,7 @@ static const Case cases[] = {
     { "/sources/stale-then-confirmed", ONE_NIC, "10.0.0.5",
       .sources = { [TOPIC_LEASE] = OUTSIDE "stale=10.0.0.5",
                    [TOPIC_NEIGHBOUR] = OUTSIDE "10.0.0.5" } },
-    { "/sources/undated", ONE_NIC, "10.0.0.5", .words = "from this boot",
+    { "/sources/undated", ONE_NIC, "no-address 10.0.0.5", .words = "from this boot",
       .sources = { [TOPIC_LEASE] = OUTSIDE "undated=10.0.0.5" } },
 
     { "/nics/lowest-index", TWO_NICS, "10.0.0.5",
@@ -73,8 +73,19 @@ static const Case cases[] = {
       .sources = { [TOPIC_AGENT] = ETH0 "fd00::5; a;b " MAC_C " 10.0.0.5" } },
     { "/second-best/ipv6", ONE_NIC, "rules-unmet fd00::5", .words = "at once: -6",
       .sources = { [TOPIC_AGENT] = ETH0 "fd00::5; docker0 " MAC_C " 172.17.0.1" } },
+    { "/second-best/not-the-guests-own-gateway", ONE_NIC, "rules-unmet fd00::5", .words = "-6",
+      .sources = { [TOPIC_AGENT] = ETH0 "fd00::5; hassio a6:1f:70:3c:55:02 172.30.32.1" } },
+    { "/second-best/undated-with-a-rule", ONE_NIC, "no-address 10.0.0.5", .rule = "private",
+      .sources = { [TOPIC_LEASE] = OUTSIDE "undated=10.0.0.5" }, .words = "from this boot" },
+    { "/second-best/undated-yields-to-a-later-nic", TWO_NICS, "10.0.1.5",
+      .sources = { [TOPIC_LEASE] = OUTSIDE "undated=10.0.0.5; - " MAC_B " 10.0.1.5" } },
     { "/second-best/not-with-a-selector", ONE_NIC, "rules-unmet", .selector = "any",
       .sources = { [TOPIC_AGENT] = ETH0 "fd00::5" } },
+
+    { "/advice/link-local", ONE_NIC, "rules-unmet", .words = "will do: --ipv4 link",
+      .sources = { [TOPIC_AGENT] = ETH0 "169.254.3.4 fe80::1" } },
+    { "/advice/gateway-that-may-be-the-only-nic", "", "no-such-nic", .words = "--nic lan",
+      .sources = { [TOPIC_AGENT] = "lan a6:1f:70:3c:55:02 192.168.1.1" } },
 
     { "/routable/other-nic", TWO_NICS, "10.0.1.5", .gateway = "eth1",
       .sources = { [TOPIC_AGENT] = ETH0 "10.0.0.5; " ETH1 "10.0.1.5" } },

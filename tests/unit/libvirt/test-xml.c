@@ -2,6 +2,7 @@
 #include "values.h"
 
 #include "core/input-limits.h"
+#include "core/observation.h"
 #include "core/reason.h"
 #include "hypervisors/libvirt/domain.h"
 #include "hypervisors/libvirt/network.h"
@@ -43,6 +44,31 @@ static void test_nics(void)
     g_assert_cmpint(domain_nic(domain, 1)->attachment, ==, ATTACHMENT_MACVTAP);
     g_assert_cmpint(domain_nic(domain, 2)->attachment, ==, ATTACHMENT_USER_NAT);
     g_assert_cmpint(domain_nic(domain, 3)->attachment, ==, ATTACHMENT_OTHER);
+}
+
+static void test_passt(void)
+{
+    g_autoptr(Domain) domain = domain_with(
+        "kvm", "<interface type='vhostuser'><mac address='52:54:00:00:00:01'/>"
+               "  <backend type='passt'/>"
+               "  <portForward proto='tcp' address='127.0.0.2'><range start='2022' to='22'/>"
+               "  </portForward>"
+               "  <portForward proto='udp'><range start='53'/></portForward>"
+               "  <portForward proto='tcp'/>"
+               "  <portForward proto='tcp' address='0.0.0.0'><range start='80' end='89'/>"
+               "    <range start='85' exclude='yes'/><range start='70000'/></portForward>"
+               "</interface>"
+               "<interface type='vhostuser'><mac address='52:54:00:00:00:02'/></interface>");
+    const PortForward expected[] = {
+        { { FAMILY_IPV4, PREFIX_UNKNOWN, { 127, 0, 0, 2 } }, 2022, 22, 1 },
+        { .host_port = 80, .guest_port = 80, .n_ports = 10 },
+        { .host_port = 85, .guest_port = 0, .n_ports = 1 },
+    };
+    const GArray *forwards = domain_nic(domain, 0)->forwards;
+
+    g_assert_cmpint(domain_nic(domain, 0)->attachment, ==, ATTACHMENT_USER_NAT);
+    g_assert_cmpint(domain_nic(domain, 1)->attachment, ==, ATTACHMENT_OTHER);
+    g_assert_cmpmem(forwards->data, forwards->len * sizeof(PortForward), expected, sizeof expected);
 }
 
 #define CHANNEL(type, target) "<channel type='" type "'><target " target "/></channel>"
@@ -177,6 +203,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/xml/nics", test_nics);
+    g_test_add_func("/xml/passt", test_passt);
     ADD_CASES(devices_cases, test_devices);
     g_test_add_func("/xml/broken", test_broken);
     g_test_add_func("/xml/entities", test_entities_are_not_expanded);

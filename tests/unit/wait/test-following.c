@@ -243,6 +243,102 @@ static void test_one_look_and_second_bests(void)
     assert_story(wait_start(wait_new(GUESTIP_MODE_GET, "clone")), "clone:ready:10.0.0.77 end");
 }
 
+static void test_one_look_names_a_second_best(void)
+{
+    add_vm("six", ETH0 "fd00::5");
+    Wait *look = wait_start(wait_new(GUESTIP_MODE_GET, "six"));
+
+    assert_story(look, "six:not-ready:rules-unmet end");
+    g_assert_cmpstr(guestip_result_get_second_best(look->last), ==, "fd00::5");
+    g_assert_false(guestip_result_is_confirmed(look->last));
+    assert_contains(look->last->message, "fd00::5 is a second best");
+}
+
+static void test_undated_lease_is_a_second_best(void)
+{
+    add_vm("web", NULL)->sees[TOPIC_LEASE] = LEASE "undated=10.0.0.5";
+    Wait *wait = wait_new(GUESTIP_MODE_WAIT, "web");
+    guestip_request_add_rule(wait->request, GUESTIP_FAMILY_IPV4, "private", NULL);
+    wait_start(wait);
+    assert_story(wait_start(wait_new(GUESTIP_MODE_GET, "web")), "web:ready:10.0.0.5 end");
+
+    pass_ms(29999);
+    assert_story(wait, "");
+    pass_ms(1);
+    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_contains(guestip_result_get_warning(wait->last, 0), "from this boot");
+    g_assert_false(guestip_result_is_confirmed(wait->last));
+}
+
+static void test_agent_awaits_the_lease_only_to_choose(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.5");
+    vm->sees[TOPIC_LEASE] = LEASE "10.0.0.5";
+    vm->takes[TOPIC_LEASE] = SECONDS(1);
+    assert_story(wait_for_web(), "web:ready:10.0.0.5 end");
+
+    pass_ms(1000);
+    vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.10 10.0.0.5";
+    Wait *wait = wait_for_web();
+    pass_ms(1000);
+    assert_story(wait, "web:ready:10.0.0.5 end");
+    g_assert_true(guestip_result_is_confirmed(wait->last));
+}
+
+#define SECOND_NIC "; eth1 " MAC_B " 10.0.1.5"
+
+static FakeVm *add_vm_with_two_nics(const char *agent)
+{
+    FakeVm *vm = add_vm("web", agent);
+    vm->nics = "0 " MAC_A "; 1 " MAC_B;
+    return vm;
+}
+
+static void test_earlier_nic_catches_up(void)
+{
+    FakeVm *vm = add_vm_with_two_nics(ETH0 "fd00::5 169.254.1.1" SECOND_NIC);
+    Wait *wait = wait_for_web();
+
+    pass_ms(2800);
+    vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5" SECOND_NIC;
+    pass_ms(100);
+    assert_story(wait, "web:ready:10.0.0.5 end");
+}
+
+static void test_earlier_nic_gets_3_s(void)
+{
+    add_vm_with_two_nics(ETH0 "fe80::5" SECOND_NIC);
+    Wait *wait = wait_for_web();
+    Wait *hurried = wait_new(GUESTIP_MODE_WAIT, "web");
+    guestip_request_set_timeout(hurried->request, 1000);
+    wait_start(hurried);
+
+    pass_ms(2999);
+    assert_story(hurried, "web:ready:10.0.1.5 end");
+    assert_story(wait, "");
+    pass_ms(1);
+    assert_story(wait, "web:ready:10.0.1.5 end");
+}
+
+static void test_earlier_nic_is_not_awaited(void)
+{
+    FakeVm *vm = add_vm_with_two_nics(ETH0 "fe80::5" SECOND_NIC);
+    assert_story(wait_start(wait_new(GUESTIP_MODE_GET, "web")), "web:ready:10.0.1.5 end");
+
+    Wait *selecting = wait_new(GUESTIP_MODE_WAIT, "web");
+    guestip_request_add_condition(selecting->request, "1", NULL);
+    assert_story(wait_start(selecting), "web:ready:10.0.1.5 end");
+
+    vm->nics = "0 " MAC_A " down; 1 " MAC_B;
+    assert_story(wait_for_web(), "web:ready:10.0.1.5 end");
+
+    vm->nics = "0 " MAC_A "; 1 " MAC_B;
+    vm->sees[TOPIC_AGENT] = ETH0 "203.0.113.5" SECOND_NIC;
+    Wait *with_rule = wait_new(GUESTIP_MODE_WAIT, "web");
+    guestip_request_add_rule(with_rule->request, GUESTIP_FAMILY_IPV4, "private", NULL);
+    assert_story(wait_start(with_rule), "web:ready:10.0.1.5 end");
+}
+
 static void test_off_fails_at_once(void)
 {
     add_vm("web", NULL)->state = VM_STATE_OFF;
@@ -341,6 +437,12 @@ int main(int argc, char **argv)
     add_world_test("/second-best/deadline", test_second_best_at_the_deadline_but_not_on_cancel);
     add_world_test("/second-best/settled", test_second_best_settles_before_the_deadline);
     add_world_test("/second-best/one-look", test_one_look_and_second_bests);
+    add_world_test("/second-best/named", test_one_look_names_a_second_best);
+    add_world_test("/second-best/undated", test_undated_lease_is_a_second_best);
+    add_world_test("/sources/lease-breaks-a-tie", test_agent_awaits_the_lease_only_to_choose);
+    add_world_test("/earlier-nic/catches-up", test_earlier_nic_catches_up);
+    add_world_test("/earlier-nic/hold", test_earlier_nic_gets_3_s);
+    add_world_test("/earlier-nic/no-hold", test_earlier_nic_is_not_awaited);
     add_world_test("/state/off", test_off_fails_at_once);
     add_world_test("/state/stopping", test_stopping_gets_10_s);
     add_world_test("/state/outage", test_outage_is_waited_out);

@@ -85,6 +85,34 @@ static void test_outage_at_the_start_is_no_reboot(void)
     assert_story(wait, "web:timeout:old-boot end");
 }
 
+static void test_slow_hypervisor_is_no_reboot(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.77");
+    Wait *wait = wait_start(new_boot_wait());
+
+    vm->takes[TOPIC_AGENT] = SECONDS(10);
+    pass_ms(5000);
+    vm->takes[TOPIC_AGENT] = 0;
+    pass_ms(295000);
+    assert_story(wait, "web:timeout:old-boot end");
+}
+
+static void test_question_waits_in_a_socket(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.5");
+    vm->nics = "";
+    vm->takes[TOPIC_AGENT] = SECONDS(2);
+    Wait *wait = wait_start(new_boot_wait());
+
+    /* An agent that is always this slow has not been away. */
+    pass_ms(20000);
+    assert_story(wait, "");
+
+    vm->takes[TOPIC_AGENT] = 0;
+    pass_ms(3000);
+    assert_story(wait, "web:ready:10.0.0.5 end");
+}
+
 static void test_pause_is_no_reboot(void)
 {
     FakeVm *vm = add_vm("web", ETH0 "10.0.0.77");
@@ -191,6 +219,8 @@ int main(int argc, char **argv)
     add_world_test("/no-reboot/at-all", test_never_reboots);
     add_world_test("/no-reboot/outage", test_outage_is_no_reboot);
     add_world_test("/no-reboot/outage-at-the-start", test_outage_at_the_start_is_no_reboot);
+    add_world_test("/no-reboot/slow-hypervisor", test_slow_hypervisor_is_no_reboot);
+    add_world_test("/reboot/late-answer", test_question_waits_in_a_socket);
     add_world_test("/no-reboot/pause", test_pause_is_no_reboot);
     add_world_test("/no-reboot/late-proof", test_proof_that_follows_the_first_look);
     add_world_test("/no-reboot/earlier", test_earlier_reboot_under_another_wait);

@@ -1,0 +1,43 @@
+/* Addresses that do not meet the default rule, but are probably what the user wants. */
+#include "core/second-best.h"
+
+#include "core/nic-guess.h"
+
+const Address *missing_declared_address(const Group *nic)
+{
+    const Address *missing = NULL;
+
+    for (guint i = 0; nic->declared && i < nic->declared->len; i++) {
+        const Address *declared = &g_array_index(nic->declared, Address, i);
+        if (declared->family != FAMILY_IPV4)
+            continue;
+        if (group_has_address(nic, declared))
+            return NULL;
+        if (!missing)
+            missing = declared;
+    }
+    return missing;
+}
+
+bool stray_interface_is_plausible(const GuestInterface *interface)
+{
+    return !interface_looks_virtual(interface) && !interface_looks_like_own_gateway(interface);
+}
+
+const GuestAddress *find_stray_address(const Guest *guest)
+{
+    const Rule *rule = not_link_local_rules(FAMILY_IPV4)->pdata[0];
+
+    for (guint i = 0; i < guest->interfaces->len; i++) {
+        GuestInterface *interface = guest->interfaces->pdata[i];
+        if (interface->nic != NO_NIC || !stray_interface_is_plausible(interface))
+            continue;
+
+        /* Of IPv4 addresses, the best is link-local only if all are. */
+        g_autoptr(Group) group = guest_group_of_interface(guest, interface);
+        const GuestAddress *best = group->candidates->len ? group->candidates->pdata[0] : NULL;
+        if (best && rule_accepts(rule, &best->address))
+            return best;
+    }
+    return NULL;
+}

@@ -1,0 +1,47 @@
+"""--new-boot where no hypervisor announces a reboot."""
+
+from support.outcomes import assert_ready, assert_unready
+
+BOOT_ID = "/proc/sys/kernel/random/boot_id"
+
+
+def start_in_old_boot(guestip, web):
+    waiting = guestip.start("wait", "-v", "--format=json", "--new-boot", web.uri())
+    waiting.wait_for_stderr("old-boot")
+    return waiting
+
+
+def test_a_guest_that_does_not_reboot(guestip, guest):
+    result = guestip("wait", "-t", "1", "--format=json", "--new-boot", guest("10.0.0.2").uri())
+    assert_unready(result, "timeout", "old-boot")
+
+
+def test_the_boot_id_tells_a_reboot_from_an_agent_that_was_away(guestip, guest):
+    web = guest("10.0.0.2", files={BOOT_ID: "first\n"})
+    waiting = start_in_old_boot(guestip, web)
+    waiting.wait_for_stderr("boot-id: first")
+
+    web.set(frozen=True)
+    waiting.wait_for_stderr("frozen")
+    web.give("10.0.0.3")
+    web.set(frozen=False)
+    waiting.wait_for_stderr("10.0.0.3")
+
+    web.give("10.0.0.4")
+    web.set(files={BOOT_ID: "second\n"})
+    assert_ready(waiting.finish(), "10.0.0.4")
+
+
+def test_with_no_boot_id_the_agent_must_go_and_come(guestip, guest):
+    web = guest("10.0.0.2")
+    waiting = start_in_old_boot(guestip, web)
+
+    web.set(running=False)
+    waiting.wait_for_stderr("agent: (Nothing answers|The guest agent has stopped)")
+    web.give("10.0.0.3")
+    web.set(running=True)
+    assert_ready(waiting.finish(), "10.0.0.3")
+
+
+def test_one_look_cannot_wait_for_a_boot(guestip, guest):
+    assert guestip("get", "--new-boot", guest("10.0.0.2").uri()).returncode == 2
