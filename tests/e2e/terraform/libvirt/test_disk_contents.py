@@ -54,7 +54,9 @@ def test_a_raw_volume_stays_raw_whatever_its_guest_writes(project, host, lab, tm
     assert project.changes() == {}
 
     overlay = volume("qcow2", 0, f"base_volume_id = {RAW}.id")
-    project.deploy(volume("raw", 2 * MIB) + overlay)
+    vm = domain(f"disk {{ volume_id = {RAW}.id }}")
+    project.deploy(volume("raw", 2 * MIB) + overlay + vm)
+    assert host.domain("vm").find("devices/disk/driver").get("type") == "raw"
     assert (IMAGES / "raw").read_bytes() == contents + bytes(MIB)
     assert info("qcow2")["backing-filename-format"] == "raw"
     assert info("qcow2")["virtual-size"] == 2 * MIB
