@@ -1,6 +1,7 @@
 """Projects whose provider is another program, with or without the front before it."""
 
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -47,3 +48,15 @@ def front_and_upstream(process):
     (front,) = Project.provider_pids(process)
     (upstream,) = children(front)
     return front, upstream
+
+
+def writes(pve, since=0):
+    """By VM, all that was asked of it and is no read, but for random values."""
+    found = {}
+    for request in pve.requests[since:]:
+        if request.method != "GET" and not request.matches("/(monitor|ticket)$"):
+            sent = request.parameters
+            vm = sent.get("newid") or sent.get("vmid") or re.search(r"/(\d+)", request.path)[1]
+            text = f"{request.method} {request.path} {sorted(sent.items())}"
+            found.setdefault(vm, []).append(re.sub("BC:24:11[0-9A-F:]+", "MAC", text))
+    return found

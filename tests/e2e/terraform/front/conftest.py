@@ -1,7 +1,10 @@
-"""The real bpg/proxmox behind the front, on a simulated cluster."""
+"""Providers behind the front: the real bpg/proxmox on a simulated cluster, and small ones."""
+
+import json
 
 import pytest
 
+from sim import providers
 from support.front import put_front_before
 from support.proxmox_site import Site
 from support.upstream import upstream_provider
@@ -17,3 +20,26 @@ def site(tofu):
 def pve(site):
     """Two nodes with the templates 9000 ("base") and 9001 ("shared"). `tofu` has its token."""
     return site.pve
+
+
+@pytest.fixture(scope="session")
+def small_providers():
+    return providers.program()
+
+
+@pytest.fixture
+def use_small(small_providers, tmp_path):
+    """Puts the front before a small provider, and gives a function that reads that one's log."""
+    log = tmp_path / "calls.json"
+    log.touch()
+
+    def calls(*names):
+        entries = [json.loads(line) for line in log.read_text().splitlines()]
+        return [entry for entry in entries if entry["call"] in names]
+
+    def use(project, kind, name):
+        put_front_before(project, kind, small_providers)
+        project.environment |= {"SMALL_PROVIDER": name, "SMALL_PROVIDER_LOG": str(log)}
+        return calls
+
+    return use

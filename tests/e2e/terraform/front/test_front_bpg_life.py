@@ -2,25 +2,14 @@
 
 import re
 
-from support.front import ALONE, configure, put_front_before
+from support.front import ALONE, configure, put_front_before, writes
+from support.paths import ROOT
 from support.proxmox_site import BPG, Site, block, bpg
 from support.terraform import Project, flowed
 from support.upstream import upstream_provider
 
 AGENT = block("agent", enabled=True)
 RULE = block("network_device", wait_for_ipv4=[["private"]])
-
-
-def writes(pve, since=0):
-    """By VM, all that was asked of it and is no read, but for random values."""
-    found = {}
-    for request in pve.requests[since:]:
-        if request.method != "GET" and not request.path.endswith("/monitor"):
-            sent = request.parameters
-            vm = sent.get("newid") or sent.get("vmid") or re.search(r"/(\d+)", request.path)[1]
-            text = f"{request.method} {request.path} {sorted(sent.items())}"
-            found.setdefault(vm, []).append(re.sub("BC:24:11[0-9A-F:]+", "MAC", text))
-    return found
 
 
 def three_vms(body, agent=AGENT, started=True):
@@ -180,3 +169,9 @@ def test_each_provider_block_uses_its_own_server_credentials_and_trust(tofu, sit
         assert tofu.attributes(f"{BPG}.b")["address"] == second.vm("b").dhcp_address()
         assert not any("authorization" in request.headers for request in second.requests)
         assert all(first.token in request.headers["authorization"] for request in first.requests)
+
+
+def test_the_manuals_example(tofu, pve):
+    example = (ROOT / "docs/terraform/front.md").read_text().split("```")[1].removeprefix("hcl")
+    configure(tofu, example).apply()
+    assert tofu.outputs() == {"address": pve.vm("web").dhcp_address()}

@@ -7,6 +7,8 @@ from ..schema import BOOLEAN, CONFIG_ID
 
 _AUDIT = vm_needs("VM.Audit")
 _CONFIG = {"current": BOOLEAN, "snapshot": CONFIG_ID}
+_CONTAINER_NUMBERS = {"console", "onboot", "protection", "swap", "template", "tty", "unprivileged"}
+_CONTAINER_NUMBERS |= {"cores", "memory"}
 
 
 def _summary(guest):
@@ -63,7 +65,8 @@ def vm_config(call):
 
 @route("GET", f"{LXC}/config", _CONFIG, _AUDIT, worker=False)
 def container_config(call):
-    return _config(call, call.container)
+    config = _config(call, call.container)
+    return config | {key: int(config[key]) for key in _CONTAINER_NUMBERS & set(config)}
 
 
 @route("GET", f"{QEMU}/pending", check=_AUDIT, worker=False)

@@ -1,0 +1,81 @@
+"""The front before a small provider on the framework, which claims a guest of the lab."""
+
+import pytest
+
+from support.front import configure
+from support.terraform import flowed
+
+DOMAIN = "libvirt_domain.web"
+
+
+@pytest.fixture(scope="module")
+def guest(module_lab):
+    return module_lab.guest("web", nics=["network", "bridge"])
+
+
+def domain(uuid, interfaces, more="", kind="libvirt_domain"):
+    return f"""
+        resource "{kind}" "web" {{
+          uuid     = "{uuid}"
+          running  = true
+          anything = {{ text = "a\\u0000b", numbers = [0.1, 18446744073709551617] }}
+          devices  = {{ interfaces = {interfaces} }}
+          {more}
+        }}
+    """
+
+
+def test_a_domains_life(project, guest, use_small):
+    calls = use_small(project, "libvirt", "strict")
+    own_wait = '{ wait_for_ip = { source = "agent", timeout = 200 } }'
+
+    def apply(interfaces, more=""):
+        configure(project, domain(guest.uuid, interfaces, more)).apply()
+        return project.attributes(DOMAIN)
+
+    created = apply(f"[{own_wait}, {{}}]")
+    assert created["addresses"] == [guest.ipv4()]
+    assert created["devices"]["interfaces"][0]["wait_for_ip"] == {"source": "agent", "timeout": 200}
+    assert created["anything"]["value"] == {"text": "a\0b", "numbers": [0.1, 2**64 + 1]}
+    assert "agent" not in calls("create")[0]["plan"]
+
+    ruled = f'[{own_wait}, {{ wait_for_ipv6 = [["2001:db8::/32"]] }}]'
+    assert apply(ruled, 'ready { settle = "10ms" }')["waited_for_ipv6"] == [
+        [],
+        [guest.ipv6("eth1")],
+    ]
+    assert not calls("update")
+
+    updated = apply('[{}, { wait_for_ipv4 = [["!link"]] }]')
+    assert (updated["id"], updated["addresses"]) == (2, [guest.ipv4("eth1")])
+    project.assert_no_changes()
+    assert {call["private"] for call in calls("read")} == {'"by create"'}
+    project.destroy()
+
+
+def test_a_domain_that_moves_in_from_another_type_gets_its_results(tofu, guest, use_small):
+    calls = use_small(tofu, "libvirt", "strict")
+    interfaces = "[{ wait_for_ip = {} }]"
+    configure(tofu, domain(guest.uuid, interfaces, kind="libvirt_twin")).apply()
+    assert "address" not in tofu.attributes("libvirt_twin.web")
+    guest.ipv4()
+    guest.wait_for_agent()
+
+    moved = f"moved {{\nfrom = libvirt_twin.web\nto = {DOMAIN}\n}}"
+    configure(tofu, domain(guest.uuid, interfaces) + moved).apply()
+    assert tofu.attributes(DOMAIN)["address"] == guest.ipv4()
+    assert len(calls("create", "update", "delete")) == 1
+
+
+def test_rules_that_only_apply_knows_are_checked_and_waited_for(tofu, guest, use_small):
+    use_small(tofu, "libvirt", "strict")
+
+    def with_rule(block):
+        rule = f'resource "terraform_data" "rule" {{ input = [["{block}"]] }}'
+        interfaces = "[{ wait_for_ipv4 = terraform_data.rule.output }]"
+        return configure(tofu, rule + domain(guest.uuid, interfaces))
+
+    assert "no-such-block" in flowed(with_rule("no-such-block").apply(status=1))
+    assert DOMAIN not in tofu.instances()
+    with_rule("private").apply()
+    assert tofu.attributes(DOMAIN)["waited_for_ipv4"] == [[guest.ipv4()]]
