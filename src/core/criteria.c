@@ -208,6 +208,18 @@ bool criteria_names_alias(const Criteria *criteria)
     return false;
 }
 
+bool criteria_take_ipv6(const Criteria *criteria)
+{
+    for (guint i = 0; i < criteria_n_conditions(criteria); i++) {
+        const GPtrArray *rules = condition_rules(criteria_condition(criteria, i));
+        for (guint j = 0; j < rules->len; j++) {
+            if (rule_takes_family(rules->pdata[j], FAMILY_IPV6))
+                return true;
+        }
+    }
+    return false;
+}
+
 TopicSet criteria_topics(const Criteria *criteria)
 {
     TopicSet topics = TOPIC_BIT(TOPIC_MACHINE);

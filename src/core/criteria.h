@@ -58,6 +58,9 @@ bool criteria_allow_second_best(const Criteria *criteria, const Condition *condi
 /* Whether a selector names an alias of an interface, such as "eth0:1". */
 bool criteria_names_alias(const Criteria *criteria);
 
+/* Whether some rule can be met by an IPv6 address. */
+bool criteria_take_ipv6(const Criteria *criteria);
+
 /* All that must be looked at to judge by these criteria. */
 TopicSet criteria_topics(const Criteria *criteria);
 

@@ -17,6 +17,7 @@ core_library = static_library(
     'nic-guess.c',
     'observation.c',
     'obstacles.c',
+    'proof.c',
     'rank.c',
     'reason.c',
     'rule.c',

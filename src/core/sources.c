@@ -62,18 +62,21 @@ static bool competes(const GuestAddress *address, Family family)
            !address_is_link_local(&address->address);
 }
 
-/* The addresses stand in their sources' order of precedence. */
-static void let_first_source_decide(GuestInterface *interface, Family family)
+/* An address that the guest has shown needs no source's word. Among the others, which stand in
+ * their sources' order of precedence, the first source decides. */
+static void let_best_source_decide(GuestInterface *interface, Family family)
 {
-    const GuestAddress *first = NULL;
+    const GuestAddress *best = NULL;
 
     for (guint i = 0; i < interface->addresses->len; i++) {
+        const GuestAddress *address = interface_address(interface, i);
+        if (competes(address, family) && (!best || address->standing < best->standing))
+            best = address;
+    }
+    for (guint i = 0; best && i < interface->addresses->len; i++) {
         GuestAddress *address = interface_address(interface, i);
-        if (!competes(address, family))
-            continue;
-        if (!first)
-            first = address;
-        if (address->source != first->source)
+        if (competes(address, family) && !address->confirmed &&
+            (best->confirmed || address->source != best->source))
             address->fate = FATE_OUTRANKED;
     }
 }
@@ -84,7 +87,10 @@ static void merge_address(GuestAddress *kept, const GuestAddress *other)
     const int prefix =
         kept->address.prefix != PREFIX_UNKNOWN ? kept->address.prefix : other->address.prefix;
 
-    if (other->fate > kept->fate)
+    /* Of two doubts, one that says why is the better one to show. */
+    if (other->fate > kept->fate ||
+        (other->fate == FATE_DOUBTED && kept->fate == FATE_DOUBTED &&
+         kept->standing == STANDING_UNPROVEN && other->standing != STANDING_UNPROVEN))
         *kept = *other;
     if (standing_counts(kept->standing))
         kept->standing = MIN(kept->standing, other->standing);
@@ -130,8 +136,8 @@ static void combine_outside_sources(GPtrArray *list, const Criteria *criteria,
     }
 
     for (guint i = 0; i < list->len; i++) {
-        let_first_source_decide(list->pdata[i], FAMILY_IPV4);
-        let_first_source_decide(list->pdata[i], FAMILY_IPV6);
+        let_best_source_decide(list->pdata[i], FAMILY_IPV4);
+        let_best_source_decide(list->pdata[i], FAMILY_IPV6);
         merge_repeats(list->pdata[i]);
     }
 }

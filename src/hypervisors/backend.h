@@ -9,6 +9,7 @@
 #pragma once
 
 #include "core/observation.h"
+#include "core/proof.h"
 #include "core/reason.h"
 #include "hypervisors/credentials.h"
 #include "loop/loop.h"
@@ -72,7 +73,13 @@ typedef struct {
 
     /* The guest has begun another boot: all that was seen is discarded, looks under way too. */
     void (*rebooted)(void *data);
+
+    /* An answer to a question, whether or not it was the latest one. */
+    void (*answered)(void *data, const Answer *answer);
     void *data;
+
+    /* Kept up to date: true while no agent answers, so that the other sources matter. */
+    bool needs_candidates;
 
     /* Kept up to date: false while only single looks are wanted, which leave no time to listen. */
     bool keeps_looking;
@@ -105,6 +112,7 @@ typedef struct {
     bool agent_looks_are_cheap;
 
     bool unnamed_interfaces; /* the guest's interface names are never known */
+    bool marks_tentative;    /* its agent tells which IPv6 addresses are still being checked */
 
     /* Optional: text that is the same for the spellings of a URI that lead to one place, so that
      * they share a Connection, its VMs and its pacing. NULL if open() will refuse the URI. */
@@ -136,6 +144,11 @@ typedef struct {
      *   REASON_UNSUPPORTED        routes or cloud-init can never be told, and why
      *   REASON_CLOUD_INIT_RUNNING, _FAILED; an observation of that topic means "finished" */
     void (*look)(Vm *vm, Topic topic, GTask *task);
+
+    /* Optional: asks the guest to show one address, and says how. Answers go to the listener, but
+     * never from inside this call. With this entry, a look's standings for the sources outside the
+     * guest are only what stands if the guest cannot be asked. */
+    AskedBy (*ask)(Vm *vm, const Question *question);
 
     /* Frees the Vm. Looks are under way only if the client is closing: complete them with any
      * error. */

@@ -16,6 +16,7 @@ typedef struct {
     BackendLoader load_backend;
     GHashTable *hosts;
     size_t n_monitors;
+    int64_t next_question_slot; /* when a prover may next ask a guest for an address */
 } Engine;
 
 typedef struct {

@@ -359,6 +359,8 @@ static bool should_await_looks(Follower *follower, const Decision *decision)
         return false;
     if (!(follower->answered & TOPIC_BIT(TOPIC_MACHINE)))
         return true;
+    if (monitor_is_proving(follower->monitor))
+        return true;
     if (follower->asking_since == NEVER)
         return false;
     return !follower->candidate ||
@@ -469,9 +471,12 @@ Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEn
     follower->was_on = follower->request->new_boot;
 
     follower->subscriber =
-        (Subscriber){ criteria_topics(follower->request->criteria), on_looked, follower,
+        (Subscriber){ criteria_topics(follower->request->criteria),
+                      on_looked,
+                      follower,
                       .keeps_looking = !request_is_one_look(follower->request),
-                      .names_alias = criteria_names_alias(follower->request->criteria) };
+                      .names_alias = criteria_names_alias(follower->request->criteria),
+                      .wants_ipv6 = criteria_take_ipv6(follower->request->criteria) };
     follower->monitor = monitor_subscribe(host, vm, &follower->subscriber);
     follower->boot_count = monitor_boot_count(follower->monitor);
     follower->joined = monitor_refresh(follower->monitor, follower->subscriber.topics);

@@ -1,7 +1,5 @@
 /* A monitor keeps looking at one VM for all who subscribe. */
-#include "wait/monitor.h"
-
-#include "wait/pacer.h"
+#include "wait/monitor-private.h"
 
 #include <string.h>
 
@@ -19,47 +17,6 @@ enum {
     LONG_PATIENCE_S = 8,
     /* While a VM stands in line for its agent call, its machine is looked at this rarely. */
     QUEUED_MACHINE_PAUSE_S = 30,
-};
-
-typedef enum {
-    LINE_IDLE,
-    LINE_QUEUED, /* for the VM's one agent call */
-    LINE_ASKING,
-} LineState;
-
-/* The looks at one topic. */
-typedef struct {
-    Monitor *monitor;
-    Topic topic;
-    LineState state;
-    Timer timer;
-    bool urgent; /* something has changed since the last look began */
-
-    Ticket asked;
-    Ticket answered;
-    int64_t answered_at;
-    Look look;
-} Line;
-
-struct Monitor {
-    Host *host;
-    char *id;
-    Vm *vm; /* NULL once closed */
-    VmListener listener;
-    GSList *subscribers;
-    TopicSet wanted;
-    Timer retirement;
-
-    Line lines[N_TOPICS];
-    Ticket next_ticket;
-    Ticket boot_ticket; /* earlier looks at the guest were at an earlier boot */
-    unsigned boot_count;
-    int64_t changed_at;
-
-    Turn turn;
-    Timer patience;
-    GError *overdue; /* while an agent call has outlasted our patience */
-    bool agent_was_silent;
 };
 
 TopicSet backend_topics(const Backend *backend)
@@ -82,17 +39,17 @@ static bool uses_agent(Topic topic)
     return AGENT_TOPICS & TOPIC_BIT(topic);
 }
 
-static bool is_running(const Monitor *monitor)
+bool monitor_vm_is_running(const Monitor *monitor)
 {
     const Observation *machine = monitor->lines[TOPIC_MACHINE].look.seen;
     return machine && machine->state == VM_STATE_RUNNING;
 }
 
-static bool is_active(const Line *line)
+bool line_is_active(const Line *line)
 {
     const Monitor *monitor = line->monitor;
     return monitor->wanted & TOPIC_BIT(line->topic) &&
-           (line->topic == TOPIC_MACHINE || is_running(monitor));
+           (line->topic == TOPIC_MACHINE || monitor_vm_is_running(monitor));
 }
 
 static void look_clear(Look *look)
@@ -101,7 +58,13 @@ static void look_clear(Look *look)
     g_clear_error(&look->error);
 }
 
-static void tell_subscribers(const Monitor *monitor, Topic topic, bool changed)
+static void line_clear(Line *line)
+{
+    g_clear_pointer(&line->reported, observation_unref);
+    look_clear(&line->look);
+}
+
+void monitor_tell_subscribers(const Monitor *monitor, Topic topic, bool changed)
 {
     for (const GSList *link = monitor->subscribers; link; link = link->next) {
         const Subscriber *subscriber = link->data;
@@ -139,11 +102,11 @@ static int64_t pause_after_look(const Line *line)
     return MAX(pause, pause_for_crowding(line));
 }
 
-static void look_soon(Monitor *monitor, TopicSet topics)
+void monitor_look_soon(Monitor *monitor, TopicSet topics)
 {
     for (int topic = 0; topic < N_TOPICS; topic++) {
         Line *line = &monitor->lines[topic];
-        if (!(topics & TOPIC_BIT(topic)) || !is_active(line))
+        if (!(topics & TOPIC_BIT(topic)) || !line_is_active(line))
             continue;
 
         line->urgent = true;
@@ -185,7 +148,7 @@ static Line *next_queued_line(Monitor *monitor)
 
     for (int topic = 0; topic < N_TOPICS; topic++) {
         Line *line = &monitor->lines[topic];
-        if (line->state == LINE_QUEUED && !is_active(line))
+        if (line->state == LINE_QUEUED && !line_is_active(line))
             line->state = LINE_IDLE;
         if (line->state == LINE_QUEUED && (!next || line->asked < next->asked))
             next = line;
@@ -234,7 +197,7 @@ static void on_line_due(void *data)
     Line *line = data;
     Monitor *monitor = line->monitor;
 
-    if (!is_active(line))
+    if (!line_is_active(line))
         return;
 
     if (uses_agent(line->topic)) {
@@ -255,8 +218,9 @@ static void on_patience_lost(void *data)
     monitor->overdue = g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
                                    "The guest agent does not answer. Check that it is installed "
                                    "and started in the guest, and restart it if it hangs.");
-    tell_subscribers(monitor, TOPIC_MACHINE, false);
-    tell_subscribers(monitor, TOPIC_AGENT, monitor->lines[TOPIC_AGENT].look.seen != NULL);
+    monitor_update_proofs(monitor);
+    monitor_tell_subscribers(monitor, TOPIC_MACHINE, false);
+    monitor_tell_subscribers(monitor, TOPIC_AGENT, monitor->lines[TOPIC_AGENT].look.seen != NULL);
 }
 
 /* Answers */
@@ -281,7 +245,9 @@ static void end_agent_call(Monitor *monitor, const GError *error)
 static void forget_boot(Monitor *monitor)
 {
     for (int topic = TOPIC_MACHINE + 1; topic < N_TOPICS; topic++)
-        look_clear(&monitor->lines[topic].look);
+        line_clear(&monitor->lines[topic]);
+    prover_forget(monitor->prover);
+    monitor->prover_mode = PROVE_NOTHING;
     monitor->boot_ticket = monitor->next_ticket;
     monitor->boot_count++;
 }
@@ -290,8 +256,8 @@ static bool looks_equal(const Look *a, const Look *b)
 {
     if (!a->seen != !b->seen || !a->error != !b->error)
         return false;
-    if (a->error &&
-        (a->error->code != b->error->code || strcmp(a->error->message, b->error->message) != 0))
+    if (a->error && (a->error->domain != b->error->domain || a->error->code != b->error->code ||
+                     strcmp(a->error->message, b->error->message) != 0))
         return false;
     return a->seen == b->seen || observation_equal(a->seen, b->seen);
 }
@@ -303,9 +269,14 @@ static bool record(Line *line, Look look)
         !error_is(look.error, REASON_NO_SUCH_VM))
         look.seen = observation_ref(line->look.seen);
 
-    const bool changed = !looks_equal(&line->look, &look);
-    look_clear(&line->look);
-    line->look = look;
+    const bool changed = !looks_equal(&(Look){ line->reported, line->look.error }, &look);
+    if (changed) {
+        line_clear(line);
+        line->reported = look.seen ? observation_ref(look.seen) : NULL;
+        line->look = look;
+    } else {
+        look_clear(&look);
+    }
     line->answered = line->asked;
     line->answered_at = loop_now(loop_of(line->monitor));
     return changed;
@@ -320,13 +291,14 @@ static void follow_up_change(Line *line)
     note_change(monitor);
     if (line->topic != TOPIC_MACHINE) {
         if (reason == REASON_NOT_RUNNING || reason == REASON_NO_SUCH_VM)
-            look_soon(monitor, TOPIC_BIT(TOPIC_MACHINE));
+            monitor_look_soon(monitor, TOPIC_BIT(TOPIC_MACHINE));
         else if (seen && !uses_agent(line->topic) && monitor->lines[TOPIC_AGENT].look.seen)
-            look_soon(monitor, TOPIC_BIT(TOPIC_AGENT)); /* it decides, and may have news too */
+            monitor_look_soon(monitor,
+                              TOPIC_BIT(TOPIC_AGENT)); /* it decides, and may have news too */
     } else if (!seen || seen->state == VM_STATE_OFF) {
         forget_boot(monitor);
     } else {
-        look_soon(monitor, ALL_TOPICS & ~TOPIC_BIT(TOPIC_MACHINE));
+        monitor_look_soon(monitor, ALL_TOPICS & ~TOPIC_BIT(TOPIC_MACHINE));
     }
 }
 
@@ -355,11 +327,12 @@ static void on_answer(GObject *source, GAsyncResult *task, void *data)
 
     if (changed)
         follow_up_change(line);
-    if (is_active(line))
+    monitor_update_proofs(monitor);
+    if (line_is_active(line))
         timer_start(&line->timer, line->urgent ? 0 : pause_after_look(line));
     if (!monitor->subscribers)
         timer_start(&monitor->retirement, 0);
-    tell_subscribers(monitor, line->topic, changed);
+    monitor_tell_subscribers(monitor, line->topic, changed);
 }
 
 /* Events from the back end */
@@ -368,7 +341,13 @@ static void on_vm_changed(void *data, TopicSet topics)
 {
     Monitor *monitor = data;
     note_change(monitor);
-    look_soon(monitor, topics);
+    monitor_look_soon(monitor, topics);
+}
+
+static void on_guest_answered(void *data, const Answer *answer)
+{
+    const Monitor *monitor = data;
+    prover_hear(monitor->prover, answer);
 }
 
 static void on_vm_rebooted(void *data)
@@ -376,7 +355,8 @@ static void on_vm_rebooted(void *data)
     Monitor *monitor = data;
     forget_boot(monitor);
     on_vm_changed(monitor, ALL_TOPICS);
-    tell_subscribers(monitor, TOPIC_MACHINE, false);
+    monitor_update_proofs(monitor);
+    monitor_tell_subscribers(monitor, TOPIC_MACHINE, false);
 }
 
 /* Life cycle */
@@ -402,7 +382,8 @@ static Monitor *monitor_new(Host *host, const FoundVm *vm)
 
     monitor->host = host;
     monitor->id = g_strdup(vm->id);
-    monitor->listener = (VmListener){ on_vm_changed, on_vm_rebooted, .data = monitor };
+    monitor->listener =
+        (VmListener){ on_vm_changed, on_vm_rebooted, on_guest_answered, .data = monitor };
     monitor->next_ticket = 1;
     monitor->turn = (Turn){ .begin = on_turn, .data = monitor };
     timer_init(&monitor->retirement, loop, retire_if_idle, monitor);
@@ -417,12 +398,14 @@ static Monitor *monitor_new(Host *host, const FoundVm *vm)
     g_hash_table_insert(host->monitors, monitor->id, monitor);
     host->engine->n_monitors++;
     monitor->vm = host->backend->attach(host->connection, vm, &monitor->listener);
+    monitor_start_proving(monitor);
     return monitor;
 }
 
 void monitor_close(Monitor *monitor)
 {
     monitor->host->backend->detach(g_steal_pointer(&monitor->vm));
+    monitor_stop_proving(monitor);
 
     pacer_release(&monitor->turn, false);
     timer_stop(&monitor->retirement);
@@ -437,7 +420,7 @@ void monitor_free(void *data)
 
     monitor->host->engine->n_monitors--;
     for (int topic = 0; topic < N_TOPICS; topic++)
-        look_clear(&monitor->lines[topic].look);
+        line_clear(&monitor->lines[topic]);
     g_clear_error(&monitor->overdue);
     g_free(monitor->id);
     g_free(monitor);
@@ -474,13 +457,16 @@ void monitor_unsubscribe(Monitor *monitor, Subscriber *subscriber)
 {
     monitor->subscribers = g_slist_remove(monitor->subscribers, subscriber);
     update_wanted(monitor);
+    monitor_update_proofs(monitor);
     if (!monitor->subscribers)
         timer_start(&monitor->retirement, 0);
 }
 
 Ticket monitor_refresh(Monitor *monitor, TopicSet topics)
 {
-    look_soon(monitor, topics);
+    monitor_look_soon(monitor, topics);
+    monitor_begin_round(monitor);
+    monitor_update_proofs(monitor);
     return monitor->next_ticket;
 }
 
@@ -491,6 +477,11 @@ Look monitor_look(const Monitor *monitor, Topic topic, Ticket earliest)
     if (monitor->overdue && uses_agent(topic))
         return (Look){ .error = monitor->overdue };
     return line->answered >= earliest ? line->look : (Look){ 0 };
+}
+
+bool monitor_is_proving(const Monitor *monitor)
+{
+    return prover_is_busy(monitor->prover);
 }
 
 bool monitor_awaits_turn(const Monitor *monitor)

@@ -21,6 +21,7 @@ typedef struct {
     void *data;
     bool keeps_looking; /* after the first answers */
     bool names_alias;   /* such as "eth0:1" */
+    bool wants_ipv6;
 } Subscriber;
 
 /* Looks at the subscriber's topics now, and from now on. */
@@ -32,6 +33,10 @@ Ticket monitor_refresh(Monitor *monitor, TopicSet topics);
 
 /* The latest look at a topic, if it began no earlier than that ticket; else an empty one. */
 Look monitor_look(const Monitor *monitor, Topic topic, Ticket earliest);
+
+/* Whether the guest is being asked for its addresses, as it is after each refresh, and may yet
+ * answer for a better one. */
+bool monitor_is_proving(const Monitor *monitor);
 
 /* Whether the VM stands in line for an agent call. */
 bool monitor_awaits_turn(const Monitor *monitor);

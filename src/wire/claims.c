@@ -8,13 +8,18 @@
 /* A guest waits a second for objections, on a timer that Linux lets ring up to 80 ms late. */
 #define DUPLICATE_CHECK_TIME MILLISECONDS(1100)
 
-static Claim *find(Claims *claims, const Address *address)
+const Claim *claims_find(const Claims *claims, const Address *address)
 {
     for (unsigned i = 0; i < claims->count; i++) {
         if (address_equal(&claims->claims[i].address, address))
             return &claims->claims[i];
     }
     return NULL;
+}
+
+static Claim *find(Claims *claims, const Address *address)
+{
+    return (Claim *)claims_find(claims, address);
 }
 
 static void drop(Claims *claims, Claim *claim)
@@ -57,38 +62,59 @@ static void put_last(Claims *claims, const Claim *claim)
     claims->claims[claims->count++] = *claim;
 }
 
-static bool apply_use(Claims *claims, const Address *address)
+static Claim claim_of(const Sighting *sighting, Standing standing)
 {
-    const Claim *known = find(claims, address);
+    return (Claim){ .address = sighting->address, .standing = standing, .tags = sighting->tags };
+}
 
+static bool apply_use(Claims *claims, const Sighting *sighting)
+{
+    Claim *known = find(claims, &sighting->address);
+
+    if (known && known->standing == STANDING_PRESUMED) {
+        known->standing = STANDING_CURRENT;
+        return true;
+    }
     /* A tentative one stays so: an optimistic guest speaks before its check has ended. */
-    if (known && known->standing != STANDING_DUPLICATE && !known->only_answered)
+    if (known && known->standing != STANDING_DUPLICATE && known->standing != STANDING_UNPROVEN)
         return false;
 
-    put_first(claims, &(Claim){ .address = *address, .standing = STANDING_CURRENT });
+    const Claim claim = claim_of(sighting, STANDING_CURRENT);
+    put_first(claims, &claim);
     return true;
 }
 
-static bool apply_answer(Claims *claims, const Address *address)
+static bool apply_answer(Claims *claims, const Sighting *sighting)
 {
-    const Claim *known = find(claims, address);
+    const Claim *known = find(claims, &sighting->address);
     if (known && known->standing != STANDING_DUPLICATE)
         return false;
 
-    withdraw(claims, address);
-    put_last(claims,
-             &(Claim){ .address = *address, .standing = STANDING_CURRENT, .only_answered = true });
+    const Claim claim = claim_of(sighting, STANDING_UNPROVEN);
+    withdraw(claims, &claim.address);
+    put_last(claims, &claim);
     return true;
 }
 
-static bool apply_probe(Claims *claims, const Address *address, int64_t now)
+/* The operating system has taken over, and must show any address of the firmware's anew. */
+static bool leave_firmware(Claims *claims)
 {
-    const Claim claim = {
-        .address = *address,
-        .standing = STANDING_TENTATIVE,
-        .due = now + DUPLICATE_CHECK_TIME,
-    };
+    const unsigned count_before = claims->count;
 
+    for (unsigned i = claims->count; i-- > 0;) {
+        if (claims->claims[i].standing == STANDING_FIRMWARE)
+            drop(claims, &claims->claims[i]);
+    }
+    return claims->count != count_before;
+}
+
+/* An operating system checks its link-local address as soon as the link is up, DHCP or not. */
+static bool apply_probe(Claims *claims, const Sighting *sighting, int64_t now)
+{
+    Claim claim = claim_of(sighting, STANDING_TENTATIVE);
+
+    claim.due = now + DUPLICATE_CHECK_TIME;
+    leave_firmware(claims);
     put_first(claims, &claim);
     return true;
 }
@@ -114,13 +140,14 @@ static Sighting *find_request(Claims *claims, uint32_t transaction)
     return NULL;
 }
 
-static void note_request(Claims *claims, const Sighting *sighting)
+static bool apply_request(Claims *claims, const Sighting *sighting)
 {
     Sighting *request = find_request(claims, sighting->transaction);
 
     if (!request)
         request = &claims->requests[claims->next_request++ % MAX_REQUESTS];
     *request = *sighting;
+    return !sighting->is_firmware && leave_firmware(claims);
 }
 
 /* Anyone on the network can send a reply. Like the guest, take only the one that it waits for. */
@@ -131,6 +158,8 @@ static bool apply_reply(Claims *claims, const Sighting *reply, int64_t now)
         return false;
 
     const Address wanted = request->address;
+    const VlanTags tags = request->tags;
+    const Standing standing = request->is_firmware ? STANDING_FIRMWARE : STANDING_PRESUMED;
     const bool wants_any = address_unusable_kind(&wanted) != NULL;
     if (reply->kind == SIGHTING_GRANT && !wants_any && !address_equal(&wanted, &reply->address))
         return false;
@@ -141,12 +170,14 @@ static bool apply_reply(Claims *claims, const Sighting *reply, int64_t now)
 
     const Claim claim = {
         .address = reply->address,
-        .standing = STANDING_CURRENT,
+        .standing = standing,
+        .tags = tags,
         .granted = true,
         .due = reply->lease_time ? now + SECONDS(reply->lease_time) : 0,
     };
     Claim *known = find(claims, &claim.address);
-    if (known && known->granted && known->address.prefix == claim.address.prefix) {
+    if (known && known->granted && known->address.prefix == claim.address.prefix &&
+        standing_counts(known->standing) == standing_counts(standing)) {
         known->due = claim.due;
         return false;
     }
@@ -158,16 +189,15 @@ bool claims_apply(Claims *claims, const Sighting *sighting, int64_t now)
 {
     switch (sighting->kind) {
     case SIGHTING_USE:
-        return apply_use(claims, &sighting->address);
+        return apply_use(claims, sighting);
     case SIGHTING_ANSWER:
-        return apply_answer(claims, &sighting->address);
+        return apply_answer(claims, sighting);
     case SIGHTING_PROBE:
-        return apply_probe(claims, &sighting->address, now);
+        return apply_probe(claims, sighting, now);
     case SIGHTING_OBJECTION:
         return apply_objection(claims, &sighting->address);
     case SIGHTING_REQUEST:
-        note_request(claims, sighting);
-        return false;
+        return apply_request(claims, sighting);
     case SIGHTING_GRANT:
     case SIGHTING_REFUSAL:
         return apply_reply(claims, sighting, now);
@@ -189,29 +219,11 @@ bool claims_advance(Claims *claims, int64_t now)
         changed = true;
         claim->due = 0;
         if (claim->standing == STANDING_TENTATIVE)
-            claim->standing = STANDING_CURRENT;
+            claim->standing = STANDING_PRESUMED;
         else
             drop(claims, claim);
     }
     return changed;
-}
-
-static bool are_of_a_kind(const Address *a, const Address *b)
-{
-    return a->family == b->family && address_is_link_local(a) == address_is_link_local(b);
-}
-
-/* Nothing in an answer tells a proxy from an owner. But it is all that a quiet guest shows of a
- * static address, so it is believed for as long as it stands alone. */
-Standing claims_standing(const Claims *claims, const Claim *claim)
-{
-    for (unsigned i = 0; claim->only_answered && i < claims->count; i++) {
-        const Claim *other = &claims->claims[i];
-        if (other != claim && other->standing == STANDING_CURRENT &&
-            are_of_a_kind(&other->address, &claim->address))
-            return STANDING_PROXIED;
-    }
-    return claim->standing;
 }
 
 int64_t claims_next_due(const Claims *claims)

@@ -12,10 +12,13 @@ enum {
 
 typedef struct {
     Address address;
+
+    /* Current if the guest has spoken from it; presumed if it was granted, or passed its check for
+     * duplicates; unproven if the guest has only answered for it, as a proxy would. */
     Standing standing;
-    bool granted;       /* by DHCP */
-    bool only_answered; /* the guest has not spoken from it */
-    int64_t due;        /* when its check ends or its lease runs out; 0 is never */
+    bool granted; /* by DHCP */
+    int64_t due;  /* when its check ends or its lease runs out; 0 is never */
+    VlanTags tags;
 } Claim;
 
 /* Zeroed, it is empty. */
@@ -31,8 +34,8 @@ typedef struct {
 bool claims_apply(Claims *claims, const Sighting *sighting, int64_t now);
 bool claims_advance(Claims *claims, int64_t now);
 
-/* The claim's own standing, unless the others put it in doubt. */
-Standing claims_standing(const Claims *claims, const Claim *claim);
+/* NULL if there is none. */
+const Claim *claims_find(const Claims *claims, const Address *address);
 
 /* When claims_advance() next has something to do; INT64_MAX if never. */
 int64_t claims_next_due(const Claims *claims);

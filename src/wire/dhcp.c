@@ -19,6 +19,7 @@ enum {
     OPTION_LEASE_TIME = 51,
     OPTION_OVERLOAD = 52,
     OPTION_MESSAGE_TYPE = 53,
+    OPTION_VENDOR_CLASS = 60,
     OPTION_END = 255,
 };
 
@@ -63,6 +64,7 @@ typedef struct {
     uint32_t subnet_mask;
     uint32_t requested_address;
     uint32_t lease_time;
+    bool is_firmware;
 } Options;
 
 static bool read_udp_payload(Bytes packet, int port, Bytes *payload)
@@ -70,17 +72,27 @@ static bool read_udp_payload(Bytes packet, int port, Bytes *payload)
     struct iphdr ip;
     struct udphdr udp;
 
-    if (!bytes_read(&packet, &ip, sizeof ip) || ip.version != 4 || ip.protocol != IPPROTO_UDP ||
-        (g_ntohs(ip.frag_off) & (IP_MF | IP_OFFMASK)))
-        return false;
-
-    const size_t ip_size = (size_t)ip.ihl * 4;
-    if (ip_size < sizeof ip || !bytes_skip(&packet, ip_size - sizeof ip) ||
-        !bytes_read(&packet, &udp, sizeof udp) || g_ntohs(udp.dest) != port)
+    if (!ipv4_read_header(&packet, IPPROTO_UDP, &ip) || !bytes_read(&packet, &udp, sizeof udp) ||
+        g_ntohs(udp.dest) != port)
         return false;
 
     const size_t udp_size = g_ntohs(udp.len);
     return udp_size >= sizeof udp && bytes_take(&packet, udp_size - sizeof udp, payload);
+}
+
+/* PXE and UEFI's HTTP boot prescribe the first two. iPXE and GRUB send them too. */
+static bool names_firmware(Bytes vendor_class)
+{
+    static const char *const prefixes[] = { "PXEClient", "HTTPClient", "Etherboot", "U-Boot" };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        Bytes rest = vendor_class;
+        Bytes start;
+        if (bytes_take(&rest, strlen(prefixes[i]), &start) &&
+            memcmp(start.data, prefixes[i], start.size) == 0)
+            return true;
+    }
+    return false;
 }
 
 static bool read_option(uint8_t code, Bytes value, Options *options)
@@ -96,6 +108,9 @@ static bool read_option(uint8_t code, Bytes value, Options *options)
         return bytes_read(&value, &options->requested_address, sizeof options->requested_address);
     case OPTION_LEASE_TIME:
         return bytes_read(&value, &options->lease_time, sizeof options->lease_time);
+    case OPTION_VENDOR_CLASS:
+        options->is_firmware = names_firmware(value);
+        return true;
     default:
         return true;
     }
@@ -164,6 +179,7 @@ static bool read_client_message(const Header *header, const Options *options, Si
         return false;
     }
     sighting->address = address_from_bytes(FAMILY_IPV4, &address);
+    sighting->is_firmware = options->is_firmware;
     return true;
 }
 

@@ -5,9 +5,11 @@
 
 #include <linux/filter.h>
 #include <linux/if_ether.h>
+#include <net/if_arp.h>
 #include <netinet/icmp6.h>
 #include <netinet/ip.h>
 #include <netinet/ip6.h>
+#include <netinet/ip_icmp.h>
 #include <netinet/udp.h>
 #include <sys/socket.h>
 
@@ -15,6 +17,7 @@ typedef enum {
     NEXT, /* as a target, the step that follows; as a step's label, none */
     ONE_TAG,
     PROTOCOL,
+    ARP,
     IPV6,
     OBJECTION,
     RIVAL_PROBE,
@@ -47,6 +50,20 @@ enum {
     ICMP_TYPE = PAYLOAD + sizeof(struct ip6_hdr),
 };
 
+/* Leaves the size of up to two tags in X, and goes on at PROTOCOL with the type that follows. */
+// clang-format off
+#define STEP_OVER_VLAN_TAGS \
+    { DO(BPF_LDX | BPF_IMM, 0) }, \
+    { LOAD(BPF_H, TYPE) }, \
+    { IF(BPF_JEQ, ETH_P_8021Q, ONE_TAG, NEXT) }, \
+    { IF(BPF_JEQ, ETH_P_8021AD, ONE_TAG, PROTOCOL) }, \
+    { .label = ONE_TAG, DO(BPF_LDX | BPF_IMM, VLAN_TAG_SIZE) }, \
+    { LOAD_PAST(BPF_H, TYPE) }, \
+    { IF(BPF_JEQ, ETH_P_8021Q, NEXT, PROTOCOL) }, \
+    { DO(BPF_LDX | BPF_IMM, 2 * VLAN_TAG_SIZE) }, \
+    { LOAD_PAST(BPF_H, TYPE) }
+// clang-format on
+
 static bool attach_steps(int socket_fd, const Step *steps, size_t count)
 {
     g_autofree struct sock_filter *code = g_new(struct sock_filter, count);
@@ -76,17 +93,7 @@ bool filter_attach(int socket_fd, const Mac *mac)
     const uint32_t mac_tail = byte[4] << 8 | byte[5];
 
     const Step steps[] = {
-        /* Step over up to two VLAN tags. */
-        { DO(BPF_LDX | BPF_IMM, 0) },
-        { LOAD(BPF_H, TYPE) },
-        { IF(BPF_JEQ, ETH_P_8021Q, ONE_TAG, NEXT) },
-        { IF(BPF_JEQ, ETH_P_8021AD, ONE_TAG, PROTOCOL) },
-        { .label = ONE_TAG, DO(BPF_LDX | BPF_IMM, VLAN_TAG_SIZE) },
-        { LOAD_PAST(BPF_H, TYPE) },
-        { IF(BPF_JEQ, ETH_P_8021Q, NEXT, PROTOCOL) },
-        { DO(BPF_LDX | BPF_IMM, 2 * VLAN_TAG_SIZE) },
-        { LOAD_PAST(BPF_H, TYPE) },
-
+        STEP_OVER_VLAN_TAGS,
         { .label = PROTOCOL, IF(BPF_JEQ, ETH_P_ARP, IF_FROM_GUEST, NEXT) },
         { IF(BPF_JEQ, ETH_P_IPV6, IPV6, NEXT) },
         { IF(BPF_JEQ, ETH_P_IP, NEXT, DROP) },
@@ -127,6 +134,36 @@ bool filter_attach(int socket_fd, const Mac *mac)
         { IF(BPF_JEQ, mac_head, NEXT, DROP) },
         { LOAD(BPF_H, SOURCE_MAC + 4) },
         { IF(BPF_JEQ, mac_tail, ACCEPT, DROP) },
+
+        { .label = ACCEPT, DO(BPF_RET, UINT32_MAX) },
+        { .label = DROP, DO(BPF_RET, 0) },
+    };
+    return attach_steps(socket_fd, steps, G_N_ELEMENTS(steps));
+}
+
+bool filter_attach_for_answers(int socket_fd)
+{
+    const Step steps[] = {
+        STEP_OVER_VLAN_TAGS,
+        { .label = PROTOCOL, IF(BPF_JEQ, ETH_P_ARP, ARP, NEXT) },
+        { IF(BPF_JEQ, ETH_P_IPV6, IPV6, NEXT) },
+        { IF(BPF_JEQ, ETH_P_IP, NEXT, DROP) },
+
+        /* Our echo request has no IP options, so neither has its answer. */
+        { LOAD_PAST(BPF_B, PAYLOAD + offsetof(struct iphdr, protocol)) },
+        { IF(BPF_JEQ, IPPROTO_ICMP, NEXT, DROP) },
+        { LOAD_PAST(BPF_B, PAYLOAD + sizeof(struct iphdr)) },
+        { IF(BPF_JEQ, ICMP_TIME_EXCEEDED, ACCEPT, NEXT) },
+        { LOAD_PAST(BPF_W, PAYLOAD + sizeof(struct iphdr) + offsetof(struct icmphdr, un)) },
+        { IF(BPF_JEQ, ECHO_MARK, ACCEPT, DROP) },
+
+        { .label = ARP, LOAD_PAST(BPF_H, PAYLOAD + offsetof(struct arphdr, ar_op)) },
+        { IF(BPF_JEQ, ARPOP_REPLY, ACCEPT, DROP) },
+
+        { .label = IPV6, LOAD_PAST(BPF_B, PAYLOAD + offsetof(struct ip6_hdr, ip6_nxt)) },
+        { IF(BPF_JEQ, IPPROTO_ICMPV6, NEXT, DROP) },
+        { LOAD_PAST(BPF_B, ICMP_TYPE) },
+        { IF(BPF_JEQ, ND_NEIGHBOR_ADVERT, ACCEPT, DROP) },
 
         { .label = ACCEPT, DO(BPF_RET, UINT32_MAX) },
         { .label = DROP, DO(BPF_RET, 0) },

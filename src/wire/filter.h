@@ -3,5 +3,6 @@
 
 #include "core/mac.h"
 
-/* Sets errno if it fails. */
+/* These set errno if they fail. The second passes only what may answer a question, from any NIC. */
 bool filter_attach(int socket_fd, const Mac *mac);
+bool filter_attach_for_answers(int socket_fd);

@@ -5,40 +5,55 @@
 
 #include <linux/if_ether.h>
 
-/* The type that follows the VLAN tags, which the kernel strips only from some frames. */
-static bool read_type(Bytes *frame, uint16_t *type)
+bool ethernet_read_header(Bytes *frame, EthernetHeader *header)
 {
-    for (int tags = 0; tags <= MAX_VLAN_TAGS; tags++) {
-        if (!bytes_read(frame, type, sizeof *type))
+    VlanTags *tags = &header->tags;
+
+    *tags = (VlanTags){ 0 };
+    if (!bytes_skip(frame, sizeof(Mac)) || !bytes_read(frame, &header->source, sizeof(Mac)))
+        return false;
+
+    while (true) {
+        Bytes rest = *frame;
+        if (!bytes_read(&rest, &header->type, sizeof header->type))
             return false;
 
-        *type = g_ntohs(*type);
-        if (*type != ETH_P_8021Q && *type != ETH_P_8021AD)
-            return true;
-        if (!bytes_skip(frame, VLAN_TAG_SIZE - sizeof *type))
+        header->type = g_ntohs(header->type);
+        if (header->type != ETH_P_8021Q && header->type != ETH_P_8021AD)
+            return bytes_skip(frame, sizeof header->type);
+        if (tags->size == sizeof tags->bytes ||
+            !bytes_read(frame, tags->bytes + tags->size, VLAN_TAG_SIZE))
             return false;
+        tags->size += VLAN_TAG_SIZE;
     }
-    return false;
+}
+
+bool ipv4_read_header(Bytes *packet, int protocol, struct iphdr *ip)
+{
+    if (!bytes_read(packet, ip, sizeof *ip) || ip->version != 4 || ip->protocol != protocol ||
+        (g_ntohs(ip->frag_off) & (IP_MF | IP_OFFMASK)))
+        return false;
+
+    const size_t size = (size_t)ip->ihl * 4;
+    return size >= sizeof *ip && bytes_skip(packet, size - sizeof *ip);
 }
 
 bool frame_read(const void *data, size_t size, const Mac *mac, Direction direction,
                 Sighting *sighting)
 {
     Bytes frame = { data, size };
-    Mac source;
-    uint16_t type = 0;
+    EthernetHeader header;
 
-    if (!bytes_skip(&frame, sizeof(Mac)) || !bytes_read(&frame, &source, sizeof source) ||
-        !read_type(&frame, &type))
+    if (!ethernet_read_header(&frame, &header))
         return false;
 
     /* Another MAC from the guest is a container or VM inside it. Its own MAC on the way to it is an
      * echo, or a forgery. */
-    if (mac_equal(&source, mac) != (direction == FROM_GUEST))
+    if (mac_equal(&header.source, mac) != (direction == FROM_GUEST))
         return false;
 
-    *sighting = (Sighting){ 0 };
-    switch (type) {
+    *sighting = (Sighting){ .tags = header.tags };
+    switch (header.type) {
     case ETH_P_ARP:
         return arp_read(frame, mac, direction, sighting);
     case ETH_P_IP:

@@ -23,11 +23,24 @@ typedef enum {
     SIGHTING_OBJECTION, /* someone else has this IPv6 address, or wants it too */
 } SightingKind;
 
+enum {
+    MAX_VLAN_TAGS = 2,
+    VLAN_TAG_SIZE = 4,
+};
+
+/* As they stand in a frame, between its MACs and its type. */
+typedef struct {
+    uint8_t bytes[MAX_VLAN_TAGS * VLAN_TAG_SIZE];
+    uint8_t size;
+} VlanTags;
+
 typedef struct {
     SightingKind kind;
     Address address;
     uint32_t transaction; /* DHCP's */
     uint32_t lease_time;  /* of a grant, in seconds; 0 if it does not end */
+    bool is_firmware;     /* of a request: it is for booting from the network */
+    VlanTags tags;
 } Sighting;
 
 /* Takes any bytes. False for a frame that is malformed, or says nothing about the NIC with mac. */

@@ -3,13 +3,18 @@ wire = declare_dependency(
   link_with: static_library(
     'wire',
     files(
+      'answer.c',
       'arp.c',
       'claims.c',
+      'datagram-asker.c',
       'dhcp.c',
       'filter.c',
+      'frame-asker.c',
       'frame.c',
+      'heard.c',
       'ndp.c',
       'netlink.c',
+      'question.c',
     ),
     dependencies: wire_needs,
   ),

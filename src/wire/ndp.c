@@ -5,11 +5,6 @@
 #include <netinet/icmp6.h>
 #include <netinet/ip6.h>
 
-/* Any less, and it has crossed a router. */
-enum {
-    ON_LINK_HOP_LIMIT = 255
-};
-
 static bool sight(Sighting *sighting, SightingKind kind, const struct in6_addr *address)
 {
     sighting->kind = kind;
@@ -37,6 +32,13 @@ static bool read_advertisement(const struct ip6_hdr *ip, const struct in6_addr *
     return sight(sighting, is_own ? SIGHTING_USE : SIGHTING_ANSWER, target);
 }
 
+bool ndp_read_header(Bytes ipv6_packet, struct ip6_hdr *ip, Bytes *message)
+{
+    return bytes_read(&ipv6_packet, ip, sizeof *ip) && ip->ip6_vfc >> 4 == 6 &&
+           ip->ip6_nxt == IPPROTO_ICMPV6 && ip->ip6_hlim == ON_LINK_HOP_LIMIT &&
+           bytes_take(&ipv6_packet, g_ntohs(ip->ip6_plen), message);
+}
+
 bool ndp_read(Bytes ipv6_packet, Direction direction, Sighting *sighting)
 {
     struct ip6_hdr ip;
@@ -44,10 +46,8 @@ bool ndp_read(Bytes ipv6_packet, Direction direction, Sighting *sighting)
     struct in6_addr target;
     Bytes message;
 
-    if (!bytes_read(&ipv6_packet, &ip, sizeof ip) || ip.ip6_vfc >> 4 != 6 ||
-        ip.ip6_nxt != IPPROTO_ICMPV6 || ip.ip6_hlim != ON_LINK_HOP_LIMIT ||
-        !bytes_take(&ipv6_packet, g_ntohs(ip.ip6_plen), &message) ||
-        !bytes_read(&message, &icmp, sizeof icmp) || icmp.icmp6_code != 0)
+    if (!ndp_read_header(ipv6_packet, &ip, &message) || !bytes_read(&message, &icmp, sizeof icmp) ||
+        icmp.icmp6_code != 0)
         return false;
 
     switch (icmp.icmp6_type) {

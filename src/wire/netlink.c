@@ -1,4 +1,4 @@
-/* This host's neighbour table and addresses, from the kernel. */
+/* This host's neighbour table, routes and addresses, from the kernel. */
 #include "wire/netlink.h"
 
 #include "core/reason.h"
@@ -40,26 +40,41 @@ static bool find_address(const struct nlmsghdr *message, size_t header_size, int
     return bytes != NULL;
 }
 
-static int collect_neighbour(const struct nlmsghdr *message, void *neighbours)
+static bool read_neighbour(const struct nlmsghdr *message, Neighbour *entry)
 {
     const struct ndmsg *header = mnl_nlmsg_get_payload(message);
     const size_t size = sizeof *header;
 
+    *entry = (Neighbour){ .state = NEIGHBOUR_RESOLVING };
     if (message->nlmsg_type != RTM_NEWNEIGH ||
-        !(header->ndm_state & (NUD_REACHABLE | NUD_STALE | NUD_DELAY | NUD_PROBE)))
-        return MNL_CB_OK;
+        !find_address(message, size, NDA_DST, header->ndm_family, &entry->address))
+        return false;
+    if (!(header->ndm_state & (NUD_REACHABLE | NUD_STALE | NUD_DELAY | NUD_PROBE | NUD_PERMANENT)))
+        return header->ndm_state == NUD_INCOMPLETE;
 
     const void *mac = find_attribute(message, size, NDA_LLADDR, sizeof(Mac));
     const struct nda_cacheinfo *ages = find_attribute(message, size, NDA_CACHEINFO, sizeof *ages);
-    Neighbour neighbour = { .reachable = header->ndm_state & NUD_REACHABLE };
+    if (!mac || !ages)
+        return false;
 
-    if (mac && ages &&
-        find_address(message, size, NDA_DST, header->ndm_family, &neighbour.address)) {
-        memcpy(&neighbour.mac, mac, sizeof(Mac));
-        neighbour.confirmed =
-            g_get_real_time() - SECONDS(ages->ndm_confirmed) / sysconf(_SC_CLK_TCK);
-        g_array_append_val(neighbours, neighbour);
-    }
+    memcpy(&entry->mac, mac, sizeof(Mac));
+    entry->age = SECONDS(ages->ndm_confirmed + INT64_C(1)) / sysconf(_SC_CLK_TCK);
+    entry->confirmed = g_get_real_time() - entry->age;
+
+    /* The kernel never asks for a permanent entry, so only a reply can tell about one. */
+    if (header->ndm_state & (NUD_PROBE | NUD_PERMANENT))
+        entry->state = NEIGHBOUR_PROBED;
+    else
+        entry->state = header->ndm_state & NUD_REACHABLE ? NEIGHBOUR_REACHABLE : NEIGHBOUR_STALE;
+    return true;
+}
+
+static int collect_neighbour(const struct nlmsghdr *message, void *neighbours)
+{
+    Neighbour entry;
+
+    if (read_neighbour(message, &entry) && entry.state != NEIGHBOUR_RESOLVING)
+        g_array_append_val(neighbours, entry);
     return MNL_CB_OK;
 }
 
@@ -131,6 +146,86 @@ GArray *netlink_list_addresses(int device_index, GError **error)
     if (!dump(RTM_GETADDR, sizeof(struct ifaddrmsg), collect_address, &search, error))
         return NULL;
     return g_steal_pointer(&addresses);
+}
+
+/* A request for one object, and then the kernel's reply in its place. */
+typedef struct {
+    alignas(struct nlmsghdr) char bytes[8192];
+} Exchange;
+
+static struct nlmsghdr *begin_request(Exchange *exchange, int type, const void *header, size_t size)
+{
+    struct nlmsghdr *request = mnl_nlmsg_put_header(exchange->bytes);
+
+    request->nlmsg_type = type;
+    request->nlmsg_flags = NLM_F_REQUEST;
+    memcpy(mnl_nlmsg_put_extra_header(request, size), header, size);
+    return request;
+}
+
+/* Returns whether the reply has that type, and so is no error. */
+static bool exchange_message(struct nlmsghdr *message, int reply_type)
+{
+    g_autoptr(NetlinkSocket) netlink = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);
+
+    return netlink && mnl_socket_sendto(netlink, message, message->nlmsg_len) > 0 &&
+           mnl_socket_recvfrom(netlink, message, sizeof(Exchange)) > 0 &&
+           message->nlmsg_type == reply_type;
+}
+
+static int socket_family(const Address *address)
+{
+    return address->family == FAMILY_IPV4 ? AF_INET : AF_INET6;
+}
+
+bool netlink_find_direct_route(const Address *address, int scope, DirectRoute *route)
+{
+    const int family = socket_family(address);
+    const size_t size = address_bits(address) / 8;
+    const struct rtmsg query = { .rtm_family = family, .rtm_dst_len = address_bits(address) };
+    Exchange exchange;
+    struct nlmsghdr *message = begin_request(&exchange, RTM_GETROUTE, &query, sizeof query);
+
+    mnl_attr_put(message, RTA_DST, size, address->bytes);
+    if (family == AF_INET6 && address_is_link_local(address))
+        mnl_attr_put_u32(message, RTA_OIF, scope);
+    if (!exchange_message(message, RTM_NEWROUTE))
+        return false;
+
+    const struct rtmsg *found = mnl_nlmsg_get_payload(message);
+    const int *device_index = find_attribute(message, sizeof *found, RTA_OIF, sizeof(int));
+    if (found->rtm_type != RTN_UNICAST || !device_index ||
+        find_attribute(message, sizeof *found, RTA_GATEWAY, size))
+        return false;
+
+    route->device_index = *device_index;
+    route->has_source = find_address(message, sizeof *found, RTA_PREFSRC, family, &route->source);
+    return true;
+}
+
+bool netlink_find_neighbour(const Address *address, int device_index, Neighbour *entry)
+{
+    const struct ndmsg query = { .ndm_family = socket_family(address),
+                                 .ndm_ifindex = device_index };
+    Exchange exchange;
+    struct nlmsghdr *message = begin_request(&exchange, RTM_GETNEIGH, &query, sizeof query);
+
+    mnl_attr_put(message, NDA_DST, address_bits(address) / 8, address->bytes);
+    return exchange_message(message, RTM_NEWNEIGH) && read_neighbour(message, entry);
+}
+
+bool netlink_find_device_mac(int device_index, Mac *mac)
+{
+    const struct ifinfomsg query = { .ifi_index = device_index };
+    Exchange exchange;
+    struct nlmsghdr *message = begin_request(&exchange, RTM_GETLINK, &query, sizeof query);
+    const void *bytes = exchange_message(message, RTM_NEWLINK)
+                            ? find_attribute(message, sizeof query, IFLA_ADDRESS, sizeof *mac)
+                            : NULL;
+
+    if (bytes)
+        memcpy(mac, bytes, sizeof *mac);
+    return bytes != NULL;
 }
 
 NetlinkSocket *netlink_follow_neighbours(void)

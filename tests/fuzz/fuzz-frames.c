@@ -3,6 +3,7 @@
 #include "fuzz.h"
 #include "wire/bytes.h"
 #include "wire/claims.h"
+#include "wire/question.h"
 
 static const Mac guest = { { 0x52, 0x54, 0x00, 0x2e, 0x06, 0x6f } };
 
@@ -32,6 +33,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         /* A block of its own, so that ASan sees a read past the frame's end. */
         g_autofree void *copy = g_memdup2(frame.data, frame.size);
         Sighting sighting;
+        Answer answer;
+
+        if (answer_read(copy, frame.size, &answer))
+            assert_sound_address(&answer.address);
 
         now += (int64_t)head[0] * G_USEC_PER_SEC;
         claims_advance(&claims, now);

@@ -26,7 +26,7 @@ static void check_domain(const char *xml)
         const DomainNic *nic = domain_nic(domain, i);
 
         g_assert_cmpint(nic->index, >, previous_index);
-        g_assert_true(domain_has_mac(domain, &nic->mac));
+        g_assert_nonnull(domain_find_nic(domain, &nic->mac));
         previous_index = nic->index;
     }
 }

@@ -24,7 +24,7 @@ fuzz_targets = [
   ['targets', '', [], []],
   ['agent', 'hypervisors/qga', ['framing', 'greeting'], []],
   ['guest-files', '', [], agent],
-  ['frames', 'wire', ['arp', 'claims', 'dhcp', 'frame', 'ndp'], []],
+  ['frames', 'wire', ['answer', 'arp', 'claims', 'dhcp', 'frame', 'ndp'], []],
   ['hcl', 'cli/terraform', ['hcl', 'hcl-node', 'version'], []],
 ]
 if get_option('libvirt').allowed()

@@ -1,18 +1,21 @@
-"""`make demo`: boots a real guest that makes its address hard to find, and waits for it."""
+"""`make demo`: boots a real guest that is slow to take its lease, and waits for it."""
 
+import json
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Iterable
 
-from lab import Guest, Lab
+from lab import Lab
+from lab.guests import LibvirtGuest
 from lab.image import accelerator
+from lab.tools import until
 
 INTRODUCTION = """
 Booting a real VM, `web`, in a private libvirt ({how}).
-It is on a bridge, so libvirt has no lease for it. Its agent starts late,
-and its first addresses are of no use to you.
+It has no agent. It is granted a DHCP lease, and takes the address only some seconds later,
+as a guest does that first checks for conflicts.
 """
 
 STARTED = time.monotonic()
@@ -28,40 +31,42 @@ def relay(lines: Iterable[str]) -> None:
         say("guestip", line.rstrip().removeprefix("guestip: "))
 
 
-def play_slow_guest(guest: Guest) -> None:
-    """The pauses are for the reader."""
+def play_slow_guest(guest: LibvirtGuest) -> None:
+    """The pause is for the reader."""
     guest.wait_until_up()
-    say("guest", "Linux is up")
-    say("guest", f"eth0 has only a link-local address, {guest.ipv6(prefix='fe80')}")
-    guest.run("ip link add docker0 type bridge; ip address add 172.17.0.1/16 dev docker0")
-    say("guest", "docker0 has 172.17.0.1")
-    say("guest", "the agent starts")
-    guest.run("start_agent")
-    time.sleep(3)
-    say("guest", "DHCP starts")
-    guest.run("start_dhcp eth0")
+    say("guest", "Linux is up, and DHCP starts")
+    granted = guest.obtain_lease()
+    until(lambda: granted in guest.virsh("domifaddr"), "libvirt to list the lease")
+    say("virsh", f"domifaddr already shows {granted}, at which nothing answers yet")
+    time.sleep(4)
+    say("guest", f"eth0 takes {granted}")
+    guest.run(f"ip address add {granted}/24 dev eth0")
 
 
 def main(guestip: str) -> int:
     print(INTRODUCTION.format(how="with KVM" if accelerator() == "kvm" else "emulated"))
     with Lab() as lab:
-        guest = lab.guest("web", nics=["bridge"], agent="off", dhcp="off")
-        say("you", "$ guestip wait web")
+        guest = lab.guest("web", channel=None, agent="off", dhcp="off")
+        say("you", "$ guestip wait --format json web")
         waiting = subprocess.Popen(
-            [guestip, "wait", "web"], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+            [guestip, "wait", "--format", "json", "web"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
         )
         assert waiting.stdout and waiting.stderr
         progress = threading.Thread(target=relay, args=(waiting.stderr,), daemon=True)
         progress.start()
         play_slow_guest(guest)
-        answer = waiting.stdout.read().strip()
+        result = json.loads(waiting.stdout.read())
         progress.join()
-        say("guestip", answer)
+        say("guestip", json.dumps({key: result[key] for key in ("address", "confirmed")}))
 
-        if waiting.wait() != 0 or answer != guest.ipv4():
+        if waiting.wait() != 0 or result["address"] != guest.ipv4() or not result["confirmed"]:
             print(f"\nSomething is wrong: the guest says that it has {guest.ipv4()}.")
             return 1
-    print('\nThe guest agrees. On your own host, try:  ssh "$(guestip wait NAME)"')
+    print("\nThe guest itself answered for that address.")
+    print('On your own host, try:  ssh "$(guestip wait NAME)"')
     return 0
 
 

@@ -39,6 +39,11 @@ class Guest:
         """Waits for a usable IPv6 address that starts with `prefix`."""
         return self.wait_for(rf"LAB addr {interface} inet6 ({prefix}[\da-f:]*)").match[1]
 
+    def obtain_lease(self) -> str:
+        """Has DHCP grant eth0 an address, and returns it. The guest does not take it."""
+        output = self.run("ip link set eth0 up; udhcpc -q -T 1 -i eth0 -s /bin/true 2>&1")
+        return str(re.findall(r"lease of (\S+) obtained", output)[0])
+
     def reset(self) -> None:
         """Leaves no agent, no address and every NIC down: far cheaper than another boot."""
         self.run("stop_agent; reset_network")

@@ -24,6 +24,8 @@ static void add_address(Interface *interface, const char *word)
         standing = STANDING_STALE;
     else if (g_str_has_prefix(word, "undated="))
         standing = STANDING_UNDATED;
+    else if (g_str_has_prefix(word, "presumed="))
+        standing = STANDING_PRESUMED;
 
     const Address address = must_parse_address(strchr(word, '=') ? strchr(word, '=') + 1 : word);
     interface_add_address(interface, &address, standing);

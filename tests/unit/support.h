@@ -15,8 +15,8 @@
 Address must_parse_address(const char *text);
 Mac must_parse_mac(const char *text);
 
-/* "NAME MAC ADDRESS...; ...", with '-' for no name or MAC. An address may follow "stale=" or
- * "undated=". */
+/* "NAME MAC ADDRESS...; ...", with '-' for no name or MAC. An address may follow "stale=",
+ * "undated=" or "presumed=". */
 Observation *interfaces_from_text(const char *text);
 
 /* A running VM: "INDEX MAC [down] [user-nat] [DECLARED]...; ...". */

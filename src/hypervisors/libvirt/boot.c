@@ -3,9 +3,6 @@
 
 #include "hypervisors/libvirt/lock.h"
 
-#include <string.h>
-#include <sys/stat.h>
-
 /* No guest gets a lease this soon after its first instruction. */
 #define TOO_SOON_FOR_DHCP MILLISECONDS(500)
 
@@ -56,10 +53,10 @@ void boot_review_leases(Boot *boot, const Mac *mac, GArray *leases)
     lease_history_review(boot->history, mac, leases, just_booted);
 }
 
-void boot_condemn_lease(Boot *boot, const Lease *lease)
+void boot_mark_lease_stale(Boot *boot, const Lease *lease)
 {
     HOLD_LOCK(&boot->lock);
-    lease_history_condemn(boot->history, lease);
+    lease_history_mark_stale(boot->history, lease);
 }
 
 int64_t read_balloon_stamp(virDomain *handle, const Domain *domain)
@@ -81,95 +78,52 @@ int64_t read_balloon_stamp(virDomain *handle, const Domain *domain)
     return 0;
 }
 
+static bool read_statistics(virDomain *handle, const DomainNic *nic,
+                            virDomainInterfaceStatsStruct *statistics)
+{
+    return nic->device &&
+           virDomainInterfaceStats(handle, nic->device, statistics, sizeof *statistics) == 0;
+}
+
 bool nic_is_silent(virDomain *handle, const DomainNic *nic)
 {
     virDomainInterfaceStatsStruct statistics;
-
-    return nic->device &&
-           virDomainInterfaceStats(handle, nic->device, &statistics, sizeof statistics) == 0 &&
-           statistics.tx_packets == 0;
+    return read_statistics(handle, nic, &statistics) && statistics.tx_packets == 0;
 }
 
-typedef struct {
-    int64_t start; /* real time, or 0 */
-    bool arguments_known;
-    bool loaded_state; /* it was started to take in a running guest */
-} Qemu;
-
-static void read_arguments(const char *pid, Qemu *qemu)
-{
-    g_autofree char *path = g_build_filename("/proc", pid, "cmdline", NULL);
-    g_autofree char *arguments = NULL;
-    size_t size = 0;
-
-    if (!g_file_get_contents(path, &arguments, &size, NULL))
-        return;
-    for (const char *each = arguments; each < arguments + size; each += strlen(each) + 1) {
-        if (g_str_equal(each, "-uuid"))
-            qemu->arguments_known = true;
-        if (g_str_equal(each, "-incoming") || g_str_equal(each, "-loadvm"))
-            qemu->loaded_state = true;
-    }
-}
-
-/* From the pid file, which anyone may read. */
-static Qemu examine_qemu(virDomain *handle, const Domain *domain)
-{
-    g_autofree char *uri = virConnectGetURI(virDomainGetConnect(handle));
-    g_autofree char *path =
-        uri && strstr(uri, ":///session")
-            ? g_strdup_printf("%s/libvirt/qemu/run/%s.pid", g_get_user_runtime_dir(), domain->name)
-            : g_strdup_printf("/run/libvirt/qemu/%s.pid", domain->name);
-    g_autofree char *pid = NULL;
-    struct stat status;
-    Qemu qemu = { 0 };
-
-    if (stat(path, &status) < 0)
-        return qemu;
-    qemu.start = SECONDS(status.st_mtim.tv_sec) + status.st_mtim.tv_nsec / 1000;
-    if (g_file_get_contents(path, &pid, NULL, NULL))
-        read_arguments(g_strstrip(pid), &qemu);
-    return qemu;
-}
-
-static bool may_be_continued(virDomain *handle, const Qemu *qemu)
+/* Only a guest that was booted, and never paused since, is known not to go on from a saved state.
+ */
+static bool may_be_continued(virDomain *handle)
 {
     int state = 0;
     int reason = 0;
 
-    if (qemu->loaded_state || virDomainGetState(handle, &state, &reason, 0) < 0 ||
-        state != VIR_DOMAIN_RUNNING)
-        return true;
-
-    switch (reason) {
-    case VIR_DOMAIN_RUNNING_BOOTED:
-        return false;
-    case VIR_DOMAIN_RUNNING_RESTORED:
-    case VIR_DOMAIN_RUNNING_MIGRATED:
-    case VIR_DOMAIN_RUNNING_FROM_SNAPSHOT:
-    case VIR_DOMAIN_RUNNING_WAKEUP:
-        return true;
-    default: /* A pause has hidden how it started. */
-        return !qemu->arguments_known;
-    }
+    return virDomainGetState(handle, &state, &reason, 0) < 0 || state != VIR_DOMAIN_RUNNING ||
+           reason != VIR_DOMAIN_RUNNING_BOOTED;
 }
 
-static BootClues gather_clues(virDomain *handle, const Domain *domain, const Site *site)
+/* The balloon's stamp and a lease's are both rounded, hence the second. */
+static int64_t read_boot_start(virDomain *handle, const Domain *domain)
 {
-    const Qemu qemu = site_is_this_host(site) ? examine_qemu(handle, domain) : (Qemu){ 0 };
-
-    /* Only the balloon follows a reboot. Its stamp and a lease's are both rounded. */
     const int64_t stamp = read_balloon_stamp(handle, domain);
-    const int64_t driver_loaded = stamp ? SECONDS(stamp - 1) : 0;
-
-    return (BootClues){
-        .start = MAX(qemu.start, driver_loaded),
-        .continued = may_be_continued(handle, &qemu),
-        .now = g_get_real_time(),
-    };
+    return stamp ? SECONDS(stamp - 1) : 0;
 }
 
-BootClues boot_clues(Boot *boot, virDomain *handle, const Domain *domain, const Site *site)
+/* The frames are counted first: once a new boot takes frames in, its balloon has reported. */
+LivenessSample boot_sample_liveness(const Boot *boot, virDomain *handle, const Domain *domain)
+{
+    LivenessSample sample = { .frames_taken = -1, .saw_boot = boot->witnessed != 0 };
+
+    for (unsigned i = 0; i < domain->nics->len; i++) {
+        virDomainInterfaceStatsStruct statistics;
+        if (read_statistics(handle, domain_nic(domain, i), &statistics))
+            sample.frames_taken = MAX(sample.frames_taken, 0) + MAX(statistics.rx_packets, 0);
+    }
+    sample.boot_start = sample.saw_boot ? boot->witnessed : read_boot_start(handle, domain);
+    return sample;
+}
+
+BootClues boot_clues(Boot *boot, virDomain *handle, const Domain *domain)
 {
     if (boot->witnessed)
         return (BootClues){ .start = boot->witnessed, .now = g_get_real_time() };
@@ -181,7 +135,11 @@ BootClues boot_clues(Boot *boot, virDomain *handle, const Domain *domain, const 
     if (fresh)
         return clues;
 
-    clues = gather_clues(handle, domain, site);
+    clues = (BootClues){
+        .start = read_boot_start(handle, domain),
+        .continued = may_be_continued(handle),
+        .now = g_get_real_time(),
+    };
 
     g_mutex_lock(&boot->lock);
     clues.start = MAX(clues.start, boot->clues.start);

@@ -2,9 +2,10 @@
  * start of a boot, so that is pieced together. Counted, and for any thread. */
 #pragma once
 
-#include "hypervisors/libvirt/dating.h"
 #include "hypervisors/libvirt/domain.h"
 #include "hypervisors/libvirt/host.h"
+#include "hypervisors/libvirt/liveness.h"
+#include "hypervisors/libvirt/staleness.h"
 
 typedef struct Boot Boot;
 
@@ -13,12 +14,13 @@ Boot *boot_new(bool witnessed);
 Boot *boot_ref(Boot *boot);
 void boot_unref(Boot *boot);
 
-/* Blocks. */
-BootClues boot_clues(Boot *boot, virDomain *handle, const Domain *domain, const Site *site);
+/* These two block. */
+BootClues boot_clues(Boot *boot, virDomain *handle, const Domain *domain);
+LivenessSample boot_sample_liveness(const Boot *boot, virDomain *handle, const Domain *domain);
 
-/* lease_history_review() and lease_history_condemn(), on this boot's history. */
+/* lease_history_review() and lease_history_mark_stale(), on this boot's history. */
 void boot_review_leases(Boot *boot, const Mac *mac, GArray *leases);
-void boot_condemn_lease(Boot *boot, const Lease *lease);
+void boot_mark_lease_stale(Boot *boot, const Lease *lease);
 
 /* Blocks. When the guest's balloon driver last loaded, in seconds since the epoch; 0 if unknown. */
 int64_t read_balloon_stamp(virDomain *handle, const Domain *domain);

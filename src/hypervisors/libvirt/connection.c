@@ -113,7 +113,7 @@ static void on_leases_changed(const char *bridge, void *data)
         vm_hear_leases_changed(vm, bridge);
 }
 
-static void on_neighbour_answered(const Neighbour *neighbour, void *data)
+static void on_neighbour_changed(const Neighbour *neighbour, void *data)
 {
     const Connection *connection = data;
     GHashTableIter iterator;
@@ -121,6 +121,26 @@ static void on_neighbour_answered(const Neighbour *neighbour, void *data)
     g_hash_table_iter_init(&iterator, connection->vms);
     for (Vm *vm; next_vm(&iterator, &vm);)
         vm_hear_neighbour(vm, neighbour);
+}
+
+static void on_heard(const Heard *heard, void *data)
+{
+    const Connection *connection = data;
+    GHashTableIter iterator;
+
+    g_hash_table_iter_init(&iterator, connection->vms);
+    for (Vm *vm; next_vm(&iterator, &vm);)
+        vm_hear_answer(vm, heard);
+}
+
+static void on_remote_table(const GArray *table, void *data)
+{
+    const Connection *connection = data;
+    GHashTableIter iterator;
+
+    g_hash_table_iter_init(&iterator, connection->vms);
+    for (Vm *vm; next_vm(&iterator, &vm);)
+        vm_hear_remote_table(vm, table);
 }
 
 static Connection *connection_open(const Endpoint *endpoint, GError **error)
@@ -141,8 +161,11 @@ static Connection *connection_open(const Endpoint *endpoint, GError **error)
     connection->agent_queue =
         agent_queue_new(endpoint->loop, connection->workers, connection->host);
 
-    const WakeupListener listener = { on_leases_changed, on_neighbour_answered, connection };
+    const WakeupListener listener = { on_leases_changed, on_neighbour_changed, connection };
     connection->wakeups = wakeups_new(endpoint->loop, connection->workers, &listener);
+
+    const RemoteListener answers = { on_heard, on_remote_table, connection };
+    connection->askers = askers_new(endpoint, connection->workers, &answers);
     return connection;
 }
 
@@ -166,6 +189,7 @@ static void connection_close(Connection *connection, GTask *task)
     }
 
     connection->closing = task;
+    askers_free(connection->askers);
     wakeups_free(connection->wakeups);
     agent_queue_free(connection->agent_queue);
     host_disconnect(connection->host);
@@ -188,6 +212,7 @@ const Backend guestip_backend = {
     .find = connection_find,
     .attach = vm_attach,
     .look = vm_look,
+    .ask = vm_ask,
     .detach = vm_detach,
     .close = connection_close,
 };

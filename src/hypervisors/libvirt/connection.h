@@ -3,6 +3,7 @@
 
 #include "hypervisors/backend.h"
 #include "hypervisors/libvirt/agent-queue.h"
+#include "hypervisors/libvirt/askers.h"
 #include "hypervisors/libvirt/host.h"
 #include "hypervisors/libvirt/wakeups.h"
 
@@ -12,6 +13,7 @@ struct Connection {
     Host *host;
     AgentQueue *agent_queue;
     Wakeups *wakeups;
+    Askers *askers;
     GHashTable *vms; /* UUID -> Vm */
     GQueue searches; /* those under way */
     GTask *closing;

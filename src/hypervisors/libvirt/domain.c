@@ -36,6 +36,8 @@ static void read_nics(const xmlNode *devices, GArray *nics)
         if (!mac || !mac_parse(mac, &nic.mac))
             continue;
         nic.attachment = read_attachment(interface);
+        nic.is_macvtap_bridge =
+            nic.attachment == ATTACHMENT_MACVTAP && xml_attribute_is(source, "mode", "bridge");
         nic.link_down = xml_attribute_is(xml_child(interface, "link"), "state", "down");
         nic.network = g_strdup(xml_attribute(source, "network"));
         nic.bridge = g_strdup(xml_attribute(source, "bridge"));
@@ -137,11 +139,11 @@ bool domain_same_devices(const Domain *a, const Domain *b)
     return true;
 }
 
-bool domain_has_mac(const Domain *domain, const Mac *mac)
+const DomainNic *domain_find_nic(const Domain *domain, const Mac *mac)
 {
     for (unsigned i = 0; i < domain->nics->len; i++) {
         if (mac_equal(&domain_nic(domain, i)->mac, mac))
-            return true;
+            return domain_nic(domain, i);
     }
-    return false;
+    return NULL;
 }

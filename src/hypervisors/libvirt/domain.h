@@ -17,6 +17,7 @@ typedef struct {
     int index;
     Mac mac;
     Attachment attachment;
+    bool is_macvtap_bridge; /* macvtap in the mode that passes frames between a card's guests */
     bool link_down;
     GArray *forwards; /* of PortForward */
 
@@ -51,7 +52,9 @@ void domain_unref(Domain *domain);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Domain, domain_unref)
 
 bool domain_same_devices(const Domain *a, const Domain *b);
-bool domain_has_mac(const Domain *domain, const Mac *mac);
+
+/* NULL if no NIC has that MAC. */
+const DomainNic *domain_find_nic(const Domain *domain, const Mac *mac);
 
 static inline const DomainNic *domain_nic(const Domain *domain, unsigned position)
 {

@@ -1,5 +1,7 @@
-/* A look at the DHCP leases of libvirt's networks, dated against the guest's boot. */
+/* A look at the DHCP leases of libvirt's networks. */
+#include "hypervisors/libvirt/askers.h"
 #include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/lease-file.h"
 #include "hypervisors/libvirt/look.h"
 
 static void append_lease(GArray *leases, const virNetworkDHCPLease *reported, const Mac *mac,
@@ -46,50 +48,55 @@ static bool all_are_certain(const GArray *leases)
     return true;
 }
 
+/* Dating takes a round trip to QEMU, and only a guest that cannot be asked needs it. */
 static void date_leases(const Look *look, const DomainNic *nic, GArray *leases)
 {
     boot_review_leases(look->boot, &nic->mac, leases);
-    if (all_are_certain(leases))
+    if (all_are_certain(leases) || nic_can_be_asked_here(nic, &look->site))
         return;
 
     const bool silent = nic_is_silent(look->handle, nic);
-    const BootClues clues = boot_clues(look->boot, look->handle, look->domain, &look->site);
+    const BootClues clues = boot_clues(look->boot, look->handle, look->domain);
 
     for (unsigned i = 0; i < leases->len; i++) {
         Lease *lease = &g_array_index(leases, Lease, i);
         if (lease->certain)
             continue;
 
-        lease->standing = date_lease(lease, &clues, silent);
+        lease->standing = lease_classify(lease, &clues, silent);
         if (lease->standing == STANDING_STALE)
-            boot_condemn_lease(look->boot, lease);
+            boot_mark_lease_stale(look->boot, lease);
     }
 }
 
-static int compare_addresses(const void *a, const void *b)
-{
-    return address_compare(&((const Lease *)a)->address, &((const Lease *)b)->address);
-}
-
-/* Adds an interface if a DHCP server of libvirt's serves the NIC. */
-static bool add_nic(Observation *observation, const Look *look, const DomainNic *nic,
-                    GError **error)
+/* Gives NULL and no error unless a DHCP server of libvirt's serves the NIC. */
+static GArray *find_leases(const Look *look, const DomainNic *nic, GError **error)
 {
     GError *failure = NULL;
     g_autoptr(Network) network = network_cache_get(look->networks, look->connection, nic, &failure);
 
     if (failure) {
         g_propagate_error(error, failure);
-        return false;
+        return NULL;
     }
-    if (!network || !network_has_dhcp(network))
-        return true;
+    if (network)
+        return network_has_dhcp(network) ? fetch_leases(look, network, &nic->mac, error) : NULL;
+    if (nic_can_be_asked_here(nic, &look->site))
+        return lease_file_read(nic->bridge, &nic->mac);
+    return NULL;
+}
 
-    g_autoptr(GArray) leases = fetch_leases(look, network, &nic->mac, error);
+static bool add_nic(Observation *observation, const Look *look, const DomainNic *nic,
+                    GError **error)
+{
+    GError *failure = NULL;
+    g_autoptr(GArray) leases = find_leases(look, nic, &failure);
+
+    if (failure)
+        g_propagate_error(error, failure);
     if (!leases)
-        return false;
+        return !failure;
 
-    g_array_sort(leases, compare_addresses);
     date_leases(look, nic, leases);
     leases_keep_newest(leases);
 
@@ -105,7 +112,7 @@ static bool add_nic(Observation *observation, const Look *look, const DomainNic 
 static Observation *look_at_simulated_leases(const Look *look, GError **error)
 {
     Observation *observation =
-        look_through_libvirt(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_LEASE, STANDING_UNDATED);
+        look_through_libvirt(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_LEASE, STANDING_PRESUMED);
 
     if (!observation)
         set_error_from_last_source_call(error, "list the VM's DHCP leases");

@@ -95,5 +95,7 @@ Observation *look_at_machine(Look *look, GError **error)
     observation->announces_reboots = look->site.has_events;
     if (!look->site.has_events && observation->state == VM_STATE_RUNNING)
         look->balloon_stamp = read_balloon_stamp(look->handle, look->domain);
+    if (look->wants_liveness)
+        look->liveness = boot_sample_liveness(look->boot, look->handle, look->domain);
     return observation;
 }

@@ -1,5 +1,5 @@
 /* A look at the hypervisor's neighbour table: the kernel's own on this host, since libvirt's copy
- * has no ages and no IPv6, and older releases misread that of Linux 6.10 and later. */
+ * has no IPv6, and older releases misread that of Linux 6.10 and later. */
 #include "hypervisors/libvirt/errors.h"
 #include "hypervisors/libvirt/look.h"
 #include "wire/netlink.h"
@@ -9,78 +9,63 @@ static bool talks_to_host(const DomainNic *nic)
     return nic->attachment == ATTACHMENT_BRIDGE || nic->attachment == ATTACHMENT_ETHERNET;
 }
 
-static bool any_talks_to_host(const Domain *domain)
+bool check_talks_to_host(const Domain *domain, GError **error)
 {
     for (unsigned i = 0; i < domain->nics->len; i++) {
         if (talks_to_host(domain_nic(domain, i)))
             return true;
     }
+    g_set_error(error, REASON_ERROR, REASON_NO_SOURCE,
+                "No NIC is on a bridge of the host, so its neighbour table never sees one.");
     return false;
 }
 
-static void add_nic(Observation *observation, const Look *look, const DomainNic *nic,
-                    const GArray *table)
+static void add_nic(Observation *observation, const Mac *mac, const GArray *table,
+                    Standing standing)
 {
-    Interface *interface = observation_add_interface(observation, NULL, &nic->mac);
+    Interface *interface = observation_add_interface(observation, NULL, mac);
 
     for (unsigned i = 0; i < table->len; i++) {
         const Neighbour *entry = &g_array_index(table, Neighbour, i);
-        if (!mac_equal(&entry->mac, &nic->mac))
-            continue;
-
-        const BootClues clues = boot_clues(look->boot, look->handle, look->domain, &look->site);
-        interface_add_address(interface, &entry->address, date_neighbour(entry->confirmed, &clues));
+        if (mac_equal(&entry->mac, mac))
+            interface_add_address(interface, &entry->address, standing);
     }
+    /* The table's own order changes as it grows. */
+    g_array_sort(interface->addresses, address_compare);
 }
 
-static int latest_first(const void *first, const void *second)
+Observation *observe_neighbours(const Domain *domain, const GArray *table, Standing standing)
 {
-    const Neighbour *a = first;
-    const Neighbour *b = second;
-
-    if (a->confirmed != b->confirmed)
-        return a->confirmed > b->confirmed ? -1 : 1;
-    return address_compare(&a->address, &b->address);
-}
-
-static Observation *read_own_table(const Look *look, GError **error)
-{
-    g_autoptr(GArray) table = netlink_list_neighbours(error);
-    if (!table)
-        return NULL;
-
     Observation *observation = observation_new();
-    g_array_sort(table, latest_first);
-    for (unsigned i = 0; i < look->domain->nics->len; i++) {
-        const DomainNic *nic = domain_nic(look->domain, i);
+
+    for (unsigned i = 0; i < domain->nics->len; i++) {
+        const DomainNic *nic = domain_nic(domain, i);
         if (talks_to_host(nic))
-            add_nic(observation, look, nic, table);
+            add_nic(observation, &nic->mac, table, standing);
     }
     return observation;
 }
 
-bool source_reports(const Observation *source, const Address *address, Standing standing)
+const SeenAddress *source_find_address(const Observation *source, const Address *address)
 {
     for (unsigned i = 0; source && i < source->interfaces->len; i++) {
         const Interface *interface = source->interfaces->pdata[i];
 
         for (unsigned j = 0; j < interface->addresses->len; j++) {
             const SeenAddress *seen = &g_array_index(interface->addresses, SeenAddress, j);
-            if (seen->standing == standing && address_equal(&seen->address, address))
-                return true;
+            if (address_equal(&seen->address, address))
+                return seen;
         }
     }
-    return false;
+    return NULL;
 }
 
 static bool is_silent_since_boot(const Look *look, const Mac *mac)
 {
-    for (unsigned i = 0; i < look->domain->nics->len; i++) {
-        const DomainNic *nic = domain_nic(look->domain, i);
-        if (mac_equal(&nic->mac, mac) && nic_is_silent(look->handle, nic))
-            return !boot_clues(look->boot, look->handle, look->domain, &look->site).continued;
-    }
-    return false;
+    const DomainNic *nic = domain_find_nic(look->domain, mac);
+
+    return nic && nic_is_silent(look->handle, nic) &&
+           !boot_clues(look->boot, look->handle, look->domain).continued;
 }
 
 /* An entry with no age must not bring back an address that is known to be from an earlier boot. */
@@ -94,7 +79,8 @@ static void mark_stale_entries(Observation *observation, Look *look)
 
         for (unsigned j = 0; j < interface->addresses->len; j++) {
             SeenAddress *seen = &g_array_index(interface->addresses, SeenAddress, j);
-            if (silent || source_reports(leases, &seen->address, STANDING_STALE))
+            const SeenAddress *lease = source_find_address(leases, &seen->address);
+            if (silent || (lease && lease->standing == STANDING_STALE))
                 seen->standing = STANDING_STALE;
         }
     }
@@ -116,10 +102,11 @@ static Observation *ask_libvirt(Look *look, GError **error)
 
 Observation *look_at_neighbours(Look *look, GError **error)
 {
-    if (!any_talks_to_host(look->domain)) {
-        g_set_error(error, REASON_ERROR, REASON_NO_SOURCE,
-                    "No NIC is on a bridge of the host, so its neighbour table never sees one.");
+    if (!check_talks_to_host(look->domain, error))
         return NULL;
-    }
-    return site_is_this_host(&look->site) ? read_own_table(look, error) : ask_libvirt(look, error);
+    if (!site_is_this_host(&look->site))
+        return ask_libvirt(look, error);
+
+    g_autoptr(GArray) table = netlink_list_neighbours(error);
+    return table ? observe_neighbours(look->domain, table, STANDING_UNPROVEN) : NULL;
 }

@@ -83,7 +83,7 @@ static bool add_claims(Observation *observation, const Tap *tap)
 
     for (unsigned i = 0; i < claims->count; i++) {
         const Claim *claim = &claims->claims[i];
-        interface_add_address(interface, &claim->address, claims_standing(claims, claim));
+        interface_add_address(interface, &claim->address, claim->standing);
         has_ipv4 |= claim->address.family == FAMILY_IPV4;
     }
     return has_ipv4;
@@ -123,6 +123,15 @@ Observation *wire_observe_unheard(const Domain *domain, GError **error)
     observation_add_note(observation, "One look reads none of the guest's frames; 'guestip wait' "
                                       "listens for them.");
     return observation;
+}
+
+const Claim *wire_find_claim(const Wire *wire, const Mac *mac, const Address *address)
+{
+    for (unsigned i = 0; i < wire->taps->len; i++) {
+        if (mac_equal(tap_mac(wire->taps->pdata[i]), mac))
+            return claims_find(tap_claims(wire->taps->pdata[i]), address);
+    }
+    return NULL;
 }
 
 void wire_forget(Wire *wire)

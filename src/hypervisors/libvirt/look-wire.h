@@ -4,6 +4,7 @@
 #include "core/observation.h"
 #include "hypervisors/libvirt/domain.h"
 #include "hypervisors/libvirt/workers.h"
+#include "wire/claims.h"
 
 typedef struct Wire Wire;
 
@@ -20,6 +21,9 @@ Observation *wire_observe(const Wire *wire);
 /* For a single look, which would hear nothing, and then wait for its sockets to close. Gives no
  * address, and fails where wire_listen() would for good. */
 Observation *wire_observe_unheard(const Domain *domain, GError **error);
+
+/* What the NIC's frames have shown of that address, or NULL. */
+const Claim *wire_find_claim(const Wire *wire, const Mac *mac, const Address *address);
 
 /* For a new boot. */
 void wire_forget(Wire *wire);

@@ -15,6 +15,8 @@ typedef struct {
     Domain *domain;
     int run_id;            /* libvirt's id, which each start changes; -1 while off */
     int64_t balloon_stamp; /* read only where no event would tell of a reboot */
+    bool wants_liveness;   /* set beforehand, it has look_at_machine() take the sample */
+    LivenessSample liveness;
 } Look;
 
 typedef Observation *(*LookFunc)(Look *look, GError **error);
@@ -29,8 +31,15 @@ Observation *look_at_neighbours(Look *look, GError **error);
 Observation *look_through_libvirt(const Look *look, virDomainInterfaceAddressesSource source,
                                   Standing standing);
 
-/* Whether source, which may be NULL, has that address with that standing. */
-bool source_reports(const Observation *source, const Address *address, Standing standing);
+/* The entries of a neighbour table, an array of Neighbour, that have the MAC of one of the domain's
+ * NICs. standing is theirs if the guest cannot be asked. */
+Observation *observe_neighbours(const Domain *domain, const GArray *table, Standing standing);
+
+/* Fails with REASON_NO_SOURCE if the host's table cannot have an entry for the domain. */
+bool check_talks_to_host(const Domain *domain, GError **error);
+
+/* Whether source, which may be NULL, lists that address. */
+const SeenAddress *source_find_address(const Observation *source, const Address *address);
 
 virDomain *look_up_domain(virConnect *connection, const char *uuid, GError **error);
 

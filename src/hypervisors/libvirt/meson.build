@@ -19,19 +19,30 @@ libvirt_needs = [
   wire,
   dependency('threads'),
 ]
+remote_asker = import('fs').read('remote-asker.sh')
+configure_file(
+  input: 'remote-asker-text.h.in',
+  output: 'remote-asker-text.h',
+  configuration: {
+    'TEXT': remote_asker.replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n'),
+  },
+)
+
 libvirt_library = static_library(
   'libvirt-backend',
   files(
     'agent-queue.c',
+    'askers.c',
     'boot.c',
     'call-ledger.c',
     'connection.c',
-    'dating.c',
     'domain.c',
     'port-forwards.c',
     'events.c',
     'find.c',
     'host.c',
+    'lease-file.c',
+    'liveness.c',
     'look-agent.c',
     'look-leases.c',
     'look-machine.c',
@@ -41,6 +52,9 @@ libvirt_library = static_library(
     'network.c',
     'passthrough.c',
     'polkit.c',
+    'remote-asker.c',
+    'remote-shell.c',
+    'staleness.c',
     'tap.c',
     'vm.c',
     'wakeups.c',

@@ -9,6 +9,7 @@
 #include <linux/if_ether.h>
 #include <linux/if_packet.h>
 #include <net/if.h>
+#include <stdalign.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -60,25 +61,59 @@ static bool may_be_from_host(const Tap *tap, const Sighting *sighting)
             sighting->kind == SIGHTING_PROBE);
 }
 
+/* The kernel takes a frame's outer VLAN tag off, and tells of it on the side. */
+static void restore_outer_tag(VlanTags *tags, struct msghdr *message)
+{
+    const struct cmsghdr *control = CMSG_FIRSTHDR(message);
+    struct tpacket_auxdata details;
+
+    if (!control || tags->size == sizeof tags->bytes)
+        return;
+    memcpy(&details, CMSG_DATA(control), sizeof details);
+    if (!(details.tp_status & TP_STATUS_VLAN_VALID))
+        return;
+
+    const uint16_t tag[2] = { g_htons(details.tp_vlan_tpid), g_htons(details.tp_vlan_tci) };
+    memmove(tags->bytes + sizeof tag, tags->bytes, tags->size);
+    memcpy(tags->bytes, tag, sizeof tag);
+    tags->size += sizeof tag;
+}
+
+/* Returns false when no frame is left. ENETDOWN comes once, and the socket resumes if the device
+ * does. */
+static bool receive(const Tap *tap, Sighting *sighting, bool *is_sighting)
+{
+    uint8_t frame[MAX_FRAME_SIZE];
+    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(struct tpacket_auxdata))];
+    struct sockaddr_ll sender = { 0 };
+    struct msghdr message = {
+        .msg_name = &sender,
+        .msg_namelen = sizeof sender,
+        .msg_iov = &(struct iovec){ frame, sizeof frame },
+        .msg_iovlen = 1,
+        .msg_control = control,
+        .msg_controllen = sizeof control,
+    };
+    const ssize_t size = recvmsg(tap->watch.fd, &message, 0);
+    if (size < 0)
+        return false;
+
+    *is_sighting = frame_read(frame, size, &tap->mac, direction_of(tap, &sender), sighting);
+    if (*is_sighting)
+        restore_outer_tag(&sighting->tags, &message);
+    return true;
+}
+
 static bool read_frames(Tap *tap)
 {
     g_autoptr(GArray) host_addresses = NULL;
+    Sighting sighting;
+    bool is_sighting = false;
     bool changed = false;
 
-    for (int i = 0; i < FRAMES_PER_TURN; i++) {
-        uint8_t frame[MAX_FRAME_SIZE];
-        struct sockaddr_ll sender = { 0 };
-        socklen_t sender_size = sizeof sender;
-        Sighting sighting;
-
-        /* ENETDOWN comes once, and the socket resumes if the device does. */
-        const ssize_t size = recvfrom(tap->watch.fd, frame, sizeof frame, 0,
-                                      (struct sockaddr *)&sender, &sender_size);
-        if (size < 0)
-            break;
-        if (!frame_read(frame, size, &tap->mac, direction_of(tap, &sender), &sighting))
+    for (int i = 0; i < FRAMES_PER_TURN && receive(tap, &sighting, &is_sighting); i++) {
+        if (!is_sighting)
             continue;
-
         if (may_be_from_host(tap, &sighting)) {
             if (!host_addresses)
                 host_addresses = netlink_list_addresses(tap->device_index, NULL);
@@ -165,6 +200,7 @@ static bool open_socket(Tap *tap)
 
     watch_start(&tap->watch, fd, G_IO_IN);
     return filter_attach(fd, &tap->mac) &&
+           setsockopt(fd, SOL_PACKET, PACKET_AUXDATA, &(int){ true }, sizeof(int)) == 0 &&
            bind(fd, (const struct sockaddr *)&device, sizeof device) == 0;
 }
 

@@ -1,4 +1,4 @@
-/* Listening on the host's end of one NIC. It sends nothing. */
+/* Listening on the host's end of one NIC. */
 #pragma once
 
 #include "hypervisors/libvirt/domain.h"

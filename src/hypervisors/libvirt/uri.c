@@ -55,6 +55,51 @@ char *uri_jump_host(const char *uri)
     return g_string_free(text, false);
 }
 
+static void add_ssh_parameters(GStrvBuilder *command, GHashTable *parameters)
+{
+    const char *program = g_hash_table_lookup(parameters, "command");
+    const char *key_file = g_hash_table_lookup(parameters, "keyfile");
+    const char *known_hosts = g_hash_table_lookup(parameters, "known_hosts");
+    const char *no_verify = g_hash_table_lookup(parameters, "no_verify");
+
+    g_strv_builder_add(command, program ? program : "ssh");
+    if (key_file)
+        g_strv_builder_add_many(command, "-i", key_file, NULL);
+    if (known_hosts) {
+        g_autofree char *option = g_strdup_printf("-oUserKnownHostsFile=\"%s\"", known_hosts);
+        g_strv_builder_add(command, option);
+    }
+    if (no_verify && g_ascii_strtoll(no_verify, NULL, 10) != 0)
+        g_strv_builder_add(command, "-oStrictHostKeyChecking=no");
+}
+
+char **uri_ssh_command(const char *uri)
+{
+    g_autofree char *jump_host = uri_jump_host(uri);
+    if (!jump_host)
+        return NULL;
+
+    g_autoptr(GUri) parsed = parse(uri);
+    const char *query = g_uri_get_query(parsed);
+    g_autoptr(GHashTable) parameters =
+        g_uri_parse_params(query ? query : "", -1, "&;", G_URI_PARAMS_CASE_INSENSITIVE, NULL);
+    if (!parameters)
+        return NULL;
+
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_autofree char *port = g_strdup_printf("%d", g_uri_get_port(parsed));
+
+    add_ssh_parameters(command, parameters);
+    g_strv_builder_add_many(command, "-T", "-enone", "-oBatchMode=yes", "-oConnectTimeout=8",
+                            "-oServerAliveInterval=5", "-oClearAllForwardings=yes", NULL);
+    if (g_uri_get_user(parsed))
+        g_strv_builder_add_many(command, "-l", g_uri_get_user(parsed), NULL);
+    if (g_uri_get_port(parsed) > 0)
+        g_strv_builder_add_many(command, "-p", port, NULL);
+    g_strv_builder_add_many(command, "--", g_uri_get_host(parsed), NULL);
+    return g_strv_builder_end(command);
+}
+
 char *uri_for_opening(const char *uri)
 {
     g_autoptr(GUri) parsed = parse(uri);

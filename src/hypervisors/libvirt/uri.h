@@ -12,6 +12,10 @@ bool uri_names_unknown_driver(const char *uri);
 /* "[USER@]HOST[:PORT]" if the transport is SSH; else NULL. */
 char *uri_jump_host(const char *uri);
 
+/* The ssh program and its arguments, up to the destination, that log in as libvirt does and never
+ * ask a question; NULL unless the transport is SSH. */
+char **uri_ssh_command(const char *uri);
+
 /* Without the password, which libvirt might quote, and with ssh told to fail where it would have
  * asked a question on the terminal. */
 char *uri_for_opening(const char *uri);

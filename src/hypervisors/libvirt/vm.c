@@ -31,6 +31,8 @@ struct Vm {
     bool agent_is_allowed;   /* only a call shows that a socket of the daemon's is read-only */
     Observation *neighbours; /* the latest, or NULL */
     Wire *wire;              /* NULL until wanted */
+    Liveness liveness;
+    GTask *remote_table_task; /* a look at the neighbours that waits for the hypervisor's shell */
 };
 
 struct LookJob {
@@ -60,8 +62,14 @@ static void notify(const Vm *vm, TopicSet topics)
     vm->listener->changed(vm->listener->data, topics);
 }
 
+static int64_t now(const Vm *vm)
+{
+    return loop_now(vm->connection->endpoint->loop);
+}
+
 static void replace_boot(Vm *vm, bool witnessed)
 {
+    vm->liveness = (Liveness){ 0 };
     boot_unref(vm->boot);
     vm->boot = boot_new(witnessed);
 }
@@ -101,6 +109,8 @@ static void learn_machine(Vm *vm, const Look *look)
     vm->domain = domain_ref(look->domain);
     vm->site = look->site;
     vm->run_id = look->run_id;
+    if (look->wants_liveness)
+        liveness_add_sample(&vm->liveness, &look->liveness, now(vm));
     vm->balloon_stamp = MAX(vm->balloon_stamp, look->balloon_stamp);
     vm->agent_is_away = vm->site.has_events && vm->domain->channel == CHANNEL_DISCONNECTED;
 
@@ -135,6 +145,10 @@ static void run_look(Job *base)
 
 static void learn(Vm *vm, const LookJob *job)
 {
+    const RemoteAsker *remote = askers_remote(vm->connection->askers, &vm->site);
+
+    if (job->topic == TOPIC_LEASE && remote && remote_asker_failure(remote))
+        observation_add_note(job->observation, "%s", remote_asker_failure(remote));
     if (job->topic == TOPIC_MACHINE)
         learn_machine(vm, &job->look);
     if (job->topic == TOPIC_NEIGHBOUR) {
@@ -196,6 +210,7 @@ static void submit_look(Vm *vm, Lane lane, Topic topic, GTask *task)
         .look.networks = host_networks(connection->host),
         .look.boot = boot_ref(vm->boot),
         .look.domain = vm->domain ? domain_ref(vm->domain) : NULL,
+        .look.wants_liveness = liveness_awaits_sample(&vm->liveness),
         .vm = vm,
         .task = task,
         .boot_count = vm->boot_count,
@@ -247,6 +262,31 @@ static void look_at_wire(Vm *vm, GTask *task)
         task_give_error(task, error);
 }
 
+/* A login for the table is worth it only while no agent answers. */
+static void look_at_remote_neighbours(Vm *vm, RemoteAsker *remote, GTask *task)
+{
+    GError *error = NULL;
+
+    if (!check_talks_to_host(vm->domain, &error))
+        task_give_error(task, error);
+    else if (!vm->listener->needs_candidates)
+        task_give_observation(task, observation_new());
+    else if (remote_asker_read_table(remote))
+        vm->remote_table_task = task;
+    else
+        submit_look(vm, LANE_QUERY, TOPIC_NEIGHBOUR, task);
+}
+
+void vm_hear_remote_table(Vm *vm, const GArray *table)
+{
+    GTask *task = g_steal_pointer(&vm->remote_table_task);
+
+    if (task && table)
+        task_give_observation(task, observe_neighbours(vm->domain, table, STANDING_UNPROVEN));
+    else if (task)
+        submit_look(vm, LANE_QUERY, TOPIC_NEIGHBOUR, task);
+}
+
 /* Why the agent need not be asked, if that is known. */
 static GError *agent_obstacle(const Vm *vm)
 {
@@ -295,6 +335,20 @@ static void ask_agent_directly(Vm *vm, Topic topic, GTask *task)
     agent_look(vm->agent, topic, task);
 }
 
+static void follow_signs(Vm *vm, Topic topic)
+{
+    if (topic == TOPIC_LEASE)
+        wakeups_follow_leases(vm->connection->wakeups);
+    else if (topic == TOPIC_NEIGHBOUR)
+        wakeups_follow_neighbours(vm->connection->wakeups);
+    else
+        return;
+
+    /* Even where they are no source, only the frames tell that the firmware has the address. */
+    if (vm->listener->needs_candidates && vm->listener->keeps_looking && !vm->wire)
+        listen_to_wire(vm, NULL);
+}
+
 void vm_look(Vm *vm, Topic topic, GTask *task)
 {
     if (topic != TOPIC_MACHINE && !vm->domain) {
@@ -302,19 +356,56 @@ void vm_look(Vm *vm, Topic topic, GTask *task)
         return;
     }
 
-    if (topic == TOPIC_LEASE && site_is_this_host(&vm->site))
-        wakeups_follow_leases(vm->connection->wakeups);
-    if (topic == TOPIC_NEIGHBOUR && site_is_this_host(&vm->site))
-        wakeups_follow_neighbours(vm->connection->wakeups);
+    RemoteAsker *remote = askers_remote(vm->connection->askers, &vm->site);
+    if (site_is_this_host(&vm->site))
+        follow_signs(vm, topic);
 
     if (topic == TOPIC_WIRE)
         look_at_wire(vm, task);
+    else if (topic == TOPIC_NEIGHBOUR && remote)
+        look_at_remote_neighbours(vm, remote, task);
     else if (topic == TOPIC_AGENT && !vm->listener->names_alias)
         ask_agent(vm, task);
     else if (TOPIC_BIT(topic) & AGENT_TOPICS)
         ask_agent_directly(vm, topic, task);
     else
         submit_look(vm, LANE_QUERY, topic, task);
+}
+
+static const Claim *find_claim(const Vm *vm, const Mac *mac, const Address *address)
+{
+    return vm->wire ? wire_find_claim(vm->wire, mac, address) : NULL;
+}
+
+AskedBy vm_ask(Vm *vm, const Question *question)
+{
+    const DomainNic *nic = vm->domain ? domain_find_nic(vm->domain, &question->mac) : NULL;
+    const Claim *claim = find_claim(vm, &question->mac, &question->address);
+
+    if (!nic)
+        return ASKED_NOT_AT_ALL;
+    liveness_note_question(&vm->liveness, question, now(vm));
+    return askers_ask(vm->connection->askers, question, &vm->site, nic,
+                      claim ? &claim->tags : &(VlanTags){ 0 });
+}
+
+void vm_hear_answer(Vm *vm, const Heard *heard)
+{
+    const DomainNic *nic = vm->domain ? domain_find_nic(vm->domain, &heard->answer.mac) : NULL;
+    if (!nic || !heard_is_from(heard, nic))
+        return;
+
+    Answer answer = heard->answer;
+    const Claim *claim = find_claim(vm, &answer.mac, &answer.address);
+    if (claim && claim->standing == STANDING_FIRMWARE)
+        answer.kind = ANSWER_FIRMWARE;
+
+    if (answer.kind == ANSWER_ENTRY_TRUSTED) {
+        answer.kind = liveness_judge_entry(&vm->liveness, heard, now(vm));
+        if (liveness_request_sample(&vm->liveness, now(vm)))
+            notify(vm, TOPIC_BIT(TOPIC_MACHINE));
+    }
+    vm->listener->answered(vm->listener->data, &answer);
 }
 
 void vm_hear_event(Vm *vm, EventKind kind)
@@ -356,11 +447,8 @@ void vm_hear_leases_changed(Vm *vm, const char *bridge)
 
 void vm_hear_neighbour(Vm *vm, const Neighbour *neighbour)
 {
-    if (!vm->domain || !domain_has_mac(vm->domain, &neighbour->mac))
-        return;
-
-    /* A busy guest is confirmed twice a minute, which is no news. */
-    if (!source_reports(vm->neighbours, &neighbour->address, STANDING_CURRENT))
+    if (vm->domain && domain_find_nic(vm->domain, &neighbour->mac) &&
+        !source_find_address(vm->neighbours, &neighbour->address))
         notify(vm, TOPIC_BIT(TOPIC_NEIGHBOUR));
 }
 
@@ -388,6 +476,8 @@ void vm_detach(Vm *vm)
         job->vm = NULL;
         task_fail(g_steal_pointer(&job->task), REASON_UNREACHABLE, "The client is closing.");
     }
+    if (vm->remote_table_task)
+        task_fail(vm->remote_table_task, REASON_UNREACHABLE, "The client is closing.");
 
     g_hash_table_remove(vm->connection->vms, vm->uuid);
     g_clear_pointer(&vm->wire, wire_free);

@@ -6,9 +6,12 @@
 /* Entries of the Backend. */
 Vm *vm_attach(Connection *connection, const FoundVm *found, const VmListener *listener);
 void vm_look(Vm *vm, Topic topic, GTask *task);
+AskedBy vm_ask(Vm *vm, const Question *question);
 void vm_detach(Vm *vm);
 
-/* News, which may be about another VM in the last two. */
+/* News, which may be about another VM in all but the first. */
 void vm_hear_event(Vm *vm, EventKind kind);
 void vm_hear_leases_changed(Vm *vm, const char *bridge);
 void vm_hear_neighbour(Vm *vm, const Neighbour *neighbour);
+void vm_hear_answer(Vm *vm, const Heard *heard);
+void vm_hear_remote_table(Vm *vm, const GArray *table);

@@ -1,14 +1,12 @@
 /* Signs, on this host, that a lease or a neighbour entry has appeared. */
 #include "hypervisors/libvirt/wakeups.h"
 
+#include "hypervisors/libvirt/lease-file.h"
+
 #include <stdalign.h>
 #include <string.h>
 #include <sys/inotify.h>
 #include <unistd.h>
-
-/* libvirt's lease helper renames a new BRIDGE.status into it at each grant and renewal. */
-#define LEASE_FOLDER "/var/lib/libvirt/dnsmasq"
-#define LEASE_SUFFIX ".status"
 
 struct Wakeups {
     Workers *workers;
@@ -52,11 +50,9 @@ static void on_neighbour_table(GIOCondition condition, void *data)
     const Wakeups *wakeups = data;
     g_autoptr(GArray) changes = netlink_read_changes(wakeups->netlink);
 
-    for (unsigned i = 0; i < changes->len; i++) {
-        const Neighbour *neighbour = &g_array_index(changes, Neighbour, i);
-        if (neighbour->reachable)
-            wakeups->listener.neighbour_answered(neighbour, wakeups->listener.data);
-    }
+    for (unsigned i = 0; i < changes->len; i++)
+        wakeups->listener.neighbour_changed(&g_array_index(changes, Neighbour, i),
+                                            wakeups->listener.data);
 }
 
 Wakeups *wakeups_new(Loop *loop, Workers *workers, const WakeupListener *listener)

@@ -8,7 +8,7 @@
 
 typedef struct {
     void (*leases_changed)(const char *bridge, void *data);
-    void (*neighbour_answered)(const Neighbour *neighbour, void *data);
+    void (*neighbour_changed)(const Neighbour *neighbour, void *data);
     void *data;
 } WakeupListener;
 

@@ -3,6 +3,7 @@
 
 #include "hypervisors/proxmox/account.h"
 #include "hypervisors/proxmox/container.h"
+#include "hypervisors/proxmox/declared.h"
 #include "hypervisors/proxmox/hint.h"
 #include "hypervisors/proxmox/inventory.h"
 #include "hypervisors/proxmox/machine.h"
@@ -22,6 +23,7 @@ static Connection *open_connection(const Endpoint *endpoint, GError **error)
     connection->loop = endpoint->loop;
     connection->api = api;
     connection->inventory = inventory_new(api, endpoint->loop);
+    connection->declared = declared_asker_new(endpoint);
     connection->nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return connection;
 }
@@ -82,6 +84,11 @@ static void look(Vm *vm, Topic topic, GTask *task)
         return;
     }
 
+    if (topic == TOPIC_NEIGHBOUR) {
+        declared_look(vm, task);
+        return;
+    }
+
     vm->machine.config_used = true;
     if (vm->guest->is_container)
         look_into_container(vm, topic, task);
@@ -89,11 +96,18 @@ static void look(Vm *vm, Topic topic, GTask *task)
         look_into_vm(vm, topic, task);
 }
 
+static void detach(Vm *vm)
+{
+    declared_forget(vm);
+    vm_detach(vm);
+}
+
 /* Proxmox has no logging out: a ticket only expires. */
 static void close_connection(Connection *connection, GTask *task)
 {
     proxmox_api_free(connection->api);
     inventory_free(connection->inventory);
+    declared_asker_free(connection->declared);
     g_hash_table_unref(connection->nodes);
     g_free(connection);
     task_give_true(task);
@@ -105,6 +119,7 @@ const Backend guestip_backend = {
         [TOPIC_MACHINE] = { 500, 5000 },
         /* A Linux agent wakes every 100 ms, so a pause of 200 would just miss it each time. */
         [TOPIC_AGENT] = { 160, 500 },
+        [TOPIC_NEIGHBOUR] = { 2000, 5000 },
         /* Reading a file holds a worker for half a second. */
         [TOPIC_BOOT_ID] = { 5000, 10000 },
         [TOPIC_ROUTES] = { 500, 3000 },
@@ -121,6 +136,7 @@ const Backend guestip_backend = {
     .attach = vm_attach,
     .pacing_group = pacing_group,
     .look = look,
-    .detach = vm_detach,
+    .ask = declared_ask,
+    .detach = detach,
     .close = close_connection,
 };

@@ -3,6 +3,7 @@
 
 #include "hypervisors/proxmox/api.h"
 
+typedef struct DeclaredAsker DeclaredAsker;
 typedef struct Inventory Inventory;
 
 /* It lasts as long as its connection. */
@@ -18,6 +19,7 @@ struct Connection {
     Loop *loop;
     ProxmoxApi *api;
     Inventory *inventory;
+    DeclaredAsker *declared;
     GHashTable *nodes; /* of Node, by name */
     bool hints_denied;
 };

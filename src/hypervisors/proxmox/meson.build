@@ -14,6 +14,7 @@ proxmox_library = static_library(
     'backend.c',
     'config.c',
     'container.c',
+    'declared.c',
     'hint.c',
     'inventory.c',
     'listing.c',
@@ -22,6 +23,6 @@ proxmox_library = static_library(
     'transport.c',
     'vm.c',
   ),
-  dependencies: [agent, proxmox_api],
+  dependencies: [agent, proxmox_api, wire],
 )
-proxmox_backend = declare_dependency(link_with: proxmox_library, dependencies: [agent, proxmox_api])
+proxmox_backend = declare_dependency(link_with: proxmox_library, dependencies: [agent, proxmox_api, wire])

@@ -389,6 +389,7 @@ const Backend guestip_backend = {
         [TOPIC_ROUTES] = { LOOK_PAUSE_MS, LOOK_PAUSE_MS },
     },
     .unnamed_interfaces = true,
+    .marks_tentative = true,
     .locate = locate,
     .open = open_connection,
     .find = find,

@@ -38,8 +38,8 @@ def by_lease(guestip, *options):
     return guestip.run("get", "-t", "1m", "--format", "json", "--source", "lease", *options).json()
 
 
-def test_lease_is_dated_by_the_networks_lease_time(web, guestip):
-    result = by_lease(guestip, "web")
+def test_lease_is_dated_by_the_networks_lease_time(module_lab, web, guestip):
+    result = by_lease(guestip, "-c", module_lab.remote_uri, "web")
     assert (result["address"], result["warnings"]) == (RESERVED, [])
 
 
@@ -53,5 +53,5 @@ def test_pause_does_not_hide_a_restore(module_lab, web, guestip):
     for command in ("managedsave", "start", "suspend", "resume"):
         web.virsh(command)
 
-    for uri in (module_lab.uri, module_lab.remote_uri):
-        assert by_lease(guestip, "-c", uri, "web")["address"] == RESERVED
+    assert by_lease(guestip, "-c", module_lab.remote_uri, "web")["address"] == RESERVED
+    assert guestip.run("wait", "--source", "lease", "web").stdout == f"{RESERVED}\n"

@@ -3,10 +3,10 @@
 from support.outcomes import assert_ready, assert_unready
 
 
-def assert_passed_over(waiting, address):
+def assert_passed_over(waiting, address, why="does not answer for it"):
     vm = assert_unready(waiting.finish(), "timeout", "agent-silent", "no-address")
     assert address in vm["message"]
-    assert "earlier" in vm["message"]
+    assert why in vm["message"]
 
 
 def test_lease_from_an_earlier_boot(lab, wait):
@@ -19,7 +19,7 @@ def test_lease_from_an_earlier_boot(lab, wait):
     guest.wait_until_up()
     local, remote = (wait("-c", uri, "-t", "5s", "rebooted") for uri in (lab.uri, lab.remote_uri))
     assert_passed_over(local, stale)
-    assert_passed_over(remote, stale)
+    assert_passed_over(remote, stale, "earlier boot")
 
     waiting = wait("rebooted")
     waiting.wait_for_stderr("agent-silent|no-address")

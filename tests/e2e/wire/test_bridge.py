@@ -64,7 +64,7 @@ def test_static_guest_is_found_by_its_answer(web, listen):
     assert listener.until_ready()["address"] == STATIC
 
 
-def test_address_that_the_guest_proxies_for_does_not_count(web, listen):
+def test_address_that_the_guest_proxies_for_does_not_count(web, listen, guestip):
     behind = "192.0.2.210"
     listener = listen(web, "--ipv4", behind)
     web.run(f"{UP_AND_STATIC}; {ANNOUNCE}")
@@ -74,29 +74,17 @@ def test_address_that_the_guest_proxies_for_does_not_count(web, listen):
     with socket.socket(type=socket.SOCK_DGRAM) as host:
         host.sendto(b"", (behind, 9))
 
-    result = listener.until(lambda result: behind in str(result["interfaces"]))
+    listener.until(lambda result: behind in str(result["interfaces"]))
+    looked = guestip.run("get", "-t", "1m", "--ipv4", behind, "web")
     web.run("echo 0 >/proc/sys/net/ipv4/conf/eth0/forwarding")
-    assert result["status"] == "not-ready"
-    assert "as by a proxy" in result["message"]
+    assert "as by a proxy" in looked.stderr
+    assert not listener.ever_reported(behind)
 
 
 def test_silent_guest_is_explained(web, guestip):
     web.run(UP_AND_STATIC)
     watching = guestip.start("watch", "--source", "wire", "web")
     watching.wait_for_stdout("no-address.*stays silent")
-
-
-def test_one_look_opens_no_packet_socket(web, guestip):
-    """It lingers on a server that does not greet, at an address from the neighbour table."""
-    web.run(f"{UP_AND_STATIC}; ping -c 1 192.0.2.1")
-    assert guestip.run("wait", "--source", "neighbour", "--ipv4", STATIC, "web").returncode == 0
-    web.run("nc -ll -p 2222 -e sleep 60 >/dev/null 2>&1 &")
-
-    looking = guestip.start("get", "-v", "--ssh", "--port", "2222", "--ipv4", STATIC, "web")
-    looking.wait_for_stderr(": wire: ")
-    device = web.xml().find("devices/interface/target").attrib["dev"]
-    assert f":{device} " not in run("ss", "--packet", "--all")
-    web.run("stop nc")
 
 
 def test_one_look_says_what_a_wait_could_do(web, guestip):
@@ -130,11 +118,27 @@ def test_duplicate_ipv6_address_never_counts(web, listen):
     assert not listener.ever_reported(routers)
 
 
-def test_vlan(web, listen):
+def test_guest_on_a_vlan_is_asked_there(web, listen):
     listener = listen(web)
     web.run("load 8021q; ip link set eth0 up; ip link add link eth0 name v7 up type vlan id 7")
     web.run("ip address add 10.7.0.2/24 dev v7; arping -U -c 1 -w 1 -I v7 10.7.0.2")
     assert listener.until_ready()["address"] == "10.7.0.2"
+    until(lambda: "169.254.0.254" in web.run("ip neighbour show dev v7"), "a question on the VLAN")
+
+
+def test_lease_is_proven_on_a_network_where_the_host_has_no_address(web, listen, request):
+    """The guest checks each sender's route, and has only the one to its own network."""
+    listener = listen(web)
+    web.run("ip link set eth0 up; sysctl -w net.ipv4.conf.eth0.rp_filter=1")
+    request.addfinalizer(lambda: web.run("sysctl -w net.ipv4.conf.eth0.rp_filter=0"))
+    granted = web.obtain_lease()
+
+    run("ip", "route", "add", "unreachable", granted)
+    request.addfinalizer(lambda: run("ip", "route", "delete", granted))
+    web.run(f"ip address add {granted}/24 dev eth0")
+    result = listener.until_ready()
+    assert (result["address"], result["confirmed"]) == (granted, True)
+    assert "192.0.2.0 " in web.run("ip neighbour show dev eth0")
 
 
 def test_device_that_goes_down_and_up(web, listen):

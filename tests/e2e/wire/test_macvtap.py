@@ -22,7 +22,9 @@ def shared_guest(module_lab):
 def test_dhcp(web, listen, nic):
     listener = listen(web, "--nic", nic)
     web.run(f"start_dhcp eth{nic}")
-    assert listener.until_ready()["address"] == web.ipv4(f"eth{nic}")
+    result = listener.until_ready()
+    assert result["address"] == web.ipv4(f"eth{nic}")
+    assert result["confirmed"] == (nic == 0), "only in bridge mode can the host ask its guest"
 
 
 @NICS

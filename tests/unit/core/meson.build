@@ -1,4 +1,15 @@
-foreach name : ['address', 'choice', 'input', 'json-rows', 'matcher', 'rule', 'secrets', 'verdict']
+core_tests = [
+  'address',
+  'choice',
+  'input',
+  'json-rows',
+  'matcher',
+  'proof',
+  'rule',
+  'secrets',
+  'verdict',
+]
+foreach name : core_tests
   test(
     'core-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: unit_support),

@@ -1,6 +1,6 @@
 libvirt_tests = {
   'backend': [],
-  'dating': [],
+  'staleness': [],
   'errors': [],
   'host': [],
   'ledger': [],

@@ -1,4 +1,4 @@
-foreach name : ['following', 'new-boot', 'pacing', 'probe', 'searching', 'timers']
+foreach name : ['following', 'new-boot', 'pacing', 'probe', 'proving', 'searching', 'timers']
   test(
     'wait-' + name,
     executable(

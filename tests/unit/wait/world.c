@@ -19,6 +19,8 @@ typedef struct {
 struct Vm {
     FakeVm *fake;
     Pending pending[N_TOPICS];
+    Answer reply;
+    Timer reply_timer;
 };
 
 static void answer(void *data)
@@ -70,6 +72,22 @@ static void look(Vm *vm, Topic topic, GTask *task)
     timer_start(&pending->timer, vm->fake->takes[topic]);
 }
 
+static void reply(void *data)
+{
+    const Vm *vm = data;
+    vm->fake->listener->answered(vm->fake->listener->data, &vm->reply);
+}
+
+static AskedBy ask(Vm *vm, const Question *question)
+{
+    vm->fake->n_questions++;
+    if (g_strcmp0(vm->fake->holds, address_text(&question->address).text) == 0) {
+        vm->reply = (Answer){ ANSWER_REPLY, question->mac, .address = question->address };
+        timer_start(&vm->reply_timer, MILLISECONDS(1));
+    }
+    return vm->fake->asked_by;
+}
+
 static Connection *open_connection(const Endpoint *endpoint, GError **error)
 {
     return (Connection *)&world;
@@ -99,6 +117,7 @@ static Vm *attach(Connection *connection, const FoundVm *found, const VmListener
     vm->fake = world.vms->pdata[g_ascii_strtoull(found->id, NULL, 10)];
     g_assert_null(vm->fake->listener);
     vm->fake->listener = listener;
+    timer_init(&vm->reply_timer, world.loop, reply, vm);
     return vm;
 }
 
@@ -108,6 +127,7 @@ static void detach(Vm *vm)
         if (vm->pending[topic].task)
             answer(&vm->pending[topic]);
     }
+    timer_stop(&vm->reply_timer);
     vm->fake->listener = NULL;
     g_free(vm);
 }
@@ -119,7 +139,7 @@ static void close_connection(Connection *connection, GTask *task)
 
 static const Backend *load_backend(const char *name, GError **error)
 {
-    static const Backend backend = {
+    static Backend backend = {
         .cadence = { [TOPIC_MACHINE] = { 100, 1000 },
                      [TOPIC_AGENT] = { 100, 1000 },
                      [TOPIC_LEASE] = { 100, 1000 },
@@ -133,6 +153,8 @@ static const Backend *load_backend(const char *name, GError **error)
         .detach = detach,
         .close = close_connection,
     };
+
+    backend.ask = world.can_ask ? ask : NULL;
     return &backend;
 }
 

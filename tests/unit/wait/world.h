@@ -19,6 +19,10 @@ typedef struct {
     int64_t takes[N_TOPICS];     /* the time that a look takes */
     unsigned n_looks[N_TOPICS];
     const VmListener *listener; /* while attached */
+
+    AskedBy asked_by;  /* how questions reach it, if the back end can ask at all */
+    const char *holds; /* the one address for which it replies, or NULL */
+    unsigned n_questions;
 } FakeVm;
 
 typedef struct {
@@ -36,6 +40,7 @@ typedef struct {
     GPtrArray *vms;
     GPtrArray *waits;
 
+    bool can_ask; /* set before the first wait */
     GError *find_error;
     unsigned n_agent_calls;
     unsigned peak_agent_calls;

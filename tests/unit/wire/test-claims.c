@@ -14,12 +14,12 @@ typedef struct {
     const char *address;
     int at_ms;
     uint32_t transaction;
+    bool is_firmware;
 } Step;
 
 typedef struct {
     const char *path;
-    const char
-        *expected; /* in order; "?" marks a tentative address, "!" a duplicate, "~" a proxy's */
+    const char *expected; /* in order, each with the mark of its standing */
     int at_ms;
     Step steps[6];
 } ClaimsCase;
@@ -30,46 +30,65 @@ typedef struct {
     }
 #define LEASE(text) STEP(REQUEST, text, ), STEP(GRANT, text, )
 
+#define FIRMWARE_LEASE(text) STEP(REQUEST, text, .is_firmware = true), STEP(GRANT, text, )
+
+/* The marks of the standings. One that the guest has spoken from has none. */
+#define PRESUMED "+"
+#define UNPROVEN "~"
+#define TENTATIVE "?"
+#define DUPLICATE "!"
+#define FIRMWARE "f"
+
 static const ClaimsCase claims_cases[] = {
     { "/claims/request-alone", "", 0, { STEP(REQUEST, A, ) } },
-    { "/claims/grant", A, 0, { LEASE(A) } },
-    { "/claims/rapid-commit", A, 0, { STEP(REQUEST, ANY, ), STEP(GRANT, A, ) } },
+    { "/claims/grant", A PRESUMED, 0, { LEASE(A) } },
+    { "/claims/grant-then-use", A, 0, { LEASE(A), STEP(USE, A, ) } },
+    { "/claims/rapid-commit", A PRESUMED, 0, { STEP(REQUEST, ANY, ), STEP(GRANT, A, ) } },
     { "/claims/grant-unasked", "", 0, { STEP(GRANT, A, ) } },
     { "/claims/grant-of-another-exchange",
       "",
       0,
       { STEP(REQUEST, A, ), STEP(GRANT, A, .transaction = 2) } },
     { "/claims/grant-of-another-address", "", 0, { STEP(REQUEST, A, ), STEP(GRANT, B, ) } },
-    { "/claims/second-reply", A, 0, { STEP(REQUEST, ANY, ), STEP(GRANT, A, ), STEP(GRANT, B, ) } },
+    { "/claims/second-reply",
+      A PRESUMED,
+      0,
+      { STEP(REQUEST, ANY, ), STEP(GRANT, A, ), STEP(GRANT, B, ) } },
     { "/claims/withdrawn", "", 0, { LEASE(A), STEP(WITHDRAWAL, A, ) } },
     { "/claims/renewal-refused", "", 0, { LEASE(A), STEP(REQUEST, A, ), STEP(REFUSAL, ANY, ) } },
-    { "/claims/refusal-unasked", A, 0, { LEASE(A), STEP(REFUSAL, ANY, ) } },
+    { "/claims/refusal-unasked", A PRESUMED, 0, { LEASE(A), STEP(REFUSAL, ANY, ) } },
     { "/claims/expired", "", 60000, { LEASE(A), STEP(USE, A, ) } },
     { "/claims/renewed",
-      A,
+      A PRESUMED,
       60000,
       { LEASE(A), STEP(REQUEST, A, .at_ms = 30000), STEP(GRANT, A, .at_ms = 30000) } },
     { "/claims/newest-first", B " " A, 0, { LEASE(A), STEP(USE, B, ), STEP(USE, A, ) } },
-    { "/claims/answer-alone", B, 0, { STEP(ANSWER, B, ), STEP(ANSWER, B, ) } },
-    { "/claims/answer-beside-a-lease", A " " B "~", 0, { LEASE(A), STEP(ANSWER, B, ) } },
-    { "/claims/answer-before-a-use", A " " B "~", 0, { STEP(ANSWER, B, ), STEP(USE, A, ) } },
-    { "/claims/answer-for-the-lease", A, 0, { LEASE(A), STEP(ANSWER, A, ) } },
-    { "/claims/two-answers", A "~ " B "~", 0, { STEP(ANSWER, A, ), STEP(ANSWER, B, ) } },
-    { "/claims/answer-then-use", B " " A, 0, { LEASE(A), STEP(ANSWER, B, ), STEP(USE, B, ) } },
-    { "/claims/answer-beside-other-kinds",
-      "169.254.0.7 " SIX " " B,
+    { "/claims/answer-alone", B UNPROVEN, 0, { STEP(ANSWER, B, ), STEP(ANSWER, B, ) } },
+    { "/claims/answer-before-a-use", A " " B UNPROVEN, 0, { STEP(ANSWER, B, ), STEP(USE, A, ) } },
+    { "/claims/answer-for-the-lease", A PRESUMED, 0, { LEASE(A), STEP(ANSWER, A, ) } },
+    { "/claims/answer-then-use",
+      B " " A PRESUMED,
       0,
-      { STEP(USE, SIX, ), STEP(USE, "169.254.0.7", ), STEP(ANSWER, B, ) } },
-    { "/claims/tentative", SIX "?", 1000, { STEP(PROBE, SIX, ) } },
-    { "/claims/unopposed", SIX, 1100, { STEP(PROBE, SIX, ) } },
+      { LEASE(A), STEP(ANSWER, B, ), STEP(USE, B, ) } },
+    { "/claims/firmware", A FIRMWARE, 0, { FIRMWARE_LEASE(A), STEP(USE, A, ) } },
+    { "/claims/firmware-twice", A FIRMWARE, 0, { FIRMWARE_LEASE(A), FIRMWARE_LEASE(A) } },
+    { "/claims/firmware-after-a-system", A FIRMWARE, 0, { LEASE(A), FIRMWARE_LEASE(A) } },
+    { "/claims/firmware-then-dhcp", A PRESUMED, 0, { FIRMWARE_LEASE(A), LEASE(A) } },
+    { "/claims/firmware-then-another-lease", B PRESUMED, 0, { FIRMWARE_LEASE(A), LEASE(B) } },
+    { "/claims/firmware-then-link-up",
+      SIX TENTATIVE,
+      0,
+      { FIRMWARE_LEASE(A), STEP(PROBE, SIX, ) } },
+    { "/claims/tentative", SIX TENTATIVE, 1000, { STEP(PROBE, SIX, ) } },
+    { "/claims/unopposed", SIX PRESUMED, 1100, { STEP(PROBE, SIX, ) } },
     { "/claims/second-probe",
-      SIX "?",
+      SIX TENTATIVE,
       2000,
       { STEP(PROBE, SIX, ), STEP(PROBE, SIX, .at_ms = 1000) } },
-    { "/claims/optimistic", SIX "?", 500, { STEP(PROBE, SIX, ), STEP(USE, SIX, ) } },
-    { "/claims/opposed", SIX "!", 5000, { STEP(PROBE, SIX, ), STEP(OBJECTION, SIX, ) } },
+    { "/claims/optimistic", SIX TENTATIVE, 500, { STEP(PROBE, SIX, ), STEP(USE, SIX, ) } },
+    { "/claims/opposed", SIX DUPLICATE, 5000, { STEP(PROBE, SIX, ), STEP(OBJECTION, SIX, ) } },
     { "/claims/opposed-too-late",
-      SIX,
+      SIX PRESUMED,
       5000,
       { STEP(PROBE, SIX, ), STEP(OBJECTION, SIX, .at_ms = 2000) } },
     { "/claims/objection-alone", "", 5000, { STEP(OBJECTION, SIX, ) } },
@@ -77,7 +96,8 @@ static const ClaimsCase claims_cases[] = {
 
 static void apply(Claims *claims, const Step *step)
 {
-    const Sighting sighting = { step->kind, address_of(step->address), step->transaction, 60 };
+    const Sighting sighting = { step->kind, address_of(step->address), step->transaction, 60,
+                                .is_firmware = step->is_firmware };
 
     claims_advance(claims, MILLISECONDS(step->at_ms));
     claims_apply(claims, &sighting, MILLISECONDS(step->at_ms));
@@ -86,17 +106,16 @@ static void apply(Claims *claims, const Step *step)
 static char *describe(const Claims *claims)
 {
     static const char *const marks[] = {
-        [STANDING_CURRENT] = "",
-        [STANDING_TENTATIVE] = "?",
-        [STANDING_DUPLICATE] = "!",
-        [STANDING_PROXIED] = "~",
+        [STANDING_CURRENT] = "",          [STANDING_PRESUMED] = PRESUMED,
+        [STANDING_UNPROVEN] = UNPROVEN,   [STANDING_TENTATIVE] = TENTATIVE,
+        [STANDING_DUPLICATE] = DUPLICATE, [STANDING_FIRMWARE] = FIRMWARE,
     };
     GString *text = g_string_new(NULL);
 
     for (unsigned i = 0; i < claims->count; i++) {
         const Claim *claim = &claims->claims[i];
         g_string_append_printf(text, i ? " %s" : "%s", address_text(&claim->address).text);
-        g_string_append(text, marks[claims_standing(claims, claim)]);
+        g_string_append(text, marks[claim->standing]);
     }
     return g_string_free(text, false);
 }
@@ -143,6 +162,7 @@ static void test_random_runs(void)
             .kind = g_rand_int_range(random, SIGHTING_USE, SIGHTING_OBJECTION + 1),
             .address = address_from_bytes(FAMILY_IPV4, bytes),
             .lease_time = 10,
+            .is_firmware = g_rand_boolean(random),
         };
         g_autofree char *before = describe(&claims);
         bool changed = claims_apply(&claims, &sighting, now);

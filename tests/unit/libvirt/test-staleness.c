@@ -1,7 +1,7 @@
-/* Whether leases and neighbour entries belong to the present boot. */
+/* Whether leases belong to the present boot. */
 #include "values.h"
 
-#include "hypervisors/libvirt/dating.h"
+#include "hypervisors/libvirt/staleness.h"
 #include "loop/loop.h"
 
 enum {
@@ -21,18 +21,19 @@ typedef struct {
 } LeaseCase;
 
 static const LeaseCase lease_cases[] = {
-    { "/dating/lease/this-boot", STANDING_CURRENT, .granted = 5 },
-    { "/dating/lease/same-second", STANDING_CURRENT, .granted = 0 },
-    { "/dating/lease/earlier-boot", STANDING_STALE, .granted = -1 },
-    { "/dating/lease/same-second-but-silent", STANDING_STALE, .silent = true },
-    { "/dating/lease/restored", STANDING_UNDATED, -100, .continued = true },
-    { "/dating/lease/restored-and-silent", STANDING_UNDATED, .continued = true, .silent = true },
-    { "/dating/lease/renewed-since-restore", STANDING_CURRENT, 5, .continued = true },
-    { "/dating/lease/start-unknown", STANDING_UNDATED, .start_unknown = true },
-    { "/dating/lease/start-unknown-silent", STANDING_STALE, .start_unknown = true, .silent = true },
-    { "/dating/lease/endless", STANDING_UNDATED, .endless = true },
-    { "/dating/lease/time-unknown", STANDING_UNDATED, .lease_time_unknown = true },
-    { "/dating/lease/in-the-future", STANDING_UNDATED, .granted = 12 * HOUR },
+    { "/staleness/lease/this-boot", STANDING_PRESUMED, .granted = 5 },
+    { "/staleness/lease/same-second", STANDING_PRESUMED, .granted = 0 },
+    { "/staleness/lease/earlier-boot", STANDING_STALE, .granted = -1 },
+    { "/staleness/lease/same-second-but-silent", STANDING_STALE, .silent = true },
+    { "/staleness/lease/restored", STANDING_UNDATED, -100, .continued = true },
+    { "/staleness/lease/restored-and-silent", STANDING_UNDATED, .continued = true, .silent = true },
+    { "/staleness/lease/renewed-since-restore", STANDING_PRESUMED, 5, .continued = true },
+    { "/staleness/lease/start-unknown", STANDING_UNDATED, .start_unknown = true },
+    { "/staleness/lease/start-unknown-silent", STANDING_STALE, .start_unknown = true,
+      .silent = true },
+    { "/staleness/lease/endless", STANDING_UNDATED, .endless = true },
+    { "/staleness/lease/time-unknown", STANDING_UNDATED, .lease_time_unknown = true },
+    { "/staleness/lease/in-the-future", STANDING_UNDATED, .granted = 12 * HOUR },
 };
 
 static void test_lease(const void *data)
@@ -48,18 +49,7 @@ static void test_lease(const void *data)
         .now = SECONDS(BOOT + 600),
     };
 
-    g_assert_cmpint(date_lease(&lease, &boot, row->silent), ==, row->expected);
-}
-
-static void test_neighbour(void)
-{
-    const BootClues booted = { .start = 100 };
-    const BootClues restored = { .start = 100, .continued = true };
-
-    g_assert_cmpint(date_neighbour(101, &booted), ==, STANDING_CURRENT);
-    g_assert_cmpint(date_neighbour(99, &booted), ==, STANDING_STALE);
-    g_assert_cmpint(date_neighbour(99, &restored), ==, STANDING_UNDATED);
-    g_assert_cmpint(date_neighbour(99, &(BootClues){ 0 }), ==, STANDING_UNDATED);
+    g_assert_cmpint(lease_classify(&lease, &boot, row->silent), ==, row->expected);
 }
 
 static void test_newest_counts(void)
@@ -69,14 +59,15 @@ static void test_newest_counts(void)
         int64_t expiry;
         Standing before;
         Standing after;
+        unsigned place;
     } rows[] = {
-        { "10.0.0.1", 200, STANDING_CURRENT, STANDING_SUPERSEDED },
-        { "10.0.0.2", 300, STANDING_CURRENT, STANDING_CURRENT },
-        { "10.0.0.3", 100, STANDING_CURRENT, STANDING_SUPERSEDED },
-        { "10.0.0.4", 900, STANDING_STALE, STANDING_STALE },
-        { "10.0.0.5", 900, STANDING_UNDATED, STANDING_SUPERSEDED },
-        { "fd00::1", 0, STANDING_UNDATED, STANDING_UNDATED },
-        { "fd00::2", 900, STANDING_UNDATED, STANDING_SUPERSEDED },
+        { "10.0.0.1", 200, STANDING_PRESUMED, STANDING_SUPERSEDED, 1 },
+        { "10.0.0.2", 300, STANDING_PRESUMED, STANDING_PRESUMED, 0 },
+        { "10.0.0.3", 100, STANDING_PRESUMED, STANDING_SUPERSEDED, 2 },
+        { "10.0.0.4", 900, STANDING_STALE, STANDING_STALE, 6 },
+        { "10.0.0.5", 900, STANDING_UNDATED, STANDING_SUPERSEDED, 4 },
+        { "fd00::1", 0, STANDING_UNDATED, STANDING_UNDATED, 3 },
+        { "fd00::2", 900, STANDING_UNDATED, STANDING_SUPERSEDED, 5 },
     };
     g_autoptr(GArray) leases = g_array_new(false, false, sizeof(Lease));
 
@@ -89,8 +80,11 @@ static void test_newest_counts(void)
         g_array_append_val(leases, lease);
     }
     leases_keep_newest(leases);
-    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
-        g_assert_cmpint(g_array_index(leases, Lease, i).standing, ==, rows[i].after);
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        const Lease *lease = &g_array_index(leases, Lease, rows[i].place);
+        g_assert_cmpstr(address_text(&lease->address).text, ==, rows[i].address);
+        g_assert_cmpint(lease->standing, ==, rows[i].after);
+    }
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LeaseHistory, lease_history_free)
@@ -119,8 +113,8 @@ static void test_stale_until_renewed(void)
 
     g_assert_true(is_certainly(review(history, FIRST_NIC, 100, true), STANDING_STALE));
     g_assert_true(is_certainly(review(history, FIRST_NIC, 100, false), STANDING_STALE));
-    g_assert_true(is_certainly(review(history, FIRST_NIC, 107, false), STANDING_CURRENT));
-    g_assert_true(is_certainly(review(history, FIRST_NIC, 107, false), STANDING_CURRENT));
+    g_assert_true(is_certainly(review(history, FIRST_NIC, 107, false), STANDING_PRESUMED));
+    g_assert_true(is_certainly(review(history, FIRST_NIC, 107, false), STANDING_PRESUMED));
 }
 
 static void test_found_later_needs_dating(void)
@@ -131,19 +125,19 @@ static void test_found_later_needs_dating(void)
     const Lease again = review(history, FIRST_NIC, 100, false);
     g_assert_false(again.certain);
 
-    lease_history_condemn(history, &again);
+    lease_history_mark_stale(history, &again);
     g_assert_true(is_certainly(review(history, FIRST_NIC, 100, false), STANDING_STALE));
 
     /* A NIC that is plugged in brings its old leases along. */
     g_assert_false(review(history, SECOND_NIC, 100, false).certain);
 }
 
-static void test_endless_is_never_condemned(void)
+static void test_endless_is_never_marked_stale(void)
 {
     g_autoptr(LeaseHistory) history = lease_history_new();
     const Lease lease = review(history, FIRST_NIC, 0, true);
 
-    lease_history_condemn(history, &lease);
+    lease_history_mark_stale(history, &lease);
     g_assert_false(review(history, FIRST_NIC, 0, false).certain);
 }
 
@@ -151,10 +145,9 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_CASES(lease_cases, test_lease);
-    g_test_add_func("/dating/neighbour", test_neighbour);
-    g_test_add_func("/dating/newest-counts", test_newest_counts);
-    g_test_add_func("/dating/history/stale-until-renewed", test_stale_until_renewed);
-    g_test_add_func("/dating/history/found-later", test_found_later_needs_dating);
-    g_test_add_func("/dating/history/endless", test_endless_is_never_condemned);
+    g_test_add_func("/staleness/newest-counts", test_newest_counts);
+    g_test_add_func("/staleness/history/stale-until-renewed", test_stale_until_renewed);
+    g_test_add_func("/staleness/history/found-later", test_found_later_needs_dating);
+    g_test_add_func("/staleness/history/endless", test_endless_is_never_marked_stale);
     return g_test_run();
 }

@@ -1,5 +1,5 @@
-/* Whether a lease or a neighbour entry belongs to the guest's present boot. */
-#include "hypervisors/libvirt/dating.h"
+/* Whether a lease belongs to the guest's present boot. */
+#include "hypervisors/libvirt/staleness.h"
 
 /* Seconds by which a remote hypervisor's clock may be ahead of ours. */
 enum {
@@ -11,7 +11,7 @@ static Standing standing_of_older(const BootClues *boot)
     return boot->continued ? STANDING_UNDATED : STANDING_STALE;
 }
 
-Standing date_lease(const Lease *lease, const BootClues *boot, bool nic_is_silent)
+Standing lease_classify(const Lease *lease, const BootClues *boot, bool nic_is_silent)
 {
     if (nic_is_silent)
         return standing_of_older(boot);
@@ -22,51 +22,38 @@ Standing date_lease(const Lease *lease, const BootClues *boot, bool nic_is_silen
     const int64_t granted = lease->expiry - lease->lease_time;
     if (granted > boot->now / G_USEC_PER_SEC + CLOCK_TOLERANCE)
         return STANDING_UNDATED;
-    return granted >= boot->start / G_USEC_PER_SEC ? STANDING_CURRENT : standing_of_older(boot);
+    return granted >= boot->start / G_USEC_PER_SEC ? STANDING_PRESUMED : standing_of_older(boot);
 }
 
-Standing date_neighbour(int64_t confirmed, const BootClues *boot)
+static int newest_first(const void *first, const void *second)
 {
-    if (boot->start == 0)
-        return STANDING_UNDATED;
-    return confirmed > boot->start ? STANDING_CURRENT : standing_of_older(boot);
-}
+    const Lease *a = first;
+    const Lease *b = second;
+    const uint64_t a_ends = a->expiry ? (uint64_t)a->expiry : UINT64_MAX;
+    const uint64_t b_ends = b->expiry ? (uint64_t)b->expiry : UINT64_MAX;
 
-static bool is_newer(const Lease *a, const Lease *b)
-{
     if (a->standing != b->standing)
-        return a->standing == STANDING_CURRENT;
-    if (a->expiry != b->expiry)
-        return a->expiry == 0 || (b->expiry != 0 && a->expiry > b->expiry);
+        return (int)a->standing - (int)b->standing;
+    if (a_ends != b_ends)
+        return a_ends > b_ends ? -1 : 1;
 
     /* libvirt lists them in no lasting order. */
-    return address_compare(&a->address, &b->address) < 0;
-}
-
-static void keep_newest_of(GArray *leases, Family family)
-{
-    Lease *newest = NULL;
-
-    for (unsigned i = 0; i < leases->len; i++) {
-        Lease *lease = &g_array_index(leases, Lease, i);
-        if (lease->address.family != family || lease->standing == STANDING_STALE)
-            continue;
-
-        if (!newest) {
-            newest = lease;
-        } else if (is_newer(lease, newest)) {
-            newest->standing = STANDING_SUPERSEDED;
-            newest = lease;
-        } else {
-            lease->standing = STANDING_SUPERSEDED;
-        }
-    }
+    return address_compare(&a->address, &b->address);
 }
 
 void leases_keep_newest(GArray *leases)
 {
-    keep_newest_of(leases, FAMILY_IPV4);
-    keep_newest_of(leases, FAMILY_IPV6);
+    unsigned families = 0;
+
+    g_array_sort(leases, newest_first);
+    for (unsigned i = 0; i < leases->len; i++) {
+        Lease *lease = &g_array_index(leases, Lease, i);
+        const unsigned family = 1U << lease->address.family;
+
+        if (standing_counts(lease->standing) && families & family)
+            lease->standing = STANDING_SUPERSEDED;
+        families |= family;
+    }
 }
 
 struct LeaseHistory {
@@ -99,7 +86,7 @@ static void record(LeaseHistory *history, const Lease *lease)
     g_hash_table_insert(history->leases, key_of(lease), g_memdup2(lease, sizeof *lease));
 }
 
-void lease_history_condemn(LeaseHistory *history, const Lease *lease)
+void lease_history_mark_stale(LeaseHistory *history, const Lease *lease)
 {
     /* An endless lease looks the same after the guest has asked for it again. */
     if (lease->expiry == 0)
@@ -126,8 +113,10 @@ void lease_history_review(LeaseHistory *history, const Mac *mac, GArray *leases,
             continue;
         }
 
-        lease->standing = is_first ? STANDING_STALE : STANDING_CURRENT;
         lease->certain = !is_first || (just_booted && lease->expiry != 0);
+        lease->standing = STANDING_UNDATED;
+        if (lease->certain)
+            lease->standing = is_first ? STANDING_STALE : STANDING_PRESUMED;
         record(history, lease);
     }
 }

@@ -1,5 +1,5 @@
-/* Whether a lease or a neighbour entry belongs to the guest's present boot. Both outlive reboots,
- * and even the VM, so a new VM with an old MAC has an address before it has run. No I/O. */
+/* Whether a lease belongs to the guest's present boot, for when the guest cannot be asked. A lease
+ * outlives reboots, and even the VM, so a new VM with an old MAC has one before it has run. */
 #pragma once
 
 #include "core/observation.h"
@@ -22,10 +22,10 @@ typedef struct {
 } Lease;
 
 /* nic_is_silent: the NIC has not sent one frame since QEMU started. */
-Standing date_lease(const Lease *lease, const BootClues *boot, bool nic_is_silent);
-Standing date_neighbour(int64_t confirmed, const BootClues *boot);
+Standing lease_classify(const Lease *lease, const BootClues *boot, bool nic_is_silent);
 
-/* Of one NIC's leases that count, leaves the newest of each family, and supersedes the others. */
+/* Sorts one NIC's leases, the newest first. Of those that count, it leaves the newest of each
+ * family, and supersedes the others. */
 void leases_keep_newest(GArray *leases);
 
 /* The leases that were seen during one boot. */
@@ -35,9 +35,9 @@ LeaseHistory *lease_history_new(void);
 void lease_history_free(LeaseHistory *history);
 
 /* Takes note of all of a NIC's leases, and settles those that it can. One that is new or renewed
- * since the NIC's last review is current. At its first, they are stale if the guest has only just
- * begun to boot. */
+ * since the NIC's last review is of this boot. At its first, they are stale if the guest has only
+ * just begun to boot. */
 void lease_history_review(LeaseHistory *history, const Mac *mac, GArray *leases, bool just_booted);
 
 /* Remembers that a reviewed lease is stale, until it is renewed. */
-void lease_history_condemn(LeaseHistory *history, const Lease *lease);
+void lease_history_mark_stale(LeaseHistory *history, const Lease *lease);

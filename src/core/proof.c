@@ -1,0 +1,194 @@
+/* Whether a guest has shown that it holds one address. */
+#include "core/proof.h"
+
+enum {
+    MS = 1000,
+    MIN_QUESTIONS = 3,
+
+    /* The pause between questions is this fraction of the time since they began, and a second once
+     * they have gone on for EAGER_TIME. */
+    PAUSE_DIVISOR = 100,
+    EAGER_TIME = 10000 * MS,
+    IDLE_PAUSE = 1000 * MS,
+
+    /* After a burst, Linux sends one ICMP error a second to each host. Only a longer silence than
+     * that shows a firewall. */
+    ICMP_PAUSE = 1100 * MS,
+    FIREWALL_SILENCE = 1300 * MS,
+
+    /* A proxy is not likely to have been leased the address, so it gets less time to object. */
+    EXPECTED_SILENCE = 50 * MS,
+
+    OVERDUE_TIME = 400 * MS,
+    BUSY_TIME = 600 * MS,
+};
+
+static const struct {
+    int shortest_pause;
+    int patience;
+} timings[] = {
+    [ASKED_NOT_AT_ALL] = { IDLE_PAUSE, 0 },     [ASKED_NOT_YET] = { 20 * MS, 0 },
+    [ASKED_BY_FRAME] = { 10 * MS, 900 * MS },   [ASKED_ANONYMOUSLY] = { 10 * MS, 900 * MS },
+    [ASKED_BY_KERNEL] = { 50 * MS, 3000 * MS }, [ASKED_REMOTELY] = { 250 * MS, 3000 * MS },
+};
+
+Proof proof_new(int64_t valid_from, int64_t now)
+{
+    return (Proof){
+        .standing = STANDING_UNPROVEN,
+        .asked_by = ASKED_NOT_YET,
+        .valid_from = valid_from,
+        .eager_from = now,
+        .resolved_at = PROOF_NEVER,
+        .decided_at = PROOF_NEVER,
+        .busy_until = PROOF_NEVER,
+    };
+}
+
+static bool has_been_silent_for(const Proof *proof, int64_t span, int64_t now)
+{
+    return proof->n_unanswered > 0 && now - proof->unanswered_from >= span;
+}
+
+static bool patience_is_over(const Proof *proof, int64_t now)
+{
+    return proof->n_unanswered >= MIN_QUESTIONS && now > proof->busy_until &&
+           has_been_silent_for(proof, timings[proof->asked_by].patience, now);
+}
+
+void proof_prepare_question(const Proof *proof, Question *question, int64_t now)
+{
+    const bool counts = standing_counts(proof->standing);
+
+    question->serial = proof->n_asked;
+    question->is_expected = proof->is_expected;
+    question->with_datagram = !counts && proof->resolved_at != PROOF_NEVER;
+    question->is_overdue = !counts && has_been_silent_for(proof, OVERDUE_TIME, now);
+}
+
+static void lose(Proof *proof, int64_t now)
+{
+    proof->standing = STANDING_UNPROVEN;
+    proof->was_lost = true;
+    proof->valid_from = now;
+    proof->resolved_at = PROOF_NEVER;
+}
+
+void proof_note_question(Proof *proof, AskedBy asked_by, int64_t now)
+{
+    if (asked_by == ASKED_NOT_YET)
+        return;
+
+    /* On another host, only the answer tells whether there was a way. */
+    if (asked_by != ASKED_REMOTELY)
+        proof->is_impossible = asked_by == ASKED_NOT_AT_ALL;
+    proof->asked_by = asked_by;
+    proof->n_asked++;
+
+    if (standing_counts(proof->standing) && patience_is_over(proof, now))
+        lose(proof, now);
+    if (proof->n_unanswered++ == 0)
+        proof->unanswered_from = now;
+}
+
+static void decide(Proof *proof, Standing standing, int64_t now)
+{
+    proof->standing = standing;
+    proof->decided_at = now;
+    proof->n_unanswered = 0;
+    proof->busy_until = PROOF_NEVER;
+}
+
+/* The address counts if its datagram then brings no objection. */
+static void note_arp(Proof *proof, bool nic_proxies, int64_t now)
+{
+    const int64_t silence = proof->is_expected ? EXPECTED_SILENCE : FIREWALL_SILENCE;
+    const bool objection_could_come = proof->asked_by != ASKED_ANONYMOUSLY;
+
+    if (proof->standing == STANDING_CURRENT) {
+        decide(proof, STANDING_CURRENT, now);
+        return;
+    }
+    if (proof->resolved_at == PROOF_NEVER)
+        proof->resolved_at = now;
+    if (nic_proxies || !(objection_could_come || proof->is_expected))
+        return;
+
+    if (now - proof->resolved_at >= silence)
+        decide(proof, STANDING_CURRENT, now);
+    else
+        proof->busy_until = now + BUSY_TIME;
+}
+
+static void note_entry(Proof *proof, const Answer *answer, bool nic_proxies, int64_t now)
+{
+    const bool counts = standing_counts(proof->standing);
+    const bool may_presume =
+        !nic_proxies && !proof->was_lost && has_been_silent_for(proof, FIREWALL_SILENCE, now);
+
+    if (counts && proof->has_replied && answer->confirmed_at < proof->unanswered_from)
+        return;
+
+    if (answer->confirmed_at >= proof->valid_from)
+        note_arp(proof, nic_proxies, now);
+    else if (counts)
+        decide(proof, proof->standing, now);
+    else if (answer->kind == ANSWER_ENTRY_UNSURE)
+        proof->busy_until = now + BUSY_TIME;
+    else if (answer->kind == ANSWER_ENTRY_CURRENT && may_presume)
+        decide(proof, STANDING_PRESUMED, now);
+    else if (answer->kind == ANSWER_ENTRY_UNDATED && may_presume)
+        decide(proof, STANDING_UNDATED, now);
+}
+
+void proof_note_answer(Proof *proof, const Answer *answer, bool nic_proxies, int64_t now)
+{
+    proof->is_impossible = answer->kind == ANSWER_NO_WAY;
+
+    switch (answer->kind) {
+    case ANSWER_REPLY:
+        proof->has_replied = true;
+        decide(proof, STANDING_CURRENT, now);
+        break;
+    case ANSWER_FORWARDED:
+        decide(proof, STANDING_PROXIED, now);
+        break;
+    case ANSWER_FIRMWARE:
+        proof->resolved_at = PROOF_NEVER;
+        decide(proof, STANDING_FIRMWARE, now);
+        break;
+    case ANSWER_ARP:
+        note_arp(proof, nic_proxies, now);
+        break;
+    case ANSWER_NO_WAY:
+        break;
+    default:
+        note_entry(proof, answer, nic_proxies, now);
+    }
+}
+
+void proof_renew(Proof *proof, int64_t now)
+{
+    proof->eager_from = now;
+    proof->n_unanswered = 0;
+}
+
+bool proof_is_decided(const Proof *proof, int64_t since, int64_t now)
+{
+    if (proof->is_impossible || proof->decided_at >= since)
+        return true;
+    return !standing_counts(proof->standing) && patience_is_over(proof, now);
+}
+
+int64_t proof_pause(const Proof *proof, unsigned n_replying, int64_t now)
+{
+    const bool is_by_datagram =
+        proof->asked_by == ASKED_BY_KERNEL || proof->asked_by == ASKED_REMOTELY;
+    const int64_t eager_for = now - proof->eager_from;
+
+    if (proof->decided_at >= proof->eager_from)
+        return is_by_datagram ? (int64_t)MAX(n_replying, 1) * ICMP_PAUSE : IDLE_PAUSE;
+    if (proof->is_impossible || (eager_for >= EAGER_TIME && now > proof->busy_until))
+        return IDLE_PAUSE;
+    return CLAMP(eager_for / PAUSE_DIVISOR, timings[proof->asked_by].shortest_pause, IDLE_PAUSE);
+}

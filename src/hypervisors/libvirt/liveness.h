@@ -1,0 +1,34 @@
+/* What to make of a neighbour entry that the kernel still trusts, while the guest does not reply.
+ *
+ * The guest may have a firewall. But it may also have been reset, and then the entry is the last
+ * boot's. So the entry counts only if the guest takes frames in, which it cannot before its driver
+ * runs, and if it was confirmed after this boot began. No I/O; times are the loop's. */
+#pragma once
+
+#include "wire/heard.h"
+
+typedef struct {
+    int64_t frames_taken; /* by all the VM's NICs; negative if unknown */
+    int64_t boot_start;   /* in microseconds since the epoch; 0 if nothing tells */
+    bool saw_boot;        /* so the start is by our clock, and not by the hypervisor's */
+} LivenessSample;
+
+/* Zeroed, it knows nothing. */
+typedef struct {
+    int64_t wanted_until;
+    int64_t requested_at;
+    int64_t sampled_at;
+    int64_t first_frames_taken;
+    LivenessSample latest;
+} Liveness;
+
+void liveness_note_question(Liveness *liveness, const Question *question, int64_t now);
+
+/* Returns whether a new sample should be taken now, for a trusted entry that was just heard of. */
+bool liveness_request_sample(Liveness *liveness, int64_t now);
+bool liveness_awaits_sample(const Liveness *liveness);
+void liveness_add_sample(Liveness *liveness, const LivenessSample *sample, int64_t now);
+
+/* ANSWER_ENTRY_CURRENT or ANSWER_ENTRY_UNDATED if the entry may count; else the kind that it has.
+ */
+AnswerKind liveness_judge_entry(const Liveness *liveness, const Heard *heard, int64_t now);

@@ -1,0 +1,233 @@
+/* Asking guests from the host that they run on. remote-asker.sh is the other end. */
+#include "hypervisors/libvirt/remote-asker.h"
+
+#include "hypervisors/libvirt/remote-shell.h"
+#include "remote-asker-text.h"
+
+#include <string.h>
+
+enum {
+    /* Each question runs a few programs on the host. */
+    MAX_OPEN_QUESTIONS = 32,
+    MAX_ENTRIES = 65536,
+
+    /* Firewalls ration logins, and servers ban those who fail often. */
+    PAUSE_AFTER_CUT_S = 2,
+    PAUSE_AFTER_REFUSAL_S = 300,
+};
+
+struct RemoteAsker {
+    Loop *loop;
+    char **ssh;
+    RemoteListener listener;
+
+    RemoteShell *shell;
+    bool is_ready;
+    bool has_worked;
+    int64_t next_login;
+    char *failure;
+
+    GHashTable *open_questions; /* a set of "MAC ADDRESS" */
+    GArray *table;              /* of Neighbour, while one is being read */
+};
+
+static bool parse_seconds(const char *text, int64_t *seconds)
+{
+    return g_ascii_string_to_signed(text, 10, 0, UINT32_MAX, seconds, NULL);
+}
+
+static const char *word_after(char **words, const char *key)
+{
+    for (; words[0] && words[1]; words++) {
+        if (g_str_equal(words[0], key))
+            return words[1];
+    }
+    return "";
+}
+
+/* "192.0.2.7 lladdr 52:54:00:2e:06:6f ref 1 used 3/3/1 probes 4 REACHABLE", where the second of the
+ * three ages is that of the last confirmation. It is rounded down, so a second is added. */
+bool remote_neighbour_parse(const char *line, int64_t printed_at, Neighbour *entry)
+{
+    g_auto(GStrv) words = g_strsplit(line, " ", -1);
+    g_auto(GStrv) ages = g_strsplit(word_after(words, "used"), "/", 3);
+    const char *const *all = (const char *const *)words;
+    int64_t age = 0;
+
+    if (g_strv_length(ages) != 3 || !parse_seconds(ages[1], &age) ||
+        !address_parse(words[0], &entry->address) ||
+        !mac_parse(word_after(words, "lladdr"), &entry->mac))
+        return false;
+
+    entry->age = SECONDS(age + 1);
+    entry->confirmed = SECONDS(printed_at) - entry->age;
+    if (g_strv_contains(all, "REACHABLE"))
+        entry->state = NEIGHBOUR_REACHABLE;
+    else if (g_strv_contains(all, "STALE") || g_strv_contains(all, "DELAY"))
+        entry->state = NEIGHBOUR_STALE;
+    else
+        entry->state = NEIGHBOUR_PROBED;
+    return !g_strv_contains(all, "FAILED");
+}
+
+/* text is "MAC ADDRESS [ENTRY]". */
+static void read_outcome(RemoteAsker *asker, const char *outcome, int64_t printed_at,
+                         const char *text)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", 3);
+    Heard heard = { .answer.kind = ANSWER_NO_WAY };
+    Neighbour entry;
+
+    if (g_strv_length(words) < 2 || !mac_parse(words[0], &heard.answer.mac) ||
+        !address_parse(words[1], &heard.answer.address))
+        return;
+
+    g_autofree char *key = g_strconcat(words[0], " ", words[1], NULL);
+    g_hash_table_remove(asker->open_questions, key);
+
+    if (!g_str_equal(outcome, "no-way")) {
+        if (!words[2] || !remote_neighbour_parse(words[2], printed_at, &entry))
+            return;
+
+        const bool entry_tells = heard_from_entry(&entry, loop_now(asker->loop), &heard);
+        if (g_str_equal(outcome, "replied"))
+            heard.answer.kind = ANSWER_REPLY;
+        else if (g_str_equal(outcome, "forwarded"))
+            heard.answer.kind = ANSWER_FORWARDED;
+        else if (!entry_tells)
+            return;
+    }
+    asker->listener.heard(&heard, asker->listener.data);
+}
+
+static void end_table(RemoteAsker *asker, bool is_whole)
+{
+    g_autoptr(GArray) table = g_steal_pointer(&asker->table);
+
+    if (table)
+        asker->listener.read_table(is_whole ? table : NULL, asker->listener.data);
+}
+
+/* A line is "WORD TIME TEXT". */
+static void on_line(const char *line, void *data)
+{
+    RemoteAsker *asker = data;
+    g_auto(GStrv) parts = g_strsplit(line, " ", 3);
+    int64_t printed_at = 0;
+    Neighbour entry;
+
+    if (g_strv_length(parts) != 3 || !parse_seconds(parts[1], &printed_at))
+        return;
+
+    if (g_str_equal(parts[0], "end"))
+        end_table(asker, true);
+    else if (!g_str_equal(parts[0], "entry"))
+        read_outcome(asker, parts[0], printed_at, parts[2]);
+    else if (asker->table && asker->table->len < MAX_ENTRIES &&
+             remote_neighbour_parse(parts[2], printed_at, &entry))
+        g_array_append_val(asker->table, entry);
+}
+
+static void on_started(void *data)
+{
+    RemoteAsker *asker = data;
+
+    asker->is_ready = true;
+    asker->has_worked = true;
+    g_clear_pointer(&asker->failure, g_free);
+    remote_shell_send(asker->shell, REMOTE_ASKER_TEXT);
+    if (asker->table)
+        remote_shell_send(asker->shell, "table &\n");
+}
+
+/* A shell that has worked will again, so guesses about leases never take its place. */
+static void on_ended(const char *cause, void *data)
+{
+    RemoteAsker *asker = data;
+    const int pause = asker->has_worked ? PAUSE_AFTER_CUT_S : PAUSE_AFTER_REFUSAL_S;
+
+    if (!asker->has_worked) {
+        g_free(asker->failure);
+        asker->failure = g_strdup_printf(
+            "ssh gave no shell on the hypervisor's host, from which to ask the guest for its "
+            "addresses: %s",
+            *cause ? cause : "bash did not start.");
+    }
+    g_clear_pointer(&asker->shell, remote_shell_free);
+    g_hash_table_remove_all(asker->open_questions);
+    asker->is_ready = false;
+    asker->next_login = loop_now(asker->loop) + SECONDS(pause);
+    end_table(asker, false);
+}
+
+static void log_in(RemoteAsker *asker)
+{
+    const ShellListener listener = { on_started, on_line, on_ended, asker };
+
+    if (!asker->shell && loop_now(asker->loop) >= asker->next_login)
+        asker->shell = remote_shell_new(asker->loop, (const char *const *)asker->ssh, &listener);
+}
+
+AskedBy remote_asker_ask(RemoteAsker *asker, const Question *question, const DomainNic *nic)
+{
+    g_autofree char *key = g_strconcat(mac_text(&question->mac).text, " ",
+                                       address_text(&question->address).text, NULL);
+
+    log_in(asker);
+    if (asker->failure)
+        return ASKED_NOT_AT_ALL;
+    if (!asker->is_ready || g_hash_table_size(asker->open_questions) >= MAX_OPEN_QUESTIONS ||
+        g_hash_table_contains(asker->open_questions, key))
+        return ASKED_NOT_YET;
+
+    g_autofree char *device = g_shell_quote(nic->device ? nic->device : "");
+    g_autofree char *bridge = nic->bridge ? g_shell_quote(nic->bridge) : g_strdup(device);
+    g_autofree char *command = g_strdup_printf(
+        "ask %s %s %s %s &\n", key, question->is_expected ? "yes" : "no", bridge, device);
+
+    remote_shell_send(asker->shell, command);
+    g_hash_table_add(asker->open_questions, g_steal_pointer(&key));
+    return ASKED_REMOTELY;
+}
+
+bool remote_asker_read_table(RemoteAsker *asker)
+{
+    log_in(asker);
+    if (!asker->shell)
+        return false;
+    if (asker->table)
+        return true;
+
+    asker->table = g_array_new(false, false, sizeof(Neighbour));
+    if (asker->is_ready)
+        remote_shell_send(asker->shell, "table &\n");
+    return true;
+}
+
+const char *remote_asker_failure(const RemoteAsker *asker)
+{
+    return asker->failure;
+}
+
+RemoteAsker *remote_asker_new(Loop *loop, char **ssh, const RemoteListener *listener)
+{
+    RemoteAsker *asker = g_new(RemoteAsker, 1);
+
+    *asker = (RemoteAsker){
+        .loop = loop,
+        .ssh = ssh,
+        .listener = *listener,
+        .open_questions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    return asker;
+}
+
+void remote_asker_free(RemoteAsker *asker)
+{
+    g_clear_pointer(&asker->shell, remote_shell_free);
+    g_clear_pointer(&asker->table, g_array_unref);
+    g_hash_table_unref(asker->open_questions);
+    g_strfreev(asker->ssh);
+    g_free(asker->failure);
+    g_free(asker);
+}

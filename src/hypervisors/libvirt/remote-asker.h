@@ -1,0 +1,32 @@
+/* Asking guests from the host that they run on, when libvirt is reached by ssh. It does there what
+ * the datagram asker does here, with one more login, which is made when it is first needed. */
+#pragma once
+
+#include "hypervisors/libvirt/domain.h"
+#include "loop/loop.h"
+#include "wire/heard.h"
+
+typedef struct RemoteAsker RemoteAsker;
+
+typedef struct {
+    HeardFunc heard;
+
+    /* Ends remote_asker_read_table(), with an array of Neighbour, or with NULL if it failed. */
+    void (*read_table)(const GArray *table, void *data);
+    void *data;
+} RemoteListener;
+
+/* Takes over ssh, the command that uri_ssh_command() gives. */
+RemoteAsker *remote_asker_new(Loop *loop, char **ssh, const RemoteListener *listener);
+void remote_asker_free(RemoteAsker *asker);
+
+/* Why the host gives no shell, as a sentence; NULL unless that is so. */
+const char *remote_asker_failure(const RemoteAsker *asker);
+
+AskedBy remote_asker_ask(RemoteAsker *asker, const Question *question, const DomainNic *nic);
+
+/* Returns false if the host gives no shell. Calls that overlap get one answer. */
+bool remote_asker_read_table(RemoteAsker *asker);
+
+/* Reads a line of `ip -s neighbour`, printed at that many seconds since the epoch. */
+bool remote_neighbour_parse(const char *line, int64_t printed_at, Neighbour *entry);

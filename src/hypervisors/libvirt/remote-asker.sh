@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# guestip gives this to bash on a hypervisor's host, and then calls its functions, one to a line.
+export LC_ALL=C PATH=$PATH:/usr/sbin:/sbin
+ping -n -c 1 -w 1 127.0.0.1 >/dev/null 2>&1 && can_ping=yes || can_ping=no
+
+# Prints the word $1, this host's time, and the rest.
+say() {
+    printf '%s %(%s)T %s\n' "$1" -1 "${*:2}"
+}
+
+# Prints the neighbour table.
+table() {
+    ip -s neighbour show | while read -r entry; do say entry "$entry"; done
+    say end
+}
+
+# Sends one datagram to address $1, and succeeds if anything comes back, a refusal included.
+replies() {
+    { echo >&3 && { read -r -t 0.2 -n 1 -u 3 || (($? == 1)); }; } 3<>"/dev/udp/$1/33434"
+}
+
+# Prints what comes of an echo request to $1 that may cross no router.
+echo_outcome() {
+    case $(ping -n -c 1 -w 1 -t 1 "$1") in
+    *exceeded*) echo forwarded ;;
+    *"bytes from"*) echo replied ;;
+    *) echo silent ;;
+    esac
+}
+
+# ask MAC ADDRESS IS-EXPECTED BRIDGE DEVICE
+#
+# bash cannot keep its datagram from being forwarded, so it takes ping to tell an owner from a
+# proxy. Without ping, only an address that was leased or declared can be proven.
+ask() {
+    local mac=$1 address=$2 is_expected=$3 target=$2 scope=() outcome=silent route device entry
+    [[ $address != fe80:* ]] || { scope=(dev "$4"); target+=%$4; }
+
+    route=$(ip -o route get "$address" "${scope[@]}")
+    device=${route#* dev } device=${device%% *}
+    entry=$(ip -s neighbour show to "$address" dev "$device")
+    if [[ $route != "$address "* || $route == *" via "* ]] ||
+        [[ $device != "$4" && $device != "$5" && $entry != *"$mac"* ]]; then
+        say no-way "$mac $address"
+        return
+    fi
+    if [[ $is_expected != yes && $can_ping != yes ]]; then
+        say silent "$mac $address"
+        return
+    fi
+
+    if replies "$target"; then
+        outcome=$(echo_outcome "$target")
+        [[ $outcome != silent || $is_expected != yes ]] || outcome=replied
+    fi
+    entry=$(ip -s neighbour show to "$address" dev "$device")
+    say "$outcome" "$mac $address $entry"
+
+    if [[ $outcome == silent && $entry == *"$mac"*REACHABLE* ]]; then
+        outcome=$(echo_outcome "$target")
+        [[ $outcome == silent ]] || say "$outcome" "$mac $address $entry"
+    fi
+} 2>/dev/null

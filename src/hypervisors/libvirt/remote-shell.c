@@ -1,0 +1,125 @@
+/* bash on a hypervisor's host. */
+#include "hypervisors/libvirt/remote-shell.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* An account that may only run libvirt's helper never prints this, and so is sent nothing. */
+#define GREETING "guestip-shell"
+
+enum {
+    LOGIN_PATIENCE_S = 8,
+    MAX_LINE = 4096,
+};
+
+struct RemoteShell {
+    ShellListener listener;
+    Watch watch;
+    Timer end;
+    bool has_started;
+    GString *input;
+    char *last_words; /* from before the greeting */
+};
+
+static void end(void *data)
+{
+    RemoteShell *shell = data;
+
+    watch_close(&shell->watch);
+    timer_stop(&shell->end);
+    shell->listener.ended(shell->last_words ? shell->last_words : "", shell->listener.data);
+}
+
+static void take_line(RemoteShell *shell, const char *line)
+{
+    if (shell->has_started) {
+        shell->listener.read_line(line, shell->listener.data);
+    } else if (g_str_equal(line, GREETING)) {
+        shell->has_started = true;
+        g_clear_pointer(&shell->last_words, g_free);
+        timer_stop(&shell->end);
+        shell->listener.started(shell->listener.data);
+    } else if (*line) {
+        g_free(shell->last_words);
+        shell->last_words = g_strdup(line);
+    }
+}
+
+static void on_readable(GIOCondition condition, void *data)
+{
+    RemoteShell *shell = data;
+    char buffer[MAX_LINE];
+    const ssize_t size = recv(shell->watch.fd, buffer, sizeof buffer, MSG_DONTWAIT);
+
+    if (size == 0 || (size < 0 && errno != EAGAIN && errno != EINTR)) {
+        end(shell);
+        return;
+    }
+    for (ssize_t i = 0; i < size; i++) {
+        if (buffer[i] == '\n') {
+            take_line(shell, shell->input->str);
+            g_string_truncate(shell->input, 0);
+        } else if (g_ascii_isprint(buffer[i]) && shell->input->len < MAX_LINE) {
+            g_string_append_c(shell->input, buffer[i]);
+        }
+    }
+}
+
+/* GLib leaves ssh to init, and ssh ends when the socket is closed. Unlike a pipe, a socket can be
+ * written to without the risk of SIGPIPE. */
+static bool spawn(RemoteShell *shell, const char *const *ssh, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    int ends[2];
+
+    g_strv_builder_addv(builder, (const char **)ssh);
+    g_strv_builder_add(builder, "bash -c 'echo; echo " GREETING "; exec bash'");
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0) {
+        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, g_strerror(errno));
+        return false;
+    }
+    watch_start(&shell->watch, ends[0], G_IO_IN);
+
+    const bool spawned = g_spawn_async_with_fds(NULL, arguments, NULL, G_SPAWN_SEARCH_PATH, NULL,
+                                                NULL, NULL, ends[1], ends[1], ends[1], error);
+    close(ends[1]);
+    return spawned;
+}
+
+RemoteShell *remote_shell_new(Loop *loop, const char *const *ssh, const ShellListener *listener)
+{
+    RemoteShell *shell = g_new0(RemoteShell, 1);
+    g_autoptr(GError) error = NULL;
+
+    shell->listener = *listener;
+    shell->input = g_string_new(NULL);
+    watch_init(&shell->watch, loop, on_readable, shell);
+    timer_init(&shell->end, loop, end, shell);
+
+    if (!spawn(shell, ssh, &error))
+        shell->last_words = g_strdup(error->message);
+    timer_start(&shell->end, error ? 0 : SECONDS(LOGIN_PATIENCE_S));
+    return shell;
+}
+
+void remote_shell_free(RemoteShell *shell)
+{
+    watch_close(&shell->watch);
+    timer_stop(&shell->end);
+    g_string_free(shell->input, true);
+    g_free(shell->last_words);
+    g_free(shell);
+}
+
+/* Commands are few and short, so a socket that is full belongs to a shell that has stopped. */
+void remote_shell_send(RemoteShell *shell, const char *commands)
+{
+    const ssize_t size = (ssize_t)strlen(commands);
+
+    if (send(shell->watch.fd, commands, size, MSG_DONTWAIT | MSG_NOSIGNAL) != size)
+        timer_start(&shell->end, 0);
+}

@@ -1,0 +1,112 @@
+/* Asking a guest for the addresses that its settings declare. */
+#include "hypervisors/proxmox/declared.h"
+
+#include "hypervisors/proxmox/account.h"
+#include "wire/datagram-asker.h"
+
+#include <net/if.h>
+
+struct DeclaredAsker {
+    DatagramAsker *datagrams;
+    GHashTable *asked; /* a set of Vm */
+    bool server_is_loopback;
+};
+
+static void on_heard(const Heard *heard, void *data)
+{
+    const DeclaredAsker *asker = data;
+    GHashTableIter iterator;
+
+    g_hash_table_iter_init(&iterator, asker->asked);
+    for (Vm *vm; g_hash_table_iter_next(&iterator, (void **)&vm, NULL);)
+        vm->listener->answered(vm->listener->data, &heard->answer);
+}
+
+static bool names_loopback(const char *url)
+{
+    g_autofree char *host = NULL;
+
+    if (!url || !g_uri_split_network(url, G_URI_FLAGS_NONE, NULL, &host, NULL, NULL))
+        return false;
+    return g_str_equal(host, "localhost") || g_str_equal(host, "::1") ||
+           g_str_has_prefix(host, "127.");
+}
+
+DeclaredAsker *declared_asker_new(const Endpoint *endpoint)
+{
+    g_autofree char *url = account_api_url(endpoint->uri, endpoint->settings, NULL);
+    DeclaredAsker *asker = g_new(DeclaredAsker, 1);
+
+    asker->datagrams = datagram_asker_new(endpoint->loop, on_heard, asker);
+    asker->asked = g_hash_table_new(NULL, NULL);
+    asker->server_is_loopback = names_loopback(url);
+    return asker;
+}
+
+void declared_asker_free(DeclaredAsker *asker)
+{
+    datagram_asker_free(asker->datagrams);
+    g_hash_table_unref(asker->asked);
+    g_free(asker);
+}
+
+static bool is_bridge(int device_index)
+{
+    char name[IF_NAMESIZE];
+    g_autofree char *path = if_indextoname(device_index, name)
+                                ? g_build_filename("/sys/class/net", name, "bridge", NULL)
+                                : NULL;
+    return path && g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* A server on loopback is this very node, whose guests are on its bridges, or else the end of a
+ * tunnel to a place whose networks are not ours, whatever their addresses. */
+static bool find_route(const Vm *vm, const Address *address, DirectRoute *route)
+{
+    return netlink_find_direct_route(address, 0, route) &&
+           (!vm->connection->declared->server_is_loopback || is_bridge(route->device_index));
+}
+
+static bool declares_a_near_address(const Vm *vm)
+{
+    const Observation *machine = vm->machine.nics;
+    DirectRoute route;
+
+    for (guint i = 0; machine && i < machine->nics->len; i++) {
+        const Nic *nic = machine->nics->pdata[i];
+        for (guint j = 0; j < nic->declared->len; j++) {
+            if (find_route(vm, &g_array_index(nic->declared, Address, j), &route))
+                return true;
+        }
+    }
+    return false;
+}
+
+void declared_look(Vm *vm, GTask *task)
+{
+    if (declares_a_near_address(vm))
+        task_give_observation(task, observation_new());
+    else
+        task_fail(task, REASON_NO_SOURCE,
+                  "Without its agent, a guest is found only at a static address that its settings "
+                  "declare, on a network that this host is on.");
+}
+
+AskedBy declared_ask(Vm *vm, const Question *question)
+{
+    DeclaredAsker *asker = vm->connection->declared;
+    DirectRoute route;
+
+    /* What the agent lists needs no question from here, where a VLAN or a firewall may lie between.
+     */
+    if (!vm->listener->needs_candidates || !find_route(vm, &question->address, &route))
+        return ASKED_NOT_AT_ALL;
+
+    g_hash_table_add(asker->asked, vm);
+    return datagram_asker_ask(asker->datagrams, &question->address, &route);
+}
+
+void declared_forget(Vm *vm)
+{
+    g_hash_table_remove(vm->connection->declared->asked, vm);
+}
