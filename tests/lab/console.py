@@ -40,6 +40,11 @@ class Console:
         with self._changed:
             self._start = len(self._lines)
 
+    def history(self) -> list[tuple[float, str]]:
+        """Each line of every boot so far, with the time of its arrival."""
+        with self._changed:
+            return list(self._lines)
+
     def wait_for(self, pattern: str, timeout: float = PATIENCE) -> Event:
         """The first line that matches since forget(), waiting for it if need be."""
 

@@ -1,0 +1,76 @@
+"""Which addresses the Debian guest held, and when, by its own account on the console."""
+
+import math
+import re
+from dataclasses import dataclass, field
+
+from lab.debian import BOOT_PATIENCE
+from lab.tools import until
+
+# Seconds by which the console and guestip's output may be out of step, as each takes its own way
+# to the test. An answer from the wrong boot is early by the length of a boot, which is far more.
+CONSOLE_DELAY = 3
+
+
+@dataclass
+class Holding:
+    address: str
+    since: float
+    until: float = math.inf
+
+
+@dataclass
+class Boot:
+    holdings: list[Holding] = field(default_factory=list)
+    cloud_init_finished: float | None = None
+
+    def release(self, when, address=None):
+        for holding in self.holdings:
+            if address in (None, holding.address):
+                holding.until = min(holding.until, when)
+
+    def ipv4_addresses(self):
+        """In the order in which they were taken, even if they have since been given up."""
+        return [holding.address for holding in self.holdings if "." in holding.address]
+
+    def held(self, address, moment):
+        return any(
+            holding.address == address
+            and holding.since - CONSOLE_DELAY <= moment <= holding.until + CONSOLE_DELAY
+            for holding in self.holdings
+        )
+
+
+def boots(guest):
+    """The guest's boots so far, oldest first. Times are by time.time()."""
+    found = [Boot()]  # for what the firmware and the kernel print before the first
+    for when, line in guest.console.history():
+        if "LAB boot" in line:
+            found[-1].release(when)
+            found.append(Boot())
+        elif match := re.search(r"LAB addr eth0 inet6? (\S+)/", line):
+            found[-1].holdings.append(Holding(match[1], when))
+        elif match := re.search(r"LAB del eth0 inet6? (\S+)/", line):
+            found[-1].release(when, match[1])
+        elif re.search("reboot: (Restarting system|Power down)", line):
+            found[-1].release(when)
+        elif re.search(r"Cloud-init v\. \S+ finished", line):
+            found[-1].cloud_init_finished = when
+    return found[1:]
+
+
+def wait_for_boot(guest, index, condition):
+    """Waits until that boot, of which the first is 0, meets the condition. Returns the Boot."""
+
+    def find():
+        return next(filter(condition, boots(guest)[index : index + 1]), None)
+
+    return until(find, f"boot {index} of {guest.name}", BOOT_PATIENCE)
+
+
+def boot_with_address(guest, index):
+    return wait_for_boot(guest, index, Boot.ipv4_addresses)
+
+
+def boot_after_cloud_init(guest, index):
+    return wait_for_boot(guest, index, lambda boot: boot.cloud_init_finished)
