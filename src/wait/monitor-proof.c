@@ -14,7 +14,8 @@ static ProverMode choose_prover_mode(const Monitor *monitor)
 
     for (const GSList *link = monitor->subscribers; link; link = link->next) {
         const Subscriber *subscriber = link->data;
-        goes_without_agent |= !(subscriber->topics & TOPIC_BIT(TOPIC_AGENT));
+        goes_without_agent |=
+            subscriber->topics & ALL_SOURCES && !(subscriber->topics & TOPIC_BIT(TOPIC_AGENT));
         wants_ipv6 |= subscriber->wants_ipv6;
     }
 

@@ -484,6 +484,11 @@ bool monitor_is_proving(const Monitor *monitor)
     return prover_is_busy(monitor->prover);
 }
 
+bool monitor_awaits_answers(const Monitor *monitor)
+{
+    return prover_awaits_answers(monitor->prover);
+}
+
 bool monitor_awaits_turn(const Monitor *monitor)
 {
     return turn_is_waiting(&monitor->turn);

@@ -38,6 +38,9 @@ Look monitor_look(const Monitor *monitor, Topic topic, Ticket earliest);
  * answer for a better one. */
 bool monitor_is_proving(const Monitor *monitor);
 
+/* Whether it is too soon to say that the guest answers for none of its candidates. */
+bool monitor_awaits_answers(const Monitor *monitor);
+
 /* Whether the VM stands in line for an agent call. */
 bool monitor_awaits_turn(const Monitor *monitor);
 

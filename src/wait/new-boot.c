@@ -8,7 +8,8 @@
 #include "wait/trace.h"
 
 enum {
-    /* A guest that is up answers within this time, through its agent or for its address. */
+    /* A guest that is up answers within this time, through its agent or for its address, unless
+     * the way to ask it is slow. */
     ANSWER_LIMIT_MS = 1500,
     NEVER = -1,
 };
@@ -188,7 +189,8 @@ static bool has_stayed_silent(NewBoot *boot, bool is_silent)
     else if (boot->silent_since == NEVER)
         boot->silent_since = now(boot);
     return is_silent &&
-           timer_await(boot->review, boot->silent_since + MILLISECONDS(ANSWER_LIMIT_MS));
+           timer_await(boot->review, boot->silent_since + MILLISECONDS(ANSWER_LIMIT_MS)) &&
+           !monitor_awaits_answers(boot->monitor);
 }
 
 bool new_boot_has_come(NewBoot *boot, const Evidence *evidence, const Verdict *verdict,

@@ -114,6 +114,15 @@ bool prover_is_busy(const Prover *prover)
     return (prover->is_busy || has_untold_news) && prover->table.mode != PROVE_NOTHING;
 }
 
+bool prover_awaits_answers(const Prover *prover)
+{
+    for (guint i = 0; i < prover->table.entries->len; i++) {
+        if (!proof_is_decided(&entry_at(prover, i)->proof, prover->round_began, now(prover)))
+            return true;
+    }
+    return prover->table.mode == PROVE_CANDIDATES && !prover->is_complete;
+}
+
 /* Questions and answers */
 
 static void follow_up(const ProofEntry *entry, const Proof *before)

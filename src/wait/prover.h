@@ -27,6 +27,9 @@ void prover_forget(Prover *prover);
 void prover_begin_round(Prover *prover, bool keeps_looking);
 bool prover_is_busy(const Prover *prover);
 
+/* Whether some candidate has had neither an answer nor its time, even if the round has ended. */
+bool prover_awaits_answers(const Prover *prover);
+
 void prover_hear(Prover *prover, const Answer *answer);
 
 /* The observation with the standings that the answers give it. A source that can ask for addresses

@@ -166,6 +166,24 @@ static void test_reboot_voids_a_proof(void)
     assert_story(watch, "web:not-ready:no-address");
 }
 
+static void test_slow_login_is_not_taken_for_a_guest_that_is_down(void)
+{
+    FakeVm *vm = add_leased_vm("web", ASKED_NOT_YET);
+    Wait *wait = wait_new(GUESTIP_MODE_WAIT, "web");
+
+    guestip_request_set_new_boot(wait->request, true);
+    wait_start(wait);
+    pass_ms(5000);
+    vm->asked_by = ASKED_REMOTELY;
+    vm->holds = LEASED;
+    pass_ms(5000);
+    assert_story(wait, "");
+
+    vm->listener->rebooted(vm->listener->data);
+    pass_ms(100);
+    assert_story(wait, "web:ready:" LEASED " end");
+}
+
 static void test_lease_stands_where_nothing_can_ask(void)
 {
     add_leased_vm("web", ASKED_NOT_AT_ALL);
@@ -235,6 +253,7 @@ int main(int argc, char **argv)
     add_world_test("/proving/later-wait", test_later_wait_needs_its_own_proof);
     add_world_test("/proving/settle", test_address_that_is_given_up_does_not_settle);
     add_world_test("/proving/reboot", test_reboot_voids_a_proof);
+    add_world_test("/proving/new-boot", test_slow_login_is_not_taken_for_a_guest_that_is_down);
     add_world_test("/proving/impossible", test_lease_stands_where_nothing_can_ask);
     add_world_test("/proving/ipv6/asked", test_agents_ipv6_address_waits_for_an_answer);
     add_world_test("/proving/ipv6/held", test_new_ipv6_address_is_held_where_nothing_can_ask);
