@@ -1,9 +1,8 @@
 """The second day of a real guest: its hardware changes, and it stays the same machine."""
 
-import subprocess
-
 import pytest
 
+from lab.tools import run
 from support.libvirt_project import hcl
 
 VM = "libvirt_domain.vm"
@@ -18,10 +17,6 @@ MORE = """
 def configuration(image, public_key, memory, body):
     user_data = f"#cloud-config\nssh_authorized_keys: [{hcl(public_key)}]\n"
     return f"""
-        resource "libvirt_volume" "root" {{
-          name   = "root"
-          source = "{image}"
-        }}
         resource "libvirt_volume" "data" {{
           name = "data"
           size = 16777216
@@ -35,7 +30,7 @@ def configuration(image, public_key, memory, body):
           name      = "vm"
           memory    = {memory}
           cloudinit = libvirt_cloudinit_disk.seed.id
-          disk {{ volume_id = libvirt_volume.root.id }}
+          disk {{ file = "{image}" }}
           network_interface {{
             network_name   = "default"
             wait_for_lease = true
@@ -55,14 +50,13 @@ def configuration(image, public_key, memory, body):
 @pytest.mark.long
 @pytest.mark.parametrize("firmware", ["", UEFI], ids=["bios", "uefi"])
 def test_the_guest_stays_the_same_machine(project, lab, debian_image, tmp_path, firmware):
-    key = tmp_path / "key"
-    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+    key, image = tmp_path / "key", tmp_path / "root.qcow2"
+    run("qemu-img", "create", "-f", "qcow2", "-F", "qcow2", "-b", debian_image, image)
+    run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
     public_key = key.with_suffix(".pub").read_text().strip()
 
     def deploy(memory, body=""):
-        applying = project.start_deploy(
-            configuration(debian_image, public_key, memory, firmware + body)
-        )
+        applying = project.start_deploy(configuration(image, public_key, memory, firmware + body))
         assert applying.finish(timeout=1200).returncode == 0, applying
         assert project.changes() == {}
         return project.attributes(VM)["address"]
@@ -70,7 +64,7 @@ def test_the_guest_stays_the_same_machine(project, lab, debian_image, tmp_path, 
     def log_in(command, checking="yes"):
         options = [f"UserKnownHostsFile={tmp_path}/known", f"StrictHostKeyChecking={checking}"]
         ssh = ["ssh", "-F", "none", "-i", key, "-oBatchMode=yes", *(f"-o{o}" for o in options)]
-        return subprocess.check_output([*ssh, f"root@{address}", command], text=True).strip()
+        return run(*ssh, f"root@{address}", command)
 
     address = deploy(512)
     boot = log_in("cat /proc/sys/kernel/random/boot_id", checking="accept-new")

@@ -280,7 +280,7 @@ def test_only_the_system_volume_takes_the_domain_with_it(project, host, lab):
     assert formats() == ["raw", "qcow2"]
 
 
-@pytest.mark.parametrize("program", ["tofu", "terraform"])
+@pytest.mark.parametrize("program", ["tofu", pytest.param("terraform", marks=pytest.mark.long)])
 def test_disks_as_a_list(make_project, host, program):
     """Release 0.6 of the peer took this, and its state has neither `type` nor `scsi`."""
     project = make_project(program)
@@ -301,6 +301,14 @@ def test_disks_as_a_list(make_project, host, program):
         }"""
     project.deploy(volume("root") + volume("a") + volume("b") + domain(disks("root") + dynamic))
     assert attached(host.domain(vm["id"])) == {"vda": "root", "vdb": "a", "vdc": "b"}
+
+    # Here not even the system disk is known in the plan.
+    ids = ", ".join(f"libvirt_volume.{name}.id" for name in ["root", "a", "c"])
+    unknown = dynamic.replace(
+        "toset([libvirt_volume.a.id, libvirt_volume.b.id])", f"distinct([{ids}])"
+    )
+    project.deploy(volume("root") + volume("a") + volume("c") + domain(unknown))
+    assert attached(host.domain(vm["id"])) == {"vda": "root", "vdb": "a", "vdc": "c"}
     project.destroy()
 
 

@@ -67,7 +67,11 @@ def test_a_restart_is_not_forgotten(project, host, lab):
     applying = project.start_deploy(domain("", running=True, memory=64))
     until(lambda: host.domain("vm").findtext("memory") == "65536", "the new definition")
     project.kill(applying, provider_too=True)
-    assert project.changes() == {VM: "update"}
 
-    lab.virsh("destroy vm; start vm")
+    # The guest goes off between the next plan and its apply.
+    project.run("plan", "-out=plan")
+    lab.virsh("destroy", "vm")
+    project.run("apply", "plan")
+    assert "65536 KiB" in lab.virsh("dominfo", "vm")
+    assert lab.virsh("domstate", "vm") == "running"
     assert project.changes() == {}

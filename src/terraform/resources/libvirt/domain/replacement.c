@@ -24,13 +24,21 @@ static void refuse_to_lose(TfCall *call, const xmlNode *disk)
              xml_value(disk, "target/@dev"), path ?: "another volume");
 }
 
+/* A dynamic block whose for_each is not known yet looks like one disk with an unknown source. Where
+ * the domain has several disks, it is far more likely to be that than a new system disk. */
+static bool may_hide_the_system_disk(const TfCall *call)
+{
+    return tf_count(call->prior, "disk") > 1 && tf_count(call->config, "disk") == 1 &&
+           !tf_is_known(call->config, "disk");
+}
+
 bool replacement_plan(TfCall *call, const DomainChange *change)
 {
     const xmlNode *root = xmlDocGetRootElement(change->stored);
 
     replace_if_new(call, "name", xml_value(root, "name"));
     replace_if_new(call, "arch", xml_value(root, "os/type/@arch"));
-    if (change->disks->replaces_system)
+    if (change->disks->replaces_system && !may_hide_the_system_disk(call))
         tf_require_replace(call, "disk");
     if (!tf_will_replace(call))
         return false;

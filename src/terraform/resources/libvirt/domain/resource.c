@@ -2,6 +2,7 @@
 #include "terraform/resources/libvirt/domain/adopt.h"
 #include "terraform/resources/libvirt/domain/create.h"
 #include "terraform/resources/libvirt/domain/lookup.h"
+#include "terraform/resources/libvirt/domain/pending.h"
 #include "terraform/resources/libvirt/domain/plan.h"
 #include "terraform/resources/libvirt/domain/read.h"
 #include "terraform/resources/libvirt/domain/schema.h"
@@ -9,6 +10,18 @@
 #include "terraform/resources/libvirt/domain/wait.h"
 #include "terraform/resources/libvirt/resources.h"
 #include "terraform/resources/libvirt/state.h"
+
+/* A guest that a killed apply was shutting down may be off before the next apply gets to it, and
+ * its note would go with it. The state then still tells that apply to start it and to wait. */
+static bool read_pending(TfCall *call, virDomain *domain)
+{
+    g_autoptr(xmlDoc) live = domain_describe_live(call, domain);
+    g_autoptr(Pending) pending = pending_read(xmlDocGetRootElement(live));
+
+    if (!pending_is_empty(pending))
+        tf_set_bool(call->state, "change_pending", true);
+    return !tf_failed(call);
+}
 
 static bool refresh(TfCall *call, GError **error)
 {
@@ -24,8 +37,10 @@ static bool refresh(TfCall *call, GError **error)
     const xmlNode *root = xmlDocGetRootElement(stored);
     if (!root || !domain_read(call, domain, root) || !adoption_close(call, domain, root))
         return false;
-    return !tf_get_bool(call->state, "running") || tf_count(call->state, NICS) == 0 ||
-           domain_look(call, error);
+    if (!tf_get_bool(call->state, "running"))
+        return true;
+    return read_pending(call, domain) &&
+           (tf_count(call->state, NICS) == 0 || domain_look(call, error));
 }
 
 const TfResource domain_resource = {

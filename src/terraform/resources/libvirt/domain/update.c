@@ -150,6 +150,11 @@ static bool set_power(Update *update)
 
     if (tf_get_bool(call->state, "running"))
         return power_start(call, update->domain) && finish_in_guest(update);
+    if (update->change->definition && virDomainHasManagedSaveImage(update->domain, 0) == 1)
+        tf_warning(call, NULL, "The guest is saved to disk",
+                   "It will come back with the hardware that it had, until it is next shut down.");
+
+    /* A paused domain counts as not running, and is left as it is. */
     return !tf_changed(call, "running") || power_shut_down(call, update->domain);
 }
 
