@@ -76,13 +76,13 @@ const Command commands[] = {
         .name = "terraform",
         .operands = "use",
         .missing = "the word 'use'",
-        .summary = "make this project run guestip's providers",
+        .summary = "make this project's VMs wait through guestip",
         .description =
-            "Makes the Terraform or OpenTofu project in this folder run guestip's\n"
-            "providers in place of dmacvicar/libvirt, bpg/proxmox and Telmate/proxmox.\n"
-            "Works offline, edits no configuration or state, and changes nothing if the\n"
-            "project needs something that is not served.\n",
-        .examples = "  guestip terraform use && tofu plan\n"
+            "Puts guestip in front of the providers of the Terraform or OpenTofu project\n"
+            "in this folder: bpg/proxmox, Telmate/proxmox, dmacvicar/libvirt and\n"
+            "vmware/vsphere. Run it after 'init'. It edits no configuration or state.\n",
+        .examples = "  tofu init && guestip terraform use && tofu plan\n"
+                    "  guestip terraform use --check\n"
                     "  guestip terraform use --undo\n",
     },
     { 0 },

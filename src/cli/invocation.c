@@ -94,6 +94,11 @@ static bool collect_words(Invocation *invocation, int argc, char **argv, GArray 
     describe_to_getopt(letters, names);
 
     while (optind < argc) {
+        /* Terraform's own spelling of this option has one dash. */
+        if (g_str_has_prefix(argv[optind], "-chdir=")) {
+            g_autofree char *respelt = g_strconcat("-", argv[optind], NULL);
+            argv[optind] = (char *)g_intern_string(respelt);
+        }
         const char *word = argv[optind];
         const int code = getopt_long(argc, argv, letters->str, (void *)names->data, NULL);
         if (code == -1)
@@ -165,6 +170,8 @@ static bool check_combinations(Invocation *invocation)
     if (invocation->insecure && (invocation->ca_file || invocation->fingerprint))
         return invocation_refuse(invocation, "--insecure contradicts %s",
                                  invocation->ca_file ? "--ca-file" : "--fingerprint");
+    if (invocation->use.undo + invocation->use.check + invocation->use.init > 1)
+        return invocation_refuse(invocation, "give only one of --undo, --check and --init");
     if (invocation->command->id == COMMAND_WATCH && invocation->format != format_find("json"))
         return invocation_refuse(invocation, "watch prints only json, not '%s'",
                                  invocation->format->name);

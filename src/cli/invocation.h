@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/formats.h"
+#include "cli/terraform/use.h"
 #include "guestip-autoptr.h"
 
 /* Its strings point into argv. */
@@ -23,7 +24,8 @@ typedef struct {
     const Format *format;
     bool quiet;
     bool verbose;
-    bool undo;
+
+    UseOptions use;
 
     char *error; /* why the command line was refused */
 } Invocation;

@@ -39,7 +39,7 @@ static int dispatch(int argc, char **argv)
         return help_refuse_error(invocation.command, error);
 
     if (invocation.command->id == COMMAND_TERRAFORM)
-        return invocation.undo ? terraform_undo() : terraform_use();
+        return terraform_use(&invocation.use);
     if (invocation.command->id == COMMAND_CHECK)
         return check_command(&invocation);
     return run_command(&invocation, cancel);

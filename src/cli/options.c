@@ -54,7 +54,13 @@ const Option options[] = {
       .help = "show each observation and decision, with its time" },
 
     { OPTION_UNDO, 0, "undo", NULL, COMMAND_TERRAFORM,
-      .help = "put back what 'terraform use' replaced", .section = "Terraform" },
+      .help = "put back what 'terraform use' changed", .section = "Terraform" },
+    { OPTION_CHECK, 0, "check", NULL, COMMAND_TERRAFORM,
+      .help = "change nothing, and fail unless guestip is in place" },
+    { OPTION_INIT, 0, "init", NULL, COMMAND_TERRAFORM,
+      .help = "run 'init' without asking, if it is needed" },
+    { OPTION_CHDIR, 0, "chdir", "FOLDER", COMMAND_TERRAFORM,
+      .help = "work on the project in FOLDER" },
 
     { OPTION_HELP, 'h', "help", NULL, EVERY_COMMAND, .help = "show the help", .section = "About" },
     { OPTION_VERSION, 0, "version", NULL, EVERY_COMMAND, .help = "show the version" },
@@ -197,7 +203,16 @@ static bool apply(OptionId id, const char *value, Invocation *invocation, Guesti
         invocation->insecure = true;
         break;
     case OPTION_UNDO:
-        invocation->undo = true;
+        invocation->use.undo = true;
+        break;
+    case OPTION_CHECK:
+        invocation->use.check = true;
+        break;
+    case OPTION_INIT:
+        invocation->use.init = true;
+        break;
+    case OPTION_CHDIR:
+        invocation->use.folder = value;
         break;
     case OPTION_QUIET:
         invocation->quiet = true;

@@ -30,6 +30,9 @@ typedef enum {
     OPTION_QUIET,
     OPTION_VERBOSE,
     OPTION_UNDO,
+    OPTION_CHECK,
+    OPTION_INIT,
+    OPTION_CHDIR,
     OPTION_HELP,
     OPTION_VERSION,
 } OptionId;

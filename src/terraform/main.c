@@ -1,4 +1,4 @@
-/* terraform-provider-guestip: the program behind all three providers. */
+/* terraform-provider-guestip: the program behind all of guestip's providers. */
 #include <dlfcn.h>
 #include <gio/gio.h>
 #include <stdio.h>
@@ -6,6 +6,7 @@
 #include "terraform/plugin/describe.h"
 #include "terraform/plugin/module.h"
 #include "terraform/providers/front/front.h"
+#include "terraform/providers/front/installed-peer.h"
 #include "terraform/resources/guestip/provider.h"
 #include "terraform/server/server.h"
 #include "terraform/server/service.h"
@@ -55,17 +56,17 @@ static const TfProvider *load_module(const char *name, GError **error)
     return module->get_provider();
 }
 
-/* The name may be followed by a version, as in a plugin's file name: "libvirt_v0.8.3". */
-static const TfProvider *find_provider(const char *wanted, GError **error)
+static const TfProvider *find_provider(const char *name, GError **error)
 {
-    g_autofree char *name = g_strndup(wanted, strcspn(wanted, "_"));
-
     if (g_str_equal(name, "guestip"))
         return &guestip_provider;
     if (g_str_equal(name, "libvirt") || g_str_equal(name, "proxmox"))
         return load_module(name, error);
+    if (g_str_equal(name, "telmate"))
+        return load_module("proxmox", error);
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                "there is no provider \"%s\"; there are guestip, libvirt and proxmox", name);
+                "there is no provider \"%s\"; there are guestip, libvirt, proxmox and telmate",
+                name);
     return NULL;
 }
 
@@ -84,14 +85,24 @@ static bool print_schema(const char *name, GError **error)
     return true;
 }
 
-/* The launcher passes the provider's name. A link to this program has it in its own name. */
+/* The launcher passes the provider's name. A link to this program has it in its own name, where a
+ * version may follow: "terraform-provider-libvirt_v0.8.3". */
 static bool serve(const char *program, const char *argument, GError **error)
 {
     static const char prefix[] = "terraform-provider-";
     g_autofree char *file = g_path_get_basename(program);
     const char *own_name = g_str_has_prefix(file, prefix) ? file + strlen(prefix) : "guestip";
-    const TfProvider *provider = find_provider(argument ? argument : own_name, error);
+    g_autofree char *name = g_strdup(argument ?: own_name);
+    g_autofree char *peer = NULL;
+    const char *kind = NULL;
 
+    name[strcspn(name, "_")] = '\0';
+    if (g_str_equal(name, "proxmox") && !installed_peer_find(&kind, &peer, error))
+        return false;
+    if (peer)
+        return front_run(kind, peer, error);
+
+    const TfProvider *provider = find_provider(name, error);
     return provider && service_run(provider, error);
 }
 

@@ -3,6 +3,7 @@
 terraform {
   required_providers {
     proxmox = { source = "terraform.local/guestip/proxmox" }
+    bpg     = { source = "bpg/proxmox" }
   }
 }
 

@@ -54,6 +54,7 @@ static void offer_values(const char *typed, const char *lead, const Option *opti
         offer_words(typed, lead, "qemu:///system qemu:///session");
         break;
     case OPTION_CA_FILE:
+    case OPTION_CHDIR:
         print_output(":files\n");
         break;
     default:

@@ -1,7 +1,8 @@
-/* The user's own settings for tofu and terraform, where they bear on a project's mirror. */
+/* The user's own settings for tofu and terraform, where they bear on which provider runs. */
 #pragma once
 
-#include "cli/terraform/configuration.h"
+#include "cli/terraform/override.h"
 
-/* Refuses those that would harm other projects or keep a peer running, and warns of the rest. */
-void settings_check(const Project *project, Problems *problems);
+/* Refuses those that would keep these Overrides from running, and warns of those that would make
+ * `init` ignore them. */
+void cli_config_check(const GPtrArray *overrides, Problems *problems);

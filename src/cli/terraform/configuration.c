@@ -1,11 +1,13 @@
-/* Walks a project's modules, and collects what they ask of the peers. */
+/* Walks a project's modules, and collects what they ask of the upstream providers. */
 #include "cli/terraform/configuration.h"
+
+#include "cli/terraform/project.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
-    Project *project;
+    Configuration *configuration;
     Problems *problems;
     const Node *manifest; /* where `init` put each module; NULL if it has not run */
     GHashTable *visited;  /* real paths */
@@ -21,15 +23,19 @@ typedef struct {
 
 static void visit_module(Walk *walk, const char *folder, const char *key, const Node *call);
 
-const char *project_data_folder(void)
-{
-    const char *folder = g_getenv("TF_DATA_DIR");
-    return folder && *folder ? folder : ".terraform";
-}
-
 static bool is_configuration(const char *name)
 {
     return g_regex_match_simple("^[^.].*\\.(tf|tofu)(\\.json)?$", name, G_REGEX_RAW, 0);
+}
+
+bool configuration_exists(void)
+{
+    g_auto(GStrv) names = path_list(".");
+    for (char **name = names; *name; name++) {
+        if (is_configuration(*name))
+            return true;
+    }
+    return false;
 }
 
 static bool is_override(const char *name)
@@ -69,9 +75,6 @@ static void read_files(Module *module, const Node *call)
         if (is_configuration(name))
             g_ptr_array_add(names, g_strdup(name));
     }
-    if (names->len == 0 && !call)
-        problems_refuse(walk->problems, NULL,
-                        "this folder has no .tf file: run this in a project's");
     g_ptr_array_sort(names, compare_file_names);
 
     for (size_t i = 0; i < names->len; i++) {
@@ -80,7 +83,7 @@ static void read_files(Module *module, const Node *call)
                          ? NULL
                          : problems_read(walk->problems, path, NULL);
         if (file) {
-            g_ptr_array_add(walk->project->files, file);
+            g_ptr_array_add(walk->configuration->files, file);
             g_ptr_array_add(module->all.children, file);
         }
     }
@@ -94,12 +97,12 @@ static GPtrArray *members_within(const Node *node, const char *key)
     return node_members(&together, NULL);
 }
 
-/* NULL if that local name is no peer's. */
+/* NULL if that local name is no upstream provider's. */
 static Demand *demand_for(const Module *module, const char *local_name)
 {
     const Node *entry = g_hash_table_lookup(module->providers, local_name);
-    const UpstreamProvider *peer = upstream_find(node_string(entry, "source"));
-    return peer ? &module->walk->project->demands[peer - peers] : NULL;
+    const UpstreamProvider *upstream = upstream_find(node_string(entry, "source"));
+    return upstream ? &module->walk->configuration->demands[upstream - upstreams] : NULL;
 }
 
 static void add_pin(Demand *demand, const Node *holder)
@@ -232,7 +235,7 @@ static void visit_module(Walk *walk, const char *folder, const char *key, const 
     read_files(&module, call);
 
     if (!call)
-        walk->project->backend = find_backend(&module);
+        walk->configuration->backend = find_backend(&module);
     collect_requirements(&module);
     collect_provider_blocks(&module);
     static const char *const kinds[] = { "resource", "data", "ephemeral", "action" };
@@ -248,30 +251,30 @@ static void visit_module(Walk *walk, const char *folder, const char *key, const 
         follow_call(&module, calls->pdata[i]);
 }
 
-Project *project_load(Problems *problems)
+Configuration *configuration_load(Problems *problems)
 {
-    Project *project = g_new0(Project, 1);
-    project->files = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
-    for (size_t i = 0; i < N_PEERS; i++) {
-        project->demands[i].pins = g_ptr_array_new();
-        project->demands[i].blocks = g_array_new(false, false, sizeof(Block));
+    Configuration *configuration = g_new0(Configuration, 1);
+    configuration->files = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
+    for (size_t i = 0; i < N_UPSTREAMS; i++) {
+        configuration->demands[i].pins = g_ptr_array_new();
+        configuration->demands[i].blocks = g_array_new(false, false, sizeof(Block));
     }
 
     g_autofree char *path = g_build_filename(project_data_folder(), "modules/modules.json", NULL);
     g_autoptr(Node) manifest =
         g_file_test(path, G_FILE_TEST_EXISTS) ? problems_read(problems, path, NULL) : NULL;
     g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
-    Walk walk = { project, problems, manifest, visited };
+    Walk walk = { configuration, problems, manifest, visited };
     visit_module(&walk, ".", "", NULL);
-    return project;
+    return configuration;
 }
 
-void project_free(Project *project)
+void configuration_free(Configuration *configuration)
 {
-    for (size_t i = 0; i < N_PEERS; i++) {
-        g_ptr_array_unref(project->demands[i].pins);
-        g_array_unref(project->demands[i].blocks);
+    for (size_t i = 0; i < N_UPSTREAMS; i++) {
+        g_ptr_array_unref(configuration->demands[i].pins);
+        g_array_unref(configuration->demands[i].blocks);
     }
-    g_ptr_array_unref(project->files);
-    g_free(project);
+    g_ptr_array_unref(configuration->files);
+    g_free(configuration);
 }

@@ -1,10 +1,10 @@
-/* What the project in the current folder, with all its modules, asks of the peers. */
+/* What the project in the current folder, with all its modules, asks of the upstream providers. */
 #pragma once
 
 #include "cli/terraform/problems.h"
 #include "cli/terraform/upstream.h"
 
-/* A block that a peer's schema governs. */
+/* A block that an upstream provider's schema governs. */
 typedef struct {
     const char *kind; /* "provider", "resource", "data", "ephemeral" or "action" */
     const char *type; /* such as "libvirt_domain"; of a provider, its local name */
@@ -12,21 +12,21 @@ typedef struct {
 } Block;
 
 typedef struct {
-    const Node *declaration; /* the first in required_providers; NULL if the peer is not used */
+    const Node *declaration; /* the first in required_providers; NULL if it is not used */
     GPtrArray *pins;         /* of Node: each version constraint */
     GArray *blocks;          /* of Block */
 } Demand;
 
 typedef struct {
-    GPtrArray *files;        /* of Node; they own every Node that is named here */
-    Demand demands[N_PEERS]; /* in the order of peers[] */
-    const Node *backend;     /* the root module's, keyed by its type or "cloud"; or NULL */
-} Project;
+    GPtrArray *files;            /* of Node; they own every Node that is named here */
+    Demand demands[N_UPSTREAMS]; /* in the order of upstreams[] */
+    const Node *backend;         /* the root module's, keyed by its type or "cloud"; or NULL */
+} Configuration;
 
 /* Refuses what cannot be read, and goes on. */
-Project *project_load(Problems *problems);
-void project_free(Project *project);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
+Configuration *configuration_load(Problems *problems);
+void configuration_free(Configuration *configuration);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Configuration, configuration_free)
 
-/* Terraform's working data: ".terraform", or what TF_DATA_DIR says. */
-const char *project_data_folder(void);
+/* Whether the current folder has a file that Terraform or OpenTofu would read. */
+bool configuration_exists(void);

@@ -236,8 +236,13 @@ static Node *parse_object(Parser *parser)
 /* A value, a bracketed part or an operator. */
 static Node *parse_term(Parser *parser)
 {
-    if (take(parser, "\""))
-        return parse_string(parser);
+    const size_t start = parser->at - parser->text;
+    if (take(parser, "\"")) {
+        Node *string = parse_string(parser);
+        string->start = start;
+        string->end = parser->at - parser->text;
+        return string;
+    }
     if (take(parser, "<<"))
         return parse_heredoc(parser);
     if (take(parser, "{"))
@@ -380,16 +385,12 @@ static char *read_text(const char *path, GError **error)
     return g_steal_pointer(&text);
 }
 
-Node *hcl_read(const char *path, char **text, GError **error)
+Node *hcl_parse(const char *path, const char *text, GError **error)
 {
-    g_autofree char *contents = read_text(path, error);
-    if (!contents)
-        return NULL;
-
     Parser parser = {
         .file = g_intern_string(path),
-        .text = contents,
-        .at = contents,
+        .text = text,
+        .at = text,
         .line = 1,
         .is_json = g_str_has_suffix(path, ".json"),
     };
@@ -399,8 +400,14 @@ Node *hcl_read(const char *path, char **text, GError **error)
                     parser.problem);
         return NULL;
     }
-
-    if (text)
-        *text = g_steal_pointer(&contents);
     return g_steal_pointer(&root);
+}
+
+Node *hcl_read(const char *path, char **text, GError **error)
+{
+    g_autofree char *contents = read_text(path, error);
+    Node *root = contents ? hcl_parse(path, contents, error) : NULL;
+    if (root && text)
+        *text = g_steal_pointer(&contents);
+    return root;
 }

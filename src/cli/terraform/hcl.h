@@ -29,7 +29,7 @@ typedef struct {
     GPtrArray *children; /* of Node; never NULL */
     const char *file;    /* interned */
     unsigned line;
-    size_t start, end; /* the bytes of a member, from its key to the end of its value */
+    size_t start, end; /* the bytes of a member, its key included, or of a string in a list */
 } Node;
 
 void node_free(Node *node);
@@ -45,5 +45,8 @@ const Node *node_member(const Node *node, const char *key);
 /* The value of that member if it is a string, else NULL. */
 const char *node_string(const Node *node, const char *key);
 
-/* Parses a file, as JSON if its name ends in .json. If text is not NULL, it gets the contents. */
+/* Parses the text of a file, as JSON if its name ends in .json. */
+Node *hcl_parse(const char *path, const char *text, GError **error);
+
+/* Reads and parses a file. If text is not NULL, it gets the contents. */
 Node *hcl_read(const char *path, char **text, GError **error);

@@ -1,58 +1,167 @@
-/* The project's dependency lock file. Editing one entry leaves every other byte as it is. */
+/* A dependency lock file, kept as its text and parsed again after each edit. */
 #include "cli/terraform/lock-file.h"
 
 #include <string.h>
 
 struct LockFile {
+    char *path;
     char *text;
+    Node *root; /* NULL until there is a file or an edit */
     const char *newline;
-    GPtrArray *entries;       /* of Node: the `provider` blocks, in order */
-    Node *root;               /* owns them; NULL if there is no file */
-    GHashTable *replacements; /* such a Node to its new text */
-    GString *additions;
+    bool is_edited;
 };
 
-LockFile *lock_file_load(Problems *problems)
+LockFile *lock_file_load(const char *path, Problems *problems)
 {
     LockFile *lock = g_new0(LockFile, 1);
-    if (g_file_test(LOCK_FILE, G_FILE_TEST_IS_SYMLINK))
+    lock->path = g_strdup(path);
+    if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
         problems_refuse(problems, NULL,
-                        LOCK_FILE " is a symbolic link, so other projects may share it: "
-                                  "make it a copy");
-    else if (g_file_test(LOCK_FILE, G_FILE_TEST_EXISTS))
-        lock->root = problems_read(problems, LOCK_FILE, &lock->text);
+                        "%s is a symbolic link, so other projects may share it: make it a copy",
+                        path);
+    else if (path_exists(path))
+        lock->root = problems_read(problems, path, &lock->text);
+
     if (!lock->text)
         lock->text = g_strdup("# Started by `guestip terraform use`, and kept up by `init`.\n");
-
     lock->newline = strstr(lock->text, "\r\n") ? "\r\n" : "\n";
-    lock->entries = node_members(lock->root, "provider");
-    lock->replacements = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    lock->additions = g_string_new(NULL);
     return lock;
 }
 
 void lock_file_free(LockFile *lock)
 {
-    g_string_free(lock->additions, true);
-    g_hash_table_unref(lock->replacements);
-    g_ptr_array_unref(lock->entries);
     g_clear_pointer(&lock->root, node_free);
     g_free(lock->text);
+    g_free(lock->path);
     g_free(lock);
 }
 
-static Node *find_entry(const LockFile *lock, const char *address)
+void lock_file_save(const LockFile *lock, Transaction *transaction)
 {
-    for (size_t i = 0; i < lock->entries->len; i++) {
-        if (node_member(lock->entries->pdata[i], address))
-            return lock->entries->pdata[i];
+    if (lock->is_edited && node_member(lock->root, "provider"))
+        transaction_write(transaction, lock->path, lock->text, false);
+    else if (lock->is_edited)
+        transaction_remove(transaction, lock->path);
+}
+
+GStrv lock_file_addresses(const LockFile *lock)
+{
+    g_autoptr(GStrvBuilder) addresses = g_strv_builder_new();
+    g_autoptr(GPtrArray) entries = node_members(lock->root, "provider");
+    for (size_t i = 0; i < entries->len; i++) {
+        const Node *body = node_member(entries->pdata[i], NULL);
+        if (body)
+            g_strv_builder_add(addresses, body->key);
+    }
+    return g_strv_builder_end(addresses);
+}
+
+static const Node *find_entry(const LockFile *lock, const char *address)
+{
+    g_autoptr(GPtrArray) entries = node_members(lock->root, "provider");
+    for (size_t i = 0; i < entries->len; i++) {
+        if (node_member(entries->pdata[i], address))
+            return entries->pdata[i];
     }
     return NULL;
 }
 
-const Node *lock_file_find(const LockFile *lock, const char *address)
+static const Node *find_argument(const LockFile *lock, const char *address, const char *name)
 {
-    return node_member(find_entry(lock, address), address);
+    return node_member(node_member(find_entry(lock, address), address), name);
+}
+
+const char *lock_file_version(const LockFile *lock, const char *address)
+{
+    const Node *version = find_argument(lock, address, "version");
+    return version ? version->text : NULL;
+}
+
+/* The strings in the entry's list of hashes, as Nodes. */
+static GPtrArray *find_hashes(const LockFile *lock, const char *address)
+{
+    GPtrArray *hashes = g_ptr_array_new();
+    const Node *list = find_argument(lock, address, "hashes");
+    for (size_t i = 0; list && list->kind == NODE_LIST && i < list->children->len; i++) {
+        Node *item = list->children->pdata[i];
+        if (item->kind == NODE_STRING)
+            g_ptr_array_add(hashes, item);
+    }
+    return hashes;
+}
+
+static gboolean has_text(const void *node, const void *text)
+{
+    return strcmp(((const Node *)node)->text, text) == 0;
+}
+
+unsigned lock_file_count_hashes(const LockFile *lock, const char *address)
+{
+    g_autoptr(GPtrArray) hashes = find_hashes(lock, address);
+    return hashes->len;
+}
+
+bool lock_file_has_hash(const LockFile *lock, const char *address, const char *hash)
+{
+    g_autoptr(GPtrArray) hashes = find_hashes(lock, address);
+    return g_ptr_array_find_with_equal_func(hashes, hash, has_text, NULL);
+}
+
+bool lock_file_accepts(const LockFile *lock, const char *address, const char *hash)
+{
+    return lock_file_count_hashes(lock, address) == 0 || lock_file_has_hash(lock, address, hash);
+}
+
+/* Puts text in place of the bytes from start to end, unless the file would then be malformed. */
+static bool splice(LockFile *lock, size_t start, size_t end, const char *text)
+{
+    g_autofree char *before = g_strndup(lock->text, start);
+    g_autofree char *edited = g_strconcat(before, text, lock->text + end, NULL);
+    Node *root = hcl_parse(lock->path, edited, NULL);
+    if (!root)
+        return false;
+
+    g_clear_pointer(&lock->root, node_free);
+    g_free(lock->text);
+    lock->root = root;
+    lock->text = g_steal_pointer(&edited);
+    lock->is_edited = true;
+    return true;
+}
+
+/* The list stays sorted and laid out as `init` writes it, so that `init` has nothing to change. */
+void lock_file_add_hash(LockFile *lock, const char *address, const char *hash)
+{
+    if (lock_file_accepts(lock, address, hash))
+        return;
+
+    g_autoptr(GPtrArray) hashes = find_hashes(lock, address);
+    for (size_t i = 0; i < hashes->len; i++) {
+        const Node *next = hashes->pdata[i];
+        if (strcmp(hash, next->text) < 0) {
+            g_autofree char *item = g_strdup_printf("\"%s\",%s    ", hash, lock->newline);
+            splice(lock, next->start, next->start, item);
+            return;
+        }
+    }
+
+    const Node *last = hashes->pdata[hashes->len - 1];
+    g_autofree char *item = g_strdup_printf(",%s    \"%s\"", lock->newline, hash);
+    splice(lock, last->end, last->end, item);
+}
+
+void lock_file_remove_hash(LockFile *lock, const char *address, const char *hash)
+{
+    g_autoptr(GPtrArray) hashes = find_hashes(lock, address);
+    unsigned i = 0;
+    if (hashes->len < 2 || !g_ptr_array_find_with_equal_func(hashes, hash, has_text, &i))
+        return;
+
+    const Node *const *items = (const Node *const *)hashes->pdata;
+    if (i + 1 < hashes->len)
+        splice(lock, items[i]->start, items[i + 1]->start, "");
+    else
+        splice(lock, items[i - 1]->end, items[i]->end, "");
 }
 
 static char *text_of(const LockFile *lock, const Node *member)
@@ -67,23 +176,38 @@ char *lock_file_entry_text(const LockFile *lock, const char *address)
     return text_of(lock, find_entry(lock, address));
 }
 
-bool lock_file_has_hash(const LockFile *lock, const char *address, const char *hash)
+/* Removes the line ends that append_entry() puts around it, too. */
+static bool remove_entry(LockFile *lock, const Node *entry)
 {
-    const Node *hashes = node_member(lock_file_find(lock, address), "hashes");
-    for (size_t i = 0; hashes && i < hashes->children->len; i++) {
-        const Node *item = hashes->children->pdata[i];
-        if (g_strcmp0(item->text, hash) == 0)
-            return true;
-    }
-    return false;
+    const size_t length = strlen(lock->newline);
+    size_t start = entry->start;
+    size_t end = entry->end;
+    if (start >= length && g_str_has_prefix(lock->text + start - length, lock->newline))
+        start -= length;
+    if (g_str_has_prefix(lock->text + end, lock->newline))
+        end += length;
+    return splice(lock, start, end, "");
+}
+
+static bool append_entry(LockFile *lock, const char *text)
+{
+    const size_t end = strlen(lock->text);
+    g_autofree char *lines = g_strconcat(lock->newline, text, lock->newline, NULL);
+    return splice(lock, end, end, lines);
+}
+
+bool lock_file_set_entry(LockFile *lock, const char *address, const char *text)
+{
+    const Node *entry = find_entry(lock, address);
+    if (!entry)
+        return !*text || append_entry(lock, text);
+    return *text ? splice(lock, entry->start, entry->end, text) : remove_entry(lock, entry);
 }
 
 void lock_file_pin(LockFile *lock, const char *address, const char *version, const char *hash)
 {
-    const Node *body = lock_file_find(lock, address);
-    g_autofree char *constraints = text_of(lock, node_member(body, "constraints"));
+    g_autofree char *constraints = text_of(lock, find_argument(lock, address, "constraints"));
 
-    /* Laid out as `init` does, which then finds nothing to rewrite. */
     g_autoptr(GString) entry = g_string_new(NULL);
     g_string_printf(entry, "provider \"%s\" {\n", address);
     if (*constraints)
@@ -92,44 +216,5 @@ void lock_file_pin(LockFile *lock, const char *address, const char *version, con
         g_string_append_printf(entry, "  version = \"%s\"\n", version);
     g_string_append_printf(entry, "  hashes = [\n    \"%s\",\n  ]\n}", hash);
     g_string_replace(entry, "\n", lock->newline, 0);
-
-    if (body)
-        lock_file_replace(lock, address, entry->str);
-    else
-        g_string_append_printf(lock->additions, "%s%s%s", lock->newline, entry->str, lock->newline);
-}
-
-void lock_file_replace(LockFile *lock, const char *address, const char *text)
-{
-    g_hash_table_insert(lock->replacements, find_entry(lock, address), g_strdup(text));
-}
-
-/* Drops the line ends that lock_file_pin() puts around an entry. Returns the new end. */
-static size_t close_gap(const LockFile *lock, GString *out, size_t end)
-{
-    const size_t length = strlen(lock->newline);
-    if (out->len >= length && strcmp(out->str + out->len - length, lock->newline) == 0)
-        g_string_truncate(out, out->len - length);
-    return strncmp(lock->text + end, lock->newline, length) == 0 ? end + length : end;
-}
-
-char *lock_file_to_text(const LockFile *lock)
-{
-    g_autoptr(GString) out = g_string_new(NULL);
-    bool has_entry = lock->additions->len > 0;
-    size_t copied = 0;
-
-    for (size_t i = 0; i < lock->entries->len; i++) {
-        const Node *entry = lock->entries->pdata[i];
-        const char *replacement = g_hash_table_lookup(lock->replacements, entry);
-        has_entry |= !replacement || *replacement;
-        if (!replacement)
-            continue;
-
-        g_string_append_len(out, lock->text + copied, (gssize)(entry->start - copied));
-        g_string_append(out, replacement);
-        copied = *replacement ? entry->end : close_gap(lock, out, entry->end);
-    }
-    return has_entry ? g_strconcat(out->str, lock->text + copied, lock->additions->str, NULL)
-                     : NULL;
+    lock_file_set_entry(lock, address, entry->str);
 }

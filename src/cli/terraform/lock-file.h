@@ -1,31 +1,44 @@
-/* The project's dependency lock file. Editing one entry leaves every other byte as it is. */
+/* A dependency lock file. An edit leaves every other byte as it is, and can be reversed exactly.
+ * An address is HOST/NAMESPACE/TYPE. */
 #pragma once
 
 #include "cli/terraform/problems.h"
+#include "cli/terraform/transaction.h"
 
 #define LOCK_FILE ".terraform.lock.hcl"
 
 typedef struct LockFile LockFile;
 
 /* One that is missing, or that was refused, has no entries. */
-LockFile *lock_file_load(Problems *problems);
+LockFile *lock_file_load(const char *path, Problems *problems);
 void lock_file_free(LockFile *lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LockFile, lock_file_free)
 
-/* These read the file as it was loaded. An address is HOST/NAMESPACE/TYPE. */
+/* Writes the file if it was edited, or removes it if no entry is left. */
+void lock_file_save(const LockFile *lock, Transaction *transaction);
 
-/* The body of that address's entry, or NULL. */
-const Node *lock_file_find(const LockFile *lock, const char *address);
-char *lock_file_entry_text(const LockFile *lock, const char *address);
+GStrv lock_file_addresses(const LockFile *lock);
+
+/* NULL if there is no such entry. It lasts until the next edit. */
+const char *lock_file_version(const LockFile *lock, const char *address);
+
+unsigned lock_file_count_hashes(const LockFile *lock, const char *address);
 bool lock_file_has_hash(const LockFile *lock, const char *address, const char *hash);
 
-/* These edit it, each address at most once. */
+/* Whether Terraform would run a package with that hash. An entry without hashes accepts any. */
+bool lock_file_accepts(const LockFile *lock, const char *address, const char *hash);
 
-/* Makes hash the only one that is accepted. Beside the old ones, the peer would go on running. */
+/* Does nothing if the entry accepts the hash already, or is missing. */
+void lock_file_add_hash(LockFile *lock, const char *address, const char *hash);
+
+/* Does nothing if it is the only hash, since the entry would then accept any package. */
+void lock_file_remove_hash(LockFile *lock, const char *address, const char *hash);
+
+/* "" if there is no such entry. */
+char *lock_file_entry_text(const LockFile *lock, const char *address);
+
+/* Replaces or adds an entry; "" removes it. Does nothing, and fails, if the text is malformed. */
+bool lock_file_set_entry(LockFile *lock, const char *address, const char *text);
+
+/* Makes the entry name that version and that hash alone. */
 void lock_file_pin(LockFile *lock, const char *address, const char *version, const char *hash);
-
-/* Replaces an entry with that text; "" removes it. */
-void lock_file_replace(LockFile *lock, const char *address, const char *text);
-
-/* The edited text; NULL if no entry is left. */
-char *lock_file_to_text(const LockFile *lock);

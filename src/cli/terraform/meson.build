@@ -1,25 +1,37 @@
 cli_sources += files(
-  'schema-check.c',
-  'lock-file.c',
-  'hcl-node.c',
-  'upstream.c',
-  'configuration.c',
-  'provider-program.c',
-  'problems.c',
   'cli-config.c',
-  'override.c',
-  'state-file.c',
+  'configuration.c',
+  'hcl-node.c',
   'hcl.c',
+  'init.c',
+  'launcher.c',
+  'lock-file.c',
+  'override.c',
+  'own-provider.c',
+  'package.c',
+  'problems.c',
+  'project.c',
+  'provider-program.c',
+  'schema-check.c',
+  'selection.c',
+  'standalone.c',
+  'state-file.c',
+  'takeover.c',
+  'terragrunt.c',
   'transaction.c',
+  'upstream.c',
   'use.c',
   'version.c',
 )
 
-launcher_source = import('fs').read('../../terraform/launcher.sh')
-launcher_literal = launcher_source.replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n')
+launcher_literals = {}
+foreach name : ['launcher', 'override-launcher']
+  script = import('fs').read('../../terraform' / name + '.sh')
+  launcher_literals += {name: script.replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n')}
+endforeach
 configure_file(
   input: 'launcher-text.h.in',
   output: 'launcher-text.h',
-  configuration: {'TEXT': launcher_literal},
+  configuration: launcher_literals,
 )
-cli_dependencies += [json_c, declare_dependency(include_directories: include_directories('.'))]
+cli_dependencies += [gio, json_c, declare_dependency(include_directories: include_directories('.'))]

@@ -1,201 +1,222 @@
-/* Swaps a peer's files for ours and back, under one provider address. `init` is never run:
- * offline, it would fail on any other provider. */
+/* Adds a launcher to an installed package, and takes it out again. */
 #include "cli/terraform/override.h"
 
-#include "cli/terraform/configuration.h"
-#include "cli/terraform/provider-program.h"
+#include "cli/terraform/standalone.h"
 
-#include <glib/gstdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#define PROJECT_FOLDER "terraform.d"
-
-/* The parts of "plugins/HOST/NAMESPACE/TYPE", and of the paths like it. */
-#define SLOT_DEPTH 4
-
-#if defined(__x86_64__)
-#define NATIVE_PLATFORM "linux_amd64"
-#elif defined(__aarch64__)
-#define NATIVE_PLATFORM "linux_arm64"
+#if defined(__aarch64__)
+const char native_platform[] = "linux_arm64";
 #elif defined(__i386__)
-#define NATIVE_PLATFORM "linux_386"
+const char native_platform[] = "linux_386";
 #elif defined(__arm__)
-#define NATIVE_PLATFORM "linux_arm"
+const char native_platform[] = "linux_arm";
 #elif defined(__powerpc64__)
-#define NATIVE_PLATFORM "linux_ppc64le"
+const char native_platform[] = "linux_ppc64le";
 #elif defined(__s390x__)
-#define NATIVE_PLATFORM "linux_s390x"
+const char native_platform[] = "linux_s390x";
 #elif defined(__riscv)
-#define NATIVE_PLATFORM "linux_riscv64"
+const char native_platform[] = "linux_riscv64";
 #else
-#define NATIVE_PLATFORM "linux_amd64" /* neither program is released for others */
+const char native_platform[] = "linux_amd64";
 #endif
 
-/* The mirror is committed, so it serves teammates' machines too. */
-static const char *const mirror_platforms[] = { NATIVE_PLATFORM, "linux_amd64", "linux_arm64" };
-
-Slot *slot_new(const UpstreamProvider *peer, const char *registry)
+/* Both come from the lock file and become parts of paths, which must stay inside the project. */
+static bool is_well_formed(const char *address, const char *version)
 {
-    Slot *slot = g_new0(Slot, 1);
-    slot->peer = peer;
-    slot->address = g_build_filename(registry, peer->source, NULL);
-    slot->hash = launcher_hash(peer->type);
-    slot->mirror = g_build_filename(PROJECT_FOLDER, "plugins", slot->address, NULL);
-    slot->record = g_build_filename(PROJECT_FOLDER, "guestip", slot->address, NULL);
-    slot->saved_entry = g_build_filename(slot->record, "lock-entry", NULL);
-    slot->saved_mirror = g_build_filename(slot->record, "mirror", NULL);
-    slot->installed = g_build_filename(project_data_folder(), "providers", slot->address, NULL);
-    slot->saved_installed = g_build_filename(project_data_folder(), "guestip", slot->address, NULL);
-    return slot;
+    return g_regex_match_simple("^[^./\"\\\\][^/\"\\\\]*/[a-z]+/[a-z]+\\z", address, G_REGEX_RAW,
+                                0) &&
+           version && g_regex_match_simple("^[0-9][0-9A-Za-z.+-]*\\z", version, G_REGEX_RAW, 0);
 }
 
-void slot_free(Slot *slot)
+/* The standalone hash in a lock file records that the project runs guestip's own provider. */
+static bool runs_own_provider(const Override *override, const Project *project)
 {
-    g_free(slot->address);
-    g_free(slot->hash);
-    g_free(slot->mirror);
-    g_free(slot->record);
-    g_free(slot->saved_entry);
-    g_free(slot->saved_mirror);
-    g_free(slot->installed);
-    g_free(slot->saved_installed);
-    g_free(slot);
+    if (!override->upstream->own_provider)
+        return false;
+    g_autofree char *hash = standalone_hash(override->upstream);
+    return upstream_is_replaced(override->upstream, override->version) ||
+           lock_file_has_hash(project->lock, override->address, hash);
 }
 
-static void go_up(char **path)
+Override *override_new(Project *project, const char *address, const char *version)
 {
-    g_autofree char *child = *path;
-    *path = g_path_get_dirname(child);
+    const UpstreamProvider *upstream = upstream_find(address);
+    if (!upstream)
+        return NULL;
+    if (!is_well_formed(address, version)) {
+        problems_refuse(&project->problems, NULL,
+                        LOCK_FILE ": the entry for %s has no valid address and version", address);
+        return NULL;
+    }
+
+    const char *data = project_data_folder();
+    Override *override = g_new0(Override, 1);
+    override->upstream = upstream;
+    override->address = g_strdup(address);
+    override->version = g_strdup(version);
+    override->is_own = runs_own_provider(override, project);
+    override->folder = g_build_filename(data, "providers", address, version, native_platform, NULL);
+    override->saved_folder = g_build_filename(data, "guestip/saved", address, NULL);
+
+    g_autofree char *release = g_path_get_dirname(override->folder);
+    project_refuse_links(project, release, ADDRESS_DEPTH + 2);
+    project_refuse_links(project, override->saved_folder, ADDRESS_DEPTH + 2);
+
+    g_autoptr(GError) error = NULL;
+    override->package = package_read(override->folder, upstream, &error);
+    if (!override->package) {
+        problems_refuse(&project->problems, NULL, "%s", error->message);
+        g_clear_pointer(&override, override_free);
+    }
+    return override;
 }
 
-static void refuse_links(const char *path, unsigned n_parents, Problems *problems)
+void override_free(Override *override)
 {
-    g_autofree char *folder = g_strdup(path);
-    for (unsigned i = 0; i <= n_parents; i++, go_up(&folder)) {
-        if (g_file_test(folder, G_FILE_TEST_IS_SYMLINK))
-            problems_refuse(problems, NULL,
-                            "%s is a symbolic link, so other projects may share what is in it: "
-                            "make it a folder",
-                            folder);
+    g_clear_pointer(&override->package, package_free);
+    g_free(override->address);
+    g_free(override->version);
+    g_free(override->folder);
+    g_free(override->saved_folder);
+    g_free(override);
+}
+
+static char *launcher_path(const Override *override)
+{
+    g_autofree char *name = launcher_name(override->upstream);
+    return g_build_filename(override->folder, name, NULL);
+}
+
+static char *saved_link_path(const Override *override)
+{
+    return g_build_filename(override->saved_folder, override->version, native_platform, NULL);
+}
+
+static bool is_locked(const Override *override, const LockFile *lock)
+{
+    return lock && g_strcmp0(lock_file_version(lock, override->address), override->version) == 0;
+}
+
+bool override_has_upstream(const Override *override, const Project *project)
+{
+    const Package *package = override->package;
+    return package->has_upstream && is_locked(override, project->lock) &&
+           (lock_file_accepts(project->lock, override->address, package->hash) ||
+            lock_file_accepts(project->lock, override->address, package->upstream_hash));
+}
+
+bool override_is_applied(const Override *override, const Project *project)
+{
+    g_autofree char *path = launcher_path(override);
+    g_autofree char *text = launcher_text(override->upstream, override->is_own);
+    const char *hash = override->package->hash;
+    return path_holds(path, text) && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) &&
+           lock_file_accepts(project->lock, override->address, hash) &&
+           (!is_locked(override, project->unit_lock) ||
+            lock_file_accepts(project->unit_lock, override->address, hash));
+}
+
+typedef void HashEdit(LockFile *lock, const char *address, const char *hash);
+
+static void edit_lock_files(const Override *override, Project *project, HashEdit *edit,
+                            const char *hash)
+{
+    if (is_locked(override, project->lock))
+        edit(project->lock, override->address, hash);
+    if (is_locked(override, project->unit_lock))
+        edit(project->unit_lock, override->address, hash);
+}
+
+/* A linked package lies in a cache or a mirror, which other projects use. Its files are copied,
+ * and not linked, because a later `init` may unpack the provider over them. */
+static void replace_link_by_copy(const Override *override, Transaction *transaction)
+{
+    g_autofree char *shared = realpath(override->folder, NULL);
+    g_autofree char *saved = saved_link_path(override);
+    transaction_move(transaction, override->folder, saved, 0);
+
+    GTree *files = override->package->files;
+    for (GTreeNode *file = g_tree_node_first(files); file; file = g_tree_node_next(file)) {
+        g_autofree char *from = g_build_filename(shared, g_tree_node_key(file), NULL);
+        g_autofree char *to = g_build_filename(override->folder, g_tree_node_key(file), NULL);
+        transaction_copy(transaction, from, to);
     }
 }
 
-void slot_check(const Slot *slot, Problems *problems)
+static void install_launcher(const Override *override, const char *text, Transaction *transaction)
 {
-    refuse_links(slot->mirror, SLOT_DEPTH, problems);
-    refuse_links(slot->saved_entry, SLOT_DEPTH, problems);
-    refuse_links(slot->installed, SLOT_DEPTH - 1, problems);
-    refuse_links(slot->saved_installed, SLOT_DEPTH - 1, problems);
+    g_autofree char *path = launcher_path(override);
+    g_autofree char *renamed = g_strconcat(path, RENAMED_SUFFIX, NULL);
+    g_autofree char *saved = saved_link_path(override);
+    const bool is_link = g_file_test(override->folder, G_FILE_TEST_IS_SYMLINK);
+
+    if (is_link)
+        replace_link_by_copy(override, transaction);
+    else if (!override->package->has_launcher)
+        transaction_remove(transaction, saved); /* `init` has installed the package anew */
+    if (is_link || !override->package->has_launcher)
+        transaction_move(transaction, path, renamed, 0);
+    transaction_write(transaction, path, text, true);
 }
 
-static char *launcher_path(const Slot *slot, const char *folder, const char *version,
-                           const char *platform)
+void override_apply(const Override *override, Project *project)
 {
-    g_autofree char *name = launcher_name(slot->peer->type);
-    return g_build_filename(folder, version, platform, name, NULL);
-}
+    const Package *package = override->package;
+    g_autofree char *text = launcher_text(override->upstream, override->is_own);
+    g_autofree char *hash = package_hash_with(package, override->upstream, text);
 
-typedef enum {
-    HOLDS_LAUNCHER = 1 << 0, /* at the wanted version */
-    HOLDS_OTHER_LAUNCHER = 1 << 1,
-    HOLDS_PEER = 1 << 2, /* or anything else that is not ours */
-} Holds;
-
-/* What a folder of versions holds. */
-static unsigned survey(const Slot *slot, const char *folder, const char *wanted)
-{
-    unsigned holds = 0;
-    g_autoptr(GDir) versions = g_dir_open(folder, 0, NULL);
-    for (const char *version = NULL; versions && (version = g_dir_read_name(versions));) {
-        g_autofree char *path = launcher_path(slot, folder, version, NATIVE_PLATFORM);
-        if (!path_holds(path, launcher_text))
-            holds |= HOLDS_PEER;
-        else
-            holds |= g_strcmp0(version, wanted) == 0 ? HOLDS_LAUNCHER : HOLDS_OTHER_LAUNCHER;
-    }
-    return holds;
-}
-
-bool slot_is_taken(const Slot *slot, const LockFile *lock)
-{
-    return path_exists(slot->saved_entry) || path_exists(slot->saved_installed) ||
-           lock_file_has_hash(lock, slot->address, slot->hash);
-}
-
-/* Leaves the folder missing, or with only our launcher at that version. */
-static void clear_the_way(const Slot *slot, const char *folder, const char *saved,
-                          const char *version, Transaction *transaction)
-{
-    const unsigned holds = survey(slot, folder, version);
-    if (holds & HOLDS_PEER)
-        transaction_move(transaction, folder, saved);
-    else if (holds & HOLDS_OTHER_LAUNCHER)
-        transaction_remove(transaction, folder);
-}
-
-static void save_lock_entry(const Slot *slot, const LockFile *lock, Transaction *transaction)
-{
-    const bool is_peers =
-        lock_file_find(lock, slot->address) && !lock_file_has_hash(lock, slot->address, slot->hash);
-    g_autofree char *entry = lock_file_entry_text(lock, slot->address);
-    if (is_peers || !path_exists(slot->saved_entry))
-        transaction_write(transaction, slot->saved_entry, is_peers ? entry : "", false);
-}
-
-void slot_take(const Slot *slot, const char *version, bool install, LockFile *lock,
-               Transaction *transaction)
-{
-    save_lock_entry(slot, lock, transaction);
-
-    /* First, while its links into the mirror still show whose it is. */
-    clear_the_way(slot, slot->installed, slot->saved_installed, version, transaction);
-    clear_the_way(slot, slot->mirror, slot->saved_mirror, version, transaction);
-    for (size_t i = 0; i < G_N_ELEMENTS(mirror_platforms); i++) {
-        g_autofree char *path = launcher_path(slot, slot->mirror, version, mirror_platforms[i]);
-        transaction_write(transaction, path, launcher_text, true);
-    }
-    if (!install)
-        return;
-
-    g_autofree char *path = launcher_path(slot, slot->installed, version, NATIVE_PLATFORM);
-    transaction_write(transaction, path, launcher_text, true);
-    lock_file_pin(lock, slot->address, version, slot->hash);
-}
-
-/* What someone has since put in our place stays. */
-static void put_back(const Slot *slot, const char *folder, const char *saved,
-                     Transaction *transaction)
-{
-    const unsigned holds = survey(slot, folder, NULL);
-    if (holds == HOLDS_PEER)
-        return;
-    if (path_exists(saved))
-        transaction_move(transaction, saved, folder);
-    else if (!(holds & HOLDS_PEER))
-        transaction_remove(transaction, folder);
-}
-
-void slot_give_back(const Slot *slot, LockFile *lock, Transaction *transaction)
-{
-    if (lock_file_has_hash(lock, slot->address, slot->hash)) {
-        g_autofree char *entry = NULL;
-        g_file_get_contents(slot->saved_entry, &entry, NULL, NULL);
-        lock_file_replace(lock, slot->address, entry ? g_strchomp(entry) : "");
+    install_launcher(override, text, project->transaction);
+    if (package->has_upstream) {
+        /* A lock file that `init` made from a package with our launcher lacks the upstream hash. */
+        edit_lock_files(override, project, lock_file_add_hash, package->upstream_hash);
+        standalone_unlist(override, NULL, project);
+    } else {
+        standalone_apply(override, project);
     }
 
-    put_back(slot, slot->installed, slot->saved_installed, transaction);
-    put_back(slot, slot->mirror, slot->saved_mirror, transaction);
-    transaction_remove(transaction, slot->saved_installed);
-    transaction_remove(transaction, slot->saved_entry);
+    edit_lock_files(override, project, lock_file_add_hash, hash);
+    if (override->is_own) {
+        g_autofree char *own_hash = standalone_hash(override->upstream);
+        edit_lock_files(override, project, lock_file_add_hash, own_hash);
+    }
 }
 
-void slot_tidy(const Slot *slot)
+static void remove_launcher(const Override *override, Transaction *transaction)
 {
-    const char *const paths[] = { slot->mirror, slot->record, slot->installed,
-                                  slot->saved_installed };
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        g_autofree char *folder = g_strdup(paths[i]);
-        for (unsigned depth = 0; depth <= SLOT_DEPTH; depth++, go_up(&folder))
-            g_rmdir(folder);
+    g_autofree char *path = launcher_path(override);
+    g_autofree char *renamed = g_strconcat(path, RENAMED_SUFFIX, NULL);
+    g_autofree char *saved = saved_link_path(override);
+    g_autofree char *target = g_file_read_link(saved, NULL);
+
+    if (!override->package->has_launcher || g_file_test(override->folder, G_FILE_TEST_IS_SYMLINK)) {
+        /* `init` has installed the package anew. */
+    } else if (target) {
+        transaction_link(transaction, override->folder, target);
+    } else if (override->package->has_upstream) {
+        transaction_remove(transaction, path);
+        transaction_move(transaction, renamed, path, 0);
+    } else {
+        transaction_prune(transaction, path, ADDRESS_DEPTH + 4);
     }
+    transaction_prune(transaction, saved, ADDRESS_DEPTH + 4);
+}
+
+void override_undo(const Override *override, Project *project)
+{
+    const Package *package = override->package;
+    if (override_has_upstream(override, project)) {
+        g_autofree char *text = launcher_text(override->upstream, override->is_own);
+        g_autofree char *hash = package_hash_with(package, override->upstream, text);
+        if (package->has_launcher)
+            edit_lock_files(override, project, lock_file_add_hash, package->upstream_hash);
+        edit_lock_files(override, project, lock_file_remove_hash, hash);
+    }
+    if (override->upstream->own_provider) {
+        g_autofree char *own_hash = standalone_hash(override->upstream);
+        edit_lock_files(override, project, lock_file_remove_hash, own_hash);
+        standalone_undo(override, project);
+    }
+    remove_launcher(override, project->transaction);
 }

@@ -1,45 +1,40 @@
-/* The files of a project that decide what runs under one provider address, and how to swap a
- * peer's for ours and back.
+/* Makes Terraform start guestip for one release of an upstream provider, by adding a launcher to
+ * the installed package and the new hash to the lock file.
  *
- *   terraform.d/plugins/ADDRESS/             the project's mirror, from which `init` installs
- *   terraform.d/guestip/ADDRESS/lock-entry   the entry that ours replaced; empty if there was none
- *   terraform.d/guestip/ADDRESS/mirror/      what the mirror held before
- *   .terraform/providers/ADDRESS/            what is installed, and runs
- *   .terraform/guestip/ADDRESS/              what was installed before
+ *   .terraform/providers/ADDRESS/VERSION/PLATFORM       the package
+ *   .terraform/guestip/saved/ADDRESS/VERSION/PLATFORM   the symbolic link that stood there, if the
+ *                                                       package came from a cache or a mirror
  */
 #pragma once
 
-#include "cli/terraform/lock-file.h"
-#include "cli/terraform/transaction.h"
-#include "cli/terraform/upstream.h"
+#include "cli/terraform/package.h"
+#include "cli/terraform/project.h"
 
 typedef struct {
-    const UpstreamProvider *peer;
+    const UpstreamProvider *upstream;
     char *address; /* HOST/NAMESPACE/TYPE */
-    char *hash;    /* of our launcher */
-    char *mirror;
-    char *record;
-    char *saved_entry;
-    char *saved_mirror;
-    char *installed;
-    char *saved_installed;
-} Slot;
+    char *version;
+    bool is_own; /* guestip's own provider runs, rather than the front */
+    char *folder;
+    char *saved_folder; /* .terraform/guestip/saved/ADDRESS */
+    Package *package;   /* as it was found */
+} Override;
 
-Slot *slot_new(const UpstreamProvider *peer, const char *registry);
-void slot_free(Slot *slot);
+/* NULL if the address is no upstream provider's, or if the package cannot be read, which is
+ * refused. */
+Override *override_new(Project *project, const char *address, const char *version);
+void override_free(Override *override);
 
-/* Whether slot_take() has run, and slot_give_back() has not. */
-bool slot_is_taken(const Slot *slot, const LockFile *lock);
+/* Whether the upstream provider is installed, with the bytes that the lock file names. */
+bool override_has_upstream(const Override *override, const Project *project);
 
-/* Refuses a slot whose files lead out of the project, where others may share them. */
-void slot_check(const Slot *slot, Problems *problems);
+/* Whether Terraform would now start our launcher. */
+bool override_is_applied(const Override *override, const Project *project);
 
-/* Puts our launcher in the mirror; with `install`, also in the lock file and among the installed
- * providers, as `init` would. */
-void slot_take(const Slot *slot, const char *version, bool install, LockFile *lock,
-               Transaction *transaction);
+/* Where the upstream provider is not installed, the launcher is installed standalone. */
+void override_apply(const Override *override, Project *project);
 
-void slot_give_back(const Slot *slot, LockFile *lock, Transaction *transaction);
+void override_undo(const Override *override, Project *project);
 
-/* Removes those of the slot's folders, and of their parents, that are empty. */
-void slot_tidy(const Slot *slot);
+/* This machine's name among Terraform's platforms, such as "linux_amd64". */
+extern const char native_platform[];

@@ -3,14 +3,26 @@
 
 #include "cli/terraform/hcl.h"
 
+/* Starts as { 0 }. */
 typedef struct {
+    GList *lines; /* the latest first */
     unsigned n_refusals;
 } Problems;
 
-/* These print a line on standard error, after the file and line of `where` unless it is NULL. */
+void problems_clear(Problems *problems);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Problems, problems_clear)
+
+/* These add a line, which starts with the file and line of `where` unless that is NULL. */
 G_GNUC_PRINTF(3, 4)
 void problems_refuse(Problems *problems, const Node *where, const char *format, ...);
-G_GNUC_PRINTF(2, 3) void problems_warn(const Node *where, const char *format, ...);
+G_GNUC_PRINTF(3, 4)
+void problems_warn(Problems *problems, const Node *where, const char *format, ...);
+
+/* Adds all of `more`, and leaves it empty. */
+void problems_take(Problems *problems, Problems *more);
+
+/* Prints the lines on standard error. */
+void problems_print(const Problems *problems);
 
 /* Parses a file, or refuses it and gives NULL. */
 Node *problems_read(Problems *problems, const char *path, char **text);

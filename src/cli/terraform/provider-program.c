@@ -1,14 +1,7 @@
-/* Our own provider program, and the launcher that stands for it in a project. */
+/* Our own provider program, which launchers start. */
 #include "cli/terraform/provider-program.h"
 
-#include "launcher-text.h"
-
-#include <string.h>
-
-#define SHA256_SIZE 32
 #define MAX_SCHEMA_DEPTH 64
-
-const char launcher_text[] = LAUNCHER_TEXT;
 
 static char *find_beside_command(void)
 {
@@ -24,28 +17,28 @@ static char *find_beside_command(void)
     return NULL;
 }
 
-bool provider_find(Provider *provider, GError **error)
+bool provider_program_find(ProviderProgram *program, GError **error)
 {
     const char *chosen = g_getenv("GUESTIP_TERRAFORM_PROVIDER");
-    provider->path =
-        chosen && *chosen ? g_strdup(chosen) : g_find_program_in_path(PROVIDER_PROGRAM);
-    provider->needs_link = !provider->path;
-    if (!provider->path)
-        provider->path = find_beside_command();
-    if (!provider->path)
+    program->path = chosen && *chosen ? g_strdup(chosen) : g_find_program_in_path(PROVIDER_PROGRAM);
+    program->needs_link = !program->path;
+    if (!program->path)
+        program->path = find_beside_command();
+    if (!program->path)
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
                     PROVIDER_PROGRAM " is neither on PATH nor beside guestip: install it first");
-    return provider->path != NULL;
+    return program->path != NULL;
 }
 
-void provider_clear(Provider *provider)
+void provider_program_clear(ProviderProgram *program)
 {
-    g_clear_pointer(&provider->path, g_free);
+    g_clear_pointer(&program->path, g_free);
 }
 
-json_object *provider_get_schema(const Provider *provider, const char *type, GError **error)
+json_object *provider_program_get_schema(const ProviderProgram *program, const char *type,
+                                         GError **error)
 {
-    const char *argv[] = { provider->path, "--schema", type, NULL };
+    const char *argv[] = { program->path, "--schema", type, NULL };
     g_autofree char *output = NULL;
     g_autofree char *complaint = NULL;
     int status = 0;
@@ -58,28 +51,6 @@ json_object *provider_get_schema(const Provider *provider, const char *type, GEr
     json_tokener_free(tokener);
     if (!schema)
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "%s has no schema for %s: %s",
-                    provider->path, type, g_strchomp(complaint));
+                    program->path, type, g_strchomp(complaint));
     return schema;
-}
-
-char *launcher_name(const char *type)
-{
-    return g_strconcat("terraform-provider-", type, NULL);
-}
-
-/* The "h1" scheme hashes what sha256sum would print for the files of the package. */
-char *launcher_hash(const char *type)
-{
-    g_autofree char *name = launcher_name(type);
-    g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_SHA256, launcher_text, -1);
-    g_autofree char *listing = g_strdup_printf("%s  %s\n", sum, name);
-
-    guint8 digest[SHA256_SIZE];
-    gsize size = sizeof digest;
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(checksum, (const guchar *)listing, -1);
-    g_checksum_get_digest(checksum, digest, &size);
-
-    g_autofree char *encoded = g_base64_encode(digest, size);
-    return g_strconcat("h1:", encoded, NULL);
 }

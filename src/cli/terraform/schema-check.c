@@ -86,8 +86,9 @@ static void check_not_built(const Node *member, json_object *attribute, bool is_
     json_object *doc = field(attribute, "doc");
 
     if (is_dynamic || !is_literal(member))
-        problems_warn(member, "guestip does not implement %s; `plan` will refuse it unless %s",
-                      path, is_dynamic ? "it comes to no block" : "it comes to its default");
+        problems_warn(problems, member,
+                      "guestip does not implement %s; `plan` will refuse it unless %s", path,
+                      is_dynamic ? "it comes to no block" : "it comes to its default");
     else if (is_block || !is_default(member, field(attribute, "default")))
         problems_refuse(problems, member, "guestip does not implement %s%s%s", path,
                         doc ? ". " : "", doc ? json_object_get_string(doc) : "");

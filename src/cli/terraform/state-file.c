@@ -2,6 +2,7 @@
  * removed is still in the state, and no plan can be made without its schema. */
 #include "cli/terraform/state-file.h"
 
+#include "cli/terraform/project.h"
 #include "cli/terraform/schema-check.h"
 
 #include <string.h>
@@ -37,7 +38,7 @@ static size_t length_of(json_object *list)
 }
 
 /* NULL if there is nothing to check. What is wrong with a state is for Terraform to say. */
-static json_object *load(const char *path)
+static json_object *load(const char *path, Problems *problems)
 {
     g_autofree char *text = NULL;
     size_t size = 0;
@@ -50,15 +51,16 @@ static json_object *load(const char *path)
     json_object *state = text ? json_tokener_parse_ex(tokener, text, -1) : NULL;
     json_tokener_free(tokener);
     if (!state)
-        problems_warn(NULL, "%s cannot be read as JSON, so it is not checked", path);
+        problems_warn(problems, NULL, "%s cannot be read as JSON, so it is not checked", path);
     return state;
 }
 
-static void add_state(GPtrArray *states, const char *path)
+static void add_state(GPtrArray *states, const char *path, Problems *problems)
 {
-    g_autoptr(json_object) contents = load(path);
+    g_autoptr(json_object) contents = load(path, problems);
     if (json_object_object_get(contents, "encrypted_data")) {
-        problems_warn(NULL, "%s is encrypted, so it is not checked. " IF_PLAN_FAILS, path);
+        problems_warn(problems, NULL, "%s is encrypted, so it is not checked. " IF_PLAN_FAILS,
+                      path);
     } else if (contents) {
         const State state = { g_strdup(path), g_steal_pointer(&contents) };
         g_ptr_array_add(states, g_memdup2(&state, sizeof state));
@@ -70,13 +72,14 @@ static bool is_remote(const char *backend)
     return *backend && strcmp(backend, "local") != 0;
 }
 
-static void warn_of_remote_state(const char *backend, const Node *where)
+static void warn_of_remote_state(const char *backend, const Node *where, Problems *problems)
 {
-    problems_warn(where, "the state is in the %s backend, so it is not checked. " IF_PLAN_FAILS,
-                  backend);
+    problems_warn(problems, where,
+                  "the state is in the %s backend, so it is not checked. " IF_PLAN_FAILS, backend);
     if (strcmp(backend, "cloud") == 0 || strcmp(backend, "remote") == 0)
-        problems_warn(where, "this backend may run plans on its own machines, which lack guestip: "
-                             "set the workspace's execution mode to local");
+        problems_warn(problems, where,
+                      "this backend may run plans on its own machines, which lack guestip: "
+                      "set the workspace's execution mode to local");
 }
 
 /* What `init` noted comes first, since it includes any -backend-config. */
@@ -89,41 +92,42 @@ static const char *local_setting(json_object *noted, const Node *declared, const
     return text && *text ? text : fallback;
 }
 
-static void add_local_states(GPtrArray *states, json_object *noted, const Node *declared)
+static void add_local_states(GPtrArray *states, json_object *noted, const Node *declared,
+                             Problems *problems)
 {
-    add_state(states, local_setting(noted, declared, "path", STATE_FILE));
+    add_state(states, local_setting(noted, declared, "path", STATE_FILE), problems);
 
     const char *folder = local_setting(noted, declared, "workspace_dir", STATE_FILE ".d");
     g_autoptr(GDir) workspaces = g_dir_open(folder, 0, NULL);
     for (const char *name = NULL; workspaces && (name = g_dir_read_name(workspaces));) {
         g_autofree char *path = g_build_filename(folder, name, STATE_FILE, NULL);
-        add_state(states, path);
+        add_state(states, path, problems);
     }
 }
 
-GPtrArray *states_load(const Project *project)
+GPtrArray *states_load(const Configuration *configuration, Problems *problems)
 {
     /* In spite of its name, this is where `init` notes the backend. */
     g_autofree char *notes_path = g_build_filename(project_data_folder(), STATE_FILE, NULL);
-    g_autoptr(json_object) notes = load(notes_path);
+    g_autoptr(json_object) notes = load(notes_path, problems);
     json_object *noted = json_object_object_get(notes, "backend");
-    const Node *declared = project->backend;
+    const Node *declared = configuration->backend;
 
     GPtrArray *states = g_ptr_array_new_with_free_func(state_free);
     if (is_remote(string_at(noted, "type"))) {
-        warn_of_remote_state(string_at(noted, "type"), declared);
+        warn_of_remote_state(string_at(noted, "type"), declared, problems);
         return states;
     }
 
     /* Before the first `init`, a local state may be about to move there. */
     if (declared && is_remote(declared->key))
-        warn_of_remote_state(declared->key, declared);
-    add_local_states(states, noted, declared);
+        warn_of_remote_state(declared->key, declared, problems);
+    add_local_states(states, noted, declared, problems);
     return states;
 }
 
 /* Its provider is written like module.a.provider["HOST/NAMESPACE/TYPE"].alias. */
-static bool belongs_to(json_object *resource, const UpstreamProvider *peer)
+static bool belongs_to(json_object *resource, const UpstreamProvider *upstream)
 {
     static const char opening[] = "provider[\"";
     const char *start = strstr(string_at(resource, "provider"), opening);
@@ -132,10 +136,10 @@ static bool belongs_to(json_object *resource, const UpstreamProvider *peer)
 
     start += strlen(opening);
     g_autofree char *address = g_strndup(start, strcspn(start, "\""));
-    return upstream_find(address) == peer;
+    return upstream_find(address) == upstream;
 }
 
-static void check_state(const State *state, const UpstreamProvider *peer, json_object *schema,
+static void check_state(const State *state, const UpstreamProvider *upstream, json_object *schema,
                         Problems *problems)
 {
     json_object *resources = json_object_object_get(state->contents, "resources");
@@ -147,18 +151,18 @@ static void check_state(const State *state, const UpstreamProvider *peer, json_o
         const bool exists = strcmp(string_at(resource, "mode"), "managed") == 0 &&
                             length_of(json_object_object_get(resource, "instances")) > 0;
 
-        if (exists && belongs_to(resource, peer) && !schema_has_resource(schema, type))
+        if (exists && belongs_to(resource, upstream) && !schema_has_resource(schema, type))
             problems_refuse(problems, NULL,
                             "%s holds %s%s%s.%s, and guestip's provider has no such resource: "
                             "destroy it with %s first, or forget it with `state rm`",
                             state->path, module, *module ? "." : "", type,
-                            string_at(resource, "name"), peer->source);
+                            string_at(resource, "name"), upstream->source);
     }
 }
 
-void states_check(const GPtrArray *states, const UpstreamProvider *peer, json_object *schema,
+void states_check(const GPtrArray *states, const UpstreamProvider *upstream, json_object *schema,
                   Problems *problems)
 {
     for (size_t i = 0; i < states->len; i++)
-        check_state(states->pdata[i], peer, schema, problems);
+        check_state(states->pdata[i], upstream, schema, problems);
 }

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,9 +12,10 @@
 #define MAX_OPEN_FOLDERS 16
 
 typedef struct {
-    char *path;      /* where something now is */
-    char *origin;    /* where it was; NULL if it is new */
-    bool is_rubbish; /* delete it once all has succeeded */
+    char *path;         /* where something now is */
+    char *origin;       /* where it was; NULL if it is new */
+    bool is_rubbish;    /* delete it once all has succeeded */
+    unsigned n_parents; /* how many folders above its origin go at the end, if empty */
 } Step;
 
 struct Transaction {
@@ -36,6 +38,22 @@ bool path_holds(const char *path, const char *text)
            g_file_get_contents(path, &contents, NULL, NULL) && strcmp(contents, text) == 0;
 }
 
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GStrv path_list(const char *folder)
+{
+    GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name = NULL; entries && (name = g_dir_read_name(entries));)
+        g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, false);
+}
+
 static void step_clear(void *data)
 {
     Step *step = data;
@@ -56,11 +74,12 @@ bool transaction_is_empty(const Transaction *transaction)
     return transaction->steps->len == 0;
 }
 
-static void add_step(Transaction *transaction, const char *path, const char *origin,
-                     bool is_rubbish)
+static Step *add_step(Transaction *transaction, const char *path, const char *origin,
+                      bool is_rubbish)
 {
-    const Step step = { g_strdup(path), g_strdup(origin), is_rubbish };
+    const Step step = { g_strdup(path), g_strdup(origin), is_rubbish, 0 };
     g_array_append_val(transaction->steps, step);
+    return &g_array_index(transaction->steps, Step, transaction->steps->len - 1);
 }
 
 /* Takes the result of a system call. */
@@ -84,14 +103,19 @@ static void make_parent(Transaction *transaction, const char *path)
         add_step(transaction, parent, NULL, false);
 }
 
-void transaction_remove(Transaction *transaction, const char *path)
+void transaction_prune(Transaction *transaction, const char *path, unsigned n_parents)
 {
     if (transaction->error || !path_exists(path))
         return;
 
     g_autofree char *aside = g_strdup_printf("%s.guestip-%08x", path, g_random_int());
     if (succeeded(transaction, g_rename(path, aside), "replace", path))
-        add_step(transaction, aside, path, true);
+        add_step(transaction, aside, path, true)->n_parents = n_parents;
+}
+
+void transaction_remove(Transaction *transaction, const char *path)
+{
+    transaction_prune(transaction, path, 0);
 }
 
 static bool make_room(Transaction *transaction, const char *path)
@@ -127,16 +151,37 @@ void transaction_link(Transaction *transaction, const char *path, const char *ta
         add_step(transaction, path, NULL, false);
 }
 
-void transaction_move(Transaction *transaction, const char *from, const char *to)
+void transaction_copy(Transaction *transaction, const char *from, const char *to)
+{
+    if (!make_room(transaction, to))
+        return;
+
+    g_autoptr(GFile) source = g_file_new_for_path(from);
+    g_autoptr(GFile) target = g_file_new_for_path(to);
+    if (!g_file_copy(source, target, G_FILE_COPY_NONE, NULL, NULL, NULL, &transaction->error))
+        g_prefix_error(&transaction->error, "cannot copy %s: ", from);
+    if (path_exists(to))
+        add_step(transaction, to, NULL, false);
+}
+
+void transaction_move(Transaction *transaction, const char *from, const char *to,
+                      unsigned n_parents)
 {
     if (path_exists(from) && make_room(transaction, to) &&
         succeeded(transaction, g_rename(from, to), "move", from))
-        add_step(transaction, to, from, false);
+        add_step(transaction, to, from, false)->n_parents = n_parents;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
     return g_remove(path);
+}
+
+static void remove_empty_parents(const char *path, unsigned n_parents)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (n_parents > 0 && g_rmdir(parent) == 0)
+        remove_empty_parents(parent, n_parents - 1);
 }
 
 static void delete_rubbish(const Transaction *transaction)
@@ -145,6 +190,8 @@ static void delete_rubbish(const Transaction *transaction)
         const Step *step = &g_array_index(transaction->steps, Step, i);
         if (step->is_rubbish)
             nftw(step->path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+        if (step->origin)
+            remove_empty_parents(step->origin, step->n_parents);
     }
 }
 
@@ -169,4 +216,11 @@ bool transaction_finish(Transaction *transaction, GError **error)
     g_array_unref(transaction->steps);
     g_free(transaction);
     return ok;
+}
+
+void transaction_cancel(Transaction *transaction)
+{
+    if (!transaction->error)
+        g_set_error(&transaction->error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "cancelled");
+    transaction_finish(transaction, NULL);
 }

@@ -14,6 +14,9 @@ Transaction *transaction_new(void);
 /* Keeps the changes or, if one failed, takes them all back. Frees the transaction. */
 bool transaction_finish(Transaction *transaction, GError **error);
 
+/* Takes all the changes back, and frees the transaction. */
+void transaction_cancel(Transaction *transaction);
+
 bool transaction_is_empty(const Transaction *transaction);
 
 /* These replace what is at the path, and do nothing if it is right already. */
@@ -21,9 +24,18 @@ void transaction_write(Transaction *transaction, const char *path, const char *t
                        bool executable);
 void transaction_link(Transaction *transaction, const char *path, const char *target);
 
-/* These take a file or a whole tree, and do nothing if there is none. A move replaces `to`. */
-void transaction_move(Transaction *transaction, const char *from, const char *to);
+/* Copies the contents and mode of a file, or of the file that a symbolic link leads to. */
+void transaction_copy(Transaction *transaction, const char *from, const char *to);
+
+/* These take a file or a whole tree, and do nothing if there is none. A move replaces `to`. At the
+ * end, each of the n_parents folders above the old place is removed if it is empty. */
+void transaction_move(Transaction *transaction, const char *from, const char *to,
+                      unsigned n_parents);
+void transaction_prune(Transaction *transaction, const char *path, unsigned n_parents);
 void transaction_remove(Transaction *transaction, const char *path);
+
+/* The sorted names in a folder; none if it cannot be read. */
+GStrv path_list(const char *folder);
 
 /* Whether anything is there, even a dangling link. */
 bool path_exists(const char *path);

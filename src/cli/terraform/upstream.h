@@ -1,26 +1,29 @@
-/* The providers that ours can stand in for. */
+/* The providers, made by others, that guestip can stand in front of or replace. */
 #pragma once
 
 #include "cli/terraform/version.h"
 
-#define N_PEERS 3
+#define N_UPSTREAMS 5
 #define N_REGISTRIES 2
 
 typedef struct {
-    const char *source;   /* NAMESPACE/TYPE, in lower case */
-    const char *type;     /* also the name of our provider */
-    const char *newest;   /* what a project without a pin is taken to be written for */
-    const char *from;     /* the first version that is served */
-    const char *before;   /* the first that is not; NULL if there is none */
-    const char *unserved; /* why not, and what to do */
+    const char *source; /* NAMESPACE/TYPE, in lower case */
+    const char *type;
+    const char *front; /* the front's name for it */
+
+    /* Set only where guestip has a provider of its own with the same resources. */
+    const char *own_provider;
+    const char *own_version; /* the release whose schema ours has */
+    const char *own_before;  /* ours replaces all earlier releases; NULL if it is no default */
 } UpstreamProvider;
 
-extern const UpstreamProvider peers[N_PEERS];
+extern const UpstreamProvider upstreams[N_UPSTREAMS];
 
 /* OpenTofu's and Terraform's. A source without a host means that of the program that reads it. */
 extern const char *const registries[N_REGISTRIES];
 
-/* The peer that a source such as "Telmate/proxmox" names, with a registry or without; or NULL. */
+/* The provider that a source such as "Telmate/proxmox" names, with a host or without; or NULL. */
 const UpstreamProvider *upstream_find(const char *source);
 
-bool peer_serves(const UpstreamProvider *peer, const Version *version);
+/* Whether guestip's own provider runs in place of that release, rather than the front. */
+bool upstream_is_replaced(const UpstreamProvider *upstream, const char *version);

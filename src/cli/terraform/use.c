@@ -1,305 +1,241 @@
-/* `guestip terraform use`: checks the whole project, and only then changes it, in one go. */
+/* `guestip terraform use`, with --undo and --check. A project is changed whole or not at all. */
 #include "cli/terraform/use.h"
 
 #include "cli/exit-status.h"
 #include "cli/print.h"
-#include "cli/process.h"
 #include "cli/terraform/cli-config.h"
-#include "cli/terraform/override.h"
-#include "cli/terraform/provider-program.h"
-#include "cli/terraform/schema-check.h"
-#include "cli/terraform/state-file.h"
+#include "cli/terraform/init.h"
+#include "cli/terraform/selection.h"
+#include "cli/terraform/standalone.h"
+#include "cli/terraform/takeover.h"
+#include "cli/terraform/terragrunt.h"
 
+#include <errno.h>
+#include <glib/gstdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* In rising order of importance. */
+typedef enum {
+    USE_DONE,
+    USE_NEEDS_INIT,
+    USE_FAILED
+} UseOutcome;
+
+typedef UseOutcome UseAction(Project *project);
 
 static const char advice[] =
-    "\n"
-    "Commit terraform.d and " LOCK_FILE " together. Whoever clones the project then needs\n"
-    "Linux, guestip, no plugin cache, and one `init`, run in this folder and not with -chdir.\n"
+    "Run this command again after `init` in each new clone, and after `init -upgrade`.\n"
     "To go back: guestip terraform use --undo\n";
 
-/* What is to be done about one peer. */
-typedef struct {
-    const UpstreamProvider *peer;
-    GPtrArray *slots; /* one for each registry */
-    char *version;    /* ours takes this number; NULL if the peer is not to be replaced */
-} Swap;
+static const char unshareable_lock_file[] =
+    "The real provider was never installed, so " LOCK_FILE " lacks its hashes.\n"
+    "Before you commit that file, add them with `providers lock`.\n";
 
-typedef struct {
-    Problems problems;
-    LockFile *lock;
-    GPtrArray *states; /* NULL until the project is checked */
-    Swap swaps[N_PEERS];
-} Job;
-
-static void job_init(Job *job)
-{
-    job->lock = lock_file_load(&job->problems);
-    for (size_t i = 0; i < N_PEERS; i++) {
-        Swap *swap = &job->swaps[i];
-        swap->peer = &peers[i];
-        swap->slots = g_ptr_array_new_with_free_func((GDestroyNotify)slot_free);
-        for (size_t j = 0; j < N_REGISTRIES; j++)
-            g_ptr_array_add(swap->slots, slot_new(swap->peer, registries[j]));
-    }
-}
-
-static void job_clear(Job *job)
-{
-    lock_file_free(job->lock);
-    g_clear_pointer(&job->states, g_ptr_array_unref);
-    for (size_t i = 0; i < N_PEERS; i++) {
-        g_ptr_array_unref(job->swaps[i].slots);
-        g_free(job->swaps[i].version);
-    }
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
-
-/* The lock file's entry for the peer, under either registry; or NULL. */
-static const Node *find_locked(const Job *job, const Swap *swap)
-{
-    for (size_t i = 0; i < swap->slots->len; i++) {
-        const Slot *slot = swap->slots->pdata[i];
-        const Node *entry = lock_file_find(job->lock, slot->address);
-        if (entry)
-            return entry;
-    }
-    return NULL;
-}
-
-static void check_slots(Job *job, const Swap *swap)
-{
-    const unsigned n_before = job->problems.n_refusals;
-    for (size_t i = 0; i < swap->slots->len && job->problems.n_refusals == n_before; i++)
-        slot_check(swap->slots->pdata[i], &job->problems);
-}
-
-static bool check_served(const UpstreamProvider *peer, const Version *version, const Node *where,
-                         Problems *problems)
-{
-    if (peer_serves(peer, version))
-        return true;
-    g_autofree char *text = version_to_text(version);
-    problems_refuse(problems, where, "this project is for %s %s, which is not served: %s",
-                    peer->source, text, peer->unserved);
-    return false;
-}
-
-/* Ours takes the locked version if it can, so that every constraint goes on being met. */
-static char *choose_version(const UpstreamProvider *peer, const Demand *demand, const Node *locked,
-                            Problems *problems)
-{
-    const Node *where = demand->declaration;
-    g_autoptr(GArray) constraints = g_array_new(false, false, sizeof(Constraint));
-    for (size_t i = 0; i < demand->pins->len; i++) {
-        where = demand->pins->pdata[i];
-        if (!where->text || !constraints_parse(where->text, constraints)) {
-            problems_refuse(problems, where,
-                            "this is not a version constraint, such as \"~> 0.8\"");
-            return NULL;
-        }
-    }
-
-    Version preferred;
-    if (!version_parse(node_string(locked, "version"), &preferred))
-        version_parse(peer->newest, &preferred);
-    else if (!check_served(peer, &preferred, node_member(locked, "version"), problems))
-        return NULL;
-
-    Version version;
-    if (!constraints_choose(constraints, &preferred, &version)) {
-        for (size_t i = 0; i < demand->pins->len; i++) {
-            const Node *pin = demand->pins->pdata[i];
-            problems_refuse(problems, pin, "no version of %s meets both \"%s\" and the other pins",
-                            peer->source, pin->text);
-        }
-        return NULL;
-    }
-    return check_served(peer, &version, where, problems) ? version_to_text(&version) : NULL;
-}
-
-static void check_peer(Job *job, Swap *swap, const Demand *demand, const Provider *provider)
-{
-    swap->version = choose_version(swap->peer, demand, find_locked(job, swap), &job->problems);
-    if (!swap->version)
-        return; /* each attribute of another version would be one more complaint */
-
-    check_slots(job, swap);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(json_object) schema = provider_get_schema(provider, swap->peer->type, &error);
-    if (!schema) {
-        problems_refuse(&job->problems, NULL, "%s", error->message);
-        return;
-    }
-    for (size_t i = 0; i < demand->blocks->len; i++)
-        schema_check_block(&g_array_index(demand->blocks, Block, i), schema, &job->problems);
-    states_check(job->states, swap->peer, schema, &job->problems);
-}
-
-static void check_project(Job *job, Provider *provider)
-{
-    g_autoptr(Project) project = project_load(&job->problems);
-    settings_check(project, &job->problems);
-
-    g_autoptr(GError) error = NULL;
-    if (!provider_find(provider, &error)) {
-        problems_refuse(&job->problems, NULL, "%s", error->message);
-        return;
-    }
-
-    job->states = states_load(project);
-    bool uses_a_peer = false;
-    for (size_t i = 0; i < N_PEERS; i++) {
-        if (project->demands[i].declaration) {
-            check_peer(job, &job->swaps[i], &project->demands[i], provider);
-            uses_a_peer = true;
-        }
-    }
-    if (!uses_a_peer && job->problems.n_refusals == 0)
-        problems_refuse(&job->problems, NULL,
-                        "no required_providers block has the source dmacvicar/libvirt, bpg/proxmox "
-                        "or Telmate/proxmox, so there is nothing to replace");
-}
-
-static char *provider_link(void)
+/* Launchers look here for the provider program, if it is not on PATH. */
+static char *program_link_path(void)
 {
     return g_build_filename(project_data_folder(), "guestip", PROVIDER_PROGRAM, NULL);
 }
 
-static int give_up(void)
+static void find_program(ProviderProgram *program, Project *project)
 {
-    print_message("nothing was changed");
-    return EXIT_FAILED;
-}
-
-/* Writes the lock file last: until then, the project still says what it said before. */
-static bool finish(const Job *job, Transaction *transaction, bool *changed)
-{
-    g_autofree char *text = lock_file_to_text(job->lock);
-    if (text)
-        transaction_write(transaction, LOCK_FILE, text, false);
-    else
-        transaction_remove(transaction, LOCK_FILE);
-
-    *changed = !transaction_is_empty(transaction);
     g_autoptr(GError) error = NULL;
-    if (transaction_finish(transaction, &error))
-        return true;
-    print_message("%s", error->message);
-    return false;
+    if (!provider_program_find(program, &error))
+        problems_refuse(&project->problems, NULL, "%s", error->message);
 }
 
-/* A lock file that knows the peer shows which program the project uses. Otherwise both get an
- * entry, or `init` might find a newer copy of the peer in one of the user's own mirrors. */
-static void take_slots(const Job *job, const Swap *swap, Transaction *transaction)
+/* when is "now ", "already " or "". */
+static void say_what_runs(const GPtrArray *overrides, const char *when)
 {
-    for (size_t i = 0; i < swap->slots->len; i++) {
-        const Slot *slot = swap->slots->pdata[i];
-        const bool install = lock_file_find(job->lock, slot->address) || !find_locked(job, swap);
-        slot_take(slot, swap->version, install, job->lock, transaction);
+    const UpstreamProvider *previous = NULL;
+    for (size_t i = 0; i < overrides->len; i++) {
+        const Override *override = overrides->pdata[i];
+        g_autofree char *line = g_strdup_printf("This project %sruns guestip in %s of %s %s.\n",
+                                                when, override->is_own ? "place" : "front",
+                                                override->upstream->source, override->version);
+        if (override->upstream != previous)
+            print_output(line);
+        previous = override->upstream;
     }
 }
 
-static void say_what_runs(const Job *job, bool changed)
+static void give_advice(const GPtrArray *overrides, const Project *project)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
-    for (const Swap *swap = job->swaps; swap < job->swaps + N_PEERS; swap++) {
-        if (swap->version)
-            g_string_append_printf(out, "This project %s runs guestip in place of %s %s.\n",
-                                   changed ? "now" : "already", swap->peer->source, swap->version);
+    bool lacks_hashes = false;
+    for (size_t i = 0; i < overrides->len; i++) {
+        const Override *override = overrides->pdata[i];
+        lacks_hashes |= override->is_own && standalone_has_only_hash(override, project->lock);
     }
-    if (changed)
-        g_string_append_printf(
-            out,
-            "Launchers are in terraform.d/plugins and %s/providers, and " LOCK_FILE
-            " has their\nhash. The configuration and the state are untouched.\n%s",
-            project_data_folder(), advice);
-    print_output(out->str);
+    if (lacks_hashes)
+        print_output(unshareable_lock_file);
+    print_output(advice);
 }
 
-int terraform_use(void)
+static UseOutcome apply_selection(const Selection *selection, const ProviderProgram *program,
+                                  Project *project)
 {
-    g_auto(Job) job = { 0 };
-    g_auto(Provider) provider = { 0 };
-    job_init(&job);
-    check_project(&job, &provider);
-    /* A signal that comes later is put off until the change is whole. */
-    if (job.problems.n_refusals > 0 || process_caught_signal())
-        return give_up();
+    const GPtrArray *overrides = selection->overrides;
+    cli_config_check(overrides, &project->problems);
+    for (size_t i = 0; i < overrides->len && project->problems.n_refusals == 0; i++)
+        override_apply(overrides->pdata[i], project);
 
-    Transaction *transaction = transaction_new();
-    for (const Swap *swap = job.swaps; swap < job.swaps + N_PEERS; swap++) {
-        if (swap->version)
-            take_slots(&job, swap, transaction);
-    }
-    g_autofree char *link = provider_link();
-    if (provider.needs_link)
-        transaction_link(transaction, link, provider.path);
+    g_autofree char *link = program_link_path();
+    if (program->needs_link && project->problems.n_refusals == 0)
+        transaction_link(project->transaction, link, program->path);
 
     bool changed = false;
-    if (!finish(&job, transaction, &changed))
-        return give_up();
-    say_what_runs(&job, changed);
-    return EXIT_SUCCESS;
+    if (!project_save(project, &changed))
+        return USE_FAILED;
+    say_what_runs(overrides, changed ? "now " : "already ");
+    if (changed)
+        give_advice(overrides, project);
+    return USE_DONE;
+}
+
+/* `init` would only install the old launcher again, so its removal is saved. */
+static UseOutcome prepare_for_init(Project *project)
+{
+    bool changed = false;
+    if (!project_save(project, &changed))
+        return USE_FAILED;
+    if (changed)
+        print_message("the launchers of guestip 0.1.0 are removed, since the real provider is "
+                      "needed now");
+    return USE_NEEDS_INIT;
+}
+
+static UseOutcome use_project(Project *project)
+{
+    g_auto(ProviderProgram) program = { 0 };
+    find_program(&program, project);
+
+    bool was_replaced[N_UPSTREAMS];
+    for (size_t i = 0; i < N_UPSTREAMS; i++)
+        was_replaced[i] = takeover_undo(&upstreams[i], project);
+    if (project->problems.n_refusals > 0)
+        return prepare_for_init(project);
+
+    g_auto(Selection) selection = { 0 };
+    selection_for_use(&selection, project, &program, was_replaced);
+    return selection.needs_init ? prepare_for_init(project)
+                                : apply_selection(&selection, &program, project);
 }
 
 /* Reads no configuration, so that it works whatever has become of that. */
-static GPtrArray *find_taken_slots(Job *job)
+static UseOutcome undo_project(Project *project)
 {
-    GPtrArray *taken = g_ptr_array_new();
-    for (const Swap *swap = job->swaps; swap < job->swaps + N_PEERS; swap++) {
-        for (size_t i = 0; i < swap->slots->len; i++) {
-            if (slot_is_taken(swap->slots->pdata[i], job->lock))
-                g_ptr_array_add(taken, swap->slots->pdata[i]);
-        }
-    }
-    for (size_t i = 0; i < taken->len && job->problems.n_refusals == 0; i++)
-        slot_check(taken->pdata[i], &job->problems);
-    return taken;
-}
+    for (size_t i = 0; i < N_UPSTREAMS; i++)
+        takeover_undo(&upstreams[i], project);
 
-static void say_what_is_back(const Job *job, const GPtrArray *taken)
-{
-    g_autoptr(GString) out = g_string_new(NULL);
-    for (const Swap *swap = job->swaps; swap < job->swaps + N_PEERS; swap++) {
-        bool was_taken = false;
-        bool is_installed = false;
-        for (size_t i = 0; i < swap->slots->len; i++) {
-            const Slot *slot = swap->slots->pdata[i];
-            was_taken |= g_ptr_array_find((GPtrArray *)taken, slot, NULL);
-            is_installed |= path_exists(slot->installed);
-        }
-        if (was_taken)
-            g_string_append_printf(out, "This project runs %s again%s.\n", swap->peer->source,
-                                   is_installed ? "" : ", once `init` has installed it");
-    }
-    print_output(out->str);
-}
+    g_auto(Selection) selection = { 0 };
+    selection_for_undo(&selection, project);
+    for (size_t i = 0; i < selection.overrides->len && project->problems.n_refusals == 0; i++)
+        override_undo(selection.overrides->pdata[i], project);
 
-int terraform_undo(void)
-{
-    g_auto(Job) job = { 0 };
-    job_init(&job);
-    g_autoptr(GPtrArray) taken = find_taken_slots(&job);
-    if (job.problems.n_refusals > 0)
-        return give_up();
-    if (taken->len == 0) {
-        print_output("Nothing to undo: guestip stands in for no provider in this folder.\n");
-        return EXIT_SUCCESS;
-    }
-
-    Transaction *transaction = transaction_new();
-    for (size_t i = 0; i < taken->len; i++)
-        slot_give_back(taken->pdata[i], job.lock, transaction);
-    g_autofree char *link = provider_link();
-    transaction_remove(transaction, link);
+    g_autofree char *link = program_link_path();
+    transaction_prune(project->transaction, link, 2);
 
     bool changed = false;
-    if (!finish(&job, transaction, &changed))
-        return give_up();
-    for (size_t i = 0; i < taken->len; i++)
-        slot_tidy(taken->pdata[i]);
-    say_what_is_back(&job, taken);
-    return EXIT_SUCCESS;
+    if (!project_save(project, &changed))
+        return USE_FAILED;
+    print_output(
+        changed ? "This project no longer runs guestip. If a provider is missing, run `init`.\n"
+                : "Nothing to undo: this project does not run guestip.\n");
+    return USE_DONE;
+}
+
+static void check_program(Project *project)
+{
+    g_auto(ProviderProgram) program = { 0 };
+    find_program(&program, project);
+
+    g_autofree char *link = program_link_path();
+    if (program.path && program.needs_link && !g_file_test(link, G_FILE_TEST_IS_EXECUTABLE))
+        problems_refuse(&project->problems, NULL,
+                        PROVIDER_PROGRAM " is not on PATH: run `guestip terraform use`");
+}
+
+static UseOutcome check_project(Project *project)
+{
+    Problems *problems = &project->problems;
+    g_auto(Selection) selection = { 0 };
+    selection_from_lock_file(&selection, project);
+    cli_config_check(selection.overrides, problems);
+
+    for (size_t i = 0; i < selection.overrides->len; i++) {
+        const Override *override = selection.overrides->pdata[i];
+        if (!override_is_applied(override, project))
+            problems_refuse(problems, NULL,
+                            "guestip is not in place for %s %s: run `guestip terraform use`",
+                            override->address, override->version);
+    }
+    if (selection.overrides->len == 0 && problems->n_refusals == 0)
+        problems_refuse(problems, NULL,
+                        "guestip is not in place, since no " LOCK_FILE
+                        " here names a provider that it serves");
+    if (problems->n_refusals == 0)
+        check_program(project);
+
+    problems_print(problems);
+    if (problems->n_refusals > 0)
+        return USE_FAILED;
+    say_what_runs(selection.overrides, "");
+    return USE_DONE;
+}
+
+static bool enter(const char *folder)
+{
+    if (g_chdir(folder) == 0)
+        return true;
+    print_message("cannot enter %s: %s", folder, g_strerror(errno));
+    return false;
+}
+
+static UseOutcome act_in_folder(UseAction *action, const char *folder)
+{
+    if (!enter(folder))
+        return USE_FAILED;
+
+    g_autofree char *unit = terragrunt_unit_of(folder);
+    g_auto(Project) project = { 0 };
+    project_open(&project, unit);
+    return action(&project);
+}
+
+/* Acts on the project in that folder or, for a Terragrunt unit, on each of its working copies. */
+static UseOutcome act(UseAction *action, const char *folder)
+{
+    if (!terragrunt_is_unit(folder))
+        return act_in_folder(action, folder);
+
+    g_auto(GStrv) copies = terragrunt_working_copies(folder);
+    if (!*copies && action == use_project && !path_exists(project_data_folder()))
+        return USE_NEEDS_INIT;
+    if (!*copies)
+        return act_in_folder(action, folder);
+
+    UseOutcome outcome = USE_DONE;
+    for (char **copy = copies; *copy; copy++) {
+        const UseOutcome next = act_in_folder(action, *copy);
+        outcome = MAX(outcome, next);
+    }
+    return enter(folder) ? outcome : USE_FAILED;
+}
+
+int terraform_use(const UseOptions *options)
+{
+    if (options->folder && !enter(options->folder))
+        return EXIT_FAILED;
+
+    UseAction *action = options->undo ? undo_project : options->check ? check_project : use_project;
+    g_autofree char *folder = g_get_current_dir();
+    UseOutcome outcome = act(action, folder);
+    if (outcome == USE_NEEDS_INIT && init_offer(options->init)) {
+        outcome = act(action, folder);
+        if (outcome == USE_NEEDS_INIT)
+            print_message("`init` has installed no provider that guestip serves, or none that "
+                          "matches the lock file");
+    }
+    return outcome == USE_DONE ? EXIT_SUCCESS : EXIT_FAILED;
 }

@@ -1,6 +1,14 @@
-/* `guestip terraform use`: makes one project run our providers in place of the peers. */
+/* `guestip terraform use`: makes one project's VMs wait through guestip. */
 #pragma once
 
-/* These work on the current folder, and return the status to exit with. */
-int terraform_use(void);
-int terraform_undo(void);
+#include <stdbool.h>
+
+typedef struct {
+    const char *folder; /* NULL is the current one */
+    bool undo;
+    bool check;
+    bool init; /* `init` may be run without asking */
+} UseOptions;
+
+/* Returns the status to exit with. */
+int terraform_use(const UseOptions *options);

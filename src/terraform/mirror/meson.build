@@ -13,8 +13,11 @@ if family == 'ppc64' and host_machine.endian() == 'little'
 endif
 platform = 'linux_' + go_architectures.get(family, family)
 
-foreach name : ['guestip', 'libvirt', 'proxmox']
-  if name == 'guestip' or get_option(name).allowed()
+# Each provider, and the option that it needs.
+providers = {'guestip': 'terraform', 'libvirt': 'libvirt', 'proxmox': 'proxmox', 'telmate': 'proxmox'}
+
+foreach name, option : providers
+  if get_option(option).allowed()
     foreach version : released_versions
       install_data(
         '../launcher.sh',

@@ -21,13 +21,13 @@ FILES = {f"{name}.so": {name} for name in BACK_ENDS} | {
     "terraform-provider-guestip": {"terraform"},
     "terraform-provider-libvirt": {"terraform", "libvirt"},
     "terraform-provider-proxmox": {"terraform", "proxmox"},
+    "terraform-provider-telmate": {"terraform", "proxmox"},
     "terraform-libvirt.so": {"terraform", "libvirt"},
     "terraform-proxmox.so": {"terraform", "proxmox"},
 }
 LIBRARIES = {
     "libvirt": {"libvirt"},
     "libcurl": {"proxmox", "vsphere", "terraform"},
-    "libssh": {"proxmox"},
     "libprotobuf-c": {"terraform"},
 }
 

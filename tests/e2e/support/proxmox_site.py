@@ -4,9 +4,11 @@ import json
 
 import pytest
 
-from sim.proxmox import Proxmox
+from sim.network import interface
+from sim.proxmox import Boot, Proxmox
 from sim.proxmox.ssh import why_unavailable
 from support.paths import ROOT
+from support.upstream import BPG_VERSION, add_to_mirror, upstream_provider
 
 BPG = "proxmox_virtual_environment_vm"
 TELMATE = "proxmox_vm_qemu"
@@ -17,6 +19,15 @@ IMAGE = b"QFI\xfb".ljust(24, b"\0") + (3 << 30).to_bytes(8, "big")
 """Enough of a qcow2 header to say 3 GiB."""
 IMAGE_URL = "https://images.example/cloud.img"
 EXAMPLES = ROOT / "examples/proxmox"
+
+DOCKER = interface("docker0", "02:42:ac:11:00:01", "172.17.0.1/16")
+LATE = Boot(ipv4_after=None, ipv6_after=None, extra_interfaces=(DOCKER,))
+SILENT = Boot(agent_after=None)
+
+
+def seen_twice_more(vm):
+    """The provider has judged what the guest has now, and has asked again."""
+    vm.agent.wait_asked(vm.agent.asked["guest-network-get-interfaces"] + 2)
 
 
 def bpg(name, body="", source=9000, node="pve1"):
@@ -93,6 +104,17 @@ class Site:
             process.kill()
         self.pve.close()
 
+    def offer_bpg(self):
+        """Lets `init` install the real bpg/proxmox."""
+        add_to_mirror(self.project.mirror, "bpg/proxmox", BPG_VERSION, upstream_provider("bpg"))
+        self.project.environment["TMPDIR"] = str(self.project.mirror)  # where bpg locks new ids
+
+    def require_bpg(self):
+        """Adds it to required_providers, so that guestip's provider stands in front of it."""
+        self.offer_bpg()
+        entry = {"terraform": {"required_providers": {"bpg": {"source": "bpg/proxmox"}}}}
+        self.project.write(json.dumps(entry), "bpg_override.tf.json")
+
     def log_in(self, **variables):
         """Replaces the variables that say where the cluster is and who we are."""
         kept = self.project.environment.items()
@@ -129,6 +151,16 @@ class Site:
         node = {"name": "pve1", "address": server.address, "port": server.port}
         provider = {"provider": {"proxmox": {"ssh": login | {"node": node}}}}
         self.project.write(json.dumps(provider), "ssh_override.tf.json")
+
+    def restore(self, vms, state):
+        """Makes the cluster what it was when that state was written."""
+        for vmid, saved in vms.items():
+            config = dict.fromkeys(("agent", "memory", "net0")) | saved["config"]
+            vm = self.pve.add_vm(int(vmid), node=saved["node"], running=saved["running"], **config)
+            vm.pool, vm.ha = saved["pool"], saved["ha"]
+        for resource in state["resources"]:
+            if ":" in (volume := resource["instances"][0]["attributes"]["id"]):
+                self.pve.file(volume).write_bytes(IMAGE)
 
     def vms(self):
         """The ids of all but the two templates."""

@@ -120,14 +120,17 @@ class Project:
 
         def values():
             found = leaves({key: each["attributes"] for key, each in self.instances().items()})
-            return {path: value for path, value in found.items() if path[1] not in may_change}
+            return {
+                path: value for path, value in found.items() if set(path).isdisjoint(may_change)
+            }
 
         self.write(state, "terraform.tfstate")
         stored = values()
         self.assert_no_changes()
         self.apply("-refresh-only")
         refreshed = values()
-        assert {path: refreshed.get(path) for path in stored} == stored
+        lost = {p: (v, refreshed.get(p)) for p, v in stored.items() if refreshed.get(p) != v}
+        assert not lost, lost
 
     def plan(self, *args, **options):
         """The actions by address, such as {"a.b": ["delete", "create"]}, without the no-ops."""

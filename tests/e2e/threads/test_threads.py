@@ -112,11 +112,17 @@ def test_concurrent_calls_to_the_proxmox_provider(tofu, pve):
           insecure  = true
         }}
         provider "guestip" {{ uri = "test:///default" }}
-        resource "proxmox_virtual_environment_vm" "web" {{
-          count     = 10
-          node_name = "pve1"
-          agent {{ enabled = true }}
-          network_device {{}}
+        resource "proxmox_vm_qemu" "web" {{
+          count       = 10
+          name        = "web${{count.index}}"
+          target_node = "pve1"
+          agent       = 1
+          skip_ipv6   = true
+          network {{
+            id     = 0
+            model  = "virtio"
+            bridge = "vmbr0"
+          }}
         }}
         resource "guestip_wait" "test" {{
           count = 20

@@ -5,6 +5,7 @@ terraform_front = declare_dependency(
       'additions.c',
       'apply.c',
       'front.c',
+      'installed-peer.c',
       'new-vm-note.c',
       'plan.c',
       'provider-block.c',

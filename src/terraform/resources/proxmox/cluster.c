@@ -17,7 +17,6 @@ void cluster_free(void *data)
 
     guestip_client_free(cluster->client);
     g_free(cluster->unusable);
-    tf_value_free(cluster->ssh);
     g_free(cluster->tmp_dir);
     if (cluster->log)
         fclose(cluster->log);

@@ -14,7 +14,6 @@ typedef struct {
     GuestipClient *client;
     char *unusable; /* why there is no client; told only to a resource that needs one */
 
-    TfValue *ssh;  /* the ssh block, with variables and defaults filled in */
     char *tmp_dir; /* NULL is the system's */
     int64_t task_seconds;
     int32_t random_id_first, random_id_last; /* both 0: the lowest free id */

@@ -169,42 +169,6 @@ static bool set_trust(TfCall *call, const Family *family)
                "fingerprint");
 }
 
-/* The variables count also where there is no block to take them. */
-static TfValue *ssh_from_environment(void)
-{
-    const TfAttribute *rows = tf_attribute_find(provider_attributes, "ssh")->type->attributes;
-    TfValue *ssh = tf_value_new_object();
-
-    for (const TfAttribute *row = rows; row->name; row++) {
-        g_auto(GStrv) variables = g_strsplit(row->env ?: "", ",", -1);
-
-        for (char **variable = variables; *variable && !tf_get(ssh, row->name); variable++) {
-            const char *text = g_getenv(*variable);
-
-            if (text && row->type == &tf_bool)
-                tf_set_bool(ssh, row->name, proxmox_boolean(text, false));
-            else if (text && *text)
-                tf_set_string(ssh, row->name, text);
-        }
-    }
-    return ssh;
-}
-
-static TfValue *ssh_settings(const TfValue *config, const Family *family)
-{
-    TfValue *ssh = tf_value_copy(tf_get(config, "ssh.0")) ?: ssh_from_environment();
-    const char *user = look_up(config, &family->user);
-
-    if (user && !tf_get_nonempty(ssh, "username")) {
-        g_autofree char *name = g_strndup(user, strcspn(user, "@"));
-
-        tf_set_string(ssh, "username", name);
-    }
-    if (user && !tf_get_nonempty(ssh, "password"))
-        tf_set_string(ssh, "password", look_up(config, &family->password));
-    return ssh;
-}
-
 static bool set_ids(TfCall *call, Cluster *cluster)
 {
     if (!tf_get_bool(call->config, "random_vm_ids"))
@@ -258,7 +222,6 @@ bool provider_configure(TfCall *call, GError **error)
     if (!cluster->client)
         return tf_error(call, NULL, "Cannot start", "%s", guestip_error_get_message(failure));
 
-    cluster->ssh = ssh_settings(call->config, family);
     cluster->tmp_dir = g_strdup(tf_get_nonempty(call->config, "tmp_dir"));
     cluster->task_seconds = tf_get_int(call->config, "pm_timeout");
     cluster->max_turns = (unsigned)tf_get_int(call->config, "pm_parallel");

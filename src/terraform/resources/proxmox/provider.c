@@ -1,42 +1,11 @@
-/* The Proxmox provider: its resources, and a provider block that holds both bpg's and Telmate's. */
+/* Guestip's own provider for Telmate's schema. Its block takes bpg's credentials too. */
 #include "terraform/plugin/module.h"
-#include "terraform/resources/images/download.h"
 #include "terraform/resources/proxmox/configure.h"
 #include "terraform/resources/proxmox/resources.h"
 #include "terraform/resources/proxmox/vm/guest.h"
 
 #define BPG_VARIABLE(name) .env = "PROXMOX_VE_" name ",PM_VE_" name
 #define SECRET (TF_OPTIONAL | TF_SENSITIVE)
-
-static const TfAttribute ssh_node_attributes[] = {
-    { "name", &tf_string, TF_REQUIRED, .doc = "The node's name." },
-    { "address", &tf_string, TF_REQUIRED, .doc = "Its host name or address." },
-    { "port", &tf_int, TF_OPTIONAL, .default_text = "22", .min = 1, .max = 65535,
-      .doc = "Its SSH port." },
-    { 0 },
-};
-
-static const TfAttribute ssh_attributes[] = {
-    { "username", &tf_string, TF_OPTIONAL, BPG_VARIABLE("SSH_USERNAME"),
-      .doc = "By default the API's `username`, without its realm." },
-    { "password", &tf_string, SECRET, BPG_VARIABLE("SSH_PASSWORD"),
-      .doc = "Tried last. By default the API's `password`." },
-    { "private_key", &tf_string, SECRET, .env = "PROXMOX_VE_SSH_PRIVATE_KEY",
-      .doc = "The text of a key that has no passphrase." },
-    { "agent", &tf_bool, TF_OPTIONAL, BPG_VARIABLE("SSH_AGENT"),
-      .doc = "Whether the SSH agent's keys are tried, which is first." },
-    { "agent_socket", &tf_string, TF_OPTIONAL,
-      .env = "SSH_AUTH_SOCK,PROXMOX_VE_SSH_AUTH_SOCK,PM_VE_SSH_AUTH_SOCK",
-      .doc = "The agent's socket." },
-    { "node_address_source", &tf_string, TF_OPTIONAL, .default_text = "api", .one_of = "api,dns",
-      .doc = "Where the address of a node with no `node` block comes from." },
-    { "node", TF_BLOCK_LIST(ssh_node_attributes), TF_OPTIONAL, .doc = "Where to reach a node." },
-    NOT_BUILT_ROW("agent_forwarding", &tf_bool),
-    NOT_BUILT_ROW("socks5_server", &tf_string),
-    NOT_BUILT_ROW("socks5_username", &tf_string),
-    { "socks5_password", &tf_string, .flags = SECRET | TF_NOT_BUILT },
-    { 0 },
-};
 
 /* The variables of addresses and credentials are read in configure.c, a family at a time. */
 const TfAttribute provider_attributes[] = {
@@ -63,8 +32,6 @@ const TfAttribute provider_attributes[] = {
       .max = LAST_VM_ID, .doc = "The highest random id." },
     { "tmp_dir", &tf_string, TF_OPTIONAL, BPG_VARIABLE("TMPDIR"),
       .doc = "Where a file is kept while it is uploaded." },
-    { "ssh", TF_BLOCK_LIST(ssh_attributes), TF_OPTIONAL, .max_items = 1,
-      .doc = "How to log in to a node, for snippets and `disk.file_id`." },
     { "otp", &tf_string, TF_OPTIONAL | TF_NOT_BUILT, .doc = "Use an API token." },
 
     { "pm_api_url", &tf_string, TF_OPTIONAL, .conflicts = "endpoint",
@@ -110,25 +77,18 @@ static const TfProvider *get_provider(void)
     static const TfResource *resources[] = {
         NULL, /* generated */
         &telmate_cloud_init_disk_resource,
-        &bpg_vm_resource,
-        &bpg_file_resource,
-        &bpg_download_file_resource,
-        &bpg_short_download_file_resource,
         NULL,
     };
-    static const TfResource *const data_sources[] = { &bpg_vms_data_source, NULL };
     static const TfProvider provider = {
         .name = "proxmox",
-        .doc = "Creates VMs on Proxmox VE and waits for their addresses. It takes the provider "
-               "block and the resources of both bpg/proxmox and Telmate/proxmox 3.",
+        .doc = "Creates VMs on Proxmox VE in the schema of Telmate/proxmox 3, and waits for their "
+               "addresses. It runs only where no real Proxmox provider stands behind guestip.",
         .attributes = provider_attributes,
         .resources = resources,
-        .data_sources = data_sources,
         .configure = provider_configure,
         .free = cluster_free,
     };
 
-    download_init();
     resources[0] = telmate_vm_resource();
     return &provider;
 }

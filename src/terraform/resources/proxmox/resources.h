@@ -3,12 +3,6 @@
 
 #include "terraform/plugin/schema.h"
 
-/* As bpg/proxmox has them. */
-extern const TfResource bpg_vm_resource;
-extern const TfResource bpg_file_resource;
-extern const TfResource bpg_download_file_resource, bpg_short_download_file_resource;
-extern const TfResource bpg_vms_data_source;
-
 /* As Telmate/proxmox has them. The VM's table is generated: call this once. */
 const TfResource *telmate_vm_resource(void);
 extern const TfResource telmate_cloud_init_disk_resource;
@@ -28,6 +22,3 @@ extern const TfResource telmate_cloud_init_disk_resource;
     { \
         name, type, .flags = TF_OPTIONAL \
     }
-
-/* Both VMs have this block, and refuse it. */
-extern const TfAttribute smbios_attributes[];

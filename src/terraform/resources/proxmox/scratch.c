@@ -32,10 +32,8 @@ void scratch_free(Scratch *scratch)
     g_free(scratch);
 }
 
-bool scratch_write(const void *bytes, size_t size, void *data, GError **error)
+bool scratch_write(const void *bytes, size_t size, const Scratch *scratch, GError **error)
 {
-    const Scratch *scratch = data;
-
     for (size_t done = 0; done < size;) {
         const ssize_t written = write(scratch->descriptor, (const char *)bytes + done, size - done);
 

@@ -11,5 +11,4 @@ typedef struct {
 Scratch *scratch_new(const Job *job, GError **error);
 void scratch_free(Scratch *scratch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
-/* In the form of a ByteSink's write. */
-bool scratch_write(const void *bytes, size_t size, void *scratch, GError **error);
+bool scratch_write(const void *bytes, size_t size, const Scratch *scratch, GError **error);

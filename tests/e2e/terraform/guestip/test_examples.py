@@ -1,10 +1,9 @@
 """Runs examples/terraform.
 
-Our own providers stand in for the other ones. The long tests run the real ones, whose programs
-GUESTIP_PEER_LIBVIRT, GUESTIP_PEER_BPG and GUESTIP_PEER_TELMATE name.
+bpg/proxmox is the real one. Our own providers stand in for the other two, except in the long tests,
+which run the programs that GUESTIP_PEER_LIBVIRT and GUESTIP_PEER_TELMATE name.
 """
 
-import os
 import re
 
 import pytest
@@ -12,6 +11,7 @@ import pytest
 from sim.network import interface, linux
 from sim.proxmox import Boot, Proxmox
 from support.paths import ROOT
+from support.upstream import upstream_provider
 
 EXAMPLES = ROOT / "examples/terraform"
 WITH_AND_WITHOUT_PEER = pytest.mark.parametrize(
@@ -26,11 +26,10 @@ def load_beside(project, peer, real):
     name = source[1]
     project.write(text.replace(source[0], f'source = "terraform.local/guestip/{name}" }}'))
     if real:
-        variable = f"GUESTIP_PEER_{peer.upper()}"
-        program = os.environ.get(variable) or pytest.skip(f"{variable} is not set")
+        program = upstream_provider(peer)
         (launcher,) = project.mirror.glob(f"**/terraform-provider-{name}")
         launcher.unlink()
-        launcher.symlink_to(os.path.abspath(program))
+        launcher.symlink_to(program)
 
 
 def test_socket(project, listen):
@@ -64,8 +63,10 @@ def test_beside_libvirt(lab, tofu, real):
     tofu.destroy()
 
 
-@WITH_AND_WITHOUT_PEER
-@pytest.mark.parametrize("peer", ["bpg", "telmate"])
+@pytest.mark.parametrize(
+    ("peer", "real"),
+    [("bpg", True), ("telmate", False), pytest.param("telmate", True, marks=pytest.mark.long)],
+)
 def test_beside_proxmox(tofu, peer, real):
     load_beside(tofu, peer, real)
     with Proxmox(time_scale=0.01) as pve:
@@ -79,7 +80,7 @@ def test_beside_proxmox(tofu, peer, real):
                 "PM_API_TOKEN_ID": token_id,
                 "PM_API_TOKEN_SECRET": secret,
             },
-        }[peer] | {"SSL_CERT_FILE": pve.ca_file}
+        }[peer] | {"SSL_CERT_FILE": pve.ca_file, "TMPDIR": str(tofu.mirror)}
         if not real:
             tofu.write(f'provider "proxmox" {{ ca_file = "{pve.ca_file}" }}', "trust.tf")
 

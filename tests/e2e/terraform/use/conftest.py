@@ -1,19 +1,19 @@
 """A project that was written for another provider."""
 
 import os
-import platform
 import shutil
+from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
 from support.process import Process
 from support.terraform import find_program, flowed
+from support.upstream import PLATFORM, REGISTRIES
 
-REGISTRIES = {"tofu": "registry.opentofu.org", "terraform": "registry.terraform.io"}
-PLATFORM = "linux_" + {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine(), "")
-
-# It stands for the other provider: any plan that starts it fails, and leaves this trace.
-PEER = '#!/bin/sh\ntouch "$HOME/peer-ran"\nexit 1\n'
+# These stand for the real provider and for guestip's. Each fails, and notes that it was started.
+UPSTREAM = '#!/bin/sh\necho upstream >"$HOME/started"\nexit 1\n'
+GUESTIP = '#!/bin/sh\necho guestip "$@" >"$HOME/started"\nexit 1\n'
 
 
 class Folder:
@@ -50,10 +50,50 @@ class Folder:
         entry = f'provider "{REGISTRIES["tofu"]}/{source}" {{\n  version = "{version}"\n}}\n'
         return self.write(".terraform.lock.hcl", entry)
 
-    def add_to_mirror(self, mirror, source, version):
-        name = f"terraform-provider-{source.rpartition('/')[2]}_v{version}"
-        place = mirror / REGISTRIES[self.program] / source.lower() / version / PLATFORM / name
-        self.write(place, PEER).chmod(0o755)
+    def address(self, source):
+        return f"{REGISTRIES[self.program]}/{source.lower()}"
+
+    def installed(self, source, version):
+        return self.path / ".terraform/providers" / self.address(source) / version / PLATFORM
+
+    def add_to_mirror(self, mirror, source, version, zipped=False, name=None):
+        """`init` unpacks a zipped release, as it does a download, and links to any other."""
+        prefix = f"terraform-provider-{source.rpartition('/')[2]}"
+        files = {name or f"{prefix}_v{version}": UPSTREAM, "LICENSE": "", "docs/a b.md": version}
+        releases = mirror / self.address(source)
+        for path, text in files.items():
+            self.write(releases / version / PLATFORM / path, text).chmod(0o755)
+        if zipped:
+            with ZipFile(releases / f"{prefix}_{version}_{PLATFORM}.zip", "w") as archive:
+                for path in files:
+                    archive.write(releases / version / PLATFORM / path, path)
+            shutil.rmtree(releases / version)
+
+    def publish(self, source, version, zipped=True, **options):
+        """Offers a release to every later `init`, in place of the registry."""
+        mirror = self.path.with_name("registry")
+        self.add_to_mirror(mirror, source, version, zipped, **options)
+        settings = f'provider_installation {{\n filesystem_mirror {{ path = "{mirror}" }}\n}}\n'
+        self.environment["TF_CLI_CONFIG_FILE"] = str(self.write(mirror / "cli.tfrc", settings))
+
+    def stand_in_for_guestip(self):
+        program = self.write(self.path.with_name("bin") / "terraform-provider-guestip", GUESTIP)
+        program.chmod(0o755)
+        self.environment["PATH"] = f"{program.parent}:{self.environment['PATH']}"
+        return program
+
+    def started(self, *options, **more):
+        """The stand-in that `validate` starts, with its arguments; or "" if it starts none."""
+        trace = Path(self.environment["HOME"], "started")
+        trace.write_text("")
+        self.run(*options, "validate", status=1, **more)
+        return trace.read_text().strip()
+
+    def is_in_place(self):
+        before = self.snapshot()
+        result = self.guestip("terraform", "use", "--check", cwd=self.path)
+        assert result.returncode in (0, 1) and self.snapshot() == before, result
+        return result.returncode == 0
 
     def install(self, *packages):
         """Runs `init` with stand-ins for these (source, version) pairs."""
@@ -62,9 +102,9 @@ class Folder:
             self.add_to_mirror(mirror, source, version)
         self.run("init", f"-plugin-dir={mirror}")
 
-    def run(self, *args, status=0):
-        argv = [find_program(self.program), *args]
-        process = Process(argv, cwd=self.path, env=self.environment)
+    def run(self, *args, status=0, program=None, cwd=None):
+        argv = [find_program(program or self.program), *args]
+        process = Process(argv, cwd=cwd or self.path, env=self.environment)
         result = process.finish()
         assert result.returncode == status, str(process)
         return flowed(result)
@@ -82,13 +122,14 @@ class Folder:
         assert self.snapshot() == before
         return result.stderr
 
-    def snapshot(self):
+    def snapshot(self, root=None):
         def content(path):
             if path.is_symlink():
                 return os.readlink(path)
             return (path.stat().st_mode, path.is_file() and path.read_bytes())
 
-        return {str(path.relative_to(self.path)): content(path) for path in self.path.rglob("*")}
+        root = root or self.path
+        return {str(path.relative_to(root)): content(path) for path in root.rglob("*")}
 
 
 @pytest.fixture

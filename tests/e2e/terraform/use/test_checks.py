@@ -1,4 +1,4 @@
-"""What `guestip terraform use` reads, and what it refuses."""
+"""What `guestip terraform use` reads and refuses, before guestip's own provider takes over."""
 
 import json
 import random
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-LIBVIRT, BPG, TELMATE = "dmacvicar/libvirt", "bpg/proxmox", "Telmate/proxmox"
+LIBVIRT = "dmacvicar/libvirt"
 
 # Valid, with much that could be mistaken for an argument or the end of a block.
 AWKWARD = r"""
@@ -53,7 +53,7 @@ def test_awkward_syntax_is_read_as_the_program_reads_it(folder):
 
 
 def test_damaged_files_are_never_a_crash(folder):
-    folder.require(LIBVIRT, "0.9.0")  # so that the provider need not be started
+    folder.require(LIBVIRT)
     generator = random.Random(1)
     for number in range(300):
         text = list(AWKWARD if number % 2 else json.dumps({"resource": {"a": [{"b": AWKWARD}]}}))
@@ -94,8 +94,7 @@ def test_a_file_that_cannot_be_read(folder, content, said):
         (LIBVIRT, "> 0.7, < 0.8", "0.7.1"),
         (LIBVIRT, "< 0.8", "0.7.0"),
         (LIBVIRT, "~> 0.8.0, != 0.8.3", "0.8.4"),
-        (f"registry.terraform.io/{BPG}", ">= 0.60.0", "0.111.1"),
-        (TELMATE, "3.0.2-rc04", "3.0.2-rc04"),
+        (f"registry.opentofu.org/{LIBVIRT}", ">= 0.6.0", "0.8.3"),
     ],
 )
 def test_the_version_meets_the_pin(folder, source, pin, version):
@@ -107,17 +106,14 @@ def test_the_version_meets_the_pin(folder, source, pin, version):
 @pytest.mark.parametrize(
     ("source", "pin", "locked", "said"),
     [
-        (LIBVIRT, "~> 0.9", None, "versions.tf:3: this project is for dmacvicar/libvirt 0.9.0"),
-        (LIBVIRT, ">= 0.7", "0.9.1", ".terraform.lock.hcl:2: this project is for"),
-        (TELMATE, "2.9.11", None, "telmate/proxmox 2.9.11, which is not served"),
-        (TELMATE, ">= 2.9", None, "telmate/proxmox 2.9.14, which is not served"),
-        (TELMATE, None, None, "3.0.2-rc09"),
+        (LIBVIRT, "~> 0.9", None, "`tofu init` first"),
+        (LIBVIRT, ">= 0.7", "0.9.1", "`tofu init` first"),
         (LIBVIRT, "0.7.6, 0.8.1", None, "versions.tf:3: no version"),
         (LIBVIRT, "latest", None, "versions.tf:3: this is not a version constraint"),
-        ("example/libvirt", None, None, "nothing to replace"),
+        ("example/libvirt", None, None, "nothing to do"),
     ],
 )
-def test_a_version_that_is_not_served(folder, source, pin, locked, said):
+def test_a_version_that_is_not_replaced(folder, source, pin, locked, said):
     folder.require(source, pin)
     if locked:
         folder.lock(source, locked)
@@ -132,45 +128,26 @@ def test_an_override_file_replaces_a_pin(folder):
 
 
 def test_all_that_is_not_served_is_named(folder):
-    folder.require(TELMATE, "3.0.1-rc4")
+    folder.require(LIBVIRT)
     lines = [
-        'provider "proxmox" { pm_otp = "1" }',
-        'resource "proxmox_lxc" "a" {}',
-        'data "proxmox_ha_groups" "a" {}',
-        'resource "proxmox_vm_qemu" "a" { cpu = "host" }',
-        'resource "proxmox_vm_qemu" "b" { oncreate = true }',
-        'resource "proxmox_vm_qemu" "c" { network { colour = 1 } }',
-        'resource "proxmox_vm_qemu" "d" { dynamic "disk" { content { colour = 1 } } }',
-        'resource "proxmox_vm_qemu" "e" { name {} }',
-        'resource "proxmox_vm_qemu" "f" { smbios {} }',
-        'resource "odd" "g" { provider = proxmox.west }',
-        'check "h" { data "proxmox_inside" "a" {} }',
+        'provider "libvirt" { colour = "1" }',
+        'resource "libvirt_secret" "a" {}',
+        'data "libvirt_secrets" "a" {}',
+        'resource "libvirt_domain" "a" { cpu = "host" }',
+        'resource "libvirt_domain" "c" { network_interface { colour = 1 } }',
+        'resource "libvirt_domain" "d" { dynamic "console" { content { colour = 1 } } }',
+        'resource "libvirt_domain" "e" { name {} }',
+        'resource "odd" "g" { provider = libvirt.west }',
+        'check "h" { data "libvirt_inside" "a" {} }',
     ]
-    named = ["pm_otp", "proxmox_lxc", "data source proxmox_ha_groups", "cpu must be written as a"]
-    named += [
-        "oncreate",
-        "network.colour",
-        "disk.colour",
-        "name must be",
-        "smbios",
-        "odd",
-        "inside",
-    ]
+    named = ["provider.libvirt.colour", "libvirt_secret", "data source libvirt_secrets"]
+    named += ["cpu must be written as a", "network_interface.colour", "console.colour"]
+    named += ["name must be", "odd", "inside"]
     folder.write("main.tf", "\n".join(lines))
     said = folder.refusal().splitlines()
     assert len(said) == len(lines) + 1
     for number, name in enumerate(named, 1):
         assert any(f" main.tf:{number}: " in line and name in line for line in said), name
-
-
-@pytest.mark.parametrize("value", ['"stream"', "null", "var.mode", '"${var.mode}"', '"sftp"'])
-def test_what_is_not_implemented_may_stay_at_its_default(folder, value):
-    folder.require(BPG)
-    folder.write("a.tf", f'resource "proxmox_virtual_environment_file" "a" {{upload_mode={value}}}')
-    if value == '"sftp"':
-        assert "a.tf:1: guestip does not implement" in folder.refusal()
-    else:
-        assert ("a.tf:1: warning: " in folder.use().stderr) == ("var" in value)
 
 
 def test_json_syntax(folder):
@@ -197,6 +174,7 @@ def test_downloaded_modules(folder, tmp_path):
     remote = tmp_path / "remote"
     folder.require(LIBVIRT, "0.7.1", folder=remote / "inner")
     folder.write(remote / "main.tf", 'module "inner" { source = "./inner" }')
+    folder.require(LIBVIRT)
     folder.write("main.tf", 'module "near" { source = "./near" }')
     folder.write("near/main.tf", f'module "far" {{ source = "file://{remote}" }}')
     assert "near/main.tf:1: module near.far is not downloaded" in folder.refusal()
@@ -232,16 +210,16 @@ def state_with(*resources):
     ],
 )
 def test_a_resource_that_is_only_in_the_state(folder, path, backend):
-    folder.require(TELMATE, "3.0.2-rc04")
+    folder.require(LIBVIRT)
     folder.write(".terraform/terraform.tfstate", json.dumps({"backend": backend}))
     harmless = [
-        ("managed", "proxmox_vm_qemu", "telmate/proxmox"),
-        ("data", "proxmox_ha_groups", "telmate/proxmox"),
-        ("managed", "proxmox_lxc", "example/proxmox"),
+        ("managed", "libvirt_domain", LIBVIRT),
+        ("data", "libvirt_secrets", LIBVIRT),
+        ("managed", "libvirt_secret", "example/libvirt"),
     ]
-    folder.write(path, state_with(*harmless, ("managed", "proxmox_lxc", "telmate/proxmox")))
+    folder.write(path, state_with(*harmless, ("managed", "libvirt_secret", LIBVIRT)))
     said, _ = folder.refusal().splitlines()
-    assert f"{path} holds module.m.proxmox_lxc.old" in said
+    assert f"{path} holds module.m.libvirt_secret.old" in said
 
     folder.write(path, state_with(*harmless))
     assert folder.use().stderr == ""
@@ -279,26 +257,25 @@ def test_an_empty_folder(folder):
     assert "no .tf file" in folder.refusal()
 
 
+OVERRIDES = f'provider_installation {{ dev_overrides {{ "{LIBVIRT}" = "/x" }} }}'
+JSON_OVERRIDES = {"provider_installation": {"dev_overrides": {LIBVIRT: "/x"}}}
+
+
 @pytest.mark.parametrize(
-    ("name", "text", "said"),
+    ("name", "text"),
     [
-        (".terraformrc", 'plugin_cache_dir = "$HOME/cache"', "plugin_cache_dir"),
-        (".config/opentofu/tofurc", 'plugin_cache_dir = "${HOME}/cache"', "plugin_cache_dir"),
-        (".terraform.d/a.tfrc.json", '{"plugin_cache_dir": "/cache"}', "plugin_cache_dir"),
-        (".tofurc", f'provider_installation {{ dev_overrides {{ "{LIBVIRT}" = "/x" }} }}', "dev_"),
+        (".tofurc", OVERRIDES),
+        (".config/opentofu/tofurc", OVERRIDES),
+        (".terraform.d/a.tfrc.json", json.dumps(JSON_OVERRIDES)),
     ],
 )
-def test_settings_that_reach_past_the_project(folder, name, text, said):
+def test_dev_overrides(folder, name, text):
     folder.require(LIBVIRT)
     settings = folder.write(Path(folder.environment["HOME"], name), text)
-    assert f"{settings}:1: {said}" in folder.refusal()
+    assert f"{settings}:1: dev_overrides" in folder.refusal()
     folder.use(env={"TF_CLI_CONFIG_FILE": "/dev/null"})
-    assert said in folder.refusal(env={"TF_CLI_CONFIG_FILE": str(settings)})
-
-
-def test_a_plugin_cache_in_the_environment(folder):
-    folder.require(LIBVIRT)
-    assert "TF_PLUGIN_CACHE_DIR" in folder.refusal(env={"TF_PLUGIN_CACHE_DIR": "/cache"})
+    assert not folder.is_in_place()
+    assert "dev_overrides" in folder.refusal(env={"TF_CLI_CONFIG_FILE": str(settings)})
 
 
 @pytest.mark.parametrize("name", ["terraform.d", ".terraform/providers", ".terraform.lock.hcl"])

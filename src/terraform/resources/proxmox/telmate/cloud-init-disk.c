@@ -82,7 +82,7 @@ static bool upload_image(Job *job, const StorageFile *file, GBytes *image, GErro
         return tf_blame(job->call, "storage");
     if (size >= 0)
         tf_warning(job->call, "name", "A file is overwritten", "%s was there already.", file->name);
-    return storage_upload(job, file, scratch->path, NULL, error) || tf_blame(job->call, "storage");
+    return storage_upload(job, file, scratch->path, error) || tf_blame(job->call, "storage");
 }
 
 static bool create_disk(TfCall *call, GError **error)

@@ -100,6 +100,13 @@ static const TfAttribute serial_attributes[] = {
     { 0 },
 };
 
+static const TfAttribute smbios_attributes[] = {
+    UNUSED_ROW("family", &tf_string),  UNUSED_ROW("manufacturer", &tf_string),
+    UNUSED_ROW("product", &tf_string), UNUSED_ROW("serial", &tf_string),
+    UNUSED_ROW("sku", &tf_string),     UNUSED_ROW("uuid", &tf_string),
+    UNUSED_ROW("version", &tf_string), { 0 },
+};
+
 static const TfAttribute vga_attributes[] = {
     { "type", &tf_string, TF_OPTIONAL, .default_text = "std",
       PROPERTY("type", .unset = "std", .flags = STORED_EXPLICIT),

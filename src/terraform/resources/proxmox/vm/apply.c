@@ -136,37 +136,6 @@ static bool grow_new_disks(Update *update, GError **error)
     return true;
 }
 
-static bool import_disk(Update *update, const SpecOption *drive, GError **error)
-{
-    g_autofree char *volume = drive_import_by_ssh(update->guest, drive, error);
-    g_autoptr(Texts) properties = texts_new();
-
-    if (!volume)
-        return false;
-    spec_merge(drive, properties, true, true);
-    texts_set(properties, "file", volume);
-
-    g_autofree char *text = option_print(drive->name, properties);
-
-    if (!guest_run(update->guest, "PUT", "config", PARAMETERS(drive->name, text), TASK_FINISHES,
-                   error))
-        return tf_blame(update->life->job.call, drive->path);
-    return guest_read_config(update->guest, error);
-}
-
-static bool import_disks(Update *update, GError **error)
-{
-    FOR_EACH_NODE(node, update->changes->options)
-    {
-        const SpecOption *drive = spec_option(update->wanted, g_tree_node_key(node));
-
-        if (spec_text(drive, DRIVE_SSH_IMPORT) && !spec_text(drive, DRIVE_PATH) &&
-            !texts_get(update->guest->options, drive->name) && !import_disk(update, drive, error))
-            return false;
-    }
-    return true;
-}
-
 static bool changes_cloud_init(const Update *update)
 {
     const Texts *options = update->guest->options;
@@ -178,8 +147,7 @@ static bool changes_cloud_init(const Update *update)
     {
         const SpecOption *change = g_tree_node_value(node);
 
-        if (!option_is_cloud_init(change->name) ||
-            (g_str_equal(change->name, "sshkeys") && !update->life->policy.keys_need_restart))
+        if (!option_is_cloud_init(change->name) || g_str_equal(change->name, "sshkeys"))
             g_tree_remove(relevant->options, change->name);
         else if (change->removed)
             spec_add_option(relevant, change->name, NULL)->removed = true;
@@ -220,14 +188,6 @@ static bool set_ha(Update *update, GError **error)
            tf_blame(update->life->job.call, change->path);
 }
 
-static bool make_template(Update *update, GError **error)
-{
-    if (guest_is_template(update->guest))
-        return true;
-    return stop_for(update, "make a template", error) &&
-           guest_run(update->guest, "POST", "template", NULL, TASK_FINISHES, error);
-}
-
 static bool wants(const Spec *spec, const char *option, bool fallback)
 {
     return proxmox_boolean(spec_text(spec_option(spec, option), WHOLE), fallback);
@@ -235,8 +195,7 @@ static bool wants(const Spec *spec, const char *option, bool fallback)
 
 static bool change_settings(Update *update, GError **error)
 {
-    if (!clear_slots(update, error) || !move_and_grow_disks(update, error) ||
-        !import_disks(update, error))
+    if (!clear_slots(update, error) || !move_and_grow_disks(update, error))
         return false;
     update->cloud_init_changed = changes_cloud_init(update);
     return write_options(update, update->changes, error) && set_pool(update, error) &&
@@ -247,12 +206,12 @@ bool life_apply(Life *life, const Spec *wanted, const Spec *changes, GError **er
 {
     Update update = { life, life->guest, wanted, .changes = changes };
     const bool was_running = guest_is_running(life->guest);
-    const bool as_template = wants(wanted, OPTION_TEMPLATE, guest_is_template(life->guest));
-    const bool to_run = !as_template && wants(wanted, OPTION_RUNNING, was_running || life->is_new);
+    const bool is_template = guest_is_template(life->guest);
+    const bool to_run = !is_template && wants(wanted, OPTION_RUNNING, was_running || life->is_new);
 
     if (!drives_check(life->job.call, changes, life->guest->options))
         return false;
-    if (!to_run && !as_template && !life_shut_down(life, life->policy.shutdown, error))
+    if (!to_run && !life_shut_down(life, life->policy.shutdown, error))
         return false;
 
     if (!change_settings(&update, error)) {
@@ -263,8 +222,6 @@ bool life_apply(Life *life, const Spec *wanted, const Spec *changes, GError **er
         }
         return false;
     }
-    if (as_template && !make_template(&update, error))
-        return false;
     if (to_run && !guest_is_running(life->guest) && !life_start(life, error))
         return life_blame(life, wanted, *error);
     return set_ha(&update, error);

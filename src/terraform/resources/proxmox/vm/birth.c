@@ -83,7 +83,7 @@ static bool create_from_nothing(Life *life, const Spec *wanted, const char *mark
     bool allocates;
 
     g_tree_remove(changes->options, "description");
-    /* It may name a disk that is imported only afterwards. */
+    /* It is set afterwards, once every device that it may name exists. */
     g_tree_remove(changes->options, "boot");
     print_changes(wanted, changes, NULL, true, parameters, &allocates);
 
@@ -105,17 +105,16 @@ static bool clone_to(Life *life, const Spec *wanted, Guest *source, const char *
     const CloneSource *settings = &life->policy.source;
     const NumberText id = number_text(life->guest->id);
     const bool stays = g_str_equal(node, source->node);
-    const bool migrates_later = !g_str_equal(node, life->policy.node);
 
     g_free(life->guest->node);
     life->guest->node = g_strdup(node);
-    return guest_run_once(
-        source, "POST", "clone",
-        PARAMETERS("newid", id.text, "description", mark, "full", settings->full ? "1" : "0",
-                   "name", spec_text(spec_option(wanted, "name"), WHOLE), "pool",
-                   spec_text(spec_option(wanted, OPTION_POOL), WHOLE), "storage",
-                   migrates_later ? NULL : settings->storage, "target", stays ? NULL : node),
-        TASK_STOPPABLE, error);
+    return guest_run_once(source, "POST", "clone",
+                          PARAMETERS("newid", id.text, "description", mark, "full",
+                                     settings->full ? "1" : "0", "name",
+                                     spec_text(spec_option(wanted, "name"), WHOLE), "pool",
+                                     spec_text(spec_option(wanted, OPTION_POOL), WHOLE), "target",
+                                     stays ? NULL : node),
+                          TASK_STOPPABLE, error);
 }
 
 /* Proxmox clones to another node only within shared storage. Other clones migrate afterwards. */
@@ -221,8 +220,6 @@ static void blame_birth(Life *life, const Spec *wanted, bool cloning, const GErr
         tf_blame(call, policy->id_path);
     else if (strstr(error->message, "hostname lookup") || strstr(error->message, "cluster node"))
         tf_blame(call, policy->node_path);
-    else if (policy->source.storage && strstr(error->message, "storage"))
-        tf_blame(call, policy->source.storage_path);
     else if (cloning && !spec_blame(wanted, life->job.refused, error->message))
         tf_blame(call, policy->source.path);
     else
@@ -232,7 +229,6 @@ static void blame_birth(Life *life, const Spec *wanted, bool cloning, const GErr
 bool life_give_birth(Life *life, const Spec *wanted, Guest *source, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    int64_t attempts = life->policy.source.attempts;
     unsigned round = 0;
 
     if (!take_id(life, error))
@@ -243,8 +239,6 @@ bool life_give_birth(Life *life, const Spec *wanted, Guest *source, GError **err
             g_clear_error(&failure);
             if (!take_id(life, error))
                 return false;
-        } else if (g_error_matches(failure, JOB_ERROR, JOB_FAILED) && --attempts > 0) {
-            g_clear_error(&failure);
         } else if (!job_should_retry(&life->job, &round, &failure)) {
             blame_birth(life, wanted, source != NULL, failure);
             g_propagate_error(error, g_steal_pointer(&failure));

@@ -9,7 +9,6 @@
 #include <string.h>
 
 #define WORD_BREAKS " \t\r\n,;"
-#define MASK "**********"
 
 /* A string as it is, or the strings of a list joined. */
 static char *join(const TfValue *value, const char *separator)
@@ -37,13 +36,6 @@ static GStrv split(const char *text, const char *separators)
     return g_strv_builder_end(kept);
 }
 
-static TfValue *split_to_list(const char *text, const char *separators)
-{
-    g_auto(GStrv) parts = split(text, separators);
-
-    return tf_value_new_strv((const char *const *)parts);
-}
-
 static bool encode_alike(char *(*encode)(const TfValue *), const TfValue *a, const TfValue *b)
 {
     g_autofree char *first = encode(a);
@@ -57,16 +49,6 @@ static TfValue *decode_string(const char *text, const TfValue *stored)
     return tf_value_new_string(text ?: "");
 }
 
-static TfValue *decode_word_list(const char *text, const TfValue *stored)
-{
-    return split_to_list(text, WORD_BREAKS);
-}
-
-static char *encode_semicolon_list(const TfValue *value)
-{
-    return join(value, ";");
-}
-
 static char *encode_words(const TfValue *value)
 {
     g_autofree char *joined = join(value, " ");
@@ -75,8 +57,6 @@ static char *encode_words(const TfValue *value)
     return g_strjoinv(" ", words);
 }
 
-const Codec codec_semicolon_list = { encode_semicolon_list, decode_word_list };
-const Codec codec_space_list = { encode_words, decode_word_list };
 const Codec codec_words = { encode_words, decode_string };
 
 bool same_words(const TfValue *stored, const TfValue *other)
@@ -102,7 +82,6 @@ static char *encode_tags(const TfValue *value)
     return g_string_free(tags, FALSE);
 }
 
-const Codec codec_tag_list = { encode_tags, decode_word_list };
 const Codec codec_tag_string = { encode_tags, decode_string };
 
 bool same_word_set(const TfValue *stored, const TfValue *other)
@@ -130,14 +109,6 @@ static TfValue *decode_key_string(const char *text, const TfValue *stored)
     return tf_value_new_string(keys ?: "");
 }
 
-static TfValue *decode_key_list(const char *text, const TfValue *stored)
-{
-    g_autofree char *keys = g_uri_unescape_string(text, NULL);
-
-    return split_to_list(keys, "\r\n");
-}
-
-const Codec codec_key_list = { encode_keys, decode_key_list };
 const Codec codec_key_string = { encode_keys, decode_key_string };
 
 bool same_keys(const TfValue *stored, const TfValue *other)
@@ -159,24 +130,6 @@ bool same_description(const TfValue *stored, const TfValue *other)
 {
     return encode_alike(encode_description, stored, other);
 }
-
-bool is_masked_password(const TfValue *value)
-{
-    return g_strcmp0(tf_get_string(value, NULL), MASK) == 0;
-}
-
-static char *encode_string(const TfValue *value)
-{
-    return g_strdup(tf_get_string(value, NULL));
-}
-
-/* The server tells only whether there is one. */
-static TfValue *decode_password(const char *text, const TfValue *stored)
-{
-    return tf_value_new_string(text ? tf_get_nonempty(stored, NULL) ?: MASK : "");
-}
-
-const Codec codec_password = { encode_string, decode_password };
 
 static char *encode_discard(const TfValue *value)
 {
@@ -201,21 +154,6 @@ static TfValue *decode_switch(const char *text, const TfValue *stored)
 }
 
 const Codec codec_switch = { encode_switch, decode_switch };
-
-static char *encode_gibibytes(const TfValue *value)
-{
-    return g_strdup_printf("%" G_GINT64_FORMAT "G", tf_get_int(value, NULL));
-}
-
-static TfValue *decode_gibibytes(const char *text, const TfValue *stored)
-{
-    const int64_t whole = size_parse(text, 1) / GIB;
-
-    /* No configuration can say less than 1. */
-    return tf_value_new_int(whole > 0 ? whole : tf_get_int(stored, NULL));
-}
-
-const Codec codec_gibibytes = { encode_gibibytes, decode_gibibytes };
 
 static char *encode_size(const TfValue *value)
 {
@@ -255,17 +193,11 @@ static TfValue *decode_lower(const char *text, const TfValue *stored)
     return tf_value_new_string(lower);
 }
 
-const Codec codec_mac = { encode_mac, decode_string };
 const Codec codec_lower_mac = { encode_mac, decode_lower };
 
 bool same_mac(const TfValue *stored, const TfValue *other)
 {
-    return same_unless_given(stored, other) || encode_alike(encode_mac, stored, other);
-}
-
-bool same_unless_given(const TfValue *stored, const TfValue *other)
-{
-    return tf_is_empty(other, NULL);
+    return tf_is_empty(other, NULL) || encode_alike(encode_mac, stored, other);
 }
 
 bool same_unless_positive(const TfValue *stored, const TfValue *other)
@@ -317,28 +249,10 @@ bool validate_mac(const TfValue *value, GError **error)
     return !text || mac_parse(text, &mac) || refuse(value, "a MAC address", error);
 }
 
-/* It can become an argument of qm, where a leading dash would make it an option. */
-bool validate_storage(const TfValue *value, GError **error)
-{
-    const char *storage = tf_get_nonempty(value, NULL);
-
-    return !storage || g_regex_match_simple("^[A-Za-z][\\w.-]*\\z", storage, 0, 0) ||
-           refuse(value, "the name of a storage, such as local-lvm", error);
-}
-
 bool validate_volume(const TfValue *value, GError **error)
 {
     const char *volume = tf_get_nonempty(value, NULL);
 
     return !volume || g_regex_match_simple("^[A-Za-z][\\w.-]*:.+\\z", volume, 0, 0) ||
            refuse(value, "a volume, such as local:iso/debian.img", error);
-}
-
-bool validate_word(const TfValue *value, GError **error)
-{
-    g_auto(GStrv) words = split(tf_get_string(value, NULL), WORD_BREAKS);
-
-    return g_strv_length(words) <= 1 ||
-           refuse(value, "one item: Proxmox would split it at the space, comma or semicolon",
-                  error);
 }

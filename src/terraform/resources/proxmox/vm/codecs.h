@@ -3,17 +3,15 @@
 
 #include "terraform/resources/proxmox/vm/stored.h"
 
-extern const Codec codec_semicolon_list, codec_space_list;
 /* A string of words that spaces, commas or semicolons divide. */
 extern const Codec codec_words;
-/* These take a list, or one string; a codec that reads gives the kind in its name. */
-extern const Codec codec_tag_list, codec_tag_string;
-extern const Codec codec_key_list, codec_key_string;
-extern const Codec codec_description, codec_password, codec_mac, codec_lower_mac;
+extern const Codec codec_tag_string;
+extern const Codec codec_key_string;
+extern const Codec codec_description, codec_lower_mac;
 /* A bool that is "on" or "ignore"; a number that is 0 or 1. */
 extern const Codec codec_discard, codec_switch;
-/* A size as a number of GiB; as a string in which a bare number is GiB. */
-extern const Codec codec_gibibytes, codec_size;
+/* A size as a string in which a bare number is GiB. */
+extern const Codec codec_size;
 
 bool same_words(const TfValue *stored, const TfValue *other);
 bool same_word_set(const TfValue *stored, const TfValue *other);
@@ -22,15 +20,10 @@ bool same_description(const TfValue *stored, const TfValue *other);
 bool same_size(const TfValue *stored, const TfValue *other);
 bool same_mac(const TfValue *stored, const TfValue *other);
 bool same_properties(const TfValue *stored, const TfValue *other);
-/* For a computed attribute, where "" asks for nothing. */
-bool same_unless_given(const TfValue *stored, const TfValue *other);
+/* For a computed attribute, where 0 asks for nothing. */
 bool same_unless_positive(const TfValue *stored, const TfValue *other);
-bool is_masked_password(const TfValue *value);
 
 bool validate_slot(const TfValue *value, GError **error);
 bool validate_size(const TfValue *value, GError **error);
 bool validate_mac(const TfValue *value, GError **error);
-bool validate_storage(const TfValue *value, GError **error);
 bool validate_volume(const TfValue *value, GError **error);
-/* One item of a list that Proxmox joins by spaces or semicolons. */
-bool validate_word(const TfValue *value, GError **error);

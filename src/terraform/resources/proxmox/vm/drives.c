@@ -2,7 +2,6 @@
 #include "terraform/resources/proxmox/vm/drives.h"
 
 #include "hypervisors/proxmox/property.h"
-#include "terraform/resources/proxmox/ssh.h"
 
 #include <string.h>
 
@@ -32,8 +31,6 @@ static char *allocation(const SpecOption *drive)
         return g_strconcat(storage, ":cloudinit", NULL);
     if (!option_is_slot(drive->name))
         return g_strconcat(storage, ":1", NULL);
-    if (spec_text(drive, DRIVE_IMPORT))
-        return g_strconcat(storage, ":0", NULL);
     if (bytes % GIB != 0)
         return g_strconcat(storage, ":0.001", NULL);
     return g_strdup_printf("%s:%" G_GINT64_FORMAT, storage, bytes / GIB);
@@ -43,7 +40,7 @@ char *drive_print_new(const SpecOption *wanted)
 {
     g_autofree char *volume = given_volume(wanted);
 
-    if (wants_kind(wanted, KIND_IGNORED) || (spec_text(wanted, DRIVE_SSH_IMPORT) && !volume))
+    if (wants_kind(wanted, KIND_IGNORED))
         return NULL;
 
     g_autoptr(Texts) properties = texts_new();
@@ -59,7 +56,6 @@ char *drive_print_new(const SpecOption *wanted)
 
         texts_set(properties, "file", file);
         texts_set(properties, "format", spec_text(wanted, DRIVE_FORMAT));
-        texts_set(properties, "import-from", spec_text(wanted, DRIVE_IMPORT));
     }
     return option_print(wanted->name, properties);
 }
@@ -240,43 +236,4 @@ bool drive_grow(Guest *guest, const SpecOption *change, GError **error)
                    TASK_FINISHES, error))
         return tf_blame(guest->job->call, size->path);
     return guest_read_config(guest, error);
-}
-
-static char *find_new_unused(const Texts *before, const Texts *after)
-{
-    FOR_EACH_NODE(node, after)
-    {
-        const char *option = g_tree_node_key(node);
-
-        if (proxmox_key_number(option, "unused") >= 0 && !texts_get(before, option))
-            return option_get(after, option, DRIVE_VOLUME);
-    }
-    return NULL;
-}
-
-char *drive_import_by_ssh(Guest *guest, const SpecOption *wanted, GError **error)
-{
-    static const char script[] =
-        "image=$(privileged /usr/sbin/pvesm path \"$1\")\n"
-        "privileged /usr/sbin/qm disk import \"$2\" \"$image\" \"$3\" -format \"$4\"\n";
-    const SpecValue *image = spec_value(wanted, DRIVE_SSH_IMPORT);
-    const NumberText id = number_text(guest->id);
-    /* qm falls back to raw on a storage that has no qcow2. */
-    const char *const *arguments =
-        PARAMETERS(image->text, id.text, spec_text(wanted, DRIVE_STORAGE) ?: "",
-                   spec_text(wanted, DRIVE_FORMAT) ?: "qcow2");
-    g_autoptr(Texts) before = g_tree_ref(guest->options);
-
-    if (!ssh_run_script(guest->job, guest->node, script, arguments, -1, error)) {
-        tf_blame(guest->job->call, image->path);
-        return NULL;
-    }
-    if (!guest_read_config(guest, error))
-        return NULL;
-
-    char *volume = find_new_unused(before, guest->options);
-
-    if (!volume)
-        job_fail(error, JOB_FAILED, "qm imported %s, but the VM has no new disk.", image->text);
-    return volume;
 }

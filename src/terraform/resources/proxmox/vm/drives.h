@@ -1,4 +1,4 @@
-/* A VM's drives, whose volumes are made, imported, moved and grown apart from their properties. */
+/* A VM's drives, whose volumes are made, moved and grown apart from their properties. */
 #pragma once
 
 #include "terraform/resources/proxmox/vm/guest.h"
@@ -23,6 +23,3 @@ bool drive_grow(Guest *guest, const SpecOption *change, GError **error);
 bool drive_refuse_shrinking(TfCall *call, const SpecOption *change, int64_t bytes);
 /* Refuses that, and what else cannot be done to the disks that a VM or a clone's source has. */
 bool drives_check(TfCall *call, const Spec *changes, const Texts *options);
-
-/* Imports the drive's image on the node, and gives the new volume, which is not yet attached. */
-char *drive_import_by_ssh(Guest *guest, const SpecOption *wanted, GError **error);

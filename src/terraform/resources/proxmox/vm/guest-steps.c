@@ -33,14 +33,13 @@ bool guest_stop(Guest *guest, int64_t grace_seconds, GError **error)
     return asked && await_power(guest, false, error);
 }
 
-bool guest_migrate(Guest *guest, const char *node, const char *storage, GError **error)
+bool guest_migrate(Guest *guest, const char *node, GError **error)
 {
     const char *online = guest_is_running(guest) ? "1" : NULL;
     unsigned round = 0;
 
     if (!guest_run(guest, "POST", "migrate",
-                   PARAMETERS("target", node, "online", online, "with-local-disks", "1",
-                              "targetstorage", storage),
+                   PARAMETERS("target", node, "online", online, "with-local-disks", "1"),
                    TASK_STOPPABLE, error))
         return false;
 

@@ -51,8 +51,7 @@ bool guest_run(Guest *guest, const char *method, const char *suffix, const char 
 bool guest_start(Guest *guest, GError **error);
 /* Asks the guest to shut down, and pulls the plug after that long; with 0, at once. */
 bool guest_stop(Guest *guest, int64_t grace_seconds, GError **error);
-/* storage, for its local disks, may be NULL. */
-bool guest_migrate(Guest *guest, const char *node, const char *storage, GError **error);
+bool guest_migrate(Guest *guest, const char *node, GError **error);
 /* NULL takes it out of its pool, or out of high availability. */
 bool guest_set_pool(Guest *guest, const char *pool, GError **error);
 bool guest_set_ha(Guest *guest, const char *state, const char *group, GError **error);

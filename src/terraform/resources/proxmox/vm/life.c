@@ -37,7 +37,7 @@ int64_t vm_id_parse(const char *text)
 Spec *vm_describe(TfCall *call, const TfValue *value, const Texts *options)
 {
     const Dialect *dialect = call->resource->data;
-    const Mapping mapping = { call, dialect->policy(value, NULL).inherits, spec_new(), options };
+    const Mapping mapping = { call, spec_new(), options };
 
     stored_describe(&mapping, call->resource->attributes, value, NULL, NULL);
     dialect->describe(&mapping, value);
@@ -71,10 +71,8 @@ static bool leave_step(Life *life, const Job *outer, bool succeeded)
 
 bool life_start(Life *life, GError **error)
 {
-    const Job outer = enter_step(life, life->policy.start);
-
     life->started = true;
-    return leave_step(life, &outer, guest_start(life->guest, error));
+    return guest_start(life->guest, error);
 }
 
 bool life_shut_down(Life *life, TimeLimit grace, GError **error)
@@ -85,7 +83,7 @@ bool life_shut_down(Life *life, TimeLimit grace, GError **error)
         grace.seconds = MIN(grace.seconds, POWER_BUTTON_SECONDS);
 
     const TimeLimit limit = { grace.seconds + FORCED_STOP_SECONDS, grace.attribute };
-    const Job outer = enter_step(life, grace.seconds > 0 ? limit : life->policy.stop);
+    const Job outer = enter_step(life, grace.seconds > 0 ? limit : (TimeLimit){ 0 });
 
     return leave_step(life, &outer, guest_stop(life->guest, grace.seconds, error));
 }
@@ -95,14 +93,11 @@ bool life_restart(Life *life, GError **error)
     return life_shut_down(life, life->policy.restart, error) && life_start(life, error);
 }
 
-static bool move_to_node(Life *life, const char *storage, GError **error)
+static bool move_to_node(Life *life, GError **error)
 {
     if (!life->policy.node || g_str_equal(life->guest->node, life->policy.node))
         return true;
-
-    const Job outer = enter_step(life, life->policy.migrate);
-
-    if (!leave_step(life, &outer, guest_migrate(life->guest, life->policy.node, storage, error)))
+    if (!guest_migrate(life->guest, life->policy.node, error))
         return tf_blame(life->job.call, life->policy.node_path);
     life->dialect->set_identity(life->job.call->state, life->guest);
     return true;
@@ -135,10 +130,10 @@ static bool store(Life *life, GError **error)
 {
     TfCall *call = life->job.call;
 
-    if (life->policy.manages_ha && !guest_read_ha(life->guest, error))
+    if (!guest_read_ha(life->guest, error))
         return false;
 
-    const Mapping mapping = { call, life->policy.inherits, .options = life->guest->options };
+    const Mapping mapping = { call, .options = life->guest->options };
 
     life->dialect->set_identity(call->state, life->guest);
     note_uuid(life);
@@ -169,12 +164,8 @@ static bool adopt(Life *life, GError **error)
 static Spec *describe_new(Life *life, const Guest *origin)
 {
     TfCall *call = life->job.call;
-    Spec *wanted = vm_describe(call, call->state, origin ? origin->options : NULL);
 
-    /* The mark of a new VM takes the place of the description that it would have inherited. */
-    if (origin && spec_value(spec_option(wanted, "description"), WHOLE)->inherited)
-        spec_set(wanted, "description", WHOLE, texts_get(origin->options, "description"), NULL);
-    return wanted;
+    return vm_describe(call, call->state, origin ? origin->options : NULL);
 }
 
 static bool bring_into_being(Life *life, Guest **source, GError **error)
@@ -205,7 +196,7 @@ static bool create(Life *life, GError **error)
     if (!adopt(life, error) || (!life->guest && !bring_into_being(life, &source, error)))
         return false;
     note_uuid(life);
-    if (!move_to_node(life, life->policy.source.storage, error))
+    if (!move_to_node(life, error))
         return false;
 
     g_autoptr(Spec) wanted = describe_new(life, source);
@@ -229,7 +220,7 @@ static bool update(Life *life, GError **error)
     life->guest = guest_new(&life->job, life->dialect->id(call->prior), NULL);
     if (!guest_read(life->guest, error) || !require_same_vm(call->prior, life->guest, error))
         return false;
-    if (life->policy.manages_ha && !guest_read_ha(life->guest, error))
+    if (!guest_read_ha(life->guest, error))
         return false;
     life->policy = life->dialect->policy(life->policy_source, life->guest->node);
 
@@ -238,7 +229,7 @@ static bool update(Life *life, GError **error)
     g_autoptr(Spec) changes = spec_changes(before, wanted);
 
     /* A failure leaves the prior state, from which the next refresh reads what was done. */
-    return !tf_failed(call) && move_to_node(life, NULL, error) &&
+    return !tf_failed(call) && move_to_node(life, error) &&
            life_apply(life, wanted, changes, error) && guest_read_config(life->guest, error) &&
            store(life, error);
 }
@@ -303,9 +294,7 @@ bool life_refresh(Life *life, GError **error)
 
 static bool delete (Life *life, GError **error)
 {
-    const Policy *policy = &life->policy;
-
-    job_limit(&life->job, policy->delete);
+    job_limit(&life->job, life->policy.delete);
     if (!find_own(life, error))
         return false;
     if (!life->guest)
@@ -317,13 +306,10 @@ static bool delete (Life *life, GError **error)
                         life->guest->id);
     }
 
-    const bool politely = !policy->stops_before_delete && guest_has_agent(life->guest);
-
-    return life_shut_down(life, politely ? policy->shutdown : (TimeLimit){ 0 }, error) &&
+    return life_shut_down(life, (TimeLimit){ 0 }, error) &&
            guest_run(life->guest, "DELETE", NULL,
-                     PARAMETERS("purge", policy->purges ? "1" : "0", "destroy-unreferenced-disks",
-                                policy->deletes_unreferenced_disks ? "1" : "0"),
-                     TASK_FINISHES, error);
+                     PARAMETERS("purge", "1", "destroy-unreferenced-disks", "0"), TASK_FINISHES,
+                     error);
 }
 
 bool vm_delete(TfCall *call, GError **error)
@@ -333,11 +319,10 @@ bool vm_delete(TfCall *call, GError **error)
     return in_turn(delete, life, error);
 }
 
-/* Nobody is waiting for the VM, so it gets no shutdown. One that may have been taken over stays. */
+/* A VM that may have been taken over stays. */
 bool vm_roll_back(TfCall *call, GError **error)
 {
     g_autoptr(Life) life = life_new(call);
 
-    life->policy.stops_before_delete = true;
     return (life->policy.adopts && life->policy.id) || delete (life, error);
 }

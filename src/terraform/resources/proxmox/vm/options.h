@@ -19,8 +19,6 @@
 #define DRIVE_PATH "@path"
 #define DRIVE_FORMAT "@format"
 #define DRIVE_SIZE "@size"
-#define DRIVE_IMPORT "@import"         /* a new disk's image, imported by the API */
-#define DRIVE_SSH_IMPORT "@ssh-import" /* the same, for an image that the API will not import */
 
 #define KIND_DISK "disk"
 #define KIND_CDROM "cdrom"

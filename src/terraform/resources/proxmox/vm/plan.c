@@ -9,21 +9,12 @@ bool vm_validate(TfCall *call, GError **error)
     return !tf_failed(call);
 }
 
-void vm_keep_when_empty(TfCall *call, const char *path)
+/* An empty value leaves the setting as it is. */
+static void keep_when_empty(TfCall *call, const char *path)
 {
     if (tf_is_known(call->state, path) && tf_is_empty(call->state, path) &&
         !tf_is_empty(call->prior, path))
         tf_set(call->state, path, tf_value_copy(tf_get(call->prior, path)));
-}
-
-const TfValue *find_block(const TfValue *value, const char *name, const char *key,
-                          const TfValue *like)
-{
-    for (size_t i = 0; i < tf_count(value, name); i++) {
-        if (tf_value_equal(tf_get(tf_item(value, name, i), key), tf_get(like, key)))
-            return tf_item(value, name, i);
-    }
-    return NULL;
 }
 
 static bool holds_data(const SpecOption *drive)
@@ -65,7 +56,7 @@ static bool is_detached_by(const SpecOption *old, const SpecOption *change)
 /* Blocks that are not known yet would look like blocks that were removed. */
 static bool drives_are_known(const TfValue *config)
 {
-    static const char *const names[] = { "disk", "disks", "efi_disk", "efidisk", "tpm_state" };
+    static const char *const names[] = { "disk", "disks", "efidisk", "tpm_state" };
 
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (tf_is_unknown(config, names[i]))
@@ -74,20 +65,10 @@ static bool drives_are_known(const TfValue *config)
     for (size_t i = 0; i < tf_count(config, "disk"); i++) {
         const TfValue *disk = tf_item(config, "disk", i);
 
-        if (tf_is_unknown(disk, "interface") || tf_is_unknown(disk, "slot"))
+        if (tf_is_unknown(disk, "slot"))
             return false;
     }
     return true;
-}
-
-static void warn_of_idle_image(TfCall *call, const SpecOption *change)
-{
-    const char *part = spec_text(change, DRIVE_IMPORT) ? DRIVE_IMPORT : DRIVE_SSH_IMPORT;
-
-    if (spec_text(change, part)) {
-        tf_warning(call, spec_value(change, part)->path, "The image is not imported",
-                   "%s holds a disk already, which is kept.", change->name);
-    }
 }
 
 /* For changes to drives that no state describes. */
@@ -102,8 +83,6 @@ static void check_against(TfCall *call, const Spec *changes, const Texts *option
         if (drive_is(options, change->name, KIND_DISK) &&
             (change->removed || enrols || drive_is_in_the_way(change, options)))
             add_name(detached, change->name);
-        else if (drive_is(options, change->name, KIND_DISK))
-            warn_of_idle_image(call, change);
     }
     drives_check(call, changes, options);
 }
@@ -126,13 +105,6 @@ static Spec *drives_in_new_slots(const Spec *before, const Spec *wanted)
     return added;
 }
 
-/* Which slot that drive takes can depend on what the VM has. */
-static bool gains_cloud_init(const TfCall *call)
-{
-    return tf_count(call->state, "initialization") > 0 &&
-           !tf_get_nonempty(call->prior, "initialization.0.interface");
-}
-
 /* A slot that gets its first block can hold a disk already: one that was cloned or ignored. */
 static void check_new_slots(TfCall *call, const Spec *before, const Spec *wanted, GString *detached)
 {
@@ -141,7 +113,7 @@ static void check_new_slots(TfCall *call, const Spec *before, const Spec *wanted
     Job job = job_begin(call);
     g_autoptr(Guest) guest = guest_new(&job, dialect->id(call->prior), NULL);
 
-    if (spec_is_empty(declared) && !gains_cloud_init(call))
+    if (spec_is_empty(declared))
         return;
     if (!guest_find(guest, NULL) || !guest_read_config(guest, NULL))
         return;
@@ -237,7 +209,7 @@ static void keep_sticky_attributes(TfCall *call)
         const Stored *stored = row->data;
 
         if (stored && (stored->flags & STORED_STICKY))
-            vm_keep_when_empty(call, row->name);
+            keep_when_empty(call, row->name);
     }
 }
 

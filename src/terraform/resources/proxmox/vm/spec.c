@@ -88,10 +88,10 @@ bool spec_is_empty(const Spec *spec)
 static bool value_changes(const SpecValue *before, const SpecValue *after)
 {
     if (!before)
-        return !after->inherited;
+        return true;
     if (after->initial)
         return false;
-    return g_strcmp0(before->text, after->text) != 0 || (before->inherited && !after->inherited);
+    return g_strcmp0(before->text, after->text) != 0;
 }
 
 static SpecValue *add_change(Spec *changes, const SpecOption *option, const char *property,
@@ -125,7 +125,7 @@ static void add_dropped_values(Spec *changes, const SpecOption *before, const Sp
         const char *property = g_tree_node_key(node);
         const SpecValue *value = g_tree_node_value(node);
 
-        if (value->text && !value->inherited && property[0] != '@' && !spec_value(after, property))
+        if (value->text && property[0] != '@' && !spec_value(after, property))
             add_change(changes, before, property, NULL, NULL);
     }
 }

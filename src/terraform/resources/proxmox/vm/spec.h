@@ -8,7 +8,6 @@
 typedef struct {
     char *text;      /* NULL: it is not to be set */
     char *path;      /* of the attribute that it comes from */
-    bool inherited;  /* the configuration is silent, so a clone keeps its source's */
     bool initial;    /* only for a device that is being made */
     bool is_default; /* Proxmox does the same without it */
 } SpecValue;
@@ -42,7 +41,7 @@ const SpecOption *spec_option(const Spec *spec, const char *option);
 const SpecValue *spec_value(const SpecOption *option, const char *property);
 const char *spec_text(const SpecOption *option, const char *property);
 
-/* What takes a VM from before to after. With no before, all that after does not inherit. */
+/* What takes a VM from before to after. With no before, all of after. */
 Spec *spec_changes(const Spec *before, const Spec *after);
 /* Adds the removal of those devices among options that wanted excludes. */
 void spec_add_removals(Spec *changes, const Spec *wanted, const Texts *options);

@@ -30,20 +30,6 @@ bool stored_is_default(const TfAttribute *row, const TfValue *value)
     return !value || tf_value_equal(value, fallback);
 }
 
-bool stored_is_inherited(const Mapping *mapping, const TfAttribute *row, const TfValue *value)
-{
-    const Stored *stored = row->data;
-
-    if (!mapping->inherits || !stored->option || (stored->flags & STORED_OVERRIDES) ||
-        (row->flags & TF_COMPUTED))
-        return false;
-    /* A block that is there applies its defaults, where it has any to write. */
-    if (tf_attribute_find(mapping->call->resource->attributes, row->name) != row &&
-        (stored->property || (stored->flags & STORED_EXPLICIT)))
-        return false;
-    return stored_is_default(row, value);
-}
-
 bool stored_applies(const Stored *stored, const char *option)
 {
     if (!option)
@@ -66,10 +52,8 @@ void stored_warn_of_unfit(TfCall *call, const TfAttribute *rows, const TfValue *
     }
 }
 
-char *stored_device_option(const Stored *stored, const TfValue *block, size_t index)
+char *stored_device_option(const Stored *stored, const TfValue *block)
 {
-    if (stored->flags & STORED_NUMBERED)
-        return g_strdup_printf("%s%zu", stored->option, index);
     if (!stored->key)
         return g_strdup(stored->option);
     if (tf_value_kind(tf_get(block, stored->key)) == TF_NUMBER) {
@@ -149,19 +133,6 @@ static void describe_attribute(const Mapping *mapping, const TfAttribute *row, c
     SpecValue *setting = stored_set(mapping, option, property, written ? text : NULL, path);
 
     setting->is_default = is_default;
-    setting->inherited = stored_is_inherited(mapping, row, value);
-}
-
-static bool is_switched_off(const TfAttribute *rows, const TfValue *block)
-{
-    for (const TfAttribute *row = rows; row->name; row++) {
-        const Stored *stored = row->data;
-
-        if (stored && (stored->flags & STORED_PRESENCE))
-            return tf_value_kind(tf_get(block, row->name)) == TF_BOOL &&
-                   !tf_get_bool(block, row->name);
-    }
-    return false;
 }
 
 static bool add_device(const Mapping *mapping, const char *option, const char *path)
@@ -186,21 +157,19 @@ static void describe_devices(const Mapping *mapping, const TfAttribute *row, con
 {
     const Stored *stored = row->data;
     const size_t count = tf_count(blocks, NULL);
-    const bool says_none = (row->flags & TF_ALSO_ARGUMENT) && tf_value_kind(blocks) == TF_LIST;
 
-    if ((stored->flags & STORED_EXCLUSIVE) && (count > 0 || says_none || !mapping->inherits))
+    if (stored->flags & STORED_EXCLUSIVE)
         g_ptr_array_add(mapping->spec->exclusive, (void *)stored->option);
 
     for (size_t i = 0; i < count; i++) {
         const TfValue *block = tf_item(blocks, NULL, i);
-        g_autofree char *option = stored_device_option(stored, block, i);
+        g_autofree char *option = stored_device_option(stored, block);
         /* The blocks of a set have no path of their own. */
         g_autofree char *block_path = row->type->kind == TF_TYPE_BLOCK_SET
                                           ? g_strdup(path)
                                           : g_strdup_printf("%s.%zu", path, i);
 
-        if (option && !is_switched_off(row->type->attributes, block) &&
-            add_device(mapping, option, block_path))
+        if (option && add_device(mapping, option, block_path))
             stored_describe(mapping, row->type->attributes, block, block_path, option);
     }
 }
@@ -223,7 +192,6 @@ static void describe_implied(const Mapping *mapping, const TfAttribute *rows, co
                 spec_set(mapping->spec, option->name, g_tree_node_key(node), value->text, path);
 
             copy->is_default = value->is_default;
-            copy->inherited = mapping->inherits && !device;
         }
     }
 }
@@ -248,7 +216,7 @@ void stored_describe(const Mapping *mapping, const TfAttribute *rows, const TfVa
     for (const TfAttribute *row = rows; row->name; row++) {
         const Stored *stored = row->data;
 
-        if (!stored || (stored->flags & STORED_PRESENCE) || !stored_applies(stored, option))
+        if (!stored || !stored_applies(stored, option))
             continue;
 
         const TfValue *value = tf_get(block, row->name);

@@ -1,8 +1,8 @@
 /* From a VM's options to a resource's attributes.
  *
  * Blocks that the state has are filled in where they are. Others are added only for a setting
- * that is not the default and that the VM cannot have inherited: a refresh does not see the
- * configuration, and each block too many would be a change in the next plan. */
+ * that is not the default: a refresh does not see the configuration, and each block too many would
+ * be a change in the next plan. */
 #include "terraform/resources/proxmox/vm/stored.h"
 
 #include "hypervisors/proxmox/property.h"
@@ -32,13 +32,6 @@ static void read_attribute(const Mapping *mapping, const TfAttribute *row, TfVal
     const Stored *stored = row->data;
     const TfValue *old = tf_get(block, row->name);
 
-    if (stored_is_inherited(mapping, row, old))
-        return;
-    if (stored->flags & STORED_PRESENCE) {
-        tf_set_bool(block, row->name, true);
-        return;
-    }
-
     g_autofree char *text =
         option_get(mapping->options, stored->option ?: block_option, stored->property ?: WHOLE);
 
@@ -64,8 +57,6 @@ void stored_read_group(const Mapping *mapping, const TfAttribute *row, TfValue *
         stored_read(mapping, rows, tf_edit_item(parent, row->name, 0), option);
         return;
     }
-    if (mapping->inherits && !option)
-        return;
 
     g_autoptr(TfValue) block = stored_default_block(rows);
 
@@ -86,71 +77,12 @@ static TfValue *read_device(const Mapping *mapping, const TfAttribute *row, cons
     return block;
 }
 
-static const char *presence_attribute(const TfAttribute *rows)
-{
-    for (const TfAttribute *row = rows; row->name; row++) {
-        const Stored *stored = row->data;
-
-        if (stored && (stored->flags & STORED_PRESENCE))
-            return row->name;
-    }
-    return NULL;
-}
-
-/* How many blocks it takes for each device, and each block that rightly has none, to have one. */
-static size_t count_numbered(const Mapping *mapping, const TfAttribute *row, const TfValue *old)
-{
-    const Stored *stored = row->data;
-    const char *presence = presence_attribute(row->type->attributes);
-    size_t count = 0;
-
-    FOR_EACH_NODE(node, mapping->options)
-    {
-        const int number = proxmox_key_number(g_tree_node_key(node), stored->option);
-
-        count = MAX(count, (size_t)(number + 1));
-    }
-    if ((stored->flags & STORED_SPARSE) && mapping->inherits)
-        count = 0;
-    for (size_t i = count; i < tf_count(old, NULL); i++) {
-        if ((stored->flags & STORED_SPARSE) ||
-            (presence && !tf_get_bool(tf_item(old, NULL, i), presence)))
-            count = i + 1;
-    }
-    return row->max_items ? MIN(count, row->max_items) : count;
-}
-
-static void read_numbered(const Mapping *mapping, const TfAttribute *row, const TfValue *old,
-                          TfValue *blocks)
-{
-    const Stored *stored = row->data;
-    const char *presence = presence_attribute(row->type->attributes);
-    const size_t count = count_numbered(mapping, row, old);
-
-    for (size_t i = 0; i < count; i++) {
-        const TfValue *before = tf_item(old, NULL, i);
-        g_autofree char *option = stored_device_option(stored, NULL, i);
-
-        if (texts_get(mapping->options, option) || !presence) {
-            tf_append(blocks, NULL, read_device(mapping, row, before, option));
-            continue;
-        }
-
-        TfValue *gap = before ? tf_value_copy(before) : stored_default_block(row->type->attributes);
-
-        tf_set_bool(tf_append(blocks, NULL, gap), presence, false);
-    }
-}
-
-/* A row of drives stands for the disks among them. */
 static bool belongs_to(const Mapping *mapping, const Stored *stored, const char *option)
 {
     if (!texts_get(mapping->options, option))
         return false;
     if (!stored->key)
         return g_str_equal(option, stored->option);
-    if (g_str_equal(stored->option, ALL_SLOTS))
-        return option_is_slot(option) && drive_is(mapping->options, option, KIND_DISK);
     return proxmox_key_number(option, stored->option) >= 0;
 }
 
@@ -173,16 +105,13 @@ static void read_named(const Mapping *mapping, const TfAttribute *row, const TfV
     g_autoptr(Texts) listed = texts_new();
 
     for (size_t i = 0; i < tf_count(old, NULL); i++) {
-        g_autofree char *option = stored_device_option(stored, tf_item(old, NULL, i), i);
+        g_autofree char *option = stored_device_option(stored, tf_item(old, NULL, i));
 
         if (option && belongs_to(mapping, stored, option)) {
             tf_append(blocks, NULL, read_device(mapping, row, tf_item(old, NULL, i), option));
             texts_set(listed, option, "");
         }
     }
-    /* Others attach disks too, as Kubernetes does. Listing those would plan their removal. */
-    if (tf_count(old, NULL) > 0 && g_str_equal(stored->option, ALL_SLOTS))
-        return;
 
     FOR_EACH_NODE(node, mapping->options)
     {
@@ -197,18 +126,13 @@ static void read_devices(const Mapping *mapping, const TfAttribute *row, TfValue
 {
     const Stored *stored = row->data;
     const TfValue *old = tf_is_unknown(parent, row->name) ? NULL : tf_get(parent, row->name);
-    const bool opt_in =
-        (mapping->inherits && !(row->flags & TF_COMPUTED)) || (stored->flags & STORED_OPT_IN);
 
-    if (opt_in && tf_count(old, NULL) == 0)
+    if ((stored->flags & STORED_OPT_IN) && tf_count(old, NULL) == 0)
         return;
 
     TfValue *blocks = tf_value_new_list();
 
-    if (stored->flags & STORED_NUMBERED)
-        read_numbered(mapping, row, old, blocks);
-    else
-        read_named(mapping, row, old, blocks);
+    read_named(mapping, row, old, blocks);
     tf_set(parent, row->name, blocks);
 }
 

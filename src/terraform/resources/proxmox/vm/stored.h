@@ -3,7 +3,7 @@
  *
  *     { "cores", &tf_int, TF_OPTIONAL, STORED("cores", .unset = "1") },
  *     { "type", &tf_string, TF_OPTIONAL, STORED("vga", "type") },
- *     { "nic", TF_BLOCK_LIST(nic_rows), TF_OPTIONAL, STORED("net", .flags = STORED_NUMBERED) },
+ *     { "nic", TF_BLOCK_LIST(nic_rows), TF_OPTIONAL, STORED("net", .key = "id") },
  *
  * and among nic_rows, whose option is their block's:
  *
@@ -22,19 +22,15 @@ typedef struct {
 
 typedef enum {
     STORED_EXPLICIT = 1 << 0,  /* written even where Proxmox would do the same without it */
-    STORED_OVERRIDES = 1 << 1, /* never inherited */
-    STORED_NOT_READ = 1 << 2,  /* the server does not tell, or the dialect reads it */
-    STORED_PRESENCE = 1 << 3,  /* a bool that says whether its block's device exists */
-    STORED_NO_VIRTIO = 1 << 4, /* a drive's property that this bus lacks */
-    STORED_NO_ATA = 1 << 5,    /* the same for IDE and SATA */
-    STORED_STICKY = 1 << 6,    /* an empty value leaves the setting as it is */
+    STORED_NOT_READ = 1 << 1,  /* the server does not tell, or the dialect reads it */
+    STORED_NO_VIRTIO = 1 << 2, /* a drive's property that this bus lacks */
+    STORED_NO_ATA = 1 << 3,    /* the same for IDE and SATA */
+    STORED_STICKY = 1 << 4,    /* an empty value leaves the setting as it is */
 
     /* Of blocks. One with an option or a key stands for a device; others only group attributes. */
-    STORED_IMPLIED = 1 << 7,   /* no block means one with the defaults */
-    STORED_NUMBERED = 1 << 8,  /* the n-th block is the option with the number n */
-    STORED_EXCLUSIVE = 1 << 9, /* a clone loses the devices of this kind that have no block */
-    STORED_SPARSE = 1 << 10,   /* a block may set nothing, and so have no option */
-    STORED_OPT_IN = 1 << 11,   /* a device that has no block gets none */
+    STORED_IMPLIED = 1 << 5,   /* no block means one with the defaults */
+    STORED_EXCLUSIVE = 1 << 6, /* a clone loses the devices of this kind that have no block */
+    STORED_OPT_IN = 1 << 7,    /* a device that has no block gets none */
 } StoredFlags;
 
 typedef struct {
@@ -54,8 +50,6 @@ typedef struct {
 /* One pass over a resource's value, in either direction. */
 typedef struct {
     TfCall *call;
-    /* A clone that keeps its source's settings where the configuration is silent. */
-    bool inherits;
     Spec *spec;           /* to write */
     const Texts *options; /* to read */
 } Mapping;
@@ -78,12 +72,10 @@ void stored_read_group(const Mapping *mapping, const TfAttribute *row, TfValue *
 void stored_set_defaults(const TfAttribute *rows, TfValue *block);
 TfValue *stored_default_block(const TfAttribute *rows);
 bool stored_is_default(const TfAttribute *row, const TfValue *value);
-/* Whether an attribute with that value leaves a clone's setting alone. */
-bool stored_is_inherited(const Mapping *mapping, const TfAttribute *row, const TfValue *value);
 /* Whether the drive in that option, which may be NULL, can have the attribute. */
 bool stored_applies(const Stored *stored, const char *option);
 /* Warns of each attribute that the block sets and the drive in that slot cannot have. */
 void stored_warn_of_unfit(TfCall *call, const TfAttribute *rows, const TfValue *block,
                           const char *slot);
-/* The option of the index-th block of a row of devices; NULL if that is not known yet. */
-char *stored_device_option(const Stored *stored, const TfValue *block, size_t index);
+/* The option of a block of a row of devices; NULL if that is not known yet. */
+char *stored_device_option(const Stored *stored, const TfValue *block);

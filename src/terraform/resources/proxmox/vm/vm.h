@@ -1,10 +1,10 @@
-/* The life cycle of a VM, for both schemas. A schema supplies its table and a Dialect. */
+/* The life cycle of a VM, apart from its schema. The schema supplies its table and a Dialect. */
 #pragma once
 
 #include "terraform/resources/proxmox/vm/guest.h"
 #include "terraform/resources/proxmox/vm/stored.h"
 
-/* Both tables have this row, which the life cycle fills in and checks. */
+/* The table has this row, which the life cycle fills in and checks. */
 #define SMBIOS_UUID_ROW \
     { \
         "smbios_uuid", &tf_string, TF_COMPUTED | TF_KEEPS_STATE, \
@@ -15,10 +15,7 @@ typedef struct {
     int64_t id;       /* 0: by name */
     const char *name; /* with no id either, the VM is no clone */
     const char *path; /* of the attribute that names it */
-    const char *storage;
-    const char *storage_path;
     bool full;
-    int64_t attempts;
 } CloneSource;
 
 /* All that a resource says besides the settings of its VM. Strings belong to the value. */
@@ -29,19 +26,12 @@ typedef struct {
     const char *node_path;
     CloneSource source;
 
-    bool inherits; /* as in Mapping */
-    bool adopts;   /* a VM that has the id already is taken over */
-    bool manages_ha;
+    bool adopts; /* a VM that has the id already is taken over */
     bool may_restart;
     const char *restart_path; /* of the attribute that allows it */
-    bool keys_need_restart;
-
-    bool stops_before_delete; /* with no shutdown */
-    bool purges;
-    bool deletes_unreferenced_disks;
 
     /* Those of 0 seconds stay within the limit that is running. */
-    TimeLimit create, read, update, delete, migrate, start, stop;
+    TimeLimit create, read, update, delete;
     TimeLimit shutdown, restart; /* how long the guest is given */
 } Policy;
 
@@ -89,12 +79,6 @@ bool vm_roll_back(TfCall *call, GError **error);
 
 /* 0 if text, which may be NULL, is no VM's id. */
 int64_t vm_id_parse(const char *text);
-/* The block among value's that has the same key as like, or NULL. */
-const TfValue *find_block(const TfValue *value, const char *name, const char *key,
-                          const TfValue *like);
-
-/* In a plan: an empty value at path leaves the setting as it is. */
-void vm_keep_when_empty(TfCall *call, const char *path);
 
 /* value is a configuration, a plan or a state; options are as for Dialect.describe. */
 Spec *vm_describe(TfCall *call, const TfValue *value, const Texts *options);

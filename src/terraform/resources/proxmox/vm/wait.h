@@ -1,4 +1,4 @@
-/* What both schemas' waits for an address start from. */
+/* What a wait for a VM's address starts from. */
 #pragma once
 
 #include "terraform/resources/common/vm-wait.h"
