@@ -3,6 +3,7 @@
 #include <gio/gio.h>
 #include <stdio.h>
 
+#include "loop/resources.h"
 #include "terraform/plugin/describe.h"
 #include "terraform/plugin/module.h"
 #include "terraform/providers/front/front.h"
@@ -10,6 +11,9 @@
 #include "terraform/resources/guestip/provider.h"
 #include "terraform/server/server.h"
 #include "terraform/server/service.h"
+
+/* GLib aborts if it cannot get those for its main context and its signals. */
+#define DESCRIPTORS_TO_START 8
 
 static const char usage[] =
     "This is a plugin, which Terraform or OpenTofu starts. `guestip terraform --help` says how\n"
@@ -120,8 +124,9 @@ int main(int argc, char **argv)
     } else if (argc == 3 && g_str_equal(argv[1], "--schema")) {
         succeeded = print_schema(argv[2], &error);
     } else if ((argc == 1 || argc == 2 || is_front) && server_is_expected()) {
-        succeeded =
-            is_front ? front_run(argv[2], argv[3], &error) : serve(argv[0], argv[1], &error);
+        if (resources_check_descriptors(DESCRIPTORS_TO_START, &error))
+            succeeded =
+                is_front ? front_run(argv[2], argv[3], &error) : serve(argv[0], argv[1], &error);
         /* Of a plugin that fails to start, Terraform shows only the first line of output. */
         if (error)
             printf("guestip: %s\n", error->message);

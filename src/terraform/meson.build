@@ -57,7 +57,7 @@ executable(
     'resources/guestip/wait.c',
   ),
   c_args: '-DMODULES_FROM_PROGRAM="@0@"'.format(modules_from_program),
-  dependencies: [terraform_front, terraform_server, cc.find_library('dl', required: false)],
+  dependencies: [terraform_front, terraform_server, loop, cc.find_library('dl', required: false)],
   install: true,
   install_rpath: '$ORIGIN/@0@:$ORIGIN/@0@/..'.format(modules_from_program),
 )

@@ -49,6 +49,14 @@ def test_init_needs_no_settings_and_the_lock_file_survives_an_upgrade(project, t
 
 
 @pytest.mark.plain
+def test_too_few_descriptors_give_a_message_and_no_abort(environment):
+    cookie = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
+    command = ["prlimit", "--nofile=5", PROVIDER, "guestip"]
+    result = Process(command, env=environment | {"TF_PLUGIN_MAGIC_COOKIE": cookie}).finish()
+    assert result.returncode == 1 and "ulimit" in result.stdout
+
+
+@pytest.mark.plain
 def test_an_installed_program_finds_its_modules(tmp_path, environment):
     install = [shutil.which("meson"), "install", "-C", BUILD, "--no-rebuild", "--destdir", tmp_path]
     assert Process(install).finish().returncode == 0

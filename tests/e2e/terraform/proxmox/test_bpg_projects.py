@@ -7,7 +7,7 @@ import pytest
 
 from support.proxmox_site import BPG, EXAMPLES, Site, block, bpg
 from support.terraform import flowed
-from support.upstream import PLATFORM
+from support.upstream import PLATFORM, add_to_mirror
 
 REAL_SOURCE = 'terraform {\n required_providers {\n proxmox = { source = "bpg/proxmox" }\n }\n}\n'
 
@@ -44,6 +44,16 @@ def test_without_the_real_provider_the_error_gives_the_line_to_add(tofu, place):
     tofu.write(requirement + bpg("a"), place)
 
     assert 'bpg = { source = "bpg/proxmox" }' in flowed(tofu.run("validate", status=1))
+
+
+def test_two_real_providers_are_refused_with_the_way_forward(tofu):
+    entries = 'proxmox = { source = "terraform.local/guestip/proxmox" }\n'
+    for name in "bpg", "telmate":
+        add_to_mirror(tofu.mirror, f"{name}/proxmox", "1.0.0", "/bin/false")
+        entries += f'{name} = {{ source = "{name}/proxmox" }}\n'
+    tofu.write(f"terraform {{\nrequired_providers {{\n{entries}}}\n}}\n" + bpg("a"))
+
+    assert "cannot stand in front of both" in flowed(tofu.run("validate", status=1))
 
 
 def test_the_locked_release_runs_and_no_other_that_is_installed(tofu, site):

@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 from support.paths import ROOT
+from support.terraform import PROVIDER
 from support.upstream import PLATFORM, REGISTRIES
 
 LOCK = ".terraform.lock.hcl"
@@ -57,6 +58,13 @@ def test_where_it_was_moved(folder, package, arguments):
     assert folder.started().startswith(f"guestip {arguments}")
     folder.use("--undo")
     assert folder.snapshot() == before
+
+
+def test_until_then_a_bpg_project_says_what_to_do(folder):
+    move_as_0_1_0_did(folder, *BPG)
+    folder.write("main.tf", 'resource "proxmox_virtual_environment_vm" "a" { node_name = "a" }')
+    folder.environment["GUESTIP_TERRAFORM_PROVIDER"] = str(PROVIDER)
+    assert "Run `guestip terraform use` again" in folder.run("validate", status=1)
 
 
 def test_undo_alone(folder):
