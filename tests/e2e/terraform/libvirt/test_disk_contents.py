@@ -135,3 +135,10 @@ def test_an_upload_grows_to_its_size(project, tmp_path):
     project.configure(volume("qcow2", 2 * MIB, f'source = "{tmp_path}/image"'))
     project.apply("-replace=libvirt_volume.qcow2")
     assert info("qcow2")["virtual-size"] == 2 * MIB
+
+
+def test_a_host_without_the_secret_driver_is_warned_of(project):
+    """libvirt's test driver has none. It forgets the volume when the provider ends."""
+    provider = 'provider "libvirt" { uri = "test:///default" }'
+    result = project.deploy(provider + volume("raw", MIB, 'pool = "default-pool"'))
+    assert "cannot be recorded as raw" in flowed(result)
