@@ -1,5 +1,6 @@
 /* Creating, adopting, reading and deleting a resource's volume. */
 #include "terraform/resources/libvirt/own-volume.h"
+#include "terraform/resources/libvirt/volume.h"
 
 #include "terraform/resources/libvirt/domain/deleted-volumes.h"
 #include "terraform/resources/libvirt/note.h"
@@ -9,8 +10,8 @@
 #include "terraform/resources/libvirt/volume-format.h"
 #include "terraform/resources/libvirt/xml-path.h"
 
-/* A claim's text is the origin, or HALF_WRITTEN. The number of a half-written one is the length of
- * its file, or 0 if that was not known beforehand. */
+/* A claim's text is the origin, or HALF_WRITTEN. Its number is the size that the volume was made
+ * with, or 0 if that is not known. */
 #define CLAIM_KIND "new volume"
 #define HALF_WRITTEN "half-written"
 
@@ -48,16 +49,30 @@ xmlDoc *own_volume_definition(const TfCall *call, const char *format, int64_t ca
     return definition;
 }
 
-/* Somebody may have put a file of their own in the place of the half-written one. */
-static bool is_half_written(TfCall *call, virStorageVol *volume, const Note *claim)
+/* If it has another size, somebody has put a volume of their own in the place of the claimed one.
+ */
+static bool has_claimed_size(TfCall *call, virStorageVol *volume, const Note *claim)
 {
-    if (!claim || !g_str_equal(claim->text, HALF_WRITTEN))
-        return false;
+    if (claim->number == 0)
+        return true;
 
     g_autoptr(xmlDoc) document = storage_describe(call, volume);
     const xmlNode *description = xmlDocGetRootElement(document);
-    return description && (claim->number == 0 || xml_attribute_is(description, "type", "block") ||
-                           claim->number == volume_format_size(description, "raw"));
+    const int64_t length = volume_format_size(description, "raw");
+    const int64_t capacity = xml_number(description, "capacity");
+
+    if (xml_attribute_is(description, "type", "block"))
+        return capacity >= claim->number && capacity - claim->number < BLOCK_SIZE_GRAIN;
+    if (g_str_equal(claim->text, HALF_WRITTEN))
+        return length == claim->number;
+    return volume_size_rounds_to(claim->number, length, FILE_SIZE_GRAIN) ||
+           volume_size_rounds_to(claim->number, capacity, FILE_SIZE_GRAIN) ||
+           length == claim->number;
+}
+
+static bool is_half_written(TfCall *call, virStorageVol *volume, const Note *claim)
+{
+    return g_str_equal(claim->text, HALF_WRITTEN) && has_claimed_size(call, volume, claim);
 }
 
 static void put_in_state(TfCall *call, virStorageVol *volume)
@@ -76,7 +91,7 @@ virStorageVol *own_volume_adopt(TfCall *call, virStoragePool *pool, const char *
 
     if (!note_is_from_earlier_run(claim))
         return NULL;
-    if (g_strcmp0(claim->text, origin) == 0) {
+    if (g_strcmp0(claim->text, origin) == 0 && has_claimed_size(call, volume, claim)) {
         if (!own_volume_complete(call, volume, origin))
             return NULL;
         put_in_state(call, volume);
@@ -107,11 +122,13 @@ virStorageVol *own_volume_create(TfCall *call, virStoragePool *pool, xmlDoc *def
 
     const xmlNode *root = xmlDocGetRootElement(edited);
     const char *name = xml_value(root, "name");
+    const int64_t size =
+        xml_value_is(root, "capacity/@unit", "bytes") ? xml_number(root, "capacity") : 0;
     g_autofree char *text = xml_format(root);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = host_lock_storage(call);
     if ((name && !check_name(call, pool, name)) ||
         !note_write(call, connection, CLAIM_KIND, claim_subject(call), origin ?: HALF_WRITTEN,
-                    xml_number(root, "capacity")))
+                    size))
         return NULL;
 
     g_autoptr(virStorageVol) volume = virStorageVolCreateXML(pool, text, 0);

@@ -166,6 +166,14 @@ def test_a_file_in_the_place_of_a_killed_upload_is_left_alone(project, web):
     (IMAGES / "v").unlink()
 
 
+def test_a_volume_in_the_place_of_an_unsaved_one_is_not_adopted(project, lab):
+    project.deploy('resource "libvirt_volume" "v" {\nname = "v"\nsize = 1048576\n}')
+    project.state_file.unlink()
+    lab.virsh("vol-delete v --pool default; vol-create-as default v 2M --format qcow2")
+    project.errors().expect("libvirt_volume.v", "name", "left untouched")
+    lab.virsh("vol-delete v --pool default")
+
+
 def test_what_never_reached_the_state_is_adopted_by_its_project_alone(
     project, make_project, host, tmp_path
 ):
