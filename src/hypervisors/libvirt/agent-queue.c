@@ -18,13 +18,17 @@ enum {
     MAX_UNSTAGGERED_CALLS = 4
 };
 
-/* How long refusals are held back for a check that may free an entry. */
-#define CHECK_PATIENCE MILLISECONDS(500)
+/* No time limit is shorter, so a call that fails sooner has not timed out. */
+#define SHORTEST_TIME_LIMIT SECONDS(1)
+
+/* A check that cannot reach the daemon ends at once and frees nothing, so checks are spaced. */
+#define CHECK_PAUSE MILLISECONDS(100)
 
 typedef struct {
     Job job;
     Job *inner;
     GError **error;
+    int *time_limit;
     CallLedger *ledger;
     LedgerCall record;
     bool has_run;
@@ -34,14 +38,11 @@ typedef struct {
 struct AgentQueue {
     Workers *workers;
     Host *host;
-    CallLedger *ledger; /* NULL until the first call, by when the daemon is known */
+    CallLedger *ledger; /* NULL until the first use, by when the daemon is known */
     GQueue waiting;     /* of QueuedCall */
     Timer retry;
-
-    /* Of the calls under way. */
-    unsigned n_calls;
-    const QueuedCall *latest; /* NULL if the one that started last has ended */
-    const QueuedCall *check;  /* or NULL */
+    int64_t next_check;
+    const QueuedCall *latest; /* the call that started last, or NULL if it has ended */
 };
 
 /* One call */
@@ -62,8 +63,11 @@ static void run_call(Job *job)
     call->inner->lane = job->lane;
     call->inner->type->run(call->inner);
     call->has_run = true;
-    call_ledger_strike(call->ledger, &call->record,
-                       got_past_lock(*call->error, g_get_monotonic_time() - call->record.began));
+
+    const int64_t duration = g_get_monotonic_time() - call->record.began;
+    call_ledger_strike(call->ledger, &call->record, got_past_lock(*call->error, duration));
+    if (error_is(*call->error, REASON_AGENT_SILENT) && duration >= SHORTEST_TIME_LIMIT)
+        call_ledger_note_silence(call->ledger, &call->record);
 }
 
 static void finish_call(Job *job)
@@ -71,11 +75,8 @@ static void finish_call(Job *job)
     QueuedCall *call = (QueuedCall *)job;
     AgentQueue *queue = call->queue;
 
-    queue->n_calls -= call->has_run;
     if (queue->latest == call)
         queue->latest = NULL;
-    if (queue->check == call)
-        queue->check = NULL;
     if (queue->waiting.length > 0)
         timer_hasten(&queue->retry, 0);
     if (call->inner->type->finish)
@@ -102,8 +103,8 @@ static QueuedCall *queued_call_new(AgentQueue *queue, const AgentRequest *reques
         .job.type = &type,
         .inner = request->job,
         .error = request->error,
+        .time_limit = request->time_limit,
         .ledger = call_ledger_ref(queue->ledger),
-        .record.may_use_reserve = request->is_favoured,
         .record.wanted_since = g_get_monotonic_time(),
         .queue = queue,
     };
@@ -113,20 +114,17 @@ static QueuedCall *queued_call_new(AgentQueue *queue, const AgentRequest *reques
 
 static void start_call(AgentQueue *queue, QueuedCall *call)
 {
-    queue->n_calls++;
+    *call->time_limit = call->record.time_limit;
     queue->latest = call;
     workers_submit(queue->workers, LANE_AGENT, &call->job);
 }
 
-static void refuse_call(AgentQueue *queue, QueuedCall *call, Admission why)
+static void refuse_call(AgentQueue *queue, QueuedCall *call)
 {
     g_set_error_literal(
         call->error, REASON_ERROR, REASON_AGENT_SILENT,
-        why == ADMISSION_VM_HANGS
-            ? "The guest agent has left earlier calls unanswered, so guestip asks it only now and "
-              "then. If that lasts, restart qemu-guest-agent in the guest."
-            : "The guest agent was not asked, since the agents of many other VMs on this host "
-              "hang, and each ties up one of libvirt's few workers. Restart those agents.");
+        "The guest agent has left earlier calls unanswered, so guestip asks it only now and then. "
+        "If that lasts, restart qemu-guest-agent in the guest.");
     workers_post(queue->workers, &call->job);
 }
 
@@ -136,21 +134,23 @@ typedef struct {
     Job job;
     Host *host;
     char uuid[VIR_UUID_STRING_BUFLEN];
+    int time_limit;
     GError *error;
 } EntryCheck;
 
-static bool ask_for_interfaces(virConnect *connection, const Site *site, void *uuid, GError **error)
+static bool ask_for_interfaces(virConnect *connection, const Site *site, void *data, GError **error)
 {
-    g_autoptr(virDomain) handle = look_up_domain(connection, uuid, error);
-    g_autoptr(Observation) unwanted =
-        handle ? look_at_agent(&(Look){ .handle = handle }, error) : NULL;
+    const EntryCheck *check = data;
+    g_autoptr(virDomain) handle = look_up_domain(connection, check->uuid, error);
+    Look look = { .handle = handle, .time_limit = check->time_limit };
+    g_autoptr(Observation) unwanted = handle ? look_at_agent(&look, error) : NULL;
     return unwanted != NULL;
 }
 
 static void run_check(Job *job)
 {
     EntryCheck *check = (EntryCheck *)job;
-    host_call(check->host, job->lane, ask_for_interfaces, check->uuid, &check->error);
+    host_call(check->host, job->lane, ask_for_interfaces, check, &check->error);
 }
 
 static void free_check(Job *job)
@@ -166,18 +166,18 @@ static void start_check(AgentQueue *queue, int64_t now)
 {
     static const JobType type = { .run = run_check, .free = free_check };
     EntryCheck wanted = { .job.type = &type, .host = queue->host };
-    if (!call_ledger_pick_unchecked(queue->ledger, now, wanted.uuid))
+    if (now < queue->next_check || !call_ledger_pick_unchecked(queue->ledger, now, wanted.uuid))
         return;
+    queue->next_check = now + CHECK_PAUSE;
 
     EntryCheck *check = g_memdup2(&wanted, sizeof wanted);
     host_ref(check->host);
     QueuedCall *call = queued_call_new(
-        queue, &(AgentRequest){ .job = &check->job, .error = &check->error, .uuid = check->uuid });
+        queue, &(AgentRequest){ &check->job, &check->error, check->uuid, &check->time_limit });
     if (call_ledger_enter(queue->ledger, &call->record, now) != ADMISSION_GRANTED) {
         free_call(&call->job);
         return;
     }
-    queue->check = call;
     start_call(queue, call);
 }
 
@@ -189,32 +189,16 @@ static bool must_stagger(const AgentQueue *queue, int64_t now)
            call_ledger_count(queue->ledger, now) >= MAX_UNSTAGGERED_CALLS;
 }
 
-static Admission admit(AgentQueue *queue, QueuedCall *call, int64_t now)
-{
-    const Admission admission = call_ledger_enter(queue->ledger, &call->record, now);
-
-    /* A busy process takes its entries again as soon as they are free, which would shut us out. */
-    if (admission == ADMISSION_LATER && queue->n_calls == 0)
-        call->record.may_use_reserve = true;
-    if (admission != ADMISSION_HOST_FULL)
-        return admission;
-
-    if (now - call->record.wanted_since >= CHECK_PATIENCE)
-        return admission;
-    if (!queue->check)
-        start_check(queue, now);
-    const bool check_may_help = queue->check && now - queue->check->record.began < CHECK_PATIENCE;
-    return check_may_help ? ADMISSION_LATER : admission;
-}
-
 static void dispatch(void *data)
 {
     AgentQueue *queue = data;
     const int64_t now = g_get_monotonic_time();
 
+    if (!must_stagger(queue, now))
+        start_check(queue, now);
     for (GList *link = queue->waiting.head, *next; link && !must_stagger(queue, now); link = next) {
         QueuedCall *call = link->data;
-        const Admission admission = admit(queue, call, now);
+        const Admission admission = call_ledger_enter(queue->ledger, &call->record, now);
 
         next = link->next;
         if (admission == ADMISSION_LATER)
@@ -223,18 +207,29 @@ static void dispatch(void *data)
         if (admission == ADMISSION_GRANTED)
             start_call(queue, call);
         else
-            refuse_call(queue, call, admission);
+            refuse_call(queue, call);
     }
     if (queue->waiting.length > 0)
         timer_hasten(&queue->retry, RETRY_PAUSE);
 }
 
-void agent_queue_submit(AgentQueue *queue, const AgentRequest *request)
+static void open_ledger(AgentQueue *queue)
 {
     if (!queue->ledger)
         queue->ledger = call_ledger_open(host_daemon_uri(queue->host));
+}
+
+void agent_queue_submit(AgentQueue *queue, const AgentRequest *request)
+{
+    open_ledger(queue);
     g_queue_push_tail(&queue->waiting, queued_call_new(queue, request));
     dispatch(queue);
+}
+
+void agent_queue_note_agent_started(AgentQueue *queue, const char *uuid)
+{
+    open_ledger(queue);
+    call_ledger_forget_silence(queue->ledger, uuid);
 }
 
 AgentQueue *agent_queue_new(Loop *loop, Workers *workers, Host *host)

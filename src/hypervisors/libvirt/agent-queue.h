@@ -11,9 +11,8 @@ typedef struct {
     GError **error; /* where the job keeps its error */
     const char *uuid;
 
-    /* Whether the call may have one of the last workers: its agent has just shown signs of life, or
-     * the client wants no other VM. */
-    bool is_favoured;
+    /* Set before the job runs, to the seconds that it may wait for the agent, or 0 for no limit. */
+    int *time_limit;
 } AgentRequest;
 
 AgentQueue *agent_queue_new(Loop *loop, Workers *workers, Host *host);
@@ -21,6 +20,9 @@ AgentQueue *agent_queue_new(Loop *loop, Workers *workers, Host *host);
 /* Frees the jobs that still wait. Call it together with workers_close(). */
 void agent_queue_free(AgentQueue *queue);
 
-/* Like workers_submit(). If no worker can be spared, the job is given REASON_AGENT_SILENT and is
- * finished without being run. */
+/* Like workers_submit(). If the agent hangs and no worker can be spared for it, the job is given
+ * REASON_AGENT_SILENT and is finished without being run. */
 void agent_queue_submit(AgentQueue *queue, const AgentRequest *request);
+
+/* A new agent is not held to the silence of the one before it. */
+void agent_queue_note_agent_started(AgentQueue *queue, const char *uuid);

@@ -15,14 +15,47 @@
 #include <unistd.h>
 
 enum {
-    N_FIRST_ENTRIES = N_ORDINARY_ENTRIES + N_RESERVED_ENTRIES
+    MAX_SILENT_AGENTS = 1024,
+
+    /* libvirt counts in whole seconds. An agent that is only slow has longer for its retry. */
+    TIMED_LIMIT_SECONDS = 1,
+    RETRY_LIMIT_SECONDS = 5,
+
+    /* libvirt's own limits, on the wait for the lock and then for the agent to synchronise. */
+    LOCK_SECONDS = 30,
+    SYNC_SECONDS = 5,
 };
+
+/* Where each kind of entry starts. */
+enum {
+    FIRST_REPEAT = N_ORDINARY_ENTRIES,
+    FIRST_TIMED = FIRST_REPEAT + N_REPEAT_ENTRIES,
+    FIRST_RETRY = FIRST_TIMED + N_TIMED_ENTRIES,
+    FIRST_SILENT = FIRST_RETRY + N_RETRY_ENTRIES,
+    N_ENTRIES = FIRST_SILENT + MAX_SILENT_AGENTS,
+};
+
+/* The entries from start up to end. */
+typedef struct {
+    int start;
+    int end;
+} Range;
+
+static const Range ordinary_calls = { 0, FIRST_REPEAT };
+static const Range repeats = { FIRST_REPEAT, FIRST_TIMED };
+static const Range timed_calls = { FIRST_TIMED, FIRST_RETRY };
+static const Range retries = { FIRST_RETRY, FIRST_SILENT };
+static const Range all_calls = { 0, FIRST_SILENT };
+static const Range silent_agents = { FIRST_SILENT, N_ENTRIES };
 
 /* A call that is younger than this may well be answered yet. */
 #define USUAL_ANSWER_TIME SECONDS(2)
 
-/* libvirt waits 30 s for the lock, and then up to 5 s for the agent to synchronise. */
-#define REPEAT_LIFETIME SECONDS(35)
+/* How long calls to other VMs wait for one that may hang. */
+#define PATIENCE SECONDS(1)
+
+/* This clears away VMs that no longer exist. */
+#define SILENCE_LIFETIME SECONDS(24 * 3600)
 
 /* A VM's second and third repeat are kept for callers that have waited this long. Then a burst of
  * short runs cannot use them up, and the next wait finds out that the agent is back. */
@@ -34,14 +67,14 @@ typedef struct {
     _Atomic char uuid[VIR_UUID_STRING_BUFLEN];
 } Entry;
 
-#define LEDGER_BYTES (N_LEDGER_ENTRIES * sizeof(Entry))
+#define LEDGER_BYTES (N_ENTRIES * sizeof(Entry))
 
 struct CallLedger {
-    Entry *entries; /* the ordinary ones, the reserved ones, then the repeats */
+    Entry *entries;
     bool is_shared;
 };
 
-/* The user and the transport in a URI make no difference to the daemon that it leads to. The 1 is
+/* The user and the transport in a URI make no difference to the daemon that it leads to. The 2 is
  * the version of the layout. */
 static char *shared_memory_name(const char *uri)
 {
@@ -52,7 +85,7 @@ static char *shared_memory_name(const char *uri)
     g_uri_split(uri, G_URI_FLAGS_PARSE_RELAXED, NULL, NULL, &host, &port, &path, NULL, NULL, NULL);
     g_autofree char *daemon = g_strdup_printf("%s:%d%s", host ? host : "", port, path ? path : "");
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, daemon, -1);
-    return g_strdup_printf("/guestip-calls-1-%u-%.16s", (unsigned)geteuid(), digest);
+    return g_strdup_printf("/guestip-calls-2-%u-%.16s", (unsigned)geteuid(), digest);
 }
 
 /* Anyone can make a file of that name, so it is used only if it is ours. */
@@ -118,41 +151,47 @@ static bool is_for_vm(const Entry *entry, const char *uuid)
     return strcmp(entered, uuid) == 0;
 }
 
+static int64_t lifetime(int index)
+{
+    if (index >= FIRST_SILENT)
+        return SILENCE_LIFETIME;
+    if (index >= FIRST_RETRY)
+        return SECONDS(SYNC_SECONDS + RETRY_LIMIT_SECONDS);
+    if (index >= FIRST_TIMED)
+        return SECONDS(SYNC_SECONDS + TIMED_LIMIT_SECONDS);
+    return index >= FIRST_REPEAT ? SECONDS(LOCK_SECONDS + SYNC_SECONDS) : G_MAXINT64;
+}
+
 static bool is_in_force(int index, int64_t began, int64_t now)
 {
-    return began != 0 && (index < N_FIRST_ENTRIES || began > now - REPEAT_LIFETIME);
+    return began != 0 && began > now - lifetime(index);
 }
 
 typedef struct {
     unsigned count;
+    int64_t earliest;
     int64_t latest;
 } Tally;
 
-/* Of the entries from start up to end that are for that VM, or for any if uuid is NULL. */
-static Tally tally(const CallLedger *ledger, int start, int end, const char *uuid, int64_t now)
+/* Of the entries that are for that VM, or for any if uuid is NULL. */
+static Tally tally(const CallLedger *ledger, Range range, const char *uuid, int64_t now)
 {
-    Tally result = { 0 };
+    Tally result = { .earliest = G_MAXINT64 };
 
-    for (int i = start; i < end; i++) {
+    for (int i = range.start; i < range.end; i++) {
         const int64_t began = ledger->entries[i].began;
         if (is_in_force(i, began, now) && (!uuid || is_for_vm(&ledger->entries[i], uuid))) {
             result.count++;
+            result.earliest = MIN(result.earliest, began);
             result.latest = MAX(result.latest, began);
         }
     }
     return result;
 }
 
-static bool may_soon_end(Tally calls, int64_t now)
+static bool take_entry(CallLedger *ledger, Range range, const LedgerCall *call, int64_t now)
 {
-    return calls.latest > now - USUAL_ANSWER_TIME;
-}
-
-/* Takes an entry from start up to end. refusal is the answer if all of them are long taken. */
-static Admission take_entry(CallLedger *ledger, int start, int end, LedgerCall *call, int64_t now,
-                            Admission refusal)
-{
-    for (int i = start; i < end; i++) {
+    for (int i = range.start; i < range.end; i++) {
         Entry *entry = &ledger->entries[i];
         int64_t began = entry->began;
         if (is_in_force(i, began, now) ||
@@ -161,77 +200,140 @@ static Admission take_entry(CallLedger *ledger, int start, int end, LedgerCall *
 
         for (int place = 0; place < VIR_UUID_STRING_BUFLEN; place++)
             entry->uuid[place] = call->uuid[place];
-        call->entry = i;
-        call->began = now;
-        return ADMISSION_GRANTED;
+        return true;
     }
-
-    const Tally taken = tally(ledger, start, end, NULL, now);
-    const bool one_has_ended = taken.count < (unsigned)(end - start);
-    return one_has_ended || may_soon_end(taken, now) ? ADMISSION_LATER : refusal;
+    return false;
 }
 
-static Admission enter_repeat(CallLedger *ledger, LedgerCall *call, int64_t now)
+/* Frees a VM's entries that began within those times. An entry may go to another call meanwhile,
+ * which its time shows. */
+static void strike(CallLedger *ledger, Range range, const char *uuid, int64_t from, int64_t to)
 {
-    const Tally repeats = tally(ledger, N_FIRST_ENTRIES, N_LEDGER_ENTRIES, call->uuid, now);
-    const bool is_due = repeats.count < 2 ||
-                        (repeats.count == 2 && repeats.latest <= now - PAUSE_BEFORE_THIRD_REPEAT);
+    for (int i = range.start; i < range.end; i++) {
+        Entry *entry = &ledger->entries[i];
+        int64_t began = entry->began;
+        if (began != 0 && began >= from && began <= to && is_for_vm(entry, uuid))
+            atomic_compare_exchange_strong(&entry->began, &began, 0);
+    }
+}
+
+/* Whether every entry is taken by a call that is overdue. */
+static bool is_tied_up(const CallLedger *ledger, Range range, int64_t now)
+{
+    const Tally calls = tally(ledger, range, NULL, now);
+    return calls.count == (unsigned)(range.end - range.start) && calls.latest <= now - PATIENCE;
+}
+
+static Admission await_earlier_calls(const CallLedger *ledger, const LedgerCall *call, int64_t now)
+{
+    const Tally earlier = tally(ledger, all_calls, call->uuid, now);
+    const bool may_soon_end = earlier.count == 0 || earlier.latest > now - USUAL_ANSWER_TIME;
+    return may_soon_end ? ADMISSION_LATER : ADMISSION_VM_HANGS;
+}
+
+static Admission enter_repeat(CallLedger *ledger, const LedgerCall *call, int64_t now)
+{
+    const Tally own = tally(ledger, repeats, call->uuid, now);
+    const bool is_due =
+        own.count < 2 || (own.count == 2 && own.latest <= now - PAUSE_BEFORE_THIRD_REPEAT);
 
     if (!is_due)
-        return ADMISSION_VM_HANGS;
-    if (repeats.count > 0 && now - call->wanted_since < PROOF_OF_PATIENCE)
+        return await_earlier_calls(ledger, call, now);
+    if (own.count > 0 && now - call->wanted_since < PROOF_OF_PATIENCE)
         return ADMISSION_LATER;
-    return take_entry(ledger, N_FIRST_ENTRIES, N_LEDGER_ENTRIES, call, now, ADMISSION_VM_HANGS);
+    if (take_entry(ledger, repeats, call, now))
+        return ADMISSION_GRANTED;
+    return is_tied_up(ledger, repeats, now) ? await_earlier_calls(ledger, call, now)
+                                            : ADMISSION_LATER;
+}
+
+/* Old entries alone prove nothing, since their calls may have ended after their processes did. It
+ * takes a recent repeat that is overdue too. */
+static bool needs_time_limits(const CallLedger *ledger, int64_t now)
+{
+    return is_tied_up(ledger, ordinary_calls, now) &&
+           tally(ledger, repeats, NULL, now).earliest <= now - PATIENCE;
+}
+
+static Admission enter_retry(CallLedger *ledger, LedgerCall *call, int64_t now)
+{
+    if (!take_entry(ledger, retries, call, now))
+        return is_tied_up(ledger, retries, now) ? ADMISSION_VM_HANGS : ADMISSION_LATER;
+
+    /* Without a time limit it could hang for good, so it then needs an ordinary entry as well. */
+    if (take_entry(ledger, ordinary_calls, call, now))
+        return ADMISSION_GRANTED;
+    if (needs_time_limits(ledger, now)) {
+        call->time_limit = RETRY_LIMIT_SECONDS;
+        return ADMISSION_GRANTED;
+    }
+    strike(ledger, retries, call->uuid, now, now);
+    return ADMISSION_LATER;
+}
+
+static Admission enter(CallLedger *ledger, LedgerCall *call, int64_t now)
+{
+    if (tally(ledger, ordinary_calls, call->uuid, now).count > 0)
+        return enter_repeat(ledger, call, now);
+    if (tally(ledger, (Range){ FIRST_TIMED, FIRST_SILENT }, call->uuid, now).count > 0)
+        return await_earlier_calls(ledger, call, now);
+    if (tally(ledger, silent_agents, call->uuid, now).count > 0)
+        return enter_retry(ledger, call, now);
+    if (take_entry(ledger, ordinary_calls, call, now))
+        return ADMISSION_GRANTED;
+    if (!needs_time_limits(ledger, now) || !take_entry(ledger, timed_calls, call, now))
+        return ADMISSION_LATER;
+
+    /* The agent counts as silent until it answers, as this process may not stay to see it fail. */
+    take_entry(ledger, silent_agents, call, now);
+    call->time_limit = TIMED_LIMIT_SECONDS;
+    return ADMISSION_GRANTED;
 }
 
 Admission call_ledger_enter(CallLedger *ledger, LedgerCall *call, int64_t now)
 {
-    if (tally(ledger, 0, N_FIRST_ENTRIES, call->uuid, now).count == 0) {
-        const int end = call->may_use_reserve ? N_FIRST_ENTRIES : N_ORDINARY_ENTRIES;
-        return take_entry(ledger, 0, end, call, now, ADMISSION_HOST_FULL);
-    }
+    const Admission admission = enter(ledger, call, now);
 
-    const Admission admission = enter_repeat(ledger, call, now);
-    const Tally earlier = tally(ledger, 0, N_LEDGER_ENTRIES, call->uuid, now);
-    if (admission == ADMISSION_VM_HANGS && (earlier.count == 0 || may_soon_end(earlier, now)))
-        return ADMISSION_LATER;
+    if (admission == ADMISSION_GRANTED)
+        call->began = now;
     return admission;
-}
-
-/* The entry may have gone to another call meanwhile, which its time shows. */
-static void strike(Entry *entry, int64_t began)
-{
-    atomic_compare_exchange_strong(&entry->began, &began, 0);
 }
 
 void call_ledger_strike(CallLedger *ledger, const LedgerCall *call, bool got_past_lock)
 {
-    for (int i = 0; got_past_lock && i < N_LEDGER_ENTRIES; i++) {
-        const int64_t began = ledger->entries[i].began;
-        if (began != 0 && began < call->began && is_for_vm(&ledger->entries[i], call->uuid))
-            strike(&ledger->entries[i], began);
-    }
-    strike(&ledger->entries[call->entry], call->began);
+    strike(ledger, (Range){ 0, N_ENTRIES }, call->uuid, got_past_lock ? 0 : call->began,
+           call->began);
+}
+
+void call_ledger_note_silence(CallLedger *ledger, const LedgerCall *call)
+{
+    call_ledger_forget_silence(ledger, call->uuid);
+    take_entry(ledger, silent_agents, call, call->began);
+}
+
+void call_ledger_forget_silence(CallLedger *ledger, const char *uuid)
+{
+    strike(ledger, silent_agents, uuid, 0, G_MAXINT64);
 }
 
 unsigned call_ledger_count(const CallLedger *ledger, int64_t now)
 {
-    return tally(ledger, 0, N_LEDGER_ENTRIES, NULL, now).count;
+    return tally(ledger, all_calls, NULL, now).count;
 }
 
 bool call_ledger_pick_unchecked(const CallLedger *ledger, int64_t now,
                                 char uuid[VIR_UUID_STRING_BUFLEN])
 {
-    const int offset = g_random_int_range(0, N_FIRST_ENTRIES);
+    /* The last repeat is kept for a VM that somebody asks for. */
+    if (tally(ledger, ordinary_calls, NULL, now).count < N_ORDINARY_ENTRIES ||
+        tally(ledger, repeats, NULL, now).count >= N_REPEAT_ENTRIES - 1)
+        return false;
 
-    for (int i = 0; i < N_FIRST_ENTRIES; i++) {
-        const Entry *entry = &ledger->entries[(offset + i) % N_FIRST_ENTRIES];
-        if (entry->began == 0)
-            continue;
-
-        read_uuid(entry, uuid);
-        const Tally calls = tally(ledger, 0, N_LEDGER_ENTRIES, uuid, now);
-        if (calls.count == 1 && !may_soon_end(calls, now))
+    const int offset = g_random_int_range(0, N_ORDINARY_ENTRIES);
+    for (int i = 0; i < N_ORDINARY_ENTRIES; i++) {
+        read_uuid(&ledger->entries[(offset + i) % N_ORDINARY_ENTRIES], uuid);
+        const Tally calls = tally(ledger, (Range){ 0, FIRST_TIMED }, uuid, now);
+        if (calls.count == 1 && calls.latest <= now - PATIENCE)
             return true;
     }
     return false;

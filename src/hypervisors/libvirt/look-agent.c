@@ -1,6 +1,11 @@
 /* A look at the guest's interfaces, through its agent. */
+#include "core/agent-reply.h"
+#include "hypervisors/agent/agent.h"
 #include "hypervisors/libvirt/errors.h"
 #include "hypervisors/libvirt/look.h"
+
+#include <libvirt/libvirt-qemu.h>
+#include <string.h>
 
 static void add_interface(Observation *observation, const virDomainInterface *reported,
                           bool from_guest, Standing standing)
@@ -40,11 +45,6 @@ Observation *look_through_libvirt(const Look *look, virDomainInterfaceAddressesS
     return observation;
 }
 
-static Observation *ask_agent(const Look *look)
-{
-    return look_through_libvirt(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_AGENT, STANDING_CURRENT);
-}
-
 /* A frozen agent refuses nearly everything. Asking whether it is frozen would taint the domain. */
 static bool agent_serves_other_commands(virDomain *handle)
 {
@@ -57,19 +57,61 @@ static bool agent_serves_other_commands(virDomain *handle)
     return name != NULL;
 }
 
+static char *pass_through(const Look *look, const char *command)
+{
+    g_autofree char *request = agent_format_request(command, NULL);
+    return virDomainQemuAgentCommand(look->handle, request, look->time_limit, 0);
+}
+
+static bool agent_is_frozen(const Look *look)
+{
+    if (look->time_limit == 0)
+        return !agent_serves_other_commands(look->handle);
+
+    g_autofree char *reply = pass_through(look, "guest-fsfreeze-status");
+    return reply && strstr(reply, "\"frozen\"");
+}
+
+static Observation *read_interfaces(const char *text, GError **error)
+{
+    g_autoptr(json_object) reply = json_read(text, strlen(text), error);
+    Observation *observation =
+        reply ? agent_reply_read_interfaces(json_object_object_get(reply, "return"), error) : NULL;
+
+    /* libvirt's own call counts an alias such as eth0:1 as eth0, and the two ways must agree. */
+    for (unsigned i = 0; observation && i < observation->interfaces->len; i++) {
+        const Interface *interface = observation->interfaces->pdata[i];
+        if (interface->name)
+            g_strdelimit(interface->name, ":", '\0');
+    }
+    return observation;
+}
+
+/* If libvirt's call fails, this sets no error, and leaves libvirt's as the thread's last. */
+static Observation *ask_agent(const Look *look, GError **error)
+{
+    if (look->time_limit == 0)
+        return look_through_libvirt(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_AGENT,
+                                    STANDING_CURRENT);
+
+    g_autofree char *text = pass_through(look, AGENT_INTERFACES_COMMAND);
+    return text ? read_interfaces(text, error) : NULL;
+}
+
 Observation *look_at_agent(Look *look, GError **error)
 {
-    g_autoptr(Observation) observation = ask_agent(look);
+    GError *bad_reply = NULL;
+    g_autoptr(Observation) observation = ask_agent(look, &bad_reply);
 
-    if (!observation && agent_refusal_is_ambiguous(virGetLastError())) {
-        if (!agent_serves_other_commands(look->handle)) {
+    if (!observation && !bad_reply && agent_refusal_is_ambiguous(virGetLastError())) {
+        if (agent_is_frozen(look)) {
             g_propagate_error(error, error_agent_frozen());
             return NULL;
         }
-        observation = ask_agent(look); /* It may have thawed in between. */
+        observation = ask_agent(look, &bad_reply); /* It may have thawed in between. */
     }
     if (!observation) {
-        g_propagate_error(error, error_from_agent(virGetLastError()));
+        g_propagate_error(error, bad_reply ? bad_reply : error_from_agent(virGetLastError()));
         return NULL;
     }
     return observation_check_limits(observation, error) ? g_steal_pointer(&observation) : NULL;

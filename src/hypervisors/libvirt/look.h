@@ -10,6 +10,7 @@ typedef struct {
     Site site;
     NetworkCache *networks;
     Boot *boot;
+    int time_limit; /* for look_at_agent(), in seconds. Any but 0 taints the domain. */
 
     /* look_at_machine() sets these, and the others are given the domain that it last found. */
     Domain *domain;

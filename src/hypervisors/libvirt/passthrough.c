@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    TIME_LIMIT_SECONDS = 5
+    USUAL_TIME_LIMIT_SECONDS = 5
 };
 
 struct Passthrough {
@@ -18,6 +18,7 @@ struct Passthrough {
     char *uuid;
     char *request;
     bool asks_for_addresses; /* for which there are other sources */
+    int time_limit;
     json_object *reply;
     GError *error;
 
@@ -42,7 +43,8 @@ static bool send_request(virConnect *connection, const Site *site, void *data, G
     if (!handle)
         return false;
 
-    g_autofree char *text = virDomainQemuAgentCommand(handle, call->request, TIME_LIMIT_SECONDS, 0);
+    const int seconds = call->time_limit > 0 ? call->time_limit : USUAL_TIME_LIMIT_SECONDS;
+    g_autofree char *text = virDomainQemuAgentCommand(handle, call->request, seconds, 0);
     if (!text) {
         g_propagate_error(error, classify(call, virGetLastError()));
         return false;
@@ -82,9 +84,8 @@ static void free_call(Job *job)
     g_free(call);
 }
 
-void passthrough_start(Connection *connection, const char *uuid, bool is_favoured,
-                       const char *command, json_object *arguments, GTask *task,
-                       Passthrough **under_way)
+void passthrough_start(Connection *connection, const char *uuid, const char *command,
+                       json_object *arguments, GTask *task, Passthrough **under_way)
 {
     static const JobType type = { run, finish, free_call };
     Passthrough *call = g_new(Passthrough, 1);
@@ -100,7 +101,7 @@ void passthrough_start(Connection *connection, const char *uuid, bool is_favoure
     };
     *under_way = call;
     agent_queue_submit(connection->agent_queue,
-                       &(AgentRequest){ &call->job, &call->error, uuid, is_favoured });
+                       &(AgentRequest){ &call->job, &call->error, uuid, &call->time_limit });
 }
 
 void passthrough_abandon(Passthrough *call)

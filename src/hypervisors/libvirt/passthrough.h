@@ -1,6 +1,6 @@
 /* Agent commands for which libvirt has no call of its own: routes, reading files, and interfaces
  * with their aliases, which libvirt's call folds into their parents. libvirt marks a domain that
- * gets such a command as tainted, so a wait that needs none of these never goes this way. */
+ * gets such a command as tainted, so a wait that needs none of these avoids them. */
 #pragma once
 
 #include "hypervisors/libvirt/connection.h"
@@ -9,11 +9,9 @@
 
 typedef struct Passthrough Passthrough;
 
-/* Does AgentTransport.execute. *under_way is the call until it ends, and then NULL. AgentRequest
- * explains is_favoured. */
-void passthrough_start(Connection *connection, const char *uuid, bool is_favoured,
-                       const char *command, json_object *arguments, GTask *task,
-                       Passthrough **under_way);
+/* Does AgentTransport.execute. *under_way is the call until it ends, and then NULL. */
+void passthrough_start(Connection *connection, const char *uuid, const char *command,
+                       json_object *arguments, GTask *task, Passthrough **under_way);
 
 /* Fails its task now. */
 void passthrough_abandon(Passthrough *call);

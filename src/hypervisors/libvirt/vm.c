@@ -27,7 +27,6 @@ struct Vm {
     unsigned boot_count;
     bool agent_is_away; /* and an event will say when that ends */
     bool agent_was_asked;
-    bool agent_is_alive;     /* it has answered, or has started, since it was last silent */
     bool agent_is_allowed;   /* only a call shows that a socket of the daemon's is read-only */
     Observation *neighbours; /* the latest, or NULL */
     Wire *wire;              /* NULL until wanted */
@@ -165,10 +164,8 @@ static void finish_look(Job *base)
         return;
 
     vm->looks[job->topic] = NULL;
-    if (job->topic == TOPIC_AGENT) {
+    if (job->topic == TOPIC_AGENT)
         vm->agent_is_allowed = !error_is(job->error, REASON_NO_SOURCE);
-        vm->agent_is_alive = job->observation != NULL;
-    }
     if (!job->observation) {
         task_give_error(job->task, g_steal_pointer(&job->error));
         return;
@@ -189,11 +186,6 @@ static void free_look(Job *base)
     host_unref(job->host);
     g_free(job->uuid);
     g_free(job);
-}
-
-static bool agent_is_favoured(const Vm *vm)
-{
-    return vm->agent_is_alive || g_hash_table_size(vm->connection->vms) == 1;
 }
 
 static void submit_look(Vm *vm, Lane lane, Topic topic, GTask *task)
@@ -219,7 +211,7 @@ static void submit_look(Vm *vm, Lane lane, Topic topic, GTask *task)
     if (lane == LANE_AGENT)
         agent_queue_submit(
             connection->agent_queue,
-            &(AgentRequest){ &job->job, &job->error, vm->uuid, agent_is_favoured(vm) });
+            &(AgentRequest){ &job->job, &job->error, vm->uuid, &job->look.time_limit });
     else
         workers_submit(connection->workers, lane, &job->job);
 }
@@ -317,8 +309,7 @@ static void ask_agent(Vm *vm, GTask *task)
 
 static void execute(Vm *vm, const char *command, json_object *arguments, GTask *task)
 {
-    passthrough_start(vm->connection, vm->uuid, agent_is_favoured(vm), command, arguments, task,
-                      &vm->passthrough);
+    passthrough_start(vm->connection, vm->uuid, command, arguments, task, &vm->passthrough);
 }
 
 static void ask_agent_directly(Vm *vm, Topic topic, GTask *task)
@@ -419,7 +410,8 @@ void vm_hear_event(Vm *vm, EventKind kind)
     case EVENT_AGENT_CONNECTED:
     case EVENT_AGENT_DISCONNECTED:
         vm->agent_is_away = kind == EVENT_AGENT_DISCONNECTED;
-        vm->agent_is_alive = !vm->agent_is_away;
+        if (!vm->agent_is_away)
+            agent_queue_note_agent_started(vm->connection->agent_queue, vm->uuid);
         notify(vm, TOPIC_BIT(TOPIC_MACHINE) | AGENT_TOPICS);
         break;
     case EVENT_CONNECTION:

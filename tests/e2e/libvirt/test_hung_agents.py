@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from lab.tools import run, virsh
+from sim.network import interface, linux
 from support.outcomes import assert_ready
 from support.scripted_domains import scripted_domains
 
@@ -22,6 +23,10 @@ def busy_workers():
     report = run("virt-admin", "-c", "libvirtd:///system", "server-threadpool-info", "libvirtd")
     pool = {name: int(count) for name, count in re.findall(r"(\w+) *: (\d+)", report)}
     return pool["nWorkers"] - pool["freeWorkers"]
+
+
+def is_tainted(name):
+    return "custom guest agent" in virsh("dominfo", name)
 
 
 def hang(agents, names):
@@ -42,31 +47,74 @@ def test_many_short_runs(lab, guestip, wait, uri):
 
         agents["web"].set(hung=False)
         assert_ready(wait("-c", uri, *AGENT, "web").finish(), agents["web"].address)
-        assert "custom guest agent" not in virsh("dominfo", "web")
+        assert not is_tainted("web")
 
 
-def test_ten_hung_agents_hold_up_no_other(lab, guestip):
-    hung = [f"hung-{n}" for n in range(10)]
+def test_calls_that_ended_after_their_runs_taint_nothing(lab, guestip, get):
+    hung = [f"hung-{n}" for n in range(8)]
     with scripted_domains(lab, [*hung, "web"]) as agents:
         hang(agents, hung)
-        for _ in range(2):
-            waiting = guestip.start("wait", *AGENT, *agents)
-            waiting.wait_for_stdout(f"web\t{agents['web'].address}")
+
+        # Each run leaves one entry in the ledger, and together they fill its ordinary entries.
+        for name in hung:
+            waiting = guestip.start("wait", *AGENT, name)
+            agents[name].wait_asked(2)
             waiting.kill()
+        for name in hung:
+            agents[name].set(hung=False)
+            virsh("domifaddr", name, *AGENT)
+
+        assert_ready(get(*AGENT, "web"), agents["web"].address)
+        assert not any(map(is_tainted, agents))
+
+
+def test_ten_hung_agents_hold_up_no_other(lab, guestip, get):
+    hung = [f"hung-{n}" for n in range(10)]
+    with scripted_domains(lab, [*hung, "web"]) as agents:
+        web = agents["web"]
+        hang(agents, hung)
+        waiting = guestip.start("wait", *AGENT, *agents)
+        waiting.wait_for_stdout(f"web\t{web.address}")
+        for name in hung:
+            agents[name].wait_asked(2)
+        waiting.kill()
+
+        # The calls now have a time limit, and give what libvirt's own call would.
+        mac = web.interfaces[-1]["hardware-address"]
+        web.set(interfaces=linux(interface("eth0", mac), interface("eth0:1", mac, web.address)))
+        assert_ready(get(*AGENT, "--nic", "eth0", "web"), web.address)
+        assert is_tainted("web")
+
+        web.set(version="9.1.0", frozen=True)
+        assert "frozen" in get(*AGENT, "web").stdout
+        web.set(frozen=False, blocked=["guest-network-get-interfaces"])
+        assert get(*AGENT, "web").json_lines()[0]["reason"] == "no-source"
 
 
 @pytest.mark.long
 def test_more_hung_agents_than_workers(lab, guestip, get, wait):
-    hung = [f"hung-{n}" for n in range(24)]
-    with scripted_domains(lab, [*hung, "web"]) as agents:
+    hung = [f"hung-{n}" for n in range(30)]
+    with scripted_domains(lab, [*hung, "web", "late"]) as agents:
+        late = agents["late"]
+        interfaces = late.interfaces
+        late.set(interfaces=linux())
         hang(agents, hung)
-        for _ in range(3):
-            assert {vm["reason"] for vm in get(*AGENT, *hung).json_lines()} == {"agent-silent"}
-        assert 12 <= busy_workers() <= 18
-        assert "web" in virsh("dumpxml", "web")
-        assert_ready(get(*AGENT, "web"), agents["web"].address)
 
-        # The entries of VMs that have recovered, and that nobody asks for, are cleared too.
+        waiting = guestip.start("wait", *AGENT, *agents)
+        waiting.wait_for_stdout(f"web\t{agents['web'].address}")
+        for name in hung:
+            agents[name].wait_asked(2)
+        late.set(interfaces=interfaces)
+        waiting.wait_for_stdout(f"late\t{late.address}")
+        waiting.kill()
+
+        for _ in range(3):
+            results = get(*AGENT, *agents).json_lines()
+            assert {vm["vm"] for vm in results if vm["status"] == "ready"} == {"web", "late"}
+            assert_ready(get(*AGENT, "web"), agents["web"].address)
+            assert 8 <= busy_workers() <= 18
+        assert "web" in virsh("dumpxml", "web")
+
         for name in hung:
             agents[name].set(hung=False)
         result = wait(*AGENT, *hung[-4:]).finish()

@@ -62,35 +62,84 @@ static void test_call_that_met_the_lock_proves_nothing(void)
     g_assert_cmpuint(call_ledger_count(ledger, START + SECONDS(3600)), ==, 1);
 }
 
-static void test_many_hung_agents_leave_a_reserve(void)
+/* Fills the ordinary entries at START, with VMs numbered from 0. */
+static CallLedger *open_with_old_entries(void)
 {
-    g_autoptr(CallLedger) ledger = call_ledger_open(NULL);
-    const int64_t later = START + SECONDS(10);
+    CallLedger *ledger = call_ledger_open(NULL);
 
-    for (int vm = 0; vm < 100; vm++)
-        g_assert_cmpint(abandon_call(ledger, vm, START), ==,
-                        vm < N_ORDINARY_ENTRIES ? ADMISSION_GRANTED : ADMISSION_LATER);
-    for (int vm = 0; vm < 100; vm++)
-        abandon_call(ledger, vm, later);
-    g_assert_cmpint(abandon_call(ledger, 100, later), ==, ADMISSION_HOST_FULL);
-
-    LedgerCall favoured = call_to(100, later);
-    favoured.may_use_reserve = true;
-    g_assert_cmpint(call_ledger_enter(ledger, &favoured, later), ==, ADMISSION_GRANTED);
+    for (int vm = 0; vm < N_ORDINARY_ENTRIES; vm++)
+        g_assert_cmpint(abandon_call(ledger, vm, START), ==, ADMISSION_GRANTED);
+    return ledger;
 }
 
-static void test_old_entry_is_checked_once_at_a_time(void)
+static void assert_granted(CallLedger *ledger, int vm, int64_t now, int time_limit)
 {
-    g_autoptr(CallLedger) ledger = call_ledger_open(NULL);
-    char uuid[VIR_UUID_STRING_BUFLEN];
+    LedgerCall call = call_to(vm, now);
 
-    abandon_call(ledger, 7, START);
-    g_assert_false(call_ledger_pick_unchecked(ledger, START + SECONDS(1), uuid));
-    g_assert_true(call_ledger_pick_unchecked(ledger, START + SECONDS(10), uuid));
-    g_assert_cmpstr(uuid, ==, "vm-7");
+    g_assert_cmpint(call_ledger_enter(ledger, &call, now), ==, ADMISSION_GRANTED);
+    g_assert_cmpint(call.time_limit, ==, time_limit);
+    call_ledger_strike(ledger, &call, true);
+}
 
-    abandon_call(ledger, 7, START + SECONDS(10));
-    g_assert_false(call_ledger_pick_unchecked(ledger, START + SECONDS(20), uuid));
+static void test_time_limits_need_an_overdue_repeat(void)
+{
+    g_autoptr(CallLedger) ledger = open_with_old_entries();
+    const int64_t later = START + SECONDS(100);
+
+    g_assert_cmpint(abandon_call(ledger, 100, later), ==, ADMISSION_LATER);
+    g_assert_cmpint(abandon_call(ledger, 0, later), ==, ADMISSION_GRANTED);
+    g_assert_cmpint(abandon_call(ledger, 100, later + MILLISECONDS(900)), ==, ADMISSION_LATER);
+    assert_granted(ledger, 100, later + SECONDS(1), 1);
+
+    assert_granted(ledger, 1, later + SECONDS(2), 0);
+    assert_granted(ledger, 100, later + SECONDS(3), 0);
+}
+
+static void test_silent_agents_leave_room_for_one_that_answers(void)
+{
+    g_autoptr(CallLedger) ledger = open_with_old_entries();
+
+    for (int64_t now = START + SECONDS(1); now < START + SECONDS(300); now += SECONDS(1)) {
+        for (int vm = 0; vm < 100; vm++)
+            abandon_call(ledger, vm, now);
+        g_assert_cmpuint(call_ledger_count(ledger, now), <=, N_LEDGER_ENTRIES);
+
+        /* By then each has had a timed call. The repeats are renewed every 35 s. */
+        if (now > START + SECONDS(200) && (now - START) % SECONDS(35) == SECONDS(10))
+            assert_granted(ledger, 100, now, 1);
+    }
+}
+
+static void test_silence_is_forgotten(void)
+{
+    g_autoptr(CallLedger) ledger = open_with_old_entries();
+    LedgerCall silent = call_to(100, START);
+    const int64_t later = START + SECONDS(10);
+
+    silent.began = START;
+    abandon_call(ledger, 0, START + 1);
+
+    call_ledger_note_silence(ledger, &silent);
+    assert_granted(ledger, 100, later, 5);
+    assert_granted(ledger, 100, later + 1, 1);
+
+    call_ledger_note_silence(ledger, &silent);
+    call_ledger_forget_silence(ledger, silent.uuid);
+    assert_granted(ledger, 100, later + 2, 1);
+}
+
+static void test_checks_leave_a_repeat_free(void)
+{
+    g_autoptr(CallLedger) ledger = open_with_old_entries();
+    LedgerCall check = { 0 };
+    const int64_t later = START + SECONDS(10);
+
+    g_assert_false(call_ledger_pick_unchecked(ledger, START + MILLISECONDS(500), check.uuid));
+    for (int i = 0; i < N_REPEAT_ENTRIES - 1; i++) {
+        g_assert_true(call_ledger_pick_unchecked(ledger, later, check.uuid));
+        g_assert_cmpint(call_ledger_enter(ledger, &check, later), ==, ADMISSION_GRANTED);
+    }
+    g_assert_false(call_ledger_pick_unchecked(ledger, later, check.uuid));
 }
 
 int main(int argc, char **argv)
@@ -99,7 +148,9 @@ int main(int argc, char **argv)
     g_test_add_func("/ledger/short-runs", test_short_runs_leave_room_for_a_wait);
     g_test_add_func("/ledger/one-vm", test_one_vm_has_four_calls_at_most);
     g_test_add_func("/ledger/locked-out", test_call_that_met_the_lock_proves_nothing);
-    g_test_add_func("/ledger/many-vms", test_many_hung_agents_leave_a_reserve);
-    g_test_add_func("/ledger/old-entry", test_old_entry_is_checked_once_at_a_time);
+    g_test_add_func("/ledger/time-limits", test_time_limits_need_an_overdue_repeat);
+    g_test_add_func("/ledger/many-vms", test_silent_agents_leave_room_for_one_that_answers);
+    g_test_add_func("/ledger/silence", test_silence_is_forgotten);
+    g_test_add_func("/ledger/checks", test_checks_leave_a_repeat_free);
     return g_test_run();
 }
