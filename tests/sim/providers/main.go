@@ -28,6 +28,8 @@ func main() {
 		vm := telmateVM()
 		delete(vm.Schema, "define_connection_info")
 		serveWithSDK("proxmox_vm_qemu", vm)
+	case "telmate-with-trust":
+		serveWithSDK("proxmox_vm_qemu", telmateVM(), "ca_file", "fingerprint")
 	case "old-bpg":
 		serveWithSDK("proxmox_virtual_environment_vm", oldBpgVM())
 	case "strict":

@@ -109,14 +109,12 @@ func oldBpgVM() *schema.Resource {
 	}, "%d", "agent.0.timeout", timedOut)
 }
 
-func serveWithSDK(name string, vm *schema.Resource) {
+func serveWithSDK(name string, vm *schema.Resource, moreArguments ...string) {
+	arguments := fields{}
+	for _, argument := range append(moreArguments, "pm_api_url", "pm_otp") {
+		arguments[argument] = optional(schema.TypeString, nil)
+	}
 	plugin.Serve(&plugin.ServeOpts{ProviderFunc: func() *schema.Provider {
-		return &schema.Provider{
-			Schema: fields{
-				"pm_api_url": optional(schema.TypeString, nil),
-				"pm_otp":     optional(schema.TypeString, nil),
-			},
-			ResourcesMap: map[string]*schema.Resource{name: vm},
-		}
+		return &schema.Provider{Schema: arguments, ResourcesMap: map[string]*schema.Resource{name: vm}}
 	}})
 }

@@ -13,6 +13,15 @@ bool additions_row_is_upstream(const TfAttribute *row)
     return row->data == &upstream_row_mark;
 }
 
+bool additions_are_in(const TfAttribute *rows, const TfValue *value)
+{
+    for (const TfAttribute *row = rows; row && row->name; row++) {
+        if (!tf_has_member(value, row->name))
+            return false;
+    }
+    return true;
+}
+
 static void remove_from(const TfAttribute *rows, TfValue *object)
 {
     for (const TfAttribute *row = rows; object && row && row->name; row++) {

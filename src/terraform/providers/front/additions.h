@@ -30,6 +30,8 @@ extern const TfAttribute nic_rule_attributes[];
 
 bool additions_row_is_upstream(const TfAttribute *row);
 
+/* Whether the value has each of the additions at its top level. */
+bool additions_are_in(const TfAttribute *rows, const TfValue *value);
 /* A copy of the value without the additions. */
 TfValue *additions_strip(const TfAttribute *rows, const TfValue *value);
 /* Puts them into the value: those that users write from `arguments`, and the computed ones from

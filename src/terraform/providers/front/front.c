@@ -15,24 +15,26 @@ typedef struct {
     const char *name_in_5; /* NULL if protocol 5 has the same name */
     GBytes *(*run)(FrontRequest *request, GError **error);
     Subject subject;
+    /* Terraform starts the provider once just to validate, and that launch is spared the schema. */
+    bool needs_outlines;
 } Method;
 
 static GBytes *stop_provider(FrontRequest *request, GError **error);
 
 /* Every other call, and every call about another resource, is relayed unread. */
 static const Method methods[] = {
-    { "GetProviderSchema", "GetSchema", front_get_schema, ABOUT_PROVIDER },
-    { "ValidateProviderConfig", "PrepareProviderConfig", front_validate_provider, ABOUT_PROVIDER },
-    { "ConfigureProvider", "Configure", front_configure, ABOUT_PROVIDER },
-    { "StopProvider", "Stop", stop_provider, ABOUT_PROVIDER },
-    { "ValidateResourceConfig", "ValidateResourceTypeConfig", front_validate, ABOUT_RESOURCE },
-    { "UpgradeResourceState", NULL, front_upgrade, ABOUT_RESOURCE },
-    { "MoveResourceState", NULL, front_move, ABOUT_MOVE_TARGET },
-    { "ReadResource", NULL, front_read, ABOUT_RESOURCE },
-    { "ImportResourceState", NULL, front_import, ABOUT_RESOURCE },
-    { "GenerateResourceConfig", NULL, front_generate_config, ABOUT_RESOURCE },
-    { "PlanResourceChange", NULL, front_plan, ABOUT_RESOURCE },
-    { "ApplyResourceChange", NULL, front_apply, ABOUT_RESOURCE },
+    { "GetProviderSchema", "GetSchema", front_get_schema, ABOUT_PROVIDER, false },
+    { "ValidateProviderConfig", "PrepareProviderConfig", front_validate_provider, ABOUT_PROVIDER, false },
+    { "ConfigureProvider", "Configure", front_configure, ABOUT_PROVIDER, true },
+    { "StopProvider", "Stop", stop_provider, ABOUT_PROVIDER, false },
+    { "ValidateResourceConfig", "ValidateResourceTypeConfig", front_validate, ABOUT_RESOURCE, false },
+    { "UpgradeResourceState", NULL, front_upgrade, ABOUT_RESOURCE, true },
+    { "MoveResourceState", NULL, front_move, ABOUT_MOVE_TARGET, true },
+    { "ReadResource", NULL, front_read, ABOUT_RESOURCE, true },
+    { "ImportResourceState", NULL, front_import, ABOUT_RESOURCE, true },
+    { "GenerateResourceConfig", NULL, front_generate_config, ABOUT_RESOURCE, true },
+    { "PlanResourceChange", NULL, front_plan, ABOUT_RESOURCE, true },
+    { "ApplyResourceChange", NULL, front_apply, ABOUT_RESOURCE, true },
 };
 
 static const FrontKind *const kinds[] = { &bpg_kind, &telmate_kind, &libvirt_kind, &vsphere_kind };
@@ -78,42 +80,20 @@ static bool intercepts(void *front, const char *path, GBytes *bytes)
            (!bytes || method->subject == ABOUT_PROVIDER || find_resource(front, method, bytes));
 }
 
-static GBytes *pass_on(FrontRequest *request, GError **error)
-{
-    return upstream_call(request->front->upstream, request->method, request->bytes, error);
-}
-
 static GBytes *stop_provider(FrontRequest *request, GError **error)
 {
     g_cancellable_cancel(request->front->stopped);
-    return pass_on(request, error);
-}
-
-/* Terraform asks most launches for no schema, so the front may have to ask for itself. */
-static bool lend_front(FrontRequest *request, GError **error)
-{
-    Front *front = request->front;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&front->lock);
-
-    if (!front->outlines && !request_fetch_schema(request, error))
-        return false;
-    request->outlines = front->outlines;
-    request->site = front->site;
-    return true;
+    return request_pass_on(request, error);
 }
 
 static GBytes *run_method(const Method *method, FrontRequest *request, GError **error)
 {
-    if (method->run == front_get_schema || method->run == stop_provider)
+    if (!method->needs_outlines)
         return method->run(request, error);
-    if (!lend_front(request, error))
+    if (!request_load_outlines(request, error))
         return NULL;
     if (request->resource && !schema_fits(request->outlines, request->resource))
-        return pass_on(request, error);
-
-    request->additions = request->resource
-                             ? request->resource->added.attributes
-                             : schema_provider_additions(request->outlines, request->front->kind);
+        return request_pass_on(request, error);
     return method->run(request, error);
 }
 
@@ -126,6 +106,7 @@ static GBytes *answer(void *data, const char *path, GBytes *bytes, GError **erro
     g_autoptr(TfCall) call = tf_call_new(resource ? &resource->added : NULL, NULL, NULL, NULL);
     FrontRequest request = { front, path, bytes, arena, call, .resource = resource };
 
+    request.additions = resource ? resource->added.attributes : NULL;
     call->cancellable = front->stopped;
     g_atomic_int_inc(&front->n_requests);
     GBytes *reply = run_method(method, &request, error);

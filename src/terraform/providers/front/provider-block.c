@@ -16,17 +16,13 @@ GBytes *front_get_schema(FrontRequest *request, GError **error)
     return message_pack(schema);
 }
 
-GBytes *front_validate_provider(FrontRequest *request, GError **error)
+/* Sets *refused if the reply has an error. */
+static GBytes *validate_block(FrontRequest *request, Pb__ValidateProviderRequest *message,
+                              const TfValue *config, bool *refused, GError **error)
 {
-    Pb__ValidateProviderRequest *message =
-        request_unpack(request, &pb__validate_provider_request__descriptor, error);
-    TfValue *config = NULL;
     TfValue *prepared = NULL;
 
-    if (!message || !request_decode(request, message->config, &config, error))
-        return NULL;
     message->config = request_encode(request, request_strip(request, config));
-
     Pb__StateReply *reply =
         request_call(request, NULL, message, &pb__state_reply__descriptor, error);
     if (!reply || !request_decode(request, reply->state, &prepared, error))
@@ -39,7 +35,31 @@ GBytes *front_validate_provider(FrontRequest *request, GError **error)
     request->call->config = config;
     tf_validate_config(request->call, request->additions);
     request_add_diagnostics(request, &reply->diagnostics, &reply->n_diagnostics);
+    *refused = diagnostics_have_error(reply->diagnostics, reply->n_diagnostics);
     return message_pack(reply);
+}
+
+GBytes *front_validate_provider(FrontRequest *request, GError **error)
+{
+    const FrontKind *kind = request->front->kind;
+    Pb__ValidateProviderRequest *message =
+        request_unpack(request, &pb__validate_provider_request__descriptor, error);
+    TfValue *config = NULL;
+    bool refused = false;
+
+    if (!message || !request_decode(request, message->config, &config, error))
+        return NULL;
+    if (!kind->provider_additions || !additions_are_in(kind->provider_additions, config))
+        return request_pass_on(request, error);
+
+    request->additions = kind->provider_additions;
+    g_autoptr(GBytes) reply = validate_block(request, message, config, &refused, error);
+
+    /* A later version of the provider may have arguments of its own with those names. */
+    if (refused && request_load_outlines(request, NULL) &&
+        !schema_provider_additions(request->outlines, kind))
+        return request_pass_on(request, error);
+    return g_steal_pointer(&reply);
 }
 
 /* The kind's first resource is its VM. A version that has none of the others has nothing amiss. */
@@ -78,6 +98,7 @@ GBytes *front_configure(FrontRequest *request, GError **error)
 
     if (!message || !request_decode(request, message->config, &config, error))
         return NULL;
+    request->additions = schema_provider_additions(request->outlines, request->front->kind);
     message->config = request_encode(request, request_strip(request, config));
 
     Pb__DiagnosticsReply *reply =

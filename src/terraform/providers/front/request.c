@@ -44,6 +44,23 @@ Pb__SchemaReply *request_fetch_schema(FrontRequest *request, GError **error)
     return schema;
 }
 
+bool request_load_outlines(FrontRequest *request, GError **error)
+{
+    Front *front = request->front;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&front->lock);
+
+    if (!front->outlines && !request_fetch_schema(request, error))
+        return false;
+    request->outlines = front->outlines;
+    request->site = front->site;
+    return true;
+}
+
+GBytes *request_pass_on(FrontRequest *request, GError **error)
+{
+    return upstream_call(request->front->upstream, request->method, request->bytes, error);
+}
+
 TfValue *request_keep(FrontRequest *request, TfValue *value)
 {
     return arena_take(request->arena, value, (GDestroyNotify)tf_value_free);

@@ -24,7 +24,7 @@ typedef struct {
     GBytes *bytes;
     Arena *arena;
     TfCall *call; /* collects the front's own diagnostics */
-    const TfValue *outlines;
+    const TfValue *outlines; /* these two are set by request_load_outlines() */
     const Site *site;
     const FrontedResource *resource; /* NULL for the provider's own methods */
     const TfAttribute *additions;    /* of that resource, or of the provider's block */
@@ -42,6 +42,11 @@ GBytes *front_import(FrontRequest *request, GError **error);
 GBytes *front_generate_config(FrontRequest *request, GError **error);
 GBytes *front_plan(FrontRequest *request, GError **error);
 GBytes *front_apply(FrontRequest *request, GError **error);
+
+/* Sends the request to the upstream provider as it is, and gives the reply as it is. */
+GBytes *request_pass_on(FrontRequest *request, GError **error);
+/* Terraform asks most launches for no schema, so this may have to ask for it. */
+bool request_load_outlines(FrontRequest *request, GError **error);
 
 /* Messages and values that these give belong to the request's arena. A message's own fields may
  * be replaced; what they point to may not be changed. */

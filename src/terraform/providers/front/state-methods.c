@@ -23,6 +23,8 @@ GBytes *front_validate(FrontRequest *request, GError **error)
 
     if (!message || !request_decode(request, message->config, &config, error))
         return NULL;
+    if (!additions_are_in(request->additions, config))
+        return request_pass_on(request, error);
     message->config = request_encode(request, request_strip(request, config));
 
     Pb__DiagnosticsReply *reply =

@@ -173,6 +173,10 @@ void waiting_run(FrontRequest *request, TfValue *state, bool upstream_timed_out)
         settings.timeout_ms = LAST_LOOK_MILLISECONDS;
     if (!settings.is_off)
         warn_of_idle_demand(request, demand, settings.why_not_asked);
+    if (!settings.is_off && !settings.why_not_asked && request->site && request->site->why_no_access)
+        tf_warning(request->call, NULL, "The wait was left to the provider",
+                   "guestip's results, such as `address`, stay empty. %s",
+                   request->site->why_no_access);
     if (!ask(request, state, &settings, GUESTIP_MODE_WAIT, &wait, &error))
         tf_error(request->call, demand, "Cannot wait for an address", "%s", error->message);
     if (wait && settings.may_lack_source && has_reason(wait, "no-source")) {

@@ -153,12 +153,22 @@ def test_a_version_that_lacks_the_switch_is_passed_through_with_one_warning(tofu
 def test_a_login_that_guestip_cannot_share_leaves_the_wait_to_the_provider(tofu, pve, calls):
     del tofu.environment["PM_API_TOKEN_ID"]
     provider = block('provider "proxmox"', pm_otp="123456")
-    configure(tofu, provider + vm("web", 100, agent=1)).apply()
+    said = flowed(configure(tofu, provider + vm("web", 100, agent=1)).apply())
+    assert "The wait was left to the provider" in said
     assert calls("create") == [{"call": "create", "switch": True}]
 
     configure(tofu, provider + vm("web", 100, block("network", id=0, wait_for_ip=[[]]), agent=1))
     assert "Use an API token" in flowed(tofu.run("plan", status=1))
     assert not pve.requests
+
+
+def test_a_provider_with_trust_arguments_of_its_own_keeps_them(tofu, pve, use_small):
+    use_small(tofu, "telmate", "telmate-with-trust")
+    log_in(tofu, pve)
+    web = pve.add_vm(100, "web")
+    provider = block('provider "proxmox"', ca_file="its own")
+    configure(tofu, provider + vm("web", 100, agent=1, skip_ipv6=True)).apply()
+    assert outputs(tofu, "web")[0] == web.dhcp_address()
 
 
 def test_a_refresh_says_when_it_is_shut_out_and_keeps_the_addresses(tofu, pve, calls):
