@@ -81,6 +81,12 @@ static bool is_shutdown(const char *method)
     return g_str_equal(method, "/plugin.GRPCController/Shutdown");
 }
 
+/* Terraform also reads our own output from the pipes, so this stream stays open and empty. */
+static bool is_output_stream(const char *method)
+{
+    return g_str_has_prefix(method, "/plugin.GRPCStdio/");
+}
+
 static void on_request(GBytes *request, void *data)
 {
     Job *job = data;
@@ -107,9 +113,7 @@ static void on_requests_ended(void *data)
         responder->abandon(responder->data);
         job->reply = g_bytes_new(NULL, 0);
         reply_and_free(job);
-    } else if (!g_str_has_prefix(job->method, "/plugin.GRPCStdio/")) {
-        /* That stream is for our output, which Terraform also reads from the pipes. It stays open
-         * and empty. */
+    } else if (!is_output_stream(job->method)) {
         job->running = true;
         job->dispatcher->n_running++;
         g_thread_pool_push(job->dispatcher->workers, job, NULL);

@@ -24,10 +24,12 @@ static GBytes *stop_provider(FrontRequest *request, GError **error);
 /* Every other call, and every call about another resource, is relayed unread. */
 static const Method methods[] = {
     { "GetProviderSchema", "GetSchema", front_get_schema, ABOUT_PROVIDER, false },
-    { "ValidateProviderConfig", "PrepareProviderConfig", front_validate_provider, ABOUT_PROVIDER, false },
+    { "ValidateProviderConfig", "PrepareProviderConfig", front_validate_provider, ABOUT_PROVIDER,
+      false },
     { "ConfigureProvider", "Configure", front_configure, ABOUT_PROVIDER, true },
     { "StopProvider", "Stop", stop_provider, ABOUT_PROVIDER, false },
-    { "ValidateResourceConfig", "ValidateResourceTypeConfig", front_validate, ABOUT_RESOURCE, false },
+    { "ValidateResourceConfig", "ValidateResourceTypeConfig", front_validate, ABOUT_RESOURCE,
+      false },
     { "UpgradeResourceState", NULL, front_upgrade, ABOUT_RESOURCE, true },
     { "MoveResourceState", NULL, front_move, ABOUT_MOVE_TARGET, true },
     { "ReadResource", NULL, front_read, ABOUT_RESOURCE, true },

@@ -23,7 +23,7 @@ typedef struct {
     const char *method; /* the whole path */
     GBytes *bytes;
     Arena *arena;
-    TfCall *call; /* collects the front's own diagnostics */
+    TfCall *call;            /* collects the front's own diagnostics */
     const TfValue *outlines; /* these two are set by request_load_outlines() */
     const Site *site;
     const FrontedResource *resource; /* NULL for the provider's own methods */

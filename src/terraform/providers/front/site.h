@@ -8,6 +8,7 @@ typedef struct {
     GuestipClient *client;
     char *uri;           /* for guestip_request_add_vm() */
     char *address;       /* tells it from other hypervisors */
+    const char *sources; /* for guestip_request_add_sources(); NULL is all */
     char *why_no_access; /* NULL, unless the block has a setting that guestip cannot follow */
 } Site;
 

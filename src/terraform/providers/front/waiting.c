@@ -17,7 +17,8 @@ VmWait *front_wait_new(const Site *site, const char *vm, GuestipMode mode, uint6
     g_autoptr(GuestipError) problem = NULL;
     GuestipRequest *request = vm_wait_get_request(wait);
 
-    if (!guestip_request_add_vm(request, site->uri, vm ?: "", &problem)) {
+    if (!guestip_request_add_vm(request, site->uri, vm ?: "", &problem) ||
+        (site->sources && !guestip_request_add_sources(request, site->sources, &problem))) {
         propagate_guestip_error(problem, error);
         return NULL;
     }
@@ -173,7 +174,8 @@ void waiting_run(FrontRequest *request, TfValue *state, bool upstream_timed_out)
         settings.timeout_ms = LAST_LOOK_MILLISECONDS;
     if (!settings.is_off)
         warn_of_idle_demand(request, demand, settings.why_not_asked);
-    if (!settings.is_off && !settings.why_not_asked && request->site && request->site->why_no_access)
+    if (!settings.is_off && !settings.why_not_asked && request->site &&
+        request->site->why_no_access)
         tf_warning(request->call, NULL, "The wait was left to the provider",
                    "guestip's results, such as `address`, stay empty. %s",
                    request->site->why_no_access);

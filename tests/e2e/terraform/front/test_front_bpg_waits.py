@@ -6,21 +6,12 @@ import signal
 
 import pytest
 
-from sim.network import interface, slaac
-from sim.proxmox import Boot
+from sim.network import slaac
 from support.front import configure, front_and_upstream
-from support.proxmox_site import BPG, block, bpg
+from support.proxmox_site import BPG, LATE, SILENT, block, bpg, seen_twice_more
 from support.terraform import flowed
 
-DOCKER = interface("docker0", "02:42:ac:11:00:01", "172.17.0.1/16")
-LATE = Boot(ipv4_after=None, ipv6_after=None, extra_interfaces=(DOCKER,))
-SILENT = Boot(agent_after=None)
 AGENT = block("agent", enabled=True)
-
-
-def seen_twice_more(vm):
-    """The front has judged what the guest has now, and has asked again."""
-    vm.agent.wait_asked(vm.agent.asked["guest-network-get-interfaces"] + 2)
 
 
 def ip_configs(*addresses):

@@ -7,11 +7,9 @@ import pytest
 
 from sim.proxmox import Boot, Proxmox
 from support.front import ALONE, configure
-from support.proxmox_site import BPG, TELMATE, block
+from support.proxmox_site import BPG, LATE, SILENT, TELMATE, block, seen_twice_more
 from support.terraform import flowed
 
-LATE = Boot(ipv4_after=None, ipv6_after=None)
-SILENT = Boot(agent_after=None)
 NIC = block("network", id=0)
 OUTPUTS = ("default_ipv4_address", "default_ipv6_address", "ssh_host", "ssh_port")
 
@@ -93,7 +91,7 @@ def test_what_telmates_settings_wait_for(tofu, pve, calls):
     vms["both"].set_addresses("10.0.0.1/8")
     vms["six"].set_addresses("10.0.0.2/8")
     for name in ("both", "six"):
-        vms[name].agent.wait_asked(vms[name].agent.asked["guest-network-get-interfaces"] + 2)
+        seen_twice_more(vms[name])
     vms["both"].set_addresses("10.0.0.1/8", "2001:db8::1/64")
     vms["six"].set_addresses("2001:db8::2/64")
     vms["grace"].set_addresses("10.0.0.3/8")

@@ -1,8 +1,10 @@
-"""The front before a small provider on the framework, which claims a guest of the lab."""
+"""The front before small providers that claim a guest of the lab: mostly the strict one."""
 
 import pytest
 
+from sim.proxmox import Proxmox
 from support.front import configure
+from support.proxmox_site import SILENT, TELMATE
 from support.terraform import flowed
 
 DOMAIN = "libvirt_domain.web"
@@ -79,3 +81,23 @@ def test_rules_that_only_apply_knows_are_checked_and_waited_for(tofu, guest, use
     assert DOMAIN not in tofu.instances()
     with_rule("private").apply()
     assert tofu.attributes(DOMAIN)["waited_for_ipv4"] == [[guest.ipv4()]]
+
+
+def test_a_proxmox_vm_that_answers_arp_still_has_to_be_heard_through_its_agent(
+    tofu, guest, use_small
+):
+    use_small(tofu, "telmate", "telmate-3")
+    address = guest.ipv4("eth1")
+    with Proxmox(time_scale=0.01) as pve:
+        nic = f"virtio={guest.macs[1].upper()},bridge=vmbr0"
+        drive = "local-lvm:vm-100-cloudinit,media=cdrom"
+        pve.add_vm(100, "web", guest=SILENT, net0=nic, ide2=drive, ipconfig0=f"ip={address}/24")
+        token_id, _, secret = pve.token.partition("=")
+        tofu.environment |= {"PM_API_URL": pve.url, "SSL_CERT_FILE": pve.ca_file}
+        tofu.environment |= {"PM_API_TOKEN_ID": token_id, "PM_API_TOKEN_SECRET": secret}
+        body = "vmid = 100\nagent = 1\nagent_timeout = 3\nnetwork { id = 0 }"
+
+        said = flowed(configure(tofu, f'resource "{TELMATE}" "web" {{\n{body}\n}}').apply())
+
+    assert "Timed out waiting for an address" in said
+    assert tofu.attributes(f"{TELMATE}.web")["address"] is None

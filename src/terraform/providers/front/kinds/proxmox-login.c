@@ -26,6 +26,8 @@ bool proxmox_login_apply(const ProxmoxLogin *login, Site *site, GError **error)
                            "token instead.",
                            error);
 
+    /* The providers' outputs list the guest's interfaces by name, which no other source knows. */
+    site->sources = "agent";
     site->uri = g_strdup("proxmox://");
     site->address = g_strdup(login->endpoint);
     if (!site_set(site, GUESTIP_SETTING_PROXMOX_ENDPOINT, login->endpoint, error) ||
