@@ -7,6 +7,7 @@ from support.libvirt_project import hcl
 
 VM = "libvirt_domain.vm"
 UEFI = """
+    machine  = "q35"
     firmware = "/usr/share/OVMF/OVMF_CODE_4M.fd"
     nvram { template = "/usr/share/OVMF/OVMF_VARS_4M.fd" }"""
 MORE = """
@@ -72,7 +73,8 @@ def test_the_guest_stays_the_same_machine(project, lab, debian_image, tmp_path, 
 
     assert deploy(512, MORE) == address
     log_in("until [ -b /dev/vdb -a -e /sys/class/net/eth1 ]; do sleep 0.2; done")
-    assert log_in("cat /proc/sys/kernel/random/boot_id") == boot
+    # A q35 machine has a free port for only one of the two devices.
+    assert (log_in("cat /proc/sys/kernel/random/boot_id") != boot) == bool(firmware)
     log_in("echo data >/dev/vdb; echo not-synced >/root/note")
 
     assert deploy(768, MORE) == address

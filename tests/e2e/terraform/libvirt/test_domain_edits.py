@@ -344,6 +344,27 @@ def test_a_guest_that_ignores_the_shutdown(project, host, lab):
     assert project.changes() == {}
 
 
+def test_a_disk_that_moved_while_the_domain_was_transient(project, host, lab, tmp_path):
+    ignition = 'resource "libvirt_ignition" "i" {\nname = "i"\ncontent = "{}"\n}\n'
+    body = disks("root") + "coreos_ignition = libvirt_ignition.i.id\n"
+    project.deploy(ignition + volume("root") + domain(body, running=True))
+    uuid, saved = lab.virsh("domuuid", "vm"), lab.virsh("dumpxml", "--inactive", "vm")
+    lab.virsh("undefine", "vm")
+    project.deploy(ignition + volume("root") + domain(body + "qemu_agent = true", running=True))
+    assert lab.virsh("list", "--persistent", "--name") == "vm"
+
+    lab.virsh("undefine", "vm")
+    lab.virsh("blockcopy", "vm", "vda", tmp_path / "copy", "--wait", "--pivot")
+    lab.virsh("define", "/dev/stdin", input=saved)
+    (IMAGES / "root").unlink()
+    (IMAGES / "i").unlink()
+    lab.virsh("pool-refresh", "default")
+    project.apply()
+    assert lab.virsh("domuuid", "vm") == uuid
+    assert attached(host.domain("vm")) == {"vda": "copy"}
+    assert project.changes() == {}
+
+
 def test_a_machine_with_too_few_ports_restarts(project, lab):
     def with_nics(count):
         return domain('machine = "q35"\n' + NIC * count, running=True)
@@ -421,4 +442,12 @@ def test_a_guest_that_sets_up_nics_only_at_boot(project, lab):
     assert "The domain may restart" in plan_text(project, guest(awaited(BRIDGED)))
     project.apply()
     assert project.attributes(VM)["addresses"][1].startswith("192.0.2.")
+    assert project.changes() == {}
+
+
+@pytest.mark.long
+def test_a_new_reserved_address_reaches_the_guest(project):
+    project.deploy(guest())
+    project.deploy(guest().replace("wait_for", 'addresses = ["192.168.122.224"]\nwait_for'))
+    assert project.attributes(VM)["address"] == "192.168.122.224"
     assert project.changes() == {}

@@ -14,14 +14,72 @@
 #include "terraform/resources/libvirt/stylesheet.h"
 #include "terraform/resources/libvirt/xml-path.h"
 
+static void take_live_source(xmlNode *stored, const xmlNode *live)
+{
+    xmlNode *source = xmlDocCopyNode(xml_child(live, "source"), stored->doc, 1);
+
+    xmlUnsetProp(source, BAD_CAST "index");
+    xmlFreeNode(xmlReplaceNode(xml_child(stored, "source"), source));
+    xml_remove(xml_child(stored, "backingStore"));
+    xml_put(stored, "@type", xml_attribute(live, "type"));
+    xml_put(stored, "driver/@type", xml_value(live, "driver/@type"));
+}
+
+/* This spares most plans the look-ups of volumes. */
+static bool all_disks_look_the_same(const DomainChange *change)
+{
+    static const char *const paths[] = { "source/@file", "source/@dev", "source/@pool",
+                                         "source/@volume", "source/@name" };
+
+    XML_FOR_EACH (stored, xml_find(xmlDocGetRootElement(change->stored), "devices"), "disk") {
+        const xmlNode *live =
+            domain_find_disk(xmlDocGetRootElement(change->live), xml_value(stored, "target/@dev"));
+
+        for (size_t i = 0; live && i < G_N_ELEMENTS(paths); i++) {
+            if (!xml_value_is(stored, paths[i], xml_value(live, paths[i])))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* A block job may move a disk in the live definition alone, and the guest would then come back from
+ * a restart on the stale image. While our own changes are pending, the two differ for other
+ * reasons. */
+static void follow_block_jobs(TfCall *call, DomainChange *change)
+{
+    if (!change->live || !pending_is_empty(change->pending) || all_disks_look_the_same(change))
+        return;
+
+    g_autoptr(GPtrArray) nodes =
+        disks_match_state(change->connection, xmlDocGetRootElement(change->stored), call->prior);
+    for (guint i = 0; i < nodes->len; i++) {
+        xmlNode *stored = nodes->pdata[i];
+        const xmlNode *live =
+            domain_find_disk(xmlDocGetRootElement(change->live), xml_value(stored, "target/@dev"));
+        if (!xml_attribute_is(live, "device", "disk") || !xml_child(stored, "source"))
+            continue;
+
+        g_autoptr(TfValue) next = disk_from_node(change->connection, stored);
+        g_autoptr(TfValue) now = disk_from_node(change->connection, live);
+        g_autofree char *source = disk_source(now);
+        if (source && !disk_same_source(now, next)) {
+            take_live_source(stored, live);
+            change->must_define = true;
+        }
+    }
+}
+
 DomainChange *change_new(TfCall *call, virDomain *domain)
 {
     g_autoptr(DomainChange) change = g_new0(DomainChange, 1);
 
     change->connection = virDomainGetConnect(domain);
+    change->must_define = virDomainIsPersistent(domain) == 0;
     change->stored = domain_describe(call, domain);
     change->live = change->stored ? domain_describe_live(call, domain) : NULL;
     change->pending = pending_read(xmlDocGetRootElement(change->live));
+    follow_block_jobs(call, change);
     return tf_failed(call) ? NULL : g_steal_pointer(&change);
 }
 
@@ -49,7 +107,7 @@ bool change_is_due(const TfCall *call, const DomainChange *change)
         if (nic_is_missing(call, change, tf_get_string(tf_item(call->prior, NICS, i), "mac")))
             return true;
     }
-    return deleted_volumes_exist(xmlDocGetRootElement(change->stored)) ||
+    return change->must_define || deleted_volumes_exist(xmlDocGetRootElement(change->stored)) ||
            (tf_get_bool(call->state, "running") && !pending_is_empty(change->pending));
 }
 
@@ -124,7 +182,7 @@ static void merge_into_stored(TfCall *call, DomainChange *change, const xmlNode 
         put_system_disk_first(change, root);
     deleted_volumes_forget(root);
     definition_finish(call, change->connection, root, change->disks->after);
-    if (!merge_same_elements(root, xmlDocGetRootElement(change->stored)))
+    if (change->must_define || !merge_same_elements(root, xmlDocGetRootElement(change->stored)))
         change->definition = g_steal_pointer(&merged);
 }
 
@@ -144,7 +202,7 @@ bool change_merge(TfCall *call, DomainChange *change, DefinitionUse use)
     prepare_for_merge(after);
     leave_out_missing_nics(call, change, before);
     if (change->live)
-        live_change_add(change, before, after);
+        live_change_add(call, change, before, after);
     if (use != DEFINITION_FOR_PLAN)
         merge_into_stored(call, change, before, after);
     return true;

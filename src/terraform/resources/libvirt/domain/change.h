@@ -11,6 +11,7 @@ typedef struct {
     xmlDoc *stored; /* the definitions as they are now */
     xmlDoc *live;   /* NULL if the domain is off */
     Pending *pending;
+    bool must_define; /* the host does not have `stored` for the next start */
 
     /* change_pair_disks() sets these. */
     TfValue *planned; /* a copy of the state, with stand-ins for what is not known yet */

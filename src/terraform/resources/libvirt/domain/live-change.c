@@ -6,6 +6,7 @@
 #include "terraform/resources/libvirt/domain/disks.h"
 #include "terraform/resources/libvirt/domain/lookup.h"
 #include "terraform/resources/libvirt/domain/merge.h"
+#include "terraform/resources/libvirt/domain/nics.h"
 #include "terraform/resources/libvirt/domain/schema.h"
 #include "terraform/resources/libvirt/domain/wait.h"
 #include "terraform/resources/libvirt/state.h"
@@ -95,6 +96,32 @@ static void compare_nics(const DomainChange *change, const xmlNode *live, const 
     }
 }
 
+/* A guest asks for a newly reserved address only when its NIC comes up, or its lease runs out. */
+static bool renew_leases(const TfCall *call, const DomainChange *change)
+{
+    bool any = false;
+
+    for (size_t i = 0; i < tf_count(call->config, NICS); i++) {
+        const TfValue *nic = tf_item(change->planned, NICS, i);
+        const TfValue *config = tf_item(call->config, NICS, i);
+        const TfValue *before = nics_find_same(call->prior, nic);
+        const char *address = tf_get_string(config, "addresses.0");
+        const bool is_new = address
+                                ? !same_address(address, tf_get_string(before, "addresses.0")) &&
+                                      !same_address(address, tf_get_string(call->prior, "address"))
+                                : !tf_is_known(config, "addresses");
+
+        if (is_new && tf_get_nonempty(before, "network_name") && nic_is_awaited(nic) &&
+            !tf_value_equal(tf_get(before, "addresses"), tf_get(nic, "addresses"))) {
+            g_autofree char *mac = g_ascii_strdown(tf_get_string(nic, "mac"), -1);
+
+            pending_add_device(change->pending, PENDING_NIC, mac, true);
+            any = true;
+        }
+    }
+    return any;
+}
+
 static void remove_all(xmlNode *parent, const char *name)
 {
     while (xml_child(parent, name))
@@ -174,12 +201,13 @@ static bool is_taken_back(const DomainChange *change, const xmlNode *after)
     return g_strcmp0(checksum, change->pending->started_from) == 0;
 }
 
-void live_change_add(DomainChange *change, const xmlNode *before, const xmlNode *after)
+void live_change_add(const TfCall *call, DomainChange *change, const xmlNode *before,
+                     const xmlNode *after)
 {
     const xmlNode *live = xmlDocGetRootElement(change->live);
     Pending *pending = change->pending;
 
-    if (change->disks->renewed->len > 0) {
+    if (renew_leases(call, change) || change->disks->renewed->len > 0) {
         g_clear_pointer(&pending->started_from, g_free);
     } else if (is_taken_back(change, after)) {
         pending_free(pending);

@@ -4,7 +4,8 @@
 #include "terraform/resources/libvirt/domain/change.h"
 
 /* Adds to change->pending what the guest lacks of the edit from one <domain> to the other. */
-void live_change_add(DomainChange *change, const xmlNode *before, const xmlNode *after);
+void live_change_add(const TfCall *call, DomainChange *change, const xmlNode *before,
+                     const xmlNode *after);
 
 /* Whether a NIC that the resource waits for is to be plugged in. */
 bool live_change_plugs_awaited_nic(const DomainChange *change);

@@ -15,7 +15,6 @@
 #include "terraform/resources/libvirt/domain/schema.h"
 #include "terraform/resources/libvirt/domain/wait.h"
 #include "terraform/resources/libvirt/state.h"
-#include "terraform/resources/libvirt/storage.h"
 #include "terraform/resources/libvirt/xml-path.h"
 
 typedef bool (*SameFunc)(TfCall *call);
@@ -118,16 +117,6 @@ static void keep_stored_spellings(TfCall *call)
             respellings[i].is_same(call))
             copy_at(call->state, call->prior, path);
     }
-}
-
-/* An import finds only the volume's key, without the random half of the id. */
-static void plan_ignition(TfCall *call)
-{
-    const char *id = tf_get_nonempty(call->state, "coreos_ignition");
-    g_autofree char *key = id ? storage_key_in(id) : NULL;
-
-    if (key && g_strcmp0(key, tf_get_string(call->prior, "coreos_ignition")) == 0)
-        copy_at(call->state, call->prior, "coreos_ignition");
 }
 
 /* A SCSI disk keeps its WWN wherever its block has moved to. */
@@ -285,6 +274,7 @@ static bool plan_update(TfCall *call, virDomain *domain)
     g_autoptr(DomainChange) change = change_new(call, domain);
     if (!change)
         return false;
+    replacement_keep_ignition(call, change);
     if (!tf_changed(call, NULL) && !tf_get_bool(call->prior, "change_pending") &&
         !change_is_due(call, change))
         return true;
@@ -314,7 +304,6 @@ bool domain_plan(TfCall *call, GError **error)
     }
 
     keep_stored_spellings(call);
-    plan_ignition(call);
     plan_disks(call);
     plan_nvram(call);
     nics_plan(call);

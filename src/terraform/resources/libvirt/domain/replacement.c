@@ -1,6 +1,9 @@
 /* Deciding on a replacement. */
 #include "terraform/resources/libvirt/domain/replacement.h"
 
+#include "terraform/resources/libvirt/domain/disk-block.h"
+#include "terraform/resources/libvirt/state.h"
+#include "terraform/resources/libvirt/storage.h"
 #include "terraform/resources/libvirt/xml-path.h"
 
 /* An edit that follows what somebody has done on the host, such as a renaming, replaces nothing. */
@@ -32,13 +35,48 @@ static bool may_hide_the_system_disk(const TfCall *call)
            !tf_is_known(call->config, "disk");
 }
 
+/* An edit that replaces a volume finds the old one still there. One that the host has lost is made
+ * anew without any edit, and its id is just as unknown in the plan. */
+static bool is_lost(const DomainChange *change, const char *key)
+{
+    g_autoptr(virStorageVol) volume =
+        key ? virStorageVolLookupByKey(change->connection, key) : NULL;
+
+    return key && !volume;
+}
+
+static bool system_volume_is_lost(const TfCall *call, const DomainChange *change)
+{
+    const TfValue *before = tf_get(call->prior, "disk");
+    const TfValue *after = tf_get(change->planned, "disk");
+
+    return tf_is_unknown(tf_item(after, NULL, disks_find_system(after)), "volume_id") &&
+           is_lost(change,
+                   tf_get_nonempty(tf_item(before, NULL, disks_find_system(before)), "volume_id"));
+}
+
+/* An id with the same key and another random half is that of a file that was made anew or imported.
+ */
+void replacement_keep_ignition(TfCall *call, const DomainChange *change)
+{
+    const char *old_id = tf_get_nonempty(call->prior, "coreos_ignition");
+    const char *new_id = tf_get_nonempty(call->state, "coreos_ignition");
+    g_autofree char *old_key = old_id ? storage_key_in(old_id) : NULL;
+    g_autofree char *new_key = new_id ? storage_key_in(new_id) : NULL;
+
+    if (new_key ? g_strcmp0(old_key, new_key) == 0
+                : tf_is_unknown(call->state, "coreos_ignition") && is_lost(change, old_key))
+        copy_at(call->state, call->prior, "coreos_ignition");
+}
+
 bool replacement_plan(TfCall *call, const DomainChange *change)
 {
     const xmlNode *root = xmlDocGetRootElement(change->stored);
 
     replace_if_new(call, "name", xml_value(root, "name"));
     replace_if_new(call, "arch", xml_value(root, "os/type/@arch"));
-    if (change->disks->replaces_system && !may_hide_the_system_disk(call))
+    if (change->disks->replaces_system && !may_hide_the_system_disk(call) &&
+        !system_volume_is_lost(call, change))
         tf_require_replace(call, "disk");
     if (!tf_will_replace(call))
         return false;
