@@ -44,7 +44,7 @@ def main(arguments):
     for address, kind in (word.split("=") for word in arguments[:split]):
         if kind == "host":
             ip("link add uplink up type veth peer name switch")
-        ip(f"address add {address} dev {'uplink' if kind == 'host' else 'lo'}")
+        ip(f"address add {address} dev {'uplink' if kind == 'host' else 'lo'} nodad")
         if kind != "refuses":
             family = socket.AF_INET6 if ":" in address else socket.AF_INET
             server = socket.create_server((address, 22), family=family)
