@@ -137,8 +137,6 @@ static void note_entry(Proof *proof, const Answer *answer, bool nic_proxies, int
         proof->busy_until = now + BUSY_TIME;
     else if (answer->kind == ANSWER_ENTRY_CURRENT && may_presume)
         decide(proof, STANDING_PRESUMED, now);
-    else if (answer->kind == ANSWER_ENTRY_UNDATED && may_presume)
-        decide(proof, STANDING_UNDATED, now);
 }
 
 void proof_note_answer(Proof *proof, const Answer *answer, bool nic_proxies, int64_t now)

@@ -37,8 +37,7 @@ typedef enum {
     /* No reply has come, but the kernel's neighbour table gives the address the NIC's MAC. */
     ANSWER_ENTRY_UNSURE,  /* the kernel is about to ask again */
     ANSWER_ENTRY_TRUSTED, /* the kernel will not ask again for some time */
-    ANSWER_ENTRY_UNDATED, /* the same, and the NIC takes frames in */
-    ANSWER_ENTRY_CURRENT, /* the same, and the entry is from this boot */
+    ANSWER_ENTRY_CURRENT, /* the same, and the entry is known to be from this boot */
 } AnswerKind;
 
 typedef struct {

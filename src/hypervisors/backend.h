@@ -74,7 +74,7 @@ typedef struct {
     /* The guest has begun another boot: all that was seen is discarded, looks under way too. */
     void (*rebooted)(void *data);
 
-    /* An answer to a question, whether or not it was the latest one. */
+    /* An answer from one of this VM's NICs, whether or not to the latest question. */
     void (*answered)(void *data, const Answer *answer);
     void *data;
 

@@ -361,6 +361,9 @@ static bool should_await_looks(Follower *follower, const Decision *decision)
         return true;
     if (monitor_is_proving(follower->monitor))
         return true;
+    if (request_is_one_look(follower->request) && !follower->candidate &&
+        monitor_awaits_answers(follower->monitor))
+        return true;
     if (follower->asking_since == NEVER)
         return false;
     return !follower->candidate ||

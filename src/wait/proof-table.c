@@ -219,8 +219,8 @@ static Standing judge_address(const ProofTable *table, Topic topic, const Mac *m
     if (!table->can_ask || (entry && entry->proof.is_impossible))
         return seen->standing;
 
-    /* The guest has sent from it, which needs no question until it stops answering them. */
-    if (seen->standing == STANDING_CURRENT && !(entry && entry->proof.was_lost))
+    /* The guest has just sent from it, which needs no question. */
+    if (seen->standing == STANDING_CURRENT)
         return STANDING_CURRENT;
     return entry ? entry->proof.standing : STANDING_UNPROVEN;
 }

@@ -204,9 +204,22 @@ static bool nic_proxies(const Prover *prover, const ProofKey *key)
     return false;
 }
 
-void prover_hear(Prover *prover, const Answer *answer)
+/* A guest with two NICs on one network answers for both their addresses through either. */
+static ProofEntry *find_answered(const Prover *prover, const Answer *answer)
 {
     ProofEntry *entry = proof_table_find(&prover->table, &answer->mac, &answer->address);
+
+    for (guint i = 0; i < prover->table.entries->len && !(entry && entry->proof.is_expected); i++) {
+        ProofEntry *other = entry_at(prover, i);
+        if (other->proof.is_expected && address_equal(&other->key.address, &answer->address))
+            entry = other;
+    }
+    return entry;
+}
+
+void prover_hear(Prover *prover, const Answer *answer)
+{
+    ProofEntry *entry = find_answered(prover, answer);
     if (!entry)
         return;
 

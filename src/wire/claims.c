@@ -8,6 +8,9 @@
 /* A guest waits a second for objections, on a timer that Linux lets ring up to 80 ms late. */
 #define DUPLICATE_CHECK_TIME MILLISECONDS(1100)
 
+/* A guest drops an address without a word, so a frame shows only that it had it just then. */
+#define USE_LIFE SECONDS(1)
+
 const Claim *claims_find(const Claims *claims, const Address *address)
 {
     for (unsigned i = 0; i < claims->count; i++) {
@@ -67,19 +70,22 @@ static Claim claim_of(const Sighting *sighting, Standing standing)
     return (Claim){ .address = sighting->address, .standing = standing, .tags = sighting->tags };
 }
 
-static bool apply_use(Claims *claims, const Sighting *sighting)
+static bool apply_use(Claims *claims, const Sighting *sighting, int64_t now)
 {
     Claim *known = find(claims, &sighting->address);
 
-    if (known && known->standing == STANDING_PRESUMED) {
+    if (known && standing_counts(known->standing)) {
+        const bool changed = known->standing != STANDING_CURRENT;
         known->standing = STANDING_CURRENT;
-        return true;
+        known->current_until = now + USE_LIFE;
+        return changed;
     }
     /* A tentative one stays so: an optimistic guest speaks before its check has ended. */
     if (known && known->standing != STANDING_DUPLICATE && known->standing != STANDING_UNPROVEN)
         return false;
 
-    const Claim claim = claim_of(sighting, STANDING_CURRENT);
+    Claim claim = claim_of(sighting, STANDING_CURRENT);
+    claim.current_until = now + USE_LIFE;
     put_first(claims, &claim);
     return true;
 }
@@ -189,7 +195,7 @@ bool claims_apply(Claims *claims, const Sighting *sighting, int64_t now)
 {
     switch (sighting->kind) {
     case SIGHTING_USE:
-        return apply_use(claims, sighting);
+        return apply_use(claims, sighting, now);
     case SIGHTING_ANSWER:
         return apply_answer(claims, sighting);
     case SIGHTING_PROBE:
@@ -213,6 +219,10 @@ bool claims_advance(Claims *claims, int64_t now)
 
     for (unsigned i = claims->count; i-- > 0;) {
         Claim *claim = &claims->claims[i];
+        if (claim->standing == STANDING_CURRENT && claim->current_until <= now) {
+            claim->standing = STANDING_PRESUMED;
+            changed = true;
+        }
         if (claim->due == 0 || claim->due > now)
             continue;
 
@@ -231,8 +241,11 @@ int64_t claims_next_due(const Claims *claims)
     int64_t soonest = INT64_MAX;
 
     for (unsigned i = 0; i < claims->count; i++) {
-        if (claims->claims[i].due != 0)
-            soonest = MIN(soonest, claims->claims[i].due);
+        const Claim *claim = &claims->claims[i];
+        if (claim->due != 0)
+            soonest = MIN(soonest, claim->due);
+        if (claim->standing == STANDING_CURRENT)
+            soonest = MIN(soonest, claim->current_until);
     }
     return soonest;
 }

@@ -13,11 +13,13 @@ enum {
 typedef struct {
     Address address;
 
-    /* Current if the guest has spoken from it; presumed if it was granted, or passed its check for
-     * duplicates; unproven if the guest has only answered for it, as a proxy would. */
+    /* Current if the guest has just spoken from it; presumed if it did earlier, or the address was
+     * granted or passed its check for duplicates; unproven if the guest has only answered for it,
+     * as a proxy would. */
     Standing standing;
     bool granted; /* by DHCP */
     int64_t due;  /* when its check ends or its lease runs out; 0 is never */
+    int64_t current_until;
     VlanTags tags;
 } Claim;
 

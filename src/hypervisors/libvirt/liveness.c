@@ -49,11 +49,9 @@ AnswerKind liveness_judge_entry(const Liveness *liveness, const Heard *heard, in
 {
     const LivenessSample *sample = &liveness->latest;
 
-    if (!has_sample(liveness, now) ||
+    if (!has_sample(liveness, now) || sample->boot_start == 0 ||
         sample->frames_taken - liveness->first_frames_taken < MIN_FRAMES_TAKEN)
         return heard->answer.kind;
-    if (sample->boot_start == 0)
-        return ANSWER_ENTRY_UNDATED;
 
     const int64_t confirmed = sample->saw_boot
                                   ? g_get_real_time() - (now - heard->answer.confirmed_at)

@@ -29,6 +29,6 @@ bool liveness_request_sample(Liveness *liveness, int64_t now);
 bool liveness_awaits_sample(const Liveness *liveness);
 void liveness_add_sample(Liveness *liveness, const LivenessSample *sample, int64_t now);
 
-/* ANSWER_ENTRY_CURRENT or ANSWER_ENTRY_UNDATED if the entry may count; else the kind that it has.
+/* ANSWER_ENTRY_CURRENT if the entry may count; else the kind that it has.
  */
 AnswerKind liveness_judge_entry(const Liveness *liveness, const Heard *heard, int64_t now);

@@ -14,6 +14,7 @@ enum {
     /* Firewalls ration logins, and servers ban those who fail often. */
     PAUSE_AFTER_CUT_S = 2,
     PAUSE_AFTER_REFUSAL_S = 300,
+    MAX_DROPPED_LOGINS = 3,
 };
 
 struct RemoteAsker {
@@ -24,6 +25,7 @@ struct RemoteAsker {
     RemoteShell *shell;
     bool is_ready;
     bool has_worked;
+    unsigned n_dropped_logins;
     int64_t next_login;
     char *failure;
 
@@ -140,13 +142,22 @@ static void on_started(void *data)
         remote_shell_send(asker->shell, "table &\n");
 }
 
-/* A shell that has worked will again, so guesses about leases never take its place. */
+/* A shell that has worked will again, and sshd drops logins at random while it has many under way.
+ * Guesses about leases take the place of neither. */
+static bool login_may_yet_work(RemoteAsker *asker, const char *cause)
+{
+    const bool was_dropped =
+        strstr(cause, "Connection reset") || strstr(cause, "Connection closed");
+    return asker->has_worked || (was_dropped && ++asker->n_dropped_logins <= MAX_DROPPED_LOGINS);
+}
+
 static void on_ended(const char *cause, void *data)
 {
     RemoteAsker *asker = data;
-    const int pause = asker->has_worked ? PAUSE_AFTER_CUT_S : PAUSE_AFTER_REFUSAL_S;
+    const bool may_work = login_may_yet_work(asker, cause);
+    const int pause = may_work ? PAUSE_AFTER_CUT_S : PAUSE_AFTER_REFUSAL_S;
 
-    if (!asker->has_worked) {
+    if (!may_work) {
         g_free(asker->failure);
         asker->failure = g_strdup_printf(
             "ssh gave no shell on the hypervisor's host, from which to ask the guest for its "

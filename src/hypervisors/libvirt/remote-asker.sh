@@ -51,7 +51,10 @@ ask() {
 
     if replies "$target"; then
         outcome=$(echo_outcome "$target")
-        [[ $outcome != silent || $is_expected != yes ]] || outcome=replied
+        # A silent ping has taken a second, in which the guest may have gone down.
+        if [[ $outcome == silent && $is_expected == yes ]] && replies "$target"; then
+            outcome=replied
+        fi
     fi
     entry=$(ip -s neighbour show to "$address" dev "$device")
     say "$outcome" "$mac $address $entry"

@@ -368,6 +368,16 @@ static const Claim *find_claim(const Vm *vm, const Mac *mac, const Address *addr
     return vm->wire ? wire_find_claim(vm->wire, mac, address) : NULL;
 }
 
+/* A guest that checks each sender's route answers only on the first of its NICs on a network. */
+static const DomainNic *first_on_same_bridge(const Domain *domain, const DomainNic *nic)
+{
+    for (unsigned i = 0; nic->bridge && i < domain->nics->len; i++) {
+        if (g_strcmp0(domain_nic(domain, i)->bridge, nic->bridge) == 0)
+            return domain_nic(domain, i);
+    }
+    return nic;
+}
+
 AskedBy vm_ask(Vm *vm, const Question *question)
 {
     const DomainNic *nic = vm->domain ? domain_find_nic(vm->domain, &question->mac) : NULL;
@@ -376,7 +386,13 @@ AskedBy vm_ask(Vm *vm, const Question *question)
     if (!nic)
         return ASKED_NOT_AT_ALL;
     liveness_note_question(&vm->liveness, question, now(vm));
-    return askers_ask(vm->connection->askers, question, &vm->site, nic,
+
+    Question routed = *question;
+    if (question->serial % 3 == 2 && site_is_this_host(&vm->site)) {
+        nic = first_on_same_bridge(vm->domain, nic);
+        routed.mac = nic->mac;
+    }
+    return askers_ask(vm->connection->askers, &routed, &vm->site, nic,
                       claim ? &claim->tags : &(VlanTags){ 0 });
 }
 

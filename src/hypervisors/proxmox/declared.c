@@ -12,14 +12,27 @@ struct DeclaredAsker {
     bool server_is_loopback;
 };
 
+static bool has_nic(const Vm *vm, const Mac *mac)
+{
+    const Observation *machine = vm->machine.nics;
+
+    for (guint i = 0; machine && i < machine->nics->len; i++) {
+        if (mac_equal(&((const Nic *)machine->nics->pdata[i])->mac, mac))
+            return true;
+    }
+    return false;
+}
+
 static void on_heard(const Heard *heard, void *data)
 {
     const DeclaredAsker *asker = data;
     GHashTableIter iterator;
 
     g_hash_table_iter_init(&iterator, asker->asked);
-    for (Vm *vm; g_hash_table_iter_next(&iterator, (void **)&vm, NULL);)
-        vm->listener->answered(vm->listener->data, &heard->answer);
+    for (Vm *vm; g_hash_table_iter_next(&iterator, (void **)&vm, NULL);) {
+        if (has_nic(vm, &heard->answer.mac))
+            vm->listener->answered(vm->listener->data, &heard->answer);
+    }
 }
 
 static bool names_loopback(const char *url)

@@ -236,6 +236,18 @@ def test_host_that_gives_no_shell_falls_back_to_the_age_of_the_lease(
     assert "Restricted." in assert_unready(way.get("-6"), "not-ready", *NO_ADDRESS)["message"]
 
 
+def test_dropped_login_is_tried_again(module_lab, web, guestip, tmp_path):
+    leased = take_lease(web)
+    host = module_lab.ssh_host()
+    drop_once = f"mkdir {tmp_path}/dropped && echo Connection closed by the host && exit 255"
+    ssh = tmp_path / "ssh"
+    ssh.write_text(f'#!/bin/sh\ncase "$*" in *bash*) {drop_once};; esac\nexec ssh "$@"')
+    ssh.chmod(0o755)
+
+    result = Way(guestip, host.prefix, f"{host.uri}?command={ssh}").wait().finish()
+    assert assert_ready(result, leased)["confirmed"]
+
+
 def test_lease_of_the_last_boot_is_not_reported_after_a_reset(module_lab, web, guestip):
     ways = [make_way(name, module_lab, guestip) for name in WAYS]
     leased = take_lease(web)

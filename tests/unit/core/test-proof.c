@@ -52,8 +52,6 @@ static const Case cases[] = {
       .phases = { { 1200, ANSWER_ENTRY_CURRENT, LONG_AGO } } },
     { "/proof/entry/of-this-boot", STANDING_PRESUMED, ASKED_BY_KERNEL,
       .phases = { { 1500, ANSWER_ENTRY_CURRENT, LONG_AGO } } },
-    { "/proof/entry/of-no-known-boot", STANDING_UNDATED, ASKED_BY_KERNEL,
-      .phases = { { 1500, ANSWER_ENTRY_UNDATED, LONG_AGO } } },
     { "/proof/entry/of-a-proxy", STANDING_UNPROVEN, ASKED_BY_KERNEL,
       { { 9000, ANSWER_ENTRY_CURRENT, LONG_AGO } }, .nic_proxies = true },
     { "/proof/entry/keeps-a-firewalled-guest", STANDING_CURRENT, ASKED_BY_KERNEL,

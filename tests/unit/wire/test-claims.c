@@ -43,6 +43,8 @@ static const ClaimsCase claims_cases[] = {
     { "/claims/request-alone", "", 0, { STEP(REQUEST, A, ) } },
     { "/claims/grant", A PRESUMED, 0, { LEASE(A) } },
     { "/claims/grant-then-use", A, 0, { LEASE(A), STEP(USE, A, ) } },
+    { "/claims/use-is-soon-old", A PRESUMED, 1000, { STEP(USE, A, ) } },
+    { "/claims/use-again", A, 1500, { STEP(USE, A, ), STEP(USE, A, .at_ms = 900) } },
     { "/claims/rapid-commit", A PRESUMED, 0, { STEP(REQUEST, ANY, ), STEP(GRANT, A, ) } },
     { "/claims/grant-unasked", "", 0, { STEP(GRANT, A, ) } },
     { "/claims/grant-of-another-exchange",
