@@ -33,8 +33,12 @@ static void try_schema(const FrontKind *kind, GBytes *bytes)
     g_autoptr(TfValue) before = schema_outline(kind, schema);
     schema_extend(arena, kind, before, schema);
 
-    g_autoptr(TfValue) after =
-        schema_outline(kind, message_convert(arena, schema, &pb__schema_reply__descriptor));
+    /* protobuf-c reads a field numbered 0 if its tag is padded, but not as it then writes it. */
+    const void *sent = message_convert(arena, schema, &pb__schema_reply__descriptor);
+    if (!sent)
+        return;
+
+    g_autoptr(TfValue) after = schema_outline(kind, sent);
     for (const FrontedResource *const *resource = kind->resources; *resource; resource++)
         g_assert_false(schema_fits(after, *resource));
 }
