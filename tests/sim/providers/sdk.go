@@ -110,7 +110,9 @@ func oldBpgVM() *schema.Resource {
 }
 
 func serveWithSDK(name string, vm *schema.Resource, moreArguments ...string) {
-	arguments := fields{}
+	insecure := optional(schema.TypeBool, nil)
+	insecure.DefaultFunc = schema.EnvDefaultFunc("PM_TLS_INSECURE", os.Getenv("SMALL_PROVIDER_INSECURE") != "")
+	arguments := fields{"pm_tls_insecure": insecure}
 	for _, argument := range append(moreArguments, "pm_api_url", "pm_otp") {
 		arguments[argument] = optional(schema.TypeString, nil)
 	}

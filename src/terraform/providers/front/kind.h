@@ -56,6 +56,9 @@ typedef struct {
     const FrontedResource *const *resources; /* the VM first; ends with NULL */
     const TfAttribute *provider_additions;   /* optional */
     SiteConfigureFunc configure;
+    /* NULL, or an argument whose default depends on the provider's version. Where the block leaves
+     * it out, `configure` gets the default that the provider itself reports. */
+    const char *version_dependent_argument;
 } FrontKind;
 
 extern const FrontKind bpg_kind, telmate_kind, libvirt_kind, vsphere_kind;

@@ -83,6 +83,26 @@ static void warn_of_obstacles(FrontRequest *request)
                    text->str);
 }
 
+/* A schema has no defaults, but a provider on HashiCorp's SDK fills them into the block that it
+ * validates. If it gives none, the argument stays null. `sent` is the block without additions. */
+static void fill_in_default(FrontRequest *request, Pb__Value *sent, TfValue *config)
+{
+    const char *argument = request->front->kind->version_dependent_argument;
+    Pb__ValidateProviderRequest message = PB__VALIDATE_PROVIDER_REQUEST__INIT;
+    TfValue *prepared = NULL;
+
+    if (!argument || !config || tf_get(config, argument) ||
+        upstream_get_protocol(request->front->upstream) != 5)
+        return;
+
+    message.config = sent;
+    const Pb__StateReply *reply = request_call(request, "PrepareProviderConfig", &message,
+                                               &pb__state_reply__descriptor, NULL);
+    if (reply && request_decode(request, reply->state, &prepared, NULL) &&
+        tf_get(prepared, argument))
+        tf_set(config, argument, tf_value_copy(tf_get(prepared, argument)));
+}
+
 static void set_site(Front *front, const TfValue *config)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&front->lock);
@@ -107,8 +127,10 @@ GBytes *front_configure(FrontRequest *request, GError **error)
         return NULL;
 
     /* During a plan, the block may depend on something that has yet to be made. */
-    if (tf_is_known(config, NULL))
+    if (tf_is_known(config, NULL)) {
+        fill_in_default(request, message->config, config);
         set_site(request->front, config);
+    }
     warn_of_obstacles(request);
     request_add_diagnostics(request, &reply->diagnostics, &reply->n_diagnostics);
     return message_pack(reply);

@@ -43,6 +43,7 @@ def test_telmate_2(tofu, tmp_path, environment):
     with Site(tofu, "7.4") as fronted, Site(twin, "7.4") as alone:
         for site in (fronted, alone):
             site.log_in_as_root("telmate")
+            del site.project.environment["PM_TLS_INSECURE"]  # This version's default is true.
         pve = fronted.pve
         pve.boots["web"] = Boot(agent_after=None, ipv4_after=None, slaac=True)
         apply = configure(tofu, telmate_2()).start_apply()

@@ -179,6 +179,21 @@ def test_a_refresh_says_when_it_is_shut_out_and_keeps_the_addresses(tofu, pve, c
     assert outputs(tofu, "web")[0] == web.dhcp_address()
 
 
+def test_certificates_are_checked_by_default_only_if_that_version_does(tofu, pve, calls):
+    web = pve.add_vm(100, "web")
+    text = vm("web", 100, agent=1, skip_ipv6=True)
+    del tofu.environment["PM_TLS_INSECURE"]
+    lax = {"SMALL_PROVIDER_INSECURE": "1"}
+
+    configure(tofu, text).apply(env=lax)
+    assert tofu.attributes(f"{TELMATE}.web")["ssh_host"] == web.dhcp_address()
+
+    assert "certificate" in flowed(tofu.run("plan"))
+    assert "certificate" in flowed(tofu.run("plan", env=lax | {"PM_TLS_INSECURE": "false"}))
+    configure(tofu, text + block('provider "proxmox"', pm_tls_insecure=False))
+    assert "certificate" in flowed(tofu.run("plan", env=lax))
+
+
 def test_the_providers_failures_come_through(tofu, pve, calls):
     configure(tofu, vm("web", 100, agent=1, trouble="error in create"))
     assert "an error that the test asked for" in flowed(tofu.apply(status=1))

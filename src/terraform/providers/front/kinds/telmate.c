@@ -36,4 +36,5 @@ const FrontKind telmate_kind = {
     .resources = (const FrontedResource *const[]){ &telmate_fronted_vm, NULL },
     .provider_additions = proxmox_provider_additions,
     .configure = configure,
+    .version_dependent_argument = "pm_tls_insecure", /* true in 2.9, and false in 3.0.2 */
 };
