@@ -1,5 +1,6 @@
 """A VM's life under the real bpg/proxmox, with the front before it and without."""
 
+import json
 import re
 
 from support.front import ALONE, configure, put_front_before, writes
@@ -116,6 +117,23 @@ def test_a_teammate_without_guestip_shares_the_state(tofu, pve):
     tofu.assert_no_changes()
     tofu.apply("-refresh-only")
     assert tofu.attributes(f"{BPG}.web")["address"] == pve.vm("web").dhcp_address()
+
+
+def test_a_state_from_before_bpg_had_its_switch_causes_no_restart(tofu, pve):
+    agent = "agent {\nenabled = true\nwait_for_ip { ipv4 = true }\n}\n"
+    configure(tofu, bpg("web", agent)).apply()
+    path = tofu.folder / "terraform.tfstate"
+    state = json.loads(path.read_text())
+    attributes = state["resources"][0]["instances"][0]["attributes"]
+    attributes["agent"][0]["wait_for_ip"] = [{"ipv4": True, "ipv6": False}]
+    path.write_text(json.dumps(state))
+
+    tofu.assert_no_changes()
+    seen = len(pve.requests)
+    configure(tofu, bpg("web", agent + 'description = "no restart"')).apply()
+    assert not re.search("agent|reboot|shutdown", str(writes(pve, seen)))
+    stored = tofu.attributes(f"{BPG}.web")["agent"][0]["wait_for_ip"]
+    assert stored == [{"disabled": False, "ipv4": True, "ipv6": False}]
 
 
 def test_bad_rules_and_refused_arguments_fail_at_validate_and_point_at_their_lines(tofu, pve):

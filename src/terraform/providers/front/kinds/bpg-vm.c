@@ -90,7 +90,12 @@ static void switch_back(const TfValue *original, TfValue *state)
         return;
     }
     tf_set_string(agent, "timeout", tf_get_nonempty(before, "timeout") ?: DEFAULT_TIMEOUT);
-    if (tf_has_member(agent, "wait_for_ip"))
+
+    /* bpg turns the nulls of an older state into false. Putting them back would plan a change to
+     * `agent`, and so a restart. */
+    if (tf_get(before, "wait_for_ip.0") && tf_get(agent, "wait_for_ip.0.disabled"))
+        tf_set_bool(agent, "wait_for_ip.0.disabled", tf_get_bool(before, "wait_for_ip.0.disabled"));
+    else if (tf_has_member(agent, "wait_for_ip"))
         tf_set(agent, "wait_for_ip",
                tf_value_copy(tf_get(before, "wait_for_ip")) ?: tf_value_new_list());
 }
