@@ -141,7 +141,8 @@ static UseOutcome undo_project(Project *project)
         return USE_FAILED;
     print_output(
         changed ? "This project no longer runs guestip. If a provider is missing, run `init`.\n"
-                : "Nothing to undo: this project does not run guestip.\n");
+                : "Nothing to undo: this project does not run guestip. If its providers are not "
+                  "installed, run `init` and then undo again, to restore the lock file.\n");
     return USE_DONE;
 }
 

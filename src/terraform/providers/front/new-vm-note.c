@@ -221,9 +221,11 @@ static bool recover_locked(NewVmNote *note, const Pb__ChangeRequest *create, Pb_
     (*reply)->n_diagnostics = answer->n_diagnostics;
     (*reply)->legacy_type_system = tf_get_bool(content, "legacy_type_system");
     tf_warning(request->call, NULL, "An earlier apply made this VM",
-               "That apply was killed while it waited for VM %s. This one takes the VM over, "
-               "instead of making another.",
-               request->resource->read_settings(noted).vm ?: "");
+               "That apply was killed while it waited for VM %s. %s",
+               request->resource->read_settings(noted).vm ?: "",
+               failed ? "The VM could not be read, so it is in no state yet. Run this apply again "
+                        "before you change the VM's configuration or destroy the project."
+                      : "This one takes the VM over, instead of making another.");
     return true;
 }
 
