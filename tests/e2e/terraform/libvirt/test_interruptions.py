@@ -217,3 +217,23 @@ def test_both_are_killed_during_wait(project, lab):
     run = lab.virsh("domid", "vm")
     assert_clean_domain(project, lab)
     assert lab.virsh("domid", "vm") == run
+
+
+def test_both_are_killed_while_libvirt_starts_the_domain(project, lab, tmp_path):
+    """The daemon goes on with the start, so the next apply finds the domain half started."""
+    gate, reached, emulator = (tmp_path / name for name in ("gate", "reached", "qemu"))
+    emulator.write_text(f"""#!/bin/sh
+        case "$*" in *guest=vm*) touch {reached}; until [ -e {gate} ]; do sleep 0.1; done ;; esac
+        exec {shutil.which("qemu-system-x86_64")} "$@"
+        """)
+    emulator.chmod(0o755)
+    applying = project.start_deploy(domain(f'emulator = "{emulator}"', running=True))
+    until(reached.exists, "libvirt to start QEMU")
+    project.kill(applying, provider_too=True)
+
+    definition = lab.virsh("dumpxml", "--inactive", "vm")
+    applying = project.start_apply()
+    until(lambda: lab.virsh("dumpxml", "--inactive", "vm") != definition, "the adoption")
+    gate.touch()
+    assert applying.finish().returncode == 0
+    assert lab.virsh("domstate", "vm") == "running"

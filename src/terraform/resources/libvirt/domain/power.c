@@ -31,7 +31,7 @@ static const char *blame_for_start(TfCall *call, const char *message)
     return NULL;
 }
 
-bool power_start(TfCall *call, virDomain *domain)
+static bool try_to_start(TfCall *call, virDomain *domain)
 {
     int power = VIR_DOMAIN_NOSTATE;
     int status = virDomainGetState(domain, &power, NULL, 0);
@@ -45,8 +45,19 @@ bool power_start(TfCall *call, virDomain *domain)
             return false;
         status = virDomainCreate(domain);
     }
-    return status == 0 || report_libvirt(call, blame_for_start(call, virGetLastErrorMessage()),
-                                         "start the domain");
+    return status == 0;
+}
+
+/* libvirt may still be starting the domain for an apply that was killed. The first request then
+ * waits for that to end, and is refused since the domain is no longer in the state that it was. */
+bool power_start(TfCall *call, virDomain *domain)
+{
+    if (try_to_start(call, domain) ||
+        (!tf_failed(call) && last_error_is(VIR_ERR_OPERATION_INVALID) &&
+         try_to_start(call, domain)))
+        return true;
+    return !tf_failed(call) && report_libvirt(call, blame_for_start(call, virGetLastErrorMessage()),
+                                              "start the domain");
 }
 
 /* A guest that is still booting misses the power button, so it is pressed again and again. Some
