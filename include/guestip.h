@@ -77,11 +77,18 @@ typedef enum GUESTIP_ENUM_BASE {
     GUESTIP_FAMILY_IPV6 = 6,
 } GuestipFamily;
 
+typedef enum GUESTIP_ENUM_BASE {
+    GUESTIP_HOST_KEYS_NONE = 0,     /**< the default: they are not read */
+    GUESTIP_HOST_KEYS_REQUIRED = 1, /**< the VM is ready only once they are read */
+    GUESTIP_HOST_KEYS_OPTIONAL = 2, /**< if they cannot be read, it is ready with a warning */
+} GuestipHostKeys;
+
 /** With no rule added, a VM is ready when any NIC has an IPv4 address that is not link-local. */
 GUESTIP_API GuestipRequest *guestip_request_new(GuestipMode mode);
 GUESTIP_API void guestip_request_free(GuestipRequest *request);
 
-/** Adds "VM", "URI#VM" or "qga:///PATH". VM is an id, a UUID, a name or a shell pattern. */
+/** Adds "VM", "URI#VM" or "qga:///PATH". VM is an id, a UUID, a name or a shell pattern. If it
+ *  names no VM and ends in ".vm", it is tried without that ending. */
 GUESTIP_API bool guestip_request_add_target(GuestipRequest *request, const char *target,
                                             GuestipError **error);
 
@@ -89,6 +96,10 @@ GUESTIP_API bool guestip_request_add_target(GuestipRequest *request, const char 
  *  NULL where the URI is an agent's socket. */
 GUESTIP_API bool guestip_request_add_vm(GuestipRequest *request, const char *uri, const char *vm,
                                         GuestipError **error);
+
+/** Only VMs that have this Proxmox tag, and all others that were added, are found. */
+GUESTIP_API bool guestip_request_add_tag(GuestipRequest *request, const char *tag,
+                                         GuestipError **error);
 
 /** Starts a condition on the NICs that selector names: "any", "all", an index, a MAC or a guest's
  *  interface name. One that gets no rule has the default rule. Every condition must be met. */
@@ -122,12 +133,17 @@ GUESTIP_API void guestip_request_set_routable(GuestipRequest *request, bool rout
 /** The reported addresses must stay the same for this long. Only for WAIT and WATCH. */
 GUESTIP_API void guestip_request_set_settle(GuestipRequest *request, uint64_t milliseconds);
 
-/** The main address must accept a TCP connection from this host; 0 asks for none. Every address
- *  that could be the main one is tried, and the best that accepts is reported. */
+/** The main address must accept a TCP connection from this host or, behind the NAT of a libvirt
+ *  that is reached by ssh, from that one; 0 asks for none. Every address that could be the main
+ *  one is tried, and the best that accepts is reported. */
 GUESTIP_API void guestip_request_set_port(GuestipRequest *request, uint16_t port);
 
 /** An SSH server must greet on that port, or on 22 if none is set. */
 GUESTIP_API void guestip_request_set_ssh(GuestipRequest *request, bool ssh);
+
+/** Reads the guest's public SSH host keys through its agent, once its SSH server greets or
+ *  cloud-init is done with them. */
+GUESTIP_API void guestip_request_set_host_keys(GuestipRequest *request, GuestipHostKeys host_keys);
 
 /** cloud-init must have finished in this boot; addresses are read after that. */
 GUESTIP_API void guestip_request_set_cloud_init(GuestipRequest *request, bool cloud_init);
@@ -170,6 +186,17 @@ GUESTIP_API void guestip_result_free(GuestipResult *result);
 /** The VM's name; if no VM was found, what the target called it. */
 GUESTIP_API const char *guestip_result_get_name(const GuestipResult *result);
 
+/** The name to list it under, as in known_hosts: as the target had it if a final ".vm" was dropped
+ *  in order to find the VM, and else the VM's name. */
+GUESTIP_API const char *guestip_result_get_host_name(const GuestipResult *result);
+
+/** The VM's Proxmox tags as a NULL-terminated list, which may be empty. */
+GUESTIP_API const char *const *guestip_result_get_tags(const GuestipResult *result);
+
+/** Its Proxmox pool and node when it was found, or NULL. */
+GUESTIP_API const char *guestip_result_get_pool(const GuestipResult *result);
+GUESTIP_API const char *guestip_result_get_node(const GuestipResult *result);
+
 /** The hypervisor's lasting identifier for the VM, or NULL if no VM was found. */
 GUESTIP_API const char *guestip_result_get_id(const GuestipResult *result);
 
@@ -208,6 +235,19 @@ GUESTIP_API const char *guestip_result_get_source(const GuestipResult *result);
 
 /** "[USER@]HOST[:PORT]" of the SSH host behind whose NAT the main address lies, or NULL. */
 GUESTIP_API const char *guestip_result_get_jump_host(const GuestipResult *result);
+
+/** The guest's host keys, each as "TYPE BASE64" and nothing more, in a NULL-terminated list. It is
+ *  empty unless the VM is ready and they were read. */
+GUESTIP_API const char *const *guestip_result_get_host_keys(const GuestipResult *result);
+
+/** Where to connect in order to reach the port that was waited for. This differs from the main
+ *  address and that port if the port is forwarded. NULL and 0 unless a port was found open. */
+GUESTIP_API const char *guestip_result_get_connect_address(const GuestipResult *result);
+GUESTIP_API uint16_t guestip_result_get_connect_port(const GuestipResult *result);
+
+/** If that port lies behind the jump host: a command, as a NULL-terminated list for execvp(), that
+ *  joins its standard input and output to it. Else NULL. */
+GUESTIP_API const char *const *guestip_result_get_tunnel_command(const GuestipResult *result);
 
 /** The reported addresses, by condition, then NIC, then rule; none unless the VM is ready. */
 GUESTIP_API size_t guestip_result_get_n_matches(const GuestipResult *result);
@@ -376,7 +416,8 @@ GUESTIP_API void guestip_event_free(GuestipEvent *event);
 
 /** Judges a saved reply to the agent's guest-network-get-interfaces, for a VM called name. The
  *  request's targets are not used. A broken reply is a failed result with the reason "bad-reply".
- *  A request to settle, await a start or a new boot, or count is an error. */
+ *  A request to settle, await a start or a new boot, or count is an error, and so is one for tags
+ *  or host keys. */
 GUESTIP_API GuestipResult *guestip_check(const GuestipRequest *request, const char *name,
                                          const void *reply, size_t size, GuestipError **error);
 

@@ -51,6 +51,10 @@ GuestipResult *guestip_check(const GuestipRequest *request, const char *name, co
         error_set_invalid(error, "a saved reply cannot settle, start, reboot or be counted");
         return NULL;
     }
+    if (request->tags->len > 0 || request->host_keys != GUESTIP_HOST_KEYS_NONE) {
+        error_set_invalid(error, "a saved reply has neither tags nor host keys");
+        return NULL;
+    }
 
     g_autoptr(Verdict) verdict = judge_reply(request, reply, size);
     const Circumstances circumstances = { name, verdict->reason, .answered_ms = -1 };

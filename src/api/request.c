@@ -33,11 +33,17 @@ static void target_free(void *data)
     g_free(target);
 }
 
+static void *tag_copy(const void *tag, void *data)
+{
+    return g_strdup(tag);
+}
+
 GuestipRequest *guestip_request_new(GuestipMode mode)
 {
     GuestipRequest *request = g_new0(GuestipRequest, 1);
     request->mode = mode;
     request->targets = g_ptr_array_new_with_free_func(target_free);
+    request->tags = g_ptr_array_new_with_free_func(g_free);
     request->criteria = criteria_new();
     if (mode != GUESTIP_MODE_WATCH)
         request->timeout_ms = request_is_one_look(request) ? LOOK_TIMEOUT_MS : WAIT_TIMEOUT_MS;
@@ -48,6 +54,7 @@ GuestipRequest *request_copy(const GuestipRequest *request)
 {
     GuestipRequest *copy = g_memdup2(request, sizeof *request);
     copy->targets = g_ptr_array_copy(request->targets, target_copy, NULL);
+    copy->tags = g_ptr_array_copy(request->tags, tag_copy, NULL);
     copy->criteria = criteria_copy(request->criteria);
     return copy;
 }
@@ -57,6 +64,7 @@ void guestip_request_free(GuestipRequest *request)
     if (!request)
         return;
     g_ptr_array_unref(request->targets);
+    g_ptr_array_unref(request->tags);
     criteria_free(request->criteria);
     g_free(request);
 }
@@ -97,6 +105,16 @@ bool guestip_request_add_target(GuestipRequest *request, const char *target, Gue
     if (!uri_check(target, &cause))
         return error_hand_out(error, cause);
     return guestip_request_add_vm(request, uri, hash ? hash + 1 : NULL, error);
+}
+
+bool guestip_request_add_tag(GuestipRequest *request, const char *tag, GuestipError **error)
+{
+    GError *cause = NULL;
+    if (*tag && !strpbrk(tag, ";, "))
+        g_ptr_array_add(request->tags, g_strdup(tag));
+    else
+        refuse_usage(&cause, tag, "is not one tag");
+    return error_hand_out(error, cause);
 }
 
 bool guestip_request_add_condition(GuestipRequest *request, const char *selector,
@@ -163,6 +181,11 @@ void guestip_request_set_port(GuestipRequest *request, uint16_t port)
 void guestip_request_set_ssh(GuestipRequest *request, bool ssh)
 {
     request->ssh = ssh;
+}
+
+void guestip_request_set_host_keys(GuestipRequest *request, GuestipHostKeys host_keys)
+{
+    request->host_keys = host_keys;
 }
 
 void guestip_request_set_cloud_init(GuestipRequest *request, bool cloud_init)

@@ -27,6 +27,32 @@ const char *guestip_result_get_name(const GuestipResult *result)
     return result->name;
 }
 
+const char *guestip_result_get_host_name(const GuestipResult *result)
+{
+    return result->host_name ? result->host_name : result->name;
+}
+
+static const char *const *list_or_empty(char *const *list)
+{
+    static const char *const empty[] = { NULL };
+    return list ? (const char *const *)list : empty;
+}
+
+const char *const *guestip_result_get_tags(const GuestipResult *result)
+{
+    return list_or_empty(result->labels.tags);
+}
+
+const char *guestip_result_get_pool(const GuestipResult *result)
+{
+    return result->labels.pool;
+}
+
+const char *guestip_result_get_node(const GuestipResult *result)
+{
+    return result->labels.node;
+}
+
 const char *guestip_result_get_id(const GuestipResult *result)
 {
     return result->id;
@@ -101,6 +127,26 @@ const char *guestip_result_get_jump_host(const GuestipResult *result)
         verdict_reach(result->verdict) != REACH_REMOTE_NAT)
         return NULL;
     return result->verdict->jump_host;
+}
+
+const char *const *guestip_result_get_host_keys(const GuestipResult *result)
+{
+    return list_or_empty(result->access.host_keys);
+}
+
+const char *guestip_result_get_connect_address(const GuestipResult *result)
+{
+    return result->access.address;
+}
+
+uint16_t guestip_result_get_connect_port(const GuestipResult *result)
+{
+    return result->access.port;
+}
+
+const char *const *guestip_result_get_tunnel_command(const GuestipResult *result)
+{
+    return (const char *const *)result->access.tunnel_command;
 }
 
 size_t guestip_result_get_n_matches(const GuestipResult *result)

@@ -65,6 +65,8 @@ static bool check_request(const GuestipRequest *request, const Settings *setting
 {
     if ((unsigned)request->mode > GUESTIP_MODE_WATCH)
         return error_set_invalid(error, "the request's mode is not a GuestipMode");
+    if ((unsigned)request->host_keys > GUESTIP_HOST_KEYS_OPTIONAL)
+        return error_set_invalid(error, "the request's host keys are not a GuestipHostKeys");
     if (request->targets->len == 0)
         return error_set_invalid(error, "no VM is named");
     if (request_is_one_look(request) && (request->settle_ms > 0 || request->await_start))

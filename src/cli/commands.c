@@ -60,6 +60,34 @@ const Command commands[] = {
                     "  guestip list -c vsphere://vcenter.lan -6 'db-*'\n",
     },
     {
+        .id = COMMAND_SSH,
+        .name = "ssh",
+        .mode = GUESTIP_MODE_WAIT,
+        .operands = "[USER@]TARGET",
+        .trailing = "SSH-ARGUMENT...",
+        .missing = "a TARGET: VM, URI#VM or qga:///PATH",
+        .summary = "wait, then run ssh with the guest's own host keys",
+        .description =
+            "Waits until the VM's SSH server greets, reads its host keys through the\n"
+            "guest agent, and runs ssh, which checks the server against them.\n\n" ABOUT_TARGETS,
+        .examples =
+            "  guestip ssh debian@web\n"
+            "  guestip ssh --cloud-init root@proxmox://pve.lan#100 -- -i ~/.ssh/lab uptime\n",
+    },
+    {
+        .id = COMMAND_CONNECT,
+        .name = "connect",
+        .mode = GUESTIP_MODE_WAIT,
+        .operands = "TARGET",
+        .missing = "a TARGET: VM, URI#VM or qga:///PATH",
+        .summary = "wait, then join standard input and output to a port",
+        .description =
+            "Waits until the VM accepts a connection on --port, by default 22, and joins\n"
+            "standard input and output to it.\n\n" ABOUT_TARGETS,
+        .examples = "  ssh -o ProxyCommand='guestip connect --port %p %n' web.vm\n"
+                    "  echo PING | guestip connect --port 6379 cache\n",
+    },
+    {
         .id = COMMAND_CHECK,
         .name = "check",
         .mode = GUESTIP_MODE_GET,

@@ -11,6 +11,8 @@ typedef enum {
     COMMAND_LIST = 1 << 3,
     COMMAND_CHECK = 1 << 4,
     COMMAND_TERRAFORM = 1 << 5,
+    COMMAND_SSH = 1 << 6,
+    COMMAND_CONNECT = 1 << 7,
 } CommandId;
 
 typedef struct {
@@ -18,6 +20,7 @@ typedef struct {
     const char *name;
     GuestipMode mode;
     const char *operands; /* as the usage line shows them */
+    const char *trailing; /* what may follow "--", if it is no operand; else NULL */
     const char *missing;  /* what to ask for if there is no operand; NULL if none is needed */
     bool takes_many;
     const char *summary;

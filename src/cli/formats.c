@@ -1,9 +1,12 @@
 /* The output formats: each is one function from results to text. */
 #include "cli/formats.h"
 
+#include "cli/ansible.h"
 #include "cli/json.h"
 
 #include <string.h>
+
+#define SSH_PORT 22
 
 static const char *match_text(const GuestipResult *result, size_t index)
 {
@@ -51,6 +54,29 @@ static void append_hosts_file(GString *out, const Host *hosts, size_t count)
     }
 }
 
+/* ssh looks a server on another port than 22 up as "[HOST]:PORT". */
+static void add_known_host(GString *names, const char *name, uint16_t port)
+{
+    g_string_append_printf(names, "%s%s", names->len > 0 ? "," : "", name);
+    if (port != 0 && port != SSH_PORT)
+        g_string_append_printf(names, ",[%s]:%u", name, port);
+}
+
+static void append_known_hosts(GString *out, const Host *hosts, size_t count)
+{
+    for (const Host *host = hosts; host < hosts + count; host++) {
+        const uint16_t port = guestip_result_get_connect_port(host->result);
+        g_autoptr(GString) names = g_string_new(NULL);
+
+        add_known_host(names, host->name, port);
+        for (size_t i = 0; i < guestip_result_get_n_matches(host->result); i++)
+            add_known_host(names, match_text(host->result, i), port);
+
+        for (const char *const *key = guestip_result_get_host_keys(host->result); *key; key++)
+            g_string_append_printf(out, "%s %s\n", names->str, *key);
+    }
+}
+
 static void append_ssh_config(GString *out, const Host *hosts, size_t count)
 {
     for (const Host *host = hosts; host < hosts + count; host++) {
@@ -59,39 +85,6 @@ static void append_ssh_config(GString *out, const Host *hosts, size_t count)
         if (host->jump_host)
             g_string_append_printf(out, "    ProxyJump %s\n", host->jump_host);
     }
-}
-
-static void append_ansible_variables(GString *out, const Host *host)
-{
-    json_open(out, host->name, '{');
-    json_add_string(out, "ansible_host", guestip_result_get_address(host->result));
-    if (host->jump_host) {
-        g_autofree char *arguments = g_strconcat("-o ProxyJump=", host->jump_host, NULL);
-        json_add_string(out, "ansible_ssh_common_args", arguments);
-    }
-    json_close(out, '}');
-}
-
-static void append_ansible(GString *out, const Host *hosts, size_t count)
-{
-    json_open(out, NULL, '{');
-
-    json_open(out, "guestip", '{');
-    json_open(out, "hosts", '[');
-    for (size_t i = 0; i < count; i++)
-        json_add_string(out, NULL, hosts[i].name);
-    json_close(out, ']');
-    json_close(out, '}');
-
-    json_open(out, "_meta", '{');
-    json_open(out, "hostvars", '{');
-    for (size_t i = 0; i < count; i++)
-        append_ansible_variables(out, &hosts[i]);
-    json_close(out, '}');
-    json_close(out, '}');
-
-    json_close(out, '}');
-    g_string_append_c(out, '\n');
 }
 
 /* Leaves out all that starts a comment, a quotation, a pattern or another word. */
@@ -112,8 +105,10 @@ const Format formats[] = {
     { "plain", .append_result = append_plain },
     { "json", .append_result = append_json, .explains = true },
     { "hosts", .append_hosts = append_hosts_file, .allows_in_name = allows_in_word },
+    { "known-hosts", .append_hosts = append_known_hosts, .allows_in_name = allows_in_word,
+      .shows_host_keys = true },
     { "ssh-config", .append_hosts = append_ssh_config, .allows_in_name = allows_in_word },
-    { "ansible", .append_hosts = append_ansible, .allows_in_name = allows_in_ansible },
+    { "ansible", .append_hosts = ansible_append_inventory, .allows_in_name = allows_in_ansible },
     { 0 },
 };
 

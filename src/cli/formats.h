@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     const char *name;
     bool explains; /* it holds the messages and warnings, so standard error need not */
+    bool shows_host_keys;
 
     /* alone: this is the only VM that the command line can mean */
     void (*append_result)(GString *out, const GuestipResult *result, bool alone);

@@ -6,7 +6,7 @@
 #include "cli/print.h"
 
 static const char general_examples[] =
-    "  ssh \"$(guestip wait web)\"                 a libvirt VM\n"
+    "  guestip ssh debian@web                    log in to a libvirt VM\n"
     "  guestip wait -4 -6 proxmox://pve.lan#100  both families, on one NIC\n"
     "  guestip wait --ssh qga:///run/vm/qga.sock plain QEMU, until sshd answers\n"
     "  guestip list --format ansible 'web-*'     an inventory\n";
@@ -56,7 +56,10 @@ static void append_options(GString *out, const Command *command)
 void help_print(const Command *command)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    if (command)
+    if (command && command->trailing)
+        g_string_printf(out, "Usage: guestip %s %s [OPTION]... [-- %s]\n\n%s", command->name,
+                        command->operands, command->trailing, command->description);
+    else if (command)
         g_string_printf(out, "Usage: guestip %s %s [OPTION]...\n\n%s", command->name,
                         command->operands, command->description);
     else

@@ -38,7 +38,7 @@ static bool is_claimed(GHashTable *claims, const char *name)
 
 static void keep_name_if_possible(Host *host, const Format *format, GHashTable *claims)
 {
-    const char *name = guestip_result_get_name(host->result);
+    const char *name = guestip_result_get_host_name(host->result);
     g_autofree char *safe = safe_name(format, name);
     if (strcmp(safe, name) == 0 && !is_claimed(claims, name)) {
         claim(claims, name);
@@ -48,7 +48,7 @@ static void keep_name_if_possible(Host *host, const Format *format, GHashTable *
 
 static void rename_host(Host *host, const Format *format, GHashTable *claims)
 {
-    const char *name = guestip_result_get_name(host->result);
+    const char *name = guestip_result_get_host_name(host->result);
     g_autofree char *safe = safe_name(format, name);
 
     while (!host->name) {

@@ -14,6 +14,8 @@
 #define CODE_OPERAND 1
 #define CODE_FIRST_OPTION (UCHAR_MAX + 1)
 
+#define SSH_PORT 22
+
 typedef struct {
     const Option *option;
     const char *value;
@@ -118,9 +120,21 @@ static bool collect_words(Invocation *invocation, int argc, char **argv, GArray 
         }
     }
 
-    for (int i = optind; i < argc; i++) /* those after "--" */
-        g_ptr_array_add(invocation->operands, argv[i]);
+    invocation->trailing = argv + optind;
     return true;
+}
+
+/* What follows "--" is for ssh, once that command has its target. */
+static void take_trailing_operands(Invocation *invocation)
+{
+    GPtrArray *operands = invocation->operands;
+
+    for (; *invocation->trailing; invocation->trailing++) {
+        const Command *command = operands->len > 1 ? command_find(operands->pdata[0]) : NULL;
+        if (command && command->trailing)
+            return;
+        g_ptr_array_add(operands, *invocation->trailing);
+    }
 }
 
 static const char *take_operand(Invocation *invocation)
@@ -154,8 +168,12 @@ static bool check_operands(Invocation *invocation)
     const Command *command = invocation->command;
     const GPtrArray *operands = invocation->operands;
 
-    if (operands->len == 0 && command->missing)
+    if (operands->len == 0 && command->missing && !(command->takes_many && invocation->has_tags))
         return invocation_refuse(invocation, "%s needs %s", command->name, command->missing);
+    if (operands->len > 1 && command->trailing)
+        return invocation_refuse(invocation,
+                                 "'%s' is one too many: put -- before %s's own arguments",
+                                 (char *)operands->pdata[1], command->name);
     if (operands->len > 1 && !command->takes_many)
         return invocation_refuse(invocation, "'%s' is one too many: the form is guestip %s %s",
                                  (char *)operands->pdata[1], command->name, command->operands);
@@ -172,6 +190,9 @@ static bool check_combinations(Invocation *invocation)
                                  invocation->ca_file ? "--ca-file" : "--fingerprint");
     if (invocation->use.undo + invocation->use.check + invocation->use.init > 1)
         return invocation_refuse(invocation, "give only one of --undo, --check and --init");
+    if (invocation->command->id == COMMAND_CHECK && invocation->format->shows_host_keys)
+        return invocation_refuse(invocation, "a saved reply has no host keys for '%s'",
+                                 invocation->format->name);
     if (invocation->command->id == COMMAND_WATCH && invocation->format != format_find("json"))
         return invocation_refuse(invocation, "watch prints only json, not '%s'",
                                  invocation->format->name);
@@ -186,22 +207,48 @@ static bool check_ca_file(Invocation *invocation)
                              g_strerror(errno));
 }
 
+/* What holds unless an option says otherwise. */
+static void set_defaults(Invocation *invocation)
+{
+    const CommandId command = invocation->command->id;
+
+    invocation->format = format_find(command == COMMAND_WATCH ? "json" : "plain");
+    if (command == COMMAND_SSH || command == COMMAND_CONNECT)
+        guestip_request_set_port(invocation->request, SSH_PORT);
+    guestip_request_set_ssh(invocation->request, command == COMMAND_SSH);
+}
+
+/* ssh gives up if its KnownHostsCommand fails, so one look does not fail for want of keys. */
+static GuestipHostKeys wanted_host_keys(const Invocation *invocation)
+{
+    if (invocation->command->id == COMMAND_SSH)
+        return GUESTIP_HOST_KEYS_OPTIONAL;
+    if (!invocation->format->shows_host_keys)
+        return GUESTIP_HOST_KEYS_NONE;
+    return invocation->command->id == COMMAND_WAIT ? GUESTIP_HOST_KEYS_REQUIRED
+                                                   : GUESTIP_HOST_KEYS_OPTIONAL;
+}
+
 bool invocation_parse(Invocation *invocation, int argc, char **argv)
 {
     g_autoptr(GArray) given = g_array_new(false, false, sizeof(GivenOption));
     invocation->operands = g_ptr_array_new();
-    if (!collect_words(invocation, argc, argv, given) || !take_command(invocation))
+    if (!collect_words(invocation, argc, argv, given))
+        return false;
+    take_trailing_operands(invocation);
+    if (!take_command(invocation))
         return false;
     if (invocation->help || invocation->version)
         return true;
 
     invocation->request = guestip_request_new(invocation->command->mode);
-    invocation->format = format_find(invocation->command->id == COMMAND_WATCH ? "json" : "plain");
+    set_defaults(invocation);
     for (size_t i = 0; i < given->len; i++) {
         const GivenOption *entry = &g_array_index(given, GivenOption, i);
         if (!option_apply(entry->option, entry->value, invocation))
             return false;
     }
+    guestip_request_set_host_keys(invocation->request, wanted_host_keys(invocation));
     return check_operands(invocation) && check_combinations(invocation) &&
            check_ca_file(invocation);
 }

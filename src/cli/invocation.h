@@ -12,10 +12,12 @@ typedef struct {
     bool help;
     bool version;
     GPtrArray *operands;
+    char **trailing; /* the words after "--", to the end of argv, if the command passes them on */
 
     GuestipRequest *request; /* complete but for its targets */
     uint64_t timeout_ms;     /* as given; 0 if none was */
 
+    bool has_tags;
     const char *uri;
     const char *ca_file;
     const char *fingerprint;

@@ -1,10 +1,12 @@
 /* The guestip command: a plain user of the library. */
 #include "cli/check.h"
 #include "cli/completion/complete.h"
+#include "cli/connect-command.h"
 #include "cli/help.h"
 #include "cli/print.h"
 #include "cli/process.h"
 #include "cli/run.h"
+#include "cli/ssh-command.h"
 #include "cli/terraform/use.h"
 
 #include <stdlib.h>
@@ -42,6 +44,10 @@ static int dispatch(int argc, char **argv)
         return terraform_use(&invocation.use);
     if (invocation.command->id == COMMAND_CHECK)
         return check_command(&invocation);
+    if (invocation.command->id == COMMAND_SSH)
+        return ssh_command(&invocation, cancel);
+    if (invocation.command->id == COMMAND_CONNECT)
+        return connect_command(&invocation, cancel);
     return run_command(&invocation, cancel);
 }
 

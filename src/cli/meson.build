@@ -1,7 +1,10 @@
 cli_sources = files(
+  'ansible.c',
   'check.c',
   'columns.c',
   'commands.c',
+  'connect-command.c',
+  'exec.c',
   'formats.c',
   'help.c',
   'hosts.c',
@@ -14,6 +17,7 @@ cli_sources = files(
   'progress.c',
   'report.c',
   'run.c',
+  'ssh-command.c',
   'table.c',
 )
 cli_dependencies = [glib]

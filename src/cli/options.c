@@ -1,7 +1,8 @@
 /* The options, and what each does to an invocation. */
 #include "cli/options.h"
 
-#define WAITING (COMMAND_WAIT | COMMAND_WATCH)
+#define ENTERING (COMMAND_SSH | COMMAND_CONNECT)
+#define WAITING (COMMAND_WAIT | COMMAND_WATCH | ENTERING)
 #define CONNECTED (WAITING | COMMAND_GET | COMMAND_LIST)
 #define JUDGING (CONNECTED | COMMAND_CHECK)
 #define EVERY_COMMAND (~0U)
@@ -32,13 +33,14 @@ const Option options[] = {
       .help = "wait for a VM that is missing or off" },
     { OPTION_NEW_BOOT, 0, "new-boot", NULL, WAITING,
       .help = "a guest that answers now must reboot first" },
-    { OPTION_COUNT, 0, "count", "N", WAITING | COMMAND_GET,
+    { OPTION_COUNT, 0, "count", "N", COMMAND_WAIT | COMMAND_WATCH | COMMAND_GET,
       .help = "the targets must come to at least N VMs" },
     { OPTION_TIMEOUT, 't', "timeout", "TIME", JUDGING,
       .help = "give up after TIME, such as 90s or 2m30s; 0 is never" },
 
     { OPTION_CONNECT, 'c', "connect", "URI", CONNECTED,
       .help = "a libvirt, proxmox:// or vsphere:// URI", .section = "Where to look" },
+    { OPTION_TAG, 0, "tag", "TAG", CONNECTED, .help = "only VMs with this Proxmox tag" },
     { OPTION_SOURCE, 0, "source", "SOURCES", CONNECTED,
       .help = "use only these of: agent, lease, neighbour, wire" },
     { OPTION_CA_FILE, 0, "ca-file", "FILE", CONNECTED,
@@ -47,8 +49,8 @@ const Option options[] = {
       .help = "trust only the certificate with this fingerprint" },
     { OPTION_INSECURE, 0, "insecure", NULL, CONNECTED, .help = "trust any certificate" },
 
-    { OPTION_FORMAT, 0, "format", "FORMAT", JUDGING,
-      .help = "plain, json, hosts, ssh-config or ansible", .section = "Output" },
+    { OPTION_FORMAT, 0, "format", "FORMAT", JUDGING & ~ENTERING,
+      .help = "plain, json, hosts, known-hosts, ssh-config, ansible", .section = "Output" },
     { OPTION_QUIET, 'q', "quiet", NULL, JUDGING, .help = "show no progress" },
     { OPTION_VERBOSE, 'v', "verbose", NULL, JUDGING,
       .help = "show each observation and decision, with its time" },
@@ -131,8 +133,8 @@ static bool apply_format(Invocation *invocation, const char *value)
     invocation->format = format_find(value);
     if (invocation->format)
         return true;
-    return invocation_refuse(invocation, "'%s' is not plain, json, hosts, ssh-config or ansible",
-                             value);
+    return invocation_refuse(
+        invocation, "'%s' is not plain, json, hosts, known-hosts, ssh-config or ansible", value);
 }
 
 /* An empty value is most likely an unset shell variable, so it does not mean "the default". */
@@ -166,6 +168,9 @@ static bool apply(OptionId id, const char *value, Invocation *invocation, Guesti
         return guestip_request_add_ignored(request, value, error);
     case OPTION_MAC:
         return guestip_request_add_mac(request, value, error);
+    case OPTION_TAG:
+        invocation->has_tags = true;
+        return guestip_request_add_tag(request, value, error);
     case OPTION_SOURCE:
         return guestip_request_add_sources(request, value, error);
     case OPTION_SETTLE:

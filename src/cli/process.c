@@ -92,6 +92,21 @@ int process_signal_fd(void)
     return signal_fd;
 }
 
+static void release_unless_ignored(int number)
+{
+    if (signal(number, SIG_DFL) == SIG_IGN)
+        signal(number, SIG_IGN);
+}
+
+void process_release_signals(void)
+{
+    release_unless_ignored(SIGINT);
+    release_unless_ignored(SIGTERM);
+    signal(SIGPIPE, SIG_DFL);
+    if (caught_signal)
+        raise(caught_signal);
+}
+
 int process_finish(int status)
 {
     if (!caught_signal)

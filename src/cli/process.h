@@ -15,5 +15,9 @@ int process_caught_signal(void);
 /* Readable once a signal was caught, so that a poll() cannot miss one. */
 int process_signal_fd(void);
 
+/* From now on SIGINT, SIGTERM and SIGPIPE end the process, as they do most programs. One that has
+ * been caught already ends it now. */
+void process_release_signals(void);
+
 /* What main() returns: status, unless a signal was caught. */
 int process_finish(int status);

@@ -122,7 +122,8 @@ void report_add(Report *report, size_t serial, const GuestipResult *result)
         return; /* an empty list is an answer */
 
     if (!report->held) {
-        if (report->command != COMMAND_WATCH) /* which has printed it as a change */
+        /* A watch has printed it as a change, and ssh and connect print no address. */
+        if (!(report->command & (COMMAND_WATCH | COMMAND_SSH | COMMAND_CONNECT)))
             report_print(report, result);
     } else if (found || !is_table(report)) {
         const HeldResult held = { serial, guestip_result_copy(result) };

@@ -1,9 +1,11 @@
-/* The commands that ask a hypervisor: wait, get, watch and list. Each starts one wait, and passes
- * its events to the report and the progress. */
+/* The commands that ask a hypervisor: wait, get, watch, list, ssh and connect. Each starts one
+ * wait, and passes its events to the report and the progress. */
 #include "cli/run.h"
 
+#include "cli/exit-status.h"
 #include "cli/help.h"
 #include "cli/print.h"
+#include "cli/process.h"
 #include "cli/progress.h"
 #include "cli/report.h"
 
@@ -51,7 +53,30 @@ static void sleep_until_event(const GuestipWait *wait, int timeout_ms)
         print_output_closed();
 }
 
-static int follow(const Invocation *invocation, GuestipWait *wait)
+/* What is kept of a wait that must come to one VM. */
+typedef struct {
+    bool has_serial;
+    size_t serial;
+    GuestipResult *result;
+} OnlyVm;
+
+/* Returns false if the event is about a second VM. */
+static bool note_only_vm(OnlyVm *only, const GuestipEvent *event)
+{
+    if (!guestip_event_get_result(event))
+        return true;
+    if (only->has_serial && only->serial != guestip_event_get_serial(event))
+        return false;
+
+    only->has_serial = true;
+    only->serial = guestip_event_get_serial(event);
+    if (guestip_event_get_type(event) == GUESTIP_EVENT_RESULT)
+        only->result = guestip_result_copy(guestip_event_get_result(event));
+    return true;
+}
+
+/* only is NULL if there may be any number of VMs. */
+static int follow(const Invocation *invocation, GuestipWait *wait, OnlyVm *only)
 {
     g_autoptr(Report) report = report_new(invocation);
     g_autoptr(Progress) progress = progress_new(invocation);
@@ -61,6 +86,12 @@ static int follow(const Invocation *invocation, GuestipWait *wait)
         if (!event) {
             sleep_until_event(wait, progress_refresh(progress));
             continue;
+        }
+        if (only && !note_only_vm(only, event)) {
+            print_message(
+                "the pattern matches several VMs, and %s takes one. 'guestip list' shows them.",
+                invocation->command->name);
+            return EXIT_FAILED;
         }
 
         const GuestipResult *result = guestip_event_get_result(event);
@@ -84,7 +115,7 @@ static int follow(const Invocation *invocation, GuestipWait *wait)
     return report_finish(report);
 }
 
-int run_command(const Invocation *invocation, GuestipCancel *cancel)
+static int run(const Invocation *invocation, GuestipCancel *cancel, OnlyVm *only)
 {
     g_autoptr(GuestipError) error = NULL;
     if (!add_targets(invocation, &error))
@@ -97,5 +128,24 @@ int run_command(const Invocation *invocation, GuestipCancel *cancel)
     g_autoptr(GuestipWait) wait = guestip_client_start(client, invocation->request, cancel, &error);
     if (!wait)
         return help_refuse_error(invocation->command, error);
-    return follow(invocation, wait);
+    return follow(invocation, wait, only);
+}
+
+int run_command(const Invocation *invocation, GuestipCancel *cancel)
+{
+    return run(invocation, cancel, NULL);
+}
+
+int run_for_one_vm(const Invocation *invocation, GuestipCancel *cancel, GuestipResult **ready)
+{
+    OnlyVm only = { 0 };
+    const int status = run(invocation, cancel, &only);
+
+    /* A closed standard output ends the wait before any result. */
+    if (status == EXIT_READY && only.result && !process_caught_signal()) {
+        *ready = only.result;
+        return EXIT_READY;
+    }
+    guestip_result_free(only.result);
+    return status == EXIT_READY ? EXIT_FAILED : status;
 }

@@ -1,4 +1,4 @@
-/* The commands that ask a hypervisor: wait, get, watch and list. */
+/* The commands that ask a hypervisor: wait, get, watch, list, ssh and connect. */
 #pragma once
 
 #include "cli/invocation.h"
@@ -8,3 +8,7 @@ GuestipClient *run_new_client(const Invocation *invocation, GuestipError **error
 
 /* Returns the status to exit with. */
 int run_command(const Invocation *invocation, GuestipCancel *cancel);
+
+/* The same for a target that must be one VM. If that is ready, it returns EXIT_READY and sets
+ * *ready, which the caller frees. The hypervisor's connection is closed by then. */
+int run_for_one_vm(const Invocation *invocation, GuestipCancel *cancel, GuestipResult **ready);

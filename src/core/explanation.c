@@ -80,6 +80,7 @@ static const char *summary(const Verdict *verdict, Reason reason)
         [REASON_OLD_BOOT] = "the guest has not rebooted yet",
         [REASON_UNSETTLED] = "the address has not settled",
         [REASON_PORT_CLOSED] = "the port is not open",
+        [REASON_NO_HOST_KEYS] = "the SSH host keys are not known",
         [REASON_CLOUD_INIT_RUNNING] = "cloud-init has not finished",
         [REASON_CLOUD_INIT_FAILED] = "cloud-init failed",
         [REASON_UNSUPPORTED] = "what was asked cannot be done here",

@@ -35,6 +35,7 @@ static void observation_clear(void *data)
     g_ptr_array_unref(observation->nics);
     g_free(observation->jump_host);
     g_free(observation->boot_id);
+    g_strfreev(observation->host_keys);
     g_ptr_array_unref(observation->interfaces);
     g_ptr_array_unref(observation->gateways);
     g_ptr_array_unref(observation->warnings);
@@ -191,10 +192,16 @@ static gboolean gateways_equal(const void *first, const void *second)
            mac_equal(&a->mac, &b->mac);
 }
 
+bool string_lists_equal(char *const *a, char *const *b)
+{
+    return a && b ? g_strv_equal((const char *const *)a, (const char *const *)b) : a == b;
+}
+
 bool observation_equal(const Observation *a, const Observation *b)
 {
     return a->state == b->state && a->announces_reboots == b->announces_reboots &&
            g_strcmp0(a->jump_host, b->jump_host) == 0 && g_strcmp0(a->boot_id, b->boot_id) == 0 &&
+           string_lists_equal(a->host_keys, b->host_keys) &&
            lists_equal(a->nics, b->nics, nics_equal) &&
            lists_equal(a->interfaces, b->interfaces, interfaces_equal) &&
            lists_equal(a->gateways, b->gateways, gateways_equal) &&
@@ -213,6 +220,8 @@ const char *topic_name(Topic topic)
         [TOPIC_ROUTES] = "routes",
         [TOPIC_CLOUD_INIT] = "cloud-init",
         [TOPIC_BOOT_ID] = "boot-id",
+        [TOPIC_KEY_RENEWAL] = "key-renewal",
+        [TOPIC_HOST_KEYS] = "host-keys",
     };
     return names[topic];
 }

@@ -14,12 +14,14 @@ typedef enum {
     TOPIC_ROUTES,
     TOPIC_CLOUD_INIT,
     TOPIC_BOOT_ID,
+    TOPIC_KEY_RENEWAL, /* an observation means that cloud-init will not replace the host keys now */
+    TOPIC_HOST_KEYS,
 } Topic;
 
 enum {
     FIRST_SOURCE = TOPIC_AGENT,
     LAST_SOURCE = TOPIC_NEIGHBOUR,
-    N_TOPICS = TOPIC_BOOT_ID + 1,
+    N_TOPICS = TOPIC_HOST_KEYS + 1,
 };
 
 typedef unsigned TopicSet;
@@ -28,7 +30,7 @@ typedef unsigned TopicSet;
 #define ALL_SOURCES (TOPIC_BIT(LAST_SOURCE + 1) - TOPIC_BIT(FIRST_SOURCE))
 #define AGENT_TOPICS \
     (TOPIC_BIT(TOPIC_AGENT) | TOPIC_BIT(TOPIC_ROUTES) | TOPIC_BIT(TOPIC_CLOUD_INIT) | \
-     TOPIC_BIT(TOPIC_BOOT_ID))
+     TOPIC_BIT(TOPIC_BOOT_ID) | TOPIC_BIT(TOPIC_KEY_RENEWAL) | TOPIC_BIT(TOPIC_HOST_KEYS))
 
 typedef enum {
     VM_STATE_UNKNOWN,
@@ -114,6 +116,7 @@ typedef struct {
     GPtrArray *interfaces; /* of Interface: the sources */
     GPtrArray *gateways;   /* of Gateway: TOPIC_ROUTES */
     char *boot_id;         /* TOPIC_BOOT_ID: text that the guest makes anew at each boot */
+    char **host_keys;      /* TOPIC_HOST_KEYS: at least one, each "TYPE BASE64" */
 
     /* Sentences. Warnings go with any result that rests on this look. Notes help to explain a VM
      * that is not ready, such as how to start it, or why this source may never see it. */
@@ -146,6 +149,9 @@ bool observation_check_limits(const Observation *observation, GError **error);
 
 bool observation_equal(const Observation *a, const Observation *b);
 bool lists_equal(const GPtrArray *a, const GPtrArray *b, GEqualFunc items_equal);
+
+/* Each ends with NULL, or is NULL. */
+bool string_lists_equal(char *const *a, char *const *b);
 
 /* "agent", "lease" and so on. */
 const char *topic_name(Topic topic);

@@ -24,6 +24,7 @@ static const char *const names[] = {
     [REASON_OLD_BOOT] = "old-boot",
     [REASON_UNSETTLED] = "unsettled",
     [REASON_PORT_CLOSED] = "port-closed",
+    [REASON_NO_HOST_KEYS] = "no-host-keys",
     [REASON_CLOUD_INIT_RUNNING] = "cloud-init-running",
     [REASON_CLOUD_INIT_FAILED] = "cloud-init-failed",
     [REASON_UNSUPPORTED] = "unsupported",

@@ -4,11 +4,24 @@
 #include <fnmatch.h>
 #include <string.h>
 
+Labels labels_copy(const Labels *labels)
+{
+    return (Labels){ g_strdupv(labels->tags), g_strdup(labels->pool), g_strdup(labels->node) };
+}
+
+void labels_clear(Labels *labels)
+{
+    g_clear_pointer(&labels->tags, g_strfreev);
+    g_clear_pointer(&labels->pool, g_free);
+    g_clear_pointer(&labels->node, g_free);
+}
+
 static void found_vm_free(void *data)
 {
     FoundVm *vm = data;
     g_free(vm->id);
     g_free(vm->name);
+    labels_clear(&vm->labels);
     g_free(vm);
 }
 
@@ -19,13 +32,14 @@ Found *found_new(void)
     return found;
 }
 
-void found_add(Found *found, const char *id, const char *name, bool off)
+FoundVm *found_add(Found *found, const char *id, const char *name, bool off)
 {
     FoundVm *vm = g_new0(FoundVm, 1);
     vm->id = g_strdup(id);
     vm->name = g_utf8_make_valid(name, -1);
     vm->off = off;
     g_ptr_array_add(found->vms, vm);
+    return vm;
 }
 
 void found_free(void *data)

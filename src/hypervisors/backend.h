@@ -45,10 +45,21 @@ typedef struct {
     void *data;
 } Endpoint;
 
+/* The groups that a hypervisor has a VM in. Each member may be NULL. */
+typedef struct {
+    char **tags;
+    char *pool;
+    char *node;
+} Labels;
+
+Labels labels_copy(const Labels *labels);
+void labels_clear(Labels *labels);
+
 typedef struct {
     char *id; /* lasting, and unique on this connection */
     char *name;
     bool off; /* certainly not running; say false when in doubt */
+    Labels labels;
 } FoundVm;
 
 typedef struct {
@@ -58,7 +69,7 @@ typedef struct {
 } Found;
 
 Found *found_new(void);
-void found_add(Found *found, const char *id, const char *name, bool off);
+FoundVm *found_add(Found *found, const char *id, const char *name, bool off);
 void found_free(void *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Found, found_free)
 
@@ -111,6 +122,7 @@ typedef struct {
     /* A look at TOPIC_AGENT costs no server anything, so thousands of VMs need not slow it much. */
     bool agent_looks_are_cheap;
 
+    bool has_tags;           /* find() gives each VM's tags */
     bool unnamed_interfaces; /* the guest's interface names are never known */
     bool marks_tentative;    /* its agent tells which IPv6 addresses are still being checked */
 
@@ -142,13 +154,24 @@ typedef struct {
      *   REASON_AGENT_SILENT       no answer now: not started, hung, frozen or rebooting
      *   REASON_NO_SOURCE          this source can never report on this VM, and why
      *   REASON_UNSUPPORTED        routes or cloud-init can never be told, and why
-     *   REASON_CLOUD_INIT_RUNNING, _FAILED; an observation of that topic means "finished" */
+     *   REASON_CLOUD_INIT_RUNNING, _FAILED; an observation of that topic means "finished"
+     *   REASON_NO_HOST_KEYS       the guest has no public host key, so far */
     void (*look)(Vm *vm, Topic topic, GTask *task);
 
     /* Optional: asks the guest to show one address, and says how. Answers go to the listener, but
      * never from inside this call. With this entry, a look's standings for the sources outside the
      * guest are only what stands if the guest cannot be asked. */
     AskedBy (*ask)(Vm *vm, const Question *question);
+
+    /* Optional: has the hypervisor's host connect to a TCP port of the guest. Returns a socket that
+     * the caller closes, or -1 if that host cannot be made to. The first byte to read is 0 or an
+     * errno, and the server's first lines follow if wants_greeting. If the socket ends before that
+     * byte, the host was cut off. */
+    int (*relay)(Vm *vm, const Address *address, uint16_t port, bool wants_greeting);
+
+    /* Optional: a command that joins its standard input and output to that port, through the
+     * hypervisor's host; NULL if there is none. */
+    char **(*tunnel_command)(Vm *vm, const Address *address, uint16_t port);
 
     /* Frees the Vm. Looks are under way only if the client is closing: complete them with any
      * error. */

@@ -1,7 +1,9 @@
 /* A follower judges one VM for one wait, and decides when a verdict is final. */
 #include "wait/follower.h"
 
+#include "core/text.h"
 #include "wait/candidate.h"
+#include "wait/key-search.h"
 #include "wait/new-boot.h"
 #include "wait/port-search.h"
 #include "wait/trace.h"
@@ -47,6 +49,7 @@ struct Follower {
 
     PortSearch *ports;    /* NULL if the request names no port */
     Address open_address; /* the one that the verdict took for its open port; else all zero */
+    KeySearch *keys;      /* NULL if the request wants no host keys */
 };
 
 /* What to tell the caller now, and whether that is the end. */
@@ -128,6 +131,8 @@ static void forget_boot(Follower *follower)
     drop_candidate(follower);
     if (follower->ports)
         port_search_clear(follower->ports);
+    if (follower->keys)
+        key_search_clear(follower->keys);
 }
 
 static void track_boot(Follower *follower)
@@ -304,6 +309,22 @@ static bool is_off_for_good(Follower *follower)
     return !follower->was_on || has_passed(follower, follower->off_since, SECONDS(RESTART_GRACE_S));
 }
 
+static Decision decide_on_host_keys(Follower *follower)
+{
+    const KeyStatus status =
+        key_search_advance(follower->keys, follower->verdict, follower->time_is_up);
+    const bool are_optional = follower->request->host_keys == GUESTIP_HOST_KEYS_OPTIONAL;
+
+    if (status == KEYS_KNOWN || (status == KEYS_UNAVAILABLE && are_optional))
+        return (Decision){ GUESTIP_STATUS_READY, .final = true };
+
+    char *cause = g_strdup(key_search_explain(follower->keys));
+    if (status == KEYS_UNAVAILABLE)
+        return (Decision){ GUESTIP_STATUS_FAILED, REASON_NO_HOST_KEYS, cause, .final = true };
+    return (Decision){ GUESTIP_STATUS_NOT_READY, REASON_NO_HOST_KEYS, cause,
+                       .premature = status == KEYS_BEING_READ };
+}
+
 static Decision decide_on_candidate(Follower *follower)
 {
     const Verdict *verdict = follower->verdict;
@@ -322,6 +343,8 @@ static Decision decide_on_candidate(Follower *follower)
                            .premature = port_outcome_is_pending(follower) };
     if (awaits_earlier_nic(follower))
         return (Decision){ waiting, REASON_UNSETTLED, .cause = explain_earlier_nic(verdict) };
+    if (follower->keys)
+        return decide_on_host_keys(follower);
     return (Decision){ GUESTIP_STATUS_READY, .final = true };
 }
 
@@ -383,6 +406,25 @@ static Decision decide(Follower *follower)
     return decision;
 }
 
+static void describe_access(const Follower *follower, Access *access)
+{
+    const ProbeTarget *open =
+        follower->ports ? port_search_target(follower->ports, &follower->open_address) : NULL;
+
+    access_clear(access);
+    if (open) {
+        access->address = g_strdup(address_text(&open->address).text);
+        access->port = open->port;
+        if (open->relay)
+            access->tunnel_command =
+                monitor_tunnel_command(open->relay, &open->address, open->port);
+    }
+    if (follower->keys && key_search_keys(follower->keys))
+        access->host_keys = g_strdupv((char **)key_search_keys(follower->keys));
+    else if (follower->keys)
+        access->host_keys_problem = text_printable(key_search_explain(follower->keys));
+}
+
 static void announce(Follower *follower, const Decision *decision)
 {
     const int64_t began = follower->report->reporter->began;
@@ -394,6 +436,8 @@ static void announce(Follower *follower, const Decision *decision)
         .answered_ms = shows_agent_time ? (follower->agent_since - began) / MILLISECONDS(1) : -1,
     };
 
+    if (decision->status == GUESTIP_STATUS_READY)
+        describe_access(follower, &follower->report->access);
     if (decision->final)
         report_finish(follower->report, decision->status, follower->verdict, circumstances);
     else
@@ -466,9 +510,6 @@ Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEn
     follower->agent_since = NEVER;
     follower->off_since = NEVER;
     timer_init(&follower->timer, follower->loop, reconsider, follower);
-    if (request_port(follower->request) != 0)
-        follower->ports = port_search_new(request_port(follower->request), follower->request->ssh,
-                                          &follower->timer);
 
     /* A reboot that was ordered just before the wait may have the VM off for a moment. */
     follower->was_on = follower->request->new_boot;
@@ -483,6 +524,12 @@ Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEn
     follower->monitor = monitor_subscribe(host, vm, &follower->subscriber);
     follower->boot_count = monitor_boot_count(follower->monitor);
     follower->joined = monitor_refresh(follower->monitor, follower->subscriber.topics);
+    if (request_port(follower->request) != 0)
+        follower->ports = port_search_new(request_port(follower->request), follower->request->ssh,
+                                          follower->monitor, &follower->timer);
+    if (follower->request->host_keys != GUESTIP_HOST_KEYS_NONE)
+        follower->keys =
+            key_search_new(follower->request, host, follower->monitor, &follower->timer);
     if (follower->request->new_boot)
         follower->new_boot =
             new_boot_new(host, vm, follower->subscriber.topics, report, &follower->timer);
@@ -491,6 +538,7 @@ Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEn
 
 void follower_free(Follower *follower)
 {
+    g_clear_pointer(&follower->keys, key_search_free);
     monitor_unsubscribe(follower->monitor, &follower->subscriber);
     timer_stop(&follower->timer);
     g_clear_pointer(&follower->new_boot, new_boot_free);

@@ -6,6 +6,7 @@ engine_library = static_library(
     'events.c',
     'follower.c',
     'host-address.c',
+    'key-search.c',
     'monitor-proof.c',
     'monitor.c',
     'new-boot.c',

@@ -440,16 +440,22 @@ static void update_wanted(Monitor *monitor)
     monitor->wanted &= backend_topics(monitor->host->backend);
 }
 
+Ticket monitor_add_subscriber(Monitor *monitor, Subscriber *subscriber)
+{
+    timer_stop(&monitor->retirement);
+    monitor->subscribers = g_slist_prepend(monitor->subscribers, subscriber);
+    update_wanted(monitor);
+    on_vm_changed(monitor, subscriber->topics);
+    return monitor->next_ticket;
+}
+
 Monitor *monitor_subscribe(Host *host, const FoundVm *vm, Subscriber *subscriber)
 {
     Monitor *monitor = g_hash_table_lookup(host->monitors, vm->id);
     if (!monitor)
         monitor = monitor_new(host, vm);
 
-    timer_stop(&monitor->retirement);
-    monitor->subscribers = g_slist_prepend(monitor->subscribers, subscriber);
-    update_wanted(monitor);
-    on_vm_changed(monitor, subscriber->topics);
+    monitor_add_subscriber(monitor, subscriber);
     return monitor;
 }
 
@@ -497,6 +503,19 @@ bool monitor_awaits_turn(const Monitor *monitor)
 bool monitor_agent_is_overdue(const Monitor *monitor)
 {
     return monitor->overdue != NULL;
+}
+
+int monitor_relay(const Monitor *monitor, const Address *address, uint16_t port,
+                  bool wants_greeting)
+{
+    const Backend *backend = monitor->host->backend;
+    return backend->relay ? backend->relay(monitor->vm, address, port, wants_greeting) : -1;
+}
+
+char **monitor_tunnel_command(const Monitor *monitor, const Address *address, uint16_t port)
+{
+    const Backend *backend = monitor->host->backend;
+    return backend->tunnel_command ? backend->tunnel_command(monitor->vm, address, port) : NULL;
 }
 
 unsigned monitor_boot_count(const Monitor *monitor)

@@ -26,6 +26,9 @@ typedef struct {
 
 /* Looks at the subscriber's topics now, and from now on. */
 Monitor *monitor_subscribe(Host *host, const FoundVm *vm, Subscriber *subscriber);
+
+/* The same for a monitor that one has already. Gives the least ticket of the looks that follow. */
+Ticket monitor_add_subscriber(Monitor *monitor, Subscriber *subscriber);
 void monitor_unsubscribe(Monitor *monitor, Subscriber *subscriber);
 
 /* Has these topics looked at again soon, and gives the least ticket that those looks will have. */
@@ -46,6 +49,11 @@ bool monitor_awaits_turn(const Monitor *monitor);
 
 /* Whether an agent call is still under way that has been given up on. */
 bool monitor_agent_is_overdue(const Monitor *monitor);
+
+/* The back end's entries of those names; -1 and NULL if it has none. */
+int monitor_relay(const Monitor *monitor, const Address *address, uint16_t port,
+                  bool wants_greeting);
+char **monitor_tunnel_command(const Monitor *monitor, const Address *address, uint16_t port);
 
 /* Rises each time that the VM is seen to stop or reboot. */
 unsigned monitor_boot_count(const Monitor *monitor);

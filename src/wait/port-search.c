@@ -20,6 +20,7 @@ typedef struct {
 struct PortSearch {
     uint16_t port;
     bool ssh;
+    const Monitor *monitor;
     Timer *review;
     GPtrArray *trials; /* the best address first */
 };
@@ -64,6 +65,8 @@ static Trial *trial_new(PortSearch *search, const Guest *guest, const GuestAddre
     ProbeTarget target = { address->address, search->port, .ssh = search->ssh };
 
     *trial = (Trial){ search, address->address, .reach = guest_reach(guest, address) };
+    if (trial->reach == REACH_REMOTE_NAT)
+        target.relay = search->monitor;
     if (probe_target_find(guest, address, &target))
         trial->probe = probe_new(search->review->loop, &target, on_probe_changed, trial);
     return trial;
@@ -76,10 +79,11 @@ static void trial_free(void *data)
     g_free(trial);
 }
 
-PortSearch *port_search_new(uint16_t port, bool ssh, Timer *review)
+PortSearch *port_search_new(uint16_t port, bool ssh, const Monitor *monitor, Timer *review)
 {
     PortSearch *search = g_new(PortSearch, 1);
-    *search = (PortSearch){ port, ssh, review, g_ptr_array_new_with_free_func(trial_free) };
+    *search =
+        (PortSearch){ port, ssh, monitor, review, g_ptr_array_new_with_free_func(trial_free) };
     return search;
 }
 
@@ -134,6 +138,16 @@ const Address *port_search_choice(PortSearch *search, bool time_is_up)
             !better_may_open || time_is_up ||
             timer_await(search->review, trial->opened_at + SECONDS(BETTER_ADDRESS_GRACE_S));
         return is_chosen ? &trial->address : NULL;
+    }
+    return NULL;
+}
+
+const ProbeTarget *port_search_target(const PortSearch *search, const Address *address)
+{
+    for (guint i = 0; i < search->trials->len; i++) {
+        const Trial *trial = search->trials->pdata[i];
+        if (is_open(trial) && address_equal(&trial->address, address))
+            return probe_target(trial->probe);
     }
     return NULL;
 }

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "core/verdict.h"
-#include "loop/loop.h"
+#include "wait/probe.h"
 
 typedef struct PortSearch PortSearch;
 
-/* review is hastened whenever an answer below may have changed, and must outlive the search. */
-PortSearch *port_search_new(uint16_t port, bool ssh, Timer *review);
+/* review is hastened whenever an answer below may have changed, and must outlive the search, as
+ * must the monitor. */
+PortSearch *port_search_new(uint16_t port, bool ssh, const Monitor *monitor, Timer *review);
 void port_search_free(PortSearch *search);
 
 /* Tries these addresses of the guest (GuestAddress, the best first) from now on. What is known of
@@ -20,6 +21,9 @@ void port_search_clear(PortSearch *search);
 /* The best address that accepts, once the better ones have had their chance or the time is up; else
  * NULL. It is valid until the addresses are set again. */
 const Address *port_search_choice(PortSearch *search, bool time_is_up);
+
+/* How the port was reached at that address; NULL unless it is open there. */
+const ProbeTarget *port_search_target(const PortSearch *search, const Address *address);
 
 /* Whether some address has yet to be tried once. */
 bool port_search_is_starting(const PortSearch *search);

@@ -49,5 +49,5 @@ bool probe_target_find(const Guest *guest, const GuestAddress *address, ProbeTar
     if (nic && nic->reach == REACH_USER_NAT)
         return take_forward(nic->forwards, true, target) ||
                take_forward(nic->forwards, false, target);
-    return !host_has_address(&address->address);
+    return target->relay || !host_has_address(&address->address);
 }

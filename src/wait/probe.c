@@ -16,6 +16,10 @@ enum {
     /* A proxy on this host passes the guest's refusal on well within this time. */
     FORWARD_LIMIT_MS = 500,
     REFUSED_PAUSE_MS = 50,
+    /* The hypervisor's host has its own limit for connecting, and a login there may come first. */
+    RELAY_LIMIT_S = 15,
+    /* Each attempt starts processes on that host. */
+    RELAYED_PAUSE_MS = 200,
     /* A server logs each connection that it accepted, and may penalise a client for many. */
     ACCEPTED_PAUSE_MS = 1000,
     OPEN_PAUSE_S = 10,
@@ -43,6 +47,7 @@ struct Probe {
     int64_t greeting_limit;
     Timer timer; /* the latest attempt's limit, or the pause */
 
+    bool is_relayed; /* the latest attempt is, or was */
     bool open;
     bool has_tried;
     char *failure;
@@ -80,6 +85,7 @@ static void succeed(Probe *probe)
 static void fail(Probe *probe, int errno_value, const char *failure)
 {
     const bool was_accepted = !probe->latest || probe->latest->received;
+    const int refused_pause_ms = probe->is_relayed ? RELAYED_PAUSE_MS : REFUSED_PAUSE_MS;
     const bool is_news =
         was_accepted || !probe->has_tried || g_strcmp0(failure, probe->failure) != 0;
 
@@ -89,7 +95,7 @@ static void fail(Probe *probe, int errno_value, const char *failure)
     probe->failure_errno = errno_value;
     probe->open = false;
     probe->has_tried = true;
-    timer_start(&probe->timer, MILLISECONDS(was_accepted ? ACCEPTED_PAUSE_MS : REFUSED_PAUSE_MS));
+    timer_start(&probe->timer, MILLISECONDS(was_accepted ? ACCEPTED_PAUSE_MS : refused_pause_ms));
     if (is_news)
         probe->changed(probe->data);
 }
@@ -151,15 +157,35 @@ static void read_greeting(Attempt *attempt)
         give_up_on_greeting(attempt);
 }
 
+/* 0 or an errno, or -1 if the relay has ended without telling. */
+static int connection_outcome(const Probe *probe, int fd)
+{
+    guint8 relayed = 0;
+    int problem = 0;
+
+    if (probe->is_relayed)
+        return recv(fd, &relayed, 1, 0) == 1 ? relayed : -1;
+    getsockopt(fd, SOL_SOCKET, SO_ERROR, &problem, &(socklen_t){ sizeof problem });
+    return problem;
+}
+
+/* This says nothing about the port. If the host gives no shell, the next attempt is our own. */
+static void note_lost_relay(Probe *probe)
+{
+    g_clear_pointer(&probe->latest, attempt_free);
+    timer_start(&probe->timer, MILLISECONDS(RELAYED_PAUSE_MS));
+}
+
 static void finish_connecting(Attempt *attempt)
 {
     Probe *probe = attempt->probe;
     const int fd = attempt->socket.fd;
-    int problem = 0;
-    getsockopt(fd, SOL_SOCKET, SO_ERROR, &problem, &(socklen_t){ sizeof problem });
+    const int problem = connection_outcome(probe, fd);
 
-    if (problem != 0) {
-        fail(probe, problem, g_strerror(problem));
+    if (problem < 0) {
+        note_lost_relay(probe);
+    } else if (problem != 0) {
+        fail(probe, problem, problem == ETIMEDOUT ? "no answer" : g_strerror(problem));
     } else if (probe->target.ssh || probe->target.forwarded) {
         attempt->received = g_string_new(NULL);
         watch_start(&attempt->socket, fd, G_IO_IN);
@@ -179,13 +205,9 @@ static void on_socket_ready(GIOCondition condition, void *data)
         finish_connecting(attempt);
 }
 
-static void begin_attempt(Probe *probe)
+static void connect_directly(Probe *probe)
 {
-    Attempt *attempt = g_new0(Attempt, 1);
-    attempt->probe = probe;
-    watch_init(&attempt->socket, probe->timer.loop, on_socket_ready, attempt);
-    probe->latest = attempt;
-
+    Attempt *attempt = probe->latest;
     struct sockaddr_storage peer;
     const socklen_t length = address_to_socket(&probe->target.address, probe->target.port, &peer);
     const int fd = socket(peer.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -198,6 +220,29 @@ static void begin_attempt(Probe *probe)
         return;
     }
     timer_start(&probe->timer, SECONDS(CONNECT_LIMIT_S));
+}
+
+static void begin_attempt(Probe *probe)
+{
+    Attempt *attempt = g_new0(Attempt, 1);
+    attempt->probe = probe;
+    watch_init(&attempt->socket, probe->timer.loop, on_socket_ready, attempt);
+    probe->latest = attempt;
+
+    const ProbeTarget *target = &probe->target;
+    const int relay =
+        target->relay ? monitor_relay(target->relay, &target->address, target->port, target->ssh)
+                      : -1;
+    probe->is_relayed = relay >= 0;
+
+    if (probe->is_relayed) {
+        watch_start(&attempt->socket, relay, G_IO_IN);
+        timer_start(&probe->timer, SECONDS(RELAY_LIMIT_S));
+    } else if (target->relay && host_has_address(&target->address)) {
+        fail(probe, ENETUNREACH, "not tried, as this host has it too");
+    } else {
+        connect_directly(probe);
+    }
 }
 
 static void on_timer(void *data)
@@ -244,6 +289,11 @@ void probe_start_again(Probe *probe)
     timer_start(&probe->timer, 0);
 }
 
+const ProbeTarget *probe_target(const Probe *probe)
+{
+    return &probe->target;
+}
+
 bool probe_is_open(const Probe *probe)
 {
     return probe->open;
@@ -280,7 +330,8 @@ const char *probe_advice(const Probe *probe, Reach reach)
         [REACH_USER_NAT] = " This host has no route to a guest behind user-mode NAT. Forward the "
                            "port, or use a bridge.",
         [REACH_REMOTE_NAT] = " This host has no route to a guest behind the hypervisor's NAT, "
-                             "unless one was added. Run guestip on the hypervisor.",
+                             "unless one was added. Use a qemu+ssh:// URI with an account that "
+                             "may run bash there, or run guestip on the hypervisor.",
         [REACH_MACVTAP] = " This host has no route to a guest on its own macvtap. Run guestip on "
                           "another machine, or give the VM a NIC on a bridge.",
     };
@@ -296,6 +347,11 @@ const char *probe_advice(const Probe *probe, Reach reach)
         return descriptor_advice(problem);
     if (address->family == FAMILY_IPV6 && address_is_link_local(address))
         return " A link-local address does not say which link it is on. Ask for another.";
+    if (probe->is_relayed)
+        return problem == 0 || problem == ECONNREFUSED
+                   ? " It was tried from the hypervisor's host. Check that the server is installed "
+                     "and started in the guest."
+                   : " It was tried from the hypervisor's host. Check the guest's firewall.";
     if (reach == REACH_DIRECT && (problem == ENETUNREACH || problem == EHOSTUNREACH))
         return " This host has no route to the guest, or the guest does not use that address yet.";
     if (reach == REACH_DIRECT && probe->failure && (problem == 0 || problem == ECONNREFUSED))

@@ -1,8 +1,7 @@
 /* Trying a TCP port of a guest again and again, without blocking. */
 #pragma once
 
-#include "core/observation.h"
-#include "loop/loop.h"
+#include "wait/monitor.h"
 
 typedef struct Probe Probe;
 
@@ -11,6 +10,9 @@ typedef struct {
     uint16_t port;
     bool ssh;       /* a server must also greet */
     bool forwarded; /* a proxy accepts first, and hangs up if the guest then refuses */
+
+    /* If set, the host of this monitor's hypervisor connects in our place, where it can. */
+    const Monitor *relay;
 } ProbeTarget;
 
 /* changed is called after each attempt that ends otherwise than the one before, and must not free
@@ -21,6 +23,7 @@ void probe_free(Probe *probe);
 /* For a port that is not open: sets its last failure aside, and tries it again now. */
 void probe_start_again(Probe *probe);
 
+const ProbeTarget *probe_target(const Probe *probe);
 bool probe_is_open(const Probe *probe);
 bool probe_has_tried(const Probe *probe);
 

@@ -51,6 +51,9 @@ void report_free(Report *report)
     g_clear_pointer(&report->latest, result_unref);
     g_free(report->name);
     g_free(report->id);
+    g_free(report->host_name);
+    labels_clear(&report->labels);
+    access_clear(&report->access);
     g_free(report);
 }
 
@@ -60,6 +63,8 @@ void report_identify(Report *report, const char *name, const char *id)
     report->name = g_strdup(name);
     g_free(report->id);
     report->id = g_strdup(id);
+    g_clear_pointer(&report->host_name, g_free);
+    labels_clear(&report->labels);
 }
 
 /* Two VMs with one address are usually clones that share a machine id or a static setting. */
@@ -118,6 +123,14 @@ static void claim_addresses(const Report *report, GuestipResult *result)
 
 /* Results */
 
+static void add_access(GuestipResult *result, const Access *access)
+{
+    result->access = access_copy(access);
+    if (access->host_keys_problem)
+        g_ptr_array_add(result->warnings, g_strconcat("Its SSH host keys cannot be read. ",
+                                                      access->host_keys_problem, NULL));
+}
+
 static GuestipResult *make_result(const Report *report, GuestipStatus status, Verdict *verdict,
                                   Circumstances circumstances)
 {
@@ -127,6 +140,10 @@ static GuestipResult *make_result(const Report *report, GuestipStatus status, Ve
         result_new(status, report->reporter->request->criteria, verdict, &circumstances);
 
     result->id = g_strdup(report->id);
+    result->host_name = g_strdup(report->host_name);
+    result->labels = labels_copy(&report->labels);
+    if (status == GUESTIP_STATUS_READY)
+        add_access(result, &report->access);
     result->from_pattern = report->from_pattern;
     give_up_claims(report);
     claim_addresses(report, result);

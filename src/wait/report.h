@@ -21,7 +21,10 @@ typedef struct {
     size_t serial;
     guint target;
     char *name;
-    char *id; /* NULL until a VM is found */
+    char *id;        /* NULL until a VM is found */
+    char *host_name; /* NULL if it is the name */
+    Labels labels;
+    Access access; /* goes with a result that is ready */
     bool from_pattern;
     GuestipResult *latest;
 } Report;

@@ -13,11 +13,13 @@ typedef struct {
 struct GuestipRequest {
     GuestipMode mode;
     GPtrArray *targets; /* of Target */
+    GPtrArray *tags;    /* of text: a VM must have them all */
     Criteria *criteria;
     uint64_t timeout_ms; /* 0 for none */
     uint64_t settle_ms;
     uint16_t port;
     bool ssh;
+    GuestipHostKeys host_keys;
     bool await_start;
     bool new_boot;
     bool trace;

@@ -5,11 +5,34 @@
 
 #include <string.h>
 
+Access access_copy(const Access *access)
+{
+    return (Access){
+        .host_keys = g_strdupv(access->host_keys),
+        .host_keys_problem = g_strdup(access->host_keys_problem),
+        .address = g_strdup(access->address),
+        .port = access->port,
+        .tunnel_command = g_strdupv(access->tunnel_command),
+    };
+}
+
+void access_clear(Access *access)
+{
+    g_strfreev(access->host_keys);
+    g_free(access->host_keys_problem);
+    g_free(access->address);
+    g_strfreev(access->tunnel_command);
+    *access = (Access){ 0 };
+}
+
 static void result_clear(void *data)
 {
     GuestipResult *result = data;
     g_free(result->name);
     g_free(result->id);
+    g_free(result->host_name);
+    labels_clear(&result->labels);
+    access_clear(&result->access);
     g_free(result->message);
     g_ptr_array_unref(result->warnings);
     verdict_unref(result->verdict);
@@ -83,6 +106,7 @@ bool results_alike(const GuestipResult *a, const GuestipResult *b)
            result_source(a) == result_source(b) &&
            result_is_confirmed(a) == result_is_confirmed(b) &&
            g_strcmp0(result_second_best(a), result_second_best(b)) == 0 &&
+           string_lists_equal(a->access.host_keys, b->access.host_keys) &&
            lists_equal(a->warnings, b->warnings, g_str_equal) &&
            (a->status != GUESTIP_STATUS_READY || verdicts_match_alike(a->verdict, b->verdict)) &&
            verdicts_see_alike(a->verdict, b->verdict);

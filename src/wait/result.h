@@ -2,13 +2,31 @@
 #pragma once
 
 #include "core/explanation.h"
+#include "hypervisors/backend.h"
 
 #include <guestip.h>
+
+/* What a user needs in order to connect to a ready VM. Each member may be NULL or 0. */
+typedef struct {
+    char **host_keys;
+    char *host_keys_problem; /* printable sentences on why optional keys are missing */
+
+    /* Where the request's port was found open. */
+    char *address;
+    uint16_t port;
+    char **tunnel_command;
+} Access;
+
+Access access_copy(const Access *access);
+void access_clear(Access *access);
 
 /* Shared and unchanging once it has been handed out. */
 struct GuestipResult {
     char *name;
     char *id;
+    char *host_name; /* NULL if it is the name */
+    Labels labels;
+    Access access;
     bool from_pattern;
     GuestipStatus status;
     Reason reason;

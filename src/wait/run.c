@@ -121,7 +121,7 @@ static void add_member(Run *run, Search *search, const FoundVm *vm, bool from_pa
     member->run = run;
     member->key = g_steal_pointer(&key);
     member->search = search;
-    member->vm = (FoundVm){ g_strdup(vm->id), g_strdup(vm->name), vm->off };
+    member->vm = (FoundVm){ g_strdup(vm->id), g_strdup(vm->name), .off = vm->off };
     member->report = search_take_report(search, vm, from_pattern);
     member->link.data = member;
     g_hash_table_insert(run->members, member->key, member);

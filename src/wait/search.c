@@ -3,6 +3,11 @@
 
 #include "wait/uri.h"
 
+#include <string.h>
+
+/* A "Host *.vm" line in ssh's configuration passes names on with this ending. */
+#define HOST_SUFFIX ".vm"
+
 enum {
     /* The pause between tries is this fraction of the time spent so far, within these bounds. */
     ELAPSED_DIVISOR = 20,
@@ -23,6 +28,9 @@ struct Search {
     guint target;
     const char *uri;
     const char *text;
+    char *short_text;      /* text without HOST_SUFFIX; NULL if it has none */
+    bool tries_short_text; /* in the find that is under way or due */
+    bool found_by_short_text;
 
     Host *host;
     Timer timer;
@@ -124,15 +132,16 @@ static void handle_error(Search *search, GError *error)
 
 static GError *nothing_found(const Search *search, const Found *found, bool some_are_off)
 {
+    const char *tagged = search->request->tags->len > 0 ? " with those tags" : "";
     g_autofree char *place = search->uri ? g_strconcat(" at ", search->uri, NULL) : g_strdup("");
     const char *what = found->by_pattern ? "matches that pattern" : "has that name or id";
     const char *next_step = "'guestip list' shows the VMs there";
 
     if (request_could_await_start(search->request))
         next_step = "'guestip list' shows the VMs there, and --await-start waits for a new one";
-    return g_error_new(REASON_ERROR, REASON_NO_SUCH_VM, "No %sVM%s %s. %s%s%s.",
-                       some_are_off ? "running " : "", place, what, found->note ? found->note : "",
-                       found->note ? " " : "", next_step);
+    return g_error_new(REASON_ERROR, REASON_NO_SUCH_VM, "No %sVM%s%s %s. %s%s%s.",
+                       some_are_off ? "running " : "", tagged, place, what,
+                       found->note ? found->note : "", found->note ? " " : "", next_step);
 }
 
 /* Takes over the error. With no hypervisor to ask, a VM that is off looks like a wrong path. */
@@ -158,27 +167,56 @@ static GError *too_many_found(const Found *found)
 
 /* Finding */
 
-/* Returns whether there were any. */
-static bool leave_out_vms_that_are_off(Found *found)
+static bool is_on(const Search *search, const FoundVm *vm)
 {
-    g_autoptr(Found) running = found_new();
+    return !vm->off;
+}
 
-    for (guint i = 0; i < found->vms->len; i++) {
-        const FoundVm *vm = found->vms->pdata[i];
-        if (!vm->off)
-            found_add(running, vm->id, vm->name, false);
+/* Proxmox takes tags that differ only in letter case for the same. */
+static bool has_tag(const FoundVm *vm, const char *wanted)
+{
+    for (char **tag = vm->labels.tags; tag && *tag; tag++) {
+        if (g_ascii_strcasecmp(*tag, wanted) == 0)
+            return true;
     }
+    return false;
+}
 
-    GPtrArray *all = found->vms;
-    found->vms = running->vms;
-    running->vms = all;
-    return all->len > found->vms->len;
+static bool has_all_tags(const Search *search, const FoundVm *vm)
+{
+    const GPtrArray *tags = search->request->tags;
+
+    for (guint i = 0; i < tags->len; i++) {
+        if (!has_tag(vm, tags->pdata[i]))
+            return false;
+    }
+    return true;
+}
+
+/* Returns whether any VM was left out. */
+static bool keep_only(const Search *search, Found *found,
+                      bool (*is_kept)(const Search *, const FoundVm *))
+{
+    void **vms = found->vms->pdata;
+    const guint n_all = found->vms->len;
+    guint n_kept = 0;
+
+    for (guint i = 0; i < n_all; i++) {
+        FoundVm *vm = vms[i];
+        if (is_kept(search, vm)) {
+            vms[i] = vms[n_kept];
+            vms[n_kept++] = vm;
+        }
+    }
+    g_ptr_array_set_size(found->vms, (gint)n_kept);
+    return n_kept < n_all;
 }
 
 static GError *check_found(const Search *search, Found *found)
 {
+    keep_only(search, found, has_all_tags);
     const bool some_are_off = found->by_pattern && search->request->mode == GUESTIP_MODE_GET &&
-                              leave_out_vms_that_are_off(found);
+                              keep_only(search, found, is_on);
 
     if (found->vms->len == 0)
         return nothing_found(search, found, some_are_off);
@@ -205,6 +243,14 @@ static void on_found(GObject *source, GAsyncResult *task, void *data)
     if (error_is(error, REASON_NOT_RUNNING) && uri_is_socket(search->uri))
         error = socket_not_found(search, error);
     search->reached |= !error_is(error, REASON_UNREACHABLE);
+    search->found_by_short_text = search->tries_short_text;
+    search->tries_short_text =
+        found && found->vms->len == 0 && search->short_text && !search->tries_short_text;
+    if (search->tries_short_text) {
+        timer_start(&search->timer, 0);
+        return;
+    }
+
     if (found && search->report)
         search->report->from_pattern = found->by_pattern;
     if (found)
@@ -229,15 +275,26 @@ static void try_to_find(void *data)
     g_autoptr(GError) error = NULL;
     if (!search->host)
         search->host = engine_host(search->engine, search->uri, search->settings, &error);
-    if (!search->host) {
+    if (search->host && search->request->tags->len > 0 && !search->host->backend->has_tags)
+        g_set_error(&error, REASON_ERROR, REASON_UNSUPPORTED,
+                    "Only Proxmox's tags can be asked for. Leave --tag out, and use a pattern.");
+    if (error) {
         give_up(search, GUESTIP_STATUS_FAILED, error);
         return;
     }
 
     set_active(search, true);
     search->pending = g_memdup2(&search, sizeof(Search *));
-    search->host->backend->find(search->host->connection, search->text,
+    search->host->backend->find(search->host->connection,
+                                search->tries_short_text ? search->short_text : search->text,
                                 g_task_new(NULL, NULL, on_found, search->pending));
+}
+
+static char *without_host_suffix(const char *text)
+{
+    if (!text || !g_str_has_suffix(text, HOST_SUFFIX) || g_str_equal(text, HOST_SUFFIX))
+        return NULL;
+    return g_strndup(text, strlen(text) - strlen(HOST_SUFFIX));
 }
 
 Search *search_new(Engine *engine, Settings *settings, Reporter *reporter, guint target,
@@ -254,6 +311,7 @@ Search *search_new(Engine *engine, Settings *settings, Reporter *reporter, guint
     search->target = target;
     search->uri = wanted->uri ? wanted->uri : settings->values[GUESTIP_SETTING_URI];
     search->text = wanted->vm ? wanted->vm : search->uri;
+    search->short_text = without_host_suffix(wanted->vm);
     search->report = report_new(reporter, target, search->text);
     timer_init(&search->timer, engine->loop, try_to_find, search);
     timer_start(&search->timer, 0);
@@ -265,6 +323,7 @@ void search_free(Search *search)
     search_stop(search);
     g_clear_pointer(&search->report, report_free);
     g_clear_error(&search->trouble);
+    g_free(search->short_text);
     g_free(search);
 }
 
@@ -278,7 +337,11 @@ Report *search_take_report(Search *search, const FoundVm *vm, bool from_pattern)
     Report *report = search->report ? g_steal_pointer(&search->report)
                                     : report_new(search->reporter, search->target, vm->name);
     report_identify(report, vm->name, vm->id);
+    report->labels = labels_copy(&vm->labels);
     report->from_pattern = from_pattern;
+    if (search->found_by_short_text)
+        report->host_name = from_pattern ? g_strconcat(vm->name, HOST_SUFFIX, NULL)
+                                         : g_utf8_make_valid(search->text, -1);
     return report;
 }
 

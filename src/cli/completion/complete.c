@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "cli/print.h"
 #include "cli/run.h"
+#include "cli/ssh-command.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -78,12 +79,14 @@ static void offer_vms(const char *typed, int n_words, char **words)
     memcpy(argv, words, n_words * sizeof *words);
     argv[n_words] = "*";
     g_auto(Invocation) invocation = { 0 };
-    if (!invocation_parse(&invocation, n_words + 1, argv))
+    if (!invocation_parse(&invocation, n_words + 1, argv) || !invocation.request ||
+        *invocation.trailing)
         return;
 
-    const char *mark = strstr(typed, "://") ? strchr(typed, '#') : NULL;
-    g_autofree char *prefix = g_strndup(typed, mark ? mark - typed + 1 : 0);
-    g_autofree char *target = g_strconcat(prefix, "*", NULL);
+    const char *start = invocation.command->id == COMMAND_SSH ? ssh_skip_user(typed) : typed;
+    const char *mark = strstr(start, "://") ? strchr(start, '#') : NULL;
+    g_autofree char *prefix = g_strndup(typed, (mark ? mark + 1 : start) - typed);
+    g_autofree char *target = g_strconcat(prefix + (start - typed), "*", NULL);
 
     /* Only names are wanted, so no guest's agent is troubled, or waited for. */
     g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_LIST);

@@ -70,6 +70,11 @@ static bool is_switched_off(GuestFiles *files)
     return command_line && strstr(command_line, "cloud-init=disabled");
 }
 
+static bool is_installed(GuestFiles *files)
+{
+    return either_guest_file(files, "/etc/cloud/cloud.cfg", "/usr/local/etc/cloud/cloud.cfg");
+}
+
 static GError *explain_running(const char *status_text)
 {
     g_autoptr(json_object) status = read_record(status_text);
@@ -94,8 +99,7 @@ static GError *explain_unfinished(GuestFiles *files)
             REASON_ERROR, REASON_UNSUPPORTED,
             "cloud-init will not run in this boot: it is switched off, or found no "
             "data source. Give the VM a cloud-init disk, or leave --cloud-init out.");
-    if (!will_start &&
-        !either_guest_file(files, "/etc/cloud/cloud.cfg", "/usr/local/etc/cloud/cloud.cfg"))
+    if (!will_start && !is_installed(files))
         return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
                            "cloud-init is not installed in the guest. Leave --cloud-init out.");
     return g_error_new(REASON_ERROR, REASON_CLOUD_INIT_RUNNING,
@@ -262,4 +266,32 @@ Observation *cloud_init_judge(GuestFiles *files, CloudInitMemory *memory, int64_
     if (failure)
         g_propagate_error(error, failure);
     return finished;
+}
+
+/* Host keys */
+
+/* The module that replaces the keys belongs to the stage "init". */
+static bool may_yet_renew_keys(GuestFiles *files)
+{
+    const char *text = status_file(files);
+    if (!text && !CLOUD_INIT_RUN_FILE(files, "enabled") &&
+        (!is_installed(files) || is_switched_off(files)))
+        return false;
+
+    g_autoptr(json_object) status = read_record(text);
+    json_object *stage = json_member(status, "init", json_type_object);
+    return !json_member(stage, "finished", json_type_double) &&
+           !json_member(stage, "finished", json_type_int) &&
+           !CLOUD_INIT_RUN_FILE(files, "result.json");
+}
+
+Observation *cloud_init_judge_key_renewal(GuestFiles *files, GError **error)
+{
+    if (!may_yet_renew_keys(files))
+        return observation_new();
+
+    g_set_error(error, REASON_ERROR, REASON_CLOUD_INIT_RUNNING,
+                "cloud-init may yet replace them, and no SSH server greets so far. 'cloud-init "
+                "status --long' in the guest tells how far it is.");
+    return NULL;
 }

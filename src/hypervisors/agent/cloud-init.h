@@ -24,3 +24,7 @@ void cloud_init_memory_clear(CloudInitMemory *memory);
  * REASON_CLOUD_INIT_FAILED or REASON_UNSUPPORTED. now is in microseconds. */
 Observation *cloud_init_judge(GuestFiles *files, CloudInitMemory *memory, int64_t now,
                               GError **error);
+
+/* Gives an empty observation if cloud-init has made this boot's SSH host keys, or will not run.
+ * Otherwise it fails with REASON_CLOUD_INIT_RUNNING. */
+Observation *cloud_init_judge_key_renewal(GuestFiles *files, GError **error);

@@ -3,6 +3,7 @@
 #include "core/text.h"
 #include "hypervisors/agent/boot-id.h"
 #include "hypervisors/agent/file.h"
+#include "hypervisors/agent/host-keys.h"
 #include "hypervisors/agent/routes.h"
 
 enum {
@@ -63,6 +64,24 @@ static void on_file(void *text, GError *error, void *task)
     judge_files(task);
 }
 
+static Observation *observe_files(Inquiry *inquiry, GError **error)
+{
+    GuestFiles *files = &inquiry->files;
+
+    switch (inquiry->topic) {
+    case TOPIC_BOOT_ID:
+        return boot_id_from_files(files, error);
+    case TOPIC_ROUTES:
+        return routes_from_files(files, error);
+    case TOPIC_KEY_RENEWAL:
+        return cloud_init_judge_key_renewal(files, error);
+    case TOPIC_HOST_KEYS:
+        return host_keys_from_files(files, error);
+    default:
+        return cloud_init_judge(files, &inquiry->agent->cloud_init, g_get_monotonic_time(), error);
+    }
+}
+
 static void judge_files(GTask *task)
 {
     Inquiry *inquiry = g_task_get_task_data(task);
@@ -74,11 +93,7 @@ static void judge_files(GTask *task)
         files->known = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     files->wanted = NULL;
 
-    g_autoptr(Observation) observation =
-        inquiry->topic == TOPIC_BOOT_ID ? boot_id_from_files(files, &error)
-        : inquiry->topic == TOPIC_ROUTES
-            ? routes_from_files(files, &error)
-            : cloud_init_judge(files, &agent->cloud_init, g_get_monotonic_time(), &error);
+    g_autoptr(Observation) observation = observe_files(inquiry, &error);
     if (files->wanted)
         agent_read_file(agent, files->wanted, on_file, task);
     else

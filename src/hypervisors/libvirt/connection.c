@@ -206,6 +206,8 @@ const Backend guestip_backend = {
         [TOPIC_NEIGHBOUR] = { 250, 2000 },
         [TOPIC_ROUTES] = { 100, 1000 },
         [TOPIC_CLOUD_INIT] = { 250, 1000 },
+        [TOPIC_KEY_RENEWAL] = { 250, 1000 },
+        [TOPIC_HOST_KEYS] = { 250, 1000 },
     },
     .max_agent_calls = MAX_AGENT_LOOKS,
     .open = connection_open,
@@ -213,6 +215,8 @@ const Backend guestip_backend = {
     .attach = vm_attach,
     .look = vm_look,
     .ask = vm_ask,
+    .relay = vm_relay,
+    .tunnel_command = vm_tunnel_command,
     .detach = vm_detach,
     .close = connection_close,
 };

@@ -235,7 +235,8 @@ GError *error_without_agent(GError *error)
 {
     if (error_is(error, REASON_NO_SOURCE)) {
         error->code = REASON_UNSUPPORTED;
-        g_prefix_error(&error, "Only the guest agent can tell routes and cloud-init's progress. ");
+        g_prefix_error(&error, "Only the guest agent can tell routes, cloud-init's progress and "
+                               "host keys. ");
     }
     return error;
 }

@@ -53,6 +53,7 @@ libvirt_library = static_library(
     'passthrough.c',
     'polkit.c',
     'remote-asker.c',
+    'remote-ports.c',
     'remote-shell.c',
     'staleness.c',
     'tap.c',

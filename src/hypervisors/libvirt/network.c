@@ -97,9 +97,11 @@ static bool has_raw_dhcp_options(const xmlNode *root)
     return false;
 }
 
+/* On an "open" network the host's owner writes the firewall rules, which are often those of NAT. */
 static bool is_private(const xmlNode *forward)
 {
-    return !xml_attribute(forward, "mode") || xml_attribute_is(forward, "mode", "nat");
+    return !xml_attribute(forward, "mode") || xml_attribute_is(forward, "mode", "nat") ||
+           xml_attribute_is(forward, "mode", "open");
 }
 
 Network *network_parse(const char *xml, GError **error)

@@ -16,7 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Network, network_unref)
 const char *network_name(const Network *network);
 bool network_has_dhcp(const Network *network);
 
-/* Whether it is behind NAT or isolated, so that only its host reaches it. */
+/* Whether it is behind NAT, isolated or "open", so that only its host is sure to reach it. */
 bool network_is_private(const Network *network);
 
 /* Appends the addresses that are reserved for mac to an array of Address. */

@@ -1,6 +1,7 @@
 /* Asking guests from the host that they run on. remote-asker.sh is the other end. */
 #include "hypervisors/libvirt/remote-asker.h"
 
+#include "hypervisors/libvirt/remote-ports.h"
 #include "hypervisors/libvirt/remote-shell.h"
 #include "remote-asker-text.h"
 
@@ -31,6 +32,7 @@ struct RemoteAsker {
 
     GHashTable *open_questions; /* a set of "MAC ADDRESS" */
     GArray *table;              /* of Neighbour, while one is being read */
+    RemotePorts *ports;
 };
 
 static bool parse_seconds(const char *text, int64_t *seconds)
@@ -123,11 +125,19 @@ static void on_line(const char *line, void *data)
 
     if (g_str_equal(parts[0], "end"))
         end_table(asker, true);
+    else if (g_str_equal(parts[0], "port"))
+        remote_ports_hear(asker->ports, parts[2]);
     else if (!g_str_equal(parts[0], "entry"))
         read_outcome(asker, parts[0], printed_at, parts[2]);
     else if (asker->table && asker->table->len < MAX_ENTRIES &&
              remote_neighbour_parse(parts[2], printed_at, &entry))
         g_array_append_val(asker->table, entry);
+}
+
+static void send_port_commands(const RemoteAsker *asker)
+{
+    g_autofree char *commands = remote_ports_take_commands(asker->ports);
+    remote_shell_send(asker->shell, commands);
 }
 
 static void on_started(void *data)
@@ -138,6 +148,7 @@ static void on_started(void *data)
     asker->has_worked = true;
     g_clear_pointer(&asker->failure, g_free);
     remote_shell_send(asker->shell, REMOTE_ASKER_TEXT);
+    send_port_commands(asker);
     if (asker->table)
         remote_shell_send(asker->shell, "table &\n");
 }
@@ -166,6 +177,7 @@ static void on_ended(const char *cause, void *data)
     }
     g_clear_pointer(&asker->shell, remote_shell_free);
     g_hash_table_remove_all(asker->open_questions);
+    remote_ports_clear(asker->ports);
     asker->is_ready = false;
     asker->next_login = loop_now(asker->loop) + SECONDS(pause);
     end_table(asker, false);
@@ -215,6 +227,33 @@ bool remote_asker_read_table(RemoteAsker *asker)
     return true;
 }
 
+int remote_asker_relay(RemoteAsker *asker, const Address *address, uint16_t port,
+                       bool wants_greeting)
+{
+    log_in(asker);
+    if (!asker->shell && !asker->has_worked)
+        return -1;
+
+    const int fd = remote_ports_open(asker->ports, address, port, wants_greeting);
+    if (!asker->shell)
+        remote_ports_clear(asker->ports); /* It was cut off a moment ago. */
+    else if (asker->is_ready)
+        send_port_commands(asker);
+    return fd;
+}
+
+/* The first value of an option counts. A user's session should outlast more than a probe does. */
+char **remote_asker_tunnel_command(const RemoteAsker *asker, const Address *address, uint16_t port)
+{
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_autofree char *far_end = g_strdup_printf("[%s]:%u", address_text(address).text, port);
+
+    g_strv_builder_add_many(command, asker->ssh[0], "-W", far_end, "-oServerAliveInterval=60",
+                            NULL);
+    g_strv_builder_addv(command, (const char **)asker->ssh + 1);
+    return g_strv_builder_end(command);
+}
+
 const char *remote_asker_failure(const RemoteAsker *asker)
 {
     return asker->failure;
@@ -229,6 +268,7 @@ RemoteAsker *remote_asker_new(Loop *loop, char **ssh, const RemoteListener *list
         .ssh = ssh,
         .listener = *listener,
         .open_questions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .ports = remote_ports_new(),
     };
     return asker;
 }
@@ -238,6 +278,7 @@ void remote_asker_free(RemoteAsker *asker)
     g_clear_pointer(&asker->shell, remote_shell_free);
     g_clear_pointer(&asker->table, g_array_unref);
     g_hash_table_unref(asker->open_questions);
+    remote_ports_free(asker->ports);
     g_strfreev(asker->ssh);
     g_free(asker->failure);
     g_free(asker);

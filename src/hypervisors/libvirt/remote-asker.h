@@ -1,5 +1,6 @@
 /* Asking guests from the host that they run on, when libvirt is reached by ssh. It does there what
- * the datagram asker does here, with one more login, which is made when it is first needed. */
+ * the datagram asker does here, with one more login, which is made when it is first needed.
+ * The same login tries the guests' ports. */
 #pragma once
 
 #include "hypervisors/libvirt/domain.h"
@@ -27,6 +28,11 @@ AskedBy remote_asker_ask(RemoteAsker *asker, const Question *question, const Dom
 
 /* Returns false if the host gives no shell. Calls that overlap get one answer. */
 bool remote_asker_read_table(RemoteAsker *asker);
+
+/* These do the Backend's relay() and tunnel_command(). */
+int remote_asker_relay(RemoteAsker *asker, const Address *address, uint16_t port,
+                       bool wants_greeting);
+char **remote_asker_tunnel_command(const RemoteAsker *asker, const Address *address, uint16_t port);
 
 /* Reads a line of `ip -s neighbour`, printed at that many seconds since the epoch. */
 bool remote_neighbour_parse(const char *line, int64_t printed_at, Neighbour *entry);

@@ -64,3 +64,30 @@ ask() {
         [[ $outcome == silent ]] || say "$outcome" "$mac $address $entry"
     fi
 } 2>/dev/null
+
+# Prints "open" or bash's complaint about port $2 of address $1, and then, if $3 is "yes", the
+# server's lines up to an SSH greeting.
+connect() {
+    local line count=0
+    {
+        echo open
+        while [[ $3 == yes && $line != SSH-* ]] && ((count++ < 40)); do
+            IFS= read -r -t 120 -n 200 line || count=40
+            printf '%s\n' "$line"
+        done
+    } <"/dev/tcp/$1/$2"
+} 2>&1
+
+# try_port ID ADDRESS PORT WANTS-GREETING
+try_port() {
+    local line
+    exec 3< <(connect "${@:2}")
+    if read -r -t 2 -u 3 line; then
+        say port "$1 $line"
+        while IFS= read -r -u 3 line; do say port "$1 $line"; done
+    else
+        kill $!
+        say port "$1 Connection timed out"
+    fi
+    say port "$1"
+} 2>/dev/null

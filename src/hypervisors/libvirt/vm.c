@@ -396,6 +396,18 @@ AskedBy vm_ask(Vm *vm, const Question *question)
                       claim ? &claim->tags : &(VlanTags){ 0 });
 }
 
+int vm_relay(Vm *vm, const Address *address, uint16_t port, bool wants_greeting)
+{
+    RemoteAsker *remote = askers_remote(vm->connection->askers, &vm->site);
+    return remote ? remote_asker_relay(remote, address, port, wants_greeting) : -1;
+}
+
+char **vm_tunnel_command(Vm *vm, const Address *address, uint16_t port)
+{
+    const RemoteAsker *remote = askers_remote(vm->connection->askers, &vm->site);
+    return remote ? remote_asker_tunnel_command(remote, address, port) : NULL;
+}
+
 void vm_hear_answer(Vm *vm, const Heard *heard)
 {
     const DomainNic *nic = vm->domain ? domain_find_nic(vm->domain, &heard->answer.mac) : NULL;

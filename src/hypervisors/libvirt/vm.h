@@ -7,6 +7,8 @@
 Vm *vm_attach(Connection *connection, const FoundVm *found, const VmListener *listener);
 void vm_look(Vm *vm, Topic topic, GTask *task);
 AskedBy vm_ask(Vm *vm, const Question *question);
+int vm_relay(Vm *vm, const Address *address, uint16_t port, bool wants_greeting);
+char **vm_tunnel_command(Vm *vm, const Address *address, uint16_t port);
 void vm_detach(Vm *vm);
 
 /* News, which may be about another VM in all but the first. */

@@ -28,6 +28,29 @@ static Connection *open_connection(const Endpoint *endpoint, GError **error)
     return connection;
 }
 
+/* Proxmox writes tags with semicolons between them, and older releases kept commas and spaces. */
+static char **split_tags(const char *text)
+{
+    g_autofree char *copy = g_utf8_make_valid(text, -1);
+    g_autoptr(GStrvBuilder) tags = g_strv_builder_new();
+
+    for (char *rest = copy; rest;) {
+        const char *tag = strsep(&rest, ";, ");
+        if (*tag)
+            g_strv_builder_add(tags, tag);
+    }
+    return g_strv_builder_end(tags);
+}
+
+static Labels labels_of(const Guest *guest)
+{
+    return (Labels){
+        .tags = guest->tags ? split_tags(guest->tags) : NULL,
+        .pool = guest->pool ? g_utf8_make_valid(guest->pool, -1) : NULL,
+        .node = g_utf8_make_valid(guest->node, -1),
+    };
+}
+
 static void on_searched(const SearchResult *result, void *task)
 {
     if (result->error) {
@@ -40,8 +63,9 @@ static void on_searched(const SearchResult *result, void *task)
     found->note = g_strdup(result->note);
     for (unsigned i = 0; i < result->guests->len; i++) {
         const Guest *guest = result->guests->pdata[i];
-        found_add(found, guest->id, guest->name ? guest->name : guest->id,
-                  guest->stopped && guest->is_live);
+        FoundVm *vm = found_add(found, guest->id, guest->name ? guest->name : guest->id,
+                                guest->stopped && guest->is_live);
+        vm->labels = labels_of(guest);
     }
     task_give_found(task, found);
 }
@@ -60,6 +84,8 @@ static void look_into_container(Vm *vm, Topic topic, GTask *task)
 {
     if (topic == TOPIC_AGENT)
         container_look(vm, task);
+    else if (topic == TOPIC_KEY_RENEWAL || topic == TOPIC_HOST_KEYS)
+        task_fail(task, REASON_UNSUPPORTED, "Proxmox's API cannot read files in a container.");
     else
         task_fail(task, REASON_UNSUPPORTED,
                   "Proxmox's API cannot read %s in a container. Wait for a port instead.",
@@ -124,12 +150,15 @@ const Backend guestip_backend = {
         [TOPIC_BOOT_ID] = { 5000, 10000 },
         [TOPIC_ROUTES] = { 500, 3000 },
         [TOPIC_CLOUD_INIT] = { 500, 3000 },
+        [TOPIC_KEY_RENEWAL] = { 1000, 3000 },
+        [TOPIC_HOST_KEYS] = { 1000, 3000 },
     },
     /* No event announces an address, so the quickest pace lasts for as long as a boot may. */
     .agent_eager_for = 120000,
     /* A name that is not found costs a request, and a worker, on every node. */
     .search_pause = 1000,
     .max_agent_calls = PROXMOX_WORKERS_USED,
+    .has_tags = true,
     .locate = locate,
     .open = open_connection,
     .find = find,

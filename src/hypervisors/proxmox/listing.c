@@ -22,6 +22,8 @@ static void guest_clear(void *data)
     g_free(guest->node);
     g_free(guest->name);
     g_free(guest->uuid);
+    g_free(guest->tags);
+    g_free(guest->pool);
     g_free(guest->unconfirmed_text);
 }
 
@@ -80,6 +82,8 @@ void listing_add(Listing *listing, json_object *row)
     guest->id = g_steal_pointer(&id);
     guest->is_container = is_container;
     guest->node = g_strdup(node);
+    guest->tags = g_strdup(json_member_string(row, "tags"));
+    guest->pool = g_strdup(json_member_string(row, "pool"));
     read_statistics(guest, row);
     g_ptr_array_add(listing->guests, guest);
     g_hash_table_insert(listing->by_id, guest->id, guest);

@@ -18,6 +18,8 @@ typedef struct {
     char *node;
     char *name; /* NULL while the cluster's statistics lack it */
     char *uuid; /* NULL until read */
+    char *tags; /* as Proxmox joins them; NULL if there are none */
+    char *pool; /* or NULL */
     bool is_template;
 
     /* The cluster's names and states are up to 10 s old; those from the guest's node are live. */

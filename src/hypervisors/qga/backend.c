@@ -167,6 +167,8 @@ const Backend guestip_backend = {
         [TOPIC_ROUTES] = { 50, 1000 },
         [TOPIC_BOOT_ID] = { 3000, 10000 },
         [TOPIC_CLOUD_INIT] = { 200, 1000 },
+        [TOPIC_KEY_RENEWAL] = { 200, 1000 },
+        [TOPIC_HOST_KEYS] = { 200, 1000 },
     },
     .agent_looks_are_cheap = true,
     .locate = locate,

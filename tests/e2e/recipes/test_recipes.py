@@ -56,14 +56,17 @@ def test_the_page_shows_the_file(recipe):
 
 
 def test_ssh_by_name(web, sshd, run, tmp_path):
-    require("nc")
+    config = tmp_path / "ssh_config"
+    config.write_text((RECIPES / "ssh_config").read_text().replace("/usr/bin", str(BUILD)))
     known = tmp_path / "known_hosts"
     known.write_text(f"web.vm {sshd.host_key}\n")
-    command = ["ssh", "-F", RECIPES / "ssh_config", "-i", sshd.key_file, "-l", "root"]
+    # ssh runs no KnownHostsCommand for a root that may not set its groups, as in a user's lab.
+    command = [] if os.environ["LAB_ROOT"] == "yes" else ["unshare", "--map-user=daemon"]
+    command += ["ssh", "-F", config, "-i", sshd.key_file, "-l", "root"]
     command += ["-o", "BatchMode=yes", "-o", f"UserKnownHostsFile={known}"]
 
     assert run(*command, "Web.vm", "echo $SSH_CLIENT").stdout.split()[0] == web.ipv4()
-    assert "absent: no such VM" in run(*command, "absent.vm", "true", status=255).stderr
+    assert "absent.vm: no such VM" in run(*command, "absent.vm", "true", status=255).stderr
 
 
 def test_ansible_inventory(web, module_lab, run):

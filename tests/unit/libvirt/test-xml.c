@@ -195,6 +195,7 @@ static void test_private_networks(void)
     g_assert_true(is_private(""));
     g_assert_true(is_private("<forward/>"));
     g_assert_true(is_private("<forward mode='nat'/>"));
+    g_assert_true(is_private("<forward mode='open'/>"));
     g_assert_false(is_private("<forward mode='route'/>"));
     g_assert_false(is_private("<forward mode='bridge'/>"));
 }

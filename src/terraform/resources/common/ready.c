@@ -25,7 +25,8 @@ bool ready_validate_settle(TfCall *call, const TfValue *arguments, uint64_t time
 
 const char *ready_first_demand(const TfValue *arguments)
 {
-    static const char *const demands[] = { "routable", "settle", "port", "ssh", "cloud_init" };
+    static const char *const demands[] = { "routable", "settle",     "port",
+                                           "ssh",      "cloud_init", "read_host_keys" };
 
     for (size_t i = 0; i < G_N_ELEMENTS(demands); i++) {
         if (tf_is_known(arguments, demands[i]) && !tf_is_empty(arguments, demands[i]))
@@ -52,5 +53,7 @@ bool ready_apply(const TfValue *arguments, VmWait *wait, GError **error)
     guestip_request_set_port(request, (uint16_t)tf_get_int(arguments, "port"));
     guestip_request_set_ssh(request, tf_get_bool(arguments, "ssh"));
     guestip_request_set_cloud_init(request, tf_get_bool(arguments, "cloud_init"));
+    if (tf_get_bool(arguments, "read_host_keys"))
+        guestip_request_set_host_keys(request, GUESTIP_HOST_KEYS_REQUIRED);
     return true;
 }

@@ -25,7 +25,9 @@
     { "ssh", &tf_bool, TF_OPTIONAL | (flags), .default_text = (bool_default), \
       .doc = "An SSH server must greet on `port`, or on 22." }, \
     { "cloud_init", &tf_bool, TF_OPTIONAL | (flags), .default_text = (bool_default), \
-      .doc = "cloud-init must have finished in this boot. Addresses are read after that." }
+      .doc = "cloud-init must have finished in this boot. Addresses are read after that." }, \
+    { "read_host_keys", &tf_bool, TF_OPTIONAL | (flags), .default_text = (bool_default), \
+      .doc = "Read the guest's public SSH host keys through its agent, into `host_keys`." }
 
 /* clang-format on */
 

@@ -122,8 +122,13 @@ void results_set_unknown(TfValue *state)
 
 void results_clear(TfValue *state)
 {
-    for (const TfAttribute *row = result_attributes; row->name; row++)
-        tf_set(state, row->name, row->type->element ? tf_value_new_list() : NULL);
+    /* Only a wait reads host keys, and they still hold when the guest is off or has moved. */
+    const bool has_host_keys = tf_count(state, "host_keys") > 0;
+
+    for (const TfAttribute *row = result_attributes; row->name; row++) {
+        if (!has_host_keys || !g_str_equal(row->name, "host_keys"))
+            tf_set(state, row->name, row->type->element ? tf_value_new_list() : NULL);
+    }
     tf_set_bool(state, "confirmed", false);
 }
 

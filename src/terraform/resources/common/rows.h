@@ -31,6 +31,9 @@
       .doc = "The main IPv6 address among `addresses`, or null." }, \
     { "confirmed", &tf_bool, TF_COMPUTED | TF_KEEPS_STATE, \
       .doc = "Whether the guest itself has shown that it holds each of `addresses`." }, \
+    { "host_keys", &tf_string_list, TF_COMPUTED | TF_KEEPS_STATE, \
+      .doc = "With `read_host_keys`, the guest's public SSH host keys. The first is the one " \
+             "for a `connection` block's `host_key`." }, \
     { "interfaces", &result_interfaces_type, TF_COMPUTED | TF_KEEPS_STATE, \
       .doc = "All of the guest's interfaces, as they were when `addresses` was last set." }, \
     { "waited_for_ipv4", &tf_string_lists, TF_COMPUTED | TF_KEEPS_STATE, \
@@ -61,7 +64,7 @@ bool block_has_rule_lists(const TfValue *block);
 
 /* For a plan handler whose update is going to wait again. */
 void results_set_unknown(TfValue *state);
-/* For a VM with no address to report: null addresses and empty lists. */
+/* For a VM with no address to report: null addresses and empty lists. Stored host keys stay. */
 void results_clear(TfValue *state);
 /* Whether `interfaces` is what the guest agent said. */
 bool results_are_from_agent(const TfValue *state);

@@ -228,6 +228,13 @@ static void store_match(const VmWait *wait, size_t index, TfValue *state)
     tf_append(of_block, NULL, tf_value_new_string(guestip_address_get_text(address)));
 }
 
+static void store_host_keys(const GuestipResult *result, TfValue *state)
+{
+    tf_set(state, "host_keys", tf_value_new_list());
+    for (const char *const *key = guestip_result_get_host_keys(result); *key; key++)
+        tf_append(state, "host_keys", tf_value_new_string(*key));
+}
+
 void vm_wait_store(const VmWait *wait, TfValue *state)
 {
     const GuestipResult *result = wait->result;
@@ -240,6 +247,8 @@ void vm_wait_store(const VmWait *wait, TfValue *state)
     if (!result)
         return;
 
+    if (wait->mode == GUESTIP_MODE_WAIT)
+        store_host_keys(result, state);
     tf_set_string(state, "address", guestip_result_get_address(result));
     tf_set_bool(state, "confirmed", guestip_result_is_confirmed(result));
     tf_set_string(state, "ipv4_address", main_address_of(result, GUESTIP_FAMILY_IPV4));

@@ -20,6 +20,7 @@ OUR_ADDITIONS = {
         "address",
         "addresses",
         "confirmed",
+        "host_keys",
         "interfaces",
         "ipv4_address",
         "ipv6_address",

@@ -7,6 +7,7 @@ import pytest
 
 from lab.tools import LabError, until
 from support.libvirt_project import EXAMPLE, IMAGES, domain
+from support.ssh_keys import make_key
 
 VM = "libvirt_domain.vm"
 
@@ -132,7 +133,7 @@ def test_example(project, lab):
     assert project.changes() == {}
 
 
-def test_ready(project, lab, host):
+def test_ready(project, lab, host, tmp_path):
     """An address is reserved only once `ready` holds, and a provisioner can follow at once."""
     volume = f"""
         resource "libvirt_volume" "root" {{
@@ -142,7 +143,10 @@ def test_ready(project, lab, host):
     body = """
         disk { volume_id = libvirt_volume.root.id }
         network_interface { network_name = "default" }
-        ready { ssh = true }
+        ready {
+          read_host_keys = true
+          ssh = true
+        }
         provisioner "local-exec" {
           interpreter = ["bash", "-c"]
           command     = "head -n 1 </dev/tcp/${self.address}/22 >greeting"
@@ -153,14 +157,17 @@ def test_ready(project, lab, host):
     assert applying.running
     assert host.reservations("default") == []
 
+    key = make_key(tmp_path / "key")
+    lab.agent_run("vm", f"mkdir -p /etc/ssh; echo {key} >/etc/ssh/ssh_host_ed25519_key.pub")
     moved = "ip -4 address flush eth0; ip address add 192.168.122.223/24 dev eth0"
     lab.agent_run("vm", f"stop_dhcp; {moved}; start_ssh")
     assert applying.finish().returncode == 0, applying
     assert (project.folder / "greeting").read_text().startswith("SSH-")
+    assert project.attributes(VM)["host_keys"] == [key]
     assert [entry[2] for entry in host.reservations("default")] == ["192.168.122.223"]
     assert project.changes() == {}
 
-    closed = body.replace("ssh = true }", 'port = 81 }\ntimeouts { create = "1s" }')
+    closed = body.replace("ssh = true", "port = 81") + '\ntimeouts { create = "1s" }'
     project.errors(volume + domain(closed, running=True, memory=256)).expect(VM, "port", "81")
 
 
