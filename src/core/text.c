@@ -135,17 +135,44 @@ static GString *repair_utf8(const char *text, size_t size)
     return g_string_append_len(out, text, end - text);
 }
 
-static GString *decode_utf16(const char *data, size_t size, const char *charset, GError **error)
+/* Returns how many bytes the first character takes, or 0 if it is broken or cut off. */
+static size_t read_utf16_character(const guint8 *bytes, size_t size, bool big_endian,
+                                   gunichar *character)
 {
-    gsize read = 0;
-    gsize length = 0;
-    g_autofree char *text = g_convert(data, (gssize)size, "UTF-8", charset, &read, &length, NULL);
-    if (!text || read != size) {
-        g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
-                    "The text starts as UTF-16, but is broken or cut off at byte %zu.", read + 2);
-        return NULL;
+    const size_t high = big_endian ? 0 : 1;
+    gunichar2 units[2] = { 0 };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(units) && 2 * i + 1 < size; i++)
+        units[i] = bytes[2 * i + high] << 8 | bytes[2 * i + 1 - high];
+
+    if (units[0] >= 0xd800 && units[0] < 0xdc00 && units[1] >= 0xdc00 && units[1] < 0xe000) {
+        *character = 0x10000 + ((units[0] - 0xd800) << 10) + (units[1] - 0xdc00);
+        return 4;
     }
-    return g_string_new_len(text, (gssize)length);
+    *character = units[0];
+    return size >= 2 && g_unichar_validate(*character) ? 2 : 0;
+}
+
+/* g_convert() needs one of glibc's modules for UTF-16, which a host of the archive may lack, and
+ * g_utf16_to_utf8() would silently stop at a NUL. */
+static GString *decode_utf16(const char *data, size_t size, bool big_endian, GError **error)
+{
+    g_autoptr(GString) text = g_string_sized_new(size / 2);
+
+    for (size_t at = 0; at < size;) {
+        gunichar character = 0;
+        const size_t length =
+            read_utf16_character((const guint8 *)data + at, size - at, big_endian, &character);
+
+        if (length == 0) {
+            g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
+                        "The text starts as UTF-16, but is broken or cut off at byte %zu.", at + 2);
+            return NULL;
+        }
+        g_string_append_unichar(text, character);
+        at += length;
+    }
+    return g_steal_pointer(&text);
 }
 
 GString *text_decode(const void *data, size_t size, GError **error)
@@ -153,9 +180,9 @@ GString *text_decode(const void *data, size_t size, GError **error)
     const char *bytes = size > 0 ? data : "";
 
     if (starts_with(bytes, size, "\xff\xfe"))
-        return decode_utf16(bytes + 2, size - 2, "UTF-16LE", error);
+        return decode_utf16(bytes + 2, size - 2, false, error);
     if (starts_with(bytes, size, "\xfe\xff"))
-        return decode_utf16(bytes + 2, size - 2, "UTF-16BE", error);
+        return decode_utf16(bytes + 2, size - 2, true, error);
 
     const size_t skipped = starts_with(bytes, size, utf8_mark) ? strlen(utf8_mark) : 0;
     return repair_utf8(bytes + skipped, size - skipped);

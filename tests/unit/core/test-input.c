@@ -88,6 +88,9 @@ static const BadReplyCase bad_reply_cases[] = {
     { "/reply/other-command", "{\"return\": {}}", "not a list of interfaces" },
     { "/reply/list-of-numbers", "[{}, 5]", "Entry 2" },
     { "/reply/half-a-utf16-unit", "\xff\xfe[", "UTF-16" },
+    { "/reply/first-utf16-surrogate-alone", "\xff\xfe\x3d\xd8\x3d\x30", "at byte 2" },
+    { "/reply/second-utf16-surrogate-alone", "\xfe\xff\x30\x3d\xde\x01", "at byte 4" },
+    { "/reply/utf16-surrogate-pair", "\xfe\xff\xd8\x3d\xde\x01", "\xf0\x9f\x98\x81" },
 };
 
 static void test_bad_reply(const void *data)
