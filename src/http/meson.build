@@ -3,7 +3,16 @@ libcurl = dependency('libcurl', version: '>= 7.81', include_type: 'system')
 http = declare_dependency(
   link_with: static_library(
     'http',
-    files('ca-file.c', 'client.c', 'pem.c', 'response.c', 'syntax.c', 'transfer.c', 'trust.c'),
+    files(
+      'ca-file.c',
+      'client.c',
+      'pem.c',
+      'response.c',
+      'syntax.c',
+      'system-roots.c',
+      'transfer.c',
+      'trust.c',
+    ),
     dependencies: [core, loop, gio, libcurl],
   ),
   dependencies: [core, loop, gio, libcurl],

@@ -4,6 +4,7 @@
 #include "core/reason.h"
 #include "http/ca-file.h"
 #include "http/pem.h"
+#include "http/system-roots.h"
 
 struct Trust {
     CaFile *ca_file;
@@ -88,6 +89,7 @@ static void verify_by_roots(const Trust *trust, CURL *easy)
 /* libcurl keeps a parsed bundle between connections, but only if there is no folder beside it. */
 static void verify_by_system(CURL *easy)
 {
+    system_roots_locate(easy);
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
     const char *bundle = NULL;
     curl_easy_getinfo(easy, CURLINFO_CAINFO, &bundle);

@@ -1,6 +1,8 @@
 /* Downloads with libcurl. Nothing is buffered: a slow sink slows the server down. */
 #include "terraform/resources/images/download.h"
 
+#include "http/system-roots.h"
+
 #include <curl/curl.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
@@ -93,6 +95,8 @@ static void set_trust(CURL *curl, bool insecure)
 
     if (ca_file && *ca_file)
         curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file);
+    else
+        system_roots_locate(curl);
     curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, insecure ? 0L : 1L);
     curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, insecure ? 0L : 2L);
 #if CURL_AT_LEAST_VERSION(7, 85, 0)

@@ -8,7 +8,7 @@ terraform_images_libraries = [
 terraform_images = declare_dependency(
   link_with: static_library(
     'terraform-images',
-    files('cidata.c', 'download.c'),
+    files('cidata.c', 'download.c', '../../../http/system-roots.c'),
     include_directories: private_headers,
     dependencies: terraform_images_libraries,
   ),
