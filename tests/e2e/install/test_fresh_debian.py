@@ -15,7 +15,7 @@ from support.machines import fresh_machine
 pytestmark = [pytest.mark.long, pytest.mark.plain]
 
 ANNOUNCEMENT = "To be installed with apt-get"
-EXCUSES = {"root": "(tofu|terraform) is not on PATH", "user": "needs root|only root can"}
+EXCUSES = "needs root|only root can"
 MAKE = f"cd guestip; make {os.environ.get('FRESH_ARGS', '')}"
 
 
@@ -44,15 +44,11 @@ def test_demo_and_test(newcomer, user):
         assert demo.startswith(ANNOUNCEMENT)
         assert "The guest agrees" in demo
 
-        # Debian packages neither. Root goes without: CI is root, and has both.
-        if user != "root":
-            machine.copy_program("tofu")
-            machine.copy_program("terraform")
         tests = machine.run(f"{MAKE} test", user)
         assert tests.startswith(ANNOUNCEMENT)
         assert re.fullmatch(r"[1-9]\d* passed, 0 failed(, \d+ SKIPPED)?", tests.splitlines()[-1])
         for skip in re.findall(r"^SKIPPED .*", tests, re.MULTILINE):
-            assert re.search(EXCUSES[user], skip)
+            assert user != "root" and re.search(EXCUSES, skip)
         assert machine.run("cd guestip; git status --short; find . ! -user $USER", user) == ""
 
 
