@@ -6,14 +6,15 @@ PYTHON = /usr/bin/python3
 
 setup_build =
 setup_build-sanitized = -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=g
+setup_build-archive = --prefix=/ --libdir=lib -Dstrip=true -Dtests=false -Darchive=true
 setup_build-demo = -Dproxmox=disabled -Dvsphere=disabled -Dterraform=disabled -Dtests=false
 
 .PHONY: all build build-sanitized build-demo demo test test-long lint bench clean
-.PHONY: install install-provider uninstall deb dist
+.PHONY: install install-provider uninstall deb dist build-archive archive release
 
 all: build
 
-build build-sanitized build-demo:
+build build-sanitized build-demo build-archive:
 	@test -f $@/build.ninja || meson setup $@ $(setup_$@) $(MESON_FLAGS) || \
 		{ echo "If something is missing: scripts/install-packages base build" >&2; exit 1; }
 	@ninja -C $@
@@ -53,6 +54,15 @@ dist:
 	@mkdir -p build-dist
 	git archive --prefix=guestip-$(VERSION)/ -o build-dist/guestip-$(VERSION).tar.gz HEAD
 
+archive:
+	@scripts/install-packages base build
+	@$(MAKE) --no-print-directory build-archive
+	@scripts/build-archive.py build-archive build-dist
+
+release:
+	@scripts/build-release $(VERSION)
+
 clean:
 	rm -rf build build-sanitized build-demo build-deb build-dist build-fuzz build-threads
+	rm -rf build-archive
 	rm -rf .mypy_cache .pytest_cache .ruff_cache

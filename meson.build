@@ -1,7 +1,7 @@
 project(
   'guestip',
   'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 0.61',
   default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
@@ -29,6 +29,11 @@ add_project_arguments(
 if get_option('b_sanitize').contains('address') and get_option('libvirt').allowed()
   load_xdr_early = '-Wl,--push-state,--no-as-needed,-l:libtirpc.so.3,--pop-state'
   add_project_link_arguments(cc.get_supported_link_arguments(load_xdr_early), language: 'c')
+endif
+
+# src/archive/start.c tells the loader where to look, and it must look nowhere else.
+if get_option('archive')
+  add_project_link_arguments('-Wl,-z,nodefaultlib', language: 'c')
 endif
 
 glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')

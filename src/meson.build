@@ -18,7 +18,7 @@ libguestip = shared_library(
   dependencies: [backend, dependency('threads'), cc.find_library('dl', required: false)],
   link_args: ['-Wl,--version-script=' + api_symbols, '-Wl,-z,nodelete'],
   link_depends: api_symbols,
-  version: '0.1.0',
+  version: '0.2.0',
   install: true,
 )
 guestip = declare_dependency(link_with: libguestip, include_directories: private_headers)
@@ -31,6 +31,7 @@ import('pkgconfig').generate(
   libraries: ['-L${libdir}', '-lguestip'],
 )
 
+subdir('archive')
 subdir('cli')
 if get_option('terraform').allowed()
   subdir('terraform')

@@ -1,6 +1,8 @@
 /* Loading back ends on demand. */
 #include "api/modules.h"
 
+#include "hypervisors/libvirt/install-advice.h"
+
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,9 +44,10 @@ static const Backend *load(const char *name, GError **error)
     void *module = dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
     const Backend *backend = module ? dlsym(module, "guestip_backend") : NULL;
     if (!backend) {
+        const char *advice = g_str_equal(name, "libvirt") ? LIBVIRT_INSTALL_ADVICE
+                                                          : "Install the library that it needs.";
         g_set_error(error, REASON_ERROR, REASON_UNSUPPORTED,
-                    "The %s back end cannot be loaded: %s. Install the library that it needs.",
-                    name, dlerror());
+                    "The %s back end cannot be loaded: %s. %s", name, dlerror(), advice);
         return NULL;
     }
     if (strcmp(backend->version, GUESTIP_VERSION) != 0) {

@@ -1,8 +1,11 @@
 /* terraform-provider-guestip: the program behind all of guestip's providers. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <gio/gio.h>
 #include <stdio.h>
+#include <sys/auxv.h>
 
+#include "hypervisors/libvirt/install-advice.h"
 #include "loop/resources.h"
 #include "terraform/plugin/describe.h"
 #include "terraform/plugin/module.h"
@@ -25,10 +28,15 @@ static const char usage[] =
 /* Modules lie relative to the program: in the build tree, or where they are installed. */
 static char *find_module(const char *name, GError **error)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
+    /* In the archive a loader runs this program, and /proc/self/exe names that loader. */
+    const char *started = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
+    g_autofree char *program = realpath(started, NULL);
 
-    if (!program)
+    if (!program) {
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "cannot find %s: %s", started,
+                    g_strerror(errno));
         return NULL;
+    }
 
     g_autofree char *folder = g_path_get_dirname(program);
     g_autofree char *built = g_strdup_printf("%s/resources/%s/terraform-%s.so", folder, name, name);
@@ -48,7 +56,8 @@ static const TfProvider *load_module(const char *name, GError **error)
     const TfModule *module = library ? dlsym(library, TF_MODULE_SYMBOL) : NULL;
     if (!module) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                    "the %s provider is not installed, or lacks a library: %s", name, dlerror());
+                    "the %s provider is not installed, or lacks a library: %s%s", name, dlerror(),
+                    g_str_equal(name, "libvirt") ? ". " LIBVIRT_INSTALL_ADVICE : "");
         return NULL;
     }
     if (!g_str_equal(module->version, GUESTIP_VERSION)) {

@@ -1,13 +1,28 @@
 /* Our own provider program, which launchers start. */
 #include "cli/terraform/provider-program.h"
 
+#include <stdlib.h>
+#include <sys/auxv.h>
+
 #define MAX_SCHEMA_DEPTH 64
+
+/* In the archive a loader runs the command by its full path, and /proc/self/exe names that loader.
+ * A relative path is of no use, since --chdir may have changed the current folder. */
+static char *find_command(void)
+{
+    const char *started = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
+
+    return realpath(g_path_is_absolute(started) ? started : "/proc/self/exe", NULL);
+}
 
 static char *find_beside_command(void)
 {
-    static const char *const places[] = { ".", "src/terraform" /* in a build tree */ };
+    static const char *const places[] = {
+        ".", "src/terraform", /* in a build tree */
+        "../bin",             /* in the archive */
+    };
 
-    g_autofree char *command = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *command = find_command();
     g_autofree char *folder = g_path_get_dirname(command ? command : "/");
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         g_autofree char *path = g_build_filename(folder, places[i], PROVIDER_PROGRAM, NULL);

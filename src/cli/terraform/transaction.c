@@ -156,6 +156,9 @@ void transaction_copy(Transaction *transaction, const char *from, const char *to
     if (!make_room(transaction, to))
         return;
 
+    /* Otherwise GIO loads the desktop's modules, which may not fit the archive's own GLib. */
+    g_setenv("GIO_USE_VFS", "local", true);
+
     g_autoptr(GFile) source = g_file_new_for_path(from);
     g_autoptr(GFile) target = g_file_new_for_path(to);
     if (!g_file_copy(source, target, G_FILE_COPY_NONE, NULL, NULL, NULL, &transaction->error))

@@ -3,7 +3,7 @@
 mirror = get_option('datadir') / 'terraform/plugins/terraform.local/guestip'
 
 # A lock file names the version that it was made with, so no release ever leaves this list.
-released_versions = ['0.1.0']
+released_versions = ['0.1.0', '0.2.0']
 assert(meson.project_version() in released_versions, 'Add this version to released_versions.')
 
 go_architectures = {'aarch64': 'arm64', 'x86': '386', 'x86_64': 'amd64'}
