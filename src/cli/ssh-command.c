@@ -52,6 +52,13 @@ static char *quote_proxy_command(const char *const *words)
     return g_string_free(text, false);
 }
 
+/* OpenSSH before 8.5 does not know the option. Only the first IgnoreUnknown counts, so ours has to
+ * cover whatever the user's names. */
+static void switch_off_known_hosts_command(GStrvBuilder *command)
+{
+    g_strv_builder_add_many(command, "-oIgnoreUnknown=*", "-oKnownHostsCommand=none", NULL);
+}
+
 static void add_route(GStrvBuilder *command, const GuestipResult *result, const char *destination)
 {
     const char *const *tunnel = guestip_result_get_tunnel_command(result);
@@ -64,8 +71,10 @@ static void add_route(GStrvBuilder *command, const GuestipResult *result, const 
     }
 
     /* The "Host *.vm" lines would look the VM up again, perhaps on another hypervisor. */
-    if (g_str_has_suffix(destination, ".vm"))
-        g_strv_builder_add_many(command, "-oProxyCommand=none", "-oKnownHostsCommand=none", NULL);
+    if (g_str_has_suffix(destination, ".vm")) {
+        g_strv_builder_add(command, "-oProxyCommand=none");
+        switch_off_known_hosts_command(command);
+    }
 }
 
 /* ssh takes the first value of an option, so the user's configuration cannot make it accept another
@@ -86,6 +95,7 @@ static bool add_host_key_check(GStrvBuilder *command, const char *destination,
     g_string_replace(escaped, "%", "%%", 0);
     add_word(command, "-oUserKnownHostsFile=\"%s\"", escaped->str);
     add_word(command, "-oHostKeyAlias=%s", alias);
+    switch_off_known_hosts_command(command);
     g_strv_builder_add_many(command, "-oStrictHostKeyChecking=yes",
                             "-oGlobalKnownHostsFile=/dev/null", "-oUpdateHostKeys=no",
                             "-oCheckHostIP=no", "-oVerifyHostKeyDNS=no",

@@ -29,6 +29,7 @@ typedef struct {
     /* Patterns for the attributes whose change neither restarts the VM nor bears on its addresses.
      * A change to any other is followed by a wait. */
     const char *const *harmless;
+    bool lacks_host_keys; /* nothing can read files in such a guest */
 
     /* Optional. Switches off the upstream provider's own wait in the values that it is about to
      * get, and tells whether that was possible. `outline` is that of the resource's schema. A read

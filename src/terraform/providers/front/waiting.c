@@ -103,6 +103,10 @@ void waiting_check(FrontRequest *request, const TfValue *planned)
     if (demand && request->site && request->site->why_no_access)
         tf_error(request->call, demand, "guestip cannot wait with this provider block", "%s",
                  request->site->why_no_access);
+    if (request->resource->lacks_host_keys && tf_get_bool(planned, "ready.read_host_keys"))
+        tf_error(request->call, "ready.read_host_keys", "Host keys cannot be read here",
+                 "They are read through a QEMU guest agent, which this kind of guest does not "
+                 "have. Leave `read_host_keys` out.");
     ready_validate_settle(request->call, tf_get(planned, "ready"),
                           request->resource->read_settings(planned).timeout_ms);
 }

@@ -49,3 +49,11 @@ def test_a_container_is_waited_for_after_bpg_is_content(tofu, pve):
     assert addresses() == expected
     tofu.destroy()
     assert {plain.vmid, ruled.vmid}.isdisjoint(pve.guests)
+
+
+def test_host_keys_are_refused_before_a_container_is_made(tofu, pve):
+    asking = container("keys").replace("disk {", "ready { read_host_keys = true }\n disk {")
+    result = configure(tofu, asking).start_apply().finish()
+    assert result.returncode == 1
+    assert "Host keys cannot be read here" in flowed(result)
+    assert not pve.requests_for("POST .*/lxc")

@@ -112,6 +112,7 @@ const FrontedResource bpg_fronted_container = {
     .nic_mac = "mac_address",
     .needs = (const char *const[]){ "id", "started", NULL },
     .outputs = (const char *const[]){ "ipv4", "ipv6", NULL },
+    .lacks_host_keys = true,
     .harmless = (const char *const[]){ "description", "tags", "pool_id", "protection", "startup",
                                        "start_on_boot", "vm_id", "timeout_*", NULL },
     .read_settings = read_settings,

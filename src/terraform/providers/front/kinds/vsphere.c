@@ -146,6 +146,7 @@ static const FrontedResource virtual_machine = {
     .needs = (const char *const[]){ "id", "wait_for_guest_net_timeout", "wait_for_guest_ip_timeout",
                                     NULL },
     .outputs = (const char *const[]){ "default_ip_address", "guest_ip_addresses", NULL },
+    .lacks_host_keys = true,
     .harmless = harmless,
     .switch_off = switch_off,
     .switch_back = switch_back,
