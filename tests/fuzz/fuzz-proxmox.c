@@ -39,12 +39,14 @@ static void check_guest(Listing *listing, const Guest *guest)
 
 static void check_listing(json_object *rows)
 {
-    Listing *listing = listing_new(rows, NULL);
+    Listing *listing = listing_new();
     bool by_pattern = false;
 
-    if (!listing)
-        return;
-    listing_correct(listing, rows);
+    for (size_t i = 0; i < json_object_array_length(rows); i++)
+        listing_add(listing, json_object_array_get_idx(rows, i));
+    listing_sort(listing);
+    for (size_t i = 0; i < json_object_array_length(rows); i++)
+        listing_correct(listing, json_object_array_get_idx(rows, i));
     g_ptr_array_unref(listing_select(listing, "w*", &by_pattern));
     for (guint i = 0; i < listing->guests->len; i++)
         check_guest(listing, listing->guests->pdata[i]);

@@ -124,7 +124,7 @@ static const Case cases[] = {
       { FINISHED, WILL_WRITE_BOOT_FINISHED, INSTANCE "boot-finished", "" } },
     { "/interrupted/long-ago",
       "cloud-init-failed *sys.exit*",
-      { SIGNALLED, RUN "status.json", "{\"v1\": {\"modules-final\": {\"finished\": 20.5}}}",
+      { SIGNALLED, (RUN "status.json"), "{\"v1\": {\"modules-final\": {\"finished\": 20.5}}}",
         "/proc/uptime", "900.0 1.0" } },
 
     { "/power-state/due",
