@@ -27,9 +27,9 @@ def load_beside(project, peer, real):
     project.write(text.replace(source[0], f'source = "terraform.local/guestip/{name}" }}'))
     if real:
         program = upstream_provider(peer)
-        (launcher,) = project.mirror.glob(f"**/terraform-provider-{name}")
-        launcher.unlink()
-        launcher.symlink_to(program)
+        for launcher in list(project.mirror.glob(f"**/terraform-provider-{name}")):
+            launcher.unlink()
+            launcher.symlink_to(program)
 
 
 def test_socket(project, listen):
