@@ -90,7 +90,7 @@ def lag(bench: Bench) -> None:
             for name, project in projects(bench).items()
         }
         bench.compare(contestants, rounds=len(delays))
-    bench.target(OURS, "mean", 1 / 20, of=PEER)
+    bench.target(OURS, "mean", 1 / 50, of=PEER)
 
 
 def idle_guests(prefix: str, count: int) -> str:
