@@ -225,6 +225,15 @@ static Standing judge_address(const ProofTable *table, Topic topic, const Mac *m
     return entry ? entry->proof.standing : STANDING_UNPROVEN;
 }
 
+/* The frames show the guest's answers to our own questions too. Those tell nothing new of a lease,
+ * which stays the address's source. */
+static bool is_only_our_answer(const ProofTable *table, const Mac *mac, const SeenAddress *seen)
+{
+    const ProofEntry *entry = proof_table_find(table, mac, &seen->address);
+    return seen->standing == STANDING_UNPROVEN && entry &&
+           entry->listings & listings_of(TOPIC_LEASE);
+}
+
 static void add_declared(Observation *judged, const ProofTable *table, const Nic *nic)
 {
     Interface *interface = NULL;
@@ -262,6 +271,8 @@ Observation *proof_table_judge(const ProofTable *table, Topic topic, Observation
 
         for (guint j = 0; j < from->addresses->len; j++) {
             const SeenAddress *seen = seen_at(from, j);
+            if (topic == TOPIC_WIRE && is_only_our_answer(table, &from->mac, seen))
+                continue;
             interface_add_address(to, &seen->address,
                                   judge_address(table, topic, &from->mac, seen));
         }

@@ -28,13 +28,13 @@ fuzz_targets = [
   ['hcl', 'cli/terraform', ['hcl', 'hcl-node', 'version'], []],
 ]
 if get_option('libvirt').allowed()
-  fuzz_targets += [['libvirt', 'hypervisors/libvirt', ['../xml', 'domain', 'network'], xml_library]]
+  fuzz_targets += [['libvirt', 'hypervisors/libvirt', ['../xml', 'domain', 'network', 'port-forwards'], xml_library]]
 endif
 if get_option('proxmox').allowed()
   fuzz_targets += [['proxmox', '', [], proxmox_backend]]
 endif
 if get_option('vsphere').allowed()
-  soap_parts = ['../xml', 'inventory', 'machine', 'observe', 'soap']
+  soap_parts = ['../xml', 'freshness', 'inventory', 'machine', 'observe', 'soap', 'trim']
   fuzz_targets += [['soap', 'hypervisors/vsphere', soap_parts, xml_library]]
 endif
 if get_option('terraform').allowed()

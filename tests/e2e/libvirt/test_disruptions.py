@@ -52,6 +52,7 @@ def test_reboot(web, waiting):
 
 def test_new_boot_takes_a_reboot_and_not_a_restart_of_the_agent(web, wait):
     web.run("ip address add 192.0.2.211/24 dev eth0")
+    web.wait_for_agent()
     waiting = wait("-v", "--new-boot", "--source", "agent", "web")
     waiting.wait_for_stderr("old-boot")
     web.run("stop_agent")

@@ -14,7 +14,9 @@ AGENT = ("--source", "agent")
 
 
 @pytest.fixture(autouse=True)
-def no_earlier_calls(lab):
+def forget_hung_calls(lab):
+    """Later tests in this lab would otherwise find a host with many hung agents."""
+    yield
     for ledger in Path("/dev/shm").glob("guestip-calls-*"):
         ledger.unlink()
 

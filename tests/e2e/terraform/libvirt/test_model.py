@@ -16,7 +16,16 @@ import pytest
 
 from lab.tools import run, virsh
 from support import tiny_firmware
-from support.libvirt_model import EDITS, EVENTS, add_nic, new_model, remove_nic
+from support.libvirt_model import (
+    EDITS,
+    EVENTS,
+    Disk,
+    add_nic,
+    new_model,
+    remove_disk,
+    remove_nic,
+    replace_system_disk,
+)
 from support.libvirt_project import IMAGES
 
 STEPS = 2
@@ -149,6 +158,9 @@ def change_things(model, random, lab):
     # Blocks without a `mac` go by position, so a NIC that takes another's place is that NIC.
     if add_nic in edits and remove_nic in edits:
         edits.remove(remove_nic)
+    # These two together may keep the domain, so they have a test of their own.
+    if replace_system_disk in edits and remove_disk in edits:
+        edits.remove(remove_disk)
     print("then", *(change.__name__ for change in events + edits))
     for event in events:
         event(model, random, lab)
@@ -156,13 +168,28 @@ def change_things(model, random, lab):
         edit(model, random)
 
 
+def begin(random, project, folder):
+    project.environment |= {"GOGC": "off", "GOMAXPROCS": "1"}  # these save Terraform some CPU
+    (folder / "firmware").write_bytes(tiny_firmware.image())
+    (folder / "variables").write_bytes(bytes(4096))
+    return new_model(random, folder)
+
+
+def test_one_new_disk_in_place_of_several_keeps_the_domain(project, host, tmp_path):
+    """The plan cannot tell that from a dynamic block whose disks are not known yet."""
+    model = begin(Random(0), project, tmp_path)
+    for step in range(2):
+        project.configure(model.configuration())
+        project.apply()
+        check(model, project, host, step)
+        model.disks = [Disk("other", "qcow2")]
+    project.destroy()
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_sequence(seed, project, host, lab, tmp_path):
     random = Random(seed)
-    model = new_model(random, tmp_path)
-    project.environment |= {"GOGC": "off", "GOMAXPROCS": "1"}  # these save Terraform some CPU
-    (tmp_path / "firmware").write_bytes(tiny_firmware.image())
-    (tmp_path / "variables").write_bytes(bytes(4096))
+    model = begin(random, project, tmp_path)
 
     for step in range(1 + STEPS):
         if step > 0:

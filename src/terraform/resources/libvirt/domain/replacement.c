@@ -45,13 +45,13 @@ static bool is_lost(const DomainChange *change, const char *key)
     return key && !volume;
 }
 
+/* This holds whether or not the new id is known. Terraform plans again during the apply, when it
+ * has deleted the old volume, and an update must not turn into a replacement then. */
 static bool system_volume_is_lost(const TfCall *call, const DomainChange *change)
 {
     const TfValue *before = tf_get(call->prior, "disk");
-    const TfValue *after = tf_get(change->planned, "disk");
 
-    return tf_is_unknown(tf_item(after, NULL, disks_find_system(after)), "volume_id") &&
-           is_lost(change,
+    return is_lost(change,
                    tf_get_nonempty(tf_item(before, NULL, disks_find_system(before)), "volume_id"));
 }
 
