@@ -5,23 +5,26 @@ import socket
 import struct
 import time
 from bisect import bisect_left
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from bench.harness import Bench, Sample, benchmark
 from bench.libvirt_lag import ETH_P_ALL, SO_TIMESTAMPNS
 from lab import Lab
-from lab.tools import virsh
+from lab.tools import STATE, virsh
+from support import tiny_firmware
 
 LEASES = Path("/var/lib/libvirt/dnsmasq/virbr0.status")
 SO_RCVBUFFORCE = 33
 
-# It has nothing to boot, so it costs no CPU once its BIOS has given up.
+FIRMWARE = STATE / "halting-firmware"
+
+# Its firmware halts at once, so it costs no CPU.
 EMPTY_DOMAIN = """
 <domain type='qemu'>
   <name>empty{number}</name><memory unit='MiB'>8</memory>
-  <os><type arch='x86_64' machine='pc'>hvm</type></os>
+  <os><type arch='x86_64' machine='pc'>hvm</type><loader>{firmware}</loader></os>
   <devices>
     <interface type='network'>
       <source network='default'/><mac address='{mac}'/>
@@ -45,15 +48,9 @@ def write_leases(count: int) -> None:
     LEASES.write_text(json.dumps(leases))
 
 
-@contextmanager
-def empty_vms(count: int) -> Iterator[None]:
-    write_leases(count)
-    for number in range(count):
-        virsh("create", "/dev/stdin", input=EMPTY_DOMAIN.format(number=number, mac=mac_of(number)))
-    try:
-        yield
-    finally:
-        virsh("; ".join(f"destroy empty{number}" for number in range(count)))
+def start_empty_vm(number: int) -> None:
+    xml = EMPTY_DOMAIN.format(number=number, mac=mac_of(number), firmware=FIRMWARE)
+    virsh("create", "/dev/stdin", input=xml)
 
 
 def busiest_second(moments: list[float]) -> int:
@@ -93,12 +90,17 @@ def dead_leases(bench: Bench) -> None:
             assert not any("192.168.122." in row for row in rows)
             return child.finish()
 
-    with Lab():
-        with empty_vms(1):
-            alone = questions_during(bench, 15)
-        with empty_vms(count):
-            bench.compare({"guestip list": listing}, rounds=5)
-            together = busiest_second(questions_during(bench, 4))
+    # The VMs end with the lab's namespaces, which is far quicker than destroying each.
+    Lab()
+    FIRMWARE.write_bytes(tiny_firmware.image())
+    write_leases(count)
+    start_empty_vm(0)
+    alone = questions_during(bench, 13)
+
+    with ThreadPoolExecutor(max_workers=4) as starters:
+        list(starters.map(start_empty_vm, range(1, count)))
+    bench.compare({"guestip list": listing}, rounds=5)
+    together = busiest_second(questions_during(bench, 4))
 
     bench.target("guestip list", "median", 1.5)
     first = busiest_second(alone)

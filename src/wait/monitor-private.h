@@ -21,6 +21,7 @@ typedef struct {
 
     Ticket asked;
     Ticket answered;
+    Ticket round_ticket; /* the prover's round needs a look from this one on */
     int64_t answered_at;
     Observation *reported; /* look.seen, before the prover has judged it */
     Look look;
@@ -48,7 +49,6 @@ struct Monitor {
 
     Prover *prover;
     ProverMode prover_mode;
-    Ticket round_ticket; /* the prover's round needs a look at each source from this one on */
     Timer agent_head_start;
     bool agent_is_slow; /* its head start has passed, and it has yet to answer */
 };

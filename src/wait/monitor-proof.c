@@ -29,19 +29,28 @@ static ProverMode choose_prover_mode(const Monitor *monitor)
     return PROVE_NOTHING;
 }
 
+static void look_for_round(Monitor *monitor, TopicSet topics)
+{
+    for (int topic = TOPIC_AGENT + 1; topic <= LAST_SOURCE; topic++) {
+        if (topics & TOPIC_BIT(topic))
+            monitor->lines[topic].round_ticket = monitor->next_ticket;
+    }
+    monitor_look_soon(monitor, topics);
+    prover_begin_round(monitor->prover, monitor->listener.keeps_looking);
+}
+
 void monitor_begin_round(Monitor *monitor)
 {
-    monitor->round_ticket = monitor->next_ticket;
-    prover_begin_round(monitor->prover, monitor->listener.keeps_looking);
-    if (monitor->prover_mode == PROVE_CANDIDATES)
-        monitor_look_soon(monitor, ALL_SOURCES & ~TOPIC_BIT(TOPIC_AGENT));
+    const bool has_candidates = monitor->prover_mode == PROVE_CANDIDATES;
+    look_for_round(monitor, has_candidates ? ALL_SOURCES & ~TOPIC_BIT(TOPIC_AGENT) : 0);
 }
 
 static bool round_has_its_looks(const Monitor *monitor)
 {
     for (int topic = TOPIC_AGENT + 1; topic <= LAST_SOURCE; topic++) {
         const Line *line = &monitor->lines[topic];
-        if (line_is_active(line) && line->answered < monitor->round_ticket)
+        const bool has_look = line->reported || line->look.error;
+        if (line_is_active(line) && (!has_look || line->answered < line->round_ticket))
             return monitor->prover_mode != PROVE_CANDIDATES;
     }
     return true;
@@ -96,7 +105,9 @@ void monitor_update_proofs(Monitor *monitor)
     if (mode != monitor->prover_mode) {
         monitor->prover_mode = mode;
         monitor->listener.needs_candidates = mode == PROVE_CANDIDATES;
-        monitor_begin_round(monitor);
+
+        /* A back end may have left out the neighbours while no candidates were needed. */
+        look_for_round(monitor, mode == PROVE_CANDIDATES ? TOPIC_BIT(TOPIC_NEIGHBOUR) : 0);
     }
     prover_follow(monitor->prover, mode, reported, round_has_its_looks(monitor));
     judge_sources(monitor);

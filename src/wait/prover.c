@@ -2,8 +2,8 @@
 #include "wait/prover.h"
 
 enum {
-    /* All VMs together are sent 2,000 frames a second at most. */
-    SLOT_US = 500,
+    /* All VMs together are sent 2,000 frames a second at most, even if timers are late. */
+    SLOT_US = 600,
 
     /* A guest that has answered for one address needs no longer than this for its others. */
     SIBLING_PATIENCE_MS = 100,
