@@ -144,16 +144,25 @@ static void run_look(Job *base)
 
 static void learn(Vm *vm, const LookJob *job)
 {
-    const RemoteAsker *remote = askers_remote(vm->connection->askers, &vm->site);
-
-    if (job->topic == TOPIC_LEASE && remote && remote_asker_failure(remote))
-        observation_add_note(job->observation, "%s", remote_asker_failure(remote));
     if (job->topic == TOPIC_MACHINE)
         learn_machine(vm, &job->look);
     if (job->topic == TOPIC_NEIGHBOUR) {
         g_clear_pointer(&vm->neighbours, observation_unref);
         vm->neighbours = observation_ref(job->observation);
     }
+}
+
+/* libvirt is asked for a remote host's neighbours when its shell has failed, so this look says why.
+ */
+static void explain_missing_shell(const Vm *vm, LookJob *job)
+{
+    const RemoteAsker *remote = askers_remote(vm->connection->askers, &vm->site);
+    const char *failure = remote ? remote_asker_failure(remote) : NULL;
+
+    if (failure && job->observation)
+        observation_add_note(job->observation, "%s", failure);
+    else if (failure)
+        g_prefix_error(&job->error, "%s ", failure);
 }
 
 static void finish_look(Job *base)
@@ -164,6 +173,8 @@ static void finish_look(Job *base)
         return;
 
     vm->looks[job->topic] = NULL;
+    if (job->topic == TOPIC_NEIGHBOUR)
+        explain_missing_shell(vm, job);
     if (job->topic == TOPIC_AGENT)
         vm->agent_is_allowed = !error_is(job->error, REASON_NO_SOURCE);
     if (!job->observation) {
