@@ -1,3 +1,4 @@
+subdir('util')
 subdir('core')
 subdir('loop')
 if get_option('proxmox').allowed() or get_option('vsphere').allowed()
@@ -7,7 +8,7 @@ if get_option('libvirt').allowed() or get_option('proxmox').allowed()
   subdir('wire')
 endif
 subdir('hypervisors')
-subdir('wait')
+subdir('engine')
 subdir('api')
 
 # Built here, since it looks for its modules in a folder beside itself.

@@ -1,8 +1,8 @@
 /* Lending a client's connection to the Terraform resources. */
-#include "wait/borrow.h"
+#include "engine/borrow.h"
 
 #include "api/client.h"
-#include "wait/settings.h"
+#include "engine/settings.h"
 
 typedef struct {
     GuestipClient *client;

@@ -3,7 +3,7 @@
 
 #include "api/error.h"
 #include "api/modules.h"
-#include "wait/settings.h"
+#include "engine/settings.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* The client: a thread that runs the engine, and the settings for the waits to come. */
 #pragma once
 
-#include "wait/engine.h"
+#include "engine/engine.h"
 
 struct GuestipClient {
     Loop *loop;

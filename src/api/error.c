@@ -1,8 +1,8 @@
 /* The public error: a GError that the caller can read without GLib. */
 #include "api/error.h"
 
-#include "core/reason.h"
-#include "core/text.h"
+#include "util/reason.h"
+#include "util/text.h"
 
 #include <errno.h>
 

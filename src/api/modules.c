@@ -1,7 +1,7 @@
 /* Loading back ends on demand. */
 #include "api/modules.h"
 
-#include "hypervisors/libvirt/install-advice.h"
+#include "hypervisors/libvirt/connect/install-advice.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

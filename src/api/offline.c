@@ -1,11 +1,11 @@
 /* The calls that need no client: they judge or convert what they are given. */
 #include "api/error.h"
 #include "core/agent-reply.h"
-#include "core/duration.h"
-#include "core/input-limits.h"
-#include "core/text.h"
-#include "wait/request.h"
-#include "wait/result.h"
+#include "engine/request.h"
+#include "engine/vm-result.h"
+#include "util/duration.h"
+#include "util/input-limits.h"
+#include "util/text.h"
 
 G_STATIC_ASSERT(GUESTIP_MAX_REPLY_SIZE == MAX_REPLY_BYTES);
 

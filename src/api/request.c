@@ -2,9 +2,9 @@
 #include "api/request.h"
 
 #include "api/error.h"
-#include "core/duration.h"
-#include "core/reason.h"
-#include "wait/uri.h"
+#include "engine/uri-scheme.h"
+#include "util/duration.h"
+#include "util/reason.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Building requests. */
 #pragma once
 
-#include "wait/request.h"
+#include "engine/request.h"
 
 GuestipRequest *request_copy(const GuestipRequest *request);

@@ -1,5 +1,5 @@
 /* Reading results. */
-#include "wait/result.h"
+#include "engine/vm-result.h"
 
 const char *guestip_status_name(GuestipStatus status)
 {

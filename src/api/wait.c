@@ -3,10 +3,10 @@
 #include "api/client.h"
 #include "api/error.h"
 #include "api/request.h"
+#include "engine/run.h"
+#include "engine/settings.h"
+#include "engine/uri-scheme.h"
 #include "guestip-autoptr.h"
-#include "wait/run.h"
-#include "wait/settings.h"
-#include "wait/uri.h"
 
 #include <poll.h>
 #include <unistd.h>

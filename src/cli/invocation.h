@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/commands.h"
-#include "cli/formats.h"
+#include "cli/output/formats.h"
 #include "cli/terraform/use.h"
 #include "guestip-autoptr.h"
 

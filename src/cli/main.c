@@ -1,13 +1,13 @@
 /* The guestip command: a plain user of the library. */
-#include "cli/check.h"
+#include "cli/check-command.h"
 #include "cli/completion/complete.h"
 #include "cli/connect-command.h"
 #include "cli/help.h"
 #include "cli/print.h"
 #include "cli/process.h"
-#include "cli/run.h"
 #include "cli/ssh-command.h"
 #include "cli/terraform/use.h"
+#include "cli/wait-command.h"
 
 #include <stdlib.h>
 #include <string.h>

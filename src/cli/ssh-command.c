@@ -5,7 +5,7 @@
 #include "cli/exit-status.h"
 #include "cli/help.h"
 #include "cli/print.h"
-#include "cli/run.h"
+#include "cli/wait-command.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The guest agent's answer to guest-network-get-interfaces, as an observation. */
 #include "core/agent-reply.h"
 
-#include "core/reason.h"
-#include "core/text.h"
+#include "util/reason.h"
+#include "util/text.h"
 
 enum {
     QUOTED_CHARACTERS = 200

@@ -1,8 +1,8 @@
 /* The guest agent's answer to guest-network-get-interfaces, as an observation. */
 #pragma once
 
-#include "core/json-input.h"
 #include "core/observation.h"
+#include "util/json-input.h"
 
 /* From the list itself. These fail with REASON_BAD_REPLY. */
 Observation *agent_reply_read_interfaces(json_object *list, GError **error);

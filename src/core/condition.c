@@ -1,10 +1,10 @@
 /* Judging one condition against the guest's addresses. */
 #include "core/condition.h"
 
-#include "core/input-limits.h"
 #include "core/matcher.h"
 #include "core/network-set.h"
 #include "core/second-best.h"
+#include "util/input-limits.h"
 
 enum {
     /* Each alternative is connected to, and a guest can list any number of addresses. */

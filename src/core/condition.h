@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/guest.h"
-#include "core/reason.h"
+#include "util/reason.h"
 
 /* Answers that are probably right but may be early, best first. */
 typedef enum {

@@ -1,9 +1,9 @@
 /* What the user asks of a VM's addresses. */
 #include "core/criteria.h"
 
-#include "core/input-limits.h"
 #include "core/network-set.h"
-#include "core/reason.h"
+#include "util/input-limits.h"
+#include "util/reason.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* Putting a verdict into words. */
 #include "core/explanation.h"
 
-#include "core/duration.h"
 #include "core/nic-guess.h"
 #include "core/second-best.h"
-#include "core/text.h"
+#include "util/duration.h"
+#include "util/text.h"
 
 /* Enough for a person; the result's interfaces have the rest. */
 enum {

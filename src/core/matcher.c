@@ -1,7 +1,7 @@
 /* Giving each rule an address of its own, by augmenting paths (Kuhn's algorithm). */
 #include "core/matcher.h"
 
-#include "core/input-limits.h"
+#include "util/input-limits.h"
 
 #include <glib.h>
 

@@ -2,7 +2,7 @@
  * that a test takes logarithmic time. */
 #pragma once
 
-#include "core/address.h"
+#include "util/address.h"
 
 GArray *network_set_new(void);
 

@@ -1,8 +1,8 @@
 /* What a back end saw of one VM in one look. */
 #include "core/observation.h"
 
-#include "core/input-limits.h"
-#include "core/reason.h"
+#include "util/input-limits.h"
+#include "util/reason.h"
 
 #include <string.h>
 

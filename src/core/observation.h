@@ -1,8 +1,8 @@
 /* What a back end saw of one VM in one look. It holds facts, and no opinion on them. */
 #pragma once
 
-#include "core/address.h"
-#include "core/mac.h"
+#include "util/address.h"
+#include "util/mac.h"
 
 /* What a look is about. The sources of addresses stand in their order of precedence. */
 typedef enum {

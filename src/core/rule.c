@@ -1,10 +1,10 @@
 /* A rule: what one wanted address must be like. */
 #include "core/rule.h"
 
-#include "core/input-limits.h"
 #include "core/network-set.h"
-#include "core/reason.h"
-#include "core/text.h"
+#include "util/input-limits.h"
+#include "util/reason.h"
+#include "util/text.h"
 
 #include <string.h>
 

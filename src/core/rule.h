@@ -1,7 +1,7 @@
 /* A rule: what one wanted address must be like. It never changes, and may be shared. */
 #pragma once
 
-#include "core/address.h"
+#include "util/address.h"
 
 typedef struct {
     Family family;

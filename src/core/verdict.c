@@ -1,7 +1,7 @@
 /* Whether the evidence makes a VM ready, and if not, why not. */
 #include "core/verdict.h"
 
-#include "core/obstacles.h"
+#include "core/preconditions.h"
 #include "core/warnings.h"
 
 static void verdict_clear(void *data)

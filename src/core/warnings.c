@@ -2,7 +2,7 @@
 #include "core/warnings.h"
 
 #include "core/second-best.h"
-#include "core/text.h"
+#include "util/text.h"
 
 static void warn(Verdict *verdict, char *sentence)
 {

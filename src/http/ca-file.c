@@ -1,9 +1,9 @@
 /* Reading a CA file without blocking. */
 #include "http/ca-file.h"
 
-#include "core/input-limits.h"
-#include "core/reason.h"
 #include "http/pem.h"
+#include "util/input-limits.h"
+#include "util/reason.h"
 
 #include <errno.h>
 #include <fcntl.h>

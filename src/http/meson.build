@@ -5,7 +5,7 @@ http = declare_dependency(
     'http',
     files(
       'ca-file.c',
-      'client.c',
+      'multi.c',
       'pem.c',
       'response.c',
       'syntax.c',

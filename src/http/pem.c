@@ -1,7 +1,7 @@
 /* Certificates as text. */
 #include "http/pem.h"
 
-#include "core/text.h"
+#include "util/text.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* Reading a response: its headers, and whether it comes from something other than an API. */
 #include "http/http.h"
 
-#include "core/text.h"
+#include "util/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Checks on what the user wrote, before it goes into a URL or a header. */
 #include "http/http.h"
 
-#include "core/reason.h"
+#include "util/reason.h"
 
 #include <string.h>
 

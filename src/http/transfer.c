@@ -1,8 +1,8 @@
 /* One request as a libcurl handle: its options, what it receives, and what its end means. */
 #include "http/transfer.h"
 
-#include "core/input-limits.h"
-#include "core/reason.h"
+#include "util/input-limits.h"
+#include "util/reason.h"
 
 #include <errno.h>
 #include <string.h>

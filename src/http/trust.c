@@ -1,10 +1,10 @@
 /* Which TLS certificates a client accepts: by the system's roots, a CA file or a fingerprint. */
 #include "http/trust.h"
 
-#include "core/reason.h"
 #include "http/ca-file.h"
 #include "http/pem.h"
 #include "http/system-roots.h"
+#include "util/reason.h"
 
 struct Trust {
     CaFile *ca_file;

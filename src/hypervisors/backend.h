@@ -10,9 +10,9 @@
 
 #include "core/observation.h"
 #include "core/proof.h"
-#include "core/reason.h"
 #include "hypervisors/credentials.h"
 #include "loop/loop.h"
+#include "util/reason.h"
 
 #include <gio/gio.h>
 #include <guestip.h>

@@ -1,7 +1,7 @@
 /* Which credentials go to which server. */
 #include "hypervisors/credentials.h"
 
-#include "core/reason.h"
+#include "util/reason.h"
 
 #include <string.h>
 

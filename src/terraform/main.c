@@ -5,15 +5,15 @@
 #include <stdio.h>
 #include <sys/auxv.h>
 
-#include "hypervisors/libvirt/install-advice.h"
+#include "hypervisors/libvirt/connect/install-advice.h"
 #include "loop/resources.h"
 #include "terraform/plugin/describe.h"
-#include "terraform/plugin/module.h"
+#include "terraform/plugin/provider-module.h"
+#include "terraform/protocol/server.h"
+#include "terraform/protocol/service.h"
 #include "terraform/providers/front/front.h"
 #include "terraform/providers/front/installed-peer.h"
-#include "terraform/resources/guestip/provider.h"
-#include "terraform/server/server.h"
-#include "terraform/server/service.h"
+#include "terraform/providers/guestip/provider.h"
 
 /* GLib aborts if it cannot get those for its main context and its signals. */
 #define DESCRIPTORS_TO_START 8
@@ -39,7 +39,7 @@ static char *find_module(const char *name, GError **error)
     }
 
     g_autofree char *folder = g_path_get_dirname(program);
-    g_autofree char *built = g_strdup_printf("%s/resources/%s/terraform-%s.so", folder, name, name);
+    g_autofree char *built = g_strdup_printf("%s/providers/%s/terraform-%s.so", folder, name, name);
     if (g_file_test(built, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&built);
     return g_strdup_printf("%s/" MODULES_FROM_PROGRAM "/terraform-%s.so", folder, name);
@@ -73,10 +73,10 @@ static const TfProvider *find_provider(const char *name, GError **error)
 {
     if (g_str_equal(name, "guestip"))
         return &guestip_provider;
-    if (g_str_equal(name, "libvirt") || g_str_equal(name, "proxmox"))
+    if (g_str_equal(name, "libvirt") || g_str_equal(name, "telmate"))
         return load_module(name, error);
-    if (g_str_equal(name, "telmate"))
-        return load_module("proxmox", error);
+    if (g_str_equal(name, "proxmox"))
+        return load_module("telmate", error);
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                 "there is no provider \"%s\"; there are guestip, libvirt, proxmox and telmate",
                 name);

@@ -11,19 +11,19 @@ terraform_kit_library = shared_library(
     'plugin/compare.c',
     'plugin/describe.c',
     'plugin/lifecycle.c',
-    'plugin/plan.c',
-    'plugin/schema.c',
-    'plugin/state.c',
+    'plugin/planning.c',
+    'plugin/state-shape.c',
+    'plugin/tables.c',
     'plugin/validate.c',
     'plugin/value-path.c',
     'plugin/value.c',
-    'resources/common/advice.c',
-    'resources/common/client.c',
-    'resources/common/ready.c',
-    'resources/common/refresh.c',
-    'resources/common/rows.c',
-    'resources/common/shared-address.c',
-    'resources/common/vm-wait.c',
+    'wait/advice.c',
+    'wait/attributes.c',
+    'wait/library-client.c',
+    'wait/ready.c',
+    'wait/refresh.c',
+    'wait/shared-address.c',
+    'wait/vm-wait.c',
   ),
   c_args: '-fvisibility=default',
   dependencies: [guestip, core, gio, msgpack],
@@ -42,7 +42,7 @@ terraform_kit = declare_dependency(
 )
 terraform_module_rpath = '$ORIGIN:$ORIGIN/..'
 
-subdir('server')
+subdir('protocol')
 subdir('providers/front')
 
 # The way from the installed program to its modules, so that an installation can be moved.
@@ -52,9 +52,9 @@ executable(
   'terraform-provider-guestip',
   files(
     'main.c',
-    'resources/guestip/functions.c',
-    'resources/guestip/provider.c',
-    'resources/guestip/wait.c',
+    'providers/guestip/functions.c',
+    'providers/guestip/provider.c',
+    'providers/guestip/wait-resource.c',
   ),
   c_args: '-DMODULES_FROM_PROGRAM="@0@"'.format(modules_from_program),
   dependencies: [terraform_front, terraform_server, loop, cc.find_library('dl', required: false)],
@@ -62,10 +62,10 @@ executable(
   install_rpath: '$ORIGIN/@0@:$ORIGIN/@0@/..'.format(modules_from_program),
 )
 
-subdir('resources/images')
+subdir('images')
 if get_option('libvirt').allowed()
-  subdir('resources/libvirt')
+  subdir('providers/libvirt')
 endif
 if get_option('proxmox').allowed()
-  subdir('resources/proxmox')
+  subdir('providers/telmate')
 endif

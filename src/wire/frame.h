@@ -1,8 +1,8 @@
 /* What one Ethernet frame says about a NIC's addresses. No I/O, and no state. */
 #pragma once
 
-#include "core/address.h"
-#include "core/mac.h"
+#include "util/address.h"
+#include "util/mac.h"
 
 typedef enum {
     FROM_GUEST,

@@ -1,8 +1,8 @@
 /* This host's neighbour table, routes and addresses, from the kernel. */
 #include "wire/netlink.h"
 
-#include "core/reason.h"
 #include "loop/loop.h"
+#include "util/reason.h"
 
 #include <errno.h>
 #include <linux/rtnetlink.h>

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "core/address.h"
-#include "core/mac.h"
+#include "util/address.h"
+#include "util/mac.h"
 
 #include <libmnl/libmnl.h>
 

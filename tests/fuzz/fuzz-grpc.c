@@ -1,7 +1,7 @@
 /* The other side of a gRPC connection, after HTTP/2's opening. The same bytes go to our server,
  * which echoes each message, and to our client, which has started two calls. */
 #include "fuzz.h"
-#include "terraform/server/grpc.h"
+#include "terraform/protocol/grpc.h"
 
 #define PREFACE "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
 #define SETTINGS "\0\0\0\4\0\0\0\0\0"

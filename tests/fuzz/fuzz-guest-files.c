@@ -1,9 +1,9 @@
 /* cloud-init's files and the route tables. The input is files, parted by form feeds: each is a
  * path, a line break, and its text. One with the path "routes" is the agent's list of routes. */
-#include "core/reason.h"
 #include "fuzz.h"
 #include "hypervisors/agent/cloud-init.h"
 #include "hypervisors/agent/routes.h"
+#include "util/reason.h"
 
 typedef Observation *(*Judge)(GuestFiles *files, void *data, GError **error);
 

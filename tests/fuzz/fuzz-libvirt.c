@@ -1,8 +1,8 @@
 /* The XML of a libvirt domain or network, and what is then asked of it. */
-#include "core/reason.h"
 #include "fuzz.h"
-#include "hypervisors/libvirt/domain.h"
-#include "hypervisors/libvirt/network.h"
+#include "hypervisors/libvirt/domain-xml.h"
+#include "hypervisors/libvirt/network-xml.h"
+#include "util/reason.h"
 
 static void assert_refused(const GError *error)
 {

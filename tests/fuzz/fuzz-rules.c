@@ -1,9 +1,9 @@
 /* Rules, selectors, times and the other options. Each line of the input is one: a letter that says
  * which, then its text. The request that they make then judges a fixed guest. */
-#include "core/duration.h"
 #include "core/rule.h"
 #include "guestip-autoptr.h"
 #include "judge.h"
+#include "util/duration.h"
 
 static const char guest[] =
     "[{\"name\":\"eth0\",\"hardware-address\":\"52:54:00:2e:06:6f\",\"ip-addresses\":["

@@ -1,8 +1,8 @@
 /* vSphere's replies, through to what is observed of each VM; and text on its way into a request. */
-#include "core/reason.h"
 #include "fuzz.h"
 #include "hypervisors/vsphere/inventory.h"
 #include "hypervisors/vsphere/observe.h"
+#include "util/reason.h"
 
 /* Text that is put in a message comes out of a parser as the same text, and as nothing else. */
 static void check_text_stays_text(const char *text)

@@ -1,9 +1,9 @@
 /* Targets and URIs, and patterns over names. The input is a target, then names, a line each. */
+#include "engine/request.h"
+#include "engine/uri-scheme.h"
 #include "fuzz.h"
 #include "guestip-autoptr.h"
 #include "hypervisors/backend.h"
-#include "wait/request.h"
-#include "wait/uri.h"
 
 /* Nothing of the text is lost or changed. */
 static void check_parts(const Target *target, const char *text)

@@ -2,8 +2,8 @@
  * and as the state of a VM. */
 #include "fuzz.h"
 #include "terraform/plugin/codec.h"
-#include "terraform/providers/front/schema.h"
-#include "terraform/server/handshake.h"
+#include "terraform/protocol/handshake.h"
+#include "terraform/providers/front/upstream-schema.h"
 
 static const FrontKind *const kinds[] = { &bpg_kind, &telmate_kind, &libvirt_kind, &vsphere_kind };
 

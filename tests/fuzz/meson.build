@@ -10,13 +10,11 @@ fuzz_library = static_library(
   src / 'api/offline.c',
   src / 'api/request.c',
   src / 'api/result.c',
-  src / 'wait/result.c',
-  src / 'wait/uri.c',
+  src / 'engine/vm-result.c',
+  src / 'engine/uri-scheme.c',
   dependencies: backend,
   build_by_default: false,
 )
-
-xml_library = dependency('libxml-2.0', include_type: 'system', required: false)
 
 # A name, a folder of src, the files there, and other libraries.
 fuzz_targets = [
@@ -28,19 +26,19 @@ fuzz_targets = [
   ['hcl', 'cli/terraform', ['hcl', 'hcl-node', 'version'], []],
 ]
 if get_option('libvirt').allowed()
-  fuzz_targets += [['libvirt', 'hypervisors/libvirt', ['../xml', 'domain', 'network', 'port-forwards'], xml_library]]
+  fuzz_targets += [['libvirt', 'hypervisors/libvirt', ['domain-xml', 'network-xml', 'port-forwards'], xml]]
 endif
 if get_option('proxmox').allowed()
   fuzz_targets += [['proxmox', '', [], proxmox_backend]]
 endif
 if get_option('vsphere').allowed()
-  soap_parts = ['../xml', 'freshness', 'inventory', 'machine', 'observe', 'soap', 'trim']
-  fuzz_targets += [['soap', 'hypervisors/vsphere', soap_parts, xml_library]]
+  soap_parts = ['freshness', 'inventory', 'observe', 'soap', 'trim', 'vm-properties']
+  fuzz_targets += [['soap', 'hypervisors/vsphere', soap_parts, xml]]
 endif
 if get_option('terraform').allowed()
-  codec_parts = ['codec-json', 'codec-msgpack', 'compare', 'schema', 'value', 'value-path']
+  codec_parts = ['codec-json', 'codec-msgpack', 'compare', 'tables', 'value', 'value-path']
   fuzz_targets += [
-    ['grpc', 'terraform/server', ['grpc'], dependency('libnghttp2', include_type: 'system')],
+    ['grpc', 'terraform/protocol', ['grpc'], dependency('libnghttp2', include_type: 'system')],
     ['upstream', '', [], [terraform_front, terraform_server]],
     ['values', 'terraform/plugin', codec_parts, msgpack],
   ]

@@ -4,11 +4,11 @@ unit_support = declare_dependency(
   dependencies: core,
 )
 
+subdir('util')
 subdir('core')
-subdir('wait')
+subdir('engine')
 subdir('api')
 subdir('agent')
-subdir('cli')
 if get_option('proxmox').allowed() or get_option('vsphere').allowed()
   subdir('http')
 endif

@@ -1,8 +1,8 @@
 /* Addresses and MACs from text that must parse, and tables of cases as tests. */
 #pragma once
 
-#include "core/address.h"
-#include "core/mac.h"
+#include "util/address.h"
+#include "util/mac.h"
 
 #include <string.h>
 

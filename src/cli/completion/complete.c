@@ -3,8 +3,8 @@
 
 #include "cli/options.h"
 #include "cli/print.h"
-#include "cli/run.h"
 #include "cli/ssh-command.h"
+#include "cli/wait-command.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/terraform/problems.h"
-#include "cli/terraform/upstream.h"
+#include "cli/terraform/upstream-provider.h"
 
 /* A block that an upstream provider's schema governs. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* The short script that Terraform starts in place of a provider's program. */
 #pragma once
 
-#include "cli/terraform/upstream.h"
+#include "cli/terraform/upstream-provider.h"
 
 /* The file name that Terraform prefers to all others in a provider's package. */
 char *launcher_name(const UpstreamProvider *upstream);

@@ -19,7 +19,7 @@ cli_sources += files(
   'takeover.c',
   'terragrunt.c',
   'transaction.c',
-  'upstream.c',
+  'upstream-provider.c',
   'use.c',
   'version.c',
 )

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/terraform/project.h"
-#include "cli/terraform/upstream.h"
+#include "cli/terraform/upstream-provider.h"
 
 /* Returns whether 0.1.0 had replaced that provider. */
 bool takeover_undo(const UpstreamProvider *upstream, Project *project);

@@ -2,9 +2,9 @@
  * its commands: its own socket, libvirt or Proxmox. */
 #pragma once
 
-#include "core/json-input.h"
 #include "hypervisors/agent/refusal.h"
 #include "hypervisors/backend.h"
+#include "util/json-input.h"
 
 #define AGENT_INTERFACES_COMMAND "guest-network-get-interfaces"
 

@@ -1,7 +1,7 @@
 /* Asking about cloud-init less and less often while the answer stays the same. */
 #include "hypervisors/agent/backoff.h"
 
-#include "core/reason.h"
+#include "util/reason.h"
 
 enum {
     /* The pause is this fraction of the time for which the answer has stood. */

@@ -1,7 +1,7 @@
 /* The id that a Linux guest makes anew at each boot. */
 #include "hypervisors/agent/boot-id.h"
 
-#include "core/reason.h"
+#include "util/reason.h"
 
 const char *guest_boot_id(GuestFiles *files)
 {

@@ -4,12 +4,12 @@
  * that look as if they would do survive from the template. */
 #include "hypervisors/agent/cloud-init.h"
 
-#include "core/json-input.h"
-#include "core/reason.h"
-#include "core/text.h"
 #include "hypervisors/agent/boot-id.h"
 #include "hypervisors/agent/interruption.h"
 #include "hypervisors/agent/power-state.h"
+#include "util/json-input.h"
+#include "util/reason.h"
+#include "util/text.h"
 
 #include <string.h>
 

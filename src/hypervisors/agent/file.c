@@ -1,7 +1,7 @@
 /* Reading one file of the guest. */
 #include "hypervisors/agent/file.h"
 
-#include "core/input-limits.h"
+#include "util/input-limits.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Reading one file of the guest. */
 #pragma once
 
-#include "hypervisors/agent/call.h"
+#include "hypervisors/agent/command.h"
 
 /* Gives the file as text, or NULL and no error if there is none. path must outlast the call. Where
  * the agent's file commands are blocked it runs cat, and where that is blocked too it fails with

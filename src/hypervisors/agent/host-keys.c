@@ -1,8 +1,8 @@
 /* The public keys of a guest's SSH server. */
 #include "hypervisors/agent/host-keys.h"
 
-#include "core/reason.h"
-#include "core/text.h"
+#include "util/reason.h"
+#include "util/text.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  * when it reboots for a package upgrade or a script runs "reboot". The next boot does the rest. */
 #pragma once
 
-#include "core/json-input.h"
 #include "hypervisors/agent/guest-files.h"
+#include "util/json-input.h"
 
 /* Whether the result with this list of errors comes from a run that was ended halfway. */
 bool cloud_init_was_interrupted(GuestFiles *files, json_object *errors);

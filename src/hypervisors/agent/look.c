@@ -1,10 +1,10 @@
 /* Looks at a guest through its agent. */
 #include "core/agent-reply.h"
-#include "core/text.h"
 #include "hypervisors/agent/boot-id.h"
 #include "hypervisors/agent/file.h"
 #include "hypervisors/agent/host-keys.h"
 #include "hypervisors/agent/routes.h"
+#include "util/text.h"
 
 enum {
     QUOTED_CHARACTERS = 200

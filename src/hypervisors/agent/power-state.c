@@ -1,7 +1,7 @@
 /* Whether cloud-init is about to reboot the guest. */
 #include "hypervisors/agent/power-state.h"
 
-#include "core/json-input.h"
+#include "util/json-input.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The guest's default routes. */
 #include "hypervisors/agent/routes.h"
 
-#include "core/reason.h"
+#include "util/reason.h"
 
 #include <net/route.h>
 #include <stdio.h>

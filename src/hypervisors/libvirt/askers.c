@@ -1,7 +1,7 @@
 /* The ways to ask one libvirt host's guests for an address, and the choice between them. */
 #include "hypervisors/libvirt/askers.h"
 
-#include "hypervisors/libvirt/uri.h"
+#include "hypervisors/libvirt/connect/uri.h"
 #include "wire/datagram-asker.h"
 #include "wire/frame-asker.h"
 

@@ -1,7 +1,7 @@
 /* One boot of a guest: when it began, and what was seen of its leases. */
 #include "hypervisors/libvirt/boot.h"
 
-#include "hypervisors/libvirt/lock.h"
+#include "util/lock.h"
 
 /* No guest gets a lease this soon after its first instruction. */
 #define TOO_SOON_FOR_DHCP MILLISECONDS(500)

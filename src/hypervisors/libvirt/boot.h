@@ -2,7 +2,7 @@
  * start of a boot, so that is pieced together. Counted, and for any thread. */
 #pragma once
 
-#include "hypervisors/libvirt/domain.h"
+#include "hypervisors/libvirt/domain-xml.h"
 #include "hypervisors/libvirt/host.h"
 #include "hypervisors/libvirt/liveness.h"
 #include "hypervisors/libvirt/staleness.h"

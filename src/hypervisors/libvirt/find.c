@@ -1,7 +1,7 @@
 /* Finding domains by id, UUID, name or pattern. */
-#include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/connect/errors.h"
+#include "hypervisors/libvirt/connect/uri.h"
 #include "hypervisors/libvirt/look.h"
-#include "hypervisors/libvirt/uri.h"
 
 #include <string.h>
 

@@ -6,11 +6,11 @@
  * rest are for agents. Each is opened when it is first needed. */
 #include "hypervisors/libvirt/host.h"
 
-#include "core/reason.h"
-#include "hypervisors/libvirt/errors.h"
-#include "hypervisors/libvirt/lock.h"
+#include "hypervisors/libvirt/connect/errors.h"
+#include "hypervisors/libvirt/connect/uri.h"
 #include "hypervisors/libvirt/polkit.h"
-#include "hypervisors/libvirt/uri.h"
+#include "util/lock.h"
+#include "util/reason.h"
 
 #include <stdatomic.h>
 

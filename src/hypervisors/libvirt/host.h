@@ -2,9 +2,9 @@
  * they have been cut. */
 #pragma once
 
+#include "hypervisors/libvirt/connect/open.h"
 #include "hypervisors/libvirt/events.h"
 #include "hypervisors/libvirt/network-cache.h"
-#include "hypervisors/libvirt/open.h"
 
 typedef struct Host Host;
 

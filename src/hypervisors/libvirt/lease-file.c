@@ -1,7 +1,7 @@
 /* The leases of a libvirt network, from its file. */
 #include "hypervisors/libvirt/lease-file.h"
 
-#include "core/json-input.h"
+#include "util/json-input.h"
 
 #include <string.h>
 

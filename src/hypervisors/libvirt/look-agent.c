@@ -1,7 +1,7 @@
 /* A look at the guest's interfaces, through its agent. */
 #include "core/agent-reply.h"
 #include "hypervisors/agent/agent.h"
-#include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/connect/errors.h"
 #include "hypervisors/libvirt/look.h"
 
 #include <libvirt/libvirt-qemu.h>

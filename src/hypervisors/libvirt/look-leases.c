@@ -1,6 +1,6 @@
 /* A look at the DHCP leases of libvirt's networks. */
 #include "hypervisors/libvirt/askers.h"
-#include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/connect/errors.h"
 #include "hypervisors/libvirt/lease-file.h"
 #include "hypervisors/libvirt/look.h"
 

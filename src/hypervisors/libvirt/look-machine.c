@@ -1,7 +1,7 @@
 /* A look at a domain's state and network cards. */
-#include "core/text.h"
-#include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/connect/errors.h"
 #include "hypervisors/libvirt/look.h"
+#include "util/text.h"
 
 static VmState vm_state(int state)
 {

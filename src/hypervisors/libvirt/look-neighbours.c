@@ -1,6 +1,6 @@
 /* A look at the hypervisor's neighbour table: the kernel's own on this host, since libvirt's copy
  * has no IPv6, and older releases misread that of Linux 6.10 and later. */
-#include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/connect/errors.h"
 #include "hypervisors/libvirt/look.h"
 #include "wire/netlink.h"
 

@@ -1,8 +1,8 @@
 /* The wire source: a tap for each of a VM's NICs. */
 #include "hypervisors/libvirt/look-wire.h"
 
-#include "core/reason.h"
 #include "hypervisors/libvirt/tap.h"
+#include "util/reason.h"
 
 struct Wire {
     Loop *loop;

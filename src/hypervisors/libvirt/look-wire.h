@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/observation.h"
-#include "hypervisors/libvirt/domain.h"
+#include "hypervisors/libvirt/domain-xml.h"
 #include "hypervisors/libvirt/workers.h"
 #include "wire/claims.h"
 

@@ -1,12 +1,11 @@
 libvirt = dependency('libvirt', version: '>= 8.0', include_type: 'system')
-libxml2 = dependency('libxml-2.0', include_type: 'system')
 
 # What the Terraform resources share with the back end.
-libvirt_common_needs = [backend, libvirt, libxml2, cc.find_library('dl', required: false)]
+libvirt_common_needs = [backend, libvirt, xml, cc.find_library('dl', required: false)]
 libvirt_common = declare_dependency(
   link_with: static_library(
     'libvirt-common',
-    files('errors.c', 'open.c', 'uri.c', '../xml.c'),
+    files('connect/errors.c', 'connect/open.c', 'connect/uri.c'),
     dependencies: libvirt_common_needs,
   ),
   dependencies: libvirt_common_needs,
@@ -36,8 +35,7 @@ libvirt_library = static_library(
     'boot.c',
     'call-ledger.c',
     'connection.c',
-    'domain.c',
-    'port-forwards.c',
+    'domain-xml.c',
     'events.c',
     'find.c',
     'host.c',
@@ -49,9 +47,10 @@ libvirt_library = static_library(
     'look-neighbours.c',
     'look-wire.c',
     'network-cache.c',
-    'network.c',
+    'network-xml.c',
     'passthrough.c',
     'polkit.c',
+    'port-forwards.c',
     'remote-asker.c',
     'remote-ports.c',
     'remote-shell.c',

@@ -1,10 +1,10 @@
 /* The networks that NICs are on, remembered briefly. */
 #include "hypervisors/libvirt/network-cache.h"
 
-#include "hypervisors/libvirt/errors.h"
-#include "hypervisors/libvirt/lock.h"
-#include "hypervisors/libvirt/open.h"
+#include "hypervisors/libvirt/connect/errors.h"
+#include "hypervisors/libvirt/connect/open.h"
 #include "loop/loop.h"
+#include "util/lock.h"
 
 #define NETWORK_LIFE SECONDS(1)
 #define ABSENCE_LIFE SECONDS(30) /* finding it out takes a call for each of the host's networks */

@@ -2,8 +2,8 @@
  * with a thousand reservations. For any thread. */
 #pragma once
 
-#include "hypervisors/libvirt/domain.h"
-#include "hypervisors/libvirt/network.h"
+#include "hypervisors/libvirt/domain-xml.h"
+#include "hypervisors/libvirt/network-xml.h"
 
 #include <libvirt/libvirt.h>
 

@@ -2,7 +2,7 @@
 #include "hypervisors/libvirt/passthrough.h"
 
 #include "hypervisors/agent/agent.h"
-#include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/connect/errors.h"
 #include "hypervisors/libvirt/look.h"
 
 #include <libvirt/libvirt-qemu.h>

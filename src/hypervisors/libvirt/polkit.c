@@ -5,10 +5,10 @@
  * registered for that moment. Nothing serves the agent's path, so it fails every request. */
 #include "hypervisors/libvirt/polkit.h"
 
-#include "core/reason.h"
-#include "hypervisors/libvirt/lock.h"
-#include "hypervisors/libvirt/uri.h"
+#include "hypervisors/libvirt/connect/uri.h"
 #include "loop/resources.h"
+#include "util/lock.h"
+#include "util/reason.h"
 
 #include <gio/gio.h>
 #include <stdatomic.h>

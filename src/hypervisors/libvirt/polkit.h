@@ -5,7 +5,7 @@
  * that of its desktop session, which shows the dialog. A client has no flag to prevent that. */
 #pragma once
 
-#include "hypervisors/libvirt/open.h"
+#include "hypervisors/libvirt/connect/open.h"
 
 /* Like libvirt_open(), but fails with REASON_DENIED where polkit would ask for a password. */
 virConnect *libvirt_open_without_dialog(const char *uri, unsigned flags, GError **error);

@@ -1,7 +1,7 @@
 /* The TCP ports of the host that passt forwards to a guest. */
 #pragma once
 
-#include "hypervisors/xml.h"
+#include "util/xml.h"
 
 /* A new GArray of PortForward, from an <interface> of a domain's XML. */
 GArray *port_forwards_read(const xmlNode *interface);

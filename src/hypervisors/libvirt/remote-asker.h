@@ -3,7 +3,7 @@
  * The same login tries the guests' ports. */
 #pragma once
 
-#include "hypervisors/libvirt/domain.h"
+#include "hypervisors/libvirt/domain-xml.h"
 #include "loop/loop.h"
 #include "wire/heard.h"
 

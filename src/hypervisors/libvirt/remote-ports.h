@@ -2,7 +2,7 @@
  * socket, as the Backend's relay() describes. try_port in remote-asker.sh is the other end. */
 #pragma once
 
-#include "core/address.h"
+#include "util/address.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 /* Listening on the host's end of one NIC. */
 #pragma once
 
-#include "hypervisors/libvirt/domain.h"
+#include "hypervisors/libvirt/domain-xml.h"
 #include "hypervisors/libvirt/workers.h"
 #include "wire/claims.h"
 

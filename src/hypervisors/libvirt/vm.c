@@ -2,7 +2,7 @@
 #include "hypervisors/libvirt/vm.h"
 
 #include "hypervisors/agent/agent.h"
-#include "hypervisors/libvirt/errors.h"
+#include "hypervisors/libvirt/connect/errors.h"
 #include "hypervisors/libvirt/look-wire.h"
 #include "hypervisors/libvirt/look.h"
 #include "hypervisors/libvirt/passthrough.h"

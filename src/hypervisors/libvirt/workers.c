@@ -1,7 +1,7 @@
 /* Threads for calls that block, and their way back to the loop. */
 #include "hypervisors/libvirt/workers.h"
 
-#include "hypervisors/libvirt/lock.h"
+#include "util/lock.h"
 
 #include <signal.h>
 #include <stdatomic.h>

@@ -3,9 +3,9 @@
  * Every function that takes a ProxmoxApi runs on the loop's thread. */
 #pragma once
 
-#include "core/json-input.h"
 #include "http/http.h"
 #include "hypervisors/backend.h"
+#include "util/json-input.h"
 
 typedef struct ProxmoxApi ProxmoxApi;
 

@@ -2,11 +2,11 @@
 #include "hypervisors/backend.h"
 
 #include "hypervisors/proxmox/account.h"
-#include "hypervisors/proxmox/container.h"
+#include "hypervisors/proxmox/agent-port.h"
 #include "hypervisors/proxmox/declared.h"
-#include "hypervisors/proxmox/hint.h"
-#include "hypervisors/proxmox/inventory.h"
-#include "hypervisors/proxmox/machine.h"
+#include "hypervisors/proxmox/find.h"
+#include "hypervisors/proxmox/look-container.h"
+#include "hypervisors/proxmox/look-machine.h"
 
 static char *locate(const char *uri, const Settings *settings)
 {

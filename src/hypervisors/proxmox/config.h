@@ -1,8 +1,8 @@
 /* What a guest's config says of its NICs and its agent. */
 #pragma once
 
-#include "core/json-input.h"
 #include "core/observation.h"
+#include "util/json-input.h"
 
 /* Adds the NICs, with their declared addresses, to an observation of the machine. */
 void config_read_nics(json_object *config, bool is_container, Observation *machine);

@@ -1,7 +1,7 @@
 /* The cluster's guests, as one reading of /cluster/resources and what was learnt after it. */
 #pragma once
 
-#include "core/json-input.h"
+#include "util/json-input.h"
 
 /* What tells one run of a guest's process from the next. Zero is unknown. */
 typedef struct {

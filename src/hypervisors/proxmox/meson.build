@@ -2,7 +2,7 @@
 proxmox_api = declare_dependency(
   link_with: static_library(
     'proxmox-api',
-    files('account.c', 'api.c', 'connection.c', 'property.c', 'session.c', 'wire.c'),
+    files('account.c', 'api.c', 'connection.c', 'property.c', 'session.c', 'encoding.c'),
     dependencies: [backend, http],
   ),
   dependencies: [backend, http],
@@ -11,14 +11,14 @@ proxmox_api = declare_dependency(
 proxmox_library = static_library(
   'proxmox-backend',
   files(
+    'agent-port.c',
     'backend.c',
     'config.c',
-    'container.c',
     'declared.c',
-    'hint.c',
-    'inventory.c',
+    'find.c',
     'listing.c',
-    'machine.c',
+    'look-container.c',
+    'look-machine.c',
     'round.c',
     'transport.c',
     'vm.c',

@@ -1,7 +1,7 @@
 /* Proxmox's property strings. They have no quoting, so no value holds a comma. */
 #include "hypervisors/proxmox/property.h"
 
-#include "core/mac.h"
+#include "util/mac.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* One reading of the cluster's list, and the questions to nodes that its searches need. */
 #pragma once
 
-#include "hypervisors/proxmox/inventory.h"
+#include "hypervisors/proxmox/find.h"
 
 typedef struct {
     char *text;

@@ -2,8 +2,8 @@
  * change the form of their answers. */
 #include "hypervisors/proxmox/transport.h"
 
-#include "core/input-limits.h"
-#include "hypervisors/proxmox/hint.h"
+#include "hypervisors/proxmox/agent-port.h"
+#include "util/input-limits.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * whichever node holds it. */
 #include "hypervisors/proxmox/vm.h"
 
-#include "hypervisors/proxmox/inventory.h"
+#include "hypervisors/proxmox/find.h"
 #include "hypervisors/proxmox/transport.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 /* The conversation on one agent socket. */
 #include "hypervisors/qga/channel.h"
 
-#include "core/input-limits.h"
 #include "hypervisors/qga/framing.h"
 #include "hypervisors/qga/greeting.h"
+#include "util/input-limits.h"
 
 #include <errno.h>
 #include <linux/sockios.h>

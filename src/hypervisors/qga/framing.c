@@ -1,8 +1,8 @@
 /* Picking replies out of an agent's byte stream. */
 #include "hypervisors/qga/framing.h"
 
-#include "core/input-limits.h"
-#include "core/json-input.h"
+#include "util/input-limits.h"
+#include "util/json-input.h"
 
 #include <string.h>
 

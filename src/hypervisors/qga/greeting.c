@@ -1,8 +1,8 @@
 /* The first bytes on a connection, which tell a socket that is not a guest agent's. */
 #include "hypervisors/qga/greeting.h"
 
-#include "core/reason.h"
-#include "core/text.h"
+#include "util/reason.h"
+#include "util/text.h"
 
 #include <string.h>
 

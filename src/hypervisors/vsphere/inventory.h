@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hypervisors/backend.h"
-#include "hypervisors/vsphere/machine.h"
+#include "hypervisors/vsphere/vm-properties.h"
 
 typedef struct {
     GHashTable *machines; /* of Machine, by id */

@@ -1,18 +1,17 @@
-vsphere_needs = [backend, http, dependency('libxml-2.0', include_type: 'system')]
+vsphere_needs = [backend, http, xml]
 vsphere_library = static_library(
   'vsphere-backend',
   files(
-    '../xml.c',
     'backend.c',
     'feed.c',
     'freshness.c',
     'inventory.c',
     'login.c',
-    'machine.c',
     'observe.c',
     'session.c',
     'soap.c',
     'trim.c',
+    'vm-properties.c',
   ),
   dependencies: vsphere_needs,
 )

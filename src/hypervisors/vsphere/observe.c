@@ -1,8 +1,8 @@
 /* Turning what vSphere has said of a VM into observations. */
 #include "hypervisors/vsphere/observe.h"
 
-#include "core/reason.h"
 #include "hypervisors/vsphere/freshness.h"
+#include "util/reason.h"
 
 /* Each card and route is matched against all that Tools lists. A VM has 10 cards at most, and
  * Tools reports 100 routes. */

@@ -1,10 +1,10 @@
 /* The vim25 API's SOAP messages, as plain bytes. */
 #include "hypervisors/vsphere/soap.h"
 
-#include "core/input-limits.h"
-#include "core/reason.h"
-#include "core/text.h"
 #include "hypervisors/vsphere/trim.h"
+#include "util/input-limits.h"
+#include "util/reason.h"
+#include "util/text.h"
 
 #include <libxml/parser.h>
 #include <string.h>

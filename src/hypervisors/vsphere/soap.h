@@ -1,7 +1,7 @@
 /* The vim25 API's SOAP messages, as plain bytes. */
 #pragma once
 
-#include "hypervisors/xml.h"
+#include "util/xml.h"
 
 /* An error that the server sent. Its code is a Fault, and its message a sentence. */
 #define FAULT_ERROR (fault_error_quark())

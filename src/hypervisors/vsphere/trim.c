@@ -4,7 +4,7 @@
  * is well-formed is left to libxml2, which cannot skip an element without reading it. */
 #include "hypervisors/vsphere/trim.h"
 
-#include "core/input-limits.h"
+#include "util/input-limits.h"
 
 #include <string.h>
 

@@ -19,7 +19,7 @@
 
 #include <gio/gio.h>
 
-#include "terraform/plugin/schema.h"
+#include "terraform/plugin/tables.h"
 
 struct TfCall {
     const TfResource *resource; /* NULL for the provider's own handlers and for functions */

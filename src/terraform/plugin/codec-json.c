@@ -1,7 +1,7 @@
 /* Values as JSON. */
 #include "terraform/plugin/codec.h"
 
-#include "core/json-strict.h"
+#include "util/json-strict.h"
 
 #include <gio/gio.h>
 #include <json.h>

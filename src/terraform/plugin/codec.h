@@ -1,7 +1,7 @@
 /* Values as bytes: MessagePack on the wire, JSON in stored states. */
 #pragma once
 
-#include "terraform/plugin/schema.h"
+#include "terraform/plugin/tables.h"
 
 /* Decoders return false for bad input; a value of NULL is a well-formed null. */
 

@@ -2,7 +2,7 @@
  * `legacy` is SDKv2's view, in which all empty values are one. */
 #pragma once
 
-#include "terraform/plugin/schema.h"
+#include "terraform/plugin/tables.h"
 
 bool tf_same(const TfType *type, const TfValue *stored, const TfValue *other, bool legacy);
 /* As tf_same(), with the row's own equivalence and key. */

@@ -1,7 +1,7 @@
 /* A provider's tables as plain data. */
 #pragma once
 
-#include "terraform/plugin/schema.h"
+#include "terraform/plugin/tables.h"
 
 /* A type in Terraform's JSON notation, such as ["list","string"]. */
 char *tf_type_to_json(const TfType *type);

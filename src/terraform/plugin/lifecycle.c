@@ -2,8 +2,8 @@
 #include "terraform/plugin/lifecycle.h"
 
 #include "terraform/plugin/outcome.h"
-#include "terraform/plugin/plan.h"
-#include "terraform/plugin/state.h"
+#include "terraform/plugin/planning.h"
+#include "terraform/plugin/state-shape.h"
 #include "terraform/plugin/validate.h"
 
 static bool run(TfCall *call, TfHandler handler, const char *verb)

@@ -66,7 +66,7 @@ def test_the_reference_has_each_option_of_the_help(guestip):
 
 
 def test_each_reason_has_its_section():
-    names = re.findall(r'\[REASON_\w+\] = "(.*)"', (ROOT / "src/core/reason.c").read_text())
+    names = re.findall(r'\[REASON_\w+\] = "(.*)"', (ROOT / "src/util/reason.c").read_text())
     page = (ROOT / "docs/reasons.md").read_text(encoding="utf-8")
     assert sorted(re.findall(r"^## `(.*)`", page, re.MULTILINE)) == sorted(names)
 

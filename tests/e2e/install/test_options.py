@@ -23,7 +23,7 @@ FILES = {f"{name}.so": {name} for name in BACK_ENDS} | {
     "terraform-provider-proxmox": {"terraform", "proxmox"},
     "terraform-provider-telmate": {"terraform", "proxmox"},
     "terraform-libvirt.so": {"terraform", "libvirt"},
-    "terraform-proxmox.so": {"terraform", "proxmox"},
+    "terraform-telmate.so": {"terraform", "proxmox"},
 }
 LIBRARIES = {
     "libvirt": {"libvirt"},

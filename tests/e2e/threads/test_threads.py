@@ -36,7 +36,8 @@ def build():
     options += ["-Dc_link_args=-Wl,--push-state,--no-as-needed,-l:libtirpc.so.3,--pop-state"]
     targets = [f"{PROGRAMS}/many-threads", f"{PROGRAMS}/self-check", PROVIDER]
     targets += [f"src/hypervisors/{name}.so" for name in ("libvirt", "proxmox", "qga", "vsphere")]
-    targets += [f"src/terraform/resources/{n}/terraform-{n}.so" for n in ("libvirt", "proxmox")]
+    targets += ["src/terraform/providers/libvirt/terraform-libvirt.so"]
+    targets += ["src/terraform/providers/telmate/terraform-telmate.so"]
 
     with open(__file__) as turn:  # one worker of pytest builds at a time
         fcntl.flock(turn, fcntl.LOCK_EX)

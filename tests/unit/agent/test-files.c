@@ -1,9 +1,9 @@
 /* Judging cloud-init and the routes by the guest's files. */
-#include "core/reason.h"
 #include "hypervisors/agent/backoff.h"
 #include "hypervisors/agent/cloud-init.h"
 #include "hypervisors/agent/routes.h"
 #include "support.h"
+#include "util/reason.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Picking replies out of an agent's byte stream. */
-#include "core/input-limits.h"
 #include "hypervisors/qga/framing.h"
 #include "support.h"
+#include "util/input-limits.h"
 
 /* Feeds the stream in random pieces, and gives the lines that came out, joined by '|'. */
 static char *read_lines(Framing *framing, const GString *stream, GRand *random)

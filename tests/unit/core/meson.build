@@ -1,12 +1,9 @@
 core_tests = [
-  'address',
   'choice',
   'input',
-  'json-rows',
   'matcher',
   'proof',
   'rule',
-  'secrets',
   'verdict',
 ]
 foreach name : core_tests

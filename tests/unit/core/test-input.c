@@ -1,9 +1,9 @@
 /* Reading what comes from outside: times, text and saved replies. */
 #include "core/agent-reply.h"
-#include "core/duration.h"
-#include "core/reason.h"
-#include "core/text.h"
 #include "support.h"
+#include "util/duration.h"
+#include "util/reason.h"
+#include "util/text.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The matcher, against trying every assignment. */
-#include "core/input-limits.h"
 #include "core/matcher.h"
+#include "util/input-limits.h"
 
 #include <glib.h>
 

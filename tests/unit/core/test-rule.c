@@ -1,8 +1,8 @@
 /* Rules, and the sets of networks under them. */
 #include "core/network-set.h"
-#include "core/reason.h"
 #include "core/rule.h"
 #include "support.h"
+#include "util/reason.h"
 
 typedef struct {
     const char *path;

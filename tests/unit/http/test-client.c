@@ -1,6 +1,6 @@
 /* The client's calls where no server is needed. Those with one are in tests/e2e/proxmox. */
-#include "core/reason.h"
 #include "http/http.h"
+#include "util/reason.h"
 
 #include <glib-unix.h>
 #include <netdb.h>

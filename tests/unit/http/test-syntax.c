@@ -1,6 +1,6 @@
 /* URIs, headers and responses, as text. */
-#include "core/reason.h"
 #include "http/http.h"
+#include "util/reason.h"
 
 #include <string.h>
 

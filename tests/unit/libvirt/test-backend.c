@@ -1,7 +1,7 @@
 /* The back end on libvirt's test driver and with no events, as a library's caller has it by
  * default. A second connection stands in for the rest of the world: test:///default is shared. */
 #include "hypervisors/backend.h"
-#include "hypervisors/libvirt/open.h"
+#include "hypervisors/libvirt/connect/open.h"
 
 #define URI "test:///default"
 

@@ -1,8 +1,8 @@
 /* libvirt's errors as reasons, and what is read from its URIs. */
 #include "values.h"
 
-#include "hypervisors/libvirt/errors.h"
-#include "hypervisors/libvirt/uri.h"
+#include "hypervisors/libvirt/connect/errors.h"
+#include "hypervisors/libvirt/connect/uri.h"
 
 #include <errno.h>
 

@@ -1,11 +1,11 @@
 /* Domains and networks, from their XML. */
 #include "values.h"
 
-#include "core/input-limits.h"
 #include "core/observation.h"
-#include "core/reason.h"
-#include "hypervisors/libvirt/domain.h"
-#include "hypervisors/libvirt/network.h"
+#include "hypervisors/libvirt/domain-xml.h"
+#include "hypervisors/libvirt/network-xml.h"
+#include "util/input-limits.h"
+#include "util/reason.h"
 
 static Domain *domain_with(const char *type, const char *devices)
 {

@@ -1,6 +1,6 @@
 /* What Proxmox writes about a guest: its options, and its device tree. */
+#include "hypervisors/proxmox/agent-port.h"
 #include "hypervisors/proxmox/config.h"
-#include "hypervisors/proxmox/hint.h"
 #include "hypervisors/proxmox/property.h"
 
 #include <string.h>

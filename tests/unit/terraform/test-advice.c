@@ -1,6 +1,6 @@
 /* The command's options, as a Terraform user is told of them. */
-#include "terraform/resources/common/advice.h"
-#include "terraform/resources/common/ready.h"
+#include "terraform/wait/advice.h"
+#include "terraform/wait/ready.h"
 
 #define PIN \
     "00:11:22:33:44:55:66:77:88:99:AA:BB:CC:DD:EE:FF:" \

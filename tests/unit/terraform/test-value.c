@@ -1,6 +1,6 @@
 /* Values, their paths and their encodings. */
 #include "kit-support.h"
-#include "terraform/plugin/state.h"
+#include "terraform/plugin/state-shape.h"
 
 static void test_reading(void)
 {

@@ -1,7 +1,7 @@
 /* SOAP messages: faults, what is refused, and text that must stay text. */
-#include "core/reason.h"
 #include "hypervisors/vsphere/soap.h"
 #include "support.h"
+#include "util/reason.h"
 
 #include <string.h>
 

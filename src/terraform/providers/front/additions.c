@@ -2,8 +2,8 @@
 #include "terraform/providers/front/additions.h"
 
 #include "terraform/plugin/compare.h"
-#include "terraform/plugin/state.h"
-#include "terraform/resources/common/rows.h"
+#include "terraform/plugin/state-shape.h"
+#include "terraform/wait/attributes.h"
 
 const char upstream_row_mark;
 const TfAttribute nic_rule_attributes[] = { RULE_ROWS(0), { 0 } };

@@ -11,7 +11,7 @@
  */
 #pragma once
 
-#include "terraform/plugin/schema.h"
+#include "terraform/plugin/tables.h"
 
 /* clang-format off */
 

@@ -1,8 +1,8 @@
 /* Starting the front, and choosing the calls that it answers itself. */
 #include "terraform/providers/front/front.h"
 
-#include "terraform/providers/front/request.h"
-#include "terraform/server/server.h"
+#include "terraform/protocol/server.h"
+#include "terraform/providers/front/intercepted-call.h"
 
 typedef enum {
     ABOUT_PROVIDER,

@@ -3,7 +3,7 @@
 
 #include "terraform/providers/front/additions.h"
 #include "terraform/providers/front/site.h"
-#include "terraform/resources/common/ready.h"
+#include "terraform/wait/ready.h"
 
 /* What a VM's own settings say about its wait. */
 typedef struct {

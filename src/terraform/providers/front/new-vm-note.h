@@ -7,7 +7,7 @@
  * secrets. It is locked for as long as a process is waiting for its VM. */
 #pragma once
 
-#include "terraform/providers/front/request.h"
+#include "terraform/providers/front/intercepted-call.h"
 
 typedef struct NewVmNote NewVmNote;
 

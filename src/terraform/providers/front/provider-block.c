@@ -1,6 +1,6 @@
 /* The methods that are about the provider as a whole. */
 #include "terraform/plugin/validate.h"
-#include "terraform/providers/front/request.h"
+#include "terraform/providers/front/intercepted-call.h"
 
 GBytes *front_get_schema(FrontRequest *request, GError **error)
 {

@@ -1,6 +1,6 @@
 /* Adding the front's attributes to the upstream provider's schema. protobuf-c frees an unpacked
  * message by following its pointers, so each part is copied before it is changed. */
-#include "terraform/providers/front/schema.h"
+#include "terraform/providers/front/upstream-schema.h"
 
 #include "terraform/plugin/codec.h"
 #include "terraform/plugin/describe.h"

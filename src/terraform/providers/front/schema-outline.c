@@ -1,5 +1,5 @@
 /* Learning from the upstream provider's schema whether the front can serve it. */
-#include "terraform/providers/front/schema.h"
+#include "terraform/providers/front/upstream-schema.h"
 
 #include "terraform/plugin/codec.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "terraform/plugin/value.h"
-#include "terraform/resources/common/client.h"
+#include "terraform/wait/library-client.h"
 
 typedef struct {
     GuestipClient *client;

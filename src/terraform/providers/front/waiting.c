@@ -1,9 +1,9 @@
 /* Waiting for a fronted VM, in the way that its kind describes. */
 #include "terraform/providers/front/waiting.h"
 
-#include "terraform/resources/common/advice.h"
-#include "terraform/resources/common/rule-lists.h"
-#include "terraform/resources/common/shared-address.h"
+#include "terraform/wait/advice.h"
+#include "terraform/wait/rule-lists.h"
+#include "terraform/wait/shared-address.h"
 
 /* Long enough to hear from an agent, or to call it silent. */
 enum {

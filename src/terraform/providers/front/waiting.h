@@ -1,7 +1,7 @@
 /* The wait that follows a change to a VM, and the look that follows a refresh. */
 #pragma once
 
-#include "terraform/providers/front/request.h"
+#include "terraform/providers/front/intercepted-call.h"
 
 /* Whether the front can reach the hypervisor. If it cannot, the upstream provider keeps its own
  * wait and outputs. */

@@ -1,6 +1,6 @@
 /* Merging an edit into a domain's XML. */
-#include "terraform/resources/libvirt/domain/merge.h"
-#include "terraform/resources/libvirt/xml-path.h"
+#include "terraform/providers/libvirt/domain/merge.h"
+#include "terraform/providers/libvirt/xml-path.h"
 
 typedef struct {
     const char *name;

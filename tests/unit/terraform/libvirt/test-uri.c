@@ -1,5 +1,5 @@
 /* The peer's connection URIs, translated. */
-#include "terraform/resources/libvirt/uri.h"
+#include "terraform/providers/libvirt/connection-uri.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Properties of the XML and the images that the resources write, on seeded random input. */
-#include "terraform/resources/images/cidata.h"
-#include "terraform/resources/libvirt/domain/machine.h"
-#include "terraform/resources/libvirt/network.h"
-#include "terraform/resources/libvirt/xml-path.h"
+#include "terraform/images/cidata.h"
+#include "terraform/providers/libvirt/domain/machine-type.h"
+#include "terraform/providers/libvirt/network/resource.h"
+#include "terraform/providers/libvirt/xml-path.h"
 
 enum {
     ROUNDS = 500

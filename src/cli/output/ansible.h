@@ -1,0 +1,7 @@
+/* The JSON that an Ansible inventory script prints. */
+#pragma once
+
+#include "cli/output/formats.h"
+
+/* Every host is in the group "guestip", and in one for each of its tags, its pool and its node. */
+void ansible_append_inventory(GString *out, const Host *hosts, size_t count);

@@ -1,0 +1,122 @@
+/* The output formats: each is one function from results to text. */
+#include "cli/output/formats.h"
+
+#include "cli/output/ansible.h"
+#include "cli/output/json.h"
+
+#include <string.h>
+
+#define SSH_PORT 22
+
+static const char *match_text(const GuestipResult *result, size_t index)
+{
+    return guestip_address_get_text(guestip_result_get_match(result, index));
+}
+
+void format_append_addresses(GString *out, const GuestipResult *result)
+{
+    for (size_t i = 0; i < guestip_result_get_n_matches(result); i++) {
+        if (i > 0)
+            g_string_append_c(out, ' ');
+        g_string_append(out, match_text(result, i));
+    }
+}
+
+static void append_plain(GString *out, const GuestipResult *result, bool alone)
+{
+    if (guestip_result_get_status(result) != GUESTIP_STATUS_READY)
+        return;
+
+    if (!alone) {
+        g_autofree char *name = guestip_printable(guestip_result_get_name(result));
+        g_string_append_printf(out, "%s\t", name);
+    }
+    format_append_addresses(out, result);
+    g_string_append_c(out, '\n');
+}
+
+static void append_json(GString *out, const GuestipResult *result, bool alone)
+{
+    json_append_result(out, result);
+    g_string_append_c(out, '\n');
+}
+
+static void append_hosts_file(GString *out, const Host *hosts, size_t count)
+{
+    for (const Host *host = hosts; host < hosts + count; host++) {
+        /* Two conditions may report the same address. */
+        g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
+        for (size_t i = 0; i < guestip_result_get_n_matches(host->result); i++) {
+            const char *address = match_text(host->result, i);
+            if (g_hash_table_add(written, (void *)address))
+                g_string_append_printf(out, "%s\t%s\n", address, host->name);
+        }
+    }
+}
+
+/* ssh looks a server on another port than 22 up as "[HOST]:PORT". */
+static void add_known_host(GString *names, const char *name, uint16_t port)
+{
+    g_string_append_printf(names, "%s%s", names->len > 0 ? "," : "", name);
+    if (port != 0 && port != SSH_PORT)
+        g_string_append_printf(names, ",[%s]:%u", name, port);
+}
+
+static void append_known_hosts(GString *out, const Host *hosts, size_t count)
+{
+    for (const Host *host = hosts; host < hosts + count; host++) {
+        const uint16_t port = guestip_result_get_connect_port(host->result);
+        g_autoptr(GString) names = g_string_new(NULL);
+
+        add_known_host(names, host->name, port);
+        for (size_t i = 0; i < guestip_result_get_n_matches(host->result); i++)
+            add_known_host(names, match_text(host->result, i), port);
+
+        for (const char *const *key = guestip_result_get_host_keys(host->result); *key; key++)
+            g_string_append_printf(out, "%s %s\n", names->str, *key);
+    }
+}
+
+static void append_ssh_config(GString *out, const Host *hosts, size_t count)
+{
+    for (const Host *host = hosts; host < hosts + count; host++) {
+        g_string_append_printf(out, "%sHost %s\n    HostName %s\n", host == hosts ? "" : "\n",
+                               host->name, guestip_result_get_address(host->result));
+        if (host->jump_host)
+            g_string_append_printf(out, "    ProxyJump %s\n", host->jump_host);
+    }
+}
+
+/* Leaves out all that starts a comment, a quotation, a pattern or another word. */
+static bool allows_in_word(gunichar character)
+{
+    return g_unichar_isalnum(character) || (character < 0x80 && strchr("._-+:/", (int)character));
+}
+
+/* Ansible runs what is in braces as a template, and splits its host patterns at commas. */
+static bool allows_in_ansible(gunichar character)
+{
+    if (character < 0x80)
+        return g_ascii_isprint(character) && !strchr("{},", (int)character);
+    return g_unichar_isgraph(character) && !g_unichar_isspace(character);
+}
+
+const Format formats[] = {
+    { "plain", .append_result = append_plain },
+    { "json", .append_result = append_json, .explains = true },
+    { "hosts", .append_hosts = append_hosts_file, .allows_in_name = allows_in_word },
+    { "known-hosts", .append_hosts = append_known_hosts, .allows_in_name = allows_in_word,
+      .shows_host_keys = true },
+    { "ssh-config", .append_hosts = append_ssh_config, .allows_in_name = allows_in_word },
+    { "ansible", .append_hosts = ansible_append_inventory, .allows_in_name = allows_in_ansible },
+    { 0 },
+};
+
+const Format *format_find(const char *name)
+{
+    for (const Format *format = formats; format->name; format++) {
+        if (strcmp(format->name, name) == 0)
+            return format;
+    }
+    return NULL;
+}

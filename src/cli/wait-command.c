@@ -1,0 +1,151 @@
+/* The commands that ask a hypervisor: wait, get, watch, list, ssh and connect. Each starts one
+ * wait, and passes its events to the report and the progress. */
+#include "cli/wait-command.h"
+
+#include "cli/exit-status.h"
+#include "cli/help.h"
+#include "cli/output/progress.h"
+#include "cli/output/results.h"
+#include "cli/print.h"
+#include "cli/process.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+static bool add_targets(const Invocation *invocation, GuestipError **error)
+{
+    const GPtrArray *targets = invocation->operands;
+    if (targets->len == 0)
+        return guestip_request_add_target(invocation->request, "*", error);
+
+    for (size_t i = 0; i < targets->len; i++) {
+        if (!guestip_request_add_target(invocation->request, targets->pdata[i], error))
+            return false;
+    }
+    return true;
+}
+
+GuestipClient *run_new_client(const Invocation *invocation, GuestipError **error)
+{
+    g_autoptr(GuestipClient) client = guestip_client_new(error);
+    if (!client)
+        return NULL;
+
+    guestip_client_set_libvirt_events(client, GUESTIP_LIBVIRT_EVENTS_REGISTER);
+    guestip_client_set_insecure(client, invocation->insecure);
+    if (!guestip_client_set(client, GUESTIP_SETTING_URI, invocation->uri, error) ||
+        !guestip_client_set(client, GUESTIP_SETTING_CA_FILE, invocation->ca_file, error) ||
+        !guestip_client_set(client, GUESTIP_SETTING_FINGERPRINT, invocation->fingerprint, error) ||
+        !guestip_client_read_environment(client, error))
+        return NULL;
+    return g_steal_pointer(&client);
+}
+
+/* Standard output is polled for its errors alone: `guestip watch web | head -1` should end when
+ * head does, not at the next change. */
+static void sleep_until_event(const GuestipWait *wait, int timeout_ms)
+{
+    struct pollfd fds[] = {
+        { .fd = guestip_wait_get_fd(wait), .events = POLLIN },
+        { .fd = STDOUT_FILENO },
+    };
+    if (poll(fds, G_N_ELEMENTS(fds), timeout_ms) > 0 && fds[1].revents)
+        print_output_closed();
+}
+
+/* What is kept of a wait that must come to one VM. */
+typedef struct {
+    bool has_serial;
+    size_t serial;
+    GuestipResult *result;
+} OnlyVm;
+
+/* Returns false if the event is about a second VM. */
+static bool note_only_vm(OnlyVm *only, const GuestipEvent *event)
+{
+    if (!guestip_event_get_result(event))
+        return true;
+    if (only->has_serial && only->serial != guestip_event_get_serial(event))
+        return false;
+
+    only->has_serial = true;
+    only->serial = guestip_event_get_serial(event);
+    if (guestip_event_get_type(event) == GUESTIP_EVENT_RESULT)
+        only->result = guestip_result_copy(guestip_event_get_result(event));
+    return true;
+}
+
+/* only is NULL if there may be any number of VMs. */
+static int follow(const Invocation *invocation, GuestipWait *wait, OnlyVm *only)
+{
+    g_autoptr(Report) report = report_new(invocation);
+    g_autoptr(Progress) progress = progress_new(invocation);
+
+    while (!print_output_failed()) {
+        g_autoptr(GuestipEvent) event = guestip_wait_next_event(wait);
+        if (!event) {
+            sleep_until_event(wait, progress_refresh(progress));
+            continue;
+        }
+        if (only && !note_only_vm(only, event)) {
+            print_message(
+                "the pattern matches several VMs, and %s takes one. 'guestip list' shows them.",
+                invocation->command->name);
+            return EXIT_FAILED;
+        }
+
+        const GuestipResult *result = guestip_event_get_result(event);
+        switch (guestip_event_get_type(event)) {
+        case GUESTIP_EVENT_CHANGE:
+            if (invocation->command->id == COMMAND_WATCH)
+                report_print(report, result);
+            progress_change(progress, guestip_event_get_serial(event), result);
+            break;
+        case GUESTIP_EVENT_RESULT:
+            report_add(report, guestip_event_get_serial(event), result);
+            progress_finish(progress, guestip_event_get_serial(event), result);
+            break;
+        case GUESTIP_EVENT_TRACE:
+            progress_trace(guestip_event_get_text(event));
+            break;
+        case GUESTIP_EVENT_END:
+            return report_finish(report);
+        }
+    }
+    return report_finish(report);
+}
+
+static int run(const Invocation *invocation, GuestipCancel *cancel, OnlyVm *only)
+{
+    g_autoptr(GuestipError) error = NULL;
+    if (!add_targets(invocation, &error))
+        return help_refuse_error(invocation->command, error);
+
+    g_autoptr(GuestipClient) client = run_new_client(invocation, &error);
+    if (!client)
+        return help_refuse_error(invocation->command, error);
+
+    g_autoptr(GuestipWait) wait = guestip_client_start(client, invocation->request, cancel, &error);
+    if (!wait)
+        return help_refuse_error(invocation->command, error);
+    return follow(invocation, wait, only);
+}
+
+int run_command(const Invocation *invocation, GuestipCancel *cancel)
+{
+    return run(invocation, cancel, NULL);
+}
+
+int run_for_one_vm(const Invocation *invocation, GuestipCancel *cancel, GuestipResult **ready)
+{
+    OnlyVm only = { 0 };
+    const int status = run(invocation, cancel, &only);
+
+    /* A closed standard output ends the wait before any result. */
+    if (status == EXIT_READY && only.result && !process_caught_signal()) {
+        *ready = only.result;
+        return EXIT_READY;
+    }
+    guestip_result_free(only.result);
+    return status == EXIT_READY ? EXIT_FAILED : status;
+}

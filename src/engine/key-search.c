@@ -1,0 +1,182 @@
+/* Reading a guest's SSH host keys at the right moment. */
+#include "engine/key-search.h"
+
+#include "engine/port-search.h"
+
+enum {
+    SSH_PORT = 22,
+    /* In a boot, the agent may start after the SSH server does. Optional keys wait for it as long
+     * as the wait had taken until then, within these bounds, so a guest that is up and has no
+     * agent costs little. */
+    SHORTEST_AGENT_GRACE_S = 2,
+    LONGEST_AGENT_GRACE_S = 30,
+};
+
+struct KeySearch {
+    const GuestipRequest *request;
+    Monitor *monitor;
+    Timer *review;
+    bool is_offered;
+    int64_t created_at;
+
+    Subscriber subscriber; /* it has one topic, or none while it is not subscribed */
+    Ticket earliest;
+    int64_t grace_ends_at;
+    PortSearch *greeting; /* only while cloud-init may yet replace the keys */
+
+    char **keys;
+    char *cause;
+    bool has_given_up;
+};
+
+static void on_looked(void *data, Topic topic, bool changed)
+{
+    const KeySearch *search = data;
+    timer_hasten(search->review, 0);
+}
+
+static void stop_looking(KeySearch *search)
+{
+    if (search->subscriber.topics)
+        monitor_unsubscribe(search->monitor, &search->subscriber);
+    search->subscriber.topics = 0;
+    g_clear_pointer(&search->greeting, port_search_free);
+}
+
+static void look_at(KeySearch *search, Topic topic)
+{
+    stop_looking(search);
+    search->subscriber.topics = TOPIC_BIT(topic);
+    search->earliest = monitor_add_subscriber(search->monitor, &search->subscriber);
+}
+
+static bool is_looking_at(const KeySearch *search, Topic topic)
+{
+    return search->subscriber.topics == TOPIC_BIT(topic);
+}
+
+static void set_cause(KeySearch *search, const char *cause)
+{
+    g_free(search->cause);
+    search->cause = g_strdup(cause);
+}
+
+KeySearch *key_search_new(const GuestipRequest *request, Host *host, Monitor *monitor,
+                          Timer *review)
+{
+    KeySearch *search = g_new(KeySearch, 1);
+
+    *search = (KeySearch){
+        request,
+        monitor,
+        review,
+        .is_offered = backend_topics(host->backend) & TOPIC_BIT(TOPIC_HOST_KEYS),
+        .created_at = loop_now(review->loop),
+        .subscriber = { .looked = on_looked, .data = search },
+    };
+    return search;
+}
+
+void key_search_clear(KeySearch *search)
+{
+    stop_looking(search);
+    g_clear_pointer(&search->keys, g_strfreev);
+    g_clear_pointer(&search->cause, g_free);
+    search->has_given_up = false;
+}
+
+void key_search_free(KeySearch *search)
+{
+    key_search_clear(search);
+    g_free(search);
+}
+
+static void begin(KeySearch *search)
+{
+    const int64_t now = loop_now(search->review->loop);
+    const bool keys_are_final = search->request->ssh || search->request->criteria->cloud_init;
+
+    search->grace_ends_at = now + CLAMP(now - search->created_at, SECONDS(SHORTEST_AGENT_GRACE_S),
+                                        SECONDS(LONGEST_AGENT_GRACE_S));
+    look_at(search, keys_are_final ? TOPIC_HOST_KEYS : TOPIC_KEY_RENEWAL);
+}
+
+static bool server_greets(KeySearch *search, const Verdict *verdict)
+{
+    g_autoptr(GPtrArray) addresses = g_ptr_array_new();
+
+    if (!search->greeting)
+        search->greeting = port_search_new(SSH_PORT, true, search->monitor, search->review);
+    g_ptr_array_add(addresses, (void *)verdict_main_address(verdict));
+    port_search_set_addresses(search->greeting, verdict->guest, addresses);
+    return port_search_choice(search->greeting, true) != NULL;
+}
+
+/* The look that stands between us and the keys. */
+static Look latest_look(KeySearch *search, const Verdict *verdict)
+{
+    if (is_looking_at(search, TOPIC_KEY_RENEWAL)) {
+        const Look renewal = monitor_look(search->monitor, TOPIC_KEY_RENEWAL, search->earliest);
+        const bool is_pending = error_is(renewal.error, REASON_CLOUD_INIT_RUNNING);
+
+        if (!renewal.seen && !(is_pending && server_greets(search, verdict)))
+            return renewal;
+        look_at(search, TOPIC_HOST_KEYS);
+    }
+    return monitor_look(search->monitor, TOPIC_HOST_KEYS, search->earliest);
+}
+
+static bool is_worth_waiting_out(const KeySearch *search, const GError *error, bool time_is_up)
+{
+    if (error_is_refusal(error) || error_is(error, REASON_UNSUPPORTED))
+        return false;
+    if (search->request->host_keys == GUESTIP_HOST_KEYS_REQUIRED ||
+        error_is(error, REASON_CLOUD_INIT_RUNNING))
+        return true;
+
+    /* A server that greets has made its keys, so they are somewhere else. */
+    if (error_is(error, REASON_NO_HOST_KEYS) && search->request->ssh)
+        return false;
+    return !time_is_up && !request_is_one_look(search->request) &&
+           !timer_await(search->review, search->grace_ends_at);
+}
+
+KeyStatus key_search_advance(KeySearch *search, const Verdict *verdict, bool time_is_up)
+{
+    if (!search->is_offered) {
+        set_cause(search, "guestip reads them through QEMU's guest agent, which this hypervisor "
+                          "does not have.");
+        return KEYS_UNAVAILABLE;
+    }
+    if (search->keys || search->has_given_up)
+        return search->keys ? KEYS_KNOWN : KEYS_UNAVAILABLE;
+    if (!search->subscriber.topics)
+        begin(search);
+
+    const Look look = latest_look(search, verdict);
+    if (look.seen) {
+        search->keys = g_strdupv(look.seen->host_keys);
+        stop_looking(search);
+        return KEYS_KNOWN;
+    }
+
+    set_cause(search, look.error ? look.error->message : "The guest agent has yet to give them.");
+    if (!look.error || (search->greeting && port_search_is_starting(search->greeting)))
+        return KEYS_BEING_READ;
+    if (is_worth_waiting_out(search, look.error, time_is_up))
+        return KEYS_AWAITED;
+
+    search->has_given_up = true;
+    stop_looking(search);
+    return KEYS_UNAVAILABLE;
+}
+
+char *const *key_search_keys(const KeySearch *search)
+{
+    return search->keys;
+}
+
+const char *key_search_explain(const KeySearch *search)
+{
+    return search->cause;
+}

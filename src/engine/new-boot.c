@@ -1,0 +1,228 @@
+/* Telling when a guest that answered at the start of a wait has gone down and come back.
+ *
+ * An agent also goes and comes when it is upgraded, or while a backup freezes the guest. So its
+ * return is taken for a reboot only where neither the hypervisor nor the guest's boot id can tell.
+ */
+#include "engine/new-boot.h"
+
+#include "engine/trace.h"
+
+enum {
+    /* A guest that is up answers within this time, through its agent or for its address, unless
+     * the way to ask it is slow. */
+    ANSWER_LIMIT_MS = 1500,
+    NEVER = -1,
+};
+
+struct NewBoot {
+    Timer *review;
+    const Report *report;
+    Monitor *monitor;
+    Subscriber subscriber; /* to the boot id, for as long as that may help; else has no topics */
+    Ticket joined;
+    char *old_boot_id; /* NULL if it is not known */
+
+    bool saw_old_boot;
+    bool guest_has_answered; /* the guest itself, rather than only a lease or the like */
+    int64_t silent_since;    /* when the first looks ended with no answer */
+
+    bool agent_has_answered;
+    bool agent_is_away;
+    Subscriber agent_listener;
+    int64_t agent_heard_at;
+    bool answer_was_late;
+};
+
+static int64_t now(const NewBoot *boot)
+{
+    return loop_now(boot->review->loop);
+}
+
+static void on_boot_id(void *data, Topic topic, bool changed)
+{
+    NewBoot *boot = data;
+
+    if (changed && report_is_tracing(boot->report)) {
+        const Look look = monitor_look(boot->monitor, topic, 0);
+        g_autofree char *seen = trace_describe_look(topic, &look);
+        report_trace(boot->report, "%s: %s", topic_name(topic), seen);
+    }
+    timer_hasten(boot->review, 0);
+}
+
+static void on_agent(void *data, Topic topic, bool changed)
+{
+    NewBoot *boot = data;
+
+    boot->answer_was_late = now(boot) - boot->agent_heard_at >= MILLISECONDS(ANSWER_LIMIT_MS);
+    boot->agent_heard_at = now(boot);
+}
+
+NewBoot *new_boot_new(Host *host, const FoundVm *vm, TopicSet topics, const Report *report,
+                      Timer *review)
+{
+    const TopicSet agent = topics & TOPIC_BIT(TOPIC_AGENT);
+    NewBoot *boot = g_new0(NewBoot, 1);
+
+    boot->review = review;
+    boot->report = report;
+    boot->silent_since = NEVER;
+    boot->agent_heard_at = now(boot);
+    boot->agent_listener = (Subscriber){ .topics = agent, .looked = on_agent, .data = boot };
+    boot->monitor = monitor_subscribe(host, vm, &boot->agent_listener);
+
+    /* With --source, the user may have asked that the agent be left alone. */
+    if (agent) {
+        boot->subscriber =
+            (Subscriber){ .topics = TOPIC_BIT(TOPIC_BOOT_ID), .looked = on_boot_id, .data = boot };
+        monitor_subscribe(host, vm, &boot->subscriber);
+        boot->joined = monitor_refresh(boot->monitor, boot->subscriber.topics);
+    }
+    return boot;
+}
+
+static void stop_reading_boot_id(NewBoot *boot)
+{
+    if (boot->subscriber.topics)
+        monitor_unsubscribe(boot->monitor, &boot->subscriber);
+    boot->subscriber.topics = 0;
+}
+
+void new_boot_free(NewBoot *boot)
+{
+    stop_reading_boot_id(boot);
+    monitor_unsubscribe(boot->monitor, &boot->agent_listener);
+    g_free(boot->old_boot_id);
+    g_free(boot);
+}
+
+/* An agent that refuses the file now, having given it before, has been set up anew too. */
+static bool boot_id_has_changed(NewBoot *boot)
+{
+    if (!boot->subscriber.topics)
+        return false;
+
+    const Look look = monitor_look(boot->monitor, TOPIC_BOOT_ID, boot->joined);
+    const bool is_refused =
+        error_is(look.error, REASON_UNSUPPORTED) || error_is_refusal(look.error);
+    if (boot->old_boot_id)
+        return look.seen ? !g_str_equal(look.seen->boot_id, boot->old_boot_id)
+                         : error_is(look.error, REASON_UNSUPPORTED);
+
+    /* Once the agent has been away, the id that it gives may already be the new boot's. */
+    if (is_refused || boot->agent_is_away)
+        stop_reading_boot_id(boot);
+    else if (look.seen && boot->agent_has_answered)
+        boot->old_boot_id = g_strdup(look.seen->boot_id);
+    return false;
+}
+
+/* A hypervisor that is out of reach, or slow to pass an answer on, says nothing about the guest. */
+static bool agent_call_has_failed(const NewBoot *boot, const Evidence *evidence)
+{
+    const Reason reason = error_reason(evidence->looks[TOPIC_AGENT].error);
+
+    return (reason == REASON_AGENT_SILENT || reason == REASON_NOT_RUNNING) &&
+           !monitor_agent_is_overdue(boot->monitor);
+}
+
+/* On a bare socket, a question waits through a quick reboot, which shows only as a late answer. */
+static bool agent_has_returned(NewBoot *boot, const Evidence *evidence, const Verdict *verdict)
+{
+    const bool was_away = boot->agent_is_away;
+
+    if (!verdict->agent_answered) {
+        boot->agent_is_away |= agent_call_has_failed(boot, evidence);
+        return false;
+    }
+    boot->agent_is_away = boot->answer_was_late && !verdict->guest->has_hypervisor;
+    return was_away && !boot->agent_is_away;
+}
+
+static bool return_is_a_reboot(const NewBoot *boot, const Evidence *evidence)
+{
+    if (boot->old_boot_id) {
+        monitor_refresh(boot->monitor, TOPIC_BIT(TOPIC_BOOT_ID));
+        return false;
+    }
+    if (!boot->guest_has_answered)
+        return true;
+    return boot->agent_has_answered && !evidence->looks[TOPIC_MACHINE].seen->announces_reboots;
+}
+
+static bool has_usable_address(const Guest *guest, bool must_be_confirmed)
+{
+    for (guint i = 0; i < guest->interfaces->len; i++) {
+        const GuestInterface *interface = guest->interfaces->pdata[i];
+        for (guint j = 0; j < interface->addresses->len; j++) {
+            const GuestAddress *address = interface_address(interface, j);
+            if ((int)address->fate >= FIRST_USABLE_FATE &&
+                (address->confirmed || !must_be_confirmed))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void note_answers(NewBoot *boot, const Verdict *verdict)
+{
+    boot->agent_has_answered |= verdict->agent_answered;
+    boot->guest_has_answered |= verdict->agent_answered || has_usable_address(verdict->guest, true);
+
+    /* An address that cannot be proven may well be in use. */
+    boot->saw_old_boot |= boot->guest_has_answered || has_usable_address(verdict->guest, false);
+}
+
+static bool is_out_of_reach(const Evidence *evidence)
+{
+    for (int topic = TOPIC_MACHINE; topic <= LAST_SOURCE; topic++) {
+        if (error_reason(evidence->looks[topic].error) == REASON_UNREACHABLE)
+            return true;
+    }
+    return false;
+}
+
+static bool has_stayed_silent(NewBoot *boot, bool is_silent)
+{
+    if (!is_silent)
+        boot->silent_since = NEVER;
+    else if (boot->silent_since == NEVER)
+        boot->silent_since = now(boot);
+    return is_silent &&
+           timer_await(boot->review, boot->silent_since + MILLISECONDS(ANSWER_LIMIT_MS)) &&
+           !monitor_awaits_answers(boot->monitor);
+}
+
+bool new_boot_has_come(NewBoot *boot, const Evidence *evidence, const Verdict *verdict,
+                       bool awaits_first_looks)
+{
+    /* A paused guest is silent too, but goes on in the same boot. */
+    if (verdict->state != VM_STATE_RUNNING) {
+        boot->silent_since = NEVER;
+        note_answers(boot, verdict);
+        return verdict->state == VM_STATE_OFF;
+    }
+    if (agent_has_returned(boot, evidence, verdict) && return_is_a_reboot(boot, evidence))
+        return true;
+    if (boot_id_has_changed(boot))
+        return true;
+
+    note_answers(boot, verdict);
+    return has_stayed_silent(boot, !boot->saw_old_boot && !awaits_first_looks &&
+                                       !monitor_agent_is_overdue(boot->monitor) &&
+                                       !is_out_of_reach(evidence));
+}
+
+bool new_boot_saw_old_boot(const NewBoot *boot)
+{
+    return boot->saw_old_boot;
+}
+
+const char *new_boot_explain(const NewBoot *boot)
+{
+    if (boot->agent_has_answered && boot->agent_is_away)
+        return "The guest's agent has stopped answering, and no new boot has been seen yet. Allow "
+               "a longer --timeout, or look at the VM's console.";
+    return "The guest was up when the wait began, and has not been seen to reboot since. Reboot "
+           "it, or leave --new-boot out if it had rebooted already.";
+}

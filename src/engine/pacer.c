@@ -1,0 +1,121 @@
+/* Sharing a server's few agent calls among its VMs. */
+#include "engine/pacer.h"
+
+/* While other guests want calls too, one silent guest is tried at a time, and then none for this
+ * many times as long as that took. So they get a share, and a small one. */
+enum {
+    SILENT_REST_FACTOR = 4
+};
+
+/* For this long after a guest has answered, it may soon be asked again, so a call is kept free. */
+enum {
+    ANSWER_MEMORY_S = 5
+};
+
+struct Pacer {
+    Loop *loop;
+    unsigned limit;
+    Timer dispatch;
+
+    GQueue hopeful; /* of Turn: guests that answered last time, or were never asked */
+    GQueue silent;
+    unsigned n_calls;
+    unsigned n_silent_calls;
+    int64_t silent_rest_until;
+    int64_t keep_one_free_until;
+};
+
+static bool silent_guest_may_go(const Pacer *pacer)
+{
+    const int64_t now = loop_now(pacer->loop);
+
+    if (pacer->hopeful.length > 0)
+        return pacer->n_silent_calls == 0 && now >= pacer->silent_rest_until;
+    return pacer->n_silent_calls == 0 || pacer->n_silent_calls + 1 < pacer->limit ||
+           now >= pacer->keep_one_free_until;
+}
+
+static GQueue *next_queue(Pacer *pacer)
+{
+    if (pacer->n_calls >= pacer->limit)
+        return NULL;
+    if (pacer->silent.length > 0 && silent_guest_may_go(pacer))
+        return &pacer->silent;
+    return pacer->hopeful.length > 0 ? &pacer->hopeful : NULL;
+}
+
+static void dispatch(void *data)
+{
+    Pacer *pacer = data;
+    GQueue *queue = NULL;
+
+    while ((queue = next_queue(pacer))) {
+        Turn *turn = g_queue_pop_head_link(queue)->data;
+        turn->calling = true;
+        turn->began = loop_now(pacer->loop);
+        pacer->n_calls++;
+        pacer->n_silent_calls += turn->silent;
+        turn->begin(turn->data);
+    }
+
+    if (pacer->silent.length > 0 && pacer->n_calls < pacer->limit)
+        timer_hasten(&pacer->dispatch, pacer->keep_one_free_until - loop_now(pacer->loop));
+}
+
+Pacer *pacer_new(Loop *loop, unsigned limit)
+{
+    Pacer *pacer = g_new0(Pacer, 1);
+    pacer->loop = loop;
+    pacer->limit = limit > 0 ? limit : G_MAXUINT;
+    timer_init(&pacer->dispatch, loop, dispatch, pacer);
+    return pacer;
+}
+
+void pacer_free(void *data)
+{
+    Pacer *pacer = data;
+    timer_stop(&pacer->dispatch);
+    g_free(pacer);
+}
+
+static GQueue *queue_of(const Turn *turn)
+{
+    return turn->silent ? &turn->pacer->silent : &turn->pacer->hopeful;
+}
+
+void pacer_request(Pacer *pacer, Turn *turn, bool silent)
+{
+    turn->pacer = pacer;
+    turn->silent = silent;
+    turn->link = (GList){ .data = turn };
+    g_queue_push_tail_link(queue_of(turn), &turn->link);
+    timer_hasten(&pacer->dispatch, 0);
+}
+
+static void end_call(Pacer *pacer, const Turn *turn, bool answered)
+{
+    const int64_t now = loop_now(pacer->loop);
+
+    pacer->n_calls--;
+    pacer->n_silent_calls -= turn->silent;
+    if (answered)
+        pacer->keep_one_free_until = now + SECONDS(ANSWER_MEMORY_S);
+    else
+        pacer->silent_rest_until = now + SILENT_REST_FACTOR * (now - turn->began);
+    timer_hasten(&pacer->dispatch, 0);
+}
+
+void pacer_release(Turn *turn, bool answered)
+{
+    if (turn->calling)
+        end_call(turn->pacer, turn, answered);
+    else if (turn->pacer)
+        g_queue_unlink(queue_of(turn), &turn->link);
+    turn->pacer = NULL;
+    turn->calling = false;
+}
+
+bool turn_is_waiting(const Turn *turn)
+{
+    return turn->pacer && !turn->calling;
+}

@@ -1,0 +1,303 @@
+/* The addresses that one VM's guest may have, each with its proof. */
+#include "engine/proof-table.h"
+
+enum {
+    /* Past this many for one VM, a candidate is not asked for, and stays unproven. */
+    MAX_CANDIDATES = 256,
+    N_STANDINGS = STANDING_PROXIED + 1,
+
+    /* Linux waits up to a second before its check for duplicates, which takes another. */
+    DUPLICATE_CHECK_MS = 2100,
+};
+
+static int compare_keys(const void *first, const void *second)
+{
+    const ProofKey *a = first;
+    const ProofKey *b = second;
+    const int order = mac_compare(&a->mac, &b->mac);
+    return order != 0 ? order : address_compare(&a->address, &b->address);
+}
+
+ProofEntry *proof_table_find(const ProofTable *table, const Mac *mac, const Address *address)
+{
+    return g_tree_lookup(table->by_key, &(ProofKey){ *mac, *address });
+}
+
+/* Listing */
+
+static void entry_free(void *data)
+{
+    ProofEntry *entry = data;
+
+    g_tree_remove(entry->table->by_key, &entry->key);
+    timer_stop(&entry->timer);
+    g_free(entry);
+}
+
+static uint64_t listing_bit(Topic topic, Standing standing)
+{
+    G_STATIC_ASSERT((LAST_SOURCE + 1) * N_STANDINGS < 64);
+    return UINT64_C(1) << (topic * N_STANDINGS + standing);
+}
+
+static uint64_t listings_of(Topic topic)
+{
+    return listing_bit(topic + 1, 0) - listing_bit(topic, 0);
+}
+
+/* NULL if there are too many. */
+static ProofEntry *list_candidate(ProofTable *table, const Mac *mac, const SeenAddress *seen,
+                                  Topic topic)
+{
+    ProofEntry *entry = proof_table_find(table, mac, &seen->address);
+
+    if (!entry && table->entries->len < MAX_CANDIDATES) {
+        entry = g_new(ProofEntry, 1);
+        *entry = (ProofEntry){
+            .key = { *mac, seen->address },
+            .table = table,
+            .proof = proof_new(table->mode_since, loop_now(table->loop)),
+            .can_be_asked = table->can_ask,
+        };
+        timer_init(&entry->timer, table->loop, table->ask, entry);
+        g_ptr_array_add(table->entries, entry);
+        g_tree_insert(table->by_key, &entry->key, entry);
+    }
+    if (!entry)
+        return NULL;
+
+    entry->listings |= listing_bit(topic, seen->standing);
+    if (entry->key.address.prefix == PREFIX_UNKNOWN)
+        entry->key.address.prefix = seen->address.prefix;
+    return entry;
+}
+
+static const SeenAddress *seen_at(const Interface *interface, guint index)
+{
+    return &g_array_index(interface->addresses, SeenAddress, index);
+}
+
+/* For the other standings, the frames have already told why the address is not the guest's. */
+static bool is_open_to_proof(const SeenAddress *seen)
+{
+    return seen->standing != STANDING_TENTATIVE && seen->standing != STANDING_DUPLICATE &&
+           seen->standing != STANDING_FIRMWARE && !address_unusable_kind(&seen->address);
+}
+
+static void list_source(ProofTable *table, Topic topic, const Observation *reported)
+{
+    for (guint i = 0; reported && i < reported->interfaces->len; i++) {
+        const Interface *interface = reported->interfaces->pdata[i];
+
+        for (guint j = 0; j < interface->addresses->len; j++) {
+            const SeenAddress *seen = seen_at(interface, j);
+            ProofEntry *entry =
+                is_open_to_proof(seen) ? list_candidate(table, &interface->mac, seen, topic) : NULL;
+            const bool is_from_frames = topic == TOPIC_WIRE && standing_counts(seen->standing);
+            if (entry && (topic == TOPIC_LEASE || is_from_frames))
+                entry->proof.is_expected = true;
+        }
+    }
+}
+
+static void list_declared(ProofTable *table, const Observation *machine)
+{
+    for (guint i = 0; machine && i < machine->nics->len; i++) {
+        const Nic *nic = machine->nics->pdata[i];
+
+        for (guint j = 0; j < nic->declared->len; j++) {
+            const SeenAddress seen = { g_array_index(nic->declared, Address, j),
+                                       STANDING_UNPROVEN };
+            ProofEntry *entry = is_open_to_proof(&seen)
+                                    ? list_candidate(table, &nic->mac, &seen, TOPIC_MACHINE)
+                                    : NULL;
+            if (entry)
+                entry->proof.is_expected = true;
+        }
+    }
+}
+
+/* A second interface with the MAC may be a VLAN, which our questions do not reach. */
+static bool is_alone_on_its_mac(const Observation *agent, const Interface *interface)
+{
+    for (guint i = 0; i < agent->interfaces->len; i++) {
+        const Interface *other = agent->interfaces->pdata[i];
+        if (other != interface && other->has_mac && mac_equal(&other->mac, &interface->mac))
+            return false;
+    }
+    return true;
+}
+
+static void list_agents_interface(ProofTable *table, const Observation *agent,
+                                  const Interface *interface, bool is_first_answer)
+{
+    for (guint i = 0; i < interface->addresses->len; i++) {
+        const SeenAddress *seen = seen_at(interface, i);
+        if (seen->address.family != FAMILY_IPV6 || !is_open_to_proof(seen))
+            continue;
+
+        ProofEntry *entry = list_candidate(table, &interface->mac, seen, TOPIC_AGENT);
+        if (!entry || entry->earlier_listings != 0)
+            continue;
+        entry->proof.is_expected = true;
+        entry->can_be_asked &= is_alone_on_its_mac(agent, interface);
+        entry->proof.is_impossible = !entry->can_be_asked;
+        entry->tentative_until =
+            is_first_answer ? 0 : loop_now(table->loop) + MILLISECONDS(DUPLICATE_CHECK_MS);
+    }
+}
+
+static void list_agent(ProofTable *table, const Observation *agent, bool is_first_answer)
+{
+    for (guint i = 0; agent && i < agent->interfaces->len; i++) {
+        const Interface *interface = agent->interfaces->pdata[i];
+        if (interface->has_mac && !mac_is_zero(&interface->mac))
+            list_agents_interface(table, agent, interface, is_first_answer);
+    }
+}
+
+/* The likeliest come first, in case there are too many. */
+static void list_candidates(ProofTable *table, Observation *const *reported)
+{
+    list_source(table, TOPIC_LEASE, reported[TOPIC_LEASE]);
+    if (reported[TOPIC_WIRE] || reported[TOPIC_NEIGHBOUR])
+        list_declared(table, reported[TOPIC_MACHINE]);
+    list_source(table, TOPIC_WIRE, reported[TOPIC_WIRE]);
+    list_source(table, TOPIC_NEIGHBOUR, reported[TOPIC_NEIGHBOUR]);
+}
+
+void proof_table_empty(ProofTable *table, ProverMode mode)
+{
+    g_ptr_array_set_size(table->entries, 0);
+    table->mode = mode;
+    table->mode_since = loop_now(table->loop);
+}
+
+void proof_table_update(ProofTable *table, ProverMode mode, Observation *const *reported)
+{
+    const bool is_new_mode = mode != table->mode;
+
+    if (is_new_mode)
+        proof_table_empty(table, mode);
+    for (guint i = 0; i < table->entries->len; i++) {
+        ProofEntry *entry = table->entries->pdata[i];
+        entry->earlier_listings = entry->listings;
+        entry->listings = 0;
+    }
+
+    if (mode == PROVE_CANDIDATES)
+        list_candidates(table, reported);
+    else if (mode == PROVE_AGENTS_IPV6)
+        list_agent(table, reported[TOPIC_AGENT], is_new_mode);
+
+    for (guint i = table->entries->len; i-- > 0;) {
+        if (((const ProofEntry *)table->entries->pdata[i])->listings == 0)
+            g_ptr_array_remove_index(table->entries, i);
+    }
+}
+
+/* Judging */
+
+static Standing judge_agents_address(const ProofEntry *entry, Standing reported)
+{
+    if (!entry)
+        return reported;
+    if (entry->proof.is_impossible)
+        return entry->tentative_until != 0 ? STANDING_TENTATIVE : reported;
+    return standing_counts(entry->proof.standing) ? reported : STANDING_TENTATIVE;
+}
+
+static Standing judge_address(const ProofTable *table, Topic topic, const Mac *mac,
+                              const SeenAddress *seen)
+{
+    const ProofEntry *entry = proof_table_find(table, mac, &seen->address);
+
+    if (!is_open_to_proof(seen))
+        return seen->standing;
+    if (topic == TOPIC_AGENT)
+        return judge_agents_address(entry, seen->standing);
+    if (!table->can_ask || (entry && entry->proof.is_impossible))
+        return seen->standing;
+
+    /* The guest has just sent from it, which needs no question. */
+    if (seen->standing == STANDING_CURRENT)
+        return STANDING_CURRENT;
+    return entry ? entry->proof.standing : STANDING_UNPROVEN;
+}
+
+/* The frames show the guest's answers to our own questions too. Those tell nothing new of a lease,
+ * which stays the address's source. */
+static bool is_only_our_answer(const ProofTable *table, const Mac *mac, const SeenAddress *seen)
+{
+    const ProofEntry *entry = proof_table_find(table, mac, &seen->address);
+    return seen->standing == STANDING_UNPROVEN && entry &&
+           entry->listings & listings_of(TOPIC_LEASE);
+}
+
+static void add_declared(Observation *judged, const ProofTable *table, const Nic *nic)
+{
+    Interface *interface = NULL;
+
+    for (guint i = 0; i < nic->declared->len; i++) {
+        const Address *address = &g_array_index(nic->declared, Address, i);
+        const ProofEntry *entry = proof_table_find(table, &nic->mac, address);
+        if (!entry || entry->proof.is_impossible || entry->listings & listings_of(TOPIC_LEASE))
+            continue;
+        if (!interface)
+            interface = observation_add_interface(judged, NULL, &nic->mac);
+        interface_add_address(interface, address, entry->proof.standing);
+    }
+}
+
+static void *copy_sentence(const void *sentence, void *data)
+{
+    return g_strdup(sentence);
+}
+
+Observation *proof_table_judge(const ProofTable *table, Topic topic, Observation *reported,
+                               const Observation *machine)
+{
+    const bool is_source = ALL_SOURCES & TOPIC_BIT(topic);
+    if (!is_source || (topic == TOPIC_AGENT && table->mode != PROVE_AGENTS_IPV6))
+        return observation_ref(reported);
+
+    Observation *judged = observation_new();
+    g_ptr_array_extend(judged->warnings, reported->warnings, copy_sentence, NULL);
+    g_ptr_array_extend(judged->notes, reported->notes, copy_sentence, NULL);
+    for (guint i = 0; i < reported->interfaces->len; i++) {
+        const Interface *from = reported->interfaces->pdata[i];
+        Interface *to =
+            observation_add_interface(judged, from->name, from->has_mac ? &from->mac : NULL);
+
+        for (guint j = 0; j < from->addresses->len; j++) {
+            const SeenAddress *seen = seen_at(from, j);
+            if (topic == TOPIC_WIRE && is_only_our_answer(table, &from->mac, seen))
+                continue;
+            interface_add_address(to, &seen->address,
+                                  judge_address(table, topic, &from->mac, seen));
+        }
+    }
+
+    const bool asks = topic == TOPIC_WIRE || topic == TOPIC_NEIGHBOUR;
+    for (guint i = 0; asks && machine && i < machine->nics->len; i++)
+        add_declared(judged, table, machine->nics->pdata[i]);
+    return judged;
+}
+
+void proof_table_init(ProofTable *table, Loop *loop, bool can_ask, LoopFunc ask, void *owner)
+{
+    *table = (ProofTable){
+        .loop = loop,
+        .can_ask = can_ask,
+        .ask = ask,
+        .owner = owner,
+        .entries = g_ptr_array_new_with_free_func(entry_free),
+        .by_key = g_tree_new(compare_keys),
+    };
+}
+
+void proof_table_clear(ProofTable *table)
+{
+    g_ptr_array_unref(table->entries);
+    g_tree_unref(table->by_key);
+}

@@ -1,0 +1,368 @@
+/* A search turns one target into VMs. */
+#include "engine/search.h"
+
+#include "engine/uri-scheme.h"
+
+#include <string.h>
+
+/* A "Host *.vm" line in ssh's configuration passes names on with this ending. */
+#define HOST_SUFFIX ".vm"
+
+enum {
+    /* The pause between tries is this fraction of the time spent so far, within these bounds. */
+    ELAPSED_DIVISOR = 20,
+    SHORTEST_PAUSE_MS = 250,
+    SHORTEST_SOCKET_PAUSE_MS = 20, /* trying a socket troubles no server */
+    LONGEST_PAUSE_MS = 2000,
+    MAX_IDS_SHOWN = 8,
+    /* Following a VM takes some 4 KB. */
+    MAX_VMS_OF_PATTERN = 20000,
+};
+
+struct Search {
+    Engine *engine;
+    Settings *settings;
+    Reporter *reporter;
+    const GuestipRequest *request;
+    const SearchListener *listener;
+    guint target;
+    const char *uri;
+    const char *text;
+    char *short_text;      /* text without HOST_SUFFIX; NULL if it has none */
+    bool tries_short_text; /* in the find that is under way or due */
+    bool found_by_short_text;
+
+    Host *host;
+    Timer timer;
+    GList link;       /* in the host's searches, while we are active */
+    Search **pending; /* the find under way points here, and is told when we stop */
+    bool again;       /* the inventory changed during that find */
+    bool reached;     /* the host has answered, if only with an error */
+
+    Report *report; /* NULL once a VM has been found */
+    GError *trouble;
+};
+
+static void set_active(Search *search, bool active)
+{
+    if (!search->host || active == (search->link.data != NULL))
+        return;
+
+    if (active)
+        g_queue_push_tail_link(&search->host->searches, &search->link);
+    else
+        g_queue_unlink(&search->host->searches, &search->link);
+    search->link.data = active ? &search->timer : NULL;
+}
+
+void search_stop(Search *search)
+{
+    set_active(search, false);
+    timer_stop(&search->timer);
+    if (search->pending)
+        *g_steal_pointer(&search->pending) = NULL;
+}
+
+static uint64_t shortest_pause_ms(const Search *search)
+{
+    if (uri_is_socket(search->uri))
+        return SHORTEST_SOCKET_PAUSE_MS;
+    return MAX(search->host->backend->search_pause, SHORTEST_PAUSE_MS);
+}
+
+void search_go_on(Search *search)
+{
+    const uint64_t shortest = shortest_pause_ms(search);
+    const uint64_t pause = reporter_elapsed_ms(search->reporter) / ELAPSED_DIVISOR;
+
+    set_active(search, true);
+    timer_hasten(&search->timer,
+                 search->again ? 0 : MILLISECONDS(CLAMP(pause, shortest, LONGEST_PAUSE_MS)));
+}
+
+/* Trouble */
+
+static bool is_lasting(const Search *search, const GError *error)
+{
+    const GuestipRequest *request = search->request;
+
+    if (error_is(error, REASON_NO_SUCH_VM))
+        return !request_awaits_start(request);
+    if (error_is(error, REASON_UNREACHABLE))
+        return !search->reached && !(request_awaits_start(request) && uri_is_socket(search->uri));
+    return error_is_refusal(error) || error_is(error, REASON_AMBIGUOUS_VM) ||
+           error_is(error, REASON_UNSUPPORTED);
+}
+
+static void give_up(Search *search, GuestipStatus status, const GError *error)
+{
+    search_stop(search);
+    if (!search->report)
+        search->report = report_new(search->reporter, search->target, search->text);
+    report_finish_with_error(search->report, status, error);
+    g_clear_pointer(&search->report, report_free);
+    search->listener->gave_up(search->listener->data, search, error_reason(error));
+}
+
+/* Takes over the error. */
+static void note_trouble(Search *search, GuestipStatus status, GError *error)
+{
+    g_clear_error(&search->trouble);
+    search->trouble = error;
+    if (search->report)
+        report_change_to_error(search->report, status, error);
+    search_go_on(search);
+}
+
+static void handle_error(Search *search, GError *error)
+{
+    const bool lasting = is_lasting(search, error);
+    const GuestipStatus status = lasting ? GUESTIP_STATUS_FAILED : GUESTIP_STATUS_NOT_READY;
+    const bool ends = search->request->mode == GUESTIP_MODE_WATCH
+                          ? error_is_refusal(error)
+                          : lasting || request_is_one_look(search->request);
+
+    if (ends) {
+        give_up(search, status, error);
+        g_error_free(error);
+    } else {
+        note_trouble(search, status, error);
+    }
+}
+
+static GError *nothing_found(const Search *search, const Found *found, bool some_are_off)
+{
+    const char *tagged = search->request->tags->len > 0 ? " with those tags" : "";
+    g_autofree char *place = search->uri ? g_strconcat(" at ", search->uri, NULL) : g_strdup("");
+    const char *what = found->by_pattern ? "matches that pattern" : "has that name or id";
+    const char *next_step = "'guestip list' shows the VMs there";
+
+    if (request_could_await_start(search->request))
+        next_step = "'guestip list' shows the VMs there, and --await-start waits for a new one";
+    return g_error_new(REASON_ERROR, REASON_NO_SUCH_VM, "No %sVM%s%s %s. %s%s%s.",
+                       some_are_off ? "running " : "", tagged, place, what,
+                       found->note ? found->note : "", found->note ? " " : "", next_step);
+}
+
+/* Takes over the error. With no hypervisor to ask, a VM that is off looks like a wrong path. */
+static GError *socket_not_found(const Search *search, GError *absence)
+{
+    GError *error = g_error_new(
+        REASON_ERROR, REASON_UNREACHABLE, "%s%s", absence->message,
+        request_could_await_start(search->request) ? " To wait for one, use --await-start." : "");
+
+    g_error_free(absence);
+    return error;
+}
+
+static GError *too_many_found(const Found *found)
+{
+    g_autoptr(GString) ids = g_string_new(NULL);
+
+    for (guint i = 0; i < MIN(found->vms->len, MAX_IDS_SHOWN); i++)
+        g_string_append_printf(ids, "%s%s", i ? ", " : "", ((FoundVm *)found->vms->pdata[i])->id);
+    return g_error_new(REASON_ERROR, REASON_AMBIGUOUS_VM, "Give one of their %u ids: %s%s.",
+                       found->vms->len, ids->str, found->vms->len > MAX_IDS_SHOWN ? ", ..." : "");
+}
+
+/* Finding */
+
+static bool is_on(const Search *search, const FoundVm *vm)
+{
+    return !vm->off;
+}
+
+/* Proxmox takes tags that differ only in letter case for the same. */
+static bool has_tag(const FoundVm *vm, const char *wanted)
+{
+    for (char **tag = vm->labels.tags; tag && *tag; tag++) {
+        if (g_ascii_strcasecmp(*tag, wanted) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool has_all_tags(const Search *search, const FoundVm *vm)
+{
+    const GPtrArray *tags = search->request->tags;
+
+    for (guint i = 0; i < tags->len; i++) {
+        if (!has_tag(vm, tags->pdata[i]))
+            return false;
+    }
+    return true;
+}
+
+/* Returns whether any VM was left out. */
+static bool keep_only(const Search *search, Found *found,
+                      bool (*is_kept)(const Search *, const FoundVm *))
+{
+    void **vms = found->vms->pdata;
+    const guint n_all = found->vms->len;
+    guint n_kept = 0;
+
+    for (guint i = 0; i < n_all; i++) {
+        FoundVm *vm = vms[i];
+        if (is_kept(search, vm)) {
+            vms[i] = vms[n_kept];
+            vms[n_kept++] = vm;
+        }
+    }
+    g_ptr_array_set_size(found->vms, (gint)n_kept);
+    return n_kept < n_all;
+}
+
+static GError *check_found(const Search *search, Found *found)
+{
+    keep_only(search, found, has_all_tags);
+    const bool some_are_off = found->by_pattern && search->request->mode == GUESTIP_MODE_GET &&
+                              keep_only(search, found, is_on);
+
+    if (found->vms->len == 0)
+        return nothing_found(search, found, some_are_off);
+    if (found->vms->len > 1 && !found->by_pattern)
+        return too_many_found(found);
+    if (found->vms->len > MAX_VMS_OF_PATTERN)
+        return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
+                           "The pattern matches %u VMs, which is over the limit of %d. Give a "
+                           "narrower one.",
+                           found->vms->len, MAX_VMS_OF_PATTERN);
+    return NULL;
+}
+
+static void on_found(GObject *source, GAsyncResult *task, void *data)
+{
+    g_autofree Search **pending = data;
+    Search *search = *pending;
+    if (!search)
+        return;
+
+    GError *error = NULL;
+    g_autoptr(Found) found = g_task_propagate_pointer(G_TASK(task), &error);
+    search->pending = NULL;
+    if (error_is(error, REASON_NOT_RUNNING) && uri_is_socket(search->uri))
+        error = socket_not_found(search, error);
+    search->reached |= !error_is(error, REASON_UNREACHABLE);
+    search->found_by_short_text = search->tries_short_text;
+    search->tries_short_text =
+        found && found->vms->len == 0 && search->short_text && !search->tries_short_text;
+    if (search->tries_short_text) {
+        timer_start(&search->timer, 0);
+        return;
+    }
+
+    if (found && search->report)
+        search->report->from_pattern = found->by_pattern;
+    if (found)
+        error = check_found(search, found);
+    if (error) {
+        handle_error(search, error);
+        return;
+    }
+
+    search_stop(search);
+    search->listener->found(search->listener->data, search, g_steal_pointer(&found));
+}
+
+static void try_to_find(void *data)
+{
+    Search *search = data;
+
+    search->again = search->pending != NULL;
+    if (search->again)
+        return;
+
+    g_autoptr(GError) error = NULL;
+    if (!search->host)
+        search->host = engine_host(search->engine, search->uri, search->settings, &error);
+    if (search->host && search->request->tags->len > 0 && !search->host->backend->has_tags)
+        g_set_error(&error, REASON_ERROR, REASON_UNSUPPORTED,
+                    "Only Proxmox's tags can be asked for. Leave --tag out, and use a pattern.");
+    if (error) {
+        give_up(search, GUESTIP_STATUS_FAILED, error);
+        return;
+    }
+
+    set_active(search, true);
+    search->pending = g_memdup2(&search, sizeof(Search *));
+    search->host->backend->find(search->host->connection,
+                                search->tries_short_text ? search->short_text : search->text,
+                                g_task_new(NULL, NULL, on_found, search->pending));
+}
+
+static char *without_host_suffix(const char *text)
+{
+    if (!text || !g_str_has_suffix(text, HOST_SUFFIX) || g_str_equal(text, HOST_SUFFIX))
+        return NULL;
+    return g_strndup(text, strlen(text) - strlen(HOST_SUFFIX));
+}
+
+Search *search_new(Engine *engine, Settings *settings, Reporter *reporter, guint target,
+                   const SearchListener *listener)
+{
+    const Target *wanted = reporter->request->targets->pdata[target];
+    Search *search = g_new0(Search, 1);
+
+    search->engine = engine;
+    search->settings = settings;
+    search->reporter = reporter;
+    search->request = reporter->request;
+    search->listener = listener;
+    search->target = target;
+    search->uri = wanted->uri ? wanted->uri : settings->values[GUESTIP_SETTING_URI];
+    search->text = wanted->vm ? wanted->vm : search->uri;
+    search->short_text = without_host_suffix(wanted->vm);
+    search->report = report_new(reporter, target, search->text);
+    timer_init(&search->timer, engine->loop, try_to_find, search);
+    timer_start(&search->timer, 0);
+    return search;
+}
+
+void search_free(Search *search)
+{
+    search_stop(search);
+    g_clear_pointer(&search->report, report_free);
+    g_clear_error(&search->trouble);
+    g_free(search->short_text);
+    g_free(search);
+}
+
+Host *search_host(const Search *search)
+{
+    return search->host;
+}
+
+Report *search_take_report(Search *search, const FoundVm *vm, bool from_pattern)
+{
+    Report *report = search->report ? g_steal_pointer(&search->report)
+                                    : report_new(search->reporter, search->target, vm->name);
+    report_identify(report, vm->name, vm->id);
+    report->labels = labels_copy(&vm->labels);
+    report->from_pattern = from_pattern;
+    if (search->found_by_short_text)
+        report->host_name = from_pattern ? g_strconcat(vm->name, HOST_SUFFIX, NULL)
+                                         : g_utf8_make_valid(search->text, -1);
+    return report;
+}
+
+void search_start_over(Search *search, Report *report, const GError *why)
+{
+    search->report = report;
+    report_identify(report, search->text, NULL);
+    note_trouble(search, GUESTIP_STATUS_NOT_READY, g_error_copy(why));
+}
+
+void search_cut_short(Search *search, GuestipStatus status)
+{
+    search_stop(search);
+    if (!search->report)
+        return;
+
+    if (!search->trouble)
+        search->trouble = g_error_new(REASON_ERROR, REASON_UNREACHABLE,
+                                      "%s has not answered. Check the URI, and that the server is "
+                                      "up and no firewall drops the connection.",
+                                      search->uri ? search->uri : "libvirt");
+    report_finish_with_error(search->report, status, search->trouble);
+    g_clear_pointer(&search->report, report_free);
+}

@@ -1,0 +1,181 @@
+/* One command to the agent, telling a command that is disabled from an agent that is frozen. */
+#include "hypervisors/agent/command.h"
+
+#include <string.h>
+
+G_DEFINE_QUARK(guestip_agent_error, agent_error)
+
+typedef struct {
+    Agent *agent;
+    const char *command; /* NULL to read path */
+    json_object *arguments;
+    const char *path;
+    bool is_second_try;
+    AgentCallback done;
+    void *data;
+} Call;
+
+GError *agent_error_new(const char *description)
+{
+    return g_error_new_literal(AGENT_ERROR, agent_classify_error(description), description);
+}
+
+bool agent_error_is_lasting(const GError *error)
+{
+    return error && error->domain == AGENT_ERROR && error->code != AGENT_ERROR_OTHER;
+}
+
+/* No "id" is sent, since agents before 4.0 refuse one. A command's name needs no escapes. */
+char *agent_format_request(const char *command, json_object *arguments)
+{
+    if (!arguments)
+        return g_strconcat("{\"execute\":\"", command, "\"}", NULL);
+    return g_strconcat("{\"execute\":\"", command, "\",\"arguments\":",
+                       json_object_to_json_string_ext(arguments, JSON_C_TO_STRING_PLAIN), "}",
+                       NULL);
+}
+
+static void release_json(void *value)
+{
+    json_object_put(value);
+}
+
+void agent_give_reply(GTask *task, json_object *reply)
+{
+    const char *description =
+        json_member_string(json_member(reply, "error", json_type_object), "desc");
+    json_object *value = NULL;
+
+    if (json_object_object_get_ex(reply, "return", &value) && value) {
+        g_task_return_pointer(task, json_object_get(value), release_json);
+        g_object_unref(task);
+    } else if (description) {
+        task_give_error(task, agent_error_new(description));
+    } else {
+        task_fail(task, REASON_BAD_REPLY, "The agent's reply has neither a result nor an error.");
+    }
+}
+
+json_object *agent_arguments(const char *key, json_object *value)
+{
+    json_object *arguments = json_object_new_object();
+    json_object_object_add(arguments, key, value);
+    return arguments;
+}
+
+static void finish(Call *call, void *value, GError *error)
+{
+    call->done(value, error, call->data);
+    json_object_put(call->arguments);
+    agent_unref(call->agent);
+    g_free(call);
+}
+
+static void finish_as_frozen(Call *call)
+{
+    finish(call, NULL,
+           g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
+                       "The guest's file systems are frozen, and its agent tells nothing until "
+                       "they are thawed. That passes when a backup or snapshot ends."));
+}
+
+static void transmit(Call *call, const char *command, json_object *arguments,
+                     GAsyncReadyCallback answered)
+{
+    const Agent *agent = call->agent;
+    GTask *task = g_task_new(NULL, NULL, answered, call);
+
+    if (!agent->vm)
+        task_fail(task, REASON_UNREACHABLE, "The connection is closed.");
+    else if (command)
+        agent->transport->execute(agent->vm, command, arguments, task);
+    else
+        agent->transport->read_file(agent->vm, call->path, task);
+}
+
+static void on_answer(GObject *source, GAsyncResult *task, void *data);
+
+/* A frozen agent always serves this command, so one that refuses it is not frozen. */
+static void on_freeze_status(GObject *source, GAsyncResult *task, void *data)
+{
+    Call *call = data;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_object) status = g_task_propagate_pointer(G_TASK(task), &error);
+
+    if (error && error->domain != AGENT_ERROR) {
+        finish(call, NULL, g_steal_pointer(&error));
+    } else if (g_strcmp0(json_object_get_string(status), "frozen") == 0) {
+        finish_as_frozen(call);
+    } else {
+        /* The thaw may have come between the two commands. */
+        call->is_second_try = true;
+        transmit(call, call->command, call->arguments, on_answer);
+    }
+}
+
+static void on_answer(GObject *source, GAsyncResult *task, void *data)
+{
+    Call *call = data;
+    g_autoptr(GError) error = NULL;
+    void *value = g_task_propagate_pointer(G_TASK(task), &error);
+    const bool is_disabled = g_error_matches(error, AGENT_ERROR, AGENT_ERROR_DISABLED);
+
+    if (is_disabled && strstr(error->message, "frozen state"))
+        finish_as_frozen(call);
+    else if (is_disabled && !call->is_second_try)
+        transmit(call, "guest-fsfreeze-status", NULL, on_freeze_status);
+    else
+        finish(call, value, g_steal_pointer(&error));
+}
+
+static void begin(const Call *original)
+{
+    Call *call = g_memdup2(original, sizeof *original);
+    agent_ref(call->agent);
+    transmit(call, call->command, call->arguments, on_answer);
+}
+
+void agent_execute(Agent *agent, const char *command, json_object *arguments, AgentCallback done,
+                   void *data)
+{
+    begin(&(Call){ agent, command, arguments, .done = done, .data = data });
+}
+
+void agent_transport_read_file(Agent *agent, const char *path, AgentCallback done, void *data)
+{
+    begin(&(Call){ agent, .path = path, .done = done, .data = data });
+}
+
+Agent *agent_new(const AgentTransport *transport, Vm *vm)
+{
+    Agent *agent = g_rc_box_new0(Agent);
+    agent->transport = transport;
+    agent->vm = vm;
+    return agent;
+}
+
+Agent *agent_ref(Agent *agent)
+{
+    return g_rc_box_acquire(agent);
+}
+
+static void agent_clear(void *data)
+{
+    Agent *agent = data;
+
+    g_clear_pointer(&agent->interfaces, observation_unref);
+    g_clear_error(&agent->interfaces_error);
+    cloud_init_memory_clear(&agent->cloud_init);
+    backoff_reset(&agent->backoff);
+}
+
+void agent_unref(void *agent)
+{
+    g_rc_box_release_full(agent, agent_clear);
+}
+
+void agent_close(Agent *agent)
+{
+    agent->vm = NULL;
+    agent_unref(agent);
+}

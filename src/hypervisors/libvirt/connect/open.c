@@ -1,0 +1,111 @@
+/* Opening a libvirt connection that never prints an error and never asks for a password. */
+#include "hypervisors/libvirt/connect/open.h"
+
+#include "hypervisors/libvirt/connect/errors.h"
+#include "hypervisors/libvirt/connect/uri.h"
+#include "loop/resources.h"
+
+#include <dlfcn.h>
+#include <libxml/parser.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdatomic.h>
+
+/* A connection has a socket, ssh's pipes, and a main context, without which libvirt aborts. */
+enum {
+    DESCRIPTORS_TO_OPEN = 6
+};
+
+static void ignore_error(void *data, virError *error)
+{
+}
+
+static bool program_links_libvirt(void)
+{
+    void *program = dlopen(NULL, RTLD_LAZY);
+    const bool found = dlsym(program, "virSetErrorFunc") != NULL;
+
+    dlclose(program);
+    return found;
+}
+
+static void *run_events(void *data)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+
+    while (virEventRunDefaultImpl() == 0)
+        continue;
+    return NULL;
+}
+
+static void *start_events(void *data)
+{
+    virEventRegisterDefaultImpl();
+    g_thread_unref(g_thread_new("guestip-events", run_events, NULL));
+    return NULL;
+}
+
+void libvirt_prepare(GuestipLibvirtEvents events)
+{
+    static GOnce events_started = G_ONCE_INIT;
+
+    /* An error in opening has no connection yet, so only the handler of the whole process can keep
+     * it off standard error. That one cannot be read, and so not be put back: a program that uses
+     * libvirt itself keeps its own. */
+    if (events != GUESTIP_LIBVIRT_EVENTS_CALLER && !program_links_libvirt())
+        virSetErrorFunc(NULL, ignore_error);
+
+    virInitialize();
+    xmlInitParser();
+    if (events == GUESTIP_LIBVIRT_EVENTS_REGISTER)
+        g_once(&events_started, start_events, NULL);
+}
+
+static int refuse_to_ask(virConnectCredential *credentials, unsigned count, void *data)
+{
+    return -1;
+}
+
+/* Several causes of failure can be told apart only by their words, and the program that uses this
+ * library may have chosen another language. */
+static virConnect *open_in_english(const char *uri, virConnectAuth *auth, unsigned flags)
+{
+    const locale_t english = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    const locale_t before = uselocale(english);
+    virConnect *connection = virConnectOpenAuth(uri, auth, flags);
+
+    uselocale(before);
+    freelocale(english);
+    return connection;
+}
+
+virConnect *libvirt_open(const char *uri, unsigned flags, GError **error)
+{
+    /* The client refuses a URI with a password, but never sees this variable. */
+    const char *chosen = uri ? uri : g_getenv("LIBVIRT_DEFAULT_URI");
+    g_autofree char *batch_uri = uri_for_opening(chosen);
+
+    /* libvirt looks in its auth.conf only for the kinds of credential that are listed here. */
+    int kinds[] = { VIR_CRED_AUTHNAME, VIR_CRED_PASSPHRASE, VIR_CRED_NOECHOPROMPT, VIR_CRED_REALM };
+    virConnectAuth auth = {
+        .credtype = kinds,
+        .ncredtype = G_N_ELEMENTS(kinds),
+        .cb = refuse_to_ask,
+    };
+
+    static atomic_uint n_opening;
+    const bool can_open = resources_check_descriptors(++n_opening * DESCRIPTORS_TO_OPEN, error);
+    virConnect *connection = can_open ? open_in_english(batch_uri, &auth, flags) : NULL;
+    n_opening--;
+
+    if (!can_open)
+        return NULL;
+    if (!connection) {
+        g_propagate_error(error, error_from_opening(virGetLastError(), chosen));
+        return NULL;
+    }
+    virConnSetErrorFunc(connection, NULL, ignore_error);
+    return connection;
+}

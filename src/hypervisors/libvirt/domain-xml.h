@@ -1,0 +1,62 @@
+/* What a domain's XML says about its network cards and its agent. */
+#pragma once
+
+#include "util/mac.h"
+
+#include <glib.h>
+
+typedef enum {
+    ATTACHMENT_BRIDGE,   /* a tap on a bridge of the host, as on libvirt's own networks */
+    ATTACHMENT_ETHERNET, /* a device that someone else connects */
+    ATTACHMENT_MACVTAP,
+    ATTACHMENT_USER_NAT,
+    ATTACHMENT_OTHER, /* passed through, vhost-user, a socket: the host sees none of its frames */
+} Attachment;
+
+typedef struct {
+    int index;
+    Mac mac;
+    Attachment attachment;
+    bool is_macvtap_bridge; /* macvtap in the mode that passes frames between a card's guests */
+    bool link_down;
+    GArray *forwards; /* of PortForward */
+
+    /* Each may be NULL. */
+    char *network;
+    char *bridge;
+    char *device; /* its end on the host, such as vnet0 */
+} DomainNic;
+
+typedef enum {
+    CHANNEL_UNKNOWN, /* not a QEMU domain: only asking tells */
+    CHANNEL_ABSENT,
+    CHANNEL_UNUSABLE, /* libvirt reaches an agent only through a unix socket */
+    CHANNEL_DISCONNECTED,
+    CHANNEL_CONNECTED,
+} Channel;
+
+/* Counted, and unchanging once shared. */
+typedef struct {
+    char *name;
+    GArray *nics; /* of DomainNic */
+    Channel channel;
+
+    /* Its balloon driver reports only once, as it loads, so that the report dates the boot. */
+    bool balloon_dates_boot;
+} Domain;
+
+/* Fails with REASON_BAD_REPLY. */
+Domain *domain_parse(const char *xml, GError **error);
+Domain *domain_ref(Domain *domain);
+void domain_unref(Domain *domain);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Domain, domain_unref)
+
+bool domain_same_devices(const Domain *a, const Domain *b);
+
+/* NULL if no NIC has that MAC. */
+const DomainNic *domain_find_nic(const Domain *domain, const Mac *mac);
+
+static inline const DomainNic *domain_nic(const Domain *domain, unsigned position)
+{
+    return &g_array_index(domain->nics, DomainNic, position);
+}

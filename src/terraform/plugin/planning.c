@@ -1,0 +1,299 @@
+/* Planning. Terraform's own proposal is not used: it pairs blocks by position alone, and knows
+ * neither defaults nor equivalent spellings. */
+#include "terraform/plugin/planning.h"
+
+#include "terraform/plugin/compare.h"
+#include "terraform/plugin/outcome.h"
+#include "terraform/plugin/validate.h"
+
+typedef enum {
+    COMPUTED_STAYS_NULL, /* only defaults are wanted */
+    COMPUTED_FROM_PRIOR,
+    COMPUTED_AFRESH, /* from prior only if it keeps its state */
+} Computed;
+
+typedef struct {
+    TfCall *call;
+    bool legacy;
+    Computed computed;
+} Planner;
+
+static TfValue *plan_block(const Planner *planner, const TfAttribute *attributes,
+                           const TfValue *config, const TfValue *prior, const char *path);
+
+/* A set's blocks have no position, so a block's partner is one that it would leave as it is. */
+static const TfValue *partner_in_set(const Planner *planner, const TfAttribute *attributes,
+                                     const TfValue *config, const TfValue *stored)
+{
+    g_autoptr(TfCall) unreported = tf_call_new(NULL, NULL, NULL, NULL);
+    const Planner trial = { unreported, planner->legacy, COMPUTED_FROM_PRIOR };
+
+    for (size_t i = 0; i < tf_count(stored, NULL); i++) {
+        const TfValue *candidate = tf_item(stored, NULL, i);
+        g_autoptr(TfValue) planned = plan_block(&trial, attributes, config, candidate, NULL);
+
+        if (tf_same(TF_BLOCK(attributes), candidate, planned, planner->legacy))
+            return candidate;
+    }
+    return NULL;
+}
+
+static TfValue *plan_blocks(const Planner *planner, const TfAttribute *attribute,
+                            const TfValue *config, const TfValue *stored, const char *path)
+{
+    const TfAttribute *attributes = attribute->type->attributes;
+
+    if (attribute->type->kind == TF_TYPE_BLOCK)
+        return plan_block(planner, attributes, config, stored, path);
+
+    TfValue *planned = tf_value_new_list();
+    for (size_t i = 0; i < tf_count(config, NULL); i++) {
+        const TfValue *block = tf_item(config, NULL, i);
+        const TfValue *partner = attribute->type->kind == TF_TYPE_BLOCK_SET && !attribute->key
+                                     ? partner_in_set(planner, attributes, block, stored)
+                                     : tf_partner(attribute, stored, block, i);
+
+        tf_append(planned, NULL,
+                  plan_block(planner, attributes, block, partner,
+                             tf_path_to_item(planner->call, path, i)));
+    }
+    return planned;
+}
+
+/* Whether the configuration leaves a computed attribute to us. For SDKv2, "" does that too. */
+static bool is_unset(const TfAttribute *attribute, const TfValue *config, bool legacy)
+{
+    if (tf_attribute_is_only_block(attribute) && tf_value_kind(config) == TF_LIST)
+        return tf_count(config, NULL) == 0;
+    return !config || (legacy && g_strcmp0(tf_get_string(config, NULL), "") == 0);
+}
+
+static TfValue *plan_computed(const Planner *planner, const TfAttribute *attribute,
+                              const TfValue *prior)
+{
+    const bool stays =
+        planner->computed == COMPUTED_FROM_PRIOR || attribute->flags & TF_KEEPS_STATE;
+
+    if (planner->computed == COMPUTED_STAYS_NULL)
+        return NULL;
+    if (prior && stays)
+        return tf_value_copy(tf_member(prior, attribute->name));
+    return tf_value_new_unknown();
+}
+
+/* A computed member that is as stored does not count: ignore_changes may have put it there. */
+static bool sets_only_unknowns(const TfAttribute *attributes, const TfValue *block,
+                               const TfValue *stored)
+{
+    for (const TfAttribute *row = attributes; row->name; row++) {
+        const TfValue *member = tf_member(block, row->name);
+        const bool may_be_ignored =
+            row->flags & TF_COMPUTED && tf_value_equal(member, tf_member(stored, row->name));
+
+        if (member && !tf_is_unknown(member, NULL) && !may_be_ignored)
+            return false;
+    }
+    return !tf_is_known(block, NULL);
+}
+
+/* Where blocks are an argument, a dynamic one whose for_each is not known yet arrives as one block
+ * that sets only unknowns. Planning that one would promise how many there are going to be. */
+static bool hides_its_count(const TfAttribute *attribute, const TfValue *config,
+                            const TfValue *stored)
+{
+    for (size_t i = 0; attribute->flags & TF_ALSO_ARGUMENT && i < tf_count(config, NULL); i++) {
+        if (sets_only_unknowns(attribute->type->attributes, tf_item(config, NULL, i),
+                               tf_item(stored, NULL, i)))
+            return true;
+    }
+    return false;
+}
+
+static TfValue *plan_attribute(const Planner *planner, const TfAttribute *attribute,
+                               const TfValue *config, const TfValue *prior, const char *path)
+{
+    const TfValue *stored = tf_member(prior, attribute->name);
+    const bool is_block = tf_type_is_block(attribute->type);
+    g_autoptr(TfValue) wanted = NULL;
+
+    if (tf_is_unknown(config, NULL) || hides_its_count(attribute, config, stored))
+        return tf_value_new_unknown();
+
+    if (is_block && config)
+        wanted = plan_blocks(planner, attribute, config, stored, path);
+    else
+        wanted = config ? tf_value_copy(config) : tf_fallback(planner->call, attribute, path);
+
+    if (attribute->flags & TF_COMPUTED && is_unset(attribute, wanted, planner->legacy))
+        return plan_computed(planner, attribute, prior);
+    if (prior && tf_same_attribute(attribute, stored, wanted, planner->legacy))
+        return tf_value_copy(stored);
+    return g_steal_pointer(&wanted);
+}
+
+static TfValue *plan_block(const Planner *planner, const TfAttribute *attributes,
+                           const TfValue *config, const TfValue *prior, const char *path)
+{
+    if (tf_value_kind(config) != TF_OBJECT)
+        return tf_value_copy(config);
+
+    TfValue *planned = tf_value_new_object();
+    for (const TfAttribute *row = attributes; row && row->name; row++) {
+        tf_set_member(planned, row->name,
+                      plan_attribute(planner, row, tf_member(config, row->name), prior,
+                                     tf_path_to_member(planner->call, path, row->name)));
+    }
+    return planned;
+}
+
+TfValue *tf_plan_from_table(TfCall *call)
+{
+    const TfResource *resource = call->resource;
+    Planner planner = { call, resource->legacy, COMPUTED_FROM_PRIOR };
+    TfValue *planned = plan_block(&planner, resource->attributes, call->config, call->prior, NULL);
+
+    if (!call->prior || resource->legacy || tf_failed(call) ||
+        tf_same(TF_BLOCK(resource->attributes), call->prior, planned, false))
+        return planned;
+
+    tf_value_free(planned);
+    planner.computed = COMPUTED_AFRESH;
+    return plan_block(&planner, resource->attributes, call->config, call->prior, NULL);
+}
+
+TfValue *tf_config_with_defaults(TfCall *call, const TfAttribute *attributes)
+{
+    const Planner planner = { call, false, COMPUTED_STAYS_NULL };
+
+    return plan_block(&planner, attributes, call->config, NULL, NULL);
+}
+
+/* One place in the resource, in its three versions. */
+typedef struct {
+    const TfValue *config;
+    const TfValue *prior;
+    const TfValue *planned;
+} Versions;
+
+static bool attribute_replaces(const TfAttribute *attribute, Versions value, bool legacy,
+                               bool inherited);
+
+static Versions versions_of_member(Versions block, const char *name)
+{
+    return (Versions){ tf_member(block.config, name), tf_member(block.prior, name),
+                       tf_member(block.planned, name) };
+}
+
+static bool block_replaces(const TfAttribute *attributes, Versions block, bool legacy,
+                           bool inherited)
+{
+    for (const TfAttribute *row = attributes; row && row->name; row++) {
+        if (attribute_replaces(row, versions_of_member(block, row->name), legacy, inherited))
+            return true;
+    }
+    return false;
+}
+
+static bool blocks_replace(const TfAttribute *attribute, Versions blocks, bool legacy,
+                           bool inherited)
+{
+    const TfAttribute *attributes = attribute->type->attributes;
+
+    for (size_t i = 0; i < tf_count(blocks.planned, NULL); i++) {
+        const TfValue *planned = tf_item(blocks.planned, NULL, i);
+        const Versions block = { tf_partner(attribute, blocks.config, planned, i),
+                                 tf_partner(attribute, blocks.prior, planned, i), planned };
+
+        if (block_replaces(attributes, block, legacy, inherited))
+            return true;
+    }
+    for (size_t i = 0; i < tf_count(blocks.prior, NULL); i++) {
+        const Versions removed = { .prior = tf_item(blocks.prior, NULL, i) };
+
+        if (!tf_partner(attribute, blocks.planned, removed.prior, i) &&
+            block_replaces(attributes, removed, legacy, inherited))
+            return true;
+    }
+    return false;
+}
+
+/* `inherited`: a block around this attribute has TF_REPLACES. */
+static bool attribute_replaces(const TfAttribute *attribute, Versions value, bool legacy,
+                               bool inherited)
+{
+    const TfType *type = attribute->type;
+    const bool flagged = inherited || attribute->flags & TF_REPLACES;
+    const bool count_matters = flagged || attribute->flags & TF_COUNT_REPLACES;
+    const bool unknown = tf_is_unknown(value.planned, NULL);
+
+    /* What we are going to compute ourselves is no change that the user asked for. */
+    if (unknown && is_unset(attribute, value.config, legacy))
+        return false;
+    if (tf_same_attribute(attribute, value.prior, value.planned, legacy))
+        return false;
+    if (!tf_type_is_block(type))
+        return flagged;
+
+    if (type->kind == TF_TYPE_BLOCK) {
+        return (count_matters && (unknown || !value.prior || !value.planned)) ||
+               block_replaces(type->attributes, value, legacy, flagged);
+    }
+    if (count_matters && (unknown || tf_count(value.prior, NULL) != tf_count(value.planned, NULL)))
+        return true;
+    /* Blocks that are not known yet may differ in anything. */
+    if (unknown)
+        return block_replaces(type->attributes, (Versions){ value.config, NULL, value.planned },
+                              legacy, flagged);
+    return blocks_replace(attribute, value, legacy, flagged);
+}
+
+/* Whether the blocks pair up by position, so that a path into them means the same before and
+ * after. If so, the plan can mark the very attribute that forces the replacement. */
+static bool blocks_line_up(const TfAttribute *attribute, Versions value)
+{
+    return attribute->type->kind == TF_TYPE_BLOCK_LIST && !attribute->key &&
+           tf_value_kind(value.planned) == TF_LIST &&
+           tf_count(value.prior, NULL) == tf_count(value.planned, NULL);
+}
+
+static void find_replacements(TfCall *call, const TfAttribute *attributes, Versions block,
+                              const char *block_path, bool inherited)
+{
+    for (const TfAttribute *row = attributes; row && row->name; row++) {
+        const Versions value = versions_of_member(block, row->name);
+
+        if (!attribute_replaces(row, value, call->resource->legacy, inherited))
+            continue;
+
+        const char *path = tf_path_to_member(call, block_path, row->name);
+        if (!blocks_line_up(row, value)) {
+            tf_require_replace(call, path);
+            continue;
+        }
+        for (size_t i = 0; i < tf_count(value.planned, NULL); i++) {
+            const Versions item = { tf_item(value.config, NULL, i), tf_item(value.prior, NULL, i),
+                                    tf_item(value.planned, NULL, i) };
+
+            find_replacements(call, row->type->attributes, item, tf_path_to_item(call, path, i),
+                              inherited || row->flags & TF_REPLACES);
+        }
+    }
+}
+
+void tf_plan_replacements(TfCall *call)
+{
+    const Versions resource = { call->config, call->prior, call->state };
+
+    if (call->prior)
+        find_replacements(call, call->resource->attributes, resource, NULL, false);
+}
+
+bool tf_will_replace(const TfCall *call)
+{
+    const Versions resource = { call->config, call->prior, call->state };
+
+    if (!call->prior)
+        return false;
+    return call->outcome->replace_paths->len > 0 ||
+           block_replaces(call->resource->attributes, resource, call->resource->legacy, false);
+}

@@ -1,0 +1,153 @@
+/* The steps that the front's methods share. */
+#include "terraform/providers/front/intercepted-call.h"
+
+#include "terraform/plugin/codec.h"
+#include "terraform/providers/front/waiting.h"
+
+static void *unpack_editable(Arena *arena, const ProtobufCMessageDescriptor *type, GBytes *bytes,
+                             GError **error)
+{
+    const void *message = message_unpack(arena, type, bytes, error);
+
+    /* protobuf-c frees the original by following its pointers, which must stay as they are. */
+    return message ? arena_copy_message(arena, message) : NULL;
+}
+
+void *request_unpack(FrontRequest *request, const ProtobufCMessageDescriptor *type, GError **error)
+{
+    return unpack_editable(request->arena, type, request->bytes, error);
+}
+
+void *request_call(FrontRequest *request, const char *name, const void *message,
+                   const ProtobufCMessageDescriptor *reply_type, GError **error)
+{
+    Upstream *upstream = request->front->upstream;
+    g_autofree char *method =
+        name ? g_strdup_printf("/tfplugin%d.Provider/%s", upstream_get_protocol(upstream), name)
+             : g_strdup(request->method);
+    g_autoptr(GBytes) sent = message ? message_pack(message) : g_bytes_new(NULL, 0);
+    g_autoptr(GBytes) reply = upstream_call(upstream, method, sent, error);
+
+    return reply ? unpack_editable(request->arena, reply_type, reply, error) : NULL;
+}
+
+Pb__SchemaReply *request_fetch_schema(FrontRequest *request, GError **error)
+{
+    Front *front = request->front;
+    const char *name =
+        upstream_get_protocol(front->upstream) == 5 ? "GetSchema" : "GetProviderSchema";
+    Pb__SchemaReply *schema =
+        request_call(request, name, NULL, &pb__schema_reply__descriptor, error);
+
+    if (schema && !front->outlines)
+        front->outlines = schema_outline(front->kind, schema);
+    return schema;
+}
+
+bool request_load_outlines(FrontRequest *request, GError **error)
+{
+    Front *front = request->front;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&front->lock);
+
+    if (!front->outlines && !request_fetch_schema(request, error))
+        return false;
+    request->outlines = front->outlines;
+    request->site = front->site;
+    return true;
+}
+
+GBytes *request_pass_on(FrontRequest *request, GError **error)
+{
+    return upstream_call(request->front->upstream, request->method, request->bytes, error);
+}
+
+TfValue *request_keep(FrontRequest *request, TfValue *value)
+{
+    return arena_take(request->arena, value, (GDestroyNotify)tf_value_free);
+}
+
+static bool decode(const Pb__Value *message, TfValue **value, GError **error)
+{
+    if (message && message->msgpack.len > 0)
+        return tf_value_from_foreign_msgpack(message->msgpack.data, message->msgpack.len, value,
+                                             error);
+    return !message || message->json.len == 0 ||
+           tf_value_from_json((const char *)message->json.data, message->json.len, value, error);
+}
+
+bool request_decode(FrontRequest *request, const Pb__Value *message, TfValue **value,
+                    GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+
+    *value = NULL;
+    const bool decoded = decode(message, value, &problem);
+    request_keep(request, *value);
+    if (decoded && (!*value || tf_value_kind(*value) == TF_OBJECT))
+        return true;
+    g_set_error(error, GRPC_ERROR, GRPC_INVALID_ARGUMENT, "cannot read a value: %s",
+                problem ? problem->message : "it is not an object");
+    return false;
+}
+
+TfValue *request_strip(FrontRequest *request, const TfValue *value)
+{
+    return request_keep(request, additions_strip(request->additions, value));
+}
+
+Pb__Value *request_encode(FrontRequest *request, const TfValue *value)
+{
+    return message_from_value(request->arena, value);
+}
+
+bool diagnostics_have_error(Pb__Diagnostic *const *diagnostics, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (diagnostics[i]->severity == PB__DIAGNOSTIC__SEVERITY__ERROR)
+            return true;
+    }
+    return false;
+}
+
+void request_add_diagnostics(FrontRequest *request, Pb__Diagnostic ***diagnostics, size_t *count)
+{
+    size_t n_own = 0;
+    Pb__Diagnostic **own =
+        message_from_diagnostics(request->arena, request->call, request->additions, &n_own);
+
+    *diagnostics = arena_join(request->arena, *diagnostics, count, own, n_own);
+}
+
+bool request_drop_wait_warning(FrontRequest *request, Pb__Diagnostic ***diagnostics, size_t *count)
+{
+    Pb__Diagnostic **all = *diagnostics;
+    const size_t n_all = *count;
+
+    *diagnostics = arena_pointers(request->arena, n_all);
+    *count = 0;
+    for (size_t i = 0; i < n_all; i++) {
+        if (all[i]->severity != PB__DIAGNOSTIC__SEVERITY__WARNING ||
+            g_strcmp0(all[i]->summary, request->resource->wait_warning) != 0)
+            (*diagnostics)[(*count)++] = all[i];
+    }
+    return *count < n_all;
+}
+
+Pb__StateReply *request_read_upstream(FrontRequest *request, Pb__ReadRequest *message,
+                                      const TfValue *stored, TfValue **state, GError **error)
+{
+    TfValue *sent = request_keep(request, tf_value_copy(stored));
+    const bool switched = waiting_switch_off(request, false, NULL, sent);
+
+    message->state = request_encode(request, sent);
+    Pb__StateReply *reply =
+        request_call(request, "ReadResource", message, &pb__state_reply__descriptor, error);
+    if (!reply || !request_decode(request, reply->state, state, error))
+        return NULL;
+
+    if (switched && *state)
+        request->resource->switch_back(stored, *state);
+    if (switched)
+        request_drop_wait_warning(request, &reply->diagnostics, &reply->n_diagnostics);
+    return reply;
+}

@@ -1,0 +1,304 @@
+/* guestip_wait, the resource and the data source. */
+#include "terraform/providers/guestip/provider.h"
+#include "terraform/wait/advice.h"
+#include "terraform/wait/ready.h"
+#include "terraform/wait/shared-address.h"
+
+#define DEFAULT_TIMEOUT "5m"
+
+static bool validate_selector(const TfValue *value, GError **error)
+{
+    g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_GET);
+    g_autoptr(GuestipError) problem = NULL;
+
+    return guestip_request_add_condition(request, tf_get_string(value, NULL), &problem) ||
+           propagate_guestip_error(problem, error);
+}
+
+static const TfAttribute network_device_attributes[] = {
+    { "nic", &tf_string, TF_OPTIONAL, .validate = validate_selector,
+      .doc = "Which NIC, if not the one with this block's index: `any`, `all`, an index, a MAC, or "
+             "an interface's name in the guest. With `all`, `waited_for_*` lists the addresses of "
+             "one NIC after another." },
+    RULE_ROWS(0),
+    { 0 },
+};
+
+/* `triggers` comes first so that the data source's table can start after it. */
+static const TfAttribute attributes[] = {
+    { "triggers", &tf_string_map, TF_OPTIONAL | TF_REPLACES,
+      .doc = "Any values. They stand for what should lead to a new wait." },
+    { "vm", &tf_string, TF_OPTIONAL | TF_REPLACES,
+      .doc = "The VM's id, UUID or name, or a pattern that matches one name. Required, unless "
+             "`uri` is an agent's socket." },
+    { "uri", &tf_string, TF_OPTIONAL | TF_REPLACES, .validate = validate_uri,
+      .doc = "The hypervisor, if not the provider's; or `qga:///PATH`, a guest agent's socket." },
+    { "timeout", &tf_string, TF_OPTIONAL, .default_text = DEFAULT_TIMEOUT,
+      .validate = validate_time,
+      .doc = "How long to wait, connecting included: seconds, or like `90s` or `2m30s`. `0` is no "
+             "limit." },
+    { "network_device", TF_BLOCK_LIST(network_device_attributes), TF_OPTIONAL | TF_REPLACES,
+      .doc = "The n-th block is a condition on NIC n. A block that sets no rule list waits for an "
+             "IPv4 address that is not link-local. With no block, any NIC may have that address." },
+    READY_ROWS(TF_REPLACES, "false"),
+    { "await_start", &tf_bool, TF_OPTIONAL, .default_text = "false",
+      .doc = "Wait for a VM that is missing or off until something starts it." },
+    { "new_boot", &tf_bool, TF_OPTIONAL, .default_text = "false",
+      .doc = "A guest that answers when the wait begins counts only after it has gone down and "
+             "come back." },
+    { "id", &tf_string, TF_COMPUTED | TF_KEEPS_STATE,
+      .doc = "The hypervisor's lasting identifier for the VM." },
+    RESULT_ROWS,
+    { 0 },
+};
+
+/* A pattern may since have come to match more VMs, and in one look it matches none that is off.
+ * So once it has chosen a VM, that one is looked at. */
+static const char *vm_to_look_for(const TfValue *arguments)
+{
+    const char *vm = tf_get_string(arguments, "vm");
+    const char *id = tf_get_string(arguments, "id");
+
+    return vm && id && strpbrk(vm, "*?[") ? id : vm;
+}
+
+static bool add_target(TfCall *call, const TfValue *arguments, GuestipRequest *request,
+                       GError **error)
+{
+    g_autoptr(GuestipError) problem = NULL;
+
+    if (guestip_request_add_vm(request, tf_get_nonempty(arguments, "uri"),
+                               vm_to_look_for(arguments), &problem))
+        return true;
+    propagate_guestip_error(problem, error);
+    return tf_blame(call, "vm");
+}
+
+static bool add_conditions(const TfValue *arguments, VmWait *wait, GError **error)
+{
+    for (size_t i = 0; i < tf_count(arguments, "network_device"); i++) {
+        const TfValue *block = tf_item(arguments, "network_device", i);
+        const char *selector = tf_get_string(block, "nic");
+        g_autofree char *index = g_strdup_printf("%zu", i);
+
+        if (!vm_wait_add_nic(wait, block, selector ? selector : index, true, error))
+            return false;
+    }
+    return true;
+}
+
+static VmWait *prepare(TfCall *call, GuestipMode mode, GError **error)
+{
+    g_autoptr(VmWait) wait = vm_wait_new(mode);
+    GuestipRequest *request = vm_wait_get_request(wait);
+
+    if (!add_target(call, call->state, request, error) ||
+        !add_conditions(call->state, wait, error) || !ready_apply(call->state, wait, error))
+        return NULL;
+    return g_steal_pointer(&wait);
+}
+
+static bool waits_for_nothing(const TfValue *arguments, const VmWait *wait)
+{
+    return tf_count(arguments, "network_device") > 0 && !vm_wait_has_conditions(wait);
+}
+
+static void set_wait_options(const TfValue *arguments, GuestipRequest *request)
+{
+    guestip_request_set_timeout(request, milliseconds_in(tf_get_string(arguments, "timeout")));
+    guestip_request_set_await_start(request, tf_get_bool(arguments, "await_start"));
+    guestip_request_set_new_boot(request, tf_get_bool(arguments, "new_boot"));
+}
+
+static bool run(TfCall *call, VmWait *wait, GError **error)
+{
+    const WaitProvider *provider = call->provider;
+
+    if (provider->unknown_argument)
+        return tf_error(call, NULL, "The provider's configuration is not known yet",
+                        "Its %s is known only during the apply. Use the guestip_wait resource, or "
+                        "give this data source a depends_on.",
+                        provider->unknown_argument);
+    return vm_wait_run(wait, provider->client, call->cancellable, error) || tf_blame(call, "vm");
+}
+
+/* Waits, and stores the outcome without reporting it. NULL if the wait could not be run. */
+static VmWait *wait_and_store(TfCall *call, GError **error)
+{
+    g_autoptr(VmWait) wait = prepare(call, GUESTIP_MODE_WAIT, error);
+
+    if (!wait)
+        return NULL;
+    set_wait_options(call->state, vm_wait_get_request(wait));
+    if (!waits_for_nothing(call->state, wait)) {
+        if (!run(call, wait, error))
+            return NULL;
+        tf_set_string(call->state, "id", guestip_result_get_id(vm_wait_get_result(wait)));
+    }
+    vm_wait_store(wait, call->state);
+    return g_steal_pointer(&wait);
+}
+
+static bool read_data_source(TfCall *call, GError **error)
+{
+    g_autoptr(VmWait) wait = wait_and_store(call, error);
+
+    return wait && vm_wait_report(wait, call, NULL, false);
+}
+
+/* A resource that follows its VM is also created when the configuration stops that VM. */
+static bool create(TfCall *call, GError **error)
+{
+    g_autoptr(VmWait) wait = wait_and_store(call, error);
+
+    if (!wait)
+        return false;
+    if (tf_get_bool(call->state, "await_start") || !vm_wait_found_vm_off(wait))
+        return vm_wait_report(wait, call, NULL, false);
+
+    tf_warning(call, NULL, "The VM is off",
+               "%s has no address, so `address` is null. The first apply that finds it running "
+               "will wait for one. To wait until something starts it, set `await_start = true`.",
+               guestip_result_get_name(vm_wait_get_result(wait)));
+    return true;
+}
+
+/* A refresh that cannot ask must not stand in the way of a plan, least of all a destroy. */
+static void warn_unchecked(TfCall *call, const char *why)
+{
+    g_autofree char *advice = advice_with_arguments(why, call->resource);
+
+    tf_warning(call, NULL, "The stored address could not be checked", "%s", advice);
+}
+
+static void warn_unless_guest_is_just_quiet(TfCall *call, const GuestipResult *result)
+{
+    static const char *const faults[] = { "unreachable", "denied", "untrusted", "ambiguous-vm",
+                                          NULL };
+    const char *reason = guestip_result_get_reason(result);
+
+    if (reason && g_strv_contains(faults, reason))
+        warn_unchecked(call, guestip_result_get_message(result));
+}
+
+/* Whether the VM was off when the resource was created, and runs now. One look cannot stand in for
+ * the wait that was left out, since it checks nothing like `ssh`. */
+static bool wait_is_due(const TfValue *prior, const GuestipResult *result)
+{
+    return tf_count(prior, "addresses") == 0 &&
+           g_strcmp0(guestip_result_get_state(result), "running") == 0;
+}
+
+/* Removing the resource from the state makes the next apply wait again. */
+static bool look_once(TfCall *call, GError **error)
+{
+    const WaitProvider *provider = call->provider;
+    const bool importing = tf_is_null(call->prior, "addresses");
+    g_autoptr(VmWait) wait = prepare(call, GUESTIP_MODE_GET, error);
+
+    if (!wait)
+        return false;
+    if (!importing && (provider->unknown_argument || waits_for_nothing(call->state, wait)))
+        return true;
+    if (!run(call, wait, error))
+        return false;
+
+    const GuestipResult *result = vm_wait_get_result(wait);
+    const char *id = guestip_result_get_id(result);
+    if (importing) {
+        tf_set_string(call->state, "id", id);
+        vm_wait_store(wait, call->state);
+        return vm_wait_report(wait, call, NULL, false);
+    }
+
+    const bool is_another_vm = id && g_strcmp0(id, tf_get_string(call->prior, "id")) != 0;
+    if (is_another_vm || wait_is_due(call->prior, result) ||
+        vm_wait_refresh(wait, call->state) == VM_REFRESH_LOST) {
+        tf_gone(call);
+        return true;
+    }
+    warn_unless_guest_is_just_quiet(call, result);
+    warn_of_shared_address(call, NULL, result);
+    return true;
+}
+
+static bool import(TfCall *call, GError **error)
+{
+    const char *id = call->import_id;
+    const char *hash = strchr(id, '#');
+
+    if (!strstr(id, "://")) {
+        tf_set_string(call->state, "vm", id);
+        return true;
+    }
+
+    g_autofree char *uri = hash ? g_strndup(id, hash - id) : g_strdup(id);
+    tf_set_string(call->state, "uri", uri);
+    tf_set_string(call->state, "vm", hash ? hash + 1 : NULL);
+    return true;
+}
+
+/* Options that concern an address would be ignored by a wait for none. */
+static bool refuse_idle_options(TfCall *call, GError **error)
+{
+    const char *demand = ready_first_demand(call->config);
+    g_autoptr(VmWait) wait = vm_wait_new(GUESTIP_MODE_GET);
+
+    if (!add_conditions(call->config, wait, error))
+        return tf_blame(call, "network_device");
+    if (demand && waits_for_nothing(call->config, wait))
+        return tf_error(call, demand, "Nothing is waited for",
+                        "%s needs an address, but every rule list is [].", demand);
+    return true;
+}
+
+static bool refuse_endless_settling(TfCall *call)
+{
+    const char *timeout = tf_get_string(call->config, "timeout") ?: DEFAULT_TIMEOUT;
+
+    return tf_is_unknown(call->config, "timeout") ||
+           ready_validate_settle(call, call->config, milliseconds_in(timeout));
+}
+
+static bool validate(TfCall *call, GError **error)
+{
+    g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_GET);
+
+    for (size_t i = 0; i < tf_count(call->config, "network_device"); i++) {
+        if (!validate_rules(call, tf_item(call->config, "network_device", i)))
+            return false;
+    }
+    if (tf_is_known(call->config, "network_device") && !refuse_idle_options(call, error))
+        return false;
+    if (!refuse_endless_settling(call))
+        return false;
+    if (!tf_is_known(call->config, "uri") || !tf_is_known(call->config, "vm"))
+        return true;
+
+    const char *uri = tf_get_nonempty(call->config, "uri");
+    if (tf_is_empty(call->config, "vm") && !(uri && g_ascii_strncasecmp(uri, "qga:", 4) == 0))
+        return tf_error(call, "vm", "Missing required argument",
+                        "Set vm to the VM's id, UUID or name.");
+    return add_target(call, call->config, request, error);
+}
+
+const TfResource wait_resource = {
+    .name = "guestip_wait",
+    .doc = "Waits until a VM has the addresses that are asked for, and keeps them in the state. It "
+           "never changes the VM: to replace this resource is to wait again.",
+    .attributes = attributes,
+    .validate = validate,
+    .create = create,
+    .read = look_once,
+    .import = import,
+    .import_doc = "`VM`, `URI#VM` or `qga:///PATH`, spelt as in the configuration. The VM must "
+                  "have an IPv4 address. A configuration with conditions then waits again.",
+};
+
+const TfResource wait_data_source = {
+    .name = "guestip_wait",
+    .doc = "Waits until a VM has the addresses that are asked for, each time that it is read.",
+    .attributes = attributes + 1,
+    .validate = validate,
+    .read = read_data_source,
+};

@@ -1,0 +1,60 @@
+/* The mark of a domain that may be in no state yet. */
+#include "terraform/providers/libvirt/domain/adopt.h"
+
+#include "terraform/providers/libvirt/domain/disk-match.h"
+#include "terraform/providers/libvirt/domain/metadata.h"
+#include "terraform/providers/libvirt/domain/record.h"
+#include "terraform/providers/libvirt/domain/schema.h"
+#include "terraform/providers/libvirt/owner.h"
+#include "terraform/providers/libvirt/xml-path.h"
+
+#define MARK "new"
+
+/* The name is there because a clone gets the mark too. */
+void adoption_mark(xmlNode *root, const char *checksum)
+{
+    xmlNode *mark = mark_add(root, MARK);
+
+    xml_put(mark, "@project", project_id());
+    xml_put(mark, "@run", project_run_id());
+    xml_put(mark, "@domain", xml_value(root, "name"));
+    xml_put(mark, "@checksum", checksum);
+}
+
+/* What this very run has made belongs to another resource that has the same name. */
+bool adoption_is_allowed(const xmlNode *root)
+{
+    const xmlNode *mark = mark_find(root, MARK);
+
+    return xml_attribute_is(mark, "project", project_id()) &&
+           xml_attribute_is(mark, "domain", xml_value(root, "name")) &&
+           !xml_attribute_is(mark, "run", project_run_id());
+}
+
+bool adoption_has_checksum(const xmlNode *root, const char *checksum)
+{
+    return xml_attribute_is(mark_find(root, MARK), "checksum", checksum);
+}
+
+static void take(TfCall *call, const char *path, const char *value)
+{
+    if (value && !tf_get_nonempty(call->config, path))
+        tf_set_string(call->state, path, value);
+}
+
+void adoption_take_identifiers(TfCall *call, virConnect *connection, const xmlNode *root)
+{
+    g_autoptr(GPtrArray) disks = disks_match_state(connection, root, call->state);
+
+    for (guint i = 0; i < disks->len; i++)
+        take(call, tf_path(call, "disk.%u.wwn", i), xml_value(disks->pdata[i], "wwn"));
+    for (size_t i = 0; i < tf_count(call->state, NICS); i++)
+        take(call, tf_path(call, NICS ".%zu.mac", i), record_nic_at(root, i));
+}
+
+bool adoption_close(TfCall *call, virDomain *domain, const xmlNode *root)
+{
+    return !mark_find(root, MARK) || virDomainIsPersistent(domain) == 0 ||
+           mark_store(domain, MARK, NULL, VIR_DOMAIN_AFFECT_CONFIG) ||
+           report_libvirt(call, NULL, "note that the domain is in the state");
+}

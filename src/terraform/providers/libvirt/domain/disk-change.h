@@ -1,0 +1,20 @@
+/* How an update changes a domain's disks: which stay, and which target each one gets. */
+#pragma once
+
+#include "terraform/providers/libvirt/provider-host.h"
+
+typedef struct {
+    GArray *before;       /* of DiskSlot: our disks as they are attached */
+    GArray *after;        /* of DiskSlot: first one for each planned block, in order */
+    GPtrArray *renewed;   /* targets whose file has been made anew under the same name */
+    bool replaces_system; /* the system disk goes, and a new one takes its place */
+    bool moves_system;    /* the guest will boot from another disk, so targets are given anew */
+    const xmlNode *moved; /* a disk that stays, and is no longer at the path in its block */
+} DiskChange;
+
+/* `planned` has the wanted `disk` and `cloudinit`. `stored` and `live` are the <domain> elements,
+ * and `live` is NULL if the domain is off. The result points into all of these and call->prior. */
+DiskChange *disk_change_new(TfCall *call, virConnect *connection, const TfValue *planned,
+                            const xmlNode *stored, const xmlNode *live);
+void disk_change_free(DiskChange *change);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DiskChange, disk_change_free)

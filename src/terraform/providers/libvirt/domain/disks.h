@@ -1,0 +1,30 @@
+/* The XML of a domain's disks. */
+#pragma once
+
+#include "terraform/providers/libvirt/provider-host.h"
+
+/* One <disk> to be written. */
+typedef struct {
+    const TfValue *block;    /* NULL for the cloud-init drive */
+    char *target;            /* such as "vda" */
+    const xmlNode *attached; /* the <disk> that it is already, whose source and format it keeps */
+} DiskSlot;
+
+/* A list of DiskSlot. disk_slots_add() takes over the target. */
+GArray *disk_slots_new(void);
+void disk_slots_add(GArray *slots, const TfValue *block, char *target, const xmlNode *attached);
+/* The slots of a new domain. */
+GArray *disk_slots_of(const TfValue *resource);
+
+/* The number of the last place on a PC's IDE controller, where the cloud-init drive goes. */
+#define CLOUDINIT_TARGET_NUMBER 3
+
+/* Gives a block on SCSI a random WWN, unless it has one. */
+void disk_choose_wwn(TfValue *disk);
+
+/* Adds the disks to <devices>. Without a connection, as in a plan, no volume is looked up. */
+bool disks_define(TfCall *call, virConnect *connection, const TfValue *resource,
+                  const GArray *slots, xmlNode *devices);
+void disks_add_ignition(xmlNode *devices, const char *path, size_t number);
+/* Moves CD-ROMs to SATA if the <domain> is a q35 machine, which has no IDE. */
+void disks_move_off_ide(xmlNode *root);

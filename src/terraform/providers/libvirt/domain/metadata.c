@@ -1,0 +1,67 @@
+/* Elements in a domain's <metadata>. */
+#include "terraform/providers/libvirt/domain/metadata.h"
+
+#include "terraform/providers/libvirt/xml-path.h"
+
+#define NAMESPACE "urn:guestip:terraform"
+#define PREFIX "guestip"
+
+static char *namespace_of(const char *name)
+{
+    return g_strconcat(NAMESPACE ":", name, NULL);
+}
+
+xmlNode *mark_find(const xmlNode *root, const char *name)
+{
+    g_autofree char *uri = namespace_of(name);
+
+    XML_FOR_EACH (node, xml_child(root, "metadata"), name) {
+        if (node->ns && xmlStrEqual(node->ns->href, BAD_CAST uri))
+            return node;
+    }
+    return NULL;
+}
+
+void mark_remove(xmlNode *root, const char *name)
+{
+    xml_remove(mark_find(root, name));
+}
+
+xmlNode *mark_add(xmlNode *root, const char *name)
+{
+    g_autofree char *uri = namespace_of(name);
+
+    mark_remove(root, name);
+    xmlNode *mark = xml_add(xml_child(root, "metadata") ?: xml_add(root, "metadata"), name);
+    xmlSetNs(mark, xmlNewNs(mark, BAD_CAST uri, BAD_CAST PREFIX));
+    return mark;
+}
+
+static bool store(virDomain *domain, const char *uri, const xmlNode *element, unsigned flags)
+{
+    g_autofree char *text = element ? xml_format(element) : NULL;
+
+    return virDomainSetMetadata(domain, VIR_DOMAIN_METADATA_ELEMENT, text, text ? PREFIX : NULL,
+                                uri, flags) == 0;
+}
+
+bool mark_store(virDomain *domain, const char *name, const xmlNode *mark,
+                virDomainModificationImpact impact)
+{
+    g_autofree char *uri = namespace_of(name);
+
+    return store(domain, uri, mark, impact);
+}
+
+bool metadata_store_text(TfCall *call, virDomain *domain)
+{
+    const char *text = tf_get_nonempty(call->state, "metadata");
+    g_autoptr(xmlDoc) document = xml_new("text");
+    unsigned flags = VIR_DOMAIN_AFFECT_CONFIG;
+
+    if (virDomainIsActive(domain) == 1)
+        flags |= VIR_DOMAIN_AFFECT_LIVE;
+    xml_put(xmlDocGetRootElement(document), "", text);
+    return store(domain, NAMESPACE, text ? xmlDocGetRootElement(document) : NULL, flags) ||
+           report_libvirt(call, "metadata", "set the domain's metadata");
+}

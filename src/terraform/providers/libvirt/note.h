@@ -1,0 +1,30 @@
+/* Notes: small records that the provider keeps on the host, about objects that have no place for
+ * metadata of their own, such as volumes.
+ *
+ * A note is the description of a libvirt secret that has no value and no use. That is the only
+ * object that libvirt stores for a client without showing it among the VMs, disks or networks. A
+ * host without the secret driver keeps no notes: there, reading finds none and writing is skipped.
+ */
+#pragma once
+
+#include "terraform/providers/libvirt/provider-host.h"
+
+typedef struct {
+    char *text;
+    int64_t number;
+    bool by_this_project;
+    bool by_this_run;
+} Note;
+
+void note_free(Note *note);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Note, note_free)
+
+/* A note is found by its kind and its subject, such as "raw volume" and a volume's key. This gives
+ * NULL, without a failure, if there is none. */
+Note *note_read(TfCall *call, virConnect *connection, const char *kind, const char *subject);
+bool note_write(TfCall *call, virConnect *connection, const char *kind, const char *subject,
+                const char *text, int64_t number);
+bool note_remove(TfCall *call, virConnect *connection, const char *kind, const char *subject);
+
+/* Whether an earlier command of this project wrote it. The note may be NULL. */
+bool note_is_from_earlier_run(const Note *note);

@@ -1,0 +1,272 @@
+/* Uploads and downloads of volumes. An upload holds one chunk in memory, however big the image. */
+#include "terraform/providers/libvirt/volume/streams.h"
+
+#include "terraform/images/download.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(virStream, virStreamFree)
+
+enum {
+    /* The most that every version of libvirt takes in one message. */
+    CHUNK_SIZE = 262120,
+};
+
+typedef struct {
+    TfCall *call;
+    virStoragePool *pool;
+    virStorageVol *volume;
+    virStream *stream;
+    GByteArray *pending; /* the last chunk, up to a whole one: a message costs more than a copy */
+    uint64_t sent;       /* the bytes before it */
+} Upload;
+
+/* For the callbacks of a sink, whose failure has been reported to the call already. */
+static bool stop_transfer(GError **error)
+{
+    g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED, "The upload failed.");
+    return false;
+}
+
+static bool create_and_open(Upload *upload, xmlDoc *definition, GError **error)
+{
+    upload->volume = own_volume_create(upload->call, upload->pool, definition, NULL);
+    if (!upload->volume)
+        return stop_transfer(error);
+
+    g_autoptr(virStream) stream = virStreamNew(virStorageVolGetConnect(upload->volume), 0);
+    if (!stream || virStorageVolUpload(upload->volume, stream, 0, 0, 0) < 0) {
+        report_libvirt(upload->call, "pool", "start the upload");
+        return stop_transfer(error);
+    }
+    upload->stream = g_steal_pointer(&stream);
+    upload->pending = g_byte_array_sized_new(CHUNK_SIZE);
+    return true;
+}
+
+/* The volume starts out raw, whatever it will hold: libvirt finds the format when it looks again,
+ * and no header of its own can survive the upload. */
+static bool begin_upload(int64_t size, void *data, GError **error)
+{
+    Upload *upload = data;
+    g_autoptr(xmlDoc) definition = own_volume_definition(upload->call, "raw", MAX(size, 0));
+
+    return create_and_open(upload, definition, error);
+}
+
+static bool send_pending(const Upload *upload)
+{
+    const GByteArray *pending = upload->pending;
+
+    for (size_t done = 0; done < pending->len;) {
+        const int sent =
+            virStreamSend(upload->stream, (const char *)pending->data + done, pending->len - done);
+        if (sent < 0)
+            return report_libvirt(upload->call, "pool", "write the volume");
+        done += sent;
+    }
+    return true;
+}
+
+static bool continue_upload(const void *bytes, size_t size, void *data, GError **error)
+{
+    Upload *upload = data;
+
+    for (size_t done = 0; done < size;) {
+        if (g_cancellable_set_error_if_cancelled(upload->call->cancellable, error))
+            return false;
+        if (upload->pending->len == CHUNK_SIZE) {
+            if (!send_pending(upload))
+                return stop_transfer(error);
+            upload->sent += CHUNK_SIZE;
+            g_byte_array_set_size(upload->pending, 0);
+        }
+
+        const size_t part = MIN(size - done, CHUNK_SIZE - upload->pending->len);
+        g_byte_array_append(upload->pending, (const guint8 *)bytes + done, part);
+        done += part;
+    }
+    return true;
+}
+
+/* At most `length` bytes, which is not 0. */
+static GBytes *read_part(TfCall *call, virStorageVol *volume, uint64_t offset, uint64_t length)
+{
+    g_autoptr(virStream) stream = virStreamNew(virStorageVolGetConnect(volume), 0);
+    g_autoptr(GByteArray) contents = g_byte_array_new();
+    g_autofree char *chunk = g_malloc(CHUNK_SIZE);
+    int count = stream ? virStorageVolDownload(volume, stream, offset, length, 0) : -1;
+
+    while (count >= 0 && (count = virStreamRecv(stream, chunk, CHUNK_SIZE)) > 0)
+        g_byte_array_append(contents, (const guint8 *)chunk, count);
+    if (count < 0 || virStreamFinish(stream) < 0) {
+        report_libvirt(call, NULL, "read the volume");
+        return NULL;
+    }
+    return g_byte_array_free_to_bytes(g_steal_pointer(&contents));
+}
+
+/* libvirt writes behind the stream, and reports success even if the last writes have failed. It
+ * stops at the first failure, so the end of the volume tells. */
+static bool finish_upload(const Upload *upload)
+{
+    const GByteArray *last = upload->pending;
+
+    if (virStreamFinish(upload->stream) < 0)
+        return report_libvirt(upload->call, "pool", "write the volume");
+    if (last->len == 0)
+        return true;
+
+    g_autoptr(GBytes) expected = g_bytes_new_static(last->data, last->len);
+    g_autoptr(GBytes) found = read_part(upload->call, upload->volume, upload->sent, last->len);
+    return (found && g_bytes_equal(found, expected)) ||
+           tf_error(upload->call, "pool", "Cannot write the volume",
+                    "Its end was lost. Most likely, the pool has no space left.");
+}
+
+/* `error` is what ended the source early, if anything did. */
+static virStorageVol *end_upload(Upload *upload, const char *path, const GError *error)
+{
+    g_autoptr(virStorageVol) volume = upload->volume;
+    g_autoptr(virStream) stream = upload->stream;
+    G_GNUC_UNUSED g_autoptr(GByteArray) pending = upload->pending;
+    TfCall *call = upload->call;
+
+    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        tf_error(call, NULL, "Interrupted", "The upload was stopped before its end.");
+    else if (error && !tf_failed(call))
+        report_error(call, path, "Cannot read the image", error);
+
+    if (!error && send_pending(upload)) {
+        if (finish_upload(upload))
+            return g_steal_pointer(&volume);
+    } else if (stream) {
+        virStreamAbort(stream);
+    }
+    if (volume)
+        own_volume_abandon(call, volume);
+    return NULL;
+}
+
+static bool set_file_error(GError **error, const char *path)
+{
+    const int cause = errno;
+
+    g_set_error(error, G_IO_ERROR, g_io_error_from_errno(cause), "Cannot read %s: %s.", path,
+                g_strerror(cause));
+    return false;
+}
+
+static bool copy_descriptor(int fd, const char *path, const ByteSink *sink, GError **error)
+{
+    g_autofree char *chunk = g_malloc(CHUNK_SIZE);
+
+    /* Seeking gives the size of a block device too, and fails on a pipe. */
+    const off_t size = lseek(fd, 0, SEEK_END);
+    if (size < 0 || lseek(fd, 0, SEEK_SET) < 0)
+        return set_file_error(error, path);
+
+    ssize_t count = read(fd, chunk, CHUNK_SIZE);
+    if (count >= 0 && !sink->begin(size, sink->data, error))
+        return false;
+
+    off_t done = 0;
+    for (; count > 0 && done + count <= size; count = read(fd, chunk, CHUNK_SIZE)) {
+        if (!sink->write(chunk, count, sink->data, error))
+            return false;
+        done += count;
+    }
+    if (count < 0)
+        return set_file_error(error, path);
+    if (count == 0 && done == size)
+        return true;
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "%s changed size while it was read.", path);
+    return false;
+}
+
+static bool copy_file(const char *path, const ByteSink *sink, GError **error)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        errno = EISDIR;
+        return set_file_error(error, path);
+    }
+
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return set_file_error(error, path);
+
+    const bool copied = copy_descriptor(fd, path, sink, error);
+    close(fd);
+    return copied;
+}
+
+static bool copy_source(const char *source, const ByteSink *sink, GCancellable *cancellable,
+                        GError **error)
+{
+    const char *scheme = g_uri_peek_scheme(source);
+
+    if (!scheme || g_file_test(source, G_FILE_TEST_EXISTS))
+        return copy_file(source, sink, error);
+    if (g_str_equal(scheme, "http") || g_str_equal(scheme, "https"))
+        return download(source, false, sink, cancellable, error);
+    if (g_str_equal(scheme, "file")) {
+        g_autofree char *path = g_filename_from_uri(source, NULL, error);
+        return path && copy_file(path, sink, error);
+    }
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                "A source is a path, or a file, http or https URL; \"%s:\" is none of these.",
+                scheme);
+    return false;
+}
+
+virStorageVol *transfer_from_source(TfCall *call, virStoragePool *pool, const char *source,
+                                    const char *path)
+{
+    Upload upload = { .call = call, .pool = pool };
+    const ByteSink sink = { begin_upload, continue_upload, &upload };
+    g_autoptr(GError) error = NULL;
+
+    copy_source(source, &sink, call->cancellable, &error);
+    return end_upload(&upload, path, error);
+}
+
+virStorageVol *transfer_from_bytes(TfCall *call, virStoragePool *pool, xmlDoc *definition,
+                                   GBytes *contents)
+{
+    Upload upload = { .call = call, .pool = pool };
+    g_autoptr(GError) error = NULL;
+    size_t size = 0;
+    const void *bytes = g_bytes_get_data(contents, &size);
+
+    if (create_and_open(&upload, definition, &error))
+        continue_upload(bytes, size, &upload, &error);
+    return end_upload(&upload, NULL, error);
+}
+
+bool transfer_extend(TfCall *call, virStorageVol *volume, int64_t size)
+{
+    g_autoptr(virStream) stream = virStreamNew(virStorageVolGetConnect(volume), 0);
+
+    if (!stream || virStorageVolUpload(volume, stream, size - 1, 1, 0) < 0 ||
+        virStreamSend(stream, "", 1) != 1 || virStreamFinish(stream) < 0)
+        return report_libvirt(call, "size", "grow the volume");
+
+    g_autoptr(GBytes) end = read_part(call, volume, size - 1, 1);
+    return (end && g_bytes_get_size(end) == 1) ||
+           tf_error(call, "size", "Cannot grow the volume",
+                    "Most likely, the pool has no space left.");
+}
+
+GBytes *transfer_to_bytes(TfCall *call, virStorageVol *volume)
+{
+    g_autoptr(GBytes) contents = read_part(call, volume, 0, MAX_SETTINGS_BYTES + 1);
+
+    if (contents && g_bytes_get_size(contents) > MAX_SETTINGS_BYTES) {
+        tf_error(call, NULL, "The volume is too big", "A %s holds at most %d MiB.",
+                 call->resource->name, MAX_SETTINGS_MIB);
+        return NULL;
+    }
+    return g_steal_pointer(&contents);
+}

@@ -1,0 +1,118 @@
+/* proxmox_cloud_init_disk: a NoCloud image among a storage's ISOs. */
+#include "terraform/providers/telmate/cidata-module.h"
+#include "terraform/providers/telmate/resources.h"
+#include "terraform/providers/telmate/scratch.h"
+#include "terraform/providers/telmate/storage.h"
+
+#include <dlfcn.h>
+
+#define FIXED (TF_OPTIONAL | TF_REPLACES)
+
+static const TfAttribute disk_attributes[] = {
+    LEGACY_ID_ROW("The volume, for a CD-ROM's `iso`."),
+    { "name", &tf_string, TF_REQUIRED | TF_REPLACES, .validate = validate_file_name,
+      .doc = "The file is `tf-ci-NAME.iso`." },
+    { "pve_node", &tf_string, TF_REQUIRED | TF_REPLACES, .doc = "The node." },
+    { "storage", &tf_string, TF_REQUIRED | TF_REPLACES, .doc = "A storage for ISOs." },
+    { "user_data", &tf_string, FIXED, .doc = "The content of `user-data`." },
+    { "meta_data", &tf_string, FIXED, .doc = "The content of `meta-data`." },
+    { "vendor_data", &tf_string, FIXED, .doc = "The content of `vendor-data`." },
+    { "network_config", &tf_string, FIXED, .doc = "The content of `network-config`." },
+    { "sha256", &tf_string, TF_COMPUTED, .doc = "The image's checksum." },
+    { "size", &tf_string, TF_COMPUTED, .doc = "The image's size, such as `46.0 KiB`." },
+    { 0 },
+};
+
+static StorageFile file_named(const TfValue *state, const char *name)
+{
+    return (StorageFile){ tf_get_string(state, "pve_node"), tf_get_string(state, "storage"), "iso",
+                          name };
+}
+
+static StorageFile stored_file(const TfValue *state)
+{
+    return file_named(state, storage_volume_name(tf_get_string(state, "id")));
+}
+
+/* It is never unloaded. */
+static const CidataModule *load_cidata_module(GError **error)
+{
+    Dl_info own = { .dli_fname = "." };
+
+    dladdr(disk_attributes, &own);
+
+    g_autofree char *folder = g_path_get_dirname(own.dli_fname);
+    g_autofree char *path = g_build_filename(folder, CIDATA_MODULE_FILE, NULL);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    const CidataModule *module = library ? dlsym(library, CIDATA_MODULE_SYMBOL) : NULL;
+
+    if (module && g_str_equal(module->version, GUESTIP_VERSION))
+        return module;
+    job_fail(error, JOB_FAILED, "Cannot load what writes the image: %s",
+             module ? "it is from another version of guestip." : dlerror());
+    return NULL;
+}
+
+static GBytes *make_image(const TfValue *state, GError **error)
+{
+    /* cloud-init passes over an image that lacks either of these, even empty. */
+    CidataFile files[5] = {
+        { "user-data", tf_get_string(state, "user_data") },
+        { "meta-data", tf_get_string(state, "meta_data") },
+    };
+    size_t count = 2;
+    const CidataModule *module = load_cidata_module(error);
+
+    if (tf_get_nonempty(state, "vendor_data"))
+        files[count++] = (CidataFile){ "vendor-data", tf_get_string(state, "vendor_data") };
+    if (tf_get_nonempty(state, "network_config"))
+        files[count] = (CidataFile){ "network-config", tf_get_string(state, "network_config") };
+    return module ? module->write(files, error) : NULL;
+}
+
+static bool upload_image(Job *job, const StorageFile *file, GBytes *image, GError **error)
+{
+    g_autoptr(Scratch) scratch = scratch_new(job, error);
+    int64_t size;
+
+    if (!scratch ||
+        !scratch_write(g_bytes_get_data(image, NULL), g_bytes_get_size(image), scratch, error))
+        return false;
+    if (!storage_find(job, file, &size, error))
+        return tf_blame(job->call, "storage");
+    if (size >= 0)
+        tf_warning(job->call, "name", "A file is overwritten", "%s was there already.", file->name);
+    return storage_upload(job, file, scratch->path, error) || tf_blame(job->call, "storage");
+}
+
+static bool create_disk(TfCall *call, GError **error)
+{
+    Job job = job_begin(call);
+    g_autofree char *name = g_strdup_printf("tf-ci-%s.iso", tf_get_string(call->state, "name"));
+    const StorageFile file = file_named(call->config, name);
+    g_autoptr(GBytes) image = make_image(call->state, error);
+
+    if (!image || !upload_image(&job, &file, image, error))
+        return false;
+
+    g_autofree char *volume = storage_volume(&file);
+    g_autofree char *sum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, image);
+    g_autofree char *size = g_strdup_printf("%.1f KiB", (double)g_bytes_get_size(image) / 1024);
+
+    tf_set_string(call->state, "id", volume);
+    tf_set_string(call->state, "sha256", sum);
+    tf_set_string(call->state, "size", size);
+    return true;
+}
+
+const TfResource telmate_cloud_init_disk_resource = {
+    .name = "proxmox_cloud_init_disk",
+    .doc = "A cloud-init image, to be attached as a CD-ROM. It needs no SSH to the node.",
+    .attributes = disk_attributes,
+    .legacy = true,
+    .create = create_disk,
+    .read = file_resource_read,
+    .delete = file_resource_delete,
+    .roll_back = file_resource_delete,
+    .data = &(const FileResource){ .locate = stored_file },
+};

@@ -1,0 +1,65 @@
+terraform_telmate_needs = [
+  terraform_kit,
+  terraform_images,
+  proxmox_api,
+  cc.find_library('dl', required: false),
+]
+
+# The unit tests link this too.
+terraform_telmate_library = static_library(
+  'terraform-telmate-parts',
+  files(
+    'cloud-init-disk.c',
+    'cluster.c',
+    'configure.c',
+    'job.c',
+    'provider.c',
+    'scratch.c',
+    'storage.c',
+    'task.c',
+    'vm-qemu/address-outputs.c',
+    'vm-qemu/dialect.c',
+    'vm-qemu/drive-blocks.c',
+    'vm-qemu/drive-schema.c',
+    'vm-qemu/refused-schema.c',
+    'vm-qemu/vm-qemu.c',
+    'vm-qemu/vm-schema.c',
+    'vm/apply.c',
+    'vm/codecs.c',
+    'vm/drives.c',
+    'vm/error-path.c',
+    'vm/handlers.c',
+    'vm/id-allocation.c',
+    'vm/plan-checks.c',
+    'vm/server-vm-steps.c',
+    'vm/server-vm.c',
+    'vm/source.c',
+    'vm/spec.c',
+    'vm/stored-describe.c',
+    'vm/stored-read.c',
+    'vm/vm-options.c',
+    'vm/wait-start.c',
+    'vm/write.c',
+  ),
+  dependencies: terraform_telmate_needs,
+)
+
+shared_module(
+  'terraform-telmate',
+  name_prefix: '',
+  link_whole: terraform_telmate_library,
+  dependencies: terraform_telmate_needs,
+  install: true,
+  install_dir: module_dir,
+  install_rpath: terraform_module_rpath,
+)
+
+shared_module(
+  'terraform-telmate-cidata',
+  'cidata-module.c',
+  name_prefix: '',
+  include_directories: private_headers,
+  dependencies: terraform_images,
+  install: true,
+  install_dir: module_dir,
+)

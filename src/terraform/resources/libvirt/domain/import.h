@@ -1,7 +1,0 @@
-/* The settings that only an import reads, because libvirt rewrites them or adds its own. */
-#pragma once
-
-#include "hypervisors/xml.h"
-#include "terraform/plugin/value.h"
-
-void domain_import(TfValue *state, const xmlNode *domain, const xmlNode *arch);

@@ -1,0 +1,123 @@
+/* When a refresh changes the stored addresses, and when it leaves them. */
+#include "terraform/wait/vm-wait-private.h"
+
+/* The guest's usable address that the index-th item of a stored list names, or NULL. */
+static const GuestipAddress *find_stored(const GuestipResult *result, const TfValue *stored,
+                                         size_t index)
+{
+    const char *text = tf_get_string(tf_item(stored, NULL, index), NULL);
+
+    for (size_t i = 0; i < guestip_result_get_n_interfaces(result); i++) {
+        const GuestipInterface *interface = guestip_result_get_interface(result, i);
+
+        for (size_t j = 0; j < guestip_interface_get_n_addresses(interface); j++) {
+            const GuestipAddress *address = guestip_interface_get_address(interface, j);
+            /* One look ranks no second best on an interface that belongs to no NIC. */
+            const bool usable =
+                guestip_address_get_rank(address) >= 0 || guestip_interface_get_nic(interface) < 0;
+
+            if (usable && g_strcmp0(guestip_address_get_text(address), text) == 0)
+                return address;
+        }
+    }
+    return NULL;
+}
+
+static bool all_hold(const GuestipResult *result, const TfValue *stored)
+{
+    for (size_t i = 0; i < tf_count(stored, NULL); i++) {
+        if (!find_stored(result, stored, i))
+            return false;
+    }
+    return tf_count(stored, NULL) > 0;
+}
+
+static bool all_are_confirmed(const GuestipResult *result, const TfValue *stored)
+{
+    for (size_t i = 0; i < tf_count(stored, NULL); i++) {
+        if (!guestip_address_is_confirmed(find_stored(result, stored, i)))
+            return false;
+    }
+    return true;
+}
+
+/* This is what the default rule asks for. Anything else that it takes is a second best. */
+static bool is_ipv4_on_a_nic(const GuestipAddress *address)
+{
+    return address && guestip_address_get_family(address) == GUESTIP_FAMILY_IPV4 &&
+           guestip_interface_get_nic(guestip_address_get_interface(address)) >= 0;
+}
+
+static bool has_ipv4_on_a_nic(const GuestipResult *result, const TfValue *stored)
+{
+    for (size_t i = 0; i < tf_count(stored, NULL); i++) {
+        if (is_ipv4_on_a_nic(find_stored(result, stored, i)))
+            return true;
+    }
+    return false;
+}
+
+static bool has_rules(const NicCondition *condition)
+{
+    for (size_t list = 0; list < N_RULE_LISTS; list++) {
+        if (condition->n_rules[list] > 0)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the wait took a second best, such as IPv6 alone, and what it wanted has since come. */
+static bool second_best_is_outdone(const VmWait *wait, const TfValue *state)
+{
+    for (size_t i = 0; i < guestip_result_get_n_matches(wait->result); i++) {
+        const NicCondition *condition = vm_wait_condition_of_match(wait, i);
+        const TfValue *stored = condition ? tf_item(state, "waited_for_ipv4", condition->block)
+                                          : tf_get(state, "addresses");
+
+        if (!(condition && has_rules(condition)) &&
+            is_ipv4_on_a_nic(guestip_result_get_match(wait->result, i)) &&
+            !has_ipv4_on_a_nic(wait->result, stored))
+            return true;
+    }
+    return false;
+}
+
+static bool is_from_agent(const GuestipResult *result)
+{
+    return g_strcmp0(guestip_result_get_source(result), "agent") == 0;
+}
+
+/* Only the agent's word shows that an address is gone: the other sources see just a part. */
+static bool addresses_are_certainly_gone(const GuestipResult *result)
+{
+    static const char *const answered[] = { "no-address", "rules-unmet", "no-such-nic", NULL };
+    const char *reason = guestip_result_get_reason(result);
+
+    if (!reason)
+        return false;
+    return g_str_equal(reason, "no-such-vm") ||
+           (g_strv_contains(answered, reason) && is_from_agent(result));
+}
+
+VmRefresh vm_wait_refresh(const VmWait *wait, TfValue *state)
+{
+    if (!wait->result)
+        return VM_REFRESH_SILENT;
+
+    const TfValue *stored = tf_get(state, "addresses");
+    if (all_hold(wait->result, stored) && !second_best_is_outdone(wait, state)) {
+        if (all_are_confirmed(wait->result, stored))
+            tf_set_bool(state, "confirmed", true);
+        return VM_REFRESH_HOLDS;
+    }
+
+    const bool ready = guestip_result_get_status(wait->result) == GUESTIP_STATUS_READY;
+    if (!ready && !addresses_are_certainly_gone(wait->result))
+        return VM_REFRESH_SILENT;
+    /* A guest that has moved to a static address leaves behind a lease that is still valid. */
+    if (ready && !is_from_agent(wait->result) && results_are_from_agent(state) &&
+        tf_count(stored, NULL) > 0)
+        return VM_REFRESH_SILENT;
+    vm_wait_store(wait, state);
+    return ready ? VM_REFRESH_RENEWED : VM_REFRESH_LOST;
+}
