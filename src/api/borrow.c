@@ -34,7 +34,8 @@ static void on_task_complete(GObject *source, GAsyncResult *task, void *data)
 static void lend(void *data)
 {
     Loan *loan = data;
-    const Host *host = engine_host(loan->client->engine, loan->uri, loan->settings, &loan->error);
+    const Hypervisor *host =
+        engine_host(loan->client->engine, loan->uri, loan->settings, &loan->error);
     if (!host) {
         hand_back(loan);
         return;

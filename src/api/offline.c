@@ -75,7 +75,7 @@ static Observation *observe_list(const char *const *addresses)
         g_autofree char *text = text_trimmed(*addresses);
         Address address;
         if (address_parse(text, &address))
-            interface_add_address(interface, &address, STANDING_CURRENT);
+            interface_add_address(interface, &address, VALIDITY_CURRENT);
     }
     return observation;
 }
@@ -95,7 +95,7 @@ char **guestip_filter(const char *const *addresses, const char *rule, GuestipErr
     g_autoptr(GStrvBuilder) fitting = g_strv_builder_new();
     for (guint i = 0; i < candidates->len; i++) {
         const GuestAddress *address = candidates->pdata[i];
-        if (address->fate == FATE_FITS)
+        if (address->outcome == OUTCOME_FITS)
             g_strv_builder_add(fitting, address->text.text);
     }
     return g_strv_builder_end(fitting);

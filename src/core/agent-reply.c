@@ -16,7 +16,7 @@ static void read_address(Interface *interface, json_object *entry)
         return;
 
     address_set_prefix(&address, json_member_int(entry, "prefix", address.prefix));
-    interface_add_address(interface, &address, STANDING_CURRENT);
+    interface_add_address(interface, &address, VALIDITY_CURRENT);
 }
 
 /* json-c ends a string at an escaped NUL, which would let "eth0\u0000x" pass for eth0. */

@@ -29,16 +29,16 @@ static Query query_for(const Criteria *criteria, guint index)
 static RuleSet rules_that_accept(const GPtrArray *rules, GuestAddress *address)
 {
     RuleSet fits = 0;
-    Fate fate = FATE_WRONG_FAMILY;
+    AddressOutcome outcome = OUTCOME_WRONG_FAMILY;
 
     for (guint i = 0; i < rules->len; i++) {
         const Rule *rule = rules->pdata[i];
         if (rule_takes_family(rule, address->address.family))
-            fate = FATE_REJECTED;
+            outcome = OUTCOME_REJECTED;
         if (rule_accepts(rule, &address->address))
             fits |= RULE_BIT(i);
     }
-    address_advance(address, fits ? FATE_FITS : fate);
+    address_advance(address, fits ? OUTCOME_FITS : outcome);
     return fits;
 }
 
@@ -63,7 +63,7 @@ static bool match_group(const Query *query, const Group *group, GArray *matches)
     for (guint i = 0; i < candidates->len; i++) {
         GuestAddress *address = candidates->pdata[i];
         fits[i] = rules_that_accept(query->rules, address);
-        if (address->standing == STANDING_UNDATED && !query->takes_undated)
+        if (address->validity == VALIDITY_UNDATED && !query->takes_undated)
             fits[i] = 0;
         if (is_bound && !is_preferred(query, address))
             fits[i] &= ~RULE_BIT(query->preference->rule);
@@ -75,7 +75,7 @@ static bool match_group(const Query *query, const Group *group, GArray *matches)
 
     for (guint rule = 0; rule < query->rules->len; rule++) {
         const GuestAddress *address = candidates->pdata[chosen[rule]];
-        const bool is_undated = address->standing == STANDING_UNDATED;
+        const bool is_undated = address->validity == VALIDITY_UNDATED;
         const Match match = { address, query->index, rule,
                               is_undated ? SECOND_BEST_UNDATED : SECOND_BEST_NONE };
         g_array_append_val(matches, match);
@@ -154,8 +154,8 @@ static bool demote_if_undeclared(const Criteria *criteria, const Group *nic, GAr
     g_array_index(matches, Match, matches->len - 1).second_best = SECOND_BEST_UNDECLARED;
     for (guint i = 0; i < nic->candidates->len; i++) {
         GuestAddress *address = nic->candidates->pdata[i];
-        if (address->fate == FATE_FITS)
-            address->fate = FATE_NOT_DECLARED;
+        if (address->outcome == OUTCOME_FITS)
+            address->outcome = OUTCOME_NOT_DECLARED;
     }
     return true;
 }

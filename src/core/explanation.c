@@ -129,21 +129,21 @@ static void append_headline(GString *out, const Criteria *criteria, const Verdic
 
 static const char *describe_doubt(const GuestAddress *address)
 {
-    switch (address->standing) {
-    case STANDING_UNPROVEN:
+    switch (address->validity) {
+    case VALIDITY_UNPROVEN:
         return "the guest does not answer for it";
-    case STANDING_FIRMWARE:
+    case VALIDITY_FIRMWARE:
         return "its firmware's, for a network boot";
-    case STANDING_STALE:
+    case VALIDITY_STALE:
         return address->source == TOPIC_LEASE ? "a lease from an earlier boot or VM"
                                               : "not confirmed in this boot";
-    case STANDING_SUPERSEDED:
+    case VALIDITY_SUPERSEDED:
         return "this MAC has a newer lease";
-    case STANDING_TENTATIVE:
+    case VALIDITY_TENTATIVE:
         return "tentative";
-    case STANDING_UNCUSTOMIZED:
+    case VALIDITY_UNCUSTOMIZED:
         return "the guest is yet to be customized";
-    case STANDING_PROXIED:
+    case VALIDITY_PROXIED:
         return "only answered for, as by a proxy";
     default:
         return "a duplicate, or invalid";
@@ -157,35 +157,35 @@ static const char *describe_stray(const GuestInterface *interface)
     return "not a NIC's MAC";
 }
 
-static const char *describe_fate(const GuestAddress *address)
+static const char *describe_outcome(const GuestAddress *address)
 {
     static const char *const descriptions[] = {
-        [FATE_IGNORED] = "ignored",
-        [FATE_OUTRANKED] = "a better source gives another",
-        [FATE_NO_GATEWAY] = "no default gateway on its NIC",
-        [FATE_NOT_SELECTED] = "not on the NIC chosen",
-        [FATE_LINK_DOWN] = "its link is down",
-        [FATE_BEHIND_USER_NAT] = "behind user-mode NAT",
-        [FATE_REPEATED] = "listed twice",
-        [FATE_NOT_DECLARED] = "not the declared address",
+        [OUTCOME_IGNORED] = "ignored",
+        [OUTCOME_OUTRANKED] = "a better source gives another",
+        [OUTCOME_NO_GATEWAY] = "no default gateway on its NIC",
+        [OUTCOME_NOT_SELECTED] = "not on the NIC chosen",
+        [OUTCOME_LINK_DOWN] = "its link is down",
+        [OUTCOME_BEHIND_USER_NAT] = "behind user-mode NAT",
+        [OUTCOME_REPEATED] = "listed twice",
+        [OUTCOME_NOT_DECLARED] = "not the declared address",
     };
 
-    switch (address->fate) {
-    case FATE_NEVER_USABLE:
+    switch (address->outcome) {
+    case OUTCOME_NEVER_USABLE:
         return address_unusable_kind(&address->address);
-    case FATE_DOUBTED:
+    case OUTCOME_NOT_VALID:
         return describe_doubt(address);
-    case FATE_WRONG_FAMILY:
+    case OUTCOME_WRONG_FAMILY:
         return address->address.family == FAMILY_IPV4 ? "not IPv6" : "not IPv4";
-    case FATE_REJECTED:
+    case OUTCOME_REJECTED:
         return address_is_link_local(&address->address) ? "link-local" : "meets no rule";
-    case FATE_NOT_ON_A_NIC:
+    case OUTCOME_NOT_ON_A_NIC:
         return describe_stray(address->interface);
-    case FATE_FITS:
-        return address->standing == STANDING_UNDATED ? "may be from an earlier boot"
+    case OUTCOME_FITS:
+        return address->validity == VALIDITY_UNDATED ? "may be from an earlier boot"
                                                      : "meets a rule";
     default:
-        return descriptions[address->fate];
+        return descriptions[address->outcome];
     }
 }
 
@@ -230,7 +230,7 @@ static size_t add_interface_rows(Table *table, const GuestInterface *interface)
 
     for (guint i = 0; i < interface->addresses->len; i++) {
         const GuestAddress *address = interface_address(interface, i);
-        const char *remark = describe_fate(address);
+        const char *remark = describe_outcome(address);
         if (interface->nic == NO_NIC && g_strcmp0(remark, "loopback") == 0)
             continue;
 
@@ -291,13 +291,13 @@ static void append_table(GString *out, const Verdict *verdict)
 
 /* The next step */
 
-static bool some_address_ended_as(const Guest *guest, Fate fate, Family family)
+static bool some_address_ended_as(const Guest *guest, AddressOutcome outcome, Family family)
 {
     for (guint i = 0; i < guest->interfaces->len; i++) {
         const GuestInterface *interface = guest->interfaces->pdata[i];
         for (guint j = 0; j < interface->addresses->len; j++) {
             const GuestAddress *address = interface_address(interface, j);
-            if (address->fate == fate && !address_is_link_local(&address->address) &&
+            if (address->outcome == outcome && !address_is_link_local(&address->address) &&
                 (family == FAMILY_EITHER || address->address.family == family))
                 return true;
         }
@@ -311,7 +311,7 @@ static bool has_rejected_link_local_ipv4(const Guest *guest)
         const GuestInterface *interface = guest->interfaces->pdata[i];
         for (guint j = 0; j < interface->addresses->len; j++) {
             const GuestAddress *address = interface_address(interface, j);
-            if (address->fate == FATE_REJECTED && address->address.family == FAMILY_IPV4 &&
+            if (address->outcome == OUTCOME_REJECTED && address->address.family == FAMILY_IPV4 &&
                 address_is_link_local(&address->address))
                 return true;
         }
@@ -331,30 +331,33 @@ static const char *advice_on_missing_nic(const Guest *guest)
 static const char *general_advice(const Verdict *verdict, const Condition *unmet)
 {
     static const struct {
-        Fate fate;
+        AddressOutcome outcome;
         Family family;
         const char *advice;
-    } advice_by_fate[] = {
-        { FATE_NOT_DECLARED, FAMILY_EITHER, "To take any IPv4 address at once: -4" },
-        { FATE_NO_GATEWAY, FAMILY_EITHER, "Give the guest a default route, or drop --routable." },
-        { FATE_FITS, FAMILY_EITHER, "Each rule needs an address of its own, all on one NIC." },
-        { FATE_REJECTED, FAMILY_EITHER, "Compare the rules with the addresses above." },
-        { FATE_WRONG_FAMILY, FAMILY_IPV6, "If IPv6 will do: -6" },
-        { FATE_LINK_DOWN, FAMILY_EITHER, "Set the NIC's link up, or choose it with --nic." },
-        { FATE_BEHIND_USER_NAT, FAMILY_EITHER, "If the NIC behind NAT will do, give it to --nic." },
-        { FATE_DOUBTED, FAMILY_EITHER, "An address counts once the guest has confirmed it." },
+    } advice_by_outcome[] = {
+        { OUTCOME_NOT_DECLARED, FAMILY_EITHER, "To take any IPv4 address at once: -4" },
+        { OUTCOME_NO_GATEWAY, FAMILY_EITHER,
+          "Give the guest a default route, or drop --routable." },
+        { OUTCOME_FITS, FAMILY_EITHER, "Each rule needs an address of its own, all on one NIC." },
+        { OUTCOME_REJECTED, FAMILY_EITHER, "Compare the rules with the addresses above." },
+        { OUTCOME_WRONG_FAMILY, FAMILY_IPV6, "If IPv6 will do: -6" },
+        { OUTCOME_LINK_DOWN, FAMILY_EITHER, "Set the NIC's link up, or choose it with --nic." },
+        { OUTCOME_BEHIND_USER_NAT, FAMILY_EITHER,
+          "If the NIC behind NAT will do, give it to --nic." },
+        { OUTCOME_NOT_VALID, FAMILY_EITHER, "An address counts once the guest has confirmed it." },
     };
 
     if (verdict_second_best(verdict) == SECOND_BEST_UNDATED)
         return "A guest agent would prove the address, and so would --port.";
     if (verdict->reason == REASON_NO_SUCH_NIC)
         return advice_on_missing_nic(verdict->guest);
-    for (size_t i = 0; i < G_N_ELEMENTS(advice_by_fate); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(advice_by_outcome); i++) {
         /* With one rule, an address that fits is another NIC's or condition's, and no clue. */
-        if (advice_by_fate[i].fate == FATE_FITS && condition_rules(unmet)->len == 1)
+        if (advice_by_outcome[i].outcome == OUTCOME_FITS && condition_rules(unmet)->len == 1)
             continue;
-        if (some_address_ended_as(verdict->guest, advice_by_fate[i].fate, advice_by_fate[i].family))
-            return advice_by_fate[i].advice;
+        if (some_address_ended_as(verdict->guest, advice_by_outcome[i].outcome,
+                                  advice_by_outcome[i].family))
+            return advice_by_outcome[i].advice;
     }
     if (has_rejected_link_local_ipv4(verdict->guest))
         return "A guest gives itself a 169.254 address when no DHCP server answers, so check that "
@@ -375,8 +378,8 @@ static const char *stray_interface_name(const Guest *guest)
         const GuestInterface *interface = guest->interfaces->pdata[i];
         for (guint j = 0; interface->name && j < interface->addresses->len; j++) {
             const GuestAddress *address = interface_address(interface, j);
-            if (address->fate == FATE_NOT_ON_A_NIC && !address_is_link_local(&address->address) &&
-                is_worth_suggesting(guest, interface))
+            if (address->outcome == OUTCOME_NOT_ON_A_NIC &&
+                !address_is_link_local(&address->address) && is_worth_suggesting(guest, interface))
                 return interface->name;
         }
     }

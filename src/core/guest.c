@@ -18,14 +18,14 @@ const Mac *interface_device_mac(const GuestInterface *interface)
     return device->has_mac && !mac_is_zero(&device->mac) ? &device->mac : NULL;
 }
 
-void address_advance(GuestAddress *address, Fate fate)
+void address_advance(GuestAddress *address, AddressOutcome outcome)
 {
-    address->fate = MAX(address->fate, fate);
+    address->outcome = MAX(address->outcome, outcome);
 }
 
 static bool is_candidate(const GuestAddress *address)
 {
-    return address->fate > FATE_NO_GATEWAY;
+    return address->outcome > OUTCOME_NO_GATEWAY;
 }
 
 /* Interfaces */
@@ -88,7 +88,7 @@ static void mark_leased_addresses(const GPtrArray *interfaces, const Interface *
 
     for (guint i = 0; i < leases->addresses->len; i++) {
         SeenAddress *lease = &g_array_index(leases->addresses, SeenAddress, i);
-        if (lease->standing != STANDING_SUPERSEDED)
+        if (lease->validity != VALIDITY_SUPERSEDED)
             g_tree_insert(leased, &lease->address, lease);
     }
     for (guint i = 0; i < interfaces->len; i++) {
@@ -145,7 +145,7 @@ static void require_gateways(Guest *guest, const Observation *routes, GTree *by_
         for (guint j = 0; j < interface->addresses->len; j++) {
             GuestAddress *address = interface_address(interface, j);
             if (is_candidate(address) && !(address->address.family == FAMILY_IPV4 ? ipv4 : ipv6))
-                address->fate = FATE_NO_GATEWAY;
+                address->outcome = OUTCOME_NO_GATEWAY;
         }
     }
 }
@@ -166,12 +166,12 @@ static void gather_candidates(Group *group, const GuestInterface *interface, GTr
 {
     for (guint i = 0; i < interface->addresses->len; i++) {
         GuestAddress *address = interface_address(interface, i);
-        group->has_usable |= (int)address->fate >= FIRST_USABLE_FATE;
+        group->has_usable |= (int)address->outcome >= FIRST_USABLE_OUTCOME;
         if (!is_candidate(address))
             continue;
 
         if (g_tree_lookup(seen, &address->address)) {
-            address_advance(address, FATE_REPEATED);
+            address_advance(address, OUTCOME_REPEATED);
         } else {
             g_tree_insert(seen, &address->address, address);
             g_ptr_array_add(group->candidates, address);
@@ -334,15 +334,15 @@ static void decide_which_nics_count(Guest *guest)
 
     for (guint i = 0; i < guest->nics->len; i++) {
         Group *nic = guest->nics->pdata[i];
-        Fate fate = FATE_NOT_SELECTED;
+        AddressOutcome outcome = OUTCOME_NOT_SELECTED;
         if (nic->link_down)
-            fate = FATE_LINK_DOWN;
+            outcome = OUTCOME_LINK_DOWN;
         else if (nic->reach == REACH_USER_NAT && has_other_kind)
-            fate = FATE_BEHIND_USER_NAT;
+            outcome = OUTCOME_BEHIND_USER_NAT;
 
-        nic->counts = fate == FATE_NOT_SELECTED;
+        nic->counts = outcome == OUTCOME_NOT_SELECTED;
         for (guint j = 0; j < nic->candidates->len; j++)
-            address_advance(nic->candidates->pdata[j], fate);
+            address_advance(nic->candidates->pdata[j], outcome);
     }
 }
 

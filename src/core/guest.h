@@ -8,25 +8,25 @@
 /* In rising order: an address keeps the furthest that any condition took it. */
 typedef enum {
     /* No rule could take it. */
-    FATE_NEVER_USABLE,
-    FATE_IGNORED,
-    FATE_DOUBTED, /* its standing says why */
-    FATE_OUTRANKED,
+    OUTCOME_NEVER_USABLE,
+    OUTCOME_IGNORED,
+    OUTCOME_NOT_VALID, /* its validity says why */
+    OUTCOME_OUTRANKED,
     /* It is usable. */
-    FATE_NO_GATEWAY,
-    FATE_NOT_ON_A_NIC,
-    FATE_NOT_SELECTED,
-    FATE_LINK_DOWN,
-    FATE_BEHIND_USER_NAT,
-    FATE_REPEATED,
-    FATE_WRONG_FAMILY,
-    FATE_REJECTED,
-    FATE_NOT_DECLARED,
-    FATE_FITS,
-} Fate;
+    OUTCOME_NO_GATEWAY,
+    OUTCOME_NOT_ON_A_NIC,
+    OUTCOME_NOT_SELECTED,
+    OUTCOME_LINK_DOWN,
+    OUTCOME_BEHIND_USER_NAT,
+    OUTCOME_REPEATED,
+    OUTCOME_WRONG_FAMILY,
+    OUTCOME_REJECTED,
+    OUTCOME_NOT_DECLARED,
+    OUTCOME_FITS,
+} AddressOutcome;
 
 enum {
-    FIRST_USABLE_FATE = FATE_NO_GATEWAY,
+    FIRST_USABLE_OUTCOME = OUTCOME_NO_GATEWAY,
     NO_NIC = -1,
     NO_RANK = -1
 };
@@ -38,12 +38,12 @@ typedef struct GuestipAddress GuestAddress;
 struct GuestipAddress {
     Address address;
     AddressText text;
-    Standing standing;
+    AddressValidity validity;
     bool confirmed; /* the guest itself has shown it */
     bool leased;    /* a DHCP server has granted it to its interface's MAC */
     Topic source;
     const GuestInterface *interface;
-    Fate fate;
+    AddressOutcome outcome;
     int rank;
 };
 
@@ -104,7 +104,7 @@ static inline GuestAddress *interface_address(const GuestInterface *interface, s
     return &g_array_index(interface->addresses, GuestAddress, index);
 }
 
-void address_advance(GuestAddress *address, Fate fate);
+void address_advance(GuestAddress *address, AddressOutcome outcome);
 
 /* The interface that an alias such as eth0:1 belongs to; any other is its own device. */
 const GuestInterface *interface_device(const GuestInterface *interface);

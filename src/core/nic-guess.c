@@ -100,7 +100,7 @@ static void add_traits(Traits *traits, const GuestInterface *interface)
 
     for (guint i = 0; i < interface->addresses->len; i++) {
         const GuestAddress *seen = interface_address(interface, i);
-        if (seen->address.family != FAMILY_IPV4 || seen->fate == FATE_NEVER_USABLE ||
+        if (seen->address.family != FAMILY_IPV4 || seen->outcome == OUTCOME_NEVER_USABLE ||
             address_is_link_local(&seen->address))
             continue;
         traits->has_gateway_address |= seen->address.bytes[3] == 1;

@@ -90,9 +90,9 @@ Interface *observation_add_interface(Observation *observation, const char *name,
     return interface;
 }
 
-void interface_add_address(Interface *interface, const Address *address, Standing standing)
+void interface_add_address(Interface *interface, const Address *address, AddressValidity validity)
 {
-    const SeenAddress seen = { *address, standing };
+    const SeenAddress seen = { *address, validity };
     g_array_append_val(interface->addresses, seen);
 }
 
@@ -148,7 +148,7 @@ bool observation_check_limits(const Observation *observation, GError **error)
 
 /* Address, SeenAddress and PortForward have no padding, so their bytes tell whether they are the
  * same. */
-G_STATIC_ASSERT(sizeof(SeenAddress) == sizeof(Family) + sizeof(int) + 16 + sizeof(Standing));
+G_STATIC_ASSERT(sizeof(SeenAddress) == sizeof(Family) + sizeof(int) + 16 + sizeof(AddressValidity));
 
 static bool values_equal(GArray *a, GArray *b)
 {

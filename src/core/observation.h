@@ -67,27 +67,27 @@ typedef struct {
 
 /* How far the source vouches for an address. The first three count, the best first. */
 typedef enum {
-    STANDING_CURRENT,      /* the guest itself has shown that it holds the address */
-    STANDING_PRESUMED,     /* it is from this boot, but the guest cannot be made to show it */
-    STANDING_UNDATED,      /* nor does anything tell whether it is from this boot */
-    STANDING_UNPROVEN,     /* the guest has yet to show it */
-    STANDING_FIRMWARE,     /* the firmware took it, in order to boot from the network */
-    STANDING_STALE,        /* left by an earlier boot, or an earlier VM with this MAC */
-    STANDING_SUPERSEDED,   /* the MAC has a newer lease */
-    STANDING_TENTATIVE,    /* its check for duplicates has not ended */
-    STANDING_DUPLICATE,    /* that check failed, or the guest calls it invalid */
-    STANDING_UNCUSTOMIZED, /* a pending guest customization may yet replace it */
-    STANDING_PROXIED,      /* the guest answers for it on behalf of another machine */
-} Standing;
+    VALIDITY_CURRENT,      /* the guest itself has shown that it holds the address */
+    VALIDITY_PRESUMED,     /* it is from this boot, but the guest cannot be made to show it */
+    VALIDITY_UNDATED,      /* nor does anything tell whether it is from this boot */
+    VALIDITY_UNPROVEN,     /* the guest has yet to show it */
+    VALIDITY_FIRMWARE,     /* the firmware took it, in order to boot from the network */
+    VALIDITY_STALE,        /* left by an earlier boot, or an earlier VM with this MAC */
+    VALIDITY_SUPERSEDED,   /* the MAC has a newer lease */
+    VALIDITY_TENTATIVE,    /* its check for duplicates has not ended */
+    VALIDITY_DUPLICATE,    /* that check failed, or the guest calls it invalid */
+    VALIDITY_UNCUSTOMIZED, /* a pending guest customization may yet replace it */
+    VALIDITY_PROXIED,      /* the guest answers for it on behalf of another machine */
+} AddressValidity;
 
-static inline bool standing_counts(Standing standing)
+static inline bool validity_counts(AddressValidity validity)
 {
-    return standing <= STANDING_UNDATED;
+    return validity <= VALIDITY_UNDATED;
 }
 
 typedef struct {
     Address address;
-    Standing standing;
+    AddressValidity validity;
 } SeenAddress;
 
 /* An interface inside the guest. A source outside it gives one for each MAC, with no name. */
@@ -135,7 +135,7 @@ Nic *observation_add_nic(Observation *observation, int index, const Mac *mac);
 
 /* name and mac may be NULL. Bad UTF-8 in the name is repaired. */
 Interface *observation_add_interface(Observation *observation, const char *name, const Mac *mac);
-void interface_add_address(Interface *interface, const Address *address, Standing standing);
+void interface_add_address(Interface *interface, const Address *address, AddressValidity validity);
 
 /* One of interface and mac is NULL. */
 void observation_add_gateway(Observation *observation, Family family, const char *interface,

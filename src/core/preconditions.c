@@ -178,7 +178,7 @@ static bool has_seen_an_address(const Guest *guest)
     for (guint i = 0; i < guest->interfaces->len; i++) {
         const GuestInterface *interface = guest->interfaces->pdata[i];
         for (guint j = 0; j < interface->addresses->len; j++) {
-            if (interface_address(interface, j)->fate != FATE_DOUBTED)
+            if (interface_address(interface, j)->outcome != OUTCOME_NOT_VALID)
                 return true;
         }
     }

@@ -35,7 +35,7 @@ static const struct {
 Proof proof_new(int64_t valid_from, int64_t now)
 {
     return (Proof){
-        .standing = STANDING_UNPROVEN,
+        .validity = VALIDITY_UNPROVEN,
         .asked_by = ASKED_NOT_YET,
         .valid_from = valid_from,
         .eager_from = now,
@@ -58,7 +58,7 @@ static bool patience_is_over(const Proof *proof, int64_t now)
 
 void proof_prepare_question(const Proof *proof, Question *question, int64_t now)
 {
-    const bool counts = standing_counts(proof->standing);
+    const bool counts = validity_counts(proof->validity);
 
     question->serial = proof->n_asked;
     question->is_expected = proof->is_expected;
@@ -68,7 +68,7 @@ void proof_prepare_question(const Proof *proof, Question *question, int64_t now)
 
 static void lose(Proof *proof, int64_t now)
 {
-    proof->standing = STANDING_UNPROVEN;
+    proof->validity = VALIDITY_UNPROVEN;
     proof->was_lost = true;
     proof->valid_from = now;
     proof->resolved_at = PROOF_NEVER;
@@ -85,15 +85,15 @@ void proof_note_question(Proof *proof, AskedBy asked_by, int64_t now)
     proof->asked_by = asked_by;
     proof->n_asked++;
 
-    if (standing_counts(proof->standing) && patience_is_over(proof, now))
+    if (validity_counts(proof->validity) && patience_is_over(proof, now))
         lose(proof, now);
     if (proof->n_unanswered++ == 0)
         proof->unanswered_from = now;
 }
 
-static void decide(Proof *proof, Standing standing, int64_t now)
+static void decide(Proof *proof, AddressValidity validity, int64_t now)
 {
-    proof->standing = standing;
+    proof->validity = validity;
     proof->decided_at = now;
     proof->n_unanswered = 0;
     proof->busy_until = PROOF_NEVER;
@@ -105,8 +105,8 @@ static void note_arp(Proof *proof, bool nic_proxies, int64_t now)
     const int64_t silence = proof->is_expected ? EXPECTED_SILENCE : FIREWALL_SILENCE;
     const bool objection_could_come = proof->asked_by != ASKED_ANONYMOUSLY;
 
-    if (proof->standing == STANDING_CURRENT) {
-        decide(proof, STANDING_CURRENT, now);
+    if (proof->validity == VALIDITY_CURRENT) {
+        decide(proof, VALIDITY_CURRENT, now);
         return;
     }
     if (proof->resolved_at == PROOF_NEVER)
@@ -115,14 +115,14 @@ static void note_arp(Proof *proof, bool nic_proxies, int64_t now)
         return;
 
     if (now - proof->resolved_at >= silence)
-        decide(proof, STANDING_CURRENT, now);
+        decide(proof, VALIDITY_CURRENT, now);
     else
         proof->busy_until = now + BUSY_TIME;
 }
 
 static void note_entry(Proof *proof, const Answer *answer, bool nic_proxies, int64_t now)
 {
-    const bool counts = standing_counts(proof->standing);
+    const bool counts = validity_counts(proof->validity);
     const bool may_presume =
         !nic_proxies && !proof->was_lost && has_been_silent_for(proof, FIREWALL_SILENCE, now);
 
@@ -132,11 +132,11 @@ static void note_entry(Proof *proof, const Answer *answer, bool nic_proxies, int
     if (answer->confirmed_at >= proof->valid_from)
         note_arp(proof, nic_proxies, now);
     else if (counts)
-        decide(proof, proof->standing, now);
+        decide(proof, proof->validity, now);
     else if (answer->kind == ANSWER_ENTRY_UNSURE)
         proof->busy_until = now + BUSY_TIME;
     else if (answer->kind == ANSWER_ENTRY_CURRENT && may_presume)
-        decide(proof, STANDING_PRESUMED, now);
+        decide(proof, VALIDITY_PRESUMED, now);
 }
 
 void proof_note_answer(Proof *proof, const Answer *answer, bool nic_proxies, int64_t now)
@@ -146,14 +146,14 @@ void proof_note_answer(Proof *proof, const Answer *answer, bool nic_proxies, int
     switch (answer->kind) {
     case ANSWER_REPLY:
         proof->has_replied = true;
-        decide(proof, STANDING_CURRENT, now);
+        decide(proof, VALIDITY_CURRENT, now);
         break;
     case ANSWER_FORWARDED:
-        decide(proof, STANDING_PROXIED, now);
+        decide(proof, VALIDITY_PROXIED, now);
         break;
     case ANSWER_FIRMWARE:
         proof->resolved_at = PROOF_NEVER;
-        decide(proof, STANDING_FIRMWARE, now);
+        decide(proof, VALIDITY_FIRMWARE, now);
         break;
     case ANSWER_ARP:
         note_arp(proof, nic_proxies, now);
@@ -175,7 +175,7 @@ bool proof_is_decided(const Proof *proof, int64_t since, int64_t now)
 {
     if (proof->is_impossible || proof->decided_at >= since)
         return true;
-    return !standing_counts(proof->standing) && patience_is_over(proof, now);
+    return !validity_counts(proof->validity) && patience_is_over(proof, now);
 }
 
 int64_t proof_pause(const Proof *proof, unsigned n_replying, int64_t now)

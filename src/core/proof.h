@@ -50,7 +50,7 @@ typedef struct {
 #define PROOF_NEVER INT64_MIN
 
 typedef struct {
-    Standing standing; /* one that counts, or else unproven, proxied or firmware */
+    AddressValidity validity; /* one that counts, or else unproven, proxied or firmware */
     bool is_expected;
     bool is_impossible; /* it cannot be asked for, so its source's own opinion stands */
     bool has_replied;   /* no firewall is in the way, so silence means that it has gone */
@@ -63,7 +63,7 @@ typedef struct {
     int64_t eager_from; /* questions are frequent at first, and again after any news */
     int64_t unanswered_from;
     int64_t resolved_at; /* when ARP was first answered */
-    int64_t decided_at;  /* when an answer last decided the standing */
+    int64_t decided_at;  /* when an answer last decided the validity */
     int64_t busy_until;  /* an answer is still to be expected */
 } Proof;
 

@@ -24,15 +24,15 @@ static GuestInterface *add_interface(GPtrArray *list, const Interface *seen)
     return interface;
 }
 
-static Fate first_fate(const SeenAddress *seen, const Criteria *criteria)
+static AddressOutcome first_outcome(const SeenAddress *seen, const Criteria *criteria)
 {
     if (address_unusable_kind(&seen->address))
-        return FATE_NEVER_USABLE;
+        return OUTCOME_NEVER_USABLE;
     if (network_set_contains(criteria->ignored, &seen->address))
-        return FATE_IGNORED;
-    if (!standing_counts(seen->standing))
-        return FATE_DOUBTED;
-    return FATE_NOT_ON_A_NIC;
+        return OUTCOME_IGNORED;
+    if (!validity_counts(seen->validity))
+        return OUTCOME_NOT_VALID;
+    return OUTCOME_NOT_ON_A_NIC;
 }
 
 static void add_addresses(GuestInterface *interface, const Interface *from, Topic source,
@@ -43,11 +43,11 @@ static void add_addresses(GuestInterface *interface, const Interface *from, Topi
         const GuestAddress address = {
             .address = seen->address,
             .text = address_text(&seen->address),
-            .standing = seen->standing,
-            .confirmed = seen->standing == STANDING_CURRENT,
+            .validity = seen->validity,
+            .confirmed = seen->validity == VALIDITY_CURRENT,
             .source = source,
             .interface = interface,
-            .fate = first_fate(seen, criteria),
+            .outcome = first_outcome(seen, criteria),
             .rank = NO_RANK,
         };
         g_array_append_val(interface->addresses, address);
@@ -58,7 +58,7 @@ static void add_addresses(GuestInterface *interface, const Interface *from, Topi
  * a DHCPv6 lease. */
 static bool competes(const GuestAddress *address, Family family)
 {
-    return address->address.family == family && (int)address->fate >= FIRST_USABLE_FATE &&
+    return address->address.family == family && (int)address->outcome >= FIRST_USABLE_OUTCOME &&
            !address_is_link_local(&address->address);
 }
 
@@ -70,14 +70,14 @@ static void let_best_source_decide(GuestInterface *interface, Family family)
 
     for (guint i = 0; i < interface->addresses->len; i++) {
         const GuestAddress *address = interface_address(interface, i);
-        if (competes(address, family) && (!best || address->standing < best->standing))
+        if (competes(address, family) && (!best || address->validity < best->validity))
             best = address;
     }
     for (guint i = 0; best && i < interface->addresses->len; i++) {
         GuestAddress *address = interface_address(interface, i);
         if (competes(address, family) && !address->confirmed &&
             (best->confirmed || address->source != best->source))
-            address->fate = FATE_OUTRANKED;
+            address->outcome = OUTCOME_OUTRANKED;
     }
 }
 
@@ -88,13 +88,13 @@ static void merge_address(GuestAddress *kept, const GuestAddress *other)
         kept->address.prefix != PREFIX_UNKNOWN ? kept->address.prefix : other->address.prefix;
 
     /* Of two doubts, one that says why is the better one to show. */
-    if (other->fate > kept->fate ||
-        (other->fate == FATE_DOUBTED && kept->fate == FATE_DOUBTED &&
-         kept->standing == STANDING_UNPROVEN && other->standing != STANDING_UNPROVEN))
+    if (other->outcome > kept->outcome ||
+        (other->outcome == OUTCOME_NOT_VALID && kept->outcome == OUTCOME_NOT_VALID &&
+         kept->validity == VALIDITY_UNPROVEN && other->validity != VALIDITY_UNPROVEN))
         *kept = *other;
-    if (standing_counts(kept->standing))
-        kept->standing = MIN(kept->standing, other->standing);
-    kept->confirmed = kept->standing == STANDING_CURRENT;
+    if (validity_counts(kept->validity))
+        kept->validity = MIN(kept->validity, other->validity);
+    kept->confirmed = kept->validity == VALIDITY_CURRENT;
     kept->address.prefix = prefix;
 }
 

@@ -40,7 +40,7 @@ static void warn_of_match(Verdict *verdict, const Match *match)
 
     if (match->second_best > SECOND_BEST_UNDATED)
         warn(verdict, describe_second_best(verdict->guest, match));
-    if (address->standing == STANDING_UNDATED)
+    if (address->validity == VALIDITY_UNDATED)
         warn(verdict, g_strdup_printf("Nothing tells whether the %s entry for %s is from this "
                                       "boot. A guest agent would, and --port proves it.",
                                       topic_name(address->source), address->text.text));

@@ -9,7 +9,7 @@ struct Candidate {
     Timer *review;
 
     int64_t since;
-    Ticket confirmation; /* of the last look, which follows the settling time; 0 until then */
+    LookNumber confirmation; /* of the last look, which follows the settling time; 0 until then */
 };
 
 Candidate *candidate_new(const GuestipRequest *request, Monitor *monitor, Timer *review)

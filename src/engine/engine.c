@@ -13,7 +13,7 @@ enum {
 
 static void host_free(void *data)
 {
-    Host *host = data;
+    Hypervisor *host = data;
     g_hash_table_unref(host->monitors);
     g_hash_table_unref(host->pacers);
     g_free((char *)host->endpoint.uri);
@@ -23,7 +23,7 @@ static void host_free(void *data)
 
 static void on_inventory_changed(void *data)
 {
-    const Host *host = data;
+    const Hypervisor *host = data;
     for (const GList *link = host->searches.head; link; link = link->next)
         timer_hasten(link->data, MILLISECONDS(INVENTORY_PAUSE_MS));
 }
@@ -49,10 +49,10 @@ static char *host_key(const Backend *backend, const char *uri, const Settings *s
     return g_strdup_printf("%p %p as %s", (void *)settings, (void *)backend, uri ? uri : "");
 }
 
-static Host *host_open(Engine *engine, const Backend *backend, const char *uri, Settings *settings,
-                       GError **error)
+static Hypervisor *host_open(Engine *engine, const Backend *backend, const char *uri,
+                             Settings *settings, GError **error)
 {
-    Host *host = g_new0(Host, 1);
+    Hypervisor *host = g_new0(Hypervisor, 1);
     host->engine = engine;
     host->backend = backend;
     host->endpoint = (Endpoint){
@@ -73,7 +73,7 @@ static Host *host_open(Engine *engine, const Backend *backend, const char *uri, 
     return host;
 }
 
-Host *engine_host(Engine *engine, const char *uri, Settings *settings, GError **error)
+Hypervisor *engine_host(Engine *engine, const char *uri, Settings *settings, GError **error)
 {
     if (!uri)
         uri = settings->values[GUESTIP_SETTING_URI];
@@ -83,7 +83,7 @@ Host *engine_host(Engine *engine, const char *uri, Settings *settings, GError **
         return NULL;
 
     g_autofree char *key = host_key(backend, uri, settings);
-    Host *host = g_hash_table_lookup(engine->hosts, key);
+    Hypervisor *host = g_hash_table_lookup(engine->hosts, key);
     if (host)
         return host;
 
@@ -115,7 +115,7 @@ static void close_monitor(void *id, void *monitor, void *data)
 
 static void close_host(void *key, void *value, void *n_open)
 {
-    const Host *host = value;
+    const Hypervisor *host = value;
     g_hash_table_foreach(host->monitors, close_monitor, NULL);
     host->backend->close(host->connection, g_task_new(NULL, NULL, on_closed, n_open));
 }

@@ -3,7 +3,7 @@
  *
  *     Run (a wait) -> Search (a target) -> Follower (a VM, by this wait's criteria)
  *                        |                    |
- *                       Host <------------ Monitor (a VM, for all waits) -> Pacer
+ *                       Hypervisor <------------ Monitor (a VM, for all waits) -> Pacer
  */
 #pragma once
 
@@ -27,7 +27,7 @@ typedef struct {
     GHashTable *monitors; /* by the VM's id */
     GHashTable *pacers;   /* by pacing group */
     GQueue searches;      /* the Timers to hasten when the inventory changes */
-} Host;
+} Hypervisor;
 
 Engine *engine_new(Loop *loop, BackendLoader load_backend);
 
@@ -35,4 +35,4 @@ Engine *engine_new(Loop *loop, BackendLoader load_backend);
 void engine_free(Engine *engine);
 
 /* The host at uri (NULL: the settings' own), opened on first use. It lasts as the engine does. */
-Host *engine_host(Engine *engine, const char *uri, Settings *settings, GError **error);
+Hypervisor *engine_host(Engine *engine, const char *uri, Settings *settings, GError **error);

@@ -30,8 +30,9 @@ struct Follower {
     Subscriber subscriber;
     Timer timer;
 
-    Ticket joined;           /* what was seen before this wait began does not count */
-    Ticket cloud_init_ended; /* nor do addresses from before cloud-init finished; 0 until then */
+    LookNumber joined; /* what was seen before this wait began does not count */
+    LookNumber
+        cloud_init_ended; /* nor do addresses from before cloud-init finished; 0 until then */
     unsigned boot_count;
     NewBoot *new_boot; /* NULL unless a new boot is asked for, and has yet to be seen */
     int64_t started;
@@ -74,7 +75,7 @@ static bool has_passed(Follower *follower, int64_t since, int64_t span)
 
 /* Evidence */
 
-static Evidence gather_evidence(const Follower *follower, Ticket earliest)
+static Evidence gather_evidence(const Follower *follower, LookNumber earliest)
 {
     Evidence evidence = {
         .offered = backend_topics(follower->backend),
@@ -83,9 +84,10 @@ static Evidence gather_evidence(const Follower *follower, Ticket earliest)
 
     for (int topic = 0; topic < N_TOPICS; topic++) {
         const bool follows_cloud_init = topic != TOPIC_MACHINE && topic != TOPIC_CLOUD_INIT;
-        const Ticket ticket = MAX(earliest, follows_cloud_init ? follower->cloud_init_ended : 0);
+        const LookNumber look_number =
+            MAX(earliest, follows_cloud_init ? follower->cloud_init_ended : 0);
         if (follower->subscriber.topics & evidence.offered & TOPIC_BIT(topic))
-            evidence.looks[topic] = monitor_look(follower->monitor, topic, ticket);
+            evidence.looks[topic] = monitor_look(follower->monitor, topic, look_number);
     }
     return evidence;
 }
@@ -495,7 +497,7 @@ static void on_looked(void *data, Topic topic, bool changed)
     timer_hasten(&follower->timer, 0);
 }
 
-Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEndFunc ended,
+Follower *follower_new(Hypervisor *host, const FoundVm *vm, Report *report, FollowerEndFunc ended,
                        void *data)
 {
     Follower *follower = g_new0(Follower, 1);

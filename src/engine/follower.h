@@ -16,7 +16,7 @@ typedef enum {
 typedef void (*FollowerEndFunc)(void *data, FollowerEnd end);
 
 /* The report must outlive it. */
-Follower *follower_new(Host *host, const FoundVm *vm, Report *report, FollowerEndFunc ended,
+Follower *follower_new(Hypervisor *host, const FoundVm *vm, Report *report, FollowerEndFunc ended,
                        void *data);
 void follower_free(Follower *follower);
 

@@ -20,7 +20,7 @@ struct KeySearch {
     int64_t created_at;
 
     Subscriber subscriber; /* it has one topic, or none while it is not subscribed */
-    Ticket earliest;
+    LookNumber earliest;
     int64_t grace_ends_at;
     PortSearch *greeting; /* only while cloud-init may yet replace the keys */
 
@@ -61,7 +61,7 @@ static void set_cause(KeySearch *search, const char *cause)
     search->cause = g_strdup(cause);
 }
 
-KeySearch *key_search_new(const GuestipRequest *request, Host *host, Monitor *monitor,
+KeySearch *key_search_new(const GuestipRequest *request, Hypervisor *host, Monitor *monitor,
                           Timer *review)
 {
     KeySearch *search = g_new(KeySearch, 1);

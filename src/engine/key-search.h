@@ -17,7 +17,7 @@ typedef enum {
 } KeyStatus;
 
 /* review is hastened whenever the status may have changed. The arguments must outlive it. */
-KeySearch *key_search_new(const GuestipRequest *request, Host *host, Monitor *monitor,
+KeySearch *key_search_new(const GuestipRequest *request, Hypervisor *host, Monitor *monitor,
                           Timer *review);
 void key_search_free(KeySearch *search);
 

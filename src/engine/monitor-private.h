@@ -19,16 +19,16 @@ typedef struct {
     Timer timer;
     bool urgent; /* something has changed since the last look began */
 
-    Ticket asked;
-    Ticket answered;
-    Ticket round_ticket; /* the prover's round needs a look from this one on */
+    LookNumber asked;
+    LookNumber answered;
+    LookNumber round_look; /* the prover's round needs a look from this one on */
     int64_t answered_at;
     Observation *reported; /* look.seen, before the prover has judged it */
     Look look;
 } Line;
 
 struct Monitor {
-    Host *host;
+    Hypervisor *host;
     char *id;
     Vm *vm; /* NULL once closed */
     VmListener listener;
@@ -37,8 +37,8 @@ struct Monitor {
     Timer retirement;
 
     Line lines[N_TOPICS];
-    Ticket next_ticket;
-    Ticket boot_ticket; /* earlier looks at the guest were at an earlier boot */
+    LookNumber next_look_number;
+    LookNumber first_look_of_boot; /* earlier looks at the guest were at an earlier boot */
     unsigned boot_count;
     int64_t changed_at;
 

@@ -33,7 +33,7 @@ static void look_for_round(Monitor *monitor, TopicSet topics)
 {
     for (int topic = TOPIC_AGENT + 1; topic <= LAST_SOURCE; topic++) {
         if (topics & TOPIC_BIT(topic))
-            monitor->lines[topic].round_ticket = monitor->next_ticket;
+            monitor->lines[topic].round_look = monitor->next_look_number;
     }
     monitor_look_soon(monitor, topics);
     prover_begin_round(monitor->prover, monitor->listener.keeps_looking);
@@ -50,7 +50,7 @@ static bool round_has_its_looks(const Monitor *monitor)
     for (int topic = TOPIC_AGENT + 1; topic <= LAST_SOURCE; topic++) {
         const Line *line = &monitor->lines[topic];
         const bool has_look = line->reported || line->look.error;
-        if (line_is_active(line) && (!has_look || line->answered < line->round_ticket))
+        if (line_is_active(line) && (!has_look || line->answered < line->round_look))
             return monitor->prover_mode != PROVE_CANDIDATES;
     }
     return true;

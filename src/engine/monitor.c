@@ -23,7 +23,7 @@ TopicSet backend_topics(const Backend *backend)
 {
     TopicSet topics = 0;
     for (int topic = 0; topic < N_TOPICS; topic++) {
-        if (backend->cadence[topic].longest > 0)
+        if (backend->poll_interval[topic].longest > 0)
             topics |= TOPIC_BIT(topic);
     }
     return topics;
@@ -77,7 +77,7 @@ void monitor_tell_subscribers(const Monitor *monitor, Topic topic, bool changed)
 
 static int64_t pause_for_crowding(const Line *line)
 {
-    const Host *host = line->monitor->host;
+    const Hypervisor *host = line->monitor->host;
     const int64_t n_monitors = (int64_t)host->engine->n_monitors;
     const int64_t pause = n_monitors * PAUSE_PER_MONITOR_US;
 
@@ -90,13 +90,13 @@ static int64_t pause_for_crowding(const Line *line)
 static int64_t pause_after_look(const Line *line)
 {
     const Monitor *monitor = line->monitor;
-    const Cadence *cadence = &monitor->host->backend->cadence[line->topic];
+    const PollInterval *poll_interval = &monitor->host->backend->poll_interval[line->topic];
     const int eager_for = line->topic == TOPIC_AGENT ? monitor->host->backend->agent_eager_for : 0;
     const int64_t quiet =
         loop_now(loop_of(monitor)) - monitor->changed_at - MILLISECONDS(eager_for);
 
-    int64_t pause = CLAMP(quiet / QUIET_DIVISOR, MILLISECONDS(cadence->shortest),
-                          MILLISECONDS(cadence->longest));
+    int64_t pause = CLAMP(quiet / QUIET_DIVISOR, MILLISECONDS(poll_interval->shortest),
+                          MILLISECONDS(poll_interval->longest));
     if (error_reason(line->look.error) == REASON_UNREACHABLE)
         pause = MAX(pause, MILLISECONDS(RECONNECT_PAUSE_MS));
     return MAX(pause, pause_for_crowding(line));
@@ -137,7 +137,7 @@ static void ask(Line *line)
 
     line->state = LINE_ASKING;
     line->urgent = false;
-    line->asked = monitor->next_ticket++;
+    line->asked = monitor->next_look_number++;
     monitor->host->backend->look(monitor->vm, line->topic, g_task_new(NULL, NULL, on_answer, line));
 }
 
@@ -158,7 +158,7 @@ static Line *next_queued_line(Monitor *monitor)
 
 static Pacer *pacer_of(const Monitor *monitor)
 {
-    Host *host = monitor->host;
+    Hypervisor *host = monitor->host;
     const Backend *backend = host->backend;
     const char *group = backend->pacing_group ? backend->pacing_group(monitor->vm) : "";
 
@@ -248,7 +248,7 @@ static void forget_boot(Monitor *monitor)
         line_clear(&monitor->lines[topic]);
     prover_forget(monitor->prover);
     monitor->prover_mode = PROVE_NOTHING;
-    monitor->boot_ticket = monitor->next_ticket;
+    monitor->first_look_of_boot = monitor->next_look_number;
     monitor->boot_count++;
 }
 
@@ -318,7 +318,7 @@ static void on_answer(GObject *source, GAsyncResult *task, void *data)
         end_agent_call(monitor, look.error);
 
     bool changed = false;
-    if (line->topic == TOPIC_MACHINE || line->asked >= monitor->boot_ticket) {
+    if (line->topic == TOPIC_MACHINE || line->asked >= monitor->first_look_of_boot) {
         changed = record(line, look);
     } else {
         look_clear(&look);
@@ -375,7 +375,7 @@ static void retire_if_idle(void *data)
     g_hash_table_remove(monitor->host->monitors, monitor->id);
 }
 
-static Monitor *monitor_new(Host *host, const FoundVm *vm)
+static Monitor *monitor_new(Hypervisor *host, const FoundVm *vm)
 {
     Monitor *monitor = g_new0(Monitor, 1);
     Loop *loop = host->engine->loop;
@@ -384,7 +384,7 @@ static Monitor *monitor_new(Host *host, const FoundVm *vm)
     monitor->id = g_strdup(vm->id);
     monitor->listener =
         (VmListener){ on_vm_changed, on_vm_rebooted, on_guest_answered, .data = monitor };
-    monitor->next_ticket = 1;
+    monitor->next_look_number = 1;
     monitor->turn = (Turn){ .begin = on_turn, .data = monitor };
     timer_init(&monitor->retirement, loop, retire_if_idle, monitor);
     timer_init(&monitor->patience, loop, on_patience_lost, monitor);
@@ -440,16 +440,16 @@ static void update_wanted(Monitor *monitor)
     monitor->wanted &= backend_topics(monitor->host->backend);
 }
 
-Ticket monitor_add_subscriber(Monitor *monitor, Subscriber *subscriber)
+LookNumber monitor_add_subscriber(Monitor *monitor, Subscriber *subscriber)
 {
     timer_stop(&monitor->retirement);
     monitor->subscribers = g_slist_prepend(monitor->subscribers, subscriber);
     update_wanted(monitor);
     on_vm_changed(monitor, subscriber->topics);
-    return monitor->next_ticket;
+    return monitor->next_look_number;
 }
 
-Monitor *monitor_subscribe(Host *host, const FoundVm *vm, Subscriber *subscriber)
+Monitor *monitor_subscribe(Hypervisor *host, const FoundVm *vm, Subscriber *subscriber)
 {
     Monitor *monitor = g_hash_table_lookup(host->monitors, vm->id);
     if (!monitor)
@@ -468,15 +468,15 @@ void monitor_unsubscribe(Monitor *monitor, Subscriber *subscriber)
         timer_start(&monitor->retirement, 0);
 }
 
-Ticket monitor_refresh(Monitor *monitor, TopicSet topics)
+LookNumber monitor_refresh(Monitor *monitor, TopicSet topics)
 {
     monitor_look_soon(monitor, topics);
     monitor_begin_round(monitor);
     monitor_update_proofs(monitor);
-    return monitor->next_ticket;
+    return monitor->next_look_number;
 }
 
-Look monitor_look(const Monitor *monitor, Topic topic, Ticket earliest)
+Look monitor_look(const Monitor *monitor, Topic topic, LookNumber earliest)
 {
     const Line *line = &monitor->lines[topic];
 

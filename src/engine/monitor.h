@@ -12,7 +12,7 @@ enum {
 typedef struct Monitor Monitor;
 
 /* Looks are numbered as they start, so a subscriber can tell which began after some moment. */
-typedef uint64_t Ticket;
+typedef uint64_t LookNumber;
 
 /* It lives inside its owner. The callback must not call the monitor. */
 typedef struct {
@@ -25,17 +25,19 @@ typedef struct {
 } Subscriber;
 
 /* Looks at the subscriber's topics now, and from now on. */
-Monitor *monitor_subscribe(Host *host, const FoundVm *vm, Subscriber *subscriber);
+Monitor *monitor_subscribe(Hypervisor *host, const FoundVm *vm, Subscriber *subscriber);
 
-/* The same for a monitor that one has already. Gives the least ticket of the looks that follow. */
-Ticket monitor_add_subscriber(Monitor *monitor, Subscriber *subscriber);
+/* The same for a monitor that one has already. Gives the least look_number of the looks that
+ * follow. */
+LookNumber monitor_add_subscriber(Monitor *monitor, Subscriber *subscriber);
 void monitor_unsubscribe(Monitor *monitor, Subscriber *subscriber);
 
-/* Has these topics looked at again soon, and gives the least ticket that those looks will have. */
-Ticket monitor_refresh(Monitor *monitor, TopicSet topics);
+/* Has these topics looked at again soon, and gives the least look_number that those looks will
+ * have. */
+LookNumber monitor_refresh(Monitor *monitor, TopicSet topics);
 
-/* The latest look at a topic, if it began no earlier than that ticket; else an empty one. */
-Look monitor_look(const Monitor *monitor, Topic topic, Ticket earliest);
+/* The latest look at a topic, if it began no earlier than that look_number; else an empty one. */
+Look monitor_look(const Monitor *monitor, Topic topic, LookNumber earliest);
 
 /* Whether the guest is being asked for its addresses, as it is after each refresh, and may yet
  * answer for a better one. */

@@ -19,7 +19,7 @@ struct NewBoot {
     const Report *report;
     Monitor *monitor;
     Subscriber subscriber; /* to the boot id, for as long as that may help; else has no topics */
-    Ticket joined;
+    LookNumber joined;
     char *old_boot_id; /* NULL if it is not known */
 
     bool saw_old_boot;
@@ -58,7 +58,7 @@ static void on_agent(void *data, Topic topic, bool changed)
     boot->agent_heard_at = now(boot);
 }
 
-NewBoot *new_boot_new(Host *host, const FoundVm *vm, TopicSet topics, const Report *report,
+NewBoot *new_boot_new(Hypervisor *host, const FoundVm *vm, TopicSet topics, const Report *report,
                       Timer *review)
 {
     const TopicSet agent = topics & TOPIC_BIT(TOPIC_AGENT);
@@ -156,7 +156,7 @@ static bool has_usable_address(const Guest *guest, bool must_be_confirmed)
         const GuestInterface *interface = guest->interfaces->pdata[i];
         for (guint j = 0; j < interface->addresses->len; j++) {
             const GuestAddress *address = interface_address(interface, j);
-            if ((int)address->fate >= FIRST_USABLE_FATE &&
+            if ((int)address->outcome >= FIRST_USABLE_OUTCOME &&
                 (address->confirmed || !must_be_confirmed))
                 return true;
         }

@@ -10,7 +10,7 @@ typedef struct NewBoot NewBoot;
 
 /* topics are those that the wait looks at. review is hastened whenever an answer below may have
  * changed. It and the report must outlive the NewBoot. */
-NewBoot *new_boot_new(Host *host, const FoundVm *vm, TopicSet topics, const Report *report,
+NewBoot *new_boot_new(Hypervisor *host, const FoundVm *vm, TopicSet topics, const Report *report,
                       Timer *review);
 void new_boot_free(NewBoot *boot);
 

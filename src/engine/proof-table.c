@@ -4,7 +4,7 @@
 enum {
     /* Past this many for one VM, a candidate is not asked for, and stays unproven. */
     MAX_CANDIDATES = 256,
-    N_STANDINGS = STANDING_PROXIED + 1,
+    N_VALIDITIES = VALIDITY_PROXIED + 1,
 
     /* Linux waits up to a second before its check for duplicates, which takes another. */
     DUPLICATE_CHECK_MS = 2100,
@@ -34,10 +34,10 @@ static void entry_free(void *data)
     g_free(entry);
 }
 
-static uint64_t listing_bit(Topic topic, Standing standing)
+static uint64_t listing_bit(Topic topic, AddressValidity validity)
 {
-    G_STATIC_ASSERT((LAST_SOURCE + 1) * N_STANDINGS < 64);
-    return UINT64_C(1) << (topic * N_STANDINGS + standing);
+    G_STATIC_ASSERT((LAST_SOURCE + 1) * N_VALIDITIES < 64);
+    return UINT64_C(1) << (topic * N_VALIDITIES + validity);
 }
 
 static uint64_t listings_of(Topic topic)
@@ -66,7 +66,7 @@ static ProofEntry *list_candidate(ProofTable *table, const Mac *mac, const SeenA
     if (!entry)
         return NULL;
 
-    entry->listings |= listing_bit(topic, seen->standing);
+    entry->listings |= listing_bit(topic, seen->validity);
     if (entry->key.address.prefix == PREFIX_UNKNOWN)
         entry->key.address.prefix = seen->address.prefix;
     return entry;
@@ -77,11 +77,11 @@ static const SeenAddress *seen_at(const Interface *interface, guint index)
     return &g_array_index(interface->addresses, SeenAddress, index);
 }
 
-/* For the other standings, the frames have already told why the address is not the guest's. */
+/* For the other validities, the frames have already told why the address is not the guest's. */
 static bool is_open_to_proof(const SeenAddress *seen)
 {
-    return seen->standing != STANDING_TENTATIVE && seen->standing != STANDING_DUPLICATE &&
-           seen->standing != STANDING_FIRMWARE && !address_unusable_kind(&seen->address);
+    return seen->validity != VALIDITY_TENTATIVE && seen->validity != VALIDITY_DUPLICATE &&
+           seen->validity != VALIDITY_FIRMWARE && !address_unusable_kind(&seen->address);
 }
 
 static void list_source(ProofTable *table, Topic topic, const Observation *reported)
@@ -93,7 +93,7 @@ static void list_source(ProofTable *table, Topic topic, const Observation *repor
             const SeenAddress *seen = seen_at(interface, j);
             ProofEntry *entry =
                 is_open_to_proof(seen) ? list_candidate(table, &interface->mac, seen, topic) : NULL;
-            const bool is_from_frames = topic == TOPIC_WIRE && standing_counts(seen->standing);
+            const bool is_from_frames = topic == TOPIC_WIRE && validity_counts(seen->validity);
             if (entry && (topic == TOPIC_LEASE || is_from_frames))
                 entry->proof.is_expected = true;
         }
@@ -107,7 +107,7 @@ static void list_declared(ProofTable *table, const Observation *machine)
 
         for (guint j = 0; j < nic->declared->len; j++) {
             const SeenAddress seen = { g_array_index(nic->declared, Address, j),
-                                       STANDING_UNPROVEN };
+                                       VALIDITY_UNPROVEN };
             ProofEntry *entry = is_open_to_proof(&seen)
                                     ? list_candidate(table, &nic->mac, &seen, TOPIC_MACHINE)
                                     : NULL;
@@ -198,31 +198,31 @@ void proof_table_update(ProofTable *table, ProverMode mode, Observation *const *
 
 /* Judging */
 
-static Standing judge_agents_address(const ProofEntry *entry, Standing reported)
+static AddressValidity judge_agents_address(const ProofEntry *entry, AddressValidity reported)
 {
     if (!entry)
         return reported;
     if (entry->proof.is_impossible)
-        return entry->tentative_until != 0 ? STANDING_TENTATIVE : reported;
-    return standing_counts(entry->proof.standing) ? reported : STANDING_TENTATIVE;
+        return entry->tentative_until != 0 ? VALIDITY_TENTATIVE : reported;
+    return validity_counts(entry->proof.validity) ? reported : VALIDITY_TENTATIVE;
 }
 
-static Standing judge_address(const ProofTable *table, Topic topic, const Mac *mac,
-                              const SeenAddress *seen)
+static AddressValidity judge_address(const ProofTable *table, Topic topic, const Mac *mac,
+                                     const SeenAddress *seen)
 {
     const ProofEntry *entry = proof_table_find(table, mac, &seen->address);
 
     if (!is_open_to_proof(seen))
-        return seen->standing;
+        return seen->validity;
     if (topic == TOPIC_AGENT)
-        return judge_agents_address(entry, seen->standing);
+        return judge_agents_address(entry, seen->validity);
     if (!table->can_ask || (entry && entry->proof.is_impossible))
-        return seen->standing;
+        return seen->validity;
 
     /* The guest has just sent from it, which needs no question. */
-    if (seen->standing == STANDING_CURRENT)
-        return STANDING_CURRENT;
-    return entry ? entry->proof.standing : STANDING_UNPROVEN;
+    if (seen->validity == VALIDITY_CURRENT)
+        return VALIDITY_CURRENT;
+    return entry ? entry->proof.validity : VALIDITY_UNPROVEN;
 }
 
 /* The frames show the guest's answers to our own questions too. Those tell nothing new of a lease,
@@ -230,7 +230,7 @@ static Standing judge_address(const ProofTable *table, Topic topic, const Mac *m
 static bool is_only_our_answer(const ProofTable *table, const Mac *mac, const SeenAddress *seen)
 {
     const ProofEntry *entry = proof_table_find(table, mac, &seen->address);
-    return seen->standing == STANDING_UNPROVEN && entry &&
+    return seen->validity == VALIDITY_UNPROVEN && entry &&
            entry->listings & listings_of(TOPIC_LEASE);
 }
 
@@ -245,7 +245,7 @@ static void add_declared(Observation *judged, const ProofTable *table, const Nic
             continue;
         if (!interface)
             interface = observation_add_interface(judged, NULL, &nic->mac);
-        interface_add_address(interface, address, entry->proof.standing);
+        interface_add_address(interface, address, entry->proof.validity);
     }
 }
 

@@ -1,5 +1,5 @@
 /* The addresses that one VM's guest may have, each with its proof. The table takes them from the
- * looks, and rewrites the looks' standings by the proofs. The prover does the asking. */
+ * looks, and rewrites the looks' validities by the proofs. The prover does the asking. */
 #pragma once
 
 #include "core/proof.h"
@@ -33,7 +33,7 @@ typedef struct {
     ProofTable *table;
     Proof proof;
 
-    /* A bit for each standing that each source gives it, now and before the latest update. */
+    /* A bit for each validity that each source gives it, now and before the latest update. */
     uint64_t listings;
     uint64_t earlier_listings;
 

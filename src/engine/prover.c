@@ -11,7 +11,7 @@ enum {
 };
 
 struct Prover {
-    Host *host;
+    Hypervisor *host;
     Vm *vm;
     LoopFunc changed;
     void *data;
@@ -67,7 +67,7 @@ static bool holds_up_round(ProofEntry *entry)
 
     if (proof_is_decided(&entry->proof, prover->round_began, now(prover)))
         return false;
-    if (standing_counts(entry->proof.standing))
+    if (validity_counts(entry->proof.validity))
         return true;
 
     const int64_t shown_at = sibling_shown_at(entry);
@@ -129,7 +129,7 @@ static void follow_up(const ProofEntry *entry, const Proof *before)
 {
     const Proof *proof = &entry->proof;
 
-    if (proof->standing != before->standing || proof->is_impossible != before->is_impossible)
+    if (proof->validity != before->validity || proof->is_impossible != before->is_impossible)
         timer_start(&prover_of(entry)->announcement, 0);
     review_round(prover_of(entry));
 }
@@ -140,7 +140,7 @@ static unsigned count_replying(const Prover *prover)
 
     for (guint i = 0; i < prover->table.entries->len; i++) {
         const Proof *proof = &entry_at(prover, i)->proof;
-        count += proof->has_replied || proof->standing == STANDING_PROXIED;
+        count += proof->has_replied || proof->validity == VALIDITY_PROXIED;
     }
     return count;
 }
@@ -197,7 +197,7 @@ static bool nic_proxies(const Prover *prover, const ProofKey *key)
 {
     for (guint i = 0; i < prover->table.entries->len; i++) {
         const ProofEntry *entry = entry_at(prover, i);
-        if (entry->proof.standing == STANDING_PROXIED && mac_equal(&entry->key.mac, &key->mac) &&
+        if (entry->proof.validity == VALIDITY_PROXIED && mac_equal(&entry->key.mac, &key->mac) &&
             entry->key.address.family == key->address.family)
             return true;
     }
@@ -228,7 +228,7 @@ void prover_hear(Prover *prover, const Answer *answer)
 
     /* The datagram follows the first answer to ARP at once. */
     const bool needs_datagram = answer->kind == ANSWER_ARP && before.resolved_at == PROOF_NEVER &&
-                                !standing_counts(entry->proof.standing);
+                                !validity_counts(entry->proof.validity);
     if (needs_datagram)
         renew(entry);
     else if (entry->proof.decided_at != before.decided_at && !entry->has_slot)
@@ -246,7 +246,7 @@ void prover_follow(Prover *prover, ProverMode mode, Observation *const *reported
     proof_table_update(&prover->table, mode, reported);
     for (guint i = 0; i < prover->table.entries->len; i++) {
         ProofEntry *entry = entry_at(prover, i);
-        if (proof_entry_has_news(entry) && !standing_counts(entry->proof.standing))
+        if (proof_entry_has_news(entry) && !validity_counts(entry->proof.validity))
             renew(entry);
     }
 
@@ -269,7 +269,7 @@ static void announce(void *data)
     prover->changed(prover->data);
 }
 
-Prover *prover_new(Host *host, Vm *vm, LoopFunc changed, void *data)
+Prover *prover_new(Hypervisor *host, Vm *vm, LoopFunc changed, void *data)
 {
     Prover *prover = g_new(Prover, 1);
 

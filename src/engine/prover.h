@@ -1,7 +1,7 @@
 /* A prover asks one VM's guest to show the addresses that it may have.
  *
  * A lease, a DHCP ACK, a neighbour entry and a declared address are only candidates. The prover
- * asks for each by name, again and again, and rewrites the standings in a look by the answers. */
+ * asks for each by name, again and again, and rewrites the validities in a look by the answers. */
 #pragma once
 
 #include "engine/engine.h"
@@ -11,7 +11,7 @@ typedef struct Prover Prover;
 
 /* changed is called when prover_judge() or prover_is_busy() may give something new, and never from
  * inside a prover_ function. */
-Prover *prover_new(Host *host, Vm *vm, LoopFunc changed, void *data);
+Prover *prover_new(Hypervisor *host, Vm *vm, LoopFunc changed, void *data);
 void prover_free(Prover *prover);
 
 /* Takes the candidates from the latest looks as they were reported, by topic; any may be NULL.
@@ -32,7 +32,7 @@ bool prover_awaits_answers(const Prover *prover);
 
 void prover_hear(Prover *prover, const Answer *answer);
 
-/* The observation with the standings that the answers give it. A source that can ask for addresses
+/* The observation with the validities that the answers give it. A source that can ask for addresses
  * also gains those that are declared for the machine's NICs. */
 Observation *prover_judge(const Prover *prover, Topic topic, Observation *reported,
                           const Observation *machine);

@@ -32,7 +32,7 @@ struct Search {
     bool tries_short_text; /* in the find that is under way or due */
     bool found_by_short_text;
 
-    Host *host;
+    Hypervisor *host;
     Timer timer;
     GList link;       /* in the host's searches, while we are active */
     Search **pending; /* the find under way points here, and is told when we stop */
@@ -327,7 +327,7 @@ void search_free(Search *search)
     g_free(search);
 }
 
-Host *search_host(const Search *search)
+Hypervisor *search_host(const Search *search)
 {
     return search->host;
 }

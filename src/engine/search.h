@@ -20,7 +20,7 @@ Search *search_new(Engine *engine, Settings *settings, Reporter *reporter, guint
                    const SearchListener *listener);
 void search_free(Search *search);
 
-Host *search_host(const Search *search);
+Hypervisor *search_host(const Search *search);
 
 /* The report for a VM that was found. The first is the one that has told of the search so far. */
 Report *search_take_report(Search *search, const FoundVm *vm, bool from_pattern);

@@ -23,7 +23,7 @@ static void append_interfaces(GString *out, const Observation *seen)
         for (guint j = 0; j < interface->addresses->len; j++) {
             const SeenAddress *address = &g_array_index(interface->addresses, SeenAddress, j);
             g_string_append_printf(out, " %s%s", address_text(&address->address).text,
-                                   address->standing == STANDING_CURRENT ? "" : "?");
+                                   address->validity == VALIDITY_CURRENT ? "" : "?");
         }
     }
 }

@@ -104,11 +104,11 @@ typedef struct {
 typedef struct {
     int shortest;
     int longest;
-} Cadence;
+} PollInterval;
 
 typedef struct {
     const char *version; /* GUESTIP_VERSION: modules ship with their library */
-    Cadence cadence[N_TOPICS];
+    PollInterval poll_interval[N_TOPICS];
 
     /* Optional, in milliseconds: how long after a change TOPIC_AGENT keeps its shortest pause, and
      * the least pause between the finds for one target. */
@@ -159,7 +159,7 @@ typedef struct {
     void (*look)(Vm *vm, Topic topic, GTask *task);
 
     /* Optional: asks the guest to show one address, and says how. Answers go to the listener, but
-     * never from inside this call. With this entry, a look's standings for the sources outside the
+     * never from inside this call. With this entry, a look's validities for the sources outside the
      * guest are only what stands if the guest cannot be asked. */
     AskedBy (*ask)(Vm *vm, const Question *question);
 

@@ -2,7 +2,7 @@ msgpack = dependency('msgpack-c', 'msgpack', include_type: 'system')
 
 # What the program and the providers' modules share: the kit, and the parts of a waiting resource.
 # It is private, and of one version with them all.
-terraform_kit_library = shared_library(
+terraform_plugin_library = shared_library(
   'guestip-terraform',
   files(
     'plugin/call.c',
@@ -34,10 +34,10 @@ terraform_kit_library = shared_library(
 
 # A provider's module is declared like this:
 #
-#   shared_module('terraform-NAME', sources, name_prefix: '', dependencies: [terraform_kit],
+#   shared_module('terraform-NAME', sources, name_prefix: '', dependencies: [terraform_plugin],
 #                 install: true, install_dir: module_dir, install_rpath: terraform_module_rpath)
-terraform_kit = declare_dependency(
-  link_with: terraform_kit_library,
+terraform_plugin = declare_dependency(
+  link_with: terraform_plugin_library,
   dependencies: [guestip, glib, gio],
 )
 terraform_module_rpath = '$ORIGIN:$ORIGIN/..'

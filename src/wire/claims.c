@@ -65,26 +65,26 @@ static void put_last(Claims *claims, const Claim *claim)
     claims->claims[claims->count++] = *claim;
 }
 
-static Claim claim_of(const Sighting *sighting, Standing standing)
+static Claim claim_of(const Sighting *sighting, AddressValidity validity)
 {
-    return (Claim){ .address = sighting->address, .standing = standing, .tags = sighting->tags };
+    return (Claim){ .address = sighting->address, .validity = validity, .tags = sighting->tags };
 }
 
 static bool apply_use(Claims *claims, const Sighting *sighting, int64_t now)
 {
     Claim *known = find(claims, &sighting->address);
 
-    if (known && standing_counts(known->standing)) {
-        const bool changed = known->standing != STANDING_CURRENT;
-        known->standing = STANDING_CURRENT;
+    if (known && validity_counts(known->validity)) {
+        const bool changed = known->validity != VALIDITY_CURRENT;
+        known->validity = VALIDITY_CURRENT;
         known->current_until = now + USE_LIFE;
         return changed;
     }
     /* A tentative one stays so: an optimistic guest speaks before its check has ended. */
-    if (known && known->standing != STANDING_DUPLICATE && known->standing != STANDING_UNPROVEN)
+    if (known && known->validity != VALIDITY_DUPLICATE && known->validity != VALIDITY_UNPROVEN)
         return false;
 
-    Claim claim = claim_of(sighting, STANDING_CURRENT);
+    Claim claim = claim_of(sighting, VALIDITY_CURRENT);
     claim.current_until = now + USE_LIFE;
     put_first(claims, &claim);
     return true;
@@ -93,10 +93,10 @@ static bool apply_use(Claims *claims, const Sighting *sighting, int64_t now)
 static bool apply_answer(Claims *claims, const Sighting *sighting)
 {
     const Claim *known = find(claims, &sighting->address);
-    if (known && known->standing != STANDING_DUPLICATE)
+    if (known && known->validity != VALIDITY_DUPLICATE)
         return false;
 
-    const Claim claim = claim_of(sighting, STANDING_UNPROVEN);
+    const Claim claim = claim_of(sighting, VALIDITY_UNPROVEN);
     withdraw(claims, &claim.address);
     put_last(claims, &claim);
     return true;
@@ -108,7 +108,7 @@ static bool leave_firmware(Claims *claims)
     const unsigned count_before = claims->count;
 
     for (unsigned i = claims->count; i-- > 0;) {
-        if (claims->claims[i].standing == STANDING_FIRMWARE)
+        if (claims->claims[i].validity == VALIDITY_FIRMWARE)
             drop(claims, &claims->claims[i]);
     }
     return claims->count != count_before;
@@ -117,7 +117,7 @@ static bool leave_firmware(Claims *claims)
 /* An operating system checks its link-local address as soon as the link is up, DHCP or not. */
 static bool apply_probe(Claims *claims, const Sighting *sighting, int64_t now)
 {
-    Claim claim = claim_of(sighting, STANDING_TENTATIVE);
+    Claim claim = claim_of(sighting, VALIDITY_TENTATIVE);
 
     claim.due = now + DUPLICATE_CHECK_TIME;
     leave_firmware(claims);
@@ -128,10 +128,10 @@ static bool apply_probe(Claims *claims, const Sighting *sighting, int64_t now)
 static bool apply_objection(Claims *claims, const Address *address)
 {
     Claim *claim = find(claims, address);
-    if (!claim || claim->standing != STANDING_TENTATIVE)
+    if (!claim || claim->validity != VALIDITY_TENTATIVE)
         return false;
 
-    claim->standing = STANDING_DUPLICATE;
+    claim->validity = VALIDITY_DUPLICATE;
     claim->due = 0;
     return true;
 }
@@ -165,7 +165,7 @@ static bool apply_reply(Claims *claims, const Sighting *reply, int64_t now)
 
     const Address wanted = request->address;
     const VlanTags tags = request->tags;
-    const Standing standing = request->is_firmware ? STANDING_FIRMWARE : STANDING_PRESUMED;
+    const AddressValidity validity = request->is_firmware ? VALIDITY_FIRMWARE : VALIDITY_PRESUMED;
     const bool wants_any = address_unusable_kind(&wanted) != NULL;
     if (reply->kind == SIGHTING_GRANT && !wants_any && !address_equal(&wanted, &reply->address))
         return false;
@@ -176,14 +176,14 @@ static bool apply_reply(Claims *claims, const Sighting *reply, int64_t now)
 
     const Claim claim = {
         .address = reply->address,
-        .standing = standing,
+        .validity = validity,
         .tags = tags,
         .granted = true,
         .due = reply->lease_time ? now + SECONDS(reply->lease_time) : 0,
     };
     Claim *known = find(claims, &claim.address);
     if (known && known->granted && known->address.prefix == claim.address.prefix &&
-        standing_counts(known->standing) == standing_counts(standing)) {
+        validity_counts(known->validity) == validity_counts(validity)) {
         known->due = claim.due;
         return false;
     }
@@ -219,8 +219,8 @@ bool claims_advance(Claims *claims, int64_t now)
 
     for (unsigned i = claims->count; i-- > 0;) {
         Claim *claim = &claims->claims[i];
-        if (claim->standing == STANDING_CURRENT && claim->current_until <= now) {
-            claim->standing = STANDING_PRESUMED;
+        if (claim->validity == VALIDITY_CURRENT && claim->current_until <= now) {
+            claim->validity = VALIDITY_PRESUMED;
             changed = true;
         }
         if (claim->due == 0 || claim->due > now)
@@ -228,8 +228,8 @@ bool claims_advance(Claims *claims, int64_t now)
 
         changed = true;
         claim->due = 0;
-        if (claim->standing == STANDING_TENTATIVE)
-            claim->standing = STANDING_PRESUMED;
+        if (claim->validity == VALIDITY_TENTATIVE)
+            claim->validity = VALIDITY_PRESUMED;
         else
             drop(claims, claim);
     }
@@ -244,7 +244,7 @@ int64_t claims_next_due(const Claims *claims)
         const Claim *claim = &claims->claims[i];
         if (claim->due != 0)
             soonest = MIN(soonest, claim->due);
-        if (claim->standing == STANDING_CURRENT)
+        if (claim->validity == VALIDITY_CURRENT)
             soonest = MIN(soonest, claim->current_until);
     }
     return soonest;

@@ -16,7 +16,7 @@ typedef struct {
     /* Current if the guest has just spoken from it; presumed if it did earlier, or the address was
      * granted or passed its check for duplicates; unproven if the guest has only answered for it,
      * as a proxy would. */
-    Standing standing;
+    AddressValidity validity;
     bool granted; /* by DHCP */
     int64_t due;  /* when its check ends or its lease runs out; 0 is never */
     int64_t current_until;
@@ -32,7 +32,7 @@ typedef struct {
     unsigned next_request;
 } Claims;
 
-/* These two give true if an address or a standing has changed. */
+/* These two give true if an address or a validity has changed. */
 bool claims_apply(Claims *claims, const Sighting *sighting, int64_t now);
 bool claims_advance(Claims *claims, int64_t now);
 

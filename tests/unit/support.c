@@ -19,16 +19,16 @@ Mac must_parse_mac(const char *text)
 
 static void add_address(Interface *interface, const char *word)
 {
-    Standing standing = STANDING_CURRENT;
+    AddressValidity validity = VALIDITY_CURRENT;
     if (g_str_has_prefix(word, "stale="))
-        standing = STANDING_STALE;
+        validity = VALIDITY_STALE;
     else if (g_str_has_prefix(word, "undated="))
-        standing = STANDING_UNDATED;
+        validity = VALIDITY_UNDATED;
     else if (g_str_has_prefix(word, "presumed="))
-        standing = STANDING_PRESUMED;
+        validity = VALIDITY_PRESUMED;
 
     const Address address = must_parse_address(strchr(word, '=') ? strchr(word, '=') + 1 : word);
-    interface_add_address(interface, &address, standing);
+    interface_add_address(interface, &address, validity);
 }
 
 static void add_interface(Observation *observation, char **words)

@@ -7,7 +7,8 @@
 
 /* groups maps a group's name to an array of its hosts' names. Ansible wants that name to be an
  * identifier, and the prefix keeps it apart from "all" and "_meta". */
-static void add_to_group(GTree *groups, const char *prefix, const char *label, const Host *host)
+static void add_to_group(GTree *groups, const char *prefix, const char *label,
+                         const HostEntry *host)
 {
     if (!label)
         return;
@@ -29,13 +30,13 @@ static int compare_names(const void *a, const void *b, void *data)
     return strcmp(a, b);
 }
 
-static GTree *make_groups(const Host *hosts, size_t count)
+static GTree *make_groups(const HostEntry *hosts, size_t count)
 {
     GTree *groups = g_tree_new_full(compare_names, NULL, g_free, (GDestroyNotify)g_ptr_array_unref);
     GPtrArray *everyone = g_ptr_array_new();
 
     g_tree_insert(groups, g_strdup("guestip"), everyone);
-    for (const Host *host = hosts; host < hosts + count; host++) {
+    for (const HostEntry *host = hosts; host < hosts + count; host++) {
         g_ptr_array_add(everyone, host->name);
         for (const char *const *tag = guestip_result_get_tags(host->result); *tag; tag++)
             add_to_group(groups, "tag_", *tag, host);
@@ -58,7 +59,7 @@ static gboolean append_group(void *name, void *value, void *out)
     return false;
 }
 
-static void append_variables(GString *out, const Host *host)
+static void append_variables(GString *out, const HostEntry *host)
 {
     json_open(out, host->name, '{');
     json_add_string(out, "ansible_host", guestip_result_get_address(host->result));
@@ -69,7 +70,7 @@ static void append_variables(GString *out, const Host *host)
     json_close(out, '}');
 }
 
-void ansible_append_inventory(GString *out, const Host *hosts, size_t count)
+void ansible_append_inventory(GString *out, const HostEntry *hosts, size_t count)
 {
     g_autoptr(GTree) groups = make_groups(hosts, count);
 

@@ -41,9 +41,9 @@ static void append_json(GString *out, const GuestipResult *result, bool alone)
     g_string_append_c(out, '\n');
 }
 
-static void append_hosts_file(GString *out, const Host *hosts, size_t count)
+static void append_hosts_file(GString *out, const HostEntry *hosts, size_t count)
 {
-    for (const Host *host = hosts; host < hosts + count; host++) {
+    for (const HostEntry *host = hosts; host < hosts + count; host++) {
         /* Two conditions may report the same address. */
         g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
         for (size_t i = 0; i < guestip_result_get_n_matches(host->result); i++) {
@@ -62,9 +62,9 @@ static void add_known_host(GString *names, const char *name, uint16_t port)
         g_string_append_printf(names, ",[%s]:%u", name, port);
 }
 
-static void append_known_hosts(GString *out, const Host *hosts, size_t count)
+static void append_known_hosts(GString *out, const HostEntry *hosts, size_t count)
 {
-    for (const Host *host = hosts; host < hosts + count; host++) {
+    for (const HostEntry *host = hosts; host < hosts + count; host++) {
         const uint16_t port = guestip_result_get_connect_port(host->result);
         g_autoptr(GString) names = g_string_new(NULL);
 
@@ -77,9 +77,9 @@ static void append_known_hosts(GString *out, const Host *hosts, size_t count)
     }
 }
 
-static void append_ssh_config(GString *out, const Host *hosts, size_t count)
+static void append_ssh_config(GString *out, const HostEntry *hosts, size_t count)
 {
-    for (const Host *host = hosts; host < hosts + count; host++) {
+    for (const HostEntry *host = hosts; host < hosts + count; host++) {
         g_string_append_printf(out, "%sHost %s\n    HostName %s\n", host == hosts ? "" : "\n",
                                host->name, guestip_result_get_address(host->result));
         if (host->jump_host)

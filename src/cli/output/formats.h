@@ -9,7 +9,7 @@ typedef struct {
     const GuestipResult *result;
     char *name;
     const char *jump_host; /* or NULL */
-} Host;
+} HostEntry;
 
 /* A format has either append_result, and is printed as VMs finish, or append_hosts and
  * allows_in_name, and is printed once, at the end. */
@@ -21,7 +21,7 @@ typedef struct {
     /* alone: this is the only VM that the command line can mean */
     void (*append_result)(GString *out, const GuestipResult *result, bool alone);
 
-    void (*append_hosts)(GString *out, const Host *hosts, size_t count);
+    void (*append_hosts)(GString *out, const HostEntry *hosts, size_t count);
     bool (*allows_in_name)(gunichar character);
 } Format;
 

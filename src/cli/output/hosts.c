@@ -36,7 +36,7 @@ static bool is_claimed(GHashTable *claims, const char *name)
     return g_hash_table_contains(claims, key);
 }
 
-static void keep_name_if_possible(Host *host, const Format *format, GHashTable *claims)
+static void keep_name_if_possible(HostEntry *host, const Format *format, GHashTable *claims)
 {
     const char *name = guestip_result_get_host_name(host->result);
     g_autofree char *safe = safe_name(format, name);
@@ -46,7 +46,7 @@ static void keep_name_if_possible(Host *host, const Format *format, GHashTable *
     }
 }
 
-static void rename_host(Host *host, const Format *format, GHashTable *claims)
+static void rename_host(HostEntry *host, const Format *format, GHashTable *claims)
 {
     const char *name = guestip_result_get_host_name(host->result);
     g_autofree char *safe = safe_name(format, name);
@@ -84,12 +84,12 @@ static const char *safe_jump_host(const GuestipResult *result)
 
 void hosts_append(GString *out, const Format *format, const GPtrArray *results)
 {
-    g_autofree Host *hosts = g_new0(Host, results->len + 1);
+    g_autofree HostEntry *hosts = g_new0(HostEntry, results->len + 1);
     size_t count = 0;
     for (size_t i = 0; i < results->len; i++) {
         const GuestipResult *result = results->pdata[i];
         if (guestip_result_get_status(result) == GUESTIP_STATUS_READY)
-            hosts[count++] = (Host){ .result = result, .jump_host = safe_jump_host(result) };
+            hosts[count++] = (HostEntry){ .result = result, .jump_host = safe_jump_host(result) };
     }
 
     /* Two passes, so that a changed name never takes the place of a real one. */

@@ -37,7 +37,7 @@ typedef struct {
 
 struct AgentQueue {
     Workers *workers;
-    Host *host;
+    LibvirtHost *host;
     CallLedger *ledger; /* NULL until the first use, by when the daemon is known */
     GQueue waiting;     /* of QueuedCall */
     Timer retry;
@@ -132,7 +132,7 @@ static void refuse_call(AgentQueue *queue, QueuedCall *call)
 
 typedef struct {
     Job job;
-    Host *host;
+    LibvirtHost *host;
     char uuid[VIR_UUID_STRING_BUFLEN];
     int time_limit;
     GError *error;
@@ -232,7 +232,7 @@ void agent_queue_note_agent_started(AgentQueue *queue, const char *uuid)
     call_ledger_forget_silence(queue->ledger, uuid);
 }
 
-AgentQueue *agent_queue_new(Loop *loop, Workers *workers, Host *host)
+AgentQueue *agent_queue_new(Loop *loop, Workers *workers, LibvirtHost *host)
 {
     AgentQueue *queue = g_new0(AgentQueue, 1);
 

@@ -15,7 +15,7 @@ typedef struct {
     int *time_limit;
 } AgentRequest;
 
-AgentQueue *agent_queue_new(Loop *loop, Workers *workers, Host *host);
+AgentQueue *agent_queue_new(Loop *loop, Workers *workers, LibvirtHost *host);
 
 /* Frees the jobs that still wait. Call it together with workers_close(). */
 void agent_queue_free(AgentQueue *queue);

@@ -15,7 +15,7 @@ enum {
 
 typedef struct {
     Job job;
-    Host *host;
+    LibvirtHost *host;
     char *text;
     Found *found;
     GError *error;
@@ -198,7 +198,7 @@ static void connection_close(Connection *connection, GTask *task)
 
 const Backend guestip_backend = {
     .version = GUESTIP_VERSION,
-    .cadence = {
+    .poll_interval = {
         [TOPIC_MACHINE] = { 250, 2000 },
         [TOPIC_AGENT] = { 20, 1000 },
         [TOPIC_WIRE] = { 1000, 5000 },

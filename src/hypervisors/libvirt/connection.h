@@ -10,7 +10,7 @@
 struct Connection {
     const Endpoint *endpoint;
     Workers *workers;
-    Host *host;
+    LibvirtHost *host;
     AgentQueue *agent_queue;
     Wakeups *wakeups;
     Askers *askers;

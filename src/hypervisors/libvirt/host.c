@@ -55,7 +55,7 @@ typedef struct {
     unsigned now_serving;
 } Line;
 
-struct Host {
+struct LibvirtHost {
     char *uri;
     bool use_events;
     EventSink sink;
@@ -71,9 +71,9 @@ struct Host {
     Link links[N_LINKS];
 };
 
-Host *host_new(const char *uri, bool use_events, const EventSink *sink)
+LibvirtHost *host_new(const char *uri, bool use_events, const EventSink *sink)
 {
-    Host *host = g_atomic_rc_box_new0(Host);
+    LibvirtHost *host = g_atomic_rc_box_new0(LibvirtHost);
 
     host->uri = g_strdup(uri);
     host->use_events = use_events;
@@ -88,14 +88,14 @@ Host *host_new(const char *uri, bool use_events, const EventSink *sink)
     return host;
 }
 
-Host *host_ref(Host *host)
+LibvirtHost *host_ref(LibvirtHost *host)
 {
     return g_atomic_rc_box_acquire(host);
 }
 
 static void host_clear(void *data)
 {
-    Host *host = data;
+    LibvirtHost *host = data;
 
     for (int i = 0; i < N_LINKS; i++) {
         g_mutex_clear(&host->links[i].lock);
@@ -108,17 +108,17 @@ static void host_clear(void *data)
     g_free(host->uri);
 }
 
-void host_unref(Host *host)
+void host_unref(LibvirtHost *host)
 {
     g_atomic_rc_box_release_full(host, host_clear);
 }
 
-NetworkCache *host_networks(Host *host)
+NetworkCache *host_networks(LibvirtHost *host)
 {
     return host->networks;
 }
 
-const char *host_daemon_uri(Host *host)
+const char *host_daemon_uri(LibvirtHost *host)
 {
     return host->daemon_uri;
 }
@@ -162,7 +162,7 @@ static Site survey(virConnect *connection, const char *given_uri)
     };
 }
 
-static void link_open(Host *host, Link *link)
+static void link_open(LibvirtHost *host, Link *link)
 {
     bool read_only = link != &host->links[0] && host->read_only;
 
@@ -206,7 +206,7 @@ static bool is_dead(virConnect *connection)
     return virConnectIsAlive(connection) == 0;
 }
 
-static virConnect *link_connect(Host *host, Link *link, Site *site, GError **error)
+static virConnect *link_connect(LibvirtHost *host, Link *link, Site *site, GError **error)
 {
     HOLD_LOCK(&link->lock);
 
@@ -241,7 +241,8 @@ typedef enum {
     CALL_NOT_CONNECTED,
 } CallOutcome;
 
-static CallOutcome link_call(Host *host, Link *link, HostFunc func, void *data, GError **error)
+static CallOutcome link_call(LibvirtHost *host, Link *link, HostFunc func, void *data,
+                             GError **error)
 {
     for (bool is_retry = false;; is_retry = true) {
         Site site;
@@ -263,7 +264,7 @@ static CallOutcome link_call(Host *host, Link *link, HostFunc func, void *data, 
 }
 
 /* Also brings the events back after a cut, whichever link the caller goes on to use. */
-static bool connect_first_link(Host *host, Site *site, GError **error)
+static bool connect_first_link(LibvirtHost *host, Site *site, GError **error)
 {
     g_autoptr(virConnect) connection = link_connect(host, &host->links[0], site, error);
     return connection != NULL;
@@ -292,7 +293,7 @@ static Link *first_usable(const Pool *pool, int64_t *retry_time)
 }
 
 /* Blocks until a link of the pool can be used. */
-static Link *take_link(Host *host, Lane lane, const Pool *pool)
+static Link *take_link(LibvirtHost *host, Lane lane, const Pool *pool)
 {
     HOLD_LOCK(&host->lock);
     Line *line = &host->lines[lane];
@@ -316,14 +317,14 @@ static Link *take_link(Host *host, Lane lane, const Pool *pool)
     return link;
 }
 
-static void return_link(Host *host, Link *link)
+static void return_link(LibvirtHost *host, Link *link)
 {
     HOLD_LOCK(&host->lock);
     link->is_taken = false;
     g_cond_broadcast(&host->changed);
 }
 
-static Pool pool_for(Host *host, Lane lane, const Site *site)
+static Pool pool_for(LibvirtHost *host, Lane lane, const Site *site)
 {
     if (lane == LANE_AGENT)
         return (Pool){ .links = &host->links[MAX_QUERIES], .count = MAX_AGENT_CALLS };
@@ -334,7 +335,7 @@ static Pool pool_for(Host *host, Lane lane, const Site *site)
     };
 }
 
-bool host_call(Host *host, Lane lane, HostFunc func, void *data, GError **error)
+bool host_call(LibvirtHost *host, Lane lane, HostFunc func, void *data, GError **error)
 {
     Site site;
 
@@ -359,12 +360,12 @@ bool host_call(Host *host, Lane lane, HostFunc func, void *data, GError **error)
 
 typedef struct {
     Job job;
-    Host *host;
+    LibvirtHost *host;
 } Disconnection;
 
 static void close_links(Job *job)
 {
-    Host *host = ((Disconnection *)job)->host;
+    LibvirtHost *host = ((Disconnection *)job)->host;
 
     for (int i = 1; i < N_LINKS; i++)
         lock_and_close(&host->links[i]);
@@ -381,7 +382,7 @@ static void free_disconnection(Job *job)
     g_free(job);
 }
 
-void host_disconnect(Host *host)
+void host_disconnect(LibvirtHost *host)
 {
     static const JobType type = { .run = close_links, .free = free_disconnection };
     Disconnection *disconnection = g_new(Disconnection, 1);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 static void add_interface(Observation *observation, const virDomainInterface *reported,
-                          bool from_guest, Standing standing)
+                          bool from_guest, AddressValidity validity)
 {
     Mac mac;
     const bool has_mac = reported->hwaddr && mac_parse(reported->hwaddr, &mac);
@@ -23,12 +23,12 @@ static void add_interface(Observation *observation, const virDomainInterface *re
             continue;
         if (from_guest || reported->addrs[i].prefix > 0)
             address_set_prefix(&address, reported->addrs[i].prefix);
-        interface_add_address(interface, &address, standing);
+        interface_add_address(interface, &address, validity);
     }
 }
 
 Observation *look_through_libvirt(const Look *look, virDomainInterfaceAddressesSource source,
-                                  Standing standing)
+                                  AddressValidity validity)
 {
     const bool from_guest = source == VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_AGENT;
     g_autofree virDomainInterface **interfaces = NULL;
@@ -39,7 +39,7 @@ Observation *look_through_libvirt(const Look *look, virDomainInterfaceAddressesS
 
     Observation *observation = observation_new();
     for (int i = 0; i < count; i++) {
-        add_interface(observation, interfaces[i], from_guest, standing);
+        add_interface(observation, interfaces[i], from_guest, validity);
         virDomainInterfaceFree(interfaces[i]);
     }
     return observation;
@@ -92,7 +92,7 @@ static Observation *ask_agent(const Look *look, GError **error)
 {
     if (look->time_limit == 0)
         return look_through_libvirt(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_AGENT,
-                                    STANDING_CURRENT);
+                                    VALIDITY_CURRENT);
 
     g_autofree char *text = pass_through(look, AGENT_INTERFACES_COMMAND);
     return text ? read_interfaces(text, error) : NULL;

@@ -63,8 +63,8 @@ static void date_leases(const Look *look, const DomainNic *nic, GArray *leases)
         if (lease->certain)
             continue;
 
-        lease->standing = lease_classify(lease, &clues, silent);
-        if (lease->standing == STANDING_STALE)
+        lease->validity = lease_classify(lease, &clues, silent);
+        if (lease->validity == VALIDITY_STALE)
             boot_mark_lease_stale(look->boot, lease);
     }
 }
@@ -103,7 +103,7 @@ static bool add_nic(Observation *observation, const Look *look, const DomainNic 
     Interface *interface = observation_add_interface(observation, NULL, &nic->mac);
     for (unsigned i = 0; i < leases->len; i++) {
         const Lease *lease = &g_array_index(leases, Lease, i);
-        interface_add_address(interface, &lease->address, lease->standing);
+        interface_add_address(interface, &lease->address, lease->validity);
     }
     return true;
 }
@@ -112,7 +112,7 @@ static bool add_nic(Observation *observation, const Look *look, const DomainNic 
 static Observation *look_at_simulated_leases(const Look *look, GError **error)
 {
     Observation *observation =
-        look_through_libvirt(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_LEASE, STANDING_PRESUMED);
+        look_through_libvirt(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_LEASE, VALIDITY_PRESUMED);
 
     if (!observation)
         set_error_from_last_source_call(error, "list the VM's DHCP leases");

@@ -21,27 +21,27 @@ bool check_talks_to_host(const Domain *domain, GError **error)
 }
 
 static void add_nic(Observation *observation, const Mac *mac, const GArray *table,
-                    Standing standing)
+                    AddressValidity validity)
 {
     Interface *interface = observation_add_interface(observation, NULL, mac);
 
     for (unsigned i = 0; i < table->len; i++) {
         const Neighbour *entry = &g_array_index(table, Neighbour, i);
         if (mac_equal(&entry->mac, mac))
-            interface_add_address(interface, &entry->address, standing);
+            interface_add_address(interface, &entry->address, validity);
     }
     /* The table's own order changes as it grows. */
     g_array_sort(interface->addresses, address_compare);
 }
 
-Observation *observe_neighbours(const Domain *domain, const GArray *table, Standing standing)
+Observation *observe_neighbours(const Domain *domain, const GArray *table, AddressValidity validity)
 {
     Observation *observation = observation_new();
 
     for (unsigned i = 0; i < domain->nics->len; i++) {
         const DomainNic *nic = domain_nic(domain, i);
         if (talks_to_host(nic))
-            add_nic(observation, &nic->mac, table, standing);
+            add_nic(observation, &nic->mac, table, validity);
     }
     return observation;
 }
@@ -80,8 +80,8 @@ static void mark_stale_entries(Observation *observation, Look *look)
         for (unsigned j = 0; j < interface->addresses->len; j++) {
             SeenAddress *seen = &g_array_index(interface->addresses, SeenAddress, j);
             const SeenAddress *lease = source_find_address(leases, &seen->address);
-            if (silent || (lease && lease->standing == STANDING_STALE))
-                seen->standing = STANDING_STALE;
+            if (silent || (lease && lease->validity == VALIDITY_STALE))
+                seen->validity = VALIDITY_STALE;
         }
     }
 }
@@ -89,7 +89,7 @@ static void mark_stale_entries(Observation *observation, Look *look)
 static Observation *ask_libvirt(Look *look, GError **error)
 {
     Observation *observation =
-        look_through_libvirt(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_ARP, STANDING_UNDATED);
+        look_through_libvirt(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_ARP, VALIDITY_UNDATED);
 
     if (!observation) {
         g_propagate_error(error, error_from_arp_source(virGetLastError()));
@@ -108,5 +108,5 @@ Observation *look_at_neighbours(Look *look, GError **error)
         return ask_libvirt(look, error);
 
     g_autoptr(GArray) table = netlink_list_neighbours(error);
-    return table ? observe_neighbours(look->domain, table, STANDING_UNPROVEN) : NULL;
+    return table ? observe_neighbours(look->domain, table, VALIDITY_UNPROVEN) : NULL;
 }

@@ -83,7 +83,7 @@ static bool add_claims(Observation *observation, const Tap *tap)
 
     for (unsigned i = 0; i < claims->count; i++) {
         const Claim *claim = &claims->claims[i];
-        interface_add_address(interface, &claim->address, claim->standing);
+        interface_add_address(interface, &claim->address, claim->validity);
         has_ipv4 |= claim->address.family == FAMILY_IPV4;
     }
     return has_ipv4;

@@ -27,14 +27,15 @@ Observation *look_at_agent(Look *look, GError **error);
 Observation *look_at_leases(Look *look, GError **error);
 Observation *look_at_neighbours(Look *look, GError **error);
 
-/* What virDomainInterfaceAddresses() gives for that source, all with one standing. If that call
+/* What virDomainInterfaceAddresses() gives for that source, all with one validity. If that call
  * fails, gives NULL and leaves libvirt's error as the thread's last. */
 Observation *look_through_libvirt(const Look *look, virDomainInterfaceAddressesSource source,
-                                  Standing standing);
+                                  AddressValidity validity);
 
 /* The entries of a neighbour table, an array of Neighbour, that have the MAC of one of the domain's
- * NICs. standing is theirs if the guest cannot be asked. */
-Observation *observe_neighbours(const Domain *domain, const GArray *table, Standing standing);
+ * NICs. validity is theirs if the guest cannot be asked. */
+Observation *observe_neighbours(const Domain *domain, const GArray *table,
+                                AddressValidity validity);
 
 /* Fails with REASON_NO_SOURCE if the host's table cannot have an entry for the domain. */
 bool check_talks_to_host(const Domain *domain, GError **error);

@@ -14,7 +14,7 @@ enum {
 
 struct Passthrough {
     Job job;
-    Host *host;
+    LibvirtHost *host;
     char *uuid;
     char *request;
     bool asks_for_addresses; /* for which there are other sources */

@@ -6,23 +6,23 @@ enum {
     CLOCK_TOLERANCE = 60
 };
 
-static Standing standing_of_older(const BootClues *boot)
+static AddressValidity validity_of_older(const BootClues *boot)
 {
-    return boot->continued ? STANDING_UNDATED : STANDING_STALE;
+    return boot->continued ? VALIDITY_UNDATED : VALIDITY_STALE;
 }
 
-Standing lease_classify(const Lease *lease, const BootClues *boot, bool nic_is_silent)
+AddressValidity lease_classify(const Lease *lease, const BootClues *boot, bool nic_is_silent)
 {
     if (nic_is_silent)
-        return standing_of_older(boot);
+        return validity_of_older(boot);
     if (lease->expiry == 0 || lease->lease_time == 0 || boot->start == 0)
-        return STANDING_UNDATED;
+        return VALIDITY_UNDATED;
 
     /* dnsmasq records no time of grant. One in the future shows that the lease time is wrong. */
     const int64_t granted = lease->expiry - lease->lease_time;
     if (granted > boot->now / G_USEC_PER_SEC + CLOCK_TOLERANCE)
-        return STANDING_UNDATED;
-    return granted >= boot->start / G_USEC_PER_SEC ? STANDING_PRESUMED : standing_of_older(boot);
+        return VALIDITY_UNDATED;
+    return granted >= boot->start / G_USEC_PER_SEC ? VALIDITY_PRESUMED : validity_of_older(boot);
 }
 
 static int newest_first(const void *first, const void *second)
@@ -32,8 +32,8 @@ static int newest_first(const void *first, const void *second)
     const uint64_t a_ends = a->expiry ? (uint64_t)a->expiry : UINT64_MAX;
     const uint64_t b_ends = b->expiry ? (uint64_t)b->expiry : UINT64_MAX;
 
-    if (a->standing != b->standing)
-        return (int)a->standing - (int)b->standing;
+    if (a->validity != b->validity)
+        return (int)a->validity - (int)b->validity;
     if (a_ends != b_ends)
         return a_ends > b_ends ? -1 : 1;
 
@@ -50,8 +50,8 @@ void leases_keep_newest(GArray *leases)
         Lease *lease = &g_array_index(leases, Lease, i);
         const unsigned family = 1U << lease->address.family;
 
-        if (standing_counts(lease->standing) && families & family)
-            lease->standing = STANDING_SUPERSEDED;
+        if (validity_counts(lease->validity) && families & family)
+            lease->validity = VALIDITY_SUPERSEDED;
         families |= family;
     }
 }
@@ -93,7 +93,7 @@ void lease_history_mark_stale(LeaseHistory *history, const Lease *lease)
         return;
 
     Lease stale = *lease;
-    stale.standing = STANDING_STALE;
+    stale.validity = VALIDITY_STALE;
     stale.certain = true;
     record(history, &stale);
 }
@@ -108,15 +108,15 @@ void lease_history_review(LeaseHistory *history, const Mac *mac, GArray *leases,
         const Lease *known = g_hash_table_lookup(history->leases, key);
 
         if (known && known->expiry == lease->expiry) {
-            lease->standing = known->standing;
+            lease->validity = known->validity;
             lease->certain = known->certain;
             continue;
         }
 
         lease->certain = !is_first || (just_booted && lease->expiry != 0);
-        lease->standing = STANDING_UNDATED;
+        lease->validity = VALIDITY_UNDATED;
         if (lease->certain)
-            lease->standing = is_first ? STANDING_STALE : STANDING_PRESUMED;
+            lease->validity = is_first ? VALIDITY_STALE : VALIDITY_PRESUMED;
         record(history, lease);
     }
 }

@@ -17,12 +17,12 @@ typedef struct {
     int64_t expiry;     /* seconds since the epoch; 0 is never */
     int64_t lease_time; /* seconds; 0 if unknown */
 
-    Standing standing;
-    bool certain; /* the standing is known from what we watched, and needs no clock */
+    AddressValidity validity;
+    bool certain; /* the validity is known from what we watched, and needs no clock */
 } Lease;
 
 /* nic_is_silent: the NIC has not sent one frame since QEMU started. */
-Standing lease_classify(const Lease *lease, const BootClues *boot, bool nic_is_silent);
+AddressValidity lease_classify(const Lease *lease, const BootClues *boot, bool nic_is_silent);
 
 /* Sorts one NIC's leases, the newest first. Of those that count, it leaves the newest of each
  * family, and supersedes the others. */

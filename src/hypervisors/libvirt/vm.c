@@ -36,7 +36,7 @@ struct Vm {
 
 struct LookJob {
     Job job;
-    Host *host;
+    LibvirtHost *host;
     char *uuid;
     Topic topic;
     Look look;
@@ -285,7 +285,7 @@ void vm_hear_remote_table(Vm *vm, const GArray *table)
     GTask *task = g_steal_pointer(&vm->remote_table_task);
 
     if (task && table)
-        task_give_observation(task, observe_neighbours(vm->domain, table, STANDING_UNPROVEN));
+        task_give_observation(task, observe_neighbours(vm->domain, table, VALIDITY_UNPROVEN));
     else if (task)
         submit_look(vm, LANE_QUERY, TOPIC_NEIGHBOUR, task);
 }
@@ -427,7 +427,7 @@ void vm_hear_answer(Vm *vm, const Heard *heard)
 
     Answer answer = heard->answer;
     const Claim *claim = find_claim(vm, &answer.mac, &answer.address);
-    if (claim && claim->standing == STANDING_FIRMWARE)
+    if (claim && claim->validity == VALIDITY_FIRMWARE)
         answer.kind = ANSWER_FIRMWARE;
 
     if (answer.kind == ANSWER_ENTRY_TRUSTED) {

@@ -141,7 +141,7 @@ static void close_connection(Connection *connection, GTask *task)
 
 const Backend guestip_backend = {
     .version = GUESTIP_VERSION,
-    .cadence = {
+    .poll_interval = {
         [TOPIC_MACHINE] = { 500, 5000 },
         /* A Linux agent wakes every 100 ms, so a pause of 200 would just miss it each time. */
         [TOPIC_AGENT] = { 160, 500 },

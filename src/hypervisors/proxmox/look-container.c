@@ -19,7 +19,7 @@ static void add_old_form(Interface *interface, json_object *entry)
         Address address;
 
         if (text && address_parse(text, &address))
-            interface_add_address(interface, &address, STANDING_CURRENT);
+            interface_add_address(interface, &address, VALIDITY_CURRENT);
     }
 }
 

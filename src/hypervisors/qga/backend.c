@@ -161,7 +161,7 @@ static void close_connection(Connection *connection, GTask *task)
 
 const Backend guestip_backend = {
     .version = GUESTIP_VERSION,
-    .cadence = {
+    .poll_interval = {
         [TOPIC_MACHINE] = { 250, 1000 },
         [TOPIC_AGENT] = { 15, 500 },
         [TOPIC_ROUTES] = { 50, 1000 },

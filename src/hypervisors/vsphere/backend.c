@@ -383,7 +383,7 @@ static void close_connection(Connection *connection, GTask *task)
 
 const Backend guestip_backend = {
     .version = GUESTIP_VERSION,
-    .cadence = {
+    .poll_interval = {
         [TOPIC_MACHINE] = { LOOK_PAUSE_MS, LOOK_PAUSE_MS },
         [TOPIC_AGENT] = { LOOK_PAUSE_MS, LOOK_PAUSE_MS },
         [TOPIC_ROUTES] = { LOOK_PAUSE_MS, LOOK_PAUSE_MS },

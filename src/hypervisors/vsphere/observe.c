@@ -47,11 +47,11 @@ static void observe_machine(const Machine *machine, Observation *seen)
 
 /* Addresses */
 
-static Standing standing_in(const Machine *machine, Standing reported)
+static AddressValidity validity_in(const Machine *machine, AddressValidity reported)
 {
     if (customization_may_replace_addresses(machine))
-        return STANDING_UNCUSTOMIZED;
-    return machine->doubt != DOUBT_NONE ? STANDING_STALE : reported;
+        return VALIDITY_UNCUSTOMIZED;
+    return machine->doubt != DOUBT_NONE ? VALIDITY_STALE : reported;
 }
 
 /* Tools takes its primary address from any interface, such as docker0 while the NIC has none yet.
@@ -79,7 +79,7 @@ static void add_address(const Machine *machine, Observation *seen, Interface *in
                              address_text(&reported->address).text);
     else
         interface_add_address(interface, &reported->address,
-                              standing_in(machine, reported->standing));
+                              validity_in(machine, reported->validity));
 }
 
 /* A guest may give a card another MAC, so the card that vSphere names comes first. */
@@ -118,7 +118,7 @@ static void observe_primary_address(const Machine *machine, Observation *seen)
     const Mac *mac = index < 0 ? NULL : &card_at(machine, index)->mac;
 
     add_address(machine, seen, observation_add_interface(seen, NULL, mac),
-                &(SeenAddress){ .address = address, .standing = STANDING_CURRENT });
+                &(SeenAddress){ .address = address, .validity = VALIDITY_CURRENT });
     observation_add_note(seen, "VMware Tools reports only its primary address, and no NICs. A "
                                "newer Tools may report them all.");
     if (!is_certain)

@@ -68,18 +68,18 @@ static void read_cards(Machine *machine, const xmlNode *value)
 }
 
 /* Tools for Linux calls every IPv6 address "unknown", so that must count. */
-static Standing standing_of(const char *state)
+static AddressValidity validity_of(const char *state)
 {
     if (text_is(state, "tentative"))
-        return STANDING_TENTATIVE;
+        return VALIDITY_TENTATIVE;
     if (text_is(state, "duplicate") || text_is(state, "invalid") || text_is(state, "inaccessible"))
-        return STANDING_DUPLICATE;
-    return STANDING_CURRENT;
+        return VALIDITY_DUPLICATE;
+    return VALIDITY_CURRENT;
 }
 
 static void add_address(GArray *addresses, const char *text, int prefix, const char *state)
 {
-    SeenAddress seen = { .standing = standing_of(state) };
+    SeenAddress seen = { .validity = validity_of(state) };
 
     if (!text || !address_parse(text, &seen.address))
         return;

@@ -93,7 +93,7 @@ void tf_warning(TfCall *call, const char *path, const char *summary, const char 
     va_end(arguments);
 }
 
-bool tf_blame(TfCall *call, const char *path)
+bool tf_set_error_path(TfCall *call, const char *path)
 {
     call->outcome->blamed_path = path ? g_string_chunk_insert(call->outcome->strings, path) : NULL;
     return false;

@@ -34,7 +34,7 @@ struct TfCall {
      * though for no more than 30 s once Terraform has died. */
     GCancellable *cancellable;
 
-    struct TfOutcome *outcome; /* the kit's own */
+    struct TfOutcome *outcome; /* the plugin library's own */
 };
 
 /* Diagnostics. The path, which may be NULL, makes Terraform show that line of the configuration.
@@ -47,8 +47,8 @@ void tf_warning(TfCall *call, const char *path, const char *summary, const char 
     G_GNUC_PRINTF(4, 5);
 /* Names the attribute that caused the GError that the handler is failing with. Returns false:
  *     if (!find_pool(name, error))
- *         return tf_blame(call, "pool");                                                        */
-bool tf_blame(TfCall *call, const char *path);
+ *         return tf_set_error_path(call, "pool"); */
+bool tf_set_error_path(TfCall *call, const char *path);
 /* Whether an error has been reported. If so the call fails, whatever its handler returns. */
 bool tf_failed(const TfCall *call);
 

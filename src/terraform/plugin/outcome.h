@@ -1,4 +1,4 @@
-/* What a handler has reported through call.h, for the rest of the kit. */
+/* What a handler has reported through call.h, for the rest of the plugin library. */
 #pragma once
 
 #include "terraform/plugin/call.h"

@@ -10,7 +10,7 @@ terraform_protocol = custom_target(
   ],
 )
 terraform_server_libraries = [
-  terraform_kit,
+  terraform_plugin,
   dependency('libnghttp2', include_type: 'system'),
   dependency('libprotobuf-c', include_type: 'system'),
   dependency('openssl', version: '>= 3.0', include_type: 'system'),

@@ -1,5 +1,5 @@
-/* Between the kit's values and the protocol's messages. All that a reply is built from belongs to
- * an arena, which is freed in one go. */
+/* Between the plugin library's values and the protocol's messages. All that a reply is built from
+ * belongs to an arena, which is freed in one go. */
 #pragma once
 
 #include "terraform/plugin/call.h"

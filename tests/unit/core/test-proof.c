@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     const char *path;
-    Standing expected;
+    AddressValidity expected;
     AskedBy asked_by;
     Phase phases[3];
     bool is_overheard;
@@ -23,47 +23,47 @@ typedef struct {
 
 /* clang-format off */
 static const Case cases[] = {
-    { "/proof/silence", STANDING_UNPROVEN, ASKED_BY_FRAME, .phases = { { 9000, SILENCE, 0 } } },
-    { "/proof/reply", STANDING_CURRENT, ASKED_BY_FRAME, .phases = { { 100, ANSWER_REPLY, 0 } } },
-    { "/proof/firmware", STANDING_FIRMWARE, ASKED_BY_FRAME,
+    { "/proof/silence", VALIDITY_UNPROVEN, ASKED_BY_FRAME, .phases = { { 9000, SILENCE, 0 } } },
+    { "/proof/reply", VALIDITY_CURRENT, ASKED_BY_FRAME, .phases = { { 100, ANSWER_REPLY, 0 } } },
+    { "/proof/firmware", VALIDITY_FIRMWARE, ASKED_BY_FRAME,
       .phases = { { 500, ANSWER_FIRMWARE, 0 } } },
 
-    { "/proof/arp/once", STANDING_UNPROVEN, ASKED_BY_FRAME, .phases = { { 100, ANSWER_ARP, 0 } } },
-    { "/proof/arp/twice", STANDING_CURRENT, ASKED_BY_FRAME, .phases = { { 200, ANSWER_ARP, 0 } } },
-    { "/proof/arp/overheard-briefly", STANDING_UNPROVEN, ASKED_BY_FRAME,
+    { "/proof/arp/once", VALIDITY_UNPROVEN, ASKED_BY_FRAME, .phases = { { 100, ANSWER_ARP, 0 } } },
+    { "/proof/arp/twice", VALIDITY_CURRENT, ASKED_BY_FRAME, .phases = { { 200, ANSWER_ARP, 0 } } },
+    { "/proof/arp/overheard-briefly", VALIDITY_UNPROVEN, ASKED_BY_FRAME,
       { { 1200, ANSWER_ARP, 0 } }, .is_overheard = true },
-    { "/proof/arp/overheard-long", STANDING_CURRENT, ASKED_BY_FRAME,
+    { "/proof/arp/overheard-long", VALIDITY_CURRENT, ASKED_BY_FRAME,
       { { 1500, ANSWER_ARP, 0 } }, .is_overheard = true },
-    { "/proof/arp/overheard-with-no-route-back", STANDING_UNPROVEN, ASKED_ANONYMOUSLY,
+    { "/proof/arp/overheard-with-no-route-back", VALIDITY_UNPROVEN, ASKED_ANONYMOUSLY,
       { { 9000, ANSWER_ARP, 0 } }, .is_overheard = true },
-    { "/proof/arp/from-a-proxy", STANDING_UNPROVEN, ASKED_BY_FRAME,
+    { "/proof/arp/from-a-proxy", VALIDITY_UNPROVEN, ASKED_BY_FRAME,
       { { 9000, ANSWER_ARP, 0 } }, .nic_proxies = true },
 
-    { "/proof/forwarded", STANDING_PROXIED, ASKED_BY_FRAME,
+    { "/proof/forwarded", VALIDITY_PROXIED, ASKED_BY_FRAME,
       .phases = { { 100, ANSWER_ARP, 0 }, { 200, ANSWER_FORWARDED, 0 } } },
-    { "/proof/forwarded-then-taken", STANDING_CURRENT, ASKED_BY_FRAME,
+    { "/proof/forwarded-then-taken", VALIDITY_CURRENT, ASKED_BY_FRAME,
       { { 100, ANSWER_FORWARDED, 0 }, { 200, ANSWER_REPLY, 0 } }, .nic_proxies = true },
 
-    { "/proof/entry/confirmed-anew", STANDING_CURRENT, ASKED_BY_KERNEL,
+    { "/proof/entry/confirmed-anew", VALIDITY_CURRENT, ASKED_BY_KERNEL,
       .phases = { { 300, ANSWER_ENTRY_TRUSTED, 10 } } },
-    { "/proof/entry/trusted", STANDING_UNPROVEN, ASKED_BY_KERNEL,
+    { "/proof/entry/trusted", VALIDITY_UNPROVEN, ASKED_BY_KERNEL,
       .phases = { { 9000, ANSWER_ENTRY_TRUSTED, LONG_AGO } } },
-    { "/proof/entry/of-this-boot-too-soon", STANDING_UNPROVEN, ASKED_BY_KERNEL,
+    { "/proof/entry/of-this-boot-too-soon", VALIDITY_UNPROVEN, ASKED_BY_KERNEL,
       .phases = { { 1200, ANSWER_ENTRY_CURRENT, LONG_AGO } } },
-    { "/proof/entry/of-this-boot", STANDING_PRESUMED, ASKED_BY_KERNEL,
+    { "/proof/entry/of-this-boot", VALIDITY_PRESUMED, ASKED_BY_KERNEL,
       .phases = { { 1500, ANSWER_ENTRY_CURRENT, LONG_AGO } } },
-    { "/proof/entry/of-a-proxy", STANDING_UNPROVEN, ASKED_BY_KERNEL,
+    { "/proof/entry/of-a-proxy", VALIDITY_UNPROVEN, ASKED_BY_KERNEL,
       { { 9000, ANSWER_ENTRY_CURRENT, LONG_AGO } }, .nic_proxies = true },
-    { "/proof/entry/keeps-a-firewalled-guest", STANDING_CURRENT, ASKED_BY_KERNEL,
+    { "/proof/entry/keeps-a-firewalled-guest", VALIDITY_CURRENT, ASKED_BY_KERNEL,
       .phases = { { 300, ANSWER_ENTRY_TRUSTED, 10 }, { 9000, ANSWER_ENTRY_UNSURE, 10 } } },
 
-    { "/proof/lost/not-yet", STANDING_CURRENT, ASKED_BY_FRAME,
+    { "/proof/lost/not-yet", VALIDITY_CURRENT, ASKED_BY_FRAME,
       .phases = { { 100, ANSWER_REPLY, 0 }, { 900, SILENCE, 0 } } },
-    { "/proof/lost/by-silence", STANDING_UNPROVEN, ASKED_BY_FRAME,
+    { "/proof/lost/by-silence", VALIDITY_UNPROVEN, ASKED_BY_FRAME,
       .phases = { { 100, ANSWER_REPLY, 0 }, { 1200, SILENCE, 0 } } },
-    { "/proof/lost/whatever-the-kernel-trusts", STANDING_UNPROVEN, ASKED_BY_KERNEL,
+    { "/proof/lost/whatever-the-kernel-trusts", VALIDITY_UNPROVEN, ASKED_BY_KERNEL,
       .phases = { { 100, ANSWER_REPLY, 0 }, { 9000, ANSWER_ENTRY_CURRENT, 10 } } },
-    { "/proof/lost/and-shown-again", STANDING_CURRENT, ASKED_BY_FRAME,
+    { "/proof/lost/and-shown-again", VALIDITY_CURRENT, ASKED_BY_FRAME,
       .phases = { { 100, ANSWER_REPLY, 0 }, { 3000, SILENCE, 0 }, { 3100, ANSWER_REPLY, 0 } } },
 };
 /* clang-format on */
@@ -85,7 +85,7 @@ static void test_case(const void *data)
                 proof_note_answer(&proof, &answer, row->nic_proxies, (now_ms + 20) * 1000);
         }
     }
-    g_assert_cmpint(proof.standing, ==, row->expected);
+    g_assert_cmpint(proof.validity, ==, row->expected);
 }
 
 /* The kernel tests a stale entry only 5 s after it is next used. */

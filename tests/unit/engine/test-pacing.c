@@ -124,8 +124,8 @@ static void test_agent_that_was_never_asked_is_not_blamed(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    add_world_test("/cadence/back-off", test_backs_off_and_speeds_up);
-    add_world_test("/cadence/shared", test_waits_share_looks);
+    add_world_test("/poll_interval/back-off", test_backs_off_and_speeds_up);
+    add_world_test("/poll_interval/shared", test_waits_share_looks);
     add_world_test("/pacer/hundred", test_silent_guests_delay_the_rest_little);
     add_world_test("/pacer/kept-free", test_a_call_is_kept_for_guests_that_answer);
     add_world_test("/pacer/no-starving", test_silent_guests_do_not_starve);

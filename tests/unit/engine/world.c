@@ -140,10 +140,10 @@ static void close_connection(Connection *connection, GTask *task)
 static const Backend *load_backend(const char *name, GError **error)
 {
     static Backend backend = {
-        .cadence = { [TOPIC_MACHINE] = { 100, 1000 },
-                     [TOPIC_AGENT] = { 100, 1000 },
-                     [TOPIC_LEASE] = { 100, 1000 },
-                     [TOPIC_CLOUD_INIT] = { 100, 1000 } },
+        .poll_interval = { [TOPIC_MACHINE] = { 100, 1000 },
+                           [TOPIC_AGENT] = { 100, 1000 },
+                           [TOPIC_LEASE] = { 100, 1000 },
+                           [TOPIC_CLOUD_INIT] = { 100, 1000 } },
         .agent_eager_for = 60000,
         .max_agent_calls = 2,
         .open = open_connection,

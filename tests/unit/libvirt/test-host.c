@@ -2,7 +2,7 @@
 #include "hypervisors/libvirt/host.h"
 
 typedef struct {
-    Host *host;
+    LibvirtHost *host;
     GMutex lock;
     GCond arrived;
     unsigned n_calls;
@@ -53,7 +53,7 @@ static void set_flag(void *flag)
     *(bool *)flag = true;
 }
 
-static void close_host(Host *host, Workers *workers, Loop *loop)
+static void close_host(LibvirtHost *host, Workers *workers, Loop *loop)
 {
     bool closed = false;
 

@@ -11,7 +11,7 @@ enum {
 
 typedef struct {
     const char *path;
-    Standing expected;
+    AddressValidity expected;
     int64_t granted; /* seconds after the boot */
     bool endless;
     bool lease_time_unknown;
@@ -21,19 +21,19 @@ typedef struct {
 } LeaseCase;
 
 static const LeaseCase lease_cases[] = {
-    { "/staleness/lease/this-boot", STANDING_PRESUMED, .granted = 5 },
-    { "/staleness/lease/same-second", STANDING_PRESUMED, .granted = 0 },
-    { "/staleness/lease/earlier-boot", STANDING_STALE, .granted = -1 },
-    { "/staleness/lease/same-second-but-silent", STANDING_STALE, .silent = true },
-    { "/staleness/lease/restored", STANDING_UNDATED, -100, .continued = true },
-    { "/staleness/lease/restored-and-silent", STANDING_UNDATED, .continued = true, .silent = true },
-    { "/staleness/lease/renewed-since-restore", STANDING_PRESUMED, 5, .continued = true },
-    { "/staleness/lease/start-unknown", STANDING_UNDATED, .start_unknown = true },
-    { "/staleness/lease/start-unknown-silent", STANDING_STALE, .start_unknown = true,
+    { "/staleness/lease/this-boot", VALIDITY_PRESUMED, .granted = 5 },
+    { "/staleness/lease/same-second", VALIDITY_PRESUMED, .granted = 0 },
+    { "/staleness/lease/earlier-boot", VALIDITY_STALE, .granted = -1 },
+    { "/staleness/lease/same-second-but-silent", VALIDITY_STALE, .silent = true },
+    { "/staleness/lease/restored", VALIDITY_UNDATED, -100, .continued = true },
+    { "/staleness/lease/restored-and-silent", VALIDITY_UNDATED, .continued = true, .silent = true },
+    { "/staleness/lease/renewed-since-restore", VALIDITY_PRESUMED, 5, .continued = true },
+    { "/staleness/lease/start-unknown", VALIDITY_UNDATED, .start_unknown = true },
+    { "/staleness/lease/start-unknown-silent", VALIDITY_STALE, .start_unknown = true,
       .silent = true },
-    { "/staleness/lease/endless", STANDING_UNDATED, .endless = true },
-    { "/staleness/lease/time-unknown", STANDING_UNDATED, .lease_time_unknown = true },
-    { "/staleness/lease/in-the-future", STANDING_UNDATED, .granted = 12 * HOUR },
+    { "/staleness/lease/endless", VALIDITY_UNDATED, .endless = true },
+    { "/staleness/lease/time-unknown", VALIDITY_UNDATED, .lease_time_unknown = true },
+    { "/staleness/lease/in-the-future", VALIDITY_UNDATED, .granted = 12 * HOUR },
 };
 
 static void test_lease(const void *data)
@@ -57,17 +57,17 @@ static void test_newest_counts(void)
     static const struct {
         const char *address;
         int64_t expiry;
-        Standing before;
-        Standing after;
+        AddressValidity before;
+        AddressValidity after;
         unsigned place;
     } rows[] = {
-        { "10.0.0.1", 200, STANDING_PRESUMED, STANDING_SUPERSEDED, 1 },
-        { "10.0.0.2", 300, STANDING_PRESUMED, STANDING_PRESUMED, 0 },
-        { "10.0.0.3", 100, STANDING_PRESUMED, STANDING_SUPERSEDED, 2 },
-        { "10.0.0.4", 900, STANDING_STALE, STANDING_STALE, 6 },
-        { "10.0.0.5", 900, STANDING_UNDATED, STANDING_SUPERSEDED, 4 },
-        { "fd00::1", 0, STANDING_UNDATED, STANDING_UNDATED, 3 },
-        { "fd00::2", 900, STANDING_UNDATED, STANDING_SUPERSEDED, 5 },
+        { "10.0.0.1", 200, VALIDITY_PRESUMED, VALIDITY_SUPERSEDED, 1 },
+        { "10.0.0.2", 300, VALIDITY_PRESUMED, VALIDITY_PRESUMED, 0 },
+        { "10.0.0.3", 100, VALIDITY_PRESUMED, VALIDITY_SUPERSEDED, 2 },
+        { "10.0.0.4", 900, VALIDITY_STALE, VALIDITY_STALE, 6 },
+        { "10.0.0.5", 900, VALIDITY_UNDATED, VALIDITY_SUPERSEDED, 4 },
+        { "fd00::1", 0, VALIDITY_UNDATED, VALIDITY_UNDATED, 3 },
+        { "fd00::2", 900, VALIDITY_UNDATED, VALIDITY_SUPERSEDED, 5 },
     };
     g_autoptr(GArray) leases = g_array_new(false, false, sizeof(Lease));
 
@@ -75,7 +75,7 @@ static void test_newest_counts(void)
         const Lease lease = {
             .address = address_of(rows[i].address),
             .expiry = rows[i].expiry,
-            .standing = rows[i].before,
+            .validity = rows[i].before,
         };
         g_array_append_val(leases, lease);
     }
@@ -83,7 +83,7 @@ static void test_newest_counts(void)
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         const Lease *lease = &g_array_index(leases, Lease, rows[i].place);
         g_assert_cmpstr(address_text(&lease->address).text, ==, rows[i].address);
-        g_assert_cmpint(lease->standing, ==, rows[i].after);
+        g_assert_cmpint(lease->validity, ==, rows[i].after);
     }
 }
 
@@ -99,9 +99,9 @@ static Lease review(LeaseHistory *history, const char *mac, int64_t expiry, bool
     return g_array_index(leases, Lease, 0);
 }
 
-static bool is_certainly(Lease lease, Standing standing)
+static bool is_certainly(Lease lease, AddressValidity validity)
 {
-    return lease.certain && lease.standing == standing;
+    return lease.certain && lease.validity == validity;
 }
 
 #define FIRST_NIC "52:54:00:00:00:01"
@@ -111,10 +111,10 @@ static void test_stale_until_renewed(void)
 {
     g_autoptr(LeaseHistory) history = lease_history_new();
 
-    g_assert_true(is_certainly(review(history, FIRST_NIC, 100, true), STANDING_STALE));
-    g_assert_true(is_certainly(review(history, FIRST_NIC, 100, false), STANDING_STALE));
-    g_assert_true(is_certainly(review(history, FIRST_NIC, 107, false), STANDING_PRESUMED));
-    g_assert_true(is_certainly(review(history, FIRST_NIC, 107, false), STANDING_PRESUMED));
+    g_assert_true(is_certainly(review(history, FIRST_NIC, 100, true), VALIDITY_STALE));
+    g_assert_true(is_certainly(review(history, FIRST_NIC, 100, false), VALIDITY_STALE));
+    g_assert_true(is_certainly(review(history, FIRST_NIC, 107, false), VALIDITY_PRESUMED));
+    g_assert_true(is_certainly(review(history, FIRST_NIC, 107, false), VALIDITY_PRESUMED));
 }
 
 static void test_found_later_needs_dating(void)
@@ -126,7 +126,7 @@ static void test_found_later_needs_dating(void)
     g_assert_false(again.certain);
 
     lease_history_mark_stale(history, &again);
-    g_assert_true(is_certainly(review(history, FIRST_NIC, 100, false), STANDING_STALE));
+    g_assert_true(is_certainly(review(history, FIRST_NIC, 100, false), VALIDITY_STALE));
 
     /* A NIC that is plugged in brings its old leases along. */
     g_assert_false(review(history, SECOND_NIC, 100, false).certain);

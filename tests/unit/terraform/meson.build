@@ -1,7 +1,7 @@
 foreach name : ['advice', 'lifecycle', 'plan', 'value']
   test(
     'terraform-' + name,
-    executable('test-' + name, 'test-' + name + '.c', 'kit-support.c', dependencies: terraform_kit),
+    executable('test-' + name, 'test-' + name + '.c', 'plugin-support.c', dependencies: terraform_plugin),
     protocol: 'tap',
     timeout: 120,
   )

@@ -1,5 +1,5 @@
 /* What is recorded after handlers succeed, fail, or outlive Terraform. */
-#include "kit-support.h"
+#include "plugin-support.h"
 #include "terraform/plugin/lifecycle.h"
 #include "terraform/plugin/outcome.h"
 
@@ -22,7 +22,7 @@ static bool act(TfCall *call, GError **error)
     if (!strstr(script, "FAIL"))
         return true;
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "bad \xff\x1b");
-    return tf_blame(call, tf_path_in(call, call->state, "do"));
+    return tf_set_error_path(call, tf_path_in(call, call->state, "do"));
 }
 
 static bool count_roll_back(TfCall *call, GError **error)

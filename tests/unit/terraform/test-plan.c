@@ -1,5 +1,5 @@
 /* Validation and planning from a table. */
-#include "kit-support.h"
+#include "plugin-support.h"
 #include "terraform/plugin/lifecycle.h"
 #include "terraform/plugin/outcome.h"
 

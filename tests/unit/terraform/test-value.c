@@ -1,5 +1,5 @@
 /* Values, their paths and their encodings. */
-#include "kit-support.h"
+#include "plugin-support.h"
 #include "terraform/plugin/state-shape.h"
 
 static void test_reading(void)

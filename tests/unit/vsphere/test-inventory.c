@@ -126,64 +126,64 @@ static void test_route(const void *data)
 
 typedef struct {
     const char *path;
-    Standing expected;
+    AddressValidity expected;
     const char *updates[4];
 } RestartCase;
 
 static const RestartCase restart_cases[] = {
-    { "/inventory/restart/no-report", STANDING_STALE, { TOOLS_DOWN, TOOLS_UP } },
-    { "/inventory/restart/report", STANDING_CURRENT, { TOOLS_DOWN, TOOLS_UP NET("10.0.0.6") } },
+    { "/inventory/restart/no-report", VALIDITY_STALE, { TOOLS_DOWN, TOOLS_UP } },
+    { "/inventory/restart/report", VALIDITY_CURRENT, { TOOLS_DOWN, TOOLS_UP NET("10.0.0.6") } },
     { "/inventory/restart/early-report",
-      STANDING_CURRENT,
+      VALIDITY_CURRENT,
       { TOOLS_DOWN, NET("10.0.0.6"), TOOLS_UP } },
     { "/inventory/restart/changed-on-stopping",
-      STANDING_STALE,
+      VALIDITY_STALE,
       { TOOLS_DOWN NET("10.0.0.5"), TOOLS_UP } },
     { "/inventory/restart/changed-while-off",
-      STANDING_STALE,
+      VALIDITY_STALE,
       { POWER("poweredOff"), NET("10.0.0.5"), POWER("poweredOn") } },
     { "/inventory/restart/primary-cleared",
-      STANDING_STALE,
+      VALIDITY_STALE,
       { TOOLS_DOWN, UNSET("guest.ipAddress"), TOOLS_UP } },
     { "/inventory/restart/primary-confirms",
-      STANDING_CURRENT,
+      VALIDITY_CURRENT,
       { TOOLS_DOWN, TOOLS_UP PRIMARY("10.0.0.5") } },
     { "/inventory/restart/primary-differs",
-      STANDING_STALE,
+      VALIDITY_STALE,
       { TOOLS_DOWN, TOOLS_UP PRIMARY("10.0.0.6") } },
     { "/inventory/restart/resumed",
-      STANDING_CURRENT,
+      VALIDITY_CURRENT,
       { POWER("suspended"), TOOLS_DOWN, POWER("poweredOn"), TOOLS_UP } },
     { "/inventory/restart/new-boot-time",
-      STANDING_STALE,
+      VALIDITY_STALE,
       { SET("runtime.bootTime", "1"), SET("runtime.bootTime", "2") } },
     { "/inventory/customization/ends-before-the-report",
-      STANDING_UNCUSTOMIZED,
+      VALIDITY_UNCUSTOMIZED,
       { STATUS("RUNNING"), STATUS("SUCCEEDED") } },
     { "/inventory/customization/report-follows",
-      STANDING_CURRENT,
+      VALIDITY_CURRENT,
       { STATUS("RUNNING"), STATUS("SUCCEEDED"), NET("10.0.0.6") } },
     { "/inventory/customization/package-goes-with-no-status",
-      STANDING_UNCUSTOMIZED,
+      VALIDITY_UNCUSTOMIZED,
       { PACKAGE, NO_PACKAGE } },
     { "/inventory/customization/status-still-idle",
-      STANDING_UNCUSTOMIZED,
+      VALIDITY_UNCUSTOMIZED,
       { STATUS("IDLE") PACKAGE, NO_PACKAGE, NET("10.0.0.6") } },
     { "/inventory/customization/status-of-an-earlier-one",
-      STANDING_UNCUSTOMIZED,
+      VALIDITY_UNCUSTOMIZED,
       { STATUS("SUCCEEDED"), PACKAGE, NO_PACKAGE, NET("10.0.0.6") } },
     { "/inventory/customization/status-catches-up",
-      STANDING_CURRENT,
+      VALIDITY_CURRENT,
       { STATUS("SUCCEEDED"), PACKAGE, STATUS("RUNNING") NO_PACKAGE,
         STATUS("SUCCEEDED") NET("10.0.0.6") } },
 };
 
-static Standing first_standing(const Inventory *inventory)
+static AddressValidity first_validity(const Inventory *inventory)
 {
     g_autoptr(Observation) seen = observe(inventory_get(inventory, "vm-1"), TOPIC_AGENT, NULL);
     const Interface *interface = seen->interfaces->pdata[0];
 
-    return g_array_index(interface->addresses, SeenAddress, 0).standing;
+    return g_array_index(interface->addresses, SeenAddress, 0).validity;
 }
 
 static void test_restart(const void *data)
@@ -194,7 +194,7 @@ static void test_restart(const void *data)
     g_assert_true(apply(inventory, "enter", running, NULL));
     for (size_t i = 0; i < G_N_ELEMENTS(row->updates) && row->updates[i]; i++)
         g_assert_true(apply(inventory, "modify", row->updates[i], NULL));
-    g_assert_cmpint(first_standing(inventory), ==, row->expected);
+    g_assert_cmpint(first_validity(inventory), ==, row->expected);
 }
 
 static void test_silence_confirms_leftovers(void)
@@ -209,12 +209,12 @@ static void test_silence_confirms_leftovers(void)
     freshness_age_doubt(machine, SECONDS(100));
 
     freshness_age_doubt(machine, SECONDS(129));
-    g_assert_cmpint(first_standing(inventory), ==, STANDING_STALE);
+    g_assert_cmpint(first_validity(inventory), ==, VALIDITY_STALE);
     freshness_age_doubt(machine, SECONDS(130));
-    g_assert_cmpint(first_standing(inventory), ==, STANDING_CURRENT);
+    g_assert_cmpint(first_validity(inventory), ==, VALIDITY_CURRENT);
 }
 
-static Standing standing_after_customization_that_ended(int seconds_ago)
+static AddressValidity validity_after_customization_that_ended(int seconds_ago)
 {
     g_autoptr(Inventory) inventory = inventory_new();
     g_autoptr(GDateTime) end =
@@ -226,13 +226,13 @@ static Standing standing_after_customization_that_ended(int seconds_ago)
         running, time);
 
     g_assert_true(apply(inventory, "enter", changes, NULL));
-    return first_standing(inventory);
+    return first_validity(inventory);
 }
 
 static void test_a_wait_that_begins_after_a_customization(void)
 {
-    g_assert_cmpint(standing_after_customization_that_ended(1), ==, STANDING_UNCUSTOMIZED);
-    g_assert_cmpint(standing_after_customization_that_ended(31), ==, STANDING_CURRENT);
+    g_assert_cmpint(validity_after_customization_that_ended(1), ==, VALIDITY_UNCUSTOMIZED);
+    g_assert_cmpint(validity_after_customization_that_ended(31), ==, VALIDITY_CURRENT);
 }
 
 static void test_primary_goes_with_the_nics(void)

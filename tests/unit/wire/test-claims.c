@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     const char *path;
-    const char *expected; /* in order, each with the mark of its standing */
+    const char *expected; /* in order, each with the mark of its validity */
     int at_ms;
     Step steps[6];
 } ClaimsCase;
@@ -32,7 +32,7 @@ typedef struct {
 
 #define FIRMWARE_LEASE(text) STEP(REQUEST, text, .is_firmware = true), STEP(GRANT, text, )
 
-/* The marks of the standings. One that the guest has spoken from has none. */
+/* The marks of the validities. One that the guest has spoken from has none. */
 #define PRESUMED "+"
 #define UNPROVEN "~"
 #define TENTATIVE "?"
@@ -108,16 +108,16 @@ static void apply(Claims *claims, const Step *step)
 static char *describe(const Claims *claims)
 {
     static const char *const marks[] = {
-        [STANDING_CURRENT] = "",          [STANDING_PRESUMED] = PRESUMED,
-        [STANDING_UNPROVEN] = UNPROVEN,   [STANDING_TENTATIVE] = TENTATIVE,
-        [STANDING_DUPLICATE] = DUPLICATE, [STANDING_FIRMWARE] = FIRMWARE,
+        [VALIDITY_CURRENT] = "",          [VALIDITY_PRESUMED] = PRESUMED,
+        [VALIDITY_UNPROVEN] = UNPROVEN,   [VALIDITY_TENTATIVE] = TENTATIVE,
+        [VALIDITY_DUPLICATE] = DUPLICATE, [VALIDITY_FIRMWARE] = FIRMWARE,
     };
     GString *text = g_string_new(NULL);
 
     for (unsigned i = 0; i < claims->count; i++) {
         const Claim *claim = &claims->claims[i];
         g_string_append_printf(text, i ? " %s" : "%s", address_text(&claim->address).text);
-        g_string_append(text, marks[claim->standing]);
+        g_string_append(text, marks[claim->validity]);
     }
     return g_string_free(text, false);
 }

@@ -68,7 +68,7 @@ static bool configure(TfCall *call, GError **error)
             provider->unknown_argument = row->name;
         if (text && !guestip_client_set(provider->client, *setting, text, &problem)) {
             propagate_guestip_error(problem, error);
-            return tf_blame(call, row->name);
+            return tf_set_error_path(call, row->name);
         }
     }
     guestip_client_set_insecure(provider->client, tf_get_bool(call->config, "insecure"));

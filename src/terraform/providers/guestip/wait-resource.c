@@ -71,7 +71,7 @@ static bool add_target(TfCall *call, const TfValue *arguments, GuestipRequest *r
                                vm_to_look_for(arguments), &problem))
         return true;
     propagate_guestip_error(problem, error);
-    return tf_blame(call, "vm");
+    return tf_set_error_path(call, "vm");
 }
 
 static bool add_conditions(const TfValue *arguments, VmWait *wait, GError **error)
@@ -119,7 +119,8 @@ static bool run(TfCall *call, VmWait *wait, GError **error)
                         "Its %s is known only during the apply. Use the guestip_wait resource, or "
                         "give this data source a depends_on.",
                         provider->unknown_argument);
-    return vm_wait_run(wait, provider->client, call->cancellable, error) || tf_blame(call, "vm");
+    return vm_wait_run(wait, provider->client, call->cancellable, error) ||
+           tf_set_error_path(call, "vm");
 }
 
 /* Waits, and stores the outcome without reporting it. NULL if the wait could not be run. */
@@ -245,7 +246,7 @@ static bool refuse_idle_options(TfCall *call, GError **error)
     g_autoptr(VmWait) wait = vm_wait_new(GUESTIP_MODE_GET);
 
     if (!add_conditions(call->config, wait, error))
-        return tf_blame(call, "network_device");
+        return tf_set_error_path(call, "network_device");
     if (demand && waits_for_nothing(call->config, wait))
         return tf_error(call, demand, "Nothing is waited for",
                         "%s needs an address, but every rule list is [].", demand);

@@ -1,5 +1,5 @@
 terraform_libvirt_needs = [
-  terraform_kit,
+  terraform_plugin,
   terraform_images,
   libvirt_common,
   dependency('libexslt', include_type: 'system'),

@@ -6,7 +6,7 @@
 #include "terraform/providers/libvirt/session-uri.h"
 #include "util/text.h"
 
-struct Host {
+struct LibvirtProvider {
     char *uri;
     GuestipClient *client;
     Connections *connections;
@@ -20,9 +20,9 @@ struct Host {
 /* The connection of the handler that runs on this thread. */
 static _Thread_local virConnect *held_connection;
 
-Host *host_new(const char *uri, GuestipClient *client)
+LibvirtProvider *host_new(const char *uri, GuestipClient *client)
 {
-    Host *host = g_new0(Host, 1);
+    LibvirtProvider *host = g_new0(LibvirtProvider, 1);
 
     host->uri = g_strdup(uri);
     host->client = client;
@@ -35,7 +35,7 @@ Host *host_new(const char *uri, GuestipClient *client)
 
 void host_free(void *data)
 {
-    Host *host = data;
+    LibvirtProvider *host = data;
 
     if (g_atomic_int_get(&host->kept_for_ever))
         return;
@@ -51,14 +51,14 @@ void host_free(void *data)
 
 void host_keep_for_ever(const TfCall *call)
 {
-    Host *host = call->provider;
+    LibvirtProvider *host = call->provider;
 
     g_atomic_int_set(&host->kept_for_ever, true);
 }
 
 const char *host_uri(const TfCall *call)
 {
-    const Host *host = call->provider;
+    const LibvirtProvider *host = call->provider;
 
     return host->uri;
 }
@@ -75,7 +75,7 @@ static void report_no_connection(TfCall *call, const GError *error)
 
 virConnect *host_connect(TfCall *call)
 {
-    Host *host = call->provider;
+    LibvirtProvider *host = call->provider;
     const bool is_first = !held_connection;
     g_autoptr(GError) error = NULL;
 
@@ -101,7 +101,7 @@ virConnect *host_connect(TfCall *call)
 
 void host_disconnect(const TfCall *call)
 {
-    const Host *host = call->provider;
+    const LibvirtProvider *host = call->provider;
 
     if (held_connection)
         connections_give_back(host->connections, g_steal_pointer(&held_connection));
@@ -109,14 +109,14 @@ void host_disconnect(const TfCall *call)
 
 GTimeSpan host_silence(const TfCall *call)
 {
-    const Host *host = call->provider;
+    const LibvirtProvider *host = call->provider;
 
     return host->uri ? connections_silence(host->connections) : 0;
 }
 
 const xmlNode *host_capabilities(TfCall *call, virConnect *connection)
 {
-    Host *host = call->provider;
+    LibvirtProvider *host = call->provider;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->capabilities_lock);
 
     if (!host->capabilities)
@@ -127,21 +127,21 @@ const xmlNode *host_capabilities(TfCall *call, virConnect *connection)
 
 GuestipClient *host_client(const TfCall *call)
 {
-    const Host *host = call->provider;
+    const LibvirtProvider *host = call->provider;
 
     return host->client;
 }
 
 GMutexLocker *host_lock_storage(const TfCall *call)
 {
-    Host *host = call->provider;
+    LibvirtProvider *host = call->provider;
 
     return g_mutex_locker_new(&host->storage_lock);
 }
 
 GMutexLocker *host_lock_networks(const TfCall *call)
 {
-    Host *host = call->provider;
+    LibvirtProvider *host = call->provider;
 
     return g_mutex_locker_new(&host->network_lock);
 }
@@ -171,7 +171,7 @@ bool report_error(TfCall *call, const char *path, const char *summary, const GEr
 bool report_name_taken(TfCall *call, const char *kind, const char *name, const char *import_id,
                        const char *removal)
 {
-    const Host *host = call->provider;
+    const LibvirtProvider *host = call->provider;
     g_autofree char *uri = uri_for_display(host->uri);
     g_autofree char *id = text_shell_word(import_id);
     g_autofree char *or_remove =

@@ -9,10 +9,10 @@
 
 #include <libvirt/virterror.h>
 
-typedef struct Host Host;
+typedef struct LibvirtProvider LibvirtProvider;
 
 /* Does not connect yet. A NULL uri is one that is known only after apply. */
-Host *host_new(const char *uri, GuestipClient *client);
+LibvirtProvider *host_new(const char *uri, GuestipClient *client);
 void host_free(void *data);
 
 /* Makes host_free() do nothing, for the sake of a handler that is stuck in a call. */

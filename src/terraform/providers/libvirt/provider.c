@@ -25,14 +25,14 @@ static bool configure(TfCall *call, GError **error)
 
     g_autofree char *uri = written ? uri_translate(written, error) : NULL;
     if (written && !uri)
-        return tf_blame(call, "uri");
+        return tf_set_error_path(call, "uri");
 
     g_autoptr(GuestipClient) client = provider_client_new(error);
     if (!client)
         return false;
     if (!guestip_client_set(client, GUESTIP_SETTING_URI, uri, &problem)) {
         propagate_guestip_error(problem, error);
-        return tf_blame(call, "uri");
+        return tf_set_error_path(call, "uri");
     }
     call->provider = host_new(uri, g_steal_pointer(&client));
     return true;

@@ -79,10 +79,11 @@ static bool upload_image(Job *job, const StorageFile *file, GBytes *image, GErro
         !scratch_write(g_bytes_get_data(image, NULL), g_bytes_get_size(image), scratch, error))
         return false;
     if (!storage_find(job, file, &size, error))
-        return tf_blame(job->call, "storage");
+        return tf_set_error_path(job->call, "storage");
     if (size >= 0)
         tf_warning(job->call, "name", "A file is overwritten", "%s was there already.", file->name);
-    return storage_upload(job, file, scratch->path, error) || tf_blame(job->call, "storage");
+    return storage_upload(job, file, scratch->path, error) ||
+           tf_set_error_path(job->call, "storage");
 }
 
 static bool create_disk(TfCall *call, GError **error)

@@ -1,5 +1,5 @@
 terraform_telmate_needs = [
-  terraform_kit,
+  terraform_plugin,
   terraform_images,
   proxmox_api,
   cc.find_library('dl', required: false),

@@ -94,7 +94,7 @@ static void read_routes(TfValue *seen, const xmlNode *network)
     }
 }
 
-/* The members of a set have no position by which the kit could keep their spelling. */
+/* The members of a set have no position by which the plugin library could keep their spelling. */
 static GHashTable *spellings_of(const TfValue *stored_dns)
 {
     GHashTable *spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -175,7 +175,7 @@ static bool set_pool(Update *update, GError **error)
     const SpecOption *pool = spec_option(update->changes, OPTION_POOL);
 
     return !pool || guest_set_pool(update->guest, spec_text(pool, WHOLE), error) ||
-           tf_blame(update->life->job.call, pool->path);
+           tf_set_error_path(update->life->job.call, pool->path);
 }
 
 static bool set_ha(Update *update, GError **error)
@@ -185,7 +185,7 @@ static bool set_ha(Update *update, GError **error)
 
     return !change ||
            guest_set_ha(update->guest, spec_text(ha, "state"), spec_text(ha, "group"), error) ||
-           tf_blame(update->life->job.call, change->path);
+           tf_set_error_path(update->life->job.call, change->path);
 }
 
 static bool wants(const Spec *spec, const char *option, bool fallback)

@@ -130,7 +130,7 @@ static bool require_ownership(const Guest *guest, const SpecOption *change, cons
 
     if (g_regex_match_simple(own, texts_get(disk, DRIVE_PATH), 0, 0))
         return true;
-    tf_blame(guest->job->call, change->path);
+    tf_set_error_path(guest->job->call, change->path);
     return job_fail(error, JOB_FAILED,
                     "%s in %s does not belong to VM %" G_GINT64_FORMAT
                     ", so it is neither moved nor resized.",
@@ -162,7 +162,7 @@ bool drive_move(Guest *guest, const SpecOption *change, GError **error)
             guest, "POST", "move_disk",
             PARAMETERS("disk", change->name, "storage", storage, "format", format, "delete", "1"),
             TASK_STOPPABLE, error)) {
-        return tf_blame(
+        return tf_set_error_path(
             guest->job->call,
             (spec_value(change, DRIVE_STORAGE) ?: spec_value(change, DRIVE_FORMAT))->path);
     }
@@ -234,6 +234,6 @@ bool drive_grow(Guest *guest, const SpecOption *change, GError **error)
         return false;
     if (!guest_run(guest, "PUT", "resize", PARAMETERS("disk", change->name, "size", size->text),
                    TASK_FINISHES, error))
-        return tf_blame(guest->job->call, size->path);
+        return tf_set_error_path(guest->job->call, size->path);
     return guest_read_config(guest, error);
 }

@@ -48,7 +48,7 @@ bool life_blame(Life *life, const Spec *changes, const GError *error)
 {
     const char *path = error ? spec_blame(changes, life->job.refused, error->message) : NULL;
 
-    return path && tf_blame(life->job.call, tf_path(life->job.call, "%s", path));
+    return path && tf_set_error_path(life->job.call, tf_path(life->job.call, "%s", path));
 }
 
 /* A step with a limit of its own does not use up that of the whole. */
@@ -98,7 +98,7 @@ static bool move_to_node(Life *life, GError **error)
     if (!life->policy.node || g_str_equal(life->guest->node, life->policy.node))
         return true;
     if (!guest_migrate(life->guest, life->policy.node, error))
-        return tf_blame(life->job.call, life->policy.node_path);
+        return tf_set_error_path(life->job.call, life->policy.node_path);
     life->dialect->set_identity(life->job.call->state, life->guest);
     return true;
 }
@@ -176,7 +176,7 @@ static bool bring_into_being(Life *life, Guest **source, GError **error)
     if (settings->id || settings->name) {
         *source = source_find(&life->job, &life->policy, error);
         if (!*source)
-            return tf_blame(call, settings->path);
+            return tf_set_error_path(call, settings->path);
     }
 
     g_autoptr(Spec) wanted = describe_new(life, *source);

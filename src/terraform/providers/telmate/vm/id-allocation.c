@@ -217,11 +217,11 @@ static void blame_birth(Life *life, const Spec *wanted, bool cloning, const GErr
     TfCall *call = life->job.call;
 
     if (g_error_matches(error, JOB_ERROR, JOB_EXISTS))
-        tf_blame(call, policy->id_path);
+        tf_set_error_path(call, policy->id_path);
     else if (strstr(error->message, "hostname lookup") || strstr(error->message, "cluster node"))
-        tf_blame(call, policy->node_path);
+        tf_set_error_path(call, policy->node_path);
     else if (cloning && !spec_blame(wanted, life->job.refused, error->message))
-        tf_blame(call, policy->source.path);
+        tf_set_error_path(call, policy->source.path);
     else
         life_blame(life, wanted, error);
 }

@@ -67,7 +67,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Life, life_free)
 /* These leave the VM's settings in the state, and life->guest as it is now. */
 bool life_create(Life *life, GError **error);
 bool life_update(Life *life, GError **error);
-/* If the VM is gone it says so to the kit, and leaves life->guest NULL. */
+/* If the VM is gone it says so to the plugin library, and leaves life->guest NULL. */
 bool life_refresh(Life *life, GError **error);
 bool life_restart(Life *life, GError **error);
 

@@ -1,5 +1,5 @@
 /* Values written as JSON. */
-#include "kit-support.h"
+#include "plugin-support.h"
 
 static TfValue *with_unknowns(const TfValue *value)
 {

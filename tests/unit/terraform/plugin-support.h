@@ -1,4 +1,5 @@
-/* Values written as JSON, for the kit's tests. ' stands for ", and '?' for an unknown. */
+/* Values written as JSON, for the plugin library's tests. ' stands for ", and '?' for an unknown.
+ */
 #pragma once
 
 #include "terraform/plugin/codec.h"
