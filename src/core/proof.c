@@ -158,6 +158,11 @@ void proof_note_answer(Proof *proof, const Answer *answer, bool nic_proxies, int
     case ANSWER_ARP:
         note_arp(proof, nic_proxies, now);
         break;
+    case ANSWER_NO_ENTRY:
+        /* The entry that our own question brings is new, even if it is dated before the wait. */
+        if (proof->n_asked > 0)
+            proof->valid_from = MIN(proof->valid_from, answer->confirmed_at);
+        break;
     case ANSWER_NO_WAY:
         break;
     default:

@@ -33,6 +33,7 @@ typedef enum {
     ANSWER_ARP,       /* the NIC has answered ARP for it */
     ANSWER_FIRMWARE,  /* whatever answers for it is the firmware */
     ANSWER_NO_WAY,    /* it turned out that the question could not be sent */
+    ANSWER_NO_ENTRY,  /* the kernel's neighbour table had no MAC for it when the question left */
 
     /* No reply has come, but the kernel's neighbour table gives the address the NIC's MAC. */
     ANSWER_ENTRY_UNSURE,  /* the kernel is about to ask again */
@@ -44,7 +45,10 @@ typedef struct {
     AnswerKind kind;
     Mac mac;
     Address address;
-    int64_t confirmed_at; /* of an entry: when the guest last answered the kernel */
+
+    /* When the guest last answered the kernel, at the earliest: the kernel's clock is coarse. With
+     * ANSWER_NO_ENTRY, the earliest such time that an entry made from now on can show. */
+    int64_t confirmed_at;
 } Answer;
 
 #define PROOF_NEVER INT64_MIN

@@ -16,6 +16,9 @@ enum {
     /* traceroute's port: nothing listens there, and firewalls know it. */
     CLOSED_PORT = 33434,
     ERRORS_PER_TURN = 256,
+
+    /* An age is rounded up to a hundredth of a second, from a clock that may tick as seldom. */
+    AGE_ERROR_MS = 20,
 };
 
 typedef union {
@@ -171,22 +174,31 @@ static void deliver_entries(void *data)
     g_array_set_size(asker->entries, 0);
 }
 
-AskedBy datagram_asker_ask(DatagramAsker *asker, const Address *address, const DirectRoute *route)
+static void deliver_soon(DatagramAsker *asker, Heard heard)
 {
+    g_array_append_val(asker->entries, heard);
+    timer_hasten(&asker->delivery, 0);
+}
+
+AskedBy datagram_asker_ask(DatagramAsker *asker, const Question *question, const DirectRoute *route)
+{
+    const Address *address = &question->address;
+    const int64_t now = loop_now(asker->loop);
     Neighbour entry;
     Heard heard;
     const bool has_entry = netlink_find_neighbour(address, route->device_index, &entry);
+    const bool is_resolving = has_entry && entry.state == NEIGHBOUR_RESOLVING;
 
-    /* A datagram is waiting for the kernel's own question already. */
-    if (has_entry && entry.state == NEIGHBOUR_RESOLVING)
-        return ASKED_BY_KERNEL;
-    if (!send_datagram(asker, address, route->device_index))
+    /* While the kernel is resolving the address, an earlier datagram is waiting to be sent. */
+    if (!is_resolving && !send_datagram(asker, address, route->device_index))
         return ASKED_NOT_YET;
 
-    if (has_entry && heard_from_entry(&entry, loop_now(asker->loop), &heard)) {
-        g_array_append_val(asker->entries, heard);
-        timer_hasten(&asker->delivery, 0);
-    }
+    /* Only an entry made just after the wait began can be misdated to before it. */
+    if ((!has_entry || is_resolving) && question->serial == 0)
+        deliver_soon(asker,
+                     heard_no_entry(&question->mac, address, now, MILLISECONDS(AGE_ERROR_MS)));
+    else if (has_entry && heard_from_entry(&entry, now, &heard))
+        deliver_soon(asker, heard);
     return ASKED_BY_KERNEL;
 }
 

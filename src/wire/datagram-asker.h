@@ -11,5 +11,6 @@ typedef struct DatagramAsker DatagramAsker;
 DatagramAsker *datagram_asker_new(Loop *loop, HeardFunc heard, void *data);
 void datagram_asker_free(DatagramAsker *asker);
 
-/* The route is the one to that address. */
-AskedBy datagram_asker_ask(DatagramAsker *asker, const Address *address, const DirectRoute *route);
+/* The route is the one to the question's address. */
+AskedBy datagram_asker_ask(DatagramAsker *asker, const Question *question,
+                           const DirectRoute *route);

@@ -14,3 +14,8 @@ bool heard_from_entry(const Neighbour *entry, int64_t now, Heard *heard)
     };
     return is_trusted || entry->state == NEIGHBOUR_STALE;
 }
+
+Heard heard_no_entry(const Mac *mac, const Address *address, int64_t now, int64_t age_error)
+{
+    return (Heard){ .answer = { ANSWER_NO_ENTRY, *mac, *address, now - age_error } };
+}

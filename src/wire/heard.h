@@ -21,3 +21,7 @@ typedef void (*HeardFunc)(const Heard *heard, void *data);
 /* What a neighbour entry says by itself. now is the loop's time. Returns false if the entry has no
  * MAC, or if the kernel has asked for it and had no answer yet. */
 bool heard_from_entry(const Neighbour *entry, int64_t now, Heard *heard);
+
+/* Says that the neighbour table has no MAC for the address. age_error is the most by which the age
+ * of an entry in that table is overstated. */
+Heard heard_no_entry(const Mac *mac, const Address *address, int64_t now, int64_t age_error);

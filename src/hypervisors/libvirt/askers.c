@@ -119,11 +119,11 @@ static AskedBy ask_here(const Askers *askers, const Question *question, const Do
     const bool is_own_link = is_direct && can_be_own_link && route.device_index == link_index;
 
     if (is_direct && !is_own_link && is_known_on(question, &route))
-        return datagram_asker_ask(askers->datagrams, &question->address, &route);
+        return datagram_asker_ask(askers->datagrams, question, &route);
     if (takes_frames(nic, device_index) && frame_asker_open(askers->frames))
         return ask_by_frame(askers, question, device_index, tags, is_own_link ? &route : NULL);
     if (is_own_link)
-        return datagram_asker_ask(askers->datagrams, &question->address, &route);
+        return datagram_asker_ask(askers->datagrams, question, &route);
     return ASKED_NOT_AT_ALL;
 }
 

@@ -86,6 +86,15 @@ static void read_outcome(RemoteAsker *asker, const char *outcome, int64_t printe
         !address_parse(words[1], &heard.answer.address))
         return;
 
+    /* This comes ahead of the question's outcome. Ages are whole seconds, and travel for a while.
+     */
+    if (g_str_equal(outcome, "no-entry")) {
+        heard = heard_no_entry(&heard.answer.mac, &heard.answer.address, loop_now(asker->loop),
+                               SECONDS(2));
+        asker->listener.heard(&heard, asker->listener.data);
+        return;
+    }
+
     g_autofree char *key = g_strconcat(words[0], " ", words[1], NULL);
     g_hash_table_remove(asker->open_questions, key);
 

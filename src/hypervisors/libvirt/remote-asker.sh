@@ -49,6 +49,7 @@ ask() {
         return
     fi
 
+    [[ $entry == *lladdr* ]] || say no-entry "$mac $address"
     if replies "$target"; then
         outcome=$(echo_outcome "$target")
         # A silent ping has taken a second, in which the guest may have gone down.

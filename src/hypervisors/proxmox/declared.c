@@ -116,7 +116,7 @@ AskedBy declared_ask(Vm *vm, const Question *question)
         return ASKED_NOT_AT_ALL;
 
     g_hash_table_add(asker->asked, vm);
-    return datagram_asker_ask(asker->datagrams, &question->address, &route);
+    return datagram_asker_ask(asker->datagrams, question, &route);
 }
 
 void declared_forget(Vm *vm)

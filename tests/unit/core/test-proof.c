@@ -46,6 +46,10 @@ static const Case cases[] = {
 
     { "/proof/entry/confirmed-anew", VALIDITY_CURRENT, ASKED_BY_KERNEL,
       .phases = { { 300, ANSWER_ENTRY_TRUSTED, 10 } } },
+    { "/proof/entry/new-but-dated-before-the-wait", VALIDITY_CURRENT, ASKED_BY_KERNEL,
+      .phases = { { 100, ANSWER_NO_ENTRY, -20 }, { 300, ANSWER_ENTRY_TRUSTED, -8 } } },
+    { "/proof/entry/new-but-never-confirmed", VALIDITY_UNPROVEN, ASKED_BY_KERNEL,
+      .phases = { { 100, ANSWER_NO_ENTRY, -20 }, { 3000, ANSWER_ENTRY_UNSURE, -60000 } } },
     { "/proof/entry/trusted", VALIDITY_UNPROVEN, ASKED_BY_KERNEL,
       .phases = { { 9000, ANSWER_ENTRY_TRUSTED, LONG_AGO } } },
     { "/proof/entry/of-this-boot-too-soon", VALIDITY_UNPROVEN, ASKED_BY_KERNEL,
