@@ -42,8 +42,11 @@ bench:
 	PYTHONPATH=tests:tests/e2e scripts/with-tools terraform $(PYTHON) -m bench $(ARGS)
 
 # make passes PREFIX and DESTDIR on in the environment.
-install install-provider uninstall:
+install uninstall:
 	@scripts/install $@
+
+install-provider:
+	@PREFIX=$${PREFIX:-$$([ "$$(id -u)" = 0 ] || echo ~/.local)} scripts/install install
 
 deb:
 	@scripts/install-packages base build deb

@@ -65,6 +65,16 @@ executable(
   install_rpath: '$ORIGIN' / libraries_from_programs,
 )
 
+# The command looks for the provider beside itself, where an installation has it.
+if get_option('terraform').allowed()
+  custom_target(
+    input: terraform_program,
+    output: 'terraform-provider-guestip',
+    command: ['ln', '--symbolic', '--force', '@INPUT@', '@OUTPUT@'],
+    build_by_default: true,
+  )
+endif
+
 subdir('docs/man')
 if get_option('tests')
   subdir('examples')

@@ -97,6 +97,7 @@ def lint_suite() -> Iterator[Stage]:
     yield build(PLAIN)
     yield Stage("clang-format", f"clang-format --dry-run -Werror {shlex.join(files('*.[ch]'))}")
     yield Stage("clang-tidy", f"echo {sources} | {tidy}")
+    yield Stage("includes", "scripts/check_includes.py")
     yield Stage("ruff check", "ruff check --quiet")
     yield Stage("ruff format", "ruff format --quiet --diff")
     yield Stage("mypy", "mypy --no-error-summary . tests/lab/*.py")

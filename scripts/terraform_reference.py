@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Writes docs/terraform/reference/ from the providers' own tables.
+"""Writes docs/reference/ from the providers' own tables.
 
 usage: scripts/terraform_reference.py [--check] [PROVIDER]...
 """
@@ -14,7 +14,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / os.environ.get("GUESTIP_BUILD", "build")
-REFERENCE = ROOT / "docs/terraform/reference"
+REFERENCE = ROOT / "docs/reference"
 NOTICE = "<!-- Made by scripts/terraform_reference.py from the provider's tables. Do not edit. -->"
 
 Row = dict[str, Any]

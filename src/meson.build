@@ -1,3 +1,21 @@
+# Scripts that programs carry within them. NAME-text.h defines NAME_TEXT as a C string.
+embedded_scripts = [
+  'hypervisors/libvirt/remote-asker.sh',
+  'terraform/launcher.sh',
+  'terraform/override-launcher.sh',
+]
+fs = import('fs')
+foreach script : embedded_scripts
+  configure_file(
+    input: 'util/embedded-text.h.in',
+    output: fs.stem(script) + '-text.h',
+    configuration: {
+      'NAME': fs.stem(script).underscorify().to_upper() + '_TEXT',
+      'TEXT': fs.read(script).replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n'),
+    },
+  )
+endforeach
+
 subdir('util')
 subdir('core')
 subdir('loop')
@@ -16,7 +34,7 @@ libguestip = shared_library(
   'guestip',
   api_sources,
   link_with: engine_library,
-  dependencies: [backend, dependency('threads'), cc.find_library('dl', required: false)],
+  dependencies: [backend, dependency('threads')],
   link_args: ['-Wl,--version-script=' + api_symbols, '-Wl,-z,nodelete'],
   link_depends: api_symbols,
   version: '0.2.0',
@@ -38,3 +56,4 @@ if get_option('terraform').allowed()
   subdir('terraform')
   subdir('terraform/mirror')
 endif
+subdir('guestip')

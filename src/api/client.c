@@ -2,11 +2,27 @@
 #include "api/client.h"
 
 #include "api/error.h"
-#include "api/modules.h"
 #include "engine/settings.h"
+#include "util/module.h"
 
 #include <pthread.h>
 #include <signal.h>
+
+/* The engine asks for each target, of which there can be thousands, so the answers are kept. */
+static const Backend *load_backend(const char *name, GError **error)
+{
+    static GMutex lock;
+    static GData *loaded;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    const Backend *backend = g_datalist_get_data(&loaded, name);
+
+    if (!backend) {
+        g_autofree char *title = g_strconcat(name, " back end", NULL);
+        backend = module_load(name, title, name, error);
+        g_datalist_set_data(&loaded, name, (void *)backend);
+    }
+    return backend;
+}
 
 static void *run_engine(void *data)
 {
@@ -14,7 +30,7 @@ static void *run_engine(void *data)
     GMainContext *context = loop_context(client->loop);
 
     g_main_context_push_thread_default(context);
-    client->engine = engine_new(client->loop, modules_load_backend);
+    client->engine = engine_new(client->loop, load_backend);
     while (!client->stopping)
         g_main_context_iteration(context, true);
     engine_free(client->engine);

@@ -3,7 +3,6 @@ api_sources = files(
   'cancel.c',
   'client.c',
   'error.c',
-  'modules.c',
   'offline.c',
   'request.c',
   'result.c',

@@ -78,7 +78,7 @@ static bool note_only_vm(OnlyVm *only, const GuestipEvent *event)
 /* only is NULL if there may be any number of VMs. */
 static int follow(const Invocation *invocation, GuestipWait *wait, OnlyVm *only)
 {
-    g_autoptr(Report) report = report_new(invocation);
+    g_autoptr(Report) report = results_new(invocation);
     g_autoptr(Progress) progress = progress_new(invocation);
 
     while (!print_output_failed()) {
@@ -98,21 +98,21 @@ static int follow(const Invocation *invocation, GuestipWait *wait, OnlyVm *only)
         switch (guestip_event_get_type(event)) {
         case GUESTIP_EVENT_CHANGE:
             if (invocation->command->id == COMMAND_WATCH)
-                report_print(report, result);
+                results_print(report, result);
             progress_change(progress, guestip_event_get_serial(event), result);
             break;
         case GUESTIP_EVENT_RESULT:
-            report_add(report, guestip_event_get_serial(event), result);
+            results_add(report, guestip_event_get_serial(event), result);
             progress_finish(progress, guestip_event_get_serial(event), result);
             break;
         case GUESTIP_EVENT_TRACE:
             progress_trace(guestip_event_get_text(event));
             break;
         case GUESTIP_EVENT_END:
-            return report_finish(report);
+            return results_finish(report);
         }
     }
-    return report_finish(report);
+    return results_finish(report);
 }
 
 static int run(const Invocation *invocation, GuestipCancel *cancel, OnlyVm *only)

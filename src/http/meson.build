@@ -9,7 +9,6 @@ http = declare_dependency(
       'pem.c',
       'response.c',
       'syntax.c',
-      'system-roots.c',
       'transfer.c',
       'trust.c',
     ),

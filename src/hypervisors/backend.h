@@ -107,7 +107,6 @@ typedef struct {
 } PollInterval;
 
 typedef struct {
-    const char *version; /* GUESTIP_VERSION: modules ship with their library */
     PollInterval poll_interval[N_TOPICS];
 
     /* Optional, in milliseconds: how long after a change TOPIC_AGENT keeps its shortest pause, and
@@ -182,8 +181,11 @@ typedef struct {
     void (*close)(Connection *connection, GTask *task);
 } Backend;
 
-/* The one symbol that a back end's module exports. */
-extern GUESTIP_API const Backend guestip_backend;
+/* Each of these is in a module of its own. */
+extern const Backend libvirt_backend;
+extern const Backend proxmox_backend;
+extern const Backend qga_backend;
+extern const Backend vsphere_backend;
 
 /* These complete a task and drop its reference, taking over the value or the error. */
 void task_give_found(GTask *task, Found *found);

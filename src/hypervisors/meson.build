@@ -5,21 +5,11 @@ backend = declare_dependency(
 
 subdir('agent')
 
-# Each folder sets NAME_library, a static library that defines guestip_backend, and NAME_backend,
-# a dependency on it and on what it needs.
-backend_modules = []
+# Each folder sets NAME_backend, a dependency that brings the table of that name.
+backend_names = []
 foreach name : ['libvirt', 'proxmox', 'qga', 'vsphere']
   if get_option(name).allowed()
     subdir(name)
-    if is_variable(name + '_backend')
-      backend_modules += shared_module(
-        name,
-        name_prefix: '',
-        link_whole: get_variable(name + '_library'),
-        dependencies: get_variable(name + '_backend'),
-        install: true,
-        install_dir: module_dir,
-      )
-    endif
+    backend_names += name
   endif
 endforeach

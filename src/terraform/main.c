@@ -1,11 +1,7 @@
 /* terraform-provider-guestip: the program behind all of guestip's providers. */
-#include <dlfcn.h>
-#include <errno.h>
 #include <gio/gio.h>
 #include <stdio.h>
-#include <sys/auxv.h>
 
-#include "hypervisors/libvirt/connect/install-advice.h"
 #include "loop/resources.h"
 #include "terraform/plugin/describe.h"
 #include "terraform/plugin/provider-module.h"
@@ -14,6 +10,7 @@
 #include "terraform/providers/front/front.h"
 #include "terraform/providers/front/installed-peer.h"
 #include "terraform/providers/guestip/provider.h"
+#include "util/module.h"
 
 /* GLib aborts if it cannot get those for its main context and its signals. */
 #define DESCRIPTORS_TO_START 8
@@ -25,58 +22,23 @@ static const char usage[] =
     "  terraform-provider-guestip --schema guestip|libvirt|proxmox   print a provider's tables\n"
     "  terraform-provider-guestip --version\n";
 
-/* Modules lie relative to the program: in the build tree, or where they are installed. */
-static char *find_module(const char *name, GError **error)
+static const TfProvider *load_provider(const char *name, const char *option, GError **error)
 {
-    /* In the archive a loader runs this program, and /proc/self/exe names that loader. */
-    const char *started = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
-    g_autofree char *program = realpath(started, NULL);
+    g_autofree char *module_name = g_strconcat("terraform-", name, NULL);
+    g_autofree char *title = g_strconcat(name, " provider", NULL);
+    const TfModule *module = module_load(module_name, title, option, error);
 
-    if (!program) {
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "cannot find %s: %s", started,
-                    g_strerror(errno));
-        return NULL;
-    }
-
-    g_autofree char *folder = g_path_get_dirname(program);
-    g_autofree char *built = g_strdup_printf("%s/providers/%s/terraform-%s.so", folder, name, name);
-    if (g_file_test(built, G_FILE_TEST_EXISTS))
-        return g_steal_pointer(&built);
-    return g_strdup_printf("%s/" MODULES_FROM_PROGRAM "/terraform-%s.so", folder, name);
-}
-
-static const TfProvider *load_module(const char *name, GError **error)
-{
-    g_autofree char *path = find_module(name, error);
-
-    if (!path)
-        return NULL;
-
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    const TfModule *module = library ? dlsym(library, TF_MODULE_SYMBOL) : NULL;
-    if (!module) {
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                    "the %s provider is not installed, or lacks a library: %s%s", name, dlerror(),
-                    g_str_equal(name, "libvirt") ? ". " LIBVIRT_INSTALL_ADVICE : "");
-        return NULL;
-    }
-    if (!g_str_equal(module->version, GUESTIP_VERSION)) {
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                    "%s is from guestip %s, but this is guestip " GUESTIP_VERSION, path,
-                    module->version);
-        return NULL;
-    }
-    return module->get_provider();
+    return module ? module->get_provider() : NULL;
 }
 
 static const TfProvider *find_provider(const char *name, GError **error)
 {
     if (g_str_equal(name, "guestip"))
         return &guestip_provider;
-    if (g_str_equal(name, "libvirt") || g_str_equal(name, "telmate"))
-        return load_module(name, error);
-    if (g_str_equal(name, "proxmox"))
-        return load_module("telmate", error);
+    if (g_str_equal(name, "libvirt"))
+        return load_provider("libvirt", "libvirt", error);
+    if (g_str_equal(name, "proxmox") || g_str_equal(name, "telmate"))
+        return load_provider("telmate", "proxmox", error);
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                 "there is no provider \"%s\"; there are guestip, libvirt, proxmox and telmate",
                 name);

@@ -1,7 +1,7 @@
 msgpack = dependency('msgpack-c', 'msgpack', include_type: 'system')
 
-# What the program and the providers' modules share: the kit, and the parts of a waiting resource.
-# It is private, and of one version with them all.
+# What the program and the providers' modules share: the plugin library, and the parts of a waiting
+# resource. It is private, and of one version with them all.
 terraform_plugin_library = shared_library(
   'guestip-terraform',
   files(
@@ -20,6 +20,7 @@ terraform_plugin_library = shared_library(
     'wait/advice.c',
     'wait/attributes.c',
     'wait/library-client.c',
+    'wait/libvirt-provider-uri.c',
     'wait/ready.c',
     'wait/refresh.c',
     'wait/shared-address.c',
@@ -32,23 +33,18 @@ terraform_plugin_library = shared_library(
   install_rpath: '$ORIGIN/..',
 )
 
-# A provider's module is declared like this:
-#
-#   shared_module('terraform-NAME', sources, name_prefix: '', dependencies: [terraform_plugin],
-#                 install: true, install_dir: module_dir, install_rpath: terraform_module_rpath)
 terraform_plugin = declare_dependency(
   link_with: terraform_plugin_library,
   dependencies: [guestip, glib, gio],
 )
-terraform_module_rpath = '$ORIGIN:$ORIGIN/..'
 
 subdir('protocol')
 subdir('providers/front')
 
-# The way from the installed program to its modules, so that an installation can be moved.
+# The way from the installed program to its libraries, so that an installation can be moved.
 modules_from_program = libraries_from_programs / 'guestip'
 
-executable(
+terraform_program = executable(
   'terraform-provider-guestip',
   files(
     'main.c',
@@ -56,13 +52,15 @@ executable(
     'providers/guestip/provider.c',
     'providers/guestip/wait-resource.c',
   ),
-  c_args: '-DMODULES_FROM_PROGRAM="@0@"'.format(modules_from_program),
-  dependencies: [terraform_front, terraform_server, loop, cc.find_library('dl', required: false)],
+  dependencies: [terraform_front, terraform_server, loop, util],
   install: true,
   install_rpath: '$ORIGIN/@0@:$ORIGIN/@0@/..'.format(modules_from_program),
 )
 
 subdir('images')
+
+# The providers that are loaded on demand. Each folder adds a dependency that brings its table.
+terraform_module_providers = {}
 if get_option('libvirt').allowed()
   subdir('providers/libvirt')
 endif

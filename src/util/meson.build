@@ -1,3 +1,5 @@
+util_needs = [glib, json_c, cc.find_library('dl', required: false)]
+
 # Nothing here has state that changes, so the library and each module link their own copy.
 util = declare_dependency(
   link_with: static_library(
@@ -8,14 +10,16 @@ util = declare_dependency(
       'json-input.c',
       'json-strict.c',
       'mac.c',
+      'module.c',
       'reason.c',
+      'system-roots.c',
       'text.c',
     ),
     include_directories: private_headers,
-    dependencies: [glib, json_c],
+    dependencies: util_needs,
   ),
   include_directories: private_headers,
-  dependencies: [glib, json_c],
+  dependencies: util_needs,
 )
 
 # This is a library of its own, so that only its users link libxml2.

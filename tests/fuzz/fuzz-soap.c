@@ -33,19 +33,19 @@ static void check_machine(void *id, void *machine, void *inventory)
         else
             g_assert_cmpint(error_reason(error), !=, REASON_NONE);
     }
-    found_free(inventory_search(inventory, id));
+    found_free(vsphere_inventory_search(inventory, id));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
-    g_autoptr(Inventory) inventory = inventory_new();
+    g_autoptr(Inventory) inventory = vsphere_inventory_new();
     g_autoptr(GError) error = NULL;
     g_autoptr(xmlDoc) reply = soap_parse((const char *)data, size, "Wait", NULL, &error);
 
-    if (reply && inventory_apply(inventory, soap_result(reply), "details", &error)) {
+    if (reply && vsphere_inventory_apply(inventory, soap_result(reply), "details", &error)) {
         g_hash_table_foreach(inventory->machines, check_machine, inventory);
-        found_free(inventory_search(inventory, "w*"));
+        found_free(vsphere_inventory_search(inventory, "w*"));
     } else {
         assert_printable(error->message);
     }

@@ -29,7 +29,7 @@ static void held_result_clear(void *data)
     guestip_result_free(held->result);
 }
 
-Report *report_new(const Invocation *invocation)
+Report *results_new(const Invocation *invocation)
 {
     Report *report = g_new0(Report, 1);
     report->format = invocation->format;
@@ -43,7 +43,7 @@ Report *report_new(const Invocation *invocation)
     return report;
 }
 
-void report_free(Report *report)
+void results_free(Report *report)
 {
     g_clear_pointer(&report->held, g_array_unref);
     g_free(report);
@@ -106,7 +106,7 @@ static void explain(const Report *report, const GuestipResult *result)
         print_message("%s", guestip_result_get_message(result));
 }
 
-void report_print(const Report *report, const GuestipResult *result)
+void results_print(const Report *report, const GuestipResult *result)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     const bool alone = report->has_one_target && !guestip_result_is_from_pattern(result);
@@ -114,7 +114,7 @@ void report_print(const Report *report, const GuestipResult *result)
     print_output(out->str);
 }
 
-void report_add(Report *report, size_t serial, const GuestipResult *result)
+void results_add(Report *report, size_t serial, const GuestipResult *result)
 {
     const bool found = guestip_result_get_id(result) != NULL;
     if (report->command == COMMAND_LIST && !found && has_reason(result, "no-such-vm") &&
@@ -124,7 +124,7 @@ void report_add(Report *report, size_t serial, const GuestipResult *result)
     if (!report->held) {
         /* A watch has printed it as a change, and ssh and connect print no address. */
         if (!(report->command & (COMMAND_WATCH | COMMAND_SSH | COMMAND_CONNECT)))
-            report_print(report, result);
+            results_print(report, result);
     } else if (found || !is_table(report)) {
         const HeldResult held = { serial, guestip_result_copy(result) };
         g_array_append_val(report->held, held);
@@ -181,7 +181,7 @@ static void print_held(Report *report)
     print_output(out->str);
 }
 
-int report_finish(Report *report)
+int results_finish(Report *report)
 {
     if (report->held)
         print_held(report);

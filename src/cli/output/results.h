@@ -5,15 +5,15 @@
 
 typedef struct Report Report;
 
-Report *report_new(const Invocation *invocation);
-void report_free(Report *report);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
+Report *results_new(const Invocation *invocation);
+void results_free(Report *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, results_free)
 
 /* Prints a result in a format that needs no other, as `watch` does on each change. */
-void report_print(const Report *report, const GuestipResult *result);
+void results_print(const Report *report, const GuestipResult *result);
 
 /* Takes a VM's final result. Formats that are printed at the end are in the order of serial. */
-void report_add(Report *report, size_t serial, const GuestipResult *result);
+void results_add(Report *report, size_t serial, const GuestipResult *result);
 
 /* Prints what was held back, and returns the status to exit with. */
-int report_finish(Report *report);
+int results_finish(Report *report);

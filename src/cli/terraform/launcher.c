@@ -2,10 +2,11 @@
 #include "cli/terraform/launcher.h"
 
 #include "launcher-text.h"
+#include "override-launcher-text.h"
 
 #include <string.h>
 
-const char mirror_launcher_text[] = MIRROR_LAUNCHER_TEXT;
+const char mirror_launcher_text[] = LAUNCHER_TEXT;
 
 char *launcher_name(const UpstreamProvider *upstream)
 {

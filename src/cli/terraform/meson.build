@@ -24,14 +24,4 @@ cli_sources += files(
   'version.c',
 )
 
-launcher_literals = {}
-foreach name : ['launcher', 'override-launcher']
-  script = import('fs').read('../../terraform' / name + '.sh')
-  launcher_literals += {name: script.replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n')}
-endforeach
-configure_file(
-  input: 'launcher-text.h.in',
-  output: 'launcher-text.h',
-  configuration: launcher_literals,
-)
-cli_dependencies += [gio, json_c, declare_dependency(include_directories: include_directories('.'))]
+cli_dependencies += [gio, json_c]

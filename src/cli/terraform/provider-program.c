@@ -17,10 +17,8 @@ static char *find_command(void)
 
 static char *find_beside_command(void)
 {
-    static const char *const places[] = {
-        ".", "src/terraform", /* in a build tree */
-        "../bin",             /* in the archive */
-    };
+    /* In the archive the command lies in libexec, and the provider is started from bin. */
+    static const char *const places[] = { ".", "../bin" };
 
     g_autofree char *command = find_command();
     g_autofree char *folder = g_path_get_dirname(command ? command : "/");

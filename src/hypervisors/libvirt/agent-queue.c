@@ -150,7 +150,7 @@ static bool ask_for_interfaces(virConnect *connection, const Site *site, void *d
 static void run_check(Job *job)
 {
     EntryCheck *check = (EntryCheck *)job;
-    host_call(check->host, job->lane, ask_for_interfaces, check, &check->error);
+    libvirt_host_call(check->host, job->lane, ask_for_interfaces, check, &check->error);
 }
 
 static void free_check(Job *job)
@@ -158,7 +158,7 @@ static void free_check(Job *job)
     EntryCheck *check = (EntryCheck *)job;
 
     g_clear_error(&check->error);
-    host_unref(check->host);
+    libvirt_host_unref(check->host);
     g_free(check);
 }
 
@@ -171,7 +171,7 @@ static void start_check(AgentQueue *queue, int64_t now)
     queue->next_check = now + CHECK_PAUSE;
 
     EntryCheck *check = g_memdup2(&wanted, sizeof wanted);
-    host_ref(check->host);
+    libvirt_host_ref(check->host);
     QueuedCall *call = queued_call_new(
         queue, &(AgentRequest){ &check->job, &check->error, check->uuid, &check->time_limit });
     if (call_ledger_enter(queue->ledger, &call->record, now) != ADMISSION_GRANTED) {
@@ -216,7 +216,7 @@ static void dispatch(void *data)
 static void open_ledger(AgentQueue *queue)
 {
     if (!queue->ledger)
-        queue->ledger = call_ledger_open(host_daemon_uri(queue->host));
+        queue->ledger = call_ledger_open(libvirt_host_daemon_uri(queue->host));
 }
 
 void agent_queue_submit(AgentQueue *queue, const AgentRequest *request)

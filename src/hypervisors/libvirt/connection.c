@@ -38,7 +38,7 @@ static bool search_on_connection(virConnect *connection, const Site *site, void 
 static void run_search(Job *job)
 {
     Search *search = (Search *)job;
-    host_call(search->host, job->lane, search_on_connection, search, &search->error);
+    libvirt_host_call(search->host, job->lane, search_on_connection, search, &search->error);
 }
 
 static void finish_search(Job *job)
@@ -58,7 +58,7 @@ static void free_search(Job *job)
 
     g_clear_pointer(&search->found, found_free);
     g_clear_error(&search->error);
-    host_unref(search->host);
+    libvirt_host_unref(search->host);
     g_free(search->text);
     g_free(search);
 }
@@ -70,7 +70,7 @@ static void connection_find(Connection *connection, const char *text, GTask *tas
 
     *search = (Search){
         .job.type = &type,
-        .host = host_ref(connection->host),
+        .host = libvirt_host_ref(connection->host),
         .text = g_strdup(text),
         .connection = connection,
         .task = task,
@@ -157,7 +157,8 @@ static Connection *connection_open(const Endpoint *endpoint, GError **error)
     connection->vms = g_hash_table_new(g_str_hash, g_str_equal);
 
     const EventSink sink = { connection->workers, on_event, connection };
-    connection->host = host_new(endpoint->uri, events != GUESTIP_LIBVIRT_EVENTS_NONE, &sink);
+    connection->host =
+        libvirt_host_new(endpoint->uri, events != GUESTIP_LIBVIRT_EVENTS_NONE, &sink);
     connection->agent_queue =
         agent_queue_new(endpoint->loop, connection->workers, connection->host);
 
@@ -174,7 +175,7 @@ static void on_workers_closed(void *data)
     Connection *connection = data;
     GTask *task = connection->closing;
 
-    host_unref(connection->host);
+    libvirt_host_unref(connection->host);
     workers_unref(connection->workers);
     g_hash_table_unref(connection->vms);
     g_free(connection);
@@ -192,12 +193,11 @@ static void connection_close(Connection *connection, GTask *task)
     askers_free(connection->askers);
     wakeups_free(connection->wakeups);
     agent_queue_free(connection->agent_queue);
-    host_disconnect(connection->host);
+    libvirt_host_disconnect(connection->host);
     workers_close(connection->workers, on_workers_closed, connection);
 }
 
-const Backend guestip_backend = {
-    .version = GUESTIP_VERSION,
+const Backend libvirt_backend = {
     .poll_interval = {
         [TOPIC_MACHINE] = { 250, 2000 },
         [TOPIC_AGENT] = { 20, 1000 },
@@ -212,11 +212,11 @@ const Backend guestip_backend = {
     .max_agent_calls = MAX_AGENT_LOOKS,
     .open = connection_open,
     .find = connection_find,
-    .attach = vm_attach,
-    .look = vm_look,
-    .ask = vm_ask,
-    .relay = vm_relay,
-    .tunnel_command = vm_tunnel_command,
-    .detach = vm_detach,
+    .attach = libvirt_vm_attach,
+    .look = libvirt_vm_look,
+    .ask = libvirt_vm_ask,
+    .relay = libvirt_vm_relay,
+    .tunnel_command = libvirt_vm_tunnel_command,
+    .detach = libvirt_vm_detach,
     .close = connection_close,
 };

@@ -71,7 +71,7 @@ struct LibvirtHost {
     Link links[N_LINKS];
 };
 
-LibvirtHost *host_new(const char *uri, bool use_events, const EventSink *sink)
+LibvirtHost *libvirt_host_new(const char *uri, bool use_events, const EventSink *sink)
 {
     LibvirtHost *host = g_atomic_rc_box_new0(LibvirtHost);
 
@@ -88,7 +88,7 @@ LibvirtHost *host_new(const char *uri, bool use_events, const EventSink *sink)
     return host;
 }
 
-LibvirtHost *host_ref(LibvirtHost *host)
+LibvirtHost *libvirt_host_ref(LibvirtHost *host)
 {
     return g_atomic_rc_box_acquire(host);
 }
@@ -108,17 +108,17 @@ static void host_clear(void *data)
     g_free(host->uri);
 }
 
-void host_unref(LibvirtHost *host)
+void libvirt_host_unref(LibvirtHost *host)
 {
     g_atomic_rc_box_release_full(host, host_clear);
 }
 
-NetworkCache *host_networks(LibvirtHost *host)
+NetworkCache *libvirt_host_networks(LibvirtHost *host)
 {
     return host->networks;
 }
 
-const char *host_daemon_uri(LibvirtHost *host)
+const char *libvirt_host_daemon_uri(LibvirtHost *host)
 {
     return host->daemon_uri;
 }
@@ -335,7 +335,7 @@ static Pool pool_for(LibvirtHost *host, Lane lane, const Site *site)
     };
 }
 
-bool host_call(LibvirtHost *host, Lane lane, HostFunc func, void *data, GError **error)
+bool libvirt_host_call(LibvirtHost *host, Lane lane, HostFunc func, void *data, GError **error)
 {
     Site site;
 
@@ -378,16 +378,16 @@ static void close_links(Job *job)
 
 static void free_disconnection(Job *job)
 {
-    host_unref(((Disconnection *)job)->host);
+    libvirt_host_unref(((Disconnection *)job)->host);
     g_free(job);
 }
 
-void host_disconnect(LibvirtHost *host)
+void libvirt_host_disconnect(LibvirtHost *host)
 {
     static const JobType type = { .run = close_links, .free = free_disconnection };
     Disconnection *disconnection = g_new(Disconnection, 1);
 
-    *disconnection = (Disconnection){ .job.type = &type, .host = host_ref(host) };
+    *disconnection = (Disconnection){ .job.type = &type, .host = libvirt_host_ref(host) };
     host->disconnected = true;
     workers_submit(host->sink.workers, LANE_CLEANUP, &disconnection->job);
 }

@@ -23,20 +23,20 @@ static inline bool site_is_this_host(const Site *site)
 }
 
 /* Makes no contact. */
-LibvirtHost *host_new(const char *uri, bool use_events, const EventSink *sink);
-LibvirtHost *host_ref(LibvirtHost *host);
-void host_unref(LibvirtHost *host);
+LibvirtHost *libvirt_host_new(const char *uri, bool use_events, const EventSink *sink);
+LibvirtHost *libvirt_host_ref(LibvirtHost *host);
+void libvirt_host_unref(LibvirtHost *host);
 
-NetworkCache *host_networks(LibvirtHost *host);
+NetworkCache *libvirt_host_networks(LibvirtHost *host);
 
 /* The URI that libvirt settled on. NULL before the first connection, and for the test driver. */
-const char *host_daemon_uri(LibvirtHost *host);
+const char *libvirt_host_daemon_uri(LibvirtHost *host);
 
 typedef bool (*HostFunc)(virConnect *connection, const Site *site, void *data, GError **error);
 
 /* Blocks. Calls func with a connection that no other thread is using, and once more with a new one
  * if that turns out to be dead, or to lead to a daemon that has restarted. */
-bool host_call(LibvirtHost *host, Lane lane, HostFunc func, void *data, GError **error);
+bool libvirt_host_call(LibvirtHost *host, Lane lane, HostFunc func, void *data, GError **error);
 
 /* Closes the connections, on a worker, for good. */
-void host_disconnect(LibvirtHost *host);
+void libvirt_host_disconnect(LibvirtHost *host);

@@ -18,14 +18,6 @@ libvirt_needs = [
   wire,
   dependency('threads'),
 ]
-remote_asker = import('fs').read('remote-asker.sh')
-configure_file(
-  input: 'remote-asker-text.h.in',
-  output: 'remote-asker-text.h',
-  configuration: {
-    'TEXT': remote_asker.replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n'),
-  },
-)
 
 libvirt_library = static_library(
   'libvirt-backend',

@@ -56,7 +56,7 @@ static bool send_request(virConnect *connection, const Site *site, void *data, G
 static void run(Job *job)
 {
     Passthrough *call = (Passthrough *)job;
-    host_call(call->host, job->lane, send_request, call, &call->error);
+    libvirt_host_call(call->host, job->lane, send_request, call, &call->error);
 }
 
 static void finish(Job *job)
@@ -78,7 +78,7 @@ static void free_call(Job *job)
 
     json_object_put(call->reply);
     g_clear_error(&call->error);
-    host_unref(call->host);
+    libvirt_host_unref(call->host);
     g_free(call->uuid);
     g_free(call->request);
     g_free(call);
@@ -92,7 +92,7 @@ void passthrough_start(Connection *connection, const char *uuid, const char *com
 
     *call = (Passthrough){
         .job.type = &type,
-        .host = host_ref(connection->host),
+        .host = libvirt_host_ref(connection->host),
         .uuid = g_strdup(uuid),
         .request = agent_format_request(command, arguments),
         .asks_for_addresses = g_str_equal(command, AGENT_INTERFACES_COMMAND),

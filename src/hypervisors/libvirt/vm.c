@@ -139,7 +139,7 @@ static bool look_on_connection(virConnect *connection, const Site *site, void *d
 static void run_look(Job *base)
 {
     LookJob *job = (LookJob *)base;
-    host_call(job->host, base->lane, look_on_connection, job, &job->error);
+    libvirt_host_call(job->host, base->lane, look_on_connection, job, &job->error);
 }
 
 static void learn(Vm *vm, const LookJob *job)
@@ -194,7 +194,7 @@ static void free_look(Job *base)
     g_clear_error(&job->error);
     g_clear_pointer(&job->look.domain, domain_unref);
     boot_unref(job->look.boot);
-    host_unref(job->host);
+    libvirt_host_unref(job->host);
     g_free(job->uuid);
     g_free(job);
 }
@@ -207,10 +207,10 @@ static void submit_look(Vm *vm, Lane lane, Topic topic, GTask *task)
 
     *job = (LookJob){
         .job.type = &type,
-        .host = host_ref(connection->host),
+        .host = libvirt_host_ref(connection->host),
         .uuid = g_strdup(vm->uuid),
         .topic = topic,
-        .look.networks = host_networks(connection->host),
+        .look.networks = libvirt_host_networks(connection->host),
         .look.boot = boot_ref(vm->boot),
         .look.domain = vm->domain ? domain_ref(vm->domain) : NULL,
         .look.wants_liveness = liveness_awaits_sample(&vm->liveness),
@@ -351,7 +351,7 @@ static void follow_signs(Vm *vm, Topic topic)
         listen_to_wire(vm, NULL);
 }
 
-void vm_look(Vm *vm, Topic topic, GTask *task)
+void libvirt_vm_look(Vm *vm, Topic topic, GTask *task)
 {
     if (topic != TOPIC_MACHINE && !vm->domain) {
         task_fail(task, REASON_NOT_RUNNING, "It is starting.");
@@ -389,7 +389,7 @@ static const DomainNic *first_on_same_bridge(const Domain *domain, const DomainN
     return nic;
 }
 
-AskedBy vm_ask(Vm *vm, const Question *question)
+AskedBy libvirt_vm_ask(Vm *vm, const Question *question)
 {
     const DomainNic *nic = vm->domain ? domain_find_nic(vm->domain, &question->mac) : NULL;
     const Claim *claim = find_claim(vm, &question->mac, &question->address);
@@ -407,13 +407,13 @@ AskedBy vm_ask(Vm *vm, const Question *question)
                       claim ? &claim->tags : &(VlanTags){ 0 });
 }
 
-int vm_relay(Vm *vm, const Address *address, uint16_t port, bool wants_greeting)
+int libvirt_vm_relay(Vm *vm, const Address *address, uint16_t port, bool wants_greeting)
 {
     RemoteAsker *remote = askers_remote(vm->connection->askers, &vm->site);
     return remote ? remote_asker_relay(remote, address, port, wants_greeting) : -1;
 }
 
-char **vm_tunnel_command(Vm *vm, const Address *address, uint16_t port)
+char **libvirt_vm_tunnel_command(Vm *vm, const Address *address, uint16_t port)
 {
     const RemoteAsker *remote = askers_remote(vm->connection->askers, &vm->site);
     return remote ? remote_asker_tunnel_command(remote, address, port) : NULL;
@@ -483,7 +483,7 @@ void vm_hear_neighbour(Vm *vm, const Neighbour *neighbour)
         notify(vm, TOPIC_BIT(TOPIC_NEIGHBOUR));
 }
 
-Vm *vm_attach(Connection *connection, const FoundVm *found, const VmListener *listener)
+Vm *libvirt_vm_attach(Connection *connection, const FoundVm *found, const VmListener *listener)
 {
     Vm *vm = g_new0(Vm, 1);
 
@@ -495,7 +495,7 @@ Vm *vm_attach(Connection *connection, const FoundVm *found, const VmListener *li
     return vm;
 }
 
-void vm_detach(Vm *vm)
+void libvirt_vm_detach(Vm *vm)
 {
     g_clear_pointer(&vm->agent, agent_close);
     if (vm->passthrough)

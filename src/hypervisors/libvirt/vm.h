@@ -4,12 +4,12 @@
 #include "hypervisors/libvirt/connection.h"
 
 /* Entries of the Backend. */
-Vm *vm_attach(Connection *connection, const FoundVm *found, const VmListener *listener);
-void vm_look(Vm *vm, Topic topic, GTask *task);
-AskedBy vm_ask(Vm *vm, const Question *question);
-int vm_relay(Vm *vm, const Address *address, uint16_t port, bool wants_greeting);
-char **vm_tunnel_command(Vm *vm, const Address *address, uint16_t port);
-void vm_detach(Vm *vm);
+Vm *libvirt_vm_attach(Connection *connection, const FoundVm *found, const VmListener *listener);
+void libvirt_vm_look(Vm *vm, Topic topic, GTask *task);
+AskedBy libvirt_vm_ask(Vm *vm, const Question *question);
+int libvirt_vm_relay(Vm *vm, const Address *address, uint16_t port, bool wants_greeting);
+char **libvirt_vm_tunnel_command(Vm *vm, const Address *address, uint16_t port);
+void libvirt_vm_detach(Vm *vm);
 
 /* News, which may be about another VM in all but the first. */
 void vm_hear_event(Vm *vm, EventKind kind);

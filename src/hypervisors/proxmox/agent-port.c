@@ -40,10 +40,10 @@ static void fail_as_closed(GTask *task)
 static bool test_is_due(Vm *vm)
 {
     Node *node = vm->node;
-    if (vm_now(vm) < node->next_hint_test)
+    if (proxmox_vm_now(vm) < node->next_hint_test)
         return false;
 
-    node->next_hint_test = vm_now(vm) + test_interval;
+    node->next_hint_test = proxmox_vm_now(vm) + test_interval;
     return true;
 }
 
@@ -56,7 +56,7 @@ static void on_device_tree(Vm *vm, ProxmoxReply *reply, void *data)
         vm->connection->hints_denied = true;
 
     vm->port_closed = tree && hint_says_port_is_closed(tree);
-    vm->hint_read = vm_now(vm);
+    vm->hint_read = proxmox_vm_now(vm);
     if (vm->port_closed)
         hint_note_silence(vm);
 
@@ -71,7 +71,7 @@ static void on_device_tree(Vm *vm, ProxmoxReply *reply, void *data)
 static bool hint_gains(const Vm *vm)
 {
     return !vm->answers && !vm->hint_misleads && !vm->connection->hints_denied &&
-           vm_is_in_crowd(vm) && vm_now(vm) < vm->node->hints_until;
+           proxmox_vm_is_in_crowd(vm) && proxmox_vm_now(vm) < vm->node->hints_until;
 }
 
 void hint_or_ask_agent(Vm *vm, Topic topic, GTask *task)
@@ -88,10 +88,10 @@ void hint_or_ask_agent(Vm *vm, Topic topic, GTask *task)
     if (!hint_gains(vm)) {
         vm->port_closed = false;
         agent_look(vm->agent, topic, task);
-    } else if (vm->port_closed && vm_now(vm) - vm->hint_read < hint_lifetime) {
+    } else if (vm->port_closed && proxmox_vm_now(vm) - vm->hint_read < hint_lifetime) {
         fail_as_closed(task);
     } else {
-        vm_request(vm, &request, on_device_tree, g_memdup2(&screening, sizeof screening));
+        proxmox_vm_request(vm, &request, on_device_tree, g_memdup2(&screening, sizeof screening));
     }
 }
 
@@ -110,9 +110,9 @@ void hint_note_silence(Vm *vm)
 {
     Node *node = vm->node;
 
-    if (vm_now(vm) >= node->hints_until)
-        node->next_hint_test = vm_now(vm) + test_interval;
-    node->hints_until = vm_now(vm) + use_after_silence;
+    if (proxmox_vm_now(vm) >= node->hints_until)
+        node->next_hint_test = proxmox_vm_now(vm) + test_interval;
+    node->hints_until = proxmox_vm_now(vm) + use_after_silence;
     vm->answers = false;
     vm->machine.state_doubted = true;
 }

@@ -104,7 +104,7 @@ static void on_response(const HttpResponse *response, const GError *error, void 
 
     /* A ticket can end early: the host may have slept, or the cluster changed its key. */
     const bool refused = response && response->status == 401;
-    if (refused && !call->retried && session_was_refused(api->session, call->generation)) {
+    if (refused && !call->retried && proxmox_session_was_refused(api->session, call->generation)) {
         call->retried = true;
         g_queue_push_head_link(&lane->waiting, &call->link);
     } else {
@@ -122,7 +122,7 @@ static void start(Call *call)
     const char *query = has_body ? "" : form;
     g_autofree char *url =
         g_strconcat(api->account->url, call->path, *query ? "?" : "", query, NULL);
-    g_autoptr(GPtrArray) headers = session_headers(api->session);
+    g_autoptr(GPtrArray) headers = proxmox_session_headers(api->session);
 
     const HttpUpload upload = { parameters, "filename", call->upload_name, call->upload_path };
     HttpRequest request = {
@@ -137,14 +137,14 @@ static void start(Call *call)
         request.body = has_body ? form : NULL;
         request.time_limit = request_time_limit;
     }
-    call->generation = session_generation(api->session);
+    call->generation = proxmox_session_generation(api->session);
     call->http = http_send(api->http, &request, on_response, call);
 }
 
 static void advance(ProxmoxApi *api, Lane *lane)
 {
     while (lane->waiting.length > 0 && lane->running.length < PROXMOX_WORKERS_USED &&
-           session_prepare(api->session)) {
+           proxmox_session_prepare(api->session)) {
         GList *link = g_queue_pop_head_link(&lane->waiting);
         g_queue_push_tail_link(&lane->running, link);
         start(link->data);
@@ -253,7 +253,7 @@ ProxmoxApi *proxmox_api_new(const Endpoint *endpoint, GError **error)
     api->loop = endpoint->loop;
     api->account = g_steal_pointer(&account);
     api->http = http;
-    api->session = session_new(api->account, http, api->loop, on_login, api);
+    api->session = proxmox_session_new(api->account, http, api->loop, on_login, api);
     api->lanes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return api;
 }
@@ -269,7 +269,7 @@ void proxmox_api_free(ProxmoxApi *api)
         fail_calls(&lane->waiting, cancelled->error);
     }
     g_hash_table_unref(api->lanes);
-    session_free(api->session);
+    proxmox_session_free(api->session);
     http_client_free(api->http);
     account_free(api->account);
     g_free(api);

@@ -22,7 +22,7 @@ static Connection *open_connection(const Endpoint *endpoint, GError **error)
     Connection *connection = g_new0(Connection, 1);
     connection->loop = endpoint->loop;
     connection->api = api;
-    connection->inventory = inventory_new(api, endpoint->loop);
+    connection->inventory = proxmox_inventory_new(api, endpoint->loop);
     connection->declared = declared_asker_new(endpoint);
     connection->nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return connection;
@@ -72,7 +72,7 @@ static void on_searched(const SearchResult *result, void *task)
 
 static void find(Connection *connection, const char *text, GTask *task)
 {
-    inventory_search(connection->inventory, text, on_searched, task);
+    proxmox_inventory_search(connection->inventory, text, on_searched, task);
 }
 
 static const char *pacing_group(const Vm *vm)
@@ -125,22 +125,21 @@ static void look(Vm *vm, Topic topic, GTask *task)
 static void detach(Vm *vm)
 {
     declared_forget(vm);
-    vm_detach(vm);
+    proxmox_vm_detach(vm);
 }
 
 /* Proxmox has no logging out: a ticket only expires. */
 static void close_connection(Connection *connection, GTask *task)
 {
     proxmox_api_free(connection->api);
-    inventory_free(connection->inventory);
+    proxmox_inventory_free(connection->inventory);
     declared_asker_free(connection->declared);
     g_hash_table_unref(connection->nodes);
     g_free(connection);
     task_give_true(task);
 }
 
-const Backend guestip_backend = {
-    .version = GUESTIP_VERSION,
+const Backend proxmox_backend = {
     .poll_interval = {
         [TOPIC_MACHINE] = { 500, 5000 },
         /* A Linux agent wakes every 100 ms, so a pause of 200 would just miss it each time. */
@@ -162,7 +161,7 @@ const Backend guestip_backend = {
     .locate = locate,
     .open = open_connection,
     .find = find,
-    .attach = vm_attach,
+    .attach = proxmox_vm_attach,
     .pacing_group = pacing_group,
     .look = look,
     .ask = declared_ask,

@@ -26,23 +26,23 @@ static void add_search(Inventory *inventory, const Search *search)
     timer_hasten(&inventory->next_round, rounds->rested_at - loop_now(rounds->loop));
 }
 
-void inventory_search(Inventory *inventory, const char *text, SearchDone done, void *data)
+void proxmox_inventory_search(Inventory *inventory, const char *text, SearchDone done, void *data)
 {
     add_search(inventory, &(Search){ g_strdup(text), .done = done, .data = data });
 }
 
-void inventory_locate(Inventory *inventory, const char *id, SearchDone done, void *data)
+void proxmox_inventory_locate(Inventory *inventory, const char *id, SearchDone done, void *data)
 {
     add_search(inventory,
                &(Search){ g_strdup(id), .wants_only_node = true, .done = done, .data = data });
 }
 
-Guest *inventory_recall(const Inventory *inventory, const char *id)
+Guest *proxmox_inventory_recall(const Inventory *inventory, const char *id)
 {
     return g_hash_table_lookup(inventory->rounds.found, id);
 }
 
-Inventory *inventory_new(ProxmoxApi *api, Loop *loop)
+Inventory *proxmox_inventory_new(ProxmoxApi *api, Loop *loop)
 {
     Inventory *inventory = g_new0(Inventory, 1);
     inventory->rounds = (Rounds){
@@ -56,7 +56,7 @@ Inventory *inventory_new(ProxmoxApi *api, Loop *loop)
     return inventory;
 }
 
-void inventory_free(Inventory *inventory)
+void proxmox_inventory_free(Inventory *inventory)
 {
     g_autoptr(ProxmoxReply) cancelled = proxmox_reply_new_cancelled();
 

@@ -14,16 +14,16 @@ typedef struct {
 
 typedef void (*SearchDone)(const SearchResult *result, void *data);
 
-Inventory *inventory_new(ProxmoxApi *api, Loop *loop);
+Inventory *proxmox_inventory_new(ProxmoxApi *api, Loop *loop);
 
 /* Fails the searches that are left. Free the API client first. */
-void inventory_free(Inventory *inventory);
+void proxmox_inventory_free(Inventory *inventory);
 
 /* Answers later, as listing_select() does, from a list that is read after this call. */
-void inventory_search(Inventory *inventory, const char *text, SearchDone done, void *data);
+void proxmox_inventory_search(Inventory *inventory, const char *text, SearchDone done, void *data);
 
 /* The same for a guest that is already followed. It asks no node, so the name may be old. */
-void inventory_locate(Inventory *inventory, const char *id, SearchDone done, void *data);
+void proxmox_inventory_locate(Inventory *inventory, const char *id, SearchDone done, void *data);
 
 /* What the latest search that found this id said of it. */
-Guest *inventory_recall(const Inventory *inventory, const char *id);
+Guest *proxmox_inventory_recall(const Inventory *inventory, const char *id);

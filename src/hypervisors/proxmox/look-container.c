@@ -86,5 +86,5 @@ static void on_interfaces(Vm *vm, ProxmoxReply *reply, void *task)
 void container_look(Vm *vm, GTask *task)
 {
     static const ProxmoxRequest request = { .path = "interfaces" };
-    vm_request(vm, &request, on_interfaces, task);
+    proxmox_vm_request(vm, &request, on_interfaces, task);
 }

@@ -17,7 +17,7 @@ static const int64_t recheck_per_guest = MILLISECONDS(100);
 
 static bool is_due(const Vm *vm, int64_t last_read, int64_t shortest)
 {
-    return vm_now(vm) - last_read >= MAX(shortest, recheck_per_guest * vm->node->n_vms);
+    return proxmox_vm_now(vm) - last_read >= MAX(shortest, recheck_per_guest * vm->node->n_vms);
 }
 
 static void replace_text(char **place, const char *text)
@@ -101,7 +101,7 @@ static void on_config(Vm *vm, ProxmoxReply *reply, void *task)
     machine->agent_enabled = config_enables_agent(reply->data);
     machine->is_template = json_member_int(reply->data, "template", 0) != 0;
     replace_text(&machine->lock, config_value(reply->data, "lock"));
-    machine->config_read = vm_now(vm);
+    machine->config_read = proxmox_vm_now(vm);
     machine->config_used = false;
     machine->config_outdated = false;
     give_machine(vm, task);
@@ -117,7 +117,7 @@ static void read_config_if_due(Vm *vm, GTask *task)
 
     if (!machine->nics || machine->config_outdated ||
         (may_change && is_due(vm, machine->config_read, shortest_recheck)))
-        vm_request(vm, &request, on_config, task);
+        proxmox_vm_request(vm, &request, on_config, task);
     else
         give_machine(vm, task);
 }
@@ -128,7 +128,7 @@ static void set_state(Vm *vm, VmState state)
 
     machine->config_outdated |= state != machine->state;
     machine->state = state;
-    machine->state_read = vm_now(vm);
+    machine->state_read = proxmox_vm_now(vm);
     machine->state_doubted = false;
     machine->state_contradicted = false;
 }
@@ -207,11 +207,11 @@ void machine_look(Vm *vm, GTask *task)
         return;
     }
 
-    if (vm->machine.state == VM_STATE_UNKNOWN && vm_is_in_crowd(vm))
+    if (vm->machine.state == VM_STATE_UNKNOWN && proxmox_vm_is_in_crowd(vm))
         take_state_from_search(vm);
 
     if (state_is_due(vm))
-        vm_request(vm, &request, on_status, task);
+        proxmox_vm_request(vm, &request, on_status, task);
     else
         read_config_if_due(vm, task);
 }

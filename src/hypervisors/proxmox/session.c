@@ -24,7 +24,8 @@ struct Session {
     HttpCall *login;
 };
 
-Session *session_new(Account *account, HttpClient *http, Loop *loop, LoginDone done, void *data)
+Session *proxmox_session_new(Account *account, HttpClient *http, Loop *loop, LoginDone done,
+                             void *data)
 {
     Session *session = g_new0(Session, 1);
     *session =
@@ -38,7 +39,7 @@ static void drop_ticket(Session *session)
     g_clear_pointer(&session->csrf_header, g_free);
 }
 
-void session_free(Session *session)
+void proxmox_session_free(Session *session)
 {
     g_clear_pointer(&session->login, http_cancel);
     drop_ticket(session);
@@ -96,7 +97,7 @@ static void log_in(Session *session)
                                        NULL };
     g_autofree char *url = g_strconcat(account->url, "/access/ticket", NULL);
     g_autofree char *form = wire_encode_form(parameters);
-    g_autoptr(GPtrArray) headers = session_headers(session);
+    g_autoptr(GPtrArray) headers = proxmox_session_headers(session);
 
     const HttpRequest request = {
         .method = "POST",
@@ -109,7 +110,7 @@ static void log_in(Session *session)
     session->login = http_send(session->http, &request, on_login, session);
 }
 
-bool session_prepare(Session *session)
+bool proxmox_session_prepare(Session *session)
 {
     if (!session->account->password)
         return true;
@@ -124,7 +125,7 @@ bool session_prepare(Session *session)
     return session->cookie_header != NULL;
 }
 
-GPtrArray *session_headers(const Session *session)
+GPtrArray *proxmox_session_headers(const Session *session)
 {
     GPtrArray *headers = g_ptr_array_new();
 
@@ -137,12 +138,12 @@ GPtrArray *session_headers(const Session *session)
     return headers;
 }
 
-unsigned session_generation(const Session *session)
+unsigned proxmox_session_generation(const Session *session)
 {
     return session->generation;
 }
 
-bool session_was_refused(Session *session, unsigned generation)
+bool proxmox_session_was_refused(Session *session, unsigned generation)
 {
     if (generation == session->generation)
         drop_ticket(session);

@@ -10,17 +10,18 @@ typedef struct Session Session;
 typedef void (*LoginDone)(const GError *error, void *data);
 
 /* account and http outlive it. Each ticket is added to the account's secrets. */
-Session *session_new(Account *account, HttpClient *http, Loop *loop, LoginDone done, void *data);
-void session_free(Session *session);
+Session *proxmox_session_new(Account *account, HttpClient *http, Loop *loop, LoginDone done,
+                             void *data);
+void proxmox_session_free(Session *session);
 
 /* Whether a request may be sent now. If not, a login is under way. */
-bool session_prepare(Session *session);
+bool proxmox_session_prepare(Session *session);
 
 /* The headers for a request, ending in NULL. The strings are borrowed. */
-GPtrArray *session_headers(const Session *session);
+GPtrArray *proxmox_session_headers(const Session *session);
 
 /* It changes with each ticket. */
-unsigned session_generation(const Session *session);
+unsigned proxmox_session_generation(const Session *session);
 
 /* Reports a 401 for a request of that generation. Gives whether trying again may help. */
-bool session_was_refused(Session *session, unsigned generation);
+bool proxmox_session_was_refused(Session *session, unsigned generation);

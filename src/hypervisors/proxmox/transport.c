@@ -148,7 +148,7 @@ static void start_process(Vm *vm, json_object *arguments, GTask *task)
         .path = "agent/exec",
         .parameters = (const char *const *)parameters,
     };
-    vm_request(vm, &request, on_process, task);
+    proxmox_vm_request(vm, &request, on_process, task);
 }
 
 static void poll_process(Vm *vm, json_object *arguments, GTask *task)
@@ -157,7 +157,7 @@ static void poll_process(Vm *vm, json_object *arguments, GTask *task)
     const char *const parameters[] = { "pid", pid, NULL };
     const ProxmoxRequest request = { .path = "agent/exec-status", .parameters = parameters };
 
-    vm_request(vm, &request, on_process, task);
+    proxmox_vm_request(vm, &request, on_process, task);
 }
 
 static void execute(Vm *vm, const char *command, json_object *arguments, GTask *task)
@@ -170,9 +170,9 @@ static void execute(Vm *vm, const char *command, json_object *arguments, GTask *
     };
 
     if (g_str_equal(command, "guest-network-get-interfaces"))
-        vm_request(vm, &interfaces, on_result, task);
+        proxmox_vm_request(vm, &interfaces, on_result, task);
     else if (g_str_equal(command, "guest-fsfreeze-status"))
-        vm_request(vm, &freeze_status, on_result, task);
+        proxmox_vm_request(vm, &freeze_status, on_result, task);
     else if (g_str_equal(command, "guest-exec"))
         start_process(vm, arguments, task);
     else if (g_str_equal(command, "guest-exec-status"))
@@ -204,7 +204,7 @@ static void read_file(Vm *vm, const char *path, GTask *task)
     const char *const parameters[] = { "file", path, NULL };
     const ProxmoxRequest request = { .path = "agent/file-read", .parameters = parameters };
 
-    vm_request(vm, &request, on_file, task);
+    proxmox_vm_request(vm, &request, on_file, task);
 }
 
 const AgentTransport proxmox_transport = { .execute = execute, .read_file = read_file };

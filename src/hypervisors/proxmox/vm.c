@@ -17,12 +17,12 @@ typedef struct {
     void *data;
 } Request;
 
-int64_t vm_now(const Vm *vm)
+int64_t proxmox_vm_now(const Vm *vm)
 {
     return loop_now(vm->connection->loop);
 }
 
-bool vm_is_in_crowd(const Vm *vm)
+bool proxmox_vm_is_in_crowd(const Vm *vm)
 {
     return vm->node->n_vms > PROXMOX_WORKERS_USED;
 }
@@ -57,14 +57,14 @@ static void vm_free(Vm *vm)
 
 static void await_turn(Vm *vm)
 {
-    timer_start(&vm->turn, vm->turns[0] - vm_now(vm));
+    timer_start(&vm->turn, vm->turns[0] - proxmox_vm_now(vm));
 }
 
 /* Counting from a request's end keeps the promise however long the next ones are queued. */
 static void use_up_turn(Vm *vm)
 {
     memmove(vm->turns, vm->turns + 1, sizeof vm->turns - sizeof vm->turns[0]);
-    vm->turns[REQUESTS_PER_SECOND - 1] = vm_now(vm) + SECONDS(1);
+    vm->turns[REQUESTS_PER_SECOND - 1] = proxmox_vm_now(vm) + SECONDS(1);
 }
 
 static void finish_first(Vm *vm, ProxmoxReply *reply)
@@ -154,7 +154,7 @@ static void on_reply(ProxmoxReply *reply, void *data)
     use_up_turn(vm);
     if (may_have_left(request, reply)) {
         request->reply = reply;
-        inventory_locate(vm->connection->inventory, vm->guest->id, on_searched, vm);
+        proxmox_inventory_locate(vm->connection->inventory, vm->guest->id, on_searched, vm);
     } else {
         finish(vm, reply);
     }
@@ -175,7 +175,7 @@ static void send_first(void *data)
     proxmox_api_send(vm->connection->api, &request, on_reply, vm);
 }
 
-void vm_request(Vm *vm, const ProxmoxRequest *request, VmReplyFunc done, void *data)
+void proxmox_vm_request(Vm *vm, const ProxmoxRequest *request, VmReplyFunc done, void *data)
 {
     Request *copy = g_new0(Request, 1);
     copy->method = g_intern_string(request->method);
@@ -190,20 +190,20 @@ void vm_request(Vm *vm, const ProxmoxRequest *request, VmReplyFunc done, void *d
         await_turn(vm);
 }
 
-Vm *vm_attach(Connection *connection, const FoundVm *found, const VmListener *listener)
+Vm *proxmox_vm_attach(Connection *connection, const FoundVm *found, const VmListener *listener)
 {
     Vm *vm = g_new0(Vm, 1);
     vm->connection = connection;
     vm->listener = listener;
     vm->agent = agent_new(&proxmox_transport, vm);
     timer_init(&vm->turn, connection->loop, send_first, vm);
-    move_to(vm, inventory_recall(connection->inventory, found->id));
+    move_to(vm, proxmox_inventory_recall(connection->inventory, found->id));
     vm->machine.boot = vm->guest->boot;
     return vm;
 }
 
 /* With a request out, the connection is closing, and will fail it in a moment. */
-void vm_detach(Vm *vm)
+void proxmox_vm_detach(Vm *vm)
 {
     const bool request_is_out = !g_queue_is_empty(&vm->requests) && !timer_is_running(&vm->turn);
 

@@ -46,8 +46,8 @@ struct Vm {
     int64_t hint_read;
 };
 
-Vm *vm_attach(Connection *connection, const FoundVm *found, const VmListener *listener);
-void vm_detach(Vm *vm);
+Vm *proxmox_vm_attach(Connection *connection, const FoundVm *found, const VmListener *listener);
+void proxmox_vm_detach(Vm *vm);
 
 /* The reply lasts until it returns, but its error may be stolen. */
 typedef void (*VmReplyFunc)(Vm *vm, ProxmoxReply *reply, void *data);
@@ -55,9 +55,9 @@ typedef void (*VmReplyFunc)(Vm *vm, ProxmoxReply *reply, void *data);
 /* Sends a request whose path is relative to the guest's, such as "status/current", and follows the
  * guest to another node if need be. A guest that is gone gives REASON_NO_SUCH_VM. Once the Vm is
  * detached the reply is G_IO_ERROR_CANCELLED, and done must not ask again. */
-void vm_request(Vm *vm, const ProxmoxRequest *request, VmReplyFunc done, void *data);
+void proxmox_vm_request(Vm *vm, const ProxmoxRequest *request, VmReplyFunc done, void *data);
 
-int64_t vm_now(const Vm *vm);
+int64_t proxmox_vm_now(const Vm *vm);
 
 /* Whether more guests are followed on its node than can be asked at once. */
-bool vm_is_in_crowd(const Vm *vm);
+bool proxmox_vm_is_in_crowd(const Vm *vm);

@@ -159,8 +159,7 @@ static void close_connection(Connection *connection, GTask *task)
     task_give_true(task);
 }
 
-const Backend guestip_backend = {
-    .version = GUESTIP_VERSION,
+const Backend qga_backend = {
     .poll_interval = {
         [TOPIC_MACHINE] = { 250, 1000 },
         [TOPIC_AGENT] = { 15, 500 },

@@ -87,7 +87,8 @@ static void on_path_found(const xmlNode *object, const GError *error, void *data
     found->by_pattern = text_is_pattern(find->text);
     if (xml_attribute_is(object, "type", "VirtualMachine")) {
         const Inventory *inventory = feed_inventory(feed);
-        const Machine *machine = inventory ? inventory_get(inventory, xml_text(object)) : NULL;
+        const Machine *machine =
+            inventory ? vsphere_inventory_get(inventory, xml_text(object)) : NULL;
         const char *name = machine && machine->name ? machine->name : strrchr(find->text, '/') + 1;
 
         found->by_pattern = false;
@@ -103,14 +104,15 @@ static void ask_for_path(Find *find)
     soap_add_text(arguments, "inventoryPath", find->text);
 
     const Call call = { "FindByInventoryPath", "SearchIndex",
-                        session_services(session)->search_index, .arguments = arguments->str };
+                        vsphere_session_services(session)->search_index,
+                        .arguments = arguments->str };
     find->is_asking = true;
-    session_call(session, &call, on_path_found, find);
+    vsphere_session_call(session, &call, on_path_found, find);
 }
 
 static void answer_find(Find *find, const Inventory *inventory)
 {
-    g_autoptr(Found) found = inventory_search(inventory, find->text);
+    g_autoptr(Found) found = vsphere_inventory_search(inventory, find->text);
 
     if (found->vms->len == 0 && strchr(find->text, '/') && soap_can_carry(find->text))
         ask_for_path(find);
@@ -153,7 +155,7 @@ static void find(Connection *connection, const char *text, GTask *task)
 static Machine *machine_of(const Vm *vm)
 {
     const Inventory *inventory = feed_inventory(vm->connection->feed);
-    return inventory ? inventory_get(inventory, vm->id) : NULL;
+    return inventory ? vsphere_inventory_get(inventory, vm->id) : NULL;
 }
 
 static void answer_look_if_possible(Vm *vm, Topic topic)
@@ -294,7 +296,7 @@ static void detach(Vm *vm)
 static void age_doubt(void *id, void *value, void *data)
 {
     const Connection *connection = data;
-    Machine *machine = inventory_get(feed_inventory(connection->feed), id);
+    Machine *machine = vsphere_inventory_get(feed_inventory(connection->feed), id);
 
     if (machine)
         freshness_age_doubt(machine, loop_now(connection->endpoint->loop));
@@ -351,7 +353,7 @@ static char *locate(const char *uri, const Settings *settings)
 
 static Connection *open_connection(const Endpoint *endpoint, GError **error)
 {
-    Session *session = session_new(endpoint, error);
+    Session *session = vsphere_session_new(endpoint, error);
     if (!session)
         return NULL;
 
@@ -374,15 +376,14 @@ static void close_connection(Connection *connection, GTask *task)
                   "The client is closing.");
 
     feed_free(connection->feed);
-    session_close(connection->session, task);
+    vsphere_session_close(connection->session, task);
     timer_stop(&connection->forget_repeated);
     g_hash_table_unref(connection->repeated);
     g_hash_table_unref(connection->vms);
     g_free(connection);
 }
 
-const Backend guestip_backend = {
-    .version = GUESTIP_VERSION,
+const Backend vsphere_backend = {
     .poll_interval = {
         [TOPIC_MACHINE] = { LOOK_PAUSE_MS, LOOK_PAUSE_MS },
         [TOPIC_AGENT] = { LOOK_PAUSE_MS, LOOK_PAUSE_MS },

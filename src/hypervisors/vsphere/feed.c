@@ -77,7 +77,7 @@ static void clear_run(Feed *feed)
     for (int i = 0; i < N_OBJECTS; i++)
         g_free(run->objects[i]);
     g_free(run->version);
-    g_clear_pointer(&run->inventory, inventory_free);
+    g_clear_pointer(&run->inventory, vsphere_inventory_free);
     if (run->additions)
         g_string_free(run->additions, true);
     *run = (Run){ 0 };
@@ -110,7 +110,7 @@ void feed_fail(Feed *feed, const GError *error)
     timer_start(&feed->pause, next_pause(feed));
 
     clear_run(feed);
-    session_end(feed->session);
+    vsphere_session_end(feed->session);
     feed->listener.lost(feed->listener.data, feed->error);
 }
 
@@ -151,7 +151,7 @@ static void poll_now(void *data)
 
     const Call call = { "WaitForUpdatesEx", "PropertyCollector", run->objects[COLLECTOR],
                         arguments->str, seconds };
-    session_call(feed->session, &call, on_updates, feed);
+    vsphere_session_call(feed->session, &call, on_updates, feed);
 }
 
 static void schedule_poll(Feed *feed, bool had_news)
@@ -177,7 +177,7 @@ static bool take_updates(Feed *feed, const xmlNode *updates)
         fail_for_lack_of(feed, "the version of its updates");
         return false;
     }
-    if (!inventory_apply(run->inventory, updates, run->objects[DETAILS_FILTER], &error)) {
+    if (!vsphere_inventory_apply(run->inventory, updates, run->objects[DETAILS_FILTER], &error)) {
         feed_fail(feed, error);
         return false;
     }
@@ -213,7 +213,7 @@ static void on_updates(const xmlNode *updates, const GError *error, void *data)
     if (feed_inventory(feed)) {
         g_clear_error(&feed->error);
         feed->listener.updated(feed->listener.data);
-        inventory_forget_news(run->inventory);
+        vsphere_inventory_forget_news(run->inventory);
     }
 }
 
@@ -229,7 +229,7 @@ static void cancel_poll(void *data)
     const Call call = { "CancelWaitForUpdates", "PropertyCollector",
                         .id = feed->run.objects[COLLECTOR] };
 
-    session_call(feed->session, &call, on_side_call, feed);
+    vsphere_session_call(feed->session, &call, on_side_call, feed);
     timer_start(&feed->cancellation, MILLISECONDS(CANCEL_AGAIN_MS));
 }
 
@@ -241,7 +241,7 @@ static void send_additions(void *data)
     const Call call = { "ModifyListView", "ListView", feed->run.objects[FOLLOWED_VMS],
                         .arguments = feed->run.additions->str };
 
-    session_call(feed->session, &call, on_side_call, feed);
+    vsphere_session_call(feed->session, &call, on_side_call, feed);
     g_string_truncate(feed->run.additions, 0);
 }
 
@@ -274,7 +274,7 @@ static void add_filter_spec(GString *xml, unsigned properties, const char *view_
 
 static unsigned detail_properties(const Feed *feed)
 {
-    const char *version = session_services(feed->session)->api_version;
+    const char *version = vsphere_session_services(feed->session)->api_version;
     const bool is_new = strverscmp(version, "7.0.2") >= 0 && !feed->run.lacks_new_properties;
 
     return PROPERTIES_DETAILS | (is_new ? PROPERTIES_SINCE_7_0_2 : 0);
@@ -282,7 +282,7 @@ static unsigned detail_properties(const Feed *feed)
 
 static Call call_to_make(const Feed *feed, Object object, GString *arguments)
 {
-    const Services *services = session_services(feed->session);
+    const Services *services = vsphere_session_services(feed->session);
     char *const *objects = feed->run.objects;
 
     switch (object) {
@@ -317,7 +317,7 @@ static void make_next_object(Feed *feed)
     g_autoptr(GString) arguments = g_string_new(NULL);
     Call call = call_to_make(feed, feed->run.n_objects, arguments);
     call.arguments = arguments->str;
-    session_call(feed->session, &call, on_made, feed);
+    vsphere_session_call(feed->session, &call, on_made, feed);
 }
 
 static void on_made(const xmlNode *result, const GError *error, void *data)
@@ -357,9 +357,9 @@ void feed_catch_up(Feed *feed)
     if (!run->begun) {
         run->begun = true;
         run->begun_at = loop_now(feed->loop);
-        run->inventory = inventory_new();
+        run->inventory = vsphere_inventory_new();
         run->additions = g_string_new(NULL);
-        session_log_in(feed->session, on_logged_in, feed);
+        vsphere_session_log_in(feed->session, on_logged_in, feed);
     } else if (run->is_waiting) {
         cancel_poll(feed);
     } else if (timer_is_running(&feed->next_poll)) {

@@ -7,7 +7,7 @@ enum {
     MAX_VMS = 200000
 };
 
-Inventory *inventory_new(void)
+Inventory *vsphere_inventory_new(void)
 {
     Inventory *inventory = g_new0(Inventory, 1);
     inventory->machines = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, machine_free);
@@ -15,14 +15,14 @@ Inventory *inventory_new(void)
     return inventory;
 }
 
-void inventory_free(Inventory *inventory)
+void vsphere_inventory_free(Inventory *inventory)
 {
     g_hash_table_unref(inventory->machines);
     g_hash_table_unref(inventory->touched);
     g_free(inventory);
 }
 
-Machine *inventory_get(const Inventory *inventory, const char *id)
+Machine *vsphere_inventory_get(const Inventory *inventory, const char *id)
 {
     return g_hash_table_lookup(inventory->machines, id);
 }
@@ -39,7 +39,7 @@ static bool apply_update(Inventory *inventory, const xmlNode *update, bool has_d
     const char *id = xml_text(object);
     const char *kind = soap_field(update, "kind");
     const bool enters = g_strcmp0(kind, "enter") == 0;
-    Machine *machine = inventory_get(inventory, id);
+    Machine *machine = vsphere_inventory_get(inventory, id);
 
     if (!machine && !enters)
         return true;
@@ -58,8 +58,8 @@ static bool apply_update(Inventory *inventory, const xmlNode *update, bool has_d
     return true;
 }
 
-bool inventory_apply(Inventory *inventory, const xmlNode *updates, const char *details_filter,
-                     GError **error)
+bool vsphere_inventory_apply(Inventory *inventory, const xmlNode *updates,
+                             const char *details_filter, GError **error)
 {
     XML_FOR_EACH (filter, updates, "filterSet") {
         const bool has_details = g_strcmp0(soap_field(filter, "filter"), details_filter) == 0;
@@ -78,7 +78,7 @@ bool inventory_apply(Inventory *inventory, const xmlNode *updates, const char *d
     return false;
 }
 
-void inventory_forget_news(Inventory *inventory)
+void vsphere_inventory_forget_news(Inventory *inventory)
 {
     g_hash_table_remove_all(inventory->touched);
     inventory->summaries_changed = false;
@@ -131,12 +131,12 @@ static int compare_found(const void *first, const void *second)
     return order != 0 ? order : strcmp(a->id, b->id);
 }
 
-Found *inventory_search(const Inventory *inventory, const char *text)
+Found *vsphere_inventory_search(const Inventory *inventory, const char *text)
 {
     /* govc prints ids with their type in front. */
     static const char type[] = "VirtualMachine:";
     const char *id = g_str_has_prefix(text, type) ? text + strlen(type) : text;
-    const Machine *machine = inventory_get(inventory, id);
+    const Machine *machine = vsphere_inventory_get(inventory, id);
     Found *found = found_new();
 
     if (machine)

@@ -7,23 +7,23 @@
 typedef struct {
     GHashTable *machines; /* of Machine, by id */
 
-    /* What has changed since inventory_forget_news(). */
+    /* What has changed since vsphere_inventory_forget_news(). */
     GHashTable *touched; /* a set of ids, of VMs that have gone too */
     bool summaries_changed;
 } Inventory;
 
-Inventory *inventory_new(void);
-void inventory_free(Inventory *inventory);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inventory, inventory_free)
+Inventory *vsphere_inventory_new(void);
+void vsphere_inventory_free(Inventory *inventory);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inventory, vsphere_inventory_free)
 
 /* Applies an UpdateSet, in which details_filter is the id of the filter that gives details. */
-bool inventory_apply(Inventory *inventory, const xmlNode *updates, const char *details_filter,
-                     GError **error);
+bool vsphere_inventory_apply(Inventory *inventory, const xmlNode *updates,
+                             const char *details_filter, GError **error);
 
-void inventory_forget_news(Inventory *inventory);
+void vsphere_inventory_forget_news(Inventory *inventory);
 
 /* NULL if there is none. */
-Machine *inventory_get(const Inventory *inventory, const char *id);
+Machine *vsphere_inventory_get(const Inventory *inventory, const char *id);
 
 /* As a Backend's find, sorted by name. It knows no inventory paths. */
-Found *inventory_search(const Inventory *inventory, const char *text);
+Found *vsphere_inventory_search(const Inventory *inventory, const char *text);

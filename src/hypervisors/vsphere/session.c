@@ -127,7 +127,7 @@ static void on_response(const HttpResponse *response, const GError *http_error, 
 
 /* Calls */
 
-const Services *session_services(const Session *session)
+const Services *vsphere_session_services(const Session *session)
 {
     return &session->services;
 }
@@ -137,7 +137,7 @@ static void trim_reply(const char *bytes, size_t size, GString *body, void *trim
     trimmer_feed(trimmer, bytes, size, body);
 }
 
-void session_call(Session *session, const Call *call, CallDone done, void *data)
+void vsphere_session_call(Session *session, const Call *call, CallDone done, void *data)
 {
     const char *version = session->services.api_version;
     g_autofree char *action =
@@ -232,17 +232,17 @@ static void on_service_content(const xmlNode *result, const GError *error, void 
 
     const Call call = { "Login", "SessionManager", session->services.session_manager,
                         .arguments = arguments->str };
-    session_call(session, &call, on_login, session);
+    vsphere_session_call(session, &call, on_login, session);
 }
 
-void session_log_in(Session *session, CallDone done, void *data)
+void vsphere_session_log_in(Session *session, CallDone done, void *data)
 {
     const Call call = { "RetrieveServiceContent", "ServiceInstance", .id = "ServiceInstance" };
 
     services_clear(&session->services);
     session->logged_in = done;
     session->logged_in_data = data;
-    session_call(session, &call, on_service_content, session);
+    vsphere_session_call(session, &call, on_service_content, session);
 }
 
 /* Logging out */
@@ -252,13 +252,13 @@ static void log_out(Session *session)
     const Call call = { "Logout", "SessionManager", .id = session->services.session_manager };
 
     if (session->cookie)
-        session_call(session, &call, NULL, NULL);
+        vsphere_session_call(session, &call, NULL, NULL);
     g_clear_pointer(&session->cookie, g_free);
     if (session->closing && g_queue_is_empty(&session->exchanges))
         timer_start(&session->deadline, 0);
 }
 
-void session_end(Session *session)
+void vsphere_session_end(Session *session)
 {
     for (GList *link = session->exchanges.head, *next = NULL; link; link = next) {
         Exchange *exchange = link->data;
@@ -291,16 +291,16 @@ static void finish_closing(void *data)
     g_free(session);
 }
 
-void session_close(Session *session, GTask *task)
+void vsphere_session_close(Session *session, GTask *task)
 {
     session->closing = task;
     timer_start(&session->deadline, MILLISECONDS(LOGOUT_LIMIT_MS));
-    session_end(session);
+    vsphere_session_end(session);
 }
 
 /* Opening */
 
-Session *session_new(const Endpoint *endpoint, GError **error)
+Session *vsphere_session_new(const Endpoint *endpoint, GError **error)
 {
     char *const *values = endpoint->settings->values;
     const HttpTrust trust = {

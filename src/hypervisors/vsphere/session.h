@@ -29,16 +29,16 @@ typedef struct {
 typedef void (*CallDone)(const xmlNode *result, const GError *error, void *data);
 
 /* Checks the URI and the credentials, and makes no contact. */
-Session *session_new(const Endpoint *endpoint, GError **error);
+Session *vsphere_session_new(const Endpoint *endpoint, GError **error);
 
-void session_log_in(Session *session, CallDone done, void *data);
+void vsphere_session_log_in(Session *session, CallDone done, void *data);
 
 /* These two are for a session that has logged in. done may be NULL. */
-const Services *session_services(const Session *session);
-void session_call(Session *session, const Call *call, CallDone done, void *data);
+const Services *vsphere_session_services(const Session *session);
+void vsphere_session_call(Session *session, const Call *call, CallDone done, void *data);
 
 /* Cancels the calls under way, whose done is never called, and logs out in the background. */
-void session_end(Session *session);
+void vsphere_session_end(Session *session);
 
 /* Ends and frees the session, and gives true to the task, within the time that a Backend has. */
-void session_close(Session *session, GTask *task);
+void vsphere_session_close(Session *session, GTask *task);

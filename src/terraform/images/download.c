@@ -1,7 +1,7 @@
 /* Downloads with libcurl. Nothing is buffered: a slow sink slows the server down. */
 #include "terraform/images/download.h"
 
-#include "http/system-roots.h"
+#include "util/system-roots.h"
 
 #include <curl/curl.h>
 

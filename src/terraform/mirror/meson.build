@@ -1,6 +1,6 @@
 # The launchers through which `init` finds the providers, offline. Terraform and OpenTofu search
 # this folder when the prefix is /usr, /usr/local or ~/.local.
-mirror = get_option('datadir') / 'terraform/plugins/terraform.local/guestip'
+mirror = get_option('datadir') / 'terraform/plugins'
 
 # A lock file names the version that it was made with, so no release ever leaves this list.
 released_versions = ['0.1.0', '0.2.0']
@@ -16,15 +16,19 @@ platform = 'linux_' + go_architectures.get(family, family)
 # Each provider, and the option that it needs.
 providers = {'guestip': 'terraform', 'libvirt': 'libvirt', 'proxmox': 'proxmox', 'telmate': 'proxmox'}
 
+launchers = []
 foreach name, option : providers
   if get_option(option).allowed()
     foreach version : released_versions
-      install_data(
-        '../launcher.sh',
-        rename: 'terraform-provider-' + name,
-        install_dir: mirror / name / version / platform,
-        install_mode: 'rwxr-xr-x',
-      )
+      launchers += '@OUTPUT@/guestip' / name / version / platform / 'terraform-provider-' + name
     endforeach
   endif
 endforeach
+
+custom_target(
+  input: '../launcher.sh',
+  output: 'terraform.local',
+  command: ['sh', '-ec', 'for each; do install -D -m 755 "$0" "$each"; done', '@INPUT@', launchers],
+  install: true,
+  install_dir: mirror,
+)

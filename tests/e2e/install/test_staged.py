@@ -65,7 +65,7 @@ def test_install_use_upgrade_and_uninstall(make, run, tmp_path):
     for pattern in [
         "include/guestip.h",
         "lib*/**/libguestip.so",
-        *(f"lib*/**/guestip/{module.name}" for module in BUILD.glob("src/hypervisors/*.so")),
+        *(f"lib*/**/guestip/{module.name}" for module in BUILD.glob("src/guestip/*.so")),
         "share/bash-completion/completions/guestip",
         "share/fish/vendor_completions.d/guestip.fish",
         "share/man/man1/guestip.1",

@@ -1,5 +1,6 @@
 """The library exports what its header declares, keeps what it has released, and nothing else."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ from support.paths import BUILD, ROOT
 pytestmark = pytest.mark.plain
 
 LIBRARY = BUILD / "src/libguestip.so.0"
+BACK_ENDS = ["libvirt", "proxmox", "qga", "vsphere"]
 HEADER = ROOT / "include/guestip.h"
 
 
@@ -34,16 +36,29 @@ def test_exports_are_those_of_the_header():
     assert {name.partition("@")[0] for name in public_symbols()} == set(declared)
 
 
-def test_back_ends_export_only_their_table():
-    modules = list(BUILD.glob("src/hypervisors/*.so"))
+def test_modules_export_only_their_table():
+    modules = list(BUILD.glob("src/guestip/*.so"))
     assert modules
     for module in modules:
-        assert symbols(module) == {"guestip_backend"}, module
+        assert symbols(module) == {"guestip_module"}, module
+
+
+def test_all_sources_link_into_one_program(tmp_path):
+    """No external name is defined twice, so each can be searched for, and linked statically."""
+    wanted = re.compile(r"(src|guestip\.p)/(?!guestip/|archive/|.*guestip\.p/main\.c)")
+    commands = json.loads((BUILD / "compile_commands.json").read_text())
+    chosen = [each["output"] for each in commands if wanted.match(each["output"])]
+    dependencies = json.loads((BUILD / "meson-info/intro-dependencies.json").read_text())
+    libraries = [flag for each in dependencies for flag in each["link_args"]]
+
+    program = tmp_path / "program"
+    subprocess.run(["cc", *chosen, *libraries, "-ldl", "-o", program], cwd=BUILD, check=True)
+    assert subprocess.check_output([program, "--version"], text=True).startswith("guestip ")
 
 
 def test_it_never_prints_exits_or_handles_signals():
     forbidden = r"_?exit|(__)?v?f?printf(_chk)?|f?puts|perror|g_print(err)?|signal|sigaction|stderr"
-    for path in [LIBRARY, *BUILD.glob("src/hypervisors/*.so")]:
+    for path in [LIBRARY, *(BUILD / f"src/guestip/{name}.so" for name in BACK_ENDS)]:
         used = {name.partition("@")[0] for name in symbols(path, "--undefined-only")}
         assert not {name for name in used if re.fullmatch(forbidden, name)}, path
 

@@ -45,7 +45,7 @@ class Project:
         self._initialised = False
 
         folder.mkdir(parents=True, exist_ok=True)
-        install = [ROOT / "scripts/install-provider", self.mirror]
+        install = [ROOT / "scripts/install-launchers", self.mirror]
         subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
         # With no `direct` method, no registry is ever asked.
         settings = self.mirror / "settings.tfrc"

@@ -35,9 +35,8 @@ def build():
     # As with ASan in the Makefile: TSan looks for libvirt's XDR functions only at start-up.
     options += ["-Dc_link_args=-Wl,--push-state,--no-as-needed,-l:libtirpc.so.3,--pop-state"]
     targets = [f"{PROGRAMS}/many-threads", f"{PROGRAMS}/self-check", PROVIDER]
-    targets += [f"src/hypervisors/{name}.so" for name in ("libvirt", "proxmox", "qga", "vsphere")]
-    targets += ["src/terraform/providers/libvirt/terraform-libvirt.so"]
-    targets += ["src/terraform/providers/telmate/terraform-telmate.so"]
+    modules = ["libvirt", "proxmox", "qga", "vsphere", "terraform-libvirt", "terraform-telmate"]
+    targets += [f"src/guestip/{name}.so" for name in modules]
 
     with open(__file__) as turn:  # one worker of pytest builds at a time
         fcntl.flock(turn, fcntl.LOCK_EX)

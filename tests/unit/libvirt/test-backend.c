@@ -44,7 +44,7 @@ static void set_up(Fixture *fixture, const void *data)
     fixture->endpoint = (Endpoint){ URI, &fixture->settings, .loop = loop_new(NULL) };
     fixture->listener = (VmListener){ ignore_change, count_reboot, .data = fixture };
     g_main_context_push_thread_default(loop_context(fixture->endpoint.loop));
-    fixture->connection = guestip_backend.open(&fixture->endpoint, NULL);
+    fixture->connection = libvirt_backend.open(&fixture->endpoint, NULL);
     fixture->outside = libvirt_open(URI, 0, NULL);
 }
 
@@ -52,7 +52,7 @@ static void close_connection(Fixture *fixture)
 {
     g_autoptr(GTask) task = NULL;
 
-    guestip_backend.close(g_steal_pointer(&fixture->connection), task_for(&task));
+    libvirt_backend.close(g_steal_pointer(&fixture->connection), task_for(&task));
     await(&task);
     g_assert_true(g_task_propagate_boolean(task, NULL));
 }
@@ -70,7 +70,7 @@ static Found *find(Fixture *fixture, const char *text)
 {
     g_autoptr(GTask) task = NULL;
 
-    guestip_backend.find(fixture->connection, text, task_for(&task));
+    libvirt_backend.find(fixture->connection, text, task_for(&task));
     await(&task);
     return g_task_propagate_pointer(task, NULL);
 }
@@ -78,14 +78,14 @@ static Found *find(Fixture *fixture, const char *text)
 static Vm *attach(Fixture *fixture, const char *name)
 {
     g_autoptr(Found) found = find(fixture, name);
-    return guestip_backend.attach(fixture->connection, found->vms->pdata[0], &fixture->listener);
+    return libvirt_backend.attach(fixture->connection, found->vms->pdata[0], &fixture->listener);
 }
 
 static VmState look_at_state(Vm *vm, GError **error)
 {
     g_autoptr(GTask) task = NULL;
 
-    guestip_backend.look(vm, TOPIC_MACHINE, task_for(&task));
+    libvirt_backend.look(vm, TOPIC_MACHINE, task_for(&task));
     await(&task);
 
     g_autoptr(Observation) seen = g_task_propagate_pointer(task, error);
@@ -155,7 +155,7 @@ static void test_restart_between_looks(Fixture *fixture, const void *data)
     virDomainUndefine(domain);
     look_at_state(vm, &error);
     g_assert_error(error, REASON_ERROR, REASON_NO_SUCH_VM);
-    guestip_backend.detach(vm);
+    libvirt_backend.detach(vm);
 }
 
 static void test_close_fails_what_is_under_way(Fixture *fixture, const void *data)
@@ -164,10 +164,10 @@ static void test_close_fails_what_is_under_way(Fixture *fixture, const void *dat
     GTask *tasks[3] = { NULL };
 
     look_at_state(vm, NULL);
-    guestip_backend.look(vm, TOPIC_AGENT, task_for(&tasks[0]));
-    guestip_backend.look(vm, TOPIC_LEASE, task_for(&tasks[1]));
-    guestip_backend.find(fixture->connection, "*", task_for(&tasks[2]));
-    guestip_backend.detach(vm);
+    libvirt_backend.look(vm, TOPIC_AGENT, task_for(&tasks[0]));
+    libvirt_backend.look(vm, TOPIC_LEASE, task_for(&tasks[1]));
+    libvirt_backend.find(fixture->connection, "*", task_for(&tasks[2]));
+    libvirt_backend.detach(vm);
     close_connection(fixture);
 
     for (size_t i = 0; i < G_N_ELEMENTS(tasks); i++) {

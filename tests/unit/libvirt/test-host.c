@@ -33,7 +33,7 @@ static bool meet(virConnect *connection, const Site *site, void *data, GError **
 static void *call_agent(void *data)
 {
     Meeting *meeting = data;
-    g_assert_true(host_call(meeting->host, LANE_AGENT, meet, meeting, NULL));
+    g_assert_true(libvirt_host_call(meeting->host, LANE_AGENT, meet, meeting, NULL));
     return NULL;
 }
 
@@ -57,11 +57,11 @@ static void close_host(LibvirtHost *host, Workers *workers, Loop *loop)
 {
     bool closed = false;
 
-    host_disconnect(host);
+    libvirt_host_disconnect(host);
     workers_close(workers, set_flag, &closed);
     while (!closed)
         g_main_context_iteration(loop_context(loop), true);
-    host_unref(host);
+    libvirt_host_unref(host);
     workers_unref(workers);
 }
 
@@ -71,7 +71,7 @@ static void test_each_agent_call_has_a_connection(void)
     Workers *workers = workers_new(loop);
     g_autoptr(GHashTable) connections = g_hash_table_new(NULL, NULL);
     Meeting meeting = {
-        .host = host_new("test:///default", false, &(EventSink){ .workers = workers }),
+        .host = libvirt_host_new("test:///default", false, &(EventSink){ .workers = workers }),
         .connections = connections,
     };
 

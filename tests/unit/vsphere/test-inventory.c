@@ -38,17 +38,17 @@ static bool apply(Inventory *inventory, const char *kind, const char *changes, G
     g_autoptr(xmlDoc) reply = soap_parse(message, strlen(message), "Poll", NULL, NULL);
 
     g_assert_nonnull(reply);
-    return inventory_apply(inventory, soap_result(reply), "details", error);
+    return vsphere_inventory_apply(inventory, soap_result(reply), "details", error);
 }
 
 static Observation *look_after(const char *changes, Topic topic, GError **error)
 {
-    g_autoptr(Inventory) inventory = inventory_new();
+    g_autoptr(Inventory) inventory = vsphere_inventory_new();
 
     g_assert_true(apply(inventory, "enter", running, NULL));
     if (!apply(inventory, "modify", changes, error))
         return NULL;
-    return observe(inventory_get(inventory, "vm-1"), topic, error);
+    return observe(vsphere_inventory_get(inventory, "vm-1"), topic, error);
 }
 
 typedef struct {
@@ -180,7 +180,8 @@ static const RestartCase restart_cases[] = {
 
 static AddressValidity first_validity(const Inventory *inventory)
 {
-    g_autoptr(Observation) seen = observe(inventory_get(inventory, "vm-1"), TOPIC_AGENT, NULL);
+    g_autoptr(Observation) seen =
+        observe(vsphere_inventory_get(inventory, "vm-1"), TOPIC_AGENT, NULL);
     const Interface *interface = seen->interfaces->pdata[0];
 
     return g_array_index(interface->addresses, SeenAddress, 0).validity;
@@ -189,7 +190,7 @@ static AddressValidity first_validity(const Inventory *inventory)
 static void test_restart(const void *data)
 {
     const RestartCase *row = data;
-    g_autoptr(Inventory) inventory = inventory_new();
+    g_autoptr(Inventory) inventory = vsphere_inventory_new();
 
     g_assert_true(apply(inventory, "enter", running, NULL));
     for (size_t i = 0; i < G_N_ELEMENTS(row->updates) && row->updates[i]; i++)
@@ -199,10 +200,10 @@ static void test_restart(const void *data)
 
 static void test_silence_confirms_leftovers(void)
 {
-    g_autoptr(Inventory) inventory = inventory_new();
+    g_autoptr(Inventory) inventory = vsphere_inventory_new();
 
     g_assert_true(apply(inventory, "enter", running, NULL));
-    Machine *machine = inventory_get(inventory, "vm-1");
+    Machine *machine = vsphere_inventory_get(inventory, "vm-1");
     g_assert_true(apply(inventory, "modify", TOOLS_DOWN, NULL));
     freshness_age_doubt(machine, SECONDS(1));
     g_assert_true(apply(inventory, "modify", TOOLS_UP, NULL));
@@ -216,7 +217,7 @@ static void test_silence_confirms_leftovers(void)
 
 static AddressValidity validity_after_customization_that_ended(int seconds_ago)
 {
-    g_autoptr(Inventory) inventory = inventory_new();
+    g_autoptr(Inventory) inventory = vsphere_inventory_new();
     g_autoptr(GDateTime) end =
         g_date_time_new_from_unix_utc(g_get_real_time() / SECONDS(1) - seconds_ago);
     g_autofree char *time = g_date_time_format_iso8601(end);
@@ -237,13 +238,14 @@ static void test_a_wait_that_begins_after_a_customization(void)
 
 static void test_primary_goes_with_the_nics(void)
 {
-    g_autoptr(Inventory) inventory = inventory_new();
+    g_autoptr(Inventory) inventory = vsphere_inventory_new();
 
     g_assert_true(apply(inventory, "enter", running, NULL));
     g_assert_true(apply(inventory, "modify", PRIMARY("10.9.0.1"), NULL));
     g_assert_true(apply(inventory, "modify", UNSET("guest.net"), NULL));
 
-    g_autoptr(Observation) seen = observe(inventory_get(inventory, "vm-1"), TOPIC_AGENT, NULL);
+    g_autoptr(Observation) seen =
+        observe(vsphere_inventory_get(inventory, "vm-1"), TOPIC_AGENT, NULL);
     g_assert_cmpuint(seen->interfaces->len, ==, 0);
 }
 

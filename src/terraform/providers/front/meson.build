@@ -2,7 +2,6 @@ terraform_front = declare_dependency(
   link_with: static_library(
     'terraform-front',
     files(
-      '../libvirt/connection-uri.c',
       'additions.c',
       'apply-method.c',
       'front.c',

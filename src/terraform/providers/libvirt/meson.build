@@ -14,7 +14,6 @@ terraform_libvirt_library = static_library(
     'claim.c',
     'cloudinit-disk.c',
     'combustion.c',
-    'connection-uri.c',
     'connections.c',
     'domain/addresses.c',
     'domain/adopt.c',
@@ -81,12 +80,9 @@ terraform_libvirt_library = static_library(
   dependencies: terraform_libvirt_needs,
 )
 
-shared_module(
-  'terraform-libvirt',
-  name_prefix: '',
-  link_whole: terraform_libvirt_library,
-  dependencies: terraform_libvirt_needs,
-  install: true,
-  install_dir: module_dir,
-  install_rpath: terraform_module_rpath,
-)
+terraform_module_providers += {
+  'libvirt': declare_dependency(
+    link_with: terraform_libvirt_library,
+    dependencies: terraform_libvirt_needs,
+  ),
+}

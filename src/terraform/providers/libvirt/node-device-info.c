@@ -152,7 +152,7 @@ static bool validate_device(TfCall *call, GError **error)
 
 static bool read_device(TfCall *call, GError **error)
 {
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     if (!connection)
         return false;
 

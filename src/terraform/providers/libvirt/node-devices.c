@@ -17,7 +17,7 @@ static int compare_names(const void *a, const void *b)
 
 static bool read_node_devices(TfCall *call, GError **error)
 {
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     if (!connection)
         return false;
 

@@ -16,7 +16,7 @@ static const TfAttribute attributes[] = {
 
 static bool read_node_info(TfCall *call, GError **error)
 {
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     virNodeInfo node;
 
     if (!connection)

@@ -208,7 +208,7 @@ static virStoragePool *define_pool(TfCall *call, virConnect *connection, bool *a
     g_autoptr(xmlDoc) definition = pool_definition(call->state);
     g_autoptr(xmlDoc) edited = stylesheet_apply(call, definition);
     xmlNode *root = xmlDocGetRootElement(edited);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = host_lock_storage(call);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = provider_host_lock_storage(call);
     g_autoptr(virStoragePool) pool = root ? adopt_pool(call, connection, root) : NULL;
     *adopted = pool != NULL;
     if (pool || tf_failed(call) || !claim_make(call, connection, root))
@@ -235,7 +235,7 @@ static bool build_and_start(const TfCall *call, virStoragePool *pool, bool adopt
 static bool create_pool(TfCall *call, GError **error)
 {
     bool adopted = false;
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     g_autoptr(virStoragePool) pool = connection ? define_pool(call, connection, &adopted) : NULL;
     char uuid[VIR_UUID_STRING_BUFLEN];
     if (!pool)
@@ -262,7 +262,7 @@ static bool create_pool(TfCall *call, GError **error)
 /* NULL, without a failure, if it is gone. It is in the state, and so needs no claim any more. */
 static virStoragePool *find_pool(TfCall *call)
 {
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     if (!connection || !claim_drop(call, connection, tf_get_string(call->state, "id")))
         return NULL;
 
@@ -308,7 +308,7 @@ static bool delete_pool(TfCall *call, GError **error)
     if (!pool)
         return !tf_failed(call);
 
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = host_lock_storage(call);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = provider_host_lock_storage(call);
     const bool owned = owns_storage(call->state);
     const bool empty = owned && is_empty(pool);
     const bool active = virStoragePoolIsActive(pool) == 1;

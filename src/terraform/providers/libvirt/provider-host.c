@@ -20,7 +20,7 @@ struct LibvirtProvider {
 /* The connection of the handler that runs on this thread. */
 static _Thread_local virConnect *held_connection;
 
-LibvirtProvider *host_new(const char *uri, GuestipClient *client)
+LibvirtProvider *provider_host_new(const char *uri, GuestipClient *client)
 {
     LibvirtProvider *host = g_new0(LibvirtProvider, 1);
 
@@ -33,7 +33,7 @@ LibvirtProvider *host_new(const char *uri, GuestipClient *client)
     return host;
 }
 
-void host_free(void *data)
+void provider_host_free(void *data)
 {
     LibvirtProvider *host = data;
 
@@ -49,14 +49,14 @@ void host_free(void *data)
     g_free(host);
 }
 
-void host_keep_for_ever(const TfCall *call)
+void provider_host_keep_for_ever(const TfCall *call)
 {
     LibvirtProvider *host = call->provider;
 
     g_atomic_int_set(&host->kept_for_ever, true);
 }
 
-const char *host_uri(const TfCall *call)
+const char *provider_host_uri(const TfCall *call)
 {
     const LibvirtProvider *host = call->provider;
 
@@ -65,7 +65,7 @@ const char *host_uri(const TfCall *call)
 
 static void report_no_connection(TfCall *call, const GError *error)
 {
-    g_autofree char *system_uri = session_uri_to_system(host_uri(call));
+    g_autofree char *system_uri = session_uri_to_system(provider_host_uri(call));
 
     tf_error(call, NULL, "Cannot connect to libvirt", "%s%s", error->message,
              system_uri ? " If dmacvicar/libvirt wrote this state, its objects are in the system's "
@@ -73,7 +73,7 @@ static void report_no_connection(TfCall *call, const GError *error)
                         : "");
 }
 
-virConnect *host_connect(TfCall *call)
+virConnect *provider_host_connect(TfCall *call)
 {
     LibvirtProvider *host = call->provider;
     const bool is_first = !held_connection;
@@ -99,7 +99,7 @@ virConnect *host_connect(TfCall *call)
     return held_connection;
 }
 
-void host_disconnect(const TfCall *call)
+void provider_host_disconnect(const TfCall *call)
 {
     const LibvirtProvider *host = call->provider;
 
@@ -107,14 +107,14 @@ void host_disconnect(const TfCall *call)
         connections_give_back(host->connections, g_steal_pointer(&held_connection));
 }
 
-GTimeSpan host_silence(const TfCall *call)
+GTimeSpan provider_host_silence(const TfCall *call)
 {
     const LibvirtProvider *host = call->provider;
 
     return host->uri ? connections_silence(host->connections) : 0;
 }
 
-const xmlNode *host_capabilities(TfCall *call, virConnect *connection)
+const xmlNode *provider_host_capabilities(TfCall *call, virConnect *connection)
 {
     LibvirtProvider *host = call->provider;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->capabilities_lock);
@@ -125,21 +125,21 @@ const xmlNode *host_capabilities(TfCall *call, virConnect *connection)
     return xmlDocGetRootElement(host->capabilities);
 }
 
-GuestipClient *host_client(const TfCall *call)
+GuestipClient *provider_host_client(const TfCall *call)
 {
     const LibvirtProvider *host = call->provider;
 
     return host->client;
 }
 
-GMutexLocker *host_lock_storage(const TfCall *call)
+GMutexLocker *provider_host_lock_storage(const TfCall *call)
 {
     LibvirtProvider *host = call->provider;
 
     return g_mutex_locker_new(&host->storage_lock);
 }
 
-GMutexLocker *host_lock_networks(const TfCall *call)
+GMutexLocker *provider_host_lock_networks(const TfCall *call)
 {
     LibvirtProvider *host = call->provider;
 

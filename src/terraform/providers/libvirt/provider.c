@@ -1,11 +1,11 @@
 /* The libvirt provider: its block, and the list of what it serves. */
 #include "terraform/images/download.h"
 #include "terraform/plugin/provider-module.h"
-#include "terraform/providers/libvirt/connection-uri.h"
 #include "terraform/providers/libvirt/resources.h"
 #include "terraform/providers/libvirt/stylesheet.h"
 #include "terraform/providers/libvirt/supervisor.h"
 #include "terraform/wait/library-client.h"
+#include "terraform/wait/libvirt-provider-uri.h"
 
 static const TfAttribute attributes[] = {
     { "uri", &tf_string, TF_OPTIONAL, .env = "LIBVIRT_DEFAULT_URI",
@@ -34,7 +34,7 @@ static bool configure(TfCall *call, GError **error)
         propagate_guestip_error(problem, error);
         return tf_set_error_path(call, "uri");
     }
-    call->provider = host_new(uri, g_steal_pointer(&client));
+    call->provider = provider_host_new(uri, g_steal_pointer(&client));
     return true;
 }
 
@@ -59,7 +59,7 @@ static TfProvider provider = {
            "dmacvicar/libvirt 0.8.3.",
     .attributes = attributes,
     .configure = configure,
-    .free = host_free,
+    .free = provider_host_free,
 };
 
 const TfProvider *libvirt_provider(void)
@@ -73,4 +73,4 @@ const TfProvider *libvirt_provider(void)
     return &provider;
 }
 
-TF_MODULE(libvirt_provider);
+const TfModule libvirt_provider_module = { libvirt_provider };

@@ -32,7 +32,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Editor, editor_clear)
 static Editor editor_open(TfCall *call, virConnect *connection, TfValue *nic)
 {
     const char *name = tf_get_nonempty(nic, "network_name");
-    Editor editor = { .call = call, .nic = nic, .locker = host_lock_networks(call) };
+    Editor editor = { .call = call, .nic = nic, .locker = provider_host_lock_networks(call) };
 
     editor.network = name ? virNetworkLookupByName(connection, name) : NULL;
     if (editor.network)

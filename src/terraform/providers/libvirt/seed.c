@@ -38,10 +38,10 @@ bool seed_create(TfCall *call, GBytes *contents)
     if (g_bytes_get_size(contents) > MAX_SETTINGS_BYTES)
         return refuse_size(call);
 
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     g_autoptr(virStoragePool) pool =
         connection ? storage_open_pool(call, connection, "pool") : NULL;
-    const xmlNode *capabilities = pool ? host_capabilities(call, connection) : NULL;
+    const xmlNode *capabilities = pool ? provider_host_capabilities(call, connection) : NULL;
     if (!capabilities)
         return false;
 
@@ -112,7 +112,7 @@ bool seed_plan_content(TfCall *call, GError **error)
 GBytes *seed_read(TfCall *call)
 {
     const char *uuid = strrchr(tf_get_string(call->state, "id") ?: "", ';');
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     g_autoptr(virStorageVol) volume =
         connection ? own_volume_read(call, connection, uuid ? uuid + 1 : "") : NULL;
 

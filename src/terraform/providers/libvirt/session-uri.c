@@ -37,7 +37,7 @@ static bool has_volume(virConnect *connection, const char *id)
 bool session_uri_check_missing(TfCall *call)
 {
     const char *id = tf_get_nonempty(call->prior, "id");
-    g_autofree char *uri = id ? session_uri_to_system(host_uri(call)) : NULL;
+    g_autofree char *uri = id ? session_uri_to_system(provider_host_uri(call)) : NULL;
     g_autoptr(virConnect) system = uri ? libvirt_open(uri, VIR_CONNECT_RO, NULL) : NULL;
 
     if (!system || !(g_uuid_string_is_valid(id) ? has_uuid(system, id) : has_volume(system, id)))

@@ -93,7 +93,7 @@ static void *run_job(void *data)
     job->succeeded = job->handler(call, &job->error);
     if (job->handler == call->resource->read && call->outcome->gone)
         job->succeeded = session_uri_check_missing(call);
-    host_disconnect(call);
+    provider_host_disconnect(call);
     g_async_queue_push(job->finished, job);
     return NULL;
 }
@@ -124,7 +124,7 @@ static JobEnd watch_job(Job *job, const TfCall *call)
         if (!interrupted_at && now - start < FIRST_CHECK)
             continue;
 
-        const GTimeSpan silence = host_silence(call);
+        const GTimeSpan silence = provider_host_silence(call);
         if (interrupted_at &&
             (silence > SILENCE_LIMIT_WHEN_INTERRUPTED || now - interrupted_at > CLEANUP_LIMIT))
             return JOB_INTERRUPTED;
@@ -149,7 +149,7 @@ static bool report_end(TfCall *call, JobEnd end)
     return tf_error(call, NULL, "The libvirt host does not answer",
                     "It has been silent for %d s. Check the host, and that libvirtd or virtqemud "
                     "runs there. The next apply carries on from here.",
-                    (int)(host_silence(call) / SECOND));
+                    (int)(provider_host_silence(call) / SECOND));
 }
 
 static const TfResource *original_of(const TfCall *call)
@@ -168,7 +168,7 @@ static bool supervise(TfCall *call, TfHandler handler, GError **error)
     const JobEnd end = watch_job(job, call);
     if (end != JOB_FINISHED && !cancel_job(job)) {
         /* The thread goes on using these until the process ends. */
-        host_keep_for_ever(call);
+        provider_host_keep_for_ever(call);
         if (call->outcome->cli_gone)
             g_object_ref(call->outcome->cli_gone);
         g_thread_unref(thread);

@@ -3,8 +3,7 @@
 #include "terraform/providers/telmate/resources.h"
 #include "terraform/providers/telmate/scratch.h"
 #include "terraform/providers/telmate/storage.h"
-
-#include <dlfcn.h>
+#include "util/module.h"
 
 #define FIXED (TF_OPTIONAL | TF_REPLACES)
 
@@ -34,25 +33,6 @@ static StorageFile stored_file(const TfValue *state)
     return file_named(state, storage_volume_name(tf_get_string(state, "id")));
 }
 
-/* It is never unloaded. */
-static const CidataModule *load_cidata_module(GError **error)
-{
-    Dl_info own = { .dli_fname = "." };
-
-    dladdr(disk_attributes, &own);
-
-    g_autofree char *folder = g_path_get_dirname(own.dli_fname);
-    g_autofree char *path = g_build_filename(folder, CIDATA_MODULE_FILE, NULL);
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    const CidataModule *module = library ? dlsym(library, CIDATA_MODULE_SYMBOL) : NULL;
-
-    if (module && g_str_equal(module->version, GUESTIP_VERSION))
-        return module;
-    job_fail(error, JOB_FAILED, "Cannot load what writes the image: %s",
-             module ? "it is from another version of guestip." : dlerror());
-    return NULL;
-}
-
 static GBytes *make_image(const TfValue *state, GError **error)
 {
     /* cloud-init passes over an image that lacks either of these, even empty. */
@@ -61,7 +41,8 @@ static GBytes *make_image(const TfValue *state, GError **error)
         { "meta-data", tf_get_string(state, "meta_data") },
     };
     size_t count = 2;
-    const CidataModule *module = load_cidata_module(error);
+    const CidataModule *module =
+        module_load("terraform-telmate-cidata", "writer of cloud-init images", "proxmox", error);
 
     if (tf_get_nonempty(state, "vendor_data"))
         files[count++] = (CidataFile){ "vendor-data", tf_get_string(state, "vendor_data") };

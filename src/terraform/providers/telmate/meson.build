@@ -2,7 +2,6 @@ terraform_telmate_needs = [
   terraform_plugin,
   terraform_images,
   proxmox_api,
-  cc.find_library('dl', required: false),
 ]
 
 # The unit tests link this too.
@@ -44,22 +43,9 @@ terraform_telmate_library = static_library(
   dependencies: terraform_telmate_needs,
 )
 
-shared_module(
-  'terraform-telmate',
-  name_prefix: '',
-  link_whole: terraform_telmate_library,
-  dependencies: terraform_telmate_needs,
-  install: true,
-  install_dir: module_dir,
-  install_rpath: terraform_module_rpath,
-)
-
-shared_module(
-  'terraform-telmate-cidata',
-  'cidata-module.c',
-  name_prefix: '',
-  include_directories: private_headers,
-  dependencies: terraform_images,
-  install: true,
-  install_dir: module_dir,
-)
+terraform_module_providers += {
+  'telmate': declare_dependency(
+    link_with: terraform_telmate_library,
+    dependencies: terraform_telmate_needs,
+  ),
+}

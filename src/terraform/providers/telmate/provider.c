@@ -93,4 +93,4 @@ static const TfProvider *get_provider(void)
     return &provider;
 }
 
-TF_MODULE(get_provider);
+const TfModule telmate_provider_module = { get_provider };

@@ -27,7 +27,7 @@ def test_the_launcher_never_changes():
 def test_init_needs_no_settings_and_the_lock_file_survives_an_upgrade(project, tmp_path):
     del project.environment["TF_CLI_CONFIG_FILE"]
     del project.environment["GUESTIP_TERRAFORM_PROVIDER"]
-    installing = Process([ROOT / "scripts/install-provider"], env=project.environment)
+    installing = Process([ROOT / "scripts/install-launchers"], env=project.environment)
     assert installing.finish().returncode == 0
 
     programs = tmp_path / "bin"
@@ -69,7 +69,7 @@ def test_an_installed_program_finds_its_modules(tmp_path, environment):
         module.unlink()
     result = Process([program, "--schema", "libvirt"], env=environment).finish()
     assert result.returncode == 1
-    assert "the libvirt provider is not installed" in result.stderr
+    assert "has no libvirt provider" in result.stderr
 
 
 @pytest.mark.parametrize("name", PROVIDERS)

@@ -1,5 +1,5 @@
 /* The peer's connection URIs, translated. */
-#include "terraform/providers/libvirt/connection-uri.h"
+#include "terraform/wait/libvirt-provider-uri.h"
 
 #include <string.h>
 

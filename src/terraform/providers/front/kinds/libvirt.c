@@ -2,7 +2,7 @@
  * interfaces has a `wait_for_ip` object of its own, in place of guestip's rule list of that name.
  */
 #include "terraform/providers/front/kind.h"
-#include "terraform/providers/libvirt/connection-uri.h"
+#include "terraform/wait/libvirt-provider-uri.h"
 
 #define NICS "devices.interfaces"
 

@@ -73,7 +73,7 @@ static VmWait *run(TfCall *call, GuestipMode mode, const TfValue *ready, uint64_
             return NULL;
     }
     if (!ready_apply(ready, wait, error) ||
-        !vm_wait_run(wait, host_client(call), call->cancellable, error))
+        !vm_wait_run(wait, provider_host_client(call), call->cancellable, error))
         return NULL;
     return g_steal_pointer(&wait);
 }

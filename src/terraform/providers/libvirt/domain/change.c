@@ -98,7 +98,7 @@ void change_free(DomainChange *change)
 static bool nic_is_missing(const TfCall *call, const DomainChange *change, const char *mac)
 {
     return !has_stylesheet(call->prior) &&
-           !domain_find_nic(xmlDocGetRootElement(change->stored), mac);
+           !domain_find_nic_element(xmlDocGetRootElement(change->stored), mac);
 }
 
 bool change_is_due(const TfCall *call, const DomainChange *change)
@@ -155,7 +155,7 @@ static void leave_out_missing_nics(const TfCall *call, const DomainChange *chang
         const char *mac = tf_get_string(tf_item(call->prior, NICS, i), "mac");
 
         if (nic_is_missing(call, change, mac))
-            xml_remove(domain_find_nic(before, mac));
+            xml_remove(domain_find_nic_element(before, mac));
     }
 }
 

@@ -136,7 +136,7 @@ static bool bring_up(TfCall *call, Creation *creation, GError **error)
 {
     const bool running = tf_get_bool(call->state, "running");
     const bool awaited = domain_is_awaited(call->state);
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     g_autoptr(virDomain) domain = connection ? define_or_adopt(call, connection, creation) : NULL;
     char uuid[VIR_UUID_STRING_BUFLEN];
     if (!domain)
@@ -187,7 +187,7 @@ static bool find_and_remove(TfCall *call, unsigned nvram_flag)
     if (domain)
         return remove_domain(call, domain, nvram_flag);
 
-    g_autoptr(virConnect) connection = tf_failed(call) ? NULL : host_connect(call);
+    g_autoptr(virConnect) connection = tf_failed(call) ? NULL : provider_host_connect(call);
     return connection && nics_release(call, connection, call->state, NULL);
 }
 

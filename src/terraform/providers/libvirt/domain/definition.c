@@ -255,7 +255,7 @@ static void add_general(xmlNode *root, const TfValue *domain)
 xmlDoc *domain_definition(TfCall *call, virConnect *connection, const TfValue *resource,
                           const GArray *disks, DefinitionUse use)
 {
-    const xmlNode *capabilities = host_capabilities(call, connection);
+    const xmlNode *capabilities = provider_host_capabilities(call, connection);
     if (!capabilities)
         return NULL;
 

@@ -84,14 +84,14 @@ static void compare_nics(const DomainChange *change, const xmlNode *live, const 
 {
     XML_FOR_EACH (nic, xml_child(wanted, "devices"), "interface") {
         const char *mac = xml_value(nic, "mac/@address");
-        const xmlNode *present = domain_find_nic(live, mac);
+        const xmlNode *present = domain_find_nic_element(live, mac);
 
         if (!merge_same_elements(present, nic))
             pending_add_device(change->pending, PENDING_NIC, mac,
                                present && is_awaited(change, mac));
     }
     XML_FOR_EACH (nic, xml_child(live, "devices"), "interface") {
-        if (!domain_find_nic(wanted, xml_value(nic, "mac/@address")))
+        if (!domain_find_nic_element(wanted, xml_value(nic, "mac/@address")))
             pending_add_device(change->pending, PENDING_NIC, xml_value(nic, "mac/@address"), false);
     }
 }

@@ -6,7 +6,7 @@
 
 virDomain *domain_find(TfCall *call)
 {
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     if (!connection)
         return NULL;
 
@@ -31,7 +31,7 @@ xmlDoc *domain_describe_live(TfCall *call, virDomain *domain)
     return xml_attribute(xmlDocGetRootElement(document), "id") ? g_steal_pointer(&document) : NULL;
 }
 
-xmlNode *domain_find_nic(const xmlNode *root, const char *mac)
+xmlNode *domain_find_nic_element(const xmlNode *root, const char *mac)
 {
     XML_FOR_EACH (node, xml_child(root, "devices"), "interface") {
         if (same_mac(xml_value(node, "mac/@address"), mac))

@@ -15,5 +15,5 @@ xmlDoc *domain_describe(TfCall *call, virDomain *domain);
 xmlDoc *domain_describe_live(TfCall *call, virDomain *domain);
 
 /* The <interface> of a <domain> that has the MAC, or the <disk> with a target such as "vda". */
-xmlNode *domain_find_nic(const xmlNode *root, const char *mac);
+xmlNode *domain_find_nic_element(const xmlNode *root, const char *mac);
 xmlNode *domain_find_disk(const xmlNode *root, const char *target);

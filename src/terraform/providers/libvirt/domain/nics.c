@@ -213,7 +213,7 @@ void nics_read(TfCall *call, virConnect *connection, const xmlNode *root)
 
     for (size_t i = 0; i < tf_count(state, NICS); i++) {
         TfValue *nic = tf_edit_item(state, NICS, i);
-        const xmlNode *node = domain_find_nic(root, tf_get_string(nic, "mac"));
+        const xmlNode *node = domain_find_nic_element(root, tf_get_string(nic, "mac"));
 
         /* A stylesheet may give a NIC another MAC. */
         if (!node && styled && !has_block(state, by_position))

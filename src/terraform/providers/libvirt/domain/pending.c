@@ -86,5 +86,5 @@ void pending_add_device(Pending *pending, PendingKind kind, const char *id, bool
 xmlNode *pending_find_device(const PendingDevice *device, const xmlNode *root)
 {
     return device->kind == PENDING_DISK ? domain_find_disk(root, device->id)
-                                        : domain_find_nic(root, device->id);
+                                        : domain_find_nic_element(root, device->id);
 }

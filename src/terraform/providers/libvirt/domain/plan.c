@@ -66,9 +66,9 @@ static bool same_video(TfCall *call)
 
 static const xmlNode *find_arch(TfCall *call)
 {
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
 
-    return machine_find_arch(connection ? host_capabilities(call, connection) : NULL,
+    return machine_find_arch(connection ? provider_host_capabilities(call, connection) : NULL,
                              tf_get_nonempty(call->prior, "arch"));
 }
 

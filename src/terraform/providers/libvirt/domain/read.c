@@ -138,7 +138,7 @@ static bool read_status(TfCall *call, virDomain *domain)
 
 static bool read_settings(TfCall *call, virConnect *connection, const xmlNode *root)
 {
-    const xmlNode *capabilities = host_capabilities(call, connection);
+    const xmlNode *capabilities = provider_host_capabilities(call, connection);
     if (!capabilities)
         return false;
 

@@ -161,7 +161,8 @@ static bool set_power(Update *update)
 /* A wait can outlast the daemon, so it is followed by a new connection. */
 static bool wait_and_pin(TfCall *call, GError **error)
 {
-    g_autoptr(virConnect) connection = domain_wait(call, error) ? host_connect(call) : NULL;
+    g_autoptr(virConnect) connection =
+        domain_wait(call, error) ? provider_host_connect(call) : NULL;
 
     if (connection)
         nics_pin(call, connection);

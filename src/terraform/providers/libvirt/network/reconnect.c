@@ -110,7 +110,7 @@ static bool reconnect_nic(TfCall *call, virDomain *domain, xmlNode *nic, virNetw
 
 bool network_reconnect(TfCall *call, virNetwork *network)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = host_lock_networks(call);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = provider_host_lock_networks(call);
     g_autoptr(GPtrArray) domains = list_running(call, network);
     g_autoptr(virNetwork) temporary = find_temporary(network);
     bool all_connected = true;

@@ -29,7 +29,7 @@ xmlDoc *network_describe(TfCall *call, virNetwork *network)
 
 virNetwork *network_find(TfCall *call, const TfValue *state)
 {
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     if (!connection)
         return NULL;
 
@@ -42,7 +42,7 @@ virNetwork *network_find(TfCall *call, const TfValue *state)
 /* It is in the state, and so needs no claim any more. */
 static virNetwork *find_and_drop_claim(TfCall *call)
 {
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
 
     if (!connection || !claim_drop(call, connection, tf_get_string(call->state, "id")))
         return NULL;
@@ -107,7 +107,7 @@ static virNetwork *define_network(TfCall *call, virConnect *connection)
     g_autoptr(xmlDoc) definition = network_definition(call->state);
     g_autoptr(xmlDoc) edited = stylesheet_apply(call, definition);
     xmlNode *root = xmlDocGetRootElement(edited);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = host_lock_networks(call);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = provider_host_lock_networks(call);
     g_autoptr(virNetwork) network = root ? adopt_network(call, connection, root) : NULL;
     if (network || tf_failed(call) || !claim_make(call, connection, root))
         return g_steal_pointer(&network);
@@ -143,7 +143,7 @@ static bool set_autostart(TfCall *call, virNetwork *network)
 
 static bool create_network(TfCall *call, GError **error)
 {
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     g_autoptr(virNetwork) network = connection ? define_network(call, connection) : NULL;
     char uuid[VIR_UUID_STRING_BUFLEN];
     if (!network)

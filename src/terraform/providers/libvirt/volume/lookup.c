@@ -16,7 +16,7 @@ static bool pool_is_busy(void)
 
 bool storage_refresh(TfCall *call, virStoragePool *pool)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = host_lock_storage(call);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = provider_host_lock_storage(call);
     const gint64 deadline = g_get_monotonic_time() + REFRESH_PATIENCE_SECONDS * G_TIME_SPAN_SECOND;
     const char *name = virStoragePoolGetName(pool);
 

@@ -29,7 +29,7 @@ static bool drop_notes(TfCall *call, virConnect *connection, const char *key)
 
 static bool delete_volume(TfCall *call, virStorageVol *volume)
 {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = host_lock_storage(call);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = provider_host_lock_storage(call);
 
     if (virStorageVolDelete(volume, 0) < 0 && !last_error_is(VIR_ERR_NO_STORAGE_VOL))
         return report_libvirt(call, NULL, "delete the volume");
@@ -125,7 +125,7 @@ virStorageVol *own_volume_create(TfCall *call, virStoragePool *pool, xmlDoc *def
     const int64_t size =
         xml_value_is(root, "capacity/@unit", "bytes") ? xml_number(root, "capacity") : 0;
     g_autofree char *text = xml_format(root);
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = host_lock_storage(call);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = provider_host_lock_storage(call);
     if ((name && !check_name(call, pool, name)) ||
         !note_write(call, connection, CLAIM_KIND, claim_subject(call), origin ?: HALF_WRITTEN,
                     size))
@@ -252,7 +252,7 @@ virStorageVol *own_volume_read(TfCall *call, virConnect *connection, const char 
 bool own_volume_delete(TfCall *call, GError **error)
 {
     g_autofree char *key = storage_key_in(tf_get_string(call->state, "id") ?: "");
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     g_autoptr(virStorageVol) volume = connection ? find_volume(call, connection, key) : NULL;
 
     if (volume)

@@ -46,7 +46,7 @@ static bool names_the_same_base(TfCall *call, const char *path)
     g_autofree char *file = g_path_get_basename(path);
     const bool by_name = g_strcmp0(name, file) == 0 && tf_is_known(call->state, "base_volume_pool");
     const bool by_other_key = key && !g_path_is_absolute(key) && g_path_is_absolute(path);
-    g_autoptr(virConnect) connection = by_name || by_other_key ? host_connect(call) : NULL;
+    g_autoptr(virConnect) connection = by_name || by_other_key ? provider_host_connect(call) : NULL;
     if (!connection)
         return false;
 
@@ -75,7 +75,7 @@ static void plan_base(TfCall *call)
  * If so, that is recorded, so that domains get it as raw, and *length is its true size. */
 static bool recognise_raw(TfCall *call, int64_t *length)
 {
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     g_autoptr(virStorageVol) volume =
         connection ? storage_find_volume(call, connection, tf_get_string(call->prior, "id"), NULL)
                    : NULL;

@@ -247,7 +247,7 @@ static bool check_adopted_format(TfCall *call, virStorageVol *volume)
 
 static bool create_volume(TfCall *call, GError **error)
 {
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     g_autoptr(virStoragePool) pool =
         connection ? storage_open_pool(call, connection, "pool") : NULL;
     if (!pool)
@@ -270,7 +270,7 @@ static bool create_volume(TfCall *call, GError **error)
 static bool read_volume(TfCall *call, GError **error)
 {
     g_autofree char *origin = origin_of(call->state);
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     g_autoptr(virStorageVol) volume = connection ? own_volume_read(call, connection, origin) : NULL;
 
     return volume ? read_details(call, volume) : !tf_failed(call);
@@ -286,7 +286,7 @@ static bool update_volume(TfCall *call, GError **error)
                         "end. To erase it and start with a smaller one, apply with -replace.",
                         tf_get_int(call->prior, "size"));
 
-    g_autoptr(virConnect) connection = host_connect(call);
+    g_autoptr(virConnect) connection = provider_host_connect(call);
     g_autoptr(virStorageVol) volume =
         connection ? storage_find_volume(call, connection, tf_get_string(call->state, "id"), NULL)
                    : NULL;

@@ -59,7 +59,7 @@ static const TfAttribute nic_attributes[] = {
     { "model", &tf_string, TF_REQUIRED, PROPERTY("model"), .doc = "Such as `virtio` or `e1000`." },
     { "bridge", &tf_string, TF_OPTIONAL, .default_text = "nat", PROPERTY("bridge"),
       .doc = "The node's bridge." },
-    { "macaddr", &tf_string, CHOSEN, .validate = validate_mac, .equivalent = same_mac,
+    { "macaddr", &tf_string, CHOSEN, .validate = validate_mac, .equivalent = codec_same_mac,
       PROPERTY("macaddr", .codec = &codec_lower_mac), .doc = "By default a random one." },
     { "tag", &tf_int, TF_OPTIONAL, .max = 4095, PROPERTY("tag"), .doc = "The VLAN; 0 is none." },
     { "firewall", &tf_bool, TF_OPTIONAL, .default_text = "false", PROPERTY("firewall"),

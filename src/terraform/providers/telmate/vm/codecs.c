@@ -195,7 +195,7 @@ static TfValue *decode_lower(const char *text, const TfValue *stored)
 
 const Codec codec_lower_mac = { encode_mac, decode_lower };
 
-bool same_mac(const TfValue *stored, const TfValue *other)
+bool codec_same_mac(const TfValue *stored, const TfValue *other)
 {
     return tf_is_empty(other, NULL) || encode_alike(encode_mac, stored, other);
 }

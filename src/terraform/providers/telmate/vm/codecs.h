@@ -18,7 +18,7 @@ bool same_word_set(const TfValue *stored, const TfValue *other);
 bool same_keys(const TfValue *stored, const TfValue *other);
 bool same_description(const TfValue *stored, const TfValue *other);
 bool same_size(const TfValue *stored, const TfValue *other);
-bool same_mac(const TfValue *stored, const TfValue *other);
+bool codec_same_mac(const TfValue *stored, const TfValue *other);
 bool same_properties(const TfValue *stored, const TfValue *other);
 /* For a computed attribute, where 0 asks for nothing. */
 bool same_unless_positive(const TfValue *stored, const TfValue *other);

@@ -21,7 +21,7 @@ Life *life_new(TfCall *call)
 
 void life_free(Life *life)
 {
-    g_clear_pointer(&life->guest, guest_free);
+    g_clear_pointer(&life->guest, server_vm_free);
     tf_value_free(life->policy_source);
     g_free(life);
 }
@@ -145,7 +145,7 @@ static bool store(Life *life, GError **error)
 /* Sets life->guest if there is a VM to take over. */
 static bool adopt(Life *life, GError **error)
 {
-    g_autoptr(Guest) guest = guest_new(&life->job, life->policy.id, NULL);
+    g_autoptr(Guest) guest = server_vm_new(&life->job, life->policy.id, NULL);
     g_autoptr(GError) failure = NULL;
 
     if (!life->policy.adopts || !life->policy.id)
@@ -217,7 +217,7 @@ static bool update(Life *life, GError **error)
     TfCall *call = life->job.call;
 
     job_limit(&life->job, life->policy.update);
-    life->guest = guest_new(&life->job, life->dialect->id(call->prior), NULL);
+    life->guest = server_vm_new(&life->job, life->dialect->id(call->prior), NULL);
     if (!guest_read(life->guest, error) || !require_same_vm(call->prior, life->guest, error))
         return false;
     if (!guest_read_ha(life->guest, error))
@@ -256,7 +256,7 @@ bool life_update(Life *life, GError **error)
 static bool find_own(Life *life, GError **error)
 {
     const TfValue *state = life->job.call->state;
-    g_autoptr(Guest) guest = guest_new(&life->job, life->dialect->id(state), NULL);
+    g_autoptr(Guest) guest = server_vm_new(&life->job, life->dialect->id(state), NULL);
     g_autoptr(GError) failure = NULL;
     unsigned round = 0;
 

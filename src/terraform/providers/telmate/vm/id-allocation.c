@@ -206,8 +206,8 @@ static bool take_id(Life *life, GError **error)
     if (!id)
         return false;
     cluster_reserve_id(life->job.cluster, id);
-    g_clear_pointer(&life->guest, guest_free);
-    life->guest = guest_new(&life->job, id, life->policy.node);
+    g_clear_pointer(&life->guest, server_vm_free);
+    life->guest = server_vm_new(&life->job, id, life->policy.node);
     return true;
 }
 

@@ -111,7 +111,7 @@ static void check_new_slots(TfCall *call, const Spec *before, const Spec *wanted
     const Dialect *dialect = call->resource->data;
     g_autoptr(Spec) declared = drives_in_new_slots(before, wanted);
     Job job = job_begin(call);
-    g_autoptr(Guest) guest = guest_new(&job, dialect->id(call->prior), NULL);
+    g_autoptr(Guest) guest = server_vm_new(&job, dialect->id(call->prior), NULL);
 
     if (spec_is_empty(declared))
         return;
@@ -185,7 +185,7 @@ static bool plan_creation(TfCall *call)
     const Dialect *dialect = call->resource->data;
     const Policy policy = dialect->policy(call->state, NULL);
     Job job = job_begin(call);
-    g_autoptr(Guest) holder = guest_new(&job, policy.id, NULL);
+    g_autoptr(Guest) holder = server_vm_new(&job, policy.id, NULL);
 
     if (policy.adopts && policy.id && guest_find(holder, NULL) && guest_read_config(holder, NULL)) {
         g_autofree char *whose = g_strdup_printf("VM %" G_GINT64_FORMAT, policy.id);

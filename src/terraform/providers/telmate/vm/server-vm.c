@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-Guest *guest_new(Job *job, int64_t id, const char *node)
+Guest *server_vm_new(Job *job, int64_t id, const char *node)
 {
     Guest *guest = g_new0(Guest, 1);
 
@@ -13,7 +13,7 @@ Guest *guest_new(Job *job, int64_t id, const char *node)
     return guest;
 }
 
-void guest_free(Guest *guest)
+void server_vm_free(Guest *guest)
 {
     g_free(guest->node);
     g_tree_unref(guest->options);

@@ -18,9 +18,9 @@ typedef struct {
 } Guest;
 
 /* node may be NULL until guest_find(). */
-Guest *guest_new(Job *job, int64_t id, const char *node);
-void guest_free(Guest *guest);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guest, guest_free)
+Guest *server_vm_new(Job *job, int64_t id, const char *node);
+void server_vm_free(Guest *guest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guest, server_vm_free)
 
 /* The cluster's VMs and containers. Their names and states can be 10 s old. */
 json_object *guests_list(Job *job, GError **error);

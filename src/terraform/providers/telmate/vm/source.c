@@ -72,7 +72,7 @@ Guest *source_find(Job *job, const Policy *policy, GError **error)
     if (!id)
         return NULL;
 
-    g_autoptr(Guest) source = guest_new(job, id, NULL);
+    g_autoptr(Guest) source = server_vm_new(job, id, NULL);
 
     if (!guest_find(source, error) || !guest_read_config(source, error))
         return NULL;

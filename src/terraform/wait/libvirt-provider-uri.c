@@ -1,5 +1,5 @@
 /* Translates the connection URIs of terraform-provider-libvirt into libvirt's. */
-#include "terraform/providers/libvirt/connection-uri.h"
+#include "terraform/wait/libvirt-provider-uri.h"
 
 #include "util/reason.h"
 #include "util/text.h"
