@@ -2,6 +2,7 @@
 
 Whatever happens, a run ends, reports no address but the VM's own, and blames nothing but the way to
 it. The sanitizers see to crashes and leaks. FAULT_SEEDS=17,40 repeats those runs alone.
+A run here may time out; test_recovery.py demands that each back end recovers.
 """
 
 import os
@@ -20,7 +21,7 @@ from sim.certificates import Authority
 from sim.network import interface, linux, slaac
 from sim.proxmox import Proxmox
 from sim.vsphere.scripted import Scripted
-from support.faulty_proxy import FAULTS, FaultyProxy
+from support.faulty_proxy import FAULTS, LOSSES, FaultyProxy
 from support.process import PATIENCE
 
 AT_ONCE = 8
@@ -72,13 +73,13 @@ class Campaign:
         assert result.returncode == EXIT_STATUS[worst], story
 
         self.faults += proxy.injected.elements()
-        self.outcomes.append((worst, "with faults" if proxy.injected else "without"))
+        self.outcomes.append((worst, "after a loss" if LOSSES & set(proxy.injected) else "whole"))
 
     def run(self, runs, one_run):
         started = time.monotonic()
         one_run(REHEARSAL)
         self.pace = max(self.pace, time.monotonic() - started)
-        assert self.outcomes.pop() == ("ready", "without")
+        assert self.outcomes.pop() == ("ready", "whole")
 
         chosen = os.environ.get("FAULT_SEEDS")
         seeds = [int(seed) for seed in chosen.split(",")] if chosen else range(runs)
@@ -90,7 +91,7 @@ class Campaign:
         assert not failures, f"{len(failures)} runs failed:\n" + "\n".join(failures[:5])
         if len(seeds) >= 100:
             assert set(self.faults) == set(FAULTS)
-            assert self.outcomes.count(("ready", "with faults")) > len(seeds) / 20
+            assert self.outcomes.count(("ready", "after a loss")) > len(seeds) / 20
 
 
 @pytest.fixture

@@ -6,18 +6,21 @@ import itertools
 import random
 import socket
 import struct
+import threading
 from collections import Counter
 
 from sim.background import run
 
 FAULTS = ("drop", "delay", "split", "truncate", "reset")
+LOSSES = {"drop", "truncate", "reset"}  # the faults after which bytes never arrive
 
 
 class FaultyProxy:
     """Leads to `target`: a port on loopback, or a socket's path. `address` is of the same kind.
 
     Each piece that it reads meets a fault with probability `rate`. The seed fixes the faults of
-    each connection, piece by piece; where the kernel cuts the pieces can still vary.
+    each connection, piece by piece; where the kernel cuts the pieces can still vary. With a rate of
+    0 the line is clean, except for what spoil_once() asks for.
     """
 
     def __init__(self, target, seed, rate, path=None):
@@ -25,6 +28,8 @@ class FaultyProxy:
         self._target, self._seed, self._rate = target, seed, rate
         self._numbers = itertools.count()
         self._connections = set()
+        self._next_fault = None
+        self._spoilt = threading.Event()
         self._server = run(self._listen(path))
         self.address = path or self._server.sockets[0].getsockname()[1]
 
@@ -33,6 +38,11 @@ class FaultyProxy:
 
     def __exit__(self, *_):
         run(self._close())
+
+    def spoil_once(self, fault):
+        """The next piece from the server meets that fault. Gives an event that is set by then."""
+        self._next_fault = fault
+        return self._spoilt
 
     async def _listen(self, path):
         if path:
@@ -76,6 +86,9 @@ class FaultyProxy:
             while piece := await reader.read(65536):
                 fault = dice.choice(FAULTS) if dice.random() < self._rate else None
                 cut, pause = int(dice.random() * len(piece)), dice.uniform(0, 0.3)
+                if self._next_fault and writer is to_client:
+                    fault, self._next_fault, cut = self._next_fault, None, len(piece) // 2
+                    self._spoilt.set()
                 self.injected.update([fault] if fault else [])
 
                 if fault == "reset":
