@@ -27,7 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--list", action="store_true", help="name the benchmarks, and run none")
     purpose = parser.add_mutually_exclusive_group()
     purpose.add_argument("--quick", action="store_true", help="few, small rounds: does it run?")
-    purpose.add_argument("--write", action="store_true", help="update docs/performance.md")
+    purpose.add_argument("--write", action="store_true", help="update bench/results.md")
     return parser.parse_args()
 
 

@@ -1,4 +1,4 @@
-"""Findings as a table for the terminal, and as a section of docs/performance.md."""
+"""Findings as a table for the terminal, and as a section of bench/results.md."""
 
 import os
 import platform
@@ -11,8 +11,8 @@ from bench.harness.definition import Benchmark
 from bench.harness.findings import Findings, Measure, Target
 from bench.harness.units import figure, number
 
-PAGE = ROOT / "docs" / "performance.md"
-PLOTS = PAGE.with_suffix("")
+PAGE = ROOT / "bench" / "results.md"
+PLOTS = PAGE.with_name("plots")
 
 COLUMNS: list[Measure] = ["median", "p95", "requests", "cpu", "memory"]
 LABELS = {"p95": "95th percentile", "cpu": "CPU", "memory": "peak memory"}
