@@ -115,8 +115,6 @@ def page(title: str, *parts: str) -> str:
 
 def resource_page(resource: Row, kind: str) -> str:
     parts = [resource.get("doc", ""), *all_tables(resource["attributes"])]
-    if "deprecated" in resource:
-        parts.insert(0, f"**Deprecated.** {resource['deprecated']}")
     if "importable" in resource:
         parts += ["## Import", resource.get("import_doc", "By its `id`.")]
     return page(f"`{resource['name']}` ({kind})", *parts)

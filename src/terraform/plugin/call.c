@@ -95,7 +95,7 @@ void tf_warning(TfCall *call, const char *path, const char *summary, const char 
 
 bool tf_set_error_path(TfCall *call, const char *path)
 {
-    call->outcome->blamed_path = path ? g_string_chunk_insert(call->outcome->strings, path) : NULL;
+    call->outcome->error_path = path ? g_string_chunk_insert(call->outcome->strings, path) : NULL;
     return false;
 }
 
@@ -117,7 +117,7 @@ bool tf_call_run(TfCall *call, TfHandler handler, const char *summary)
     if (!handler || handler(call, &error))
         return !tf_failed(call);
     if (error)
-        return tf_error(call, call->outcome->blamed_path, summary, "%s", error->message);
+        return tf_error(call, call->outcome->error_path, summary, "%s", error->message);
     if (!tf_failed(call))
         tf_error(call, NULL, summary, "No reason was given, which is a bug in guestip.");
     return false;
@@ -216,7 +216,7 @@ bool tf_changed(const TfCall *call, const char *path)
     }
     g_return_val_if_fail(type != NULL, false);
     return !tf_same(type, tf_get(call->prior, path), tf_get(call->state, path),
-                    call->resource->legacy);
+                    call->resource->like_sdkv2);
 }
 
 void tf_require_replace(TfCall *call, const char *path)
@@ -224,7 +224,7 @@ void tf_require_replace(TfCall *call, const char *path)
     g_ptr_array_add(call->outcome->replace_paths, g_strdup(path));
 }
 
-bool tf_cli_is_gone(const TfCall *call)
+bool tf_terraform_has_exited(const TfCall *call)
 {
-    return g_cancellable_is_cancelled(call->outcome->cli_gone);
+    return g_cancellable_is_cancelled(call->outcome->terraform_exited);
 }

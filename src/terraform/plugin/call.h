@@ -74,7 +74,7 @@ void tf_require_replace(TfCall *call, const char *path);
 bool tf_will_replace(const TfCall *call);
 
 /* Terraform has died, so nothing that this call returns will be recorded. */
-bool tf_cli_is_gone(const TfCall *call);
+bool tf_terraform_has_exited(const TfCall *call);
 
 /* Runs a handler outside a server, as tests do. The call takes over state, but not the others. */
 TfCall *tf_call_new(const TfResource *resource, const TfValue *config, const TfValue *prior,

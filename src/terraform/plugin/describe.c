@@ -118,7 +118,6 @@ static TfValue *describe_attribute(const TfAttribute *attribute)
     put(description, "conflicts", split_at_commas(attribute->conflicts));
     put(description, "min", tf_value_new_int(attribute->min));
     put(description, "max", tf_value_new_int(attribute->max));
-    put(description, "min_items", tf_value_new_int(attribute->min_items));
     put(description, "max_items", tf_value_new_int(attribute->max_items));
     return description;
 }
@@ -150,8 +149,6 @@ static TfValue *describe_resources(const TfResource *const *resources)
         const TfResource *resource = *resources;
         TfValue *description = describe_table(resource->name, resource->doc, resource->attributes);
 
-        tf_set_int(description, "version", resource->version);
-        put(description, "deprecated", tf_value_new_string(resource->deprecated));
         put(description, "importable", tf_value_new_bool(resource->import != NULL));
         put(description, "import_doc", tf_value_new_string(resource->import_doc));
         tf_append(list, NULL, description);

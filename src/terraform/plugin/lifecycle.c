@@ -21,7 +21,8 @@ static void conform_state(TfCall *call, TfConformMode mode)
 static void finish_state(TfCall *call, const TfValue *before)
 {
     conform_state(call, TF_CONFORM_STATE);
-    tf_keep_spellings(call->resource->attributes, before, call->state, call->resource->legacy);
+    tf_keep_equivalent_values(call->resource->attributes, before, call->state,
+                              call->resource->like_sdkv2);
 }
 
 static void validate(TfCall *call, const TfAttribute *attributes, TfHandler handler)
@@ -33,23 +34,16 @@ static void validate(TfCall *call, const TfAttribute *attributes, TfHandler hand
 
 void tf_run_validate(TfCall *call)
 {
-    const TfResource *resource = call->resource;
-
-    if (resource->deprecated) {
-        g_autofree char *summary = g_strdup_printf("%s is deprecated", resource->name);
-
-        tf_warning(call, NULL, summary, "%s", resource->deprecated);
-    }
-    validate(call, resource->attributes, resource->validate);
+    validate(call, call->resource->attributes, call->resource->validate);
 }
 
 void tf_run_upgrade(TfCall *call, int64_t version)
 {
-    if (version > call->resource->version)
+    if (version > TF_SCHEMA_VERSION)
         tf_error(call, NULL, "The state is too new",
                  "This %s was stored with version %" G_GINT64_FORMAT " of its schema, and this "
-                 "guestip reads up to version %" G_GINT64_FORMAT ".",
-                 call->resource->name, version, call->resource->version);
+                 "guestip reads up to version %d.",
+                 call->resource->name, version, TF_SCHEMA_VERSION);
     else if (call->state)
         run(call, call->resource->upgrade, "load the state of");
     conform_state(call, TF_CONFORM_STORED);
@@ -83,7 +77,7 @@ static void roll_back(const TfCall *created)
 
     /* It has no cancellable, since the create's has been cancelled. */
     call->provider = created->provider;
-    call->outcome->cli_gone = created->outcome->cli_gone;
+    call->outcome->terraform_exited = created->outcome->terraform_exited;
     run(call, call->resource->roll_back, "roll back");
 }
 
@@ -108,7 +102,7 @@ void tf_run_apply(TfCall *call)
         tf_call_set_state(call, tf_value_copy(call->prior));
     finish_state(call, done ? planned : NULL);
 
-    if (!call->prior && call->state && tf_cli_is_gone(call))
+    if (!call->prior && call->state && tf_terraform_has_exited(call))
         roll_back(call);
 }
 

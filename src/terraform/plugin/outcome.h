@@ -14,10 +14,10 @@ typedef struct TfOutcome {
     GPtrArray *diagnostics;   /* of TfDiagnostic */
     GPtrArray *replace_paths; /* of strings */
     GStringChunk *strings;
-    const char *blamed_path;
+    const char *error_path;
     bool keeps_state;
     bool gone;
-    GCancellable *cli_gone; /* borrowed; may be NULL */
+    GCancellable *terraform_exited; /* borrowed; may be NULL */
 } TfOutcome;
 
 /* Runs a handler, which may be NULL, and turns its GError into a diagnostic with that summary.

@@ -14,7 +14,7 @@ typedef enum {
 
 typedef struct {
     TfCall *call;
-    bool legacy;
+    bool like_sdkv2;
     Computed computed;
 } Planner;
 
@@ -26,13 +26,13 @@ static const TfValue *partner_in_set(const Planner *planner, const TfAttribute *
                                      const TfValue *config, const TfValue *stored)
 {
     g_autoptr(TfCall) unreported = tf_call_new(NULL, NULL, NULL, NULL);
-    const Planner trial = { unreported, planner->legacy, COMPUTED_FROM_PRIOR };
+    const Planner trial = { unreported, planner->like_sdkv2, COMPUTED_FROM_PRIOR };
 
     for (size_t i = 0; i < tf_count(stored, NULL); i++) {
         const TfValue *candidate = tf_item(stored, NULL, i);
         g_autoptr(TfValue) planned = plan_block(&trial, attributes, config, candidate, NULL);
 
-        if (tf_same(TF_BLOCK(attributes), candidate, planned, planner->legacy))
+        if (tf_same(TF_BLOCK(attributes), candidate, planned, planner->like_sdkv2))
             return candidate;
     }
     return NULL;
@@ -49,9 +49,9 @@ static TfValue *plan_blocks(const Planner *planner, const TfAttribute *attribute
     TfValue *planned = tf_value_new_list();
     for (size_t i = 0; i < tf_count(config, NULL); i++) {
         const TfValue *block = tf_item(config, NULL, i);
-        const TfValue *partner = attribute->type->kind == TF_TYPE_BLOCK_SET && !attribute->key
+        const TfValue *partner = attribute->type->kind == TF_TYPE_BLOCK_SET
                                      ? partner_in_set(planner, attributes, block, stored)
-                                     : tf_partner(attribute, stored, block, i);
+                                     : tf_find_matching_block(attribute, stored, block, i);
 
         tf_append(planned, NULL,
                   plan_block(planner, attributes, block, partner,
@@ -61,11 +61,11 @@ static TfValue *plan_blocks(const Planner *planner, const TfAttribute *attribute
 }
 
 /* Whether the configuration leaves a computed attribute to us. For SDKv2, "" does that too. */
-static bool is_unset(const TfAttribute *attribute, const TfValue *config, bool legacy)
+static bool is_unset(const TfAttribute *attribute, const TfValue *config, bool like_sdkv2)
 {
     if (tf_attribute_is_only_block(attribute) && tf_value_kind(config) == TF_LIST)
         return tf_count(config, NULL) == 0;
-    return !config || (legacy && g_strcmp0(tf_get_string(config, NULL), "") == 0);
+    return !config || (like_sdkv2 && g_strcmp0(tf_get_string(config, NULL), "") == 0);
 }
 
 static TfValue *plan_computed(const Planner *planner, const TfAttribute *attribute,
@@ -122,11 +122,12 @@ static TfValue *plan_attribute(const Planner *planner, const TfAttribute *attrib
     if (is_block && config)
         wanted = plan_blocks(planner, attribute, config, stored, path);
     else
-        wanted = config ? tf_value_copy(config) : tf_fallback(planner->call, attribute, path);
+        wanted = config ? tf_value_copy(config)
+                        : tf_attribute_from_env_or_default(planner->call, attribute, path);
 
-    if (attribute->flags & TF_COMPUTED && is_unset(attribute, wanted, planner->legacy))
+    if (attribute->flags & TF_COMPUTED && is_unset(attribute, wanted, planner->like_sdkv2))
         return plan_computed(planner, attribute, prior);
-    if (prior && tf_same_attribute(attribute, stored, wanted, planner->legacy))
+    if (prior && tf_same_attribute(attribute, stored, wanted, planner->like_sdkv2))
         return tf_value_copy(stored);
     return g_steal_pointer(&wanted);
 }
@@ -149,10 +150,10 @@ static TfValue *plan_block(const Planner *planner, const TfAttribute *attributes
 TfValue *tf_plan_from_table(TfCall *call)
 {
     const TfResource *resource = call->resource;
-    Planner planner = { call, resource->legacy, COMPUTED_FROM_PRIOR };
+    Planner planner = { call, resource->like_sdkv2, COMPUTED_FROM_PRIOR };
     TfValue *planned = plan_block(&planner, resource->attributes, call->config, call->prior, NULL);
 
-    if (!call->prior || resource->legacy || tf_failed(call) ||
+    if (!call->prior || resource->like_sdkv2 || tf_failed(call) ||
         tf_same(TF_BLOCK(resource->attributes), call->prior, planned, false))
         return planned;
 
@@ -175,7 +176,7 @@ typedef struct {
     const TfValue *planned;
 } Versions;
 
-static bool attribute_replaces(const TfAttribute *attribute, Versions value, bool legacy,
+static bool attribute_replaces(const TfAttribute *attribute, Versions value, bool like_sdkv2,
                                bool inherited);
 
 static Versions versions_of_member(Versions block, const char *name)
@@ -184,41 +185,42 @@ static Versions versions_of_member(Versions block, const char *name)
                        tf_member(block.planned, name) };
 }
 
-static bool block_replaces(const TfAttribute *attributes, Versions block, bool legacy,
+static bool block_replaces(const TfAttribute *attributes, Versions block, bool like_sdkv2,
                            bool inherited)
 {
     for (const TfAttribute *row = attributes; row && row->name; row++) {
-        if (attribute_replaces(row, versions_of_member(block, row->name), legacy, inherited))
+        if (attribute_replaces(row, versions_of_member(block, row->name), like_sdkv2, inherited))
             return true;
     }
     return false;
 }
 
-static bool blocks_replace(const TfAttribute *attribute, Versions blocks, bool legacy,
+static bool blocks_replace(const TfAttribute *attribute, Versions blocks, bool like_sdkv2,
                            bool inherited)
 {
     const TfAttribute *attributes = attribute->type->attributes;
 
     for (size_t i = 0; i < tf_count(blocks.planned, NULL); i++) {
         const TfValue *planned = tf_item(blocks.planned, NULL, i);
-        const Versions block = { tf_partner(attribute, blocks.config, planned, i),
-                                 tf_partner(attribute, blocks.prior, planned, i), planned };
+        const Versions block = { tf_find_matching_block(attribute, blocks.config, planned, i),
+                                 tf_find_matching_block(attribute, blocks.prior, planned, i),
+                                 planned };
 
-        if (block_replaces(attributes, block, legacy, inherited))
+        if (block_replaces(attributes, block, like_sdkv2, inherited))
             return true;
     }
     for (size_t i = 0; i < tf_count(blocks.prior, NULL); i++) {
         const Versions removed = { .prior = tf_item(blocks.prior, NULL, i) };
 
-        if (!tf_partner(attribute, blocks.planned, removed.prior, i) &&
-            block_replaces(attributes, removed, legacy, inherited))
+        if (!tf_find_matching_block(attribute, blocks.planned, removed.prior, i) &&
+            block_replaces(attributes, removed, like_sdkv2, inherited))
             return true;
     }
     return false;
 }
 
 /* `inherited`: a block around this attribute has TF_REPLACES. */
-static bool attribute_replaces(const TfAttribute *attribute, Versions value, bool legacy,
+static bool attribute_replaces(const TfAttribute *attribute, Versions value, bool like_sdkv2,
                                bool inherited)
 {
     const TfType *type = attribute->type;
@@ -227,24 +229,24 @@ static bool attribute_replaces(const TfAttribute *attribute, Versions value, boo
     const bool unknown = tf_is_unknown(value.planned, NULL);
 
     /* What we are going to compute ourselves is no change that the user asked for. */
-    if (unknown && is_unset(attribute, value.config, legacy))
+    if (unknown && is_unset(attribute, value.config, like_sdkv2))
         return false;
-    if (tf_same_attribute(attribute, value.prior, value.planned, legacy))
+    if (tf_same_attribute(attribute, value.prior, value.planned, like_sdkv2))
         return false;
     if (!tf_type_is_block(type))
         return flagged;
 
     if (type->kind == TF_TYPE_BLOCK) {
         return (count_matters && (unknown || !value.prior || !value.planned)) ||
-               block_replaces(type->attributes, value, legacy, flagged);
+               block_replaces(type->attributes, value, like_sdkv2, flagged);
     }
     if (count_matters && (unknown || tf_count(value.prior, NULL) != tf_count(value.planned, NULL)))
         return true;
     /* Blocks that are not known yet may differ in anything. */
     if (unknown)
         return block_replaces(type->attributes, (Versions){ value.config, NULL, value.planned },
-                              legacy, flagged);
-    return blocks_replace(attribute, value, legacy, flagged);
+                              like_sdkv2, flagged);
+    return blocks_replace(attribute, value, like_sdkv2, flagged);
 }
 
 /* Whether the blocks pair up by position, so that a path into them means the same before and
@@ -262,7 +264,7 @@ static void find_replacements(TfCall *call, const TfAttribute *attributes, Versi
     for (const TfAttribute *row = attributes; row && row->name; row++) {
         const Versions value = versions_of_member(block, row->name);
 
-        if (!attribute_replaces(row, value, call->resource->legacy, inherited))
+        if (!attribute_replaces(row, value, call->resource->like_sdkv2, inherited))
             continue;
 
         const char *path = tf_path_to_member(call, block_path, row->name);
@@ -295,5 +297,5 @@ bool tf_will_replace(const TfCall *call)
     if (!call->prior)
         return false;
     return call->outcome->replace_paths->len > 0 ||
-           block_replaces(call->resource->attributes, resource, call->resource->legacy, false);
+           block_replaces(call->resource->attributes, resource, call->resource->like_sdkv2, false);
 }

@@ -97,18 +97,19 @@ TfValue *tf_conform(const TfType *type, const TfValue *value, TfConformMode mode
 }
 
 static void keep_spellings_in_blocks(const TfAttribute *attribute, const TfValue *before,
-                                     TfValue *blocks, bool legacy)
+                                     TfValue *blocks, bool like_sdkv2)
 {
     for (size_t i = 0; i < tf_count(blocks, NULL); i++) {
         TfValue *block = tf_edit_item(blocks, NULL, i);
 
-        tf_keep_spellings(attribute->type->attributes, tf_partner(attribute, before, block, i),
-                          block, legacy);
+        tf_keep_equivalent_values(attribute->type->attributes,
+                                  tf_find_matching_block(attribute, before, block, i), block,
+                                  like_sdkv2);
     }
 }
 
-void tf_keep_spellings(const TfAttribute *attributes, const TfValue *before, TfValue *state,
-                       bool legacy)
+void tf_keep_equivalent_values(const TfAttribute *attributes, const TfValue *before, TfValue *state,
+                               bool like_sdkv2)
 {
     if (tf_value_kind(before) != TF_OBJECT || tf_value_kind(state) != TF_OBJECT)
         return;
@@ -121,11 +122,11 @@ void tf_keep_spellings(const TfAttribute *attributes, const TfValue *before, TfV
         if (!earlier && row->flags & TF_COMPUTED)
             continue;
 
-        if (tf_same_attribute(row, earlier, now, legacy))
+        if (tf_same_attribute(row, earlier, now, like_sdkv2))
             tf_set_member(state, row->name, tf_value_copy(earlier));
         else if (row->type->kind == TF_TYPE_BLOCK)
-            tf_keep_spellings(row->type->attributes, earlier, now, legacy);
+            tf_keep_equivalent_values(row->type->attributes, earlier, now, like_sdkv2);
         else if (row->type->kind == TF_TYPE_BLOCK_LIST)
-            keep_spellings_in_blocks(row, earlier, now, legacy);
+            keep_spellings_in_blocks(row, earlier, now, like_sdkv2);
     }
 }

@@ -14,5 +14,5 @@ typedef enum {
 TfValue *tf_conform(const TfType *type, const TfValue *value, TfConformMode mode);
 
 /* Wherever `state` says the same as `before` in other words, puts the earlier words back. */
-void tf_keep_spellings(const TfAttribute *attributes, const TfValue *before, TfValue *state,
-                       bool legacy);
+void tf_keep_equivalent_values(const TfAttribute *attributes, const TfValue *before, TfValue *state,
+                               bool like_sdkv2);

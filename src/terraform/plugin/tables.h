@@ -15,6 +15,9 @@
 
 #include "terraform/plugin/value.h"
 
+/* The version of every resource's schema. Terraform stores it beside each resource. */
+#define TF_SCHEMA_VERSION 0
+
 typedef struct TfAttribute TfAttribute;
 typedef struct TfCall TfCall;
 typedef struct TfType TfType;
@@ -94,8 +97,8 @@ struct TfAttribute {
     int64_t min, max;   /* both 0: any number; max alone 0: no upper limit */
     bool (*validate)(const TfValue *value, GError **error);
 
-    unsigned min_items, max_items; /* of blocks or a list; a max_items of 0 is no limit */
-    const char *conflicts;         /* siblings that may not be set with it, joined by commas */
+    unsigned max_items;    /* of blocks or a list; 0 is no limit */
+    const char *conflicts; /* siblings that may not be set with it, joined by commas */
 
     /* Whether two spellings mean the same, in which case the stored one stays: in a plan, and
      * after a handler has set the other. Both are known and they differ; either may be null. */
@@ -118,14 +121,12 @@ typedef bool (*TfHandler)(TfCall *call, GError **error);
 typedef struct {
     const char *name;
     const char *doc; /* Markdown */
-    const char *deprecated;
     const TfAttribute *attributes;
-    int64_t version; /* of the schema; a state with a later one is refused */
 
     /* Behave as a resource written with SDKv2, so that its states give empty plans: null, "", 0,
      * false and [] are equal and the stored one stays; a default does not make an attribute
      * computed; handlers may fill in blocks and depart from the plan. Declare `id` yourself. */
-    bool legacy;
+    bool like_sdkv2;
 
     /* Checks across attributes, once the table's have passed. Any value may be unknown, and the
      * provider is not configured. It runs again when more is known. */

@@ -86,9 +86,6 @@ static void check_count(TfCall *call, const TfAttribute *attribute, const TfValu
     /* Unknown items of a set may turn out to be one. */
     if (tf_value_kind(value) != TF_LIST || !tf_is_known(value, NULL))
         return;
-    if (count < attribute->min_items)
-        tf_error(call, path, "Too few items", "%s needs at least %u, and has %zu.", attribute->name,
-                 attribute->min_items, count);
     if (attribute->max_items > 0 && count > attribute->max_items)
         tf_error(call, path, "Too many items", "%s takes at most %u, and has %zu.", attribute->name,
                  attribute->max_items, count);
@@ -182,7 +179,7 @@ static void check_block(TfCall *call, const TfAttribute *attributes, const TfVal
             check_attribute(call, row, value, path);
             if (row->conflicts)
                 check_conflicts(call, attributes, row, block, path);
-        } else if (row->flags & TF_REQUIRED && !row->env && !tf_is_unknown(value, NULL)) {
+        } else if (row->flags & TF_REQUIRED && !tf_is_unknown(value, NULL)) {
             tf_error(call, path, "Missing required argument", "%s must be set, and not to null.",
                      row->name);
         }
@@ -231,7 +228,8 @@ static TfValue *from_variable(TfCall *call, const TfAttribute *attribute, const 
     return g_steal_pointer(&value);
 }
 
-TfValue *tf_fallback(TfCall *call, const TfAttribute *attribute, const char *path)
+TfValue *tf_attribute_from_env_or_default(TfCall *call, const TfAttribute *attribute,
+                                          const char *path)
 {
     g_auto(GStrv) names = g_strsplit(attribute->env ? attribute->env : "", ",", -1);
 
@@ -241,8 +239,5 @@ TfValue *tf_fallback(TfCall *call, const TfAttribute *attribute, const char *pat
         if (text && *text)
             return from_variable(call, attribute, *name, path);
     }
-    if (attribute->env && attribute->flags & TF_REQUIRED)
-        tf_error(call, path, "Missing required argument", "Set %s, or the variable %s.",
-                 attribute->name, names[0]);
     return tf_attribute_default(attribute);
 }

@@ -7,4 +7,5 @@
 void tf_validate_config(TfCall *call, const TfAttribute *attributes);
 /* What an attribute is where the configuration has null: from the environment, else its default.
  * A variable's value is checked as a configured one would be. */
-TfValue *tf_fallback(TfCall *call, const TfAttribute *attribute, const char *path);
+TfValue *tf_attribute_from_env_or_default(TfCall *call, const TfAttribute *attribute,
+                                          const char *path);

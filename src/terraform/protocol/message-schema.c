@@ -17,7 +17,7 @@ static char *type_text(Arena *arena, const TfType *type)
     return arena_take(arena, tf_type_to_json(type), g_free);
 }
 
-static Pb__Attribute *attribute_message(Arena *arena, const TfAttribute *row, bool legacy)
+static Pb__Attribute *attribute_message(Arena *arena, const TfAttribute *row, bool like_sdkv2)
 {
     Pb__Attribute *message = arena_message(arena, &pb__attribute__descriptor);
     const bool has_fallback = row->default_text || row->env;
@@ -26,22 +26,22 @@ static Pb__Attribute *attribute_message(Arena *arena, const TfAttribute *row, bo
     message->type = type_text(arena, row->type);
     message->description = (char *)row->doc;
     message->description_kind = PB__TEXT_KIND__MARKDOWN;
-    message->required = row->flags & TF_REQUIRED && !has_fallback;
-    message->optional = !message->required &&
-                        (row->flags & (TF_OPTIONAL | TF_REQUIRED) || !(row->flags & TF_COMPUTED));
+    message->required = (row->flags & TF_REQUIRED) != 0;
+    message->optional =
+        !message->required && (row->flags & TF_OPTIONAL || !(row->flags & TF_COMPUTED));
     /* Only a legacy resource may plan a value for what is neither configured nor computed. */
-    message->computed = row->flags & TF_COMPUTED || (has_fallback && !legacy);
+    message->computed = row->flags & TF_COMPUTED || (has_fallback && !like_sdkv2);
     message->sensitive = (row->flags & TF_SENSITIVE) != 0;
     message->deprecated = row->deprecated != NULL;
     return message;
 }
 
-static Pb__NestedBlock *nested_block_message(Arena *arena, const TfAttribute *row, bool legacy)
+static Pb__NestedBlock *nested_block_message(Arena *arena, const TfAttribute *row, bool like_sdkv2)
 {
     Pb__NestedBlock *message = arena_message(arena, &pb__nested_block__descriptor);
 
     message->name = (char *)row->name;
-    message->block = message_from_attributes(arena, row->type->attributes, row->doc, legacy);
+    message->block = message_from_attributes(arena, row->type->attributes, row->doc, like_sdkv2);
     message->block->deprecated = row->deprecated != NULL;
     if (row->type->kind == TF_TYPE_BLOCK) {
         message->nesting = PB__NESTED_BLOCK__NESTING__SINGLE;
@@ -49,13 +49,13 @@ static Pb__NestedBlock *nested_block_message(Arena *arena, const TfAttribute *ro
     }
     message->nesting = row->type->kind == TF_TYPE_BLOCK_SET ? PB__NESTED_BLOCK__NESTING__SET
                                                             : PB__NESTED_BLOCK__NESTING__LIST;
-    message->min_items = MAX(row->min_items, row->flags & TF_REQUIRED ? 1U : 0U);
+    message->min_items = row->flags & TF_REQUIRED ? 1 : 0;
     message->max_items = row->max_items;
     return message;
 }
 
 Pb__Block *message_from_attributes(Arena *arena, const TfAttribute *attributes, const char *doc,
-                                   bool legacy)
+                                   bool like_sdkv2)
 {
     Pb__Block *message = arena_message(arena, &pb__block__descriptor);
 
@@ -65,9 +65,10 @@ Pb__Block *message_from_attributes(Arena *arena, const TfAttribute *attributes, 
     message->blocks = arena_pointers(arena, count_rows(attributes));
     for (const TfAttribute *row = attributes; row && row->name; row++) {
         if (tf_attribute_is_only_block(row))
-            message->blocks[message->n_blocks++] = nested_block_message(arena, row, legacy);
+            message->blocks[message->n_blocks++] = nested_block_message(arena, row, like_sdkv2);
         else
-            message->attributes[message->n_attributes++] = attribute_message(arena, row, legacy);
+            message->attributes[message->n_attributes++] =
+                attribute_message(arena, row, like_sdkv2);
     }
     return message;
 }
@@ -84,10 +85,9 @@ static Pb__NamedSchema **resource_messages(Arena *arena, const TfResource *const
         const TfResource *resource = resources[i];
         Pb__Schema *schema = arena_message(arena, &pb__schema__descriptor);
 
-        schema->version = resource->version;
-        schema->block =
-            message_from_attributes(arena, resource->attributes, resource->doc, resource->legacy);
-        schema->block->deprecated = resource->deprecated != NULL;
+        schema->version = TF_SCHEMA_VERSION;
+        schema->block = message_from_attributes(arena, resource->attributes, resource->doc,
+                                                resource->like_sdkv2);
         messages[i] = arena_message(arena, &pb__named_schema__descriptor);
         messages[i]->name = (char *)resource->name;
         messages[i]->schema = schema;

@@ -40,7 +40,7 @@ Pb__Diagnostic **message_from_diagnostics(Arena *arena, const TfCall *call,
 
 /* legacy is as in TfResource. */
 Pb__Block *message_from_attributes(Arena *arena, const TfAttribute *attributes, const char *doc,
-                                   bool legacy);
+                                   bool like_sdkv2);
 Pb__SchemaReply *message_from_provider(Arena *arena, const TfProvider *provider);
 Pb__NamedFunction **message_from_functions(Arena *arena, const TfFunction *const *functions,
                                            size_t *count);

@@ -201,7 +201,7 @@ GBytes *method_plan(Exchange *exchange, GError **error)
     }
     reply.private_data = request->private_data;
     reply.diagnostics = diagnostics(exchange, &reply.n_diagnostics);
-    reply.legacy_type_system = exchange->call->resource->legacy;
+    reply.legacy_type_system = exchange->call->resource->like_sdkv2;
     return message_pack(&reply);
 }
 
@@ -219,7 +219,7 @@ GBytes *method_apply(Exchange *exchange, GError **error)
     reply.state = message_from_value(exchange->arena, exchange->call->state);
     reply.private_data = request->private_data;
     reply.diagnostics = diagnostics(exchange, &reply.n_diagnostics);
-    reply.legacy_type_system = exchange->call->resource->legacy;
+    reply.legacy_type_system = exchange->call->resource->like_sdkv2;
     return message_pack(&reply);
 }
 

@@ -24,7 +24,7 @@ typedef struct {
     Dispatcher *dispatcher;
     GSList *links;
     GPtrArray *sources; /* those that point at this struct */
-    bool cli_gone;
+    bool terraform_exited;
 } Server;
 
 static void attach(Server *server, GSource *source, GSourceFunc callback, void *data)
@@ -47,9 +47,9 @@ static gboolean on_grace_over(void *unused)
 
 static void end_serving(Server *server)
 {
-    if (server->cli_gone)
+    if (server->terraform_exited)
         return;
-    server->cli_gone = true;
+    server->terraform_exited = true;
     server->responder->abandon(server->responder->data);
     attach(server, g_timeout_source_new_seconds(GRACE_SECONDS), on_grace_over, NULL);
 }
@@ -181,7 +181,7 @@ static void serve(Server *server, int listener)
            G_SOURCE_FUNC(on_output_closed), server);
 
     g_main_context_push_thread_default(server->context);
-    while (!server->cli_gone || dispatcher_is_busy(server->dispatcher))
+    while (!server->terraform_exited || dispatcher_is_busy(server->dispatcher))
         g_main_context_iteration(server->context, true);
     while (server->links)
         link_close(server->links->data);

@@ -11,7 +11,7 @@
 typedef struct {
     const TfProvider *provider;
     GCancellable *stopped;
-    GCancellable *cli_gone;
+    GCancellable *terraform_exited;
     GMutex lock; /* for the next two */
     bool configured;
     void *provider_data;
@@ -90,7 +90,7 @@ static void abandon(void *data)
 {
     Service *service = data;
 
-    g_cancellable_cancel(service->cli_gone);
+    g_cancellable_cancel(service->terraform_exited);
     stop(service);
 }
 
@@ -119,7 +119,7 @@ static GBytes *answer(void *data, const char *method, GBytes *request, GError **
         return NULL;
 
     call->cancellable = service->stopped;
-    call->outcome->cli_gone = service->cli_gone;
+    call->outcome->terraform_exited = service->terraform_exited;
     if (found->run == method_configure)
         return configure_once(service, &exchange, error);
     return found->run(&exchange, error);
@@ -128,8 +128,8 @@ static GBytes *answer(void *data, const char *method, GBytes *request, GError **
 bool service_run(const TfProvider *provider, GError **error)
 {
     g_autoptr(GCancellable) stopped = g_cancellable_new();
-    g_autoptr(GCancellable) cli_gone = g_cancellable_new();
-    Service service = { provider, stopped, .cli_gone = cli_gone };
+    g_autoptr(GCancellable) terraform_exited = g_cancellable_new();
+    Service service = { provider, stopped, .terraform_exited = terraform_exited };
     const Responder responder = { answer, stop, abandon, .data = &service };
 
     g_mutex_init(&service.lock);

@@ -70,7 +70,7 @@ static void check_apply(const ApplyCase *row, bool cli_is_gone)
 
     if (cli_is_gone)
         g_cancellable_cancel(gone);
-    call->cancellable = call->outcome->cli_gone = gone;
+    call->cancellable = call->outcome->terraform_exited = gone;
     call->provider = &roll_backs;
     tf_run_apply(call);
 

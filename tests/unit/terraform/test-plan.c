@@ -29,7 +29,9 @@ static const TfAttribute rows[] = {
 };
 
 static const TfResource strict = { .name = "strict", .attributes = rows };
-static const TfResource legacy = { .name = "legacy", .attributes = rows, .legacy = true };
+static const TfResource sdkv2_resource = { .name = "legacy",
+                                           .attributes = rows,
+                                           .like_sdkv2 = true };
 
 typedef struct {
     const char *name;
@@ -54,7 +56,7 @@ static void test_validate(const void *data)
 {
     const ValidateCase *row = data;
     g_autoptr(TfValue) config = value_of(row->config);
-    g_autoptr(TfCall) call = tf_call_new(&legacy, config, NULL, NULL);
+    g_autoptr(TfCall) call = tf_call_new(&sdkv2_resource, config, NULL, NULL);
 
     tf_run_validate(call);
     g_autofree char *said = tf_call_describe(call);
@@ -82,26 +84,30 @@ static const PlanCase plan_cases[] = {
     { "/plan/replace", &strict, "{'name':'a'}", "{'name':'b'}", "name", "'b'", "name" },
     { "/plan/replace/unknown", &strict, "{'name':'a'}", "{'name':'?'}", "name", "'?'", "name" },
     { "/plan/replace/empty", &strict, "{'name':''}", "{}", "name", NULL, "name" },
-    { "/plan/replace/in-block", &legacy, "{'disk':[{'image':'a'}]}", "{'disk':[{'image':'b'}]}",
-      "disk.0.image", "'b'", "disk.0.image" },
-    { "/plan/replace/removed-block", &legacy, "{'disk':[{'image':'a'}]}", "{'disk':[]}", "disk",
-      "[]", "disk" },
-    { "/plan/replace/count", &legacy, "{'cpu':[{}]}", "{'cpu':[{},{}]}", "cpu.1.size", "8", "cpu" },
-    { "/plan/added-block", &legacy, "{'disk':[]}", "{'disk':[{}]}", "disk.0.mac",
+    { "/plan/replace/in-block", &sdkv2_resource, "{'disk':[{'image':'a'}]}",
+      "{'disk':[{'image':'b'}]}", "disk.0.image", "'b'", "disk.0.image" },
+    { "/plan/replace/removed-block", &sdkv2_resource, "{'disk':[{'image':'a'}]}", "{'disk':[]}",
+      "disk", "[]", "disk" },
+    { "/plan/replace/count", &sdkv2_resource, "{'cpu':[{}]}", "{'cpu':[{},{}]}", "cpu.1.size", "8",
+      "cpu" },
+    { "/plan/added-block", &sdkv2_resource, "{'disk':[]}", "{'disk':[{}]}", "disk.0.mac",
       .planned = "'?'" },
     { "/plan/equivalent", &strict, "{'disk':[{'mac':'AB'}]}", "{'disk':[{'mac':'ab'}]}",
       "disk.0.mac", .planned = "'AB'" },
     { "/plan/set-order", &strict, "{'tags':['a','b']}", "{'tags':['b','a']}", "tags",
       .planned = "['a','b']" },
-    { "/plan/legacy/empty", &legacy, "{'name':''}", "{}", "name", .planned = "''" },
-    { "/plan/legacy/computed", &legacy, "{'status':'up'}", "{}", "status", .planned = "'up'" },
-    { "/plan/legacy/blank-is-unset", &legacy, "{'disk':[{'mac':'AB'}]}", "{'disk':[{'mac':''}]}",
-      "disk.0.mac", .planned = "'AB'" },
-    { "/plan/legacy/computed-block", &legacy, "{'cpu':[{'size':2}]}", "{'cpu':[]}", "cpu.0.size",
-      .planned = "2" },
-    { "/plan/legacy/key", &legacy, "{'keyed':[{'slot':'a'},{'slot':'b','mac':'B','image':'i'}]}",
+    { "/plan/sdkv2/empty", &sdkv2_resource, "{'name':''}", "{}", "name", .planned = "''" },
+    { "/plan/sdkv2/computed", &sdkv2_resource, "{'status':'up'}", "{}", "status",
+      .planned = "'up'" },
+    { "/plan/sdkv2/blank-is-unset", &sdkv2_resource, "{'disk':[{'mac':'AB'}]}",
+      "{'disk':[{'mac':''}]}", "disk.0.mac", .planned = "'AB'" },
+    { "/plan/sdkv2/computed-block", &sdkv2_resource, "{'cpu':[{'size':2}]}", "{'cpu':[]}",
+      "cpu.0.size", .planned = "2" },
+    { "/plan/sdkv2/key", &sdkv2_resource,
+      "{'keyed':[{'slot':'a'},{'slot':'b','mac':'B','image':'i'}]}",
       "{'keyed':[{'slot':'b','image':'i'}]}", "keyed.0.mac", .planned = "'B'" },
-    { "/plan/legacy/key-order", &legacy, "{'keyed':[{'slot':'a','size':8},{'slot':'b','size':8}]}",
+    { "/plan/sdkv2/key-order", &sdkv2_resource,
+      "{'keyed':[{'slot':'a','size':8},{'slot':'b','size':8}]}",
       "{'keyed':[{'slot':'b'},{'slot':'a'}]}", "keyed.0.slot", .planned = "'a'" },
 };
 
@@ -194,6 +200,6 @@ int main(int argc, char **argv)
         g_test_add_data_func(plan_cases[i].name, &plan_cases[i], test_plan);
     g_test_add_func("/plan/environment", test_environment);
     g_test_add_data_func("/plan/second-is-empty/strict", &strict, test_second_plan_is_empty);
-    g_test_add_data_func("/plan/second-is-empty/legacy", &legacy, test_second_plan_is_empty);
+    g_test_add_data_func("/plan/second-is-empty/sdkv2", &sdkv2_resource, test_second_plan_is_empty);
     return g_test_run();
 }

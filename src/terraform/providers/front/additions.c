@@ -51,7 +51,7 @@ static const TfValue *find_partner(const TfAttribute *row, const TfValue *list, 
 {
     const bool has_key = row->key && tf_get(item, row->key) && tf_is_known(item, row->key);
 
-    return has_key && tf_is_known(list, NULL) ? tf_partner(row, list, item, index)
+    return has_key && tf_is_known(list, NULL) ? tf_find_matching_block(row, list, item, index)
                                               : tf_item(list, NULL, index);
 }
 

@@ -215,7 +215,8 @@ GBytes *front_apply(FrontRequest *request, GError **error)
     request_add_diagnostics(request, &change.reply->diagnostics, &change.reply->n_diagnostics);
 
     GBytes *reply = message_pack(change.reply);
-    if (change.note && change.state && !g_cancellable_is_cancelled(request->front->cli_gone))
+    if (change.note && change.state &&
+        !g_cancellable_is_cancelled(request->front->terraform_exited))
         new_vm_note_remove(change.note);
     return reply;
 }

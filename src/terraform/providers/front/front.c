@@ -130,7 +130,7 @@ static void abandon(void *data)
 {
     Front *front = data;
 
-    g_cancellable_cancel(front->cli_gone);
+    g_cancellable_cancel(front->terraform_exited);
     g_cancellable_cancel(front->stopped);
     if (g_atomic_int_get(&front->n_requests) > 0)
         stop(front);
@@ -156,8 +156,8 @@ bool front_run(const char *kind, const char *upstream_path, GError **error)
         return false;
 
     g_autoptr(GCancellable) stopped = g_cancellable_new();
-    g_autoptr(GCancellable) cli_gone = g_cancellable_new();
-    Front front = { found, upstream, stopped, .cli_gone = cli_gone };
+    g_autoptr(GCancellable) terraform_exited = g_cancellable_new();
+    Front front = { found, upstream, stopped, .terraform_exited = terraform_exited };
     const Responder responder = { answer, stop, abandon, &front, upstream, intercepts };
 
     g_mutex_init(&front.lock);

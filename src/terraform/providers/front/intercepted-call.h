@@ -10,7 +10,7 @@ typedef struct {
     const FrontKind *kind;
     Upstream *upstream;
     GCancellable *stopped;
-    GCancellable *cli_gone;
+    GCancellable *terraform_exited;
     int n_requests; /* being answered; atomic */
 
     GMutex lock;       /* for setting the next two, which never change once they are set */

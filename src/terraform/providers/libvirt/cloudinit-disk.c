@@ -51,7 +51,7 @@ const TfResource cloudinit_disk_resource = {
     .doc = "A CD image for cloud-init's NoCloud source, for a domain's `cloudinit`. It always has "
            "all three files; one that is not set is empty.",
     .attributes = attributes,
-    .legacy = true,
+    .like_sdkv2 = true,
     .create = create_disk,
     .read = read_disk,
     .delete = own_volume_delete,

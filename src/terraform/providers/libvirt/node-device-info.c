@@ -185,7 +185,7 @@ const TfResource node_device_info_source = {
     .name = "libvirt_node_device_info",
     .doc = "One of the host's devices.",
     .attributes = attributes,
-    .legacy = true,
+    .like_sdkv2 = true,
     .validate = validate_device,
     .read = read_device,
 };

@@ -42,6 +42,6 @@ const TfResource node_devices_source = {
     .name = "libvirt_node_devices",
     .doc = "The names of the host's devices.",
     .attributes = attributes,
-    .legacy = true,
+    .like_sdkv2 = true,
     .read = read_node_devices,
 };

@@ -43,6 +43,6 @@ const TfResource node_info_source = {
     .name = "libvirt_node_info",
     .doc = "The host's processors and memory.",
     .attributes = attributes,
-    .legacy = true,
+    .like_sdkv2 = true,
     .read = read_node_info,
 };

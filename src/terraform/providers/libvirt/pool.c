@@ -327,7 +327,7 @@ const TfResource pool_resource = {
     .doc = "A storage pool, which starts with the host. Destroying it removes its directory or "
            "volume group only if that is empty.",
     .attributes = attributes,
-    .legacy = true,
+    .like_sdkv2 = true,
     .validate = validate_pool,
     .plan = plan_pool,
     .create = create_pool,

@@ -60,7 +60,7 @@ static Job *job_new(TfCall *call, const TfResource *resource, TfHandler handler)
     job->call->import_id = job->import_id;
     job->call->provider = call->provider;
     job->call->cancellable = g_cancellable_new();
-    job->call->outcome->cli_gone = call->outcome->cli_gone;
+    job->call->outcome->terraform_exited = call->outcome->terraform_exited;
     swap_outcomes(call, job->call);
     return job;
 }
@@ -169,8 +169,8 @@ static bool supervise(TfCall *call, TfHandler handler, GError **error)
     if (end != JOB_FINISHED && !cancel_job(job)) {
         /* The thread goes on using these until the process ends. */
         provider_host_keep_for_ever(call);
-        if (call->outcome->cli_gone)
-            g_object_ref(call->outcome->cli_gone);
+        if (call->outcome->terraform_exited)
+            g_object_ref(call->outcome->terraform_exited);
         g_thread_unref(thread);
         return report_end(call, end);
     }

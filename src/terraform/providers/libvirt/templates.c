@@ -66,7 +66,7 @@ const TfResource dns_host_template_source = {
     .name = "libvirt_network_dns_host_template",
     .doc = "The values of one of a network's `dns.hosts` blocks, as a map.",
     .attributes = host_attributes,
-    .legacy = true,
+    .like_sdkv2 = true,
     .read = render,
 };
 
@@ -74,7 +74,7 @@ const TfResource dns_srv_template_source = {
     .name = "libvirt_network_dns_srv_template",
     .doc = "The values of one of a network's `dns.srvs` blocks, as a map.",
     .attributes = srv_attributes,
-    .legacy = true,
+    .like_sdkv2 = true,
     .read = render,
 };
 
@@ -82,6 +82,6 @@ const TfResource dnsmasq_options_template_source = {
     .name = "libvirt_network_dnsmasq_options_template",
     .doc = "The values of one of a network's `dnsmasq_options.options` blocks, as a map.",
     .attributes = option_attributes,
-    .legacy = true,
+    .like_sdkv2 = true,
     .read = render,
 };

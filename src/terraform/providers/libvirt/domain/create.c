@@ -172,7 +172,7 @@ bool domain_create(TfCall *call, GError **error)
     Creation creation = { .nvram_flag = VIR_DOMAIN_UNDEFINE_KEEP_NVRAM };
     const bool done = bring_up(call, &creation, error);
 
-    if (!tf_cli_is_gone(call) || !tf_get_nonempty(call->state, "id"))
+    if (!tf_terraform_has_exited(call) || !tf_get_nonempty(call->state, "id"))
         return done;
 
     g_autoptr(virDomain) domain = creation.adopted ? NULL : domain_find(call);

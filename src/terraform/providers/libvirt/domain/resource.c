@@ -49,7 +49,7 @@ const TfResource domain_resource = {
            "changes it in place, with a restart if need be. Destroying it powers it off, and "
            "leaves its volumes.",
     .attributes = domain_attributes,
-    .legacy = true,
+    .like_sdkv2 = true,
     .upgrade = domain_upgrade,
     .validate = domain_validate,
     .plan = domain_plan,

@@ -298,7 +298,7 @@ const TfResource volume_resource = {
     .doc = "A storage volume: an empty disk, a copy of an image, or an overlay on another volume. "
            "It grows in place. Any other change replaces it, and so loses what is on it.",
     .attributes = attributes,
-    .legacy = true,
+    .like_sdkv2 = true,
     .validate = validate_volume,
     .plan = volume_plan,
     .create = create_volume,

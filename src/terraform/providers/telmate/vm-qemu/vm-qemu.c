@@ -203,7 +203,7 @@ const TfResource *telmate_vm_resource(void)
         .name = "proxmox_vm_qemu",
         .doc = "A QEMU VM, in the schema of Telmate/proxmox 3. Where its agent is enabled, "
                "creating it waits for the first NIC's address.",
-        .legacy = true,
+        .like_sdkv2 = true,
         .validate = validate_vm,
         .plan = plan_vm,
         .create = create_vm,
