@@ -3,6 +3,7 @@
 
 #include "terraform/providers/front/additions.h"
 #include "terraform/providers/front/site.h"
+#include "terraform/wait/conditions.h"
 #include "terraform/wait/ready.h"
 
 /* What a VM's own settings say about its wait. */
@@ -69,11 +70,3 @@ extern const FrontKind bpg_kind, telmate_kind, libvirt_kind, vsphere_kind;
 /* A wait for that VM, which takes a second best. */
 VmWait *front_wait_new(const Site *site, const char *vm, GuestipMode mode, uint64_t timeout_ms,
                        GError **error);
-/* Adds a condition for an address of that family that is not link-local. */
-bool front_wait_add_family(VmWait *wait, const char *selector, GuestipFamily family,
-                           GError **error);
-/* As vm_wait_add_nic(), for the NIC with that index. */
-bool front_wait_add_nic(VmWait *wait, const TfValue *nic, int64_t index, bool by_default,
-                        GError **error);
-/* Whether any of the NICs has a rule. */
-bool front_nics_have_rules(const TfValue *nics);

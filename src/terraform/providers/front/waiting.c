@@ -2,7 +2,6 @@
 #include "terraform/providers/front/waiting.h"
 
 #include "terraform/wait/advice.h"
-#include "terraform/wait/rule-lists.h"
 #include "terraform/wait/shared-address.h"
 
 /* Long enough to hear from an agent, or to call it silent. */
@@ -27,35 +26,6 @@ VmWait *front_wait_new(const Site *site, const char *vm, GuestipMode mode, uint6
     if (mode == GUESTIP_MODE_WAIT)
         guestip_request_set_timeout(request, MAX(timeout_ms, 1));
     return g_steal_pointer(&wait);
-}
-
-bool front_wait_add_family(VmWait *wait, const char *selector, GuestipFamily family, GError **error)
-{
-    GuestipRequest *request = vm_wait_get_request(wait);
-    g_autoptr(GuestipError) problem = NULL;
-
-    return (guestip_request_add_condition(request, selector, &problem) &&
-            guestip_request_add_rule(request, family, "!link", &problem)) ||
-           propagate_guestip_error(problem, error);
-}
-
-bool front_wait_add_nic(VmWait *wait, const TfValue *nic, int64_t index, bool by_default,
-                        GError **error)
-{
-    g_autofree char *selector = g_strdup_printf("%" G_GINT64_FORMAT, index);
-
-    return vm_wait_add_nic(wait, nic, selector, by_default, error);
-}
-
-bool front_nics_have_rules(const TfValue *nics)
-{
-    for (size_t i = 0; i < tf_count(nics, NULL); i++) {
-        for (size_t list = 0; list < N_RULE_LISTS; list++) {
-            if (tf_count(tf_item(nics, NULL, i), rule_lists[list].argument) > 0)
-                return true;
-        }
-    }
-    return false;
 }
 
 bool waiting_is_possible(const FrontRequest *request)
@@ -90,7 +60,7 @@ static const char *find_demand(const FrontRequest *request, const TfValue *state
 {
     g_autoptr(TfValue) own = additions_extract(request->additions, state);
 
-    if (front_nics_have_rules(tf_get(own, request->resource->nics)))
+    if (conditions_have_rules(tf_get(own, request->resource->nics)))
         return request->resource->nics;
     return ready_first_demand(tf_get(own, "ready")) ? "ready" : NULL;
 }

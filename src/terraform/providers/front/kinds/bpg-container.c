@@ -12,7 +12,7 @@ enum {
 static WaitSettings read_settings(const TfValue *state)
 {
     const bool is_customised =
-        front_nics_have_rules(tf_get(state, "network_interface")) || tf_get(state, "ready");
+        conditions_have_rules(tf_get(state, "network_interface")) || tf_get(state, "ready");
 
     return (WaitSettings){
         .vm = tf_get_string(state, "id"),
@@ -34,7 +34,7 @@ static bool add_conditions(const TfValue *state, VmWait *wait, bool *needed, GEr
         const bool is_enabled = !tf_get(nic, "enabled") || tf_get_bool(nic, "enabled");
         const bool by_default = is_enabled && wants_ipv4 && bpg_asks_for(state, i, "ipv4");
 
-        if (!front_wait_add_nic(wait, nic, (int64_t)i, by_default, error))
+        if (!conditions_add_nic(wait, nic, (int64_t)i, by_default, error))
             return false;
         asks_for_ipv6 |= is_enabled && !block_has_rule_lists(nic) && bpg_asks_for(state, i, "ipv6");
     }
@@ -43,7 +43,7 @@ static bool add_conditions(const TfValue *state, VmWait *wait, bool *needed, GEr
     if (*needed || vm_wait_has_conditions(wait) || !asks_for_ipv6)
         return true;
     *needed = true;
-    return front_wait_add_family(wait, "any", GUESTIP_FAMILY_IPV6, error);
+    return conditions_add_family(wait, "any", GUESTIP_FAMILY_IPV6, error);
 }
 
 static bool is_match(const GuestipResult *result, const GuestipAddress *address)

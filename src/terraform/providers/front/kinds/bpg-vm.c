@@ -149,7 +149,7 @@ static bool add_conditions(const TfValue *state, VmWait *wait, bool *needed, GEr
         const TfValue *nic = tf_item(state, "network_device", i);
         const bool by_default = is_plugged(nic) && wants_ipv4 && bpg_asks_for(state, i, "ipv4");
 
-        if (!front_wait_add_nic(wait, nic, (int64_t)i, by_default, error))
+        if (!conditions_add_nic(wait, nic, (int64_t)i, by_default, error))
             return false;
         *needed = *needed || (is_plugged(nic) && !block_has_rule_lists(nic));
     }

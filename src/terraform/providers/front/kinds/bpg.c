@@ -17,8 +17,8 @@ bool bpg_add_families(const TfValue *wait_for_ip, VmWait *wait, bool *needed, GE
     const bool ipv6 = tf_get_bool(wait_for_ip, "ipv6");
 
     *needed = *needed || ipv4 || ipv6;
-    return (!ipv4 || front_wait_add_family(wait, "any", GUESTIP_FAMILY_IPV4, error)) &&
-           (!ipv6 || front_wait_add_family(wait, "any", GUESTIP_FAMILY_IPV6, error));
+    return (!ipv4 || conditions_add_family(wait, "any", GUESTIP_FAMILY_IPV4, error)) &&
+           (!ipv6 || conditions_add_family(wait, "any", GUESTIP_FAMILY_IPV6, error));
 }
 
 /* For these, bpg lets an argument of "" hide the variable. */

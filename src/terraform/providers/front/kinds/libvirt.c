@@ -90,7 +90,7 @@ static bool add_conditions(const TfValue *state, VmWait *wait, bool *needed, GEr
         const bool has_own_wait = tf_get(nic, "wait_for_ip") != NULL;
 
         tf_remove_member(nic, "wait_for_ip");
-        if (!front_wait_add_nic(wait, nic, (int64_t)i, has_own_wait, error))
+        if (!conditions_add_nic(wait, nic, (int64_t)i, has_own_wait, error))
             return false;
     }
     return add_sources(state, wait, error);

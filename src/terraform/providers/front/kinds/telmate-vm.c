@@ -2,38 +2,12 @@
  * lowest-numbered NIC. */
 #include "terraform/providers/front/kinds/telmate.h"
 
+#include "terraform/wait/telmate-addresses.h"
+
+/* Version 2.9 has no `agent_timeout`, and waits for as long as a create may take. */
 enum {
-    /* For an IPv6 address that nobody asked for, but that many guests have a moment later. */
-    IPV6_GRACE_MS = 3000,
-    /* Version 2.9 has no `agent_timeout`, and waits for as long as a create may take. */
-    OLD_TIMEOUT_MS = 20 * 60 * 1000,
-    NO_NIC = -1,
+    VERSION_2_TIMEOUT_MS = 20 * 60 * 1000
 };
-
-/* What there is to do about one family. */
-typedef struct {
-    const char *output;
-    GuestipFamily family;
-    char *fixed; /* the static address in ipconfig0 */
-    bool awaited;
-} FamilyPlan;
-
-typedef struct {
-    int nic;
-    FamilyPlan ipv4, ipv6;
-    bool has_rules;
-} AddressPlan;
-
-static void address_plan_clear(AddressPlan *plan)
-{
-    g_free(plan->ipv4.fixed);
-    g_free(plan->ipv6.fixed);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AddressPlan, address_plan_clear)
-
-static const char *const outputs[] = { "default_ipv4_address", "default_ipv6_address", "ssh_host",
-                                       "ssh_port", NULL };
 
 static bool switch_off(const TfValue *outline, bool is_create, TfValue *prior, TfValue *wanted)
 {
@@ -67,7 +41,7 @@ static WaitSettings read_settings(const TfValue *state)
     WaitSettings settings = {
         .vm = slash ? slash + 1 : NULL,
         .is_off = is_off(state),
-        .timeout_ms = tf_has_member(state, "agent_timeout") ? seconds * 1000 : OLD_TIMEOUT_MS,
+        .timeout_ms = tf_has_member(state, "agent_timeout") ? seconds * 1000 : VERSION_2_TIMEOUT_MS,
     };
 
     if (!tf_get_bool(state, "define_connection_info"))
@@ -87,13 +61,6 @@ static char *read_property(const TfValue *state, const char *attribute, const ch
             return g_strdup(*part + strlen(name) + 1);
     }
     return NULL;
-}
-
-static char *static_address(const char *setting)
-{
-    const char *slash = setting ? strchr(setting, '/') : NULL;
-
-    return slash ? g_strndup(setting, slash - setting) : NULL;
 }
 
 /* In `disk` blocks and in the tree of `disks` alike. An ignored slot may hold the template's. */
@@ -119,168 +86,47 @@ static bool has_cloud_init_drive(const TfValue *state)
            may_hold_cloud_init(tf_get(state, "disks"));
 }
 
-/* The N of netN. Before version 3, that is the block's position. */
-static int nic_number(const TfValue *state, size_t index)
+static TelmateAddressPlan plan_addresses(const TfValue *state)
 {
-    const TfValue *id = tf_get(tf_item(state, "network", index), "id");
-
-    return id ? (int)tf_get_int(id, NULL) : (int)index;
-}
-
-static AddressPlan plan_addresses(const TfValue *state)
-{
-    /* Without the drive, cloud-init's settings never reach the guest. */
     const TfValue *cloud_init = has_cloud_init_drive(state) ? state : NULL;
-    g_autofree char *ipv4 = read_property(cloud_init, "ipconfig0", "ip");
-    g_autofree char *ipv6 = read_property(cloud_init, "ipconfig0", "ip6");
-    g_autofree char *custom = read_property(cloud_init, "cicustom", "network");
-    const bool skip_ipv4 = tf_get_bool(state, "skip_ipv4");
-    const TfValue *nic = NULL;
-    AddressPlan plan = {
-        .nic = NO_NIC,
-        .ipv4 = { "default_ipv4_address", GUESTIP_FAMILY_IPV4, .fixed = static_address(ipv4) },
-        .ipv6 = { "default_ipv6_address", GUESTIP_FAMILY_IPV6, .fixed = static_address(ipv6) },
-        .has_rules = front_nics_have_rules(tf_get(state, "network")),
-    };
+    g_autofree char *ip = read_property(cloud_init, "ipconfig0", "ip");
+    g_autofree char *ip6 = read_property(cloud_init, "ipconfig0", "ip6");
+    g_autofree char *custom_network = read_property(cloud_init, "cicustom", "network");
 
-    for (size_t i = 0; i < tf_count(state, "network"); i++) {
-        if (!nic || nic_number(state, i) < plan.nic) {
-            nic = tf_item(state, "network", i);
-            plan.nic = nic_number(state, i);
-        }
-    }
-    if (!nic || block_has_rule_lists(nic) || tf_get_bool(nic, "link_down"))
-        return plan;
-    plan.ipv4.awaited = !skip_ipv4 && !plan.ipv4.fixed && (ipv4 || !ipv6 || custom);
-    plan.ipv6.awaited = !tf_get_bool(state, "skip_ipv6") && !plan.ipv6.fixed &&
-                        (ipv6 || (skip_ipv4 && !plan.ipv4.fixed));
-    return plan;
+    return telmate_addresses_plan(state, ip, ip6, custom_network != NULL);
 }
 
-static bool add_family(const AddressPlan *plan, VmWait *wait, GuestipFamily family, GError **error)
-{
-    g_autofree char *selector = g_strdup_printf("%d", plan->nic);
-
-    return front_wait_add_family(wait, selector, family, error);
-}
-
-/* IPv4 alone is "an address", with its second bests. Beside IPv6 it has to be IPv4. */
 static bool add_conditions(const TfValue *state, VmWait *wait, bool *needed, GError **error)
 {
-    g_auto(AddressPlan) plan = plan_addresses(state);
+    g_auto(TelmateAddressPlan) plan = plan_addresses(state);
 
-    for (size_t i = 0; i < tf_count(state, "network"); i++) {
-        const int number = nic_number(state, i);
-        const bool by_default = number == plan.nic && plan.ipv4.awaited && !plan.ipv6.awaited;
-
-        if (!front_wait_add_nic(wait, tf_item(state, "network", i), number, by_default, error))
-            return false;
-    }
     *needed = plan.ipv6.awaited;
-    return !plan.ipv6.awaited ||
-           ((!plan.ipv4.awaited || add_family(&plan, wait, GUESTIP_FAMILY_IPV4, error)) &&
-            add_family(&plan, wait, GUESTIP_FAMILY_IPV6, error));
-}
-
-static bool is_of_family(const GuestipAddress *address, const FamilyPlan *family)
-{
-    return guestip_address_get_family(address) == family->family &&
-           !guestip_address_is_link_local(address);
-}
-
-/* The NIC's best address of a family; but the stored one, if the NIC still has it. */
-static const char *best_on_nic(const AddressPlan *plan, const FamilyPlan *family,
-                               const char *stored, const GuestipResult *result)
-{
-    const GuestipAddress *best = NULL;
-
-    for (size_t i = 0; i < guestip_result_get_n_interfaces(result); i++) {
-        const GuestipInterface *interface = guestip_result_get_interface(result, i);
-
-        for (size_t j = 0; j < guestip_interface_get_n_addresses(interface); j++) {
-            const GuestipAddress *address = guestip_interface_get_address(interface, j);
-
-            if (guestip_interface_get_nic(interface) != plan->nic ||
-                !is_of_family(address, family) || guestip_address_get_rank(address) < 0)
-                continue;
-            if (!plan->has_rules && g_strcmp0(guestip_address_get_text(address), stored) == 0)
-                return guestip_address_get_text(address);
-            if (!best || guestip_address_get_rank(address) < guestip_address_get_rank(best))
-                best = address;
-        }
-    }
-    return best ? guestip_address_get_text(best) : NULL;
-}
-
-/* What met a rule on that NIC or, as a second best, on an interface that is no NIC's. */
-static const char *matched(const AddressPlan *plan, const FamilyPlan *family,
-                           const GuestipResult *result)
-{
-    for (size_t i = 0; i < guestip_result_get_n_matches(result); i++) {
-        const GuestipAddress *address = guestip_result_get_match(result, i);
-        const int nic = guestip_interface_get_nic(guestip_address_get_interface(address));
-
-        if ((nic < 0 || nic == plan->nic) && is_of_family(address, family))
-            return guestip_address_get_text(address);
-    }
-    return NULL;
-}
-
-static void store_family(TfValue *state, const AddressPlan *plan, const FamilyPlan *family,
-                         const GuestipResult *result)
-{
-    const char *stored = tf_get_nonempty(state, family->output);
-    const char *met = result ? matched(plan, family, result) : NULL;
-    const char *best = result ? best_on_nic(plan, family, stored, result) : NULL;
-
-    tf_set_string(state, family->output,
-                  (plan->has_rules ? met : NULL) ?: family->fixed ?: best ?: met ?: "");
-}
-
-static void store_static_results(TfValue *state, const AddressPlan *plan)
-{
-    tf_set_string(state, "address", plan->ipv4.fixed ?: plan->ipv6.fixed);
-    tf_set_string(state, "ipv4_address", plan->ipv4.fixed);
-    tf_set_string(state, "ipv6_address", plan->ipv6.fixed);
-    if (plan->ipv4.fixed)
-        tf_append(state, "addresses", tf_value_new_string(plan->ipv4.fixed));
-    if (plan->ipv6.fixed)
-        tf_append(state, "addresses", tf_value_new_string(plan->ipv6.fixed));
+    return telmate_addresses_add_conditions(&plan, state, wait, error);
 }
 
 static void store_outputs(TfValue *state, const GuestipResult *result)
 {
-    g_auto(AddressPlan) plan = plan_addresses(state);
+    g_auto(TelmateAddressPlan) plan = plan_addresses(state);
 
-    if (is_off(state) || !tf_get_bool(state, "define_connection_info")) {
-        for (const char *const *output = outputs; *output; output++)
-            tf_set_string(state, *output, "");
-        return;
-    }
-
-    store_family(state, &plan, &plan.ipv4, result);
-    store_family(state, &plan, &plan.ipv6, result);
-    tf_set_string(state, "ssh_host",
-                  tf_get_nonempty(state, plan.ipv4.output)
-                      ?: tf_get_string(state, plan.ipv6.output));
-    tf_set_string(state, "ssh_port", "22");
-    if (!result)
-        store_static_results(state, &plan);
+    if (is_off(state) || !tf_get_bool(state, "define_connection_info"))
+        telmate_addresses_store_none(state);
+    else if (result)
+        telmate_addresses_store(&plan, state, result);
+    else
+        telmate_addresses_store_static(&plan, state);
 }
 
-static void give_ipv6_a_moment(const Site *site, TfValue *state, GCancellable *cancellable)
+static void wait_for_late_ipv6(const Site *site, TfValue *state, GCancellable *cancellable)
 {
-    g_auto(AddressPlan) plan = plan_addresses(state);
+    g_auto(TelmateAddressPlan) plan = plan_addresses(state);
 
-    if (!plan.ipv4.awaited || tf_get_bool(state, "skip_ipv6") ||
-        !tf_has_member(state, plan.ipv6.output) || tf_get_nonempty(state, plan.ipv6.output))
+    if (!telmate_addresses_ipv6_may_follow(&plan, state))
         return;
 
-    g_autoptr(VmWait) wait =
-        front_wait_new(site, read_settings(state).vm, GUESTIP_MODE_WAIT, IPV6_GRACE_MS, NULL);
-    if (wait && add_family(&plan, wait, GUESTIP_FAMILY_IPV6, NULL) &&
-        vm_wait_run(wait, site->client, cancellable, NULL))
-        store_family(state, &plan, &plan.ipv6, vm_wait_get_result(wait));
+    g_autoptr(VmWait) wait = front_wait_new(site, read_settings(state).vm, GUESTIP_MODE_WAIT,
+                                            TELMATE_LATE_IPV6_MILLISECONDS, NULL);
+    if (wait)
+        telmate_addresses_wait_for_ipv6(&plan, state, wait, site->client, cancellable);
 }
 
 static const TfAttribute added[] = {
@@ -302,12 +148,12 @@ const FrontedResource telmate_fronted_vm = {
     .nics = "network",
     .nic_mac = "macaddr",
     .needs = (const char *const[]){ "id", "agent", "define_connection_info", NULL },
-    .outputs = outputs,
+    .outputs = telmate_address_outputs,
     .harmless = harmless,
     .switch_off = switch_off,
     .switch_back = switch_back,
     .read_settings = read_settings,
     .add_conditions = add_conditions,
     .store_outputs = store_outputs,
-    .after_wait = give_ipv6_a_moment,
+    .after_wait = wait_for_late_ipv6,
 };

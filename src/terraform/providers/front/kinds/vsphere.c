@@ -81,7 +81,7 @@ static bool add_conditions(const TfValue *state, VmWait *wait, bool *needed, GEr
     for (size_t i = 0; i < count; i++) {
         const TfValue *nic = tf_item(state, "network_interface", i);
 
-        if (!front_wait_add_nic(wait, nic, (int64_t)i, false, error))
+        if (!conditions_add_nic(wait, nic, (int64_t)i, false, error))
             return false;
         *needed = *needed || !block_has_rule_lists(nic);
     }
