@@ -19,16 +19,6 @@ enum {
     QUEUED_MACHINE_PAUSE_S = 30,
 };
 
-TopicSet backend_topics(const Backend *backend)
-{
-    TopicSet topics = 0;
-    for (int topic = 0; topic < N_TOPICS; topic++) {
-        if (backend->poll_interval[topic].longest > 0)
-            topics |= TOPIC_BIT(topic);
-    }
-    return topics;
-}
-
 static Loop *loop_of(const Monitor *monitor)
 {
     return monitor->host->engine->loop;

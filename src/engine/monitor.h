@@ -60,8 +60,6 @@ char **monitor_tunnel_command(const Monitor *monitor, const Address *address, ui
 /* Rises each time that the VM is seen to stop or reboot. */
 unsigned monitor_boot_count(const Monitor *monitor);
 
-TopicSet backend_topics(const Backend *backend);
-
 /* For the engine, as it closes. */
 void monitor_close(Monitor *monitor);
 void monitor_free(void *data);

@@ -11,7 +11,9 @@
 #include "core/observation.h"
 #include "core/proof.h"
 #include "hypervisors/credentials.h"
+#include "hypervisors/find-result.h"
 #include "loop/loop.h"
+#include "loop/task.h"
 #include "util/reason.h"
 
 #include <gio/gio.h>
@@ -44,38 +46,6 @@ typedef struct {
     void (*inventory_changed)(void *data);
     void *data;
 } Endpoint;
-
-/* The groups that a hypervisor has a VM in. Each member may be NULL. */
-typedef struct {
-    char **tags;
-    char *pool;
-    char *node;
-} Labels;
-
-Labels labels_copy(const Labels *labels);
-void labels_clear(Labels *labels);
-
-typedef struct {
-    char *id; /* lasting, and unique on this connection */
-    char *name;
-    bool off; /* certainly not running; say false when in doubt */
-    Labels labels;
-} FoundVm;
-
-typedef struct {
-    GPtrArray *vms;  /* of FoundVm */
-    bool by_pattern; /* the text named no VM, and is a pattern */
-    char *note;      /* optional sentences on why VMs may be missing, such as privileges */
-} Found;
-
-Found *found_new(void);
-FoundVm *found_add(Found *found, const char *id, const char *name, bool off);
-void found_free(void *data);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Found, found_free)
-
-/* Whether text has a shell pattern's special characters, and whether name matches it. */
-bool text_is_pattern(const char *text);
-bool pattern_matches(const char *pattern, const char *name);
 
 typedef struct {
     /* Something may have changed: those topics are looked at now, and often for a while. A look
@@ -187,9 +157,8 @@ extern const Backend proxmox_backend;
 extern const Backend qga_backend;
 extern const Backend vsphere_backend;
 
+TopicSet backend_topics(const Backend *backend);
+
 /* These complete a task and drop its reference, taking over the value or the error. */
 void task_give_found(GTask *task, Found *found);
 void task_give_observation(GTask *task, Observation *observation);
-void task_give_true(GTask *task);
-void task_give_error(GTask *task, GError *error);
-void task_fail(GTask *task, Reason reason, const char *format, ...) G_GNUC_PRINTF(3, 4);

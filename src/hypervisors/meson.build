@@ -1,5 +1,9 @@
 backend = declare_dependency(
-  link_with: static_library('backend', 'backend.c', 'credentials.c', dependencies: [core, loop, gio]),
+  link_with: static_library(
+    'backend',
+    files('backend.c', 'credentials.c', 'find-result.c'),
+    dependencies: [core, loop, gio],
+  ),
   dependencies: [core, loop, gio],
 )
 

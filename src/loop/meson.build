@@ -1,10 +1,10 @@
 loop = declare_dependency(
   link_with: static_library(
     'loop',
-    files('loop.c', 'resources.c', 'timer-heap.c'),
+    files('loop.c', 'resources.c', 'task.c', 'timer-heap.c'),
     include_directories: private_headers,
-    dependencies: [glib, gio],
+    dependencies: [util, gio],
   ),
   include_directories: private_headers,
-  dependencies: [glib, gio],
+  dependencies: [util, gio],
 )

@@ -4,6 +4,7 @@
 #include "fuzz.h"
 #include "guestip-autoptr.h"
 #include "hypervisors/backend.h"
+#include "util/pattern.h"
 
 /* Nothing of the text is lost or changed. */
 static void check_parts(const Target *target, const char *text)

@@ -2,6 +2,7 @@
 #include "hypervisors/libvirt/connect/errors.h"
 #include "hypervisors/libvirt/connect/uri.h"
 #include "hypervisors/libvirt/look.h"
+#include "util/pattern.h"
 
 #include <string.h>
 

@@ -2,6 +2,7 @@
 #include "hypervisors/proxmox/listing.h"
 
 #include "hypervisors/proxmox/api.h"
+#include "util/pattern.h"
 
 #include <string.h>
 

@@ -6,6 +6,7 @@
 #include "hypervisors/proxmox/look-machine.h"
 
 #include "hypervisors/proxmox/config.h"
+#include "util/pattern.h"
 
 static const int64_t shortest_recheck = SECONDS(2);
 

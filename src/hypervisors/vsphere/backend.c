@@ -6,6 +6,7 @@
 #include "hypervisors/vsphere/freshness.h"
 #include "hypervisors/vsphere/login.h"
 #include "hypervisors/vsphere/observe.h"
+#include "util/pattern.h"
 
 #include <string.h>
 

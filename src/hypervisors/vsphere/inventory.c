@@ -1,6 +1,8 @@
 /* The VMs that a session can see. */
 #include "hypervisors/vsphere/inventory.h"
 
+#include "util/pattern.h"
+
 #include <string.h>
 
 enum {

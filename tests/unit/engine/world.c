@@ -2,6 +2,7 @@
 #include "world.h"
 
 #include "engine/settings.h"
+#include "util/pattern.h"
 
 #include <string.h>
 
