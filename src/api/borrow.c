@@ -35,7 +35,7 @@ static void lend(void *data)
 {
     Loan *loan = data;
     const Hypervisor *host =
-        engine_host(loan->client->engine, loan->uri, loan->settings, &loan->error);
+        engine_get_hypervisor(loan->client->engine, loan->uri, loan->settings, &loan->error);
     if (!host) {
         hand_back(loan);
         return;

@@ -25,7 +25,7 @@ static void on_inventory_changed(void *data)
 {
     const Hypervisor *host = data;
     for (const GList *link = host->searches.head; link; link = link->next)
-        timer_hasten(link->data, MILLISECONDS(INVENTORY_PAUSE_MS));
+        timer_start_within(link->data, MILLISECONDS(INVENTORY_PAUSE_MS));
 }
 
 static const Backend *backend_for(const Engine *engine, const char *uri, GError **error)
@@ -42,7 +42,7 @@ static const Backend *backend_for(const Engine *engine, const char *uri, GError 
 /* The host keeps its settings alive, so their address cannot come to mean others. */
 static char *host_key(const Backend *backend, const char *uri, const Settings *settings)
 {
-    g_autofree char *place = backend->locate ? backend->locate(uri, settings) : NULL;
+    g_autofree char *place = backend->normalize_uri ? backend->normalize_uri(uri, settings) : NULL;
 
     if (place)
         return g_strdup_printf("%p %p at %s", (void *)settings, (void *)backend, place);
@@ -73,7 +73,8 @@ static Hypervisor *host_open(Engine *engine, const Backend *backend, const char 
     return host;
 }
 
-Hypervisor *engine_host(Engine *engine, const char *uri, Settings *settings, GError **error)
+Hypervisor *engine_get_hypervisor(Engine *engine, const char *uri, Settings *settings,
+                                  GError **error)
 {
     if (!uri)
         uri = settings->values[GUESTIP_SETTING_URI];

@@ -35,4 +35,5 @@ Engine *engine_new(Loop *loop, BackendLoader load_backend);
 void engine_free(Engine *engine);
 
 /* The host at uri (NULL: the settings' own), opened on first use. It lasts as the engine does. */
-Hypervisor *engine_host(Engine *engine, const char *uri, Settings *settings, GError **error);
+Hypervisor *engine_get_hypervisor(Engine *engine, const char *uri, Settings *settings,
+                                  GError **error);

@@ -494,7 +494,7 @@ static void on_looked(void *data, Topic topic, bool changed)
         report_trace(follower->report, "%s: %s", topic_name(topic), seen);
     }
     follower->evidence_changed |= changed;
-    timer_hasten(&follower->timer, 0);
+    timer_start_within(&follower->timer, 0);
 }
 
 Follower *follower_new(Hypervisor *host, const FoundVm *vm, Report *report, FollowerEndFunc ended,
@@ -521,7 +521,7 @@ Follower *follower_new(Hypervisor *host, const FoundVm *vm, Report *report, Foll
                       on_looked,
                       follower,
                       .keeps_looking = !request_is_one_look(follower->request),
-                      .names_alias = criteria_names_alias(follower->request->criteria),
+                      .wants_alias_names = criteria_names_alias(follower->request->criteria),
                       .wants_ipv6 = criteria_take_ipv6(follower->request->criteria) };
     follower->monitor = monitor_subscribe(host, vm, &follower->subscriber);
     follower->boot_count = monitor_boot_count(follower->monitor);

@@ -32,7 +32,7 @@ struct KeySearch {
 static void on_looked(void *data, Topic topic, bool changed)
 {
     const KeySearch *search = data;
-    timer_hasten(search->review, 0);
+    timer_start_within(search->review, 0);
 }
 
 static void stop_looking(KeySearch *search)

@@ -88,7 +88,7 @@ static void time_head_start(Monitor *monitor)
         timer_stop(&monitor->agent_head_start);
         monitor->agent_is_slow = false;
     } else if (!monitor->agent_is_slow) {
-        timer_hasten(&monitor->agent_head_start, MILLISECONDS(AGENT_HEAD_START_MS));
+        timer_start_within(&monitor->agent_head_start, MILLISECONDS(AGENT_HEAD_START_MS));
     }
 }
 

@@ -81,7 +81,8 @@ static int64_t pause_after_look(const Line *line)
 {
     const Monitor *monitor = line->monitor;
     const PollInterval *poll_interval = &monitor->host->backend->poll_interval[line->topic];
-    const int eager_for = line->topic == TOPIC_AGENT ? monitor->host->backend->agent_eager_for : 0;
+    const int eager_for =
+        line->topic == TOPIC_AGENT ? monitor->host->backend->agent_fast_poll_ms : 0;
     const int64_t quiet =
         loop_now(loop_of(monitor)) - monitor->changed_at - MILLISECONDS(eager_for);
 
@@ -101,7 +102,7 @@ void monitor_look_soon(Monitor *monitor, TopicSet topics)
 
         line->urgent = true;
         if (line->state == LINE_IDLE)
-            timer_hasten(&line->timer, 0);
+            timer_start_within(&line->timer, 0);
     }
 }
 
@@ -113,7 +114,7 @@ static void note_change(Monitor *monitor)
     for (int topic = 0; topic < N_TOPICS; topic++) {
         Line *line = &monitor->lines[topic];
         if (timer_is_running(&line->timer))
-            timer_hasten(&line->timer, pause_after_look(line));
+            timer_start_within(&line->timer, pause_after_look(line));
     }
 }
 
@@ -420,12 +421,12 @@ static void update_wanted(Monitor *monitor)
 {
     monitor->wanted = 0;
     monitor->listener.keeps_looking = false;
-    monitor->listener.names_alias = false;
+    monitor->listener.wants_alias_names = false;
     for (const GSList *link = monitor->subscribers; link; link = link->next) {
         const Subscriber *subscriber = link->data;
         monitor->wanted |= subscriber->topics;
         monitor->listener.keeps_looking |= subscriber->keeps_looking;
-        monitor->listener.names_alias |= subscriber->names_alias;
+        monitor->listener.wants_alias_names |= subscriber->wants_alias_names;
     }
     monitor->wanted &= backend_topics(monitor->host->backend);
 }

@@ -19,8 +19,8 @@ typedef struct {
     TopicSet topics;
     void (*looked)(void *data, Topic topic, bool changed);
     void *data;
-    bool keeps_looking; /* after the first answers */
-    bool names_alias;   /* such as "eth0:1" */
+    bool keeps_looking;     /* after the first answers */
+    bool wants_alias_names; /* such as "eth0:1" */
     bool wants_ipv6;
 } Subscriber;
 

@@ -47,7 +47,7 @@ static void on_boot_id(void *data, Topic topic, bool changed)
         g_autofree char *seen = trace_describe_look(topic, &look);
         report_trace(boot->report, "%s: %s", topic_name(topic), seen);
     }
-    timer_hasten(boot->review, 0);
+    timer_start_within(boot->review, 0);
 }
 
 static void on_agent(void *data, Topic topic, bool changed)

@@ -59,7 +59,7 @@ static void dispatch(void *data)
     }
 
     if (pacer->silent.length > 0 && pacer->n_calls < pacer->limit)
-        timer_hasten(&pacer->dispatch, pacer->keep_one_free_until - loop_now(pacer->loop));
+        timer_start_within(&pacer->dispatch, pacer->keep_one_free_until - loop_now(pacer->loop));
 }
 
 Pacer *pacer_new(Loop *loop, unsigned limit)
@@ -89,7 +89,7 @@ void pacer_request(Pacer *pacer, Turn *turn, bool silent)
     turn->silent = silent;
     turn->link = (GList){ .data = turn };
     g_queue_push_tail_link(queue_of(turn), &turn->link);
-    timer_hasten(&pacer->dispatch, 0);
+    timer_start_within(&pacer->dispatch, 0);
 }
 
 static void end_call(Pacer *pacer, const Turn *turn, bool answered)
@@ -102,7 +102,7 @@ static void end_call(Pacer *pacer, const Turn *turn, bool answered)
         pacer->keep_one_free_until = now + SECONDS(ANSWER_MEMORY_S);
     else
         pacer->silent_rest_until = now + SILENT_REST_FACTOR * (now - turn->began);
-    timer_hasten(&pacer->dispatch, 0);
+    timer_start_within(&pacer->dispatch, 0);
 }
 
 void pacer_release(Turn *turn, bool answered)

@@ -56,7 +56,7 @@ static void on_probe_changed(void *data)
         trial->opened_at = loop_now(review->loop);
         retry_better_addresses(trial);
     }
-    timer_hasten(review, 0);
+    timer_start_within(review, 0);
 }
 
 static Trial *trial_new(PortSearch *search, const Guest *guest, const GuestAddress *address)

@@ -95,7 +95,7 @@ static void renew(ProofEntry *entry)
 {
     proof_renew(&entry->proof, now(prover_of(entry)));
     if (!entry->has_slot)
-        timer_hasten(&entry->timer, 0);
+        timer_start_within(&entry->timer, 0);
 }
 
 void prover_begin_round(Prover *prover, bool keeps_looking)

@@ -101,7 +101,7 @@ static void on_follower_ended(void *data, FollowerEnd end)
         member_vanished(member);
     else
         member_retire(member);
-    timer_hasten(&run->review, 0);
+    timer_start_within(&run->review, 0);
 }
 
 static void member_start(Member *member)
@@ -135,7 +135,7 @@ static void add_member(Run *run, Search *search, const FoundVm *vm, bool from_pa
 
 /* Searches */
 
-static void on_found(void *data, Search *search, Found *found)
+static void on_found(void *data, Search *search, FindResult *found)
 {
     Run *run = data;
 
@@ -147,8 +147,8 @@ static void on_found(void *data, Search *search, Found *found)
         g_hash_table_add(run->widening, search);
         search_go_on(search);
     }
-    found_free(found);
-    timer_hasten(&run->review, 0);
+    find_result_free(found);
+    timer_start_within(&run->review, 0);
 }
 
 static void on_gave_up(void *data, Search *search, Reason reason)
@@ -159,7 +159,7 @@ static void on_gave_up(void *data, Search *search, Reason reason)
     g_hash_table_remove(run->widening, search);
     run->a_search_failed = true;
     run->refused |= reason_is_refusal(reason);
-    timer_hasten(&run->review, 0);
+    timer_start_within(&run->review, 0);
 }
 
 static gboolean stop_search(void *search, void *same, void *data)

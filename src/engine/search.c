@@ -67,7 +67,7 @@ static uint64_t shortest_pause_ms(const Search *search)
 {
     if (uri_is_socket(search->uri))
         return SHORTEST_SOCKET_PAUSE_MS;
-    return MAX(search->host->backend->search_pause, SHORTEST_PAUSE_MS);
+    return MAX(search->host->backend->find_pause_ms, SHORTEST_PAUSE_MS);
 }
 
 void search_go_on(Search *search)
@@ -76,8 +76,8 @@ void search_go_on(Search *search)
     const uint64_t pause = reporter_elapsed_ms(search->reporter) / ELAPSED_DIVISOR;
 
     set_active(search, true);
-    timer_hasten(&search->timer,
-                 search->again ? 0 : MILLISECONDS(CLAMP(pause, shortest, LONGEST_PAUSE_MS)));
+    timer_start_within(&search->timer,
+                       search->again ? 0 : MILLISECONDS(CLAMP(pause, shortest, LONGEST_PAUSE_MS)));
 }
 
 /* Trouble */
@@ -130,7 +130,7 @@ static void handle_error(Search *search, GError *error)
     }
 }
 
-static GError *nothing_found(const Search *search, const Found *found, bool some_are_off)
+static GError *nothing_found(const Search *search, const FindResult *found, bool some_are_off)
 {
     const char *tagged = search->request->tags->len > 0 ? " with those tags" : "";
     g_autofree char *place = search->uri ? g_strconcat(" at ", search->uri, NULL) : g_strdup("");
@@ -155,7 +155,7 @@ static GError *socket_not_found(const Search *search, GError *absence)
     return error;
 }
 
-static GError *too_many_found(const Found *found)
+static GError *too_many_found(const FindResult *found)
 {
     g_autoptr(GString) ids = g_string_new(NULL);
 
@@ -194,7 +194,7 @@ static bool has_all_tags(const Search *search, const FoundVm *vm)
 }
 
 /* Returns whether any VM was left out. */
-static bool keep_only(const Search *search, Found *found,
+static bool keep_only(const Search *search, FindResult *found,
                       bool (*is_kept)(const Search *, const FoundVm *))
 {
     void **vms = found->vms->pdata;
@@ -212,7 +212,7 @@ static bool keep_only(const Search *search, Found *found,
     return n_kept < n_all;
 }
 
-static GError *check_found(const Search *search, Found *found)
+static GError *check_found(const Search *search, FindResult *found)
 {
     keep_only(search, found, has_all_tags);
     const bool some_are_off = found->by_pattern && search->request->mode == GUESTIP_MODE_GET &&
@@ -238,7 +238,7 @@ static void on_found(GObject *source, GAsyncResult *task, void *data)
         return;
 
     GError *error = NULL;
-    g_autoptr(Found) found = g_task_propagate_pointer(G_TASK(task), &error);
+    g_autoptr(FindResult) found = g_task_propagate_pointer(G_TASK(task), &error);
     search->pending = NULL;
     if (error_is(error, REASON_NOT_RUNNING) && uri_is_socket(search->uri))
         error = socket_not_found(search, error);
@@ -274,7 +274,7 @@ static void try_to_find(void *data)
 
     g_autoptr(GError) error = NULL;
     if (!search->host)
-        search->host = engine_host(search->engine, search->uri, search->settings, &error);
+        search->host = engine_get_hypervisor(search->engine, search->uri, search->settings, &error);
     if (search->host && search->request->tags->len > 0 && !search->host->backend->has_tags)
         g_set_error(&error, REASON_ERROR, REASON_UNSUPPORTED,
                     "Only Proxmox's tags can be asked for. Leave --tag out, and use a pattern.");

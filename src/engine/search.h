@@ -9,7 +9,7 @@ typedef struct Search Search;
 /* Never called from inside a search_ function. They must not free the search. */
 typedef struct {
     /* Takes over found, which has at least one VM. The search then rests. */
-    void (*found)(void *data, Search *search, Found *found);
+    void (*found)(void *data, Search *search, FindResult *found);
 
     /* The search has sent its final result, which had that reason. */
     void (*gave_up)(void *data, Search *search, Reason reason);

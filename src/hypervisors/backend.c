@@ -11,9 +11,9 @@ TopicSet backend_topics(const Backend *backend)
     return topics;
 }
 
-void task_give_found(GTask *task, Found *found)
+void task_give_find_result(GTask *task, FindResult *found)
 {
-    g_task_return_pointer(task, found, found_free);
+    g_task_return_pointer(task, found, find_result_free);
     g_object_unref(task);
 }
 

@@ -66,7 +66,7 @@ typedef struct {
     bool keeps_looking;
 
     /* Kept up to date: whether an alias, such as "eth0:1", must be reported under its own name. */
-    bool names_alias;
+    bool wants_alias_names;
 } VmListener;
 
 /* The pause after a look, in milliseconds: short while the VM is changing, and growing while it is
@@ -81,8 +81,8 @@ typedef struct {
 
     /* Optional, in milliseconds: how long after a change TOPIC_AGENT keeps its shortest pause, and
      * the least pause between the finds for one target. */
-    int agent_eager_for;
-    int search_pause;
+    int agent_fast_poll_ms;
+    int find_pause_ms;
 
     /* A VM has one look at AGENT_TOPICS under way at most, and its pacing group this many. Guests
      * that answer go first. Zero is no limit for the group. */
@@ -97,15 +97,15 @@ typedef struct {
 
     /* Optional: text that is the same for the spellings of a URI that lead to one place, so that
      * they share a Connection, its VMs and its pacing. NULL if open() will refuse the URI. */
-    char *(*locate)(const char *uri, const Settings *settings);
+    char *(*normalize_uri)(const char *uri, const Settings *settings);
 
     /* Checks the URI and the settings, and makes no contact. A Connection lasts as long as the
      * client: it connects when first used, and again whenever it has been cut off. */
     Connection *(*open)(const Endpoint *endpoint, GError **error);
 
-    /* Gives a Found: the VMs with that id, else that UUID, else that name, else those whose names
-     * match the pattern, templates left out. None, or several of one name, is no error here. A
-     * REASON_UNREACHABLE ends a wait that has had no answer yet; as a PASSING_ERROR it does not.
+    /* Gives a FindResult: the VMs with that id, else that UUID, else that name, else those whose
+     * names match the pattern, templates left out. None, or several of one name, is no error here.
+     * A REASON_UNREACHABLE ends a wait that has had no answer yet; as a PASSING_ERROR it does not.
      * A socket on which nothing listens is REASON_NOT_RUNNING. */
     void (*find)(Connection *connection, const char *text, GTask *task);
 
@@ -160,5 +160,5 @@ extern const Backend vsphere_backend;
 TopicSet backend_topics(const Backend *backend);
 
 /* These complete a task and drop its reference, taking over the value or the error. */
-void task_give_found(GTask *task, Found *found);
+void task_give_find_result(GTask *task, FindResult *found);
 void task_give_observation(GTask *task, Observation *observation);

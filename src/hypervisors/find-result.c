@@ -22,14 +22,14 @@ static void found_vm_free(void *data)
     g_free(vm);
 }
 
-Found *found_new(void)
+FindResult *find_result_new(void)
 {
-    Found *found = g_new0(Found, 1);
+    FindResult *found = g_new0(FindResult, 1);
     found->vms = g_ptr_array_new_with_free_func(found_vm_free);
     return found;
 }
 
-FoundVm *found_add(Found *found, const char *id, const char *name, bool off)
+FoundVm *find_result_add_vm(FindResult *found, const char *id, const char *name, bool off)
 {
     FoundVm *vm = g_new0(FoundVm, 1);
     vm->id = g_strdup(id);
@@ -39,9 +39,9 @@ FoundVm *found_add(Found *found, const char *id, const char *name, bool off)
     return vm;
 }
 
-void found_free(void *data)
+void find_result_free(void *data)
 {
-    Found *found = data;
+    FindResult *found = data;
     g_ptr_array_unref(found->vms);
     g_free(found->note);
     g_free(found);

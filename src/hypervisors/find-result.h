@@ -25,12 +25,12 @@ typedef struct {
     GPtrArray *vms;  /* of FoundVm */
     bool by_pattern; /* no VM has the text as its id or name, so it was taken as a pattern */
     char *note; /* NULL, or sentences on why VMs may be missing, such as a lack of privileges */
-} Found;
+} FindResult;
 
-Found *found_new(void);
+FindResult *find_result_new(void);
 
 /* Copies id and name, and repairs bad UTF-8 in the name. The caller may then fill in the labels. */
-FoundVm *found_add(Found *found, const char *id, const char *name, bool off);
+FoundVm *find_result_add_vm(FindResult *found, const char *id, const char *name, bool off);
 
-void found_free(void *data);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Found, found_free)
+void find_result_free(void *data);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FindResult, find_result_free)

@@ -241,7 +241,7 @@ void timer_start(Timer *timer, int64_t delay)
     timer_heap_add(timer->heap, timer);
 }
 
-void timer_hasten(Timer *timer, int64_t delay)
+void timer_start_within(Timer *timer, int64_t delay)
 {
     if (!timer_is_running(timer) || timer->due > loop_now(timer->loop) + delay)
         timer_start(timer, delay);
@@ -251,7 +251,7 @@ bool timer_await(Timer *timer, int64_t moment)
 {
     const int64_t remaining = moment - loop_now(timer->loop);
     if (remaining > 0)
-        timer_hasten(timer, remaining);
+        timer_start_within(timer, remaining);
     return remaining <= 0;
 }
 

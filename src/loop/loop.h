@@ -49,7 +49,7 @@ void timer_init(Timer *timer, Loop *loop, LoopFunc ring, void *data);
 void timer_start(Timer *timer, int64_t delay);
 
 /* Like timer_start(), but never puts off a timer that is due sooner. */
-void timer_hasten(Timer *timer, int64_t delay);
+void timer_start_within(Timer *timer, int64_t delay);
 
 /* Returns whether that moment has come; if not, the timer rings no later than then. */
 bool timer_await(Timer *timer, int64_t moment);

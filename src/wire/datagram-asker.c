@@ -177,7 +177,7 @@ static void deliver_entries(void *data)
 static void deliver_soon(DatagramAsker *asker, Heard heard)
 {
     g_array_append_val(asker->entries, heard);
-    timer_hasten(&asker->delivery, 0);
+    timer_start_within(&asker->delivery, 0);
 }
 
 AskedBy datagram_asker_ask(DatagramAsker *asker, const Question *question, const DirectRoute *route)

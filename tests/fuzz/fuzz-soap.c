@@ -33,7 +33,7 @@ static void check_machine(void *id, void *machine, void *inventory)
         else
             g_assert_cmpint(error_reason(error), !=, REASON_NONE);
     }
-    found_free(vsphere_inventory_search(inventory, id));
+    find_result_free(vsphere_inventory_search(inventory, id));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -45,7 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     if (reply && vsphere_inventory_apply(inventory, soap_result(reply), "details", &error)) {
         g_hash_table_foreach(inventory->machines, check_machine, inventory);
-        found_free(vsphere_inventory_search(inventory, "w*"));
+        find_result_free(vsphere_inventory_search(inventory, "w*"));
     } else {
         assert_printable(error->message);
     }

@@ -2,7 +2,7 @@
  * its commands: its own socket, libvirt or Proxmox. */
 #pragma once
 
-#include "hypervisors/agent/refusal.h"
+#include "hypervisors/agent/error-code.h"
 #include "hypervisors/backend.h"
 #include "util/json-input.h"
 

@@ -78,7 +78,7 @@ static void finish_call(Job *job)
     if (queue->latest == call)
         queue->latest = NULL;
     if (queue->waiting.length > 0)
-        timer_hasten(&queue->retry, 0);
+        timer_start_within(&queue->retry, 0);
     if (call->inner->type->finish)
         call->inner->type->finish(call->inner);
 }
@@ -210,7 +210,7 @@ static void dispatch(void *data)
             refuse_call(queue, call);
     }
     if (queue->waiting.length > 0)
-        timer_hasten(&queue->retry, RETRY_PAUSE);
+        timer_start_within(&queue->retry, RETRY_PAUSE);
 }
 
 static void open_ledger(AgentQueue *queue)

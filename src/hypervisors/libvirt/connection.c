@@ -17,7 +17,7 @@ typedef struct {
     Job job;
     LibvirtHost *host;
     char *text;
-    Found *found;
+    FindResult *found;
     GError *error;
 
     /* The loop's own. */
@@ -47,7 +47,7 @@ static void finish_search(Job *job)
 
     g_queue_unlink(&search->connection->searches, &search->link);
     if (search->found)
-        task_give_found(search->task, g_steal_pointer(&search->found));
+        task_give_find_result(search->task, g_steal_pointer(&search->found));
     else
         task_give_error(search->task, g_steal_pointer(&search->error));
 }
@@ -56,7 +56,7 @@ static void free_search(Job *job)
 {
     Search *search = (Search *)job;
 
-    g_clear_pointer(&search->found, found_free);
+    g_clear_pointer(&search->found, find_result_free);
     g_clear_error(&search->error);
     libvirt_host_unref(search->host);
     g_free(search->text);

@@ -14,12 +14,12 @@ virDomain *look_up_domain(virConnect *connection, const char *uuid, GError **err
     return domain;
 }
 
-static void add_domain(Found *found, virDomain *domain)
+static void add_domain(FindResult *found, virDomain *domain)
 {
     char uuid[VIR_UUID_STRING_BUFLEN];
 
     virDomainGetUUIDString(domain, uuid);
-    found_add(found, uuid, virDomainGetName(domain), (int)virDomainGetID(domain) < 0);
+    find_result_add_vm(found, uuid, virDomainGetName(domain), (int)virDomainGetID(domain) < 0);
 }
 
 static bool is_uuid(const char *text)
@@ -36,7 +36,7 @@ static bool is_uuid(const char *text)
 }
 
 /* Takes the result of a look-up, in which finding nothing is no error. */
-static bool add_result(Found *found, virDomain *result, GError **error)
+static bool add_result(FindResult *found, virDomain *result, GError **error)
 {
     g_autoptr(virDomain) domain = result;
 
@@ -49,7 +49,7 @@ static bool add_result(Found *found, virDomain *result, GError **error)
     return true;
 }
 
-static bool add_exact(Found *found, virConnect *connection, const char *text, GError **error)
+static bool add_exact(FindResult *found, virConnect *connection, const char *text, GError **error)
 {
     guint64 id = 0;
 
@@ -67,7 +67,8 @@ static int compare_names(const void *a, const void *b)
     return strcmp((*(FoundVm *const *)a)->name, (*(FoundVm *const *)b)->name);
 }
 
-static bool add_matching(Found *found, virConnect *connection, const char *pattern, GError **error)
+static bool add_matching(FindResult *found, virConnect *connection, const char *pattern,
+                         GError **error)
 {
     g_autofree virDomain **all = NULL;
     const int count = virConnectListAllDomains(connection, &all, 0);
@@ -97,9 +98,9 @@ static char *explain_absence(virConnect *connection)
                            place);
 }
 
-Found *find_domains(virConnect *connection, const char *text, GError **error)
+FindResult *find_domains(virConnect *connection, const char *text, GError **error)
 {
-    g_autoptr(Found) found = found_new();
+    g_autoptr(FindResult) found = find_result_new();
 
     if (!add_exact(found, connection, text, error))
         return NULL;

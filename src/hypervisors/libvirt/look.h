@@ -46,4 +46,4 @@ const SeenAddress *source_find_address(const Observation *source, const Address 
 virDomain *look_up_domain(virConnect *connection, const char *uuid, GError **error);
 
 /* The VMs that text names, as Backend.find describes. */
-Found *find_domains(virConnect *connection, const char *text, GError **error);
+FindResult *find_domains(virConnect *connection, const char *text, GError **error);

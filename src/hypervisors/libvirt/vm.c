@@ -366,7 +366,7 @@ void libvirt_vm_look(Vm *vm, Topic topic, GTask *task)
         look_at_wire(vm, task);
     else if (topic == TOPIC_NEIGHBOUR && remote)
         look_at_remote_neighbours(vm, remote, task);
-    else if (topic == TOPIC_AGENT && !vm->listener->names_alias)
+    else if (topic == TOPIC_AGENT && !vm->listener->wants_alias_names)
         ask_agent(vm, task);
     else if (TOPIC_BIT(topic) & AGENT_TOPICS)
         ask_agent_directly(vm, topic, task);

@@ -58,16 +58,16 @@ static void on_searched(const SearchResult *result, void *task)
         return;
     }
 
-    Found *found = found_new();
+    FindResult *found = find_result_new();
     found->by_pattern = result->by_pattern;
     found->note = g_strdup(result->note);
     for (unsigned i = 0; i < result->guests->len; i++) {
         const Guest *guest = result->guests->pdata[i];
-        FoundVm *vm = found_add(found, guest->id, guest->name ? guest->name : guest->id,
-                                guest->stopped && guest->is_live);
+        FoundVm *vm = find_result_add_vm(found, guest->id, guest->name ? guest->name : guest->id,
+                                         guest->stopped && guest->is_live);
         vm->labels = labels_of(guest);
     }
-    task_give_found(task, found);
+    task_give_find_result(task, found);
 }
 
 static void find(Connection *connection, const char *text, GTask *task)
@@ -153,12 +153,12 @@ const Backend proxmox_backend = {
         [TOPIC_HOST_KEYS] = { 1000, 3000 },
     },
     /* No event announces an address, so the quickest pace lasts for as long as a boot may. */
-    .agent_eager_for = 120000,
+    .agent_fast_poll_ms = 120000,
     /* A name that is not found costs a request, and a worker, on every node. */
-    .search_pause = 1000,
+    .find_pause_ms = 1000,
     .max_agent_calls = PROXMOX_WORKERS_USED,
     .has_tags = true,
-    .locate = locate,
+    .normalize_uri = locate,
     .open = open_connection,
     .find = find,
     .attach = proxmox_vm_attach,

@@ -23,7 +23,7 @@ static void add_search(Inventory *inventory, const Search *search)
     const Rounds *rounds = &inventory->rounds;
 
     g_ptr_array_add(inventory->searches, g_memdup2(search, sizeof *search));
-    timer_hasten(&inventory->next_round, rounds->rested_at - loop_now(rounds->loop));
+    timer_start_within(&inventory->next_round, rounds->rested_at - loop_now(rounds->loop));
 }
 
 void proxmox_inventory_search(Inventory *inventory, const char *text, SearchDone done, void *data)

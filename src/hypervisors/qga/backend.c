@@ -93,10 +93,11 @@ static void find(Connection *connection, const char *text, GTask *task)
     if (!connection->vm)
         timer_start(&connection->release, SECONDS(1));
 
-    Found *found = found_new();
+    FindResult *found = find_result_new();
     found->by_pattern = strcmp(text, "*") == 0;
-    found_add(found, connection->path, found->by_pattern ? connection->endpoint->uri : text, false);
-    task_give_found(task, found);
+    find_result_add_vm(found, connection->path,
+                       found->by_pattern ? connection->endpoint->uri : text, false);
+    task_give_find_result(task, found);
 }
 
 static void execute(Vm *vm, const char *command, json_object *arguments, GTask *task)
@@ -170,7 +171,7 @@ const Backend qga_backend = {
         [TOPIC_HOST_KEYS] = { 200, 1000 },
     },
     .agent_looks_are_cheap = true,
-    .locate = locate,
+    .normalize_uri = locate,
     .open = open_connection,
     .find = find,
     .attach = attach,

@@ -61,7 +61,7 @@ static GTask *end_find(Find *find)
     return task;
 }
 
-static void give_found(Find *find, Found *found)
+static void give_found(Find *find, FindResult *found)
 {
     if (found->vms->len > 0 && !found->by_pattern)
         g_hash_table_remove(find->connection->repeated, find->text);
@@ -71,7 +71,7 @@ static void give_found(Find *find, Found *found)
                                       "pattern. "
                                     : "",
             "vSphere hides a VM from a user who has no role on it.", NULL);
-    task_give_found(end_find(find), found);
+    task_give_find_result(end_find(find), found);
 }
 
 static void on_path_found(const xmlNode *object, const GError *error, void *data)
@@ -84,7 +84,7 @@ static void on_path_found(const xmlNode *object, const GError *error, void *data
         return;
     }
 
-    Found *found = found_new();
+    FindResult *found = find_result_new();
     found->by_pattern = text_is_pattern(find->text);
     if (xml_attribute_is(object, "type", "VirtualMachine")) {
         const Inventory *inventory = feed_inventory(feed);
@@ -93,7 +93,7 @@ static void on_path_found(const xmlNode *object, const GError *error, void *data
         const char *name = machine && machine->name ? machine->name : strrchr(find->text, '/') + 1;
 
         found->by_pattern = false;
-        found_add(found, xml_text(object), name, false);
+        find_result_add_vm(found, xml_text(object), name, false);
     }
     give_found(find, found);
 }
@@ -113,7 +113,7 @@ static void ask_for_path(Find *find)
 
 static void answer_find(Find *find, const Inventory *inventory)
 {
-    g_autoptr(Found) found = vsphere_inventory_search(inventory, find->text);
+    g_autoptr(FindResult) found = vsphere_inventory_search(inventory, find->text);
 
     if (found->vms->len == 0 && strchr(find->text, '/') && soap_can_carry(find->text))
         ask_for_path(find);
@@ -392,7 +392,7 @@ const Backend vsphere_backend = {
     },
     .unnamed_interfaces = true,
     .marks_tentative = true,
-    .locate = locate,
+    .normalize_uri = locate,
     .open = open_connection,
     .find = find,
     .attach = attach,

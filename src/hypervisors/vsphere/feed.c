@@ -253,7 +253,7 @@ void feed_follow(Feed *feed, Machine *machine)
     machine->followed = true;
     soap_add_reference(feed->run.additions, "add", "VirtualMachine", machine->id);
     /* Not at once, so that VMs which were found together go in one call. */
-    timer_hasten(&feed->addition, MILLISECONDS(1));
+    timer_start_within(&feed->addition, MILLISECONDS(1));
 }
 
 /* Setting up */
@@ -363,7 +363,7 @@ void feed_catch_up(Feed *feed)
     } else if (run->is_waiting) {
         cancel_poll(feed);
     } else if (timer_is_running(&feed->next_poll)) {
-        timer_hasten(&feed->next_poll, 0);
+        timer_start_within(&feed->next_poll, 0);
     }
 }
 

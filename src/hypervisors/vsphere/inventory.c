@@ -106,13 +106,14 @@ static bool matches_pattern(const Machine *machine, const char *text)
     return machine->name && !machine_is_template(machine) && pattern_matches(text, machine->name);
 }
 
-static void add_found(Found *found, const Machine *machine)
+static void add_found(FindResult *found, const Machine *machine)
 {
-    found_add(found, machine->id, machine->name ? machine->name : machine->id,
-              machine_state(machine) == VM_STATE_OFF);
+    find_result_add_vm(found, machine->id, machine->name ? machine->name : machine->id,
+                       machine_state(machine) == VM_STATE_OFF);
 }
 
-static void add_all_that_pass(Found *found, const Inventory *inventory, Test test, const char *text)
+static void add_all_that_pass(FindResult *found, const Inventory *inventory, Test test,
+                              const char *text)
 {
     GHashTableIter iterator;
     void *machine = NULL;
@@ -133,13 +134,13 @@ static int compare_found(const void *first, const void *second)
     return order != 0 ? order : strcmp(a->id, b->id);
 }
 
-Found *vsphere_inventory_search(const Inventory *inventory, const char *text)
+FindResult *vsphere_inventory_search(const Inventory *inventory, const char *text)
 {
     /* govc prints ids with their type in front. */
     static const char type[] = "VirtualMachine:";
     const char *id = g_str_has_prefix(text, type) ? text + strlen(type) : text;
     const Machine *machine = vsphere_inventory_get(inventory, id);
-    Found *found = found_new();
+    FindResult *found = find_result_new();
 
     if (machine)
         add_found(found, machine);

@@ -26,4 +26,4 @@ void vsphere_inventory_forget_news(Inventory *inventory);
 Machine *vsphere_inventory_get(const Inventory *inventory, const char *id);
 
 /* As a Backend's find, sorted by name. It knows no inventory paths. */
-Found *vsphere_inventory_search(const Inventory *inventory, const char *text);
+FindResult *vsphere_inventory_search(const Inventory *inventory, const char *text);

@@ -101,15 +101,15 @@ static void find(Connection *connection, const char *text, GTask *task)
         return;
     }
 
-    Found *found = found_new();
+    FindResult *found = find_result_new();
     found->by_pattern = text_is_pattern(text);
     for (guint i = 0; i < world.vms->len; i++) {
         const FakeVm *fake = world.vms->pdata[i];
         g_autofree char *id = g_strdup_printf("%u", i);
         if (fake->exists && pattern_matches(text, fake->name))
-            found_add(found, id, fake->name, fake->state == VM_STATE_OFF);
+            find_result_add_vm(found, id, fake->name, fake->state == VM_STATE_OFF);
     }
-    task_give_found(task, found);
+    task_give_find_result(task, found);
 }
 
 static Vm *attach(Connection *connection, const FoundVm *found, const VmListener *listener)
@@ -145,7 +145,7 @@ static const Backend *load_backend(const char *name, GError **error)
                            [TOPIC_AGENT] = { 100, 1000 },
                            [TOPIC_LEASE] = { 100, 1000 },
                            [TOPIC_CLOUD_INIT] = { 100, 1000 } },
-        .agent_eager_for = 60000,
+        .agent_fast_poll_ms = 60000,
         .max_agent_calls = 2,
         .open = open_connection,
         .find = find,

@@ -66,7 +66,7 @@ static void tear_down(Fixture *fixture, const void *data)
     loop_free(fixture->endpoint.loop);
 }
 
-static Found *find(Fixture *fixture, const char *text)
+static FindResult *find(Fixture *fixture, const char *text)
 {
     g_autoptr(GTask) task = NULL;
 
@@ -77,7 +77,7 @@ static Found *find(Fixture *fixture, const char *text)
 
 static Vm *attach(Fixture *fixture, const char *name)
 {
-    g_autoptr(Found) found = find(fixture, name);
+    g_autoptr(FindResult) found = find(fixture, name);
     return libvirt_backend.attach(fixture->connection, found->vms->pdata[0], &fixture->listener);
 }
 
@@ -103,7 +103,7 @@ static virDomain *define(const Fixture *fixture, const char *name)
 
 static void assert_finds(Fixture *fixture, const char *text, const char *name, bool by_pattern)
 {
-    g_autoptr(Found) found = find(fixture, text);
+    g_autoptr(FindResult) found = find(fixture, text);
 
     g_assert_cmpuint(found->vms->len, ==, name ? 1 : 0);
     g_assert_cmpint(found->by_pattern, ==, by_pattern);

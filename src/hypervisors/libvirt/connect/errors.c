@@ -5,7 +5,7 @@
  * Errors in opening are mostly worded by the client, which libvirt_open() keeps to English. */
 #include "hypervisors/libvirt/connect/errors.h"
 
-#include "hypervisors/agent/refusal.h"
+#include "hypervisors/agent/error-code.h"
 #include "hypervisors/backend.h"
 #include "hypervisors/libvirt/connect/uri.h"
 
