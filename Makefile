@@ -1,4 +1,4 @@
-# The everyday commands; Meson does the building. docs/testing.md says what each one runs.
+# The everyday commands; Meson does the building. docs/development/testing.md explains them.
 
 MESON_FLAGS ?=
 VERSION = $(shell sed -n "s/^  version: '\(.*\)',/\1/p" meson.build)

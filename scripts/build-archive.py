@@ -5,6 +5,10 @@ Usage: build-archive.py BUILD OUTPUT
 
 `make archive` makes BUILD and runs this. It needs Debian or Ubuntu, whose packages say which
 licence each library has. src/archive/start.c chooses among the folders that are laid out here.
+
+The unpacked folder may be moved, and bin/guestip may be linked to, but a copy of that file alone
+cannot run. `ps` shows it under the name of the loader, ld-linux. The libraries' versions and
+licences are in share/doc/guestip/licences.
 """
 
 import json

@@ -1,4 +1,29 @@
-"""Writes the providers as a registry takes them, and as a network mirror serves them."""
+"""Writes the providers as a registry takes them, and as a network mirror serves them.
+
+A network mirror is a web server from which `init` downloads providers, so that a CI job needs
+nothing of guestip installed. Serve build-dist/mirror over HTTPS, and name it in ~/.tofurc or
+~/.terraformrc:
+
+    provider_installation {
+      network_mirror {
+        url     = "https://mirror.example.org/"
+        include = ["terraform.local/guestip/*"]
+      }
+      direct {
+        exclude = ["terraform.local/guestip/*"]
+      }
+    }
+
+The mirror's packages hold all of guestip, while an installation offers `init` only a launcher, so
+their hashes differ. If a project is used in both ways, add the mirror's hashes to its lock file:
+
+    tofu providers lock -net-mirror=https://mirror.example.org/ terraform.local/guestip/guestip
+
+A project that is locked to 0.1.0 gets only the launcher from the mirror, until `init -upgrade`.
+
+For a registry of your own, build-dist/registry has each provider's zip, manifest and SHA256SUMS.
+A registry also wants those sums signed with your key.
+"""
 
 import base64
 import hashlib

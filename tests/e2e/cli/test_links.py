@@ -24,3 +24,10 @@ def leads_somewhere(link, page):
 def test_links(page):
     links = re.findall(r"\]\(([^):]+)\)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not leads_somewhere(link, page)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_paths_in_backquotes(page):
+    text = page.read_text(encoding="utf-8")
+    paths = re.findall(r"`((?:docs|examples|include|scripts|src|tests)/[\w./-]*)[` ]", text)
+    assert [path for path in paths if not (ROOT / path).exists()] == []

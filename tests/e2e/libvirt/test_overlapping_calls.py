@@ -1,4 +1,7 @@
-"""A connection to libvirtd carries one call at a time; docs/libvirt.md says why."""
+"""A connection to libvirtd carries one call at a time.
+
+libvirt before 10.4 can crash a program that loses a connection which calls share (CVE-2024-4418).
+"""
 
 import contextlib
 import select

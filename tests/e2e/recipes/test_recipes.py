@@ -1,4 +1,4 @@
-"""The recipes of docs/recipes.md, with the real ssh, Ansible, virt-install and QEMU."""
+"""The recipes of docs/recipes.md and qga.md, with the real ssh, Ansible, virt-install and QEMU."""
 
 import json
 import os
@@ -50,7 +50,7 @@ def web(module_lab, sshd):
     return guest
 
 
-@pytest.mark.parametrize("recipe", sorted(path.name for path in RECIPES.iterdir()))
+@pytest.mark.parametrize("recipe", ["ci-job.sh", "inventory.sh", "new-vm.sh", "ssh_config"])
 def test_the_page_shows_the_file(recipe):
     assert (RECIPES / recipe).read_text() in (ROOT / "docs/recipes.md").read_text()
 

@@ -4,6 +4,7 @@ import json
 import re
 
 from support.front import ALONE, configure, put_front_before, writes
+from support.manual import blocks
 from support.paths import ROOT
 from support.proxmox_site import BPG, Site, block, bpg
 from support.terraform import Project, flowed
@@ -190,6 +191,6 @@ def test_each_provider_block_uses_its_own_server_credentials_and_trust(tofu, sit
 
 
 def test_the_manuals_example(tofu, pve):
-    example = (ROOT / "docs/terraform/front.md").read_text().split("```")[1].removeprefix("hcl")
-    configure(tofu, example).apply()
+    example = blocks(ROOT / "docs/terraform/use.md", "hcl")[0]
+    configure(tofu, example.text).apply()
     assert tofu.outputs() == {"address": pve.vm("web").dhcp_address()}
