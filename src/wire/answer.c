@@ -10,12 +10,12 @@
 /* A guest that asks from an address has it; one that replies for it may be a proxy. */
 static bool read_arp(Bytes packet, Answer *answer)
 {
-    Sighting sighting;
+    FrameEvent event;
 
-    if (!arp_read(packet, &answer->mac, FROM_GUEST, &sighting))
+    if (!arp_read(packet, &answer->mac, FROM_GUEST, &event))
         return false;
-    answer->kind = sighting.kind == SIGHTING_USE ? ANSWER_REPLY : ANSWER_ARP;
-    answer->address = sighting.address;
+    answer->kind = event.kind == FRAME_ADDRESS_USED ? ANSWER_REPLY : ANSWER_ARP;
+    answer->address = event.address;
     return true;
 }
 

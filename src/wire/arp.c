@@ -9,7 +9,7 @@ static bool is_ipv4_over_ethernet(const struct ether_arp *arp)
            arp->arp_hln == sizeof arp->arp_sha && arp->arp_pln == sizeof arp->arp_spa;
 }
 
-bool arp_read(Bytes packet, const Mac *mac, Direction direction, Sighting *sighting)
+bool arp_read(Bytes packet, const Mac *mac, FrameDirection direction, FrameEvent *event)
 {
     struct ether_arp arp;
 
@@ -22,9 +22,10 @@ bool arp_read(Bytes packet, const Mac *mac, Direction direction, Sighting *sight
         return false;
 
     const bool announces = memcmp(arp.arp_spa, arp.arp_tpa, sizeof arp.arp_spa) == 0;
-    sighting->kind = operation == ARPOP_REQUEST || announces ? SIGHTING_USE : SIGHTING_ANSWER;
-    sighting->address = address_from_bytes(FAMILY_IPV4, arp.arp_spa);
+    event->kind =
+        operation == ARPOP_REQUEST || announces ? FRAME_ADDRESS_USED : FRAME_ADDRESS_ANSWERED;
+    event->address = address_from_bytes(FAMILY_IPV4, arp.arp_spa);
 
     /* A probe comes from 0.0.0.0: the guest has not taken the address that it asks about. */
-    return !address_unusable_kind(&sighting->address);
+    return !address_unusable_kind(&event->address);
 }

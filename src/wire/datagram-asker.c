@@ -34,12 +34,12 @@ typedef struct {
 
 struct DatagramAsker {
     Loop *loop;
-    HeardFunc heard;
+    ReceivedAnswerFunc on_answer;
     void *data;
     Socket ipv4;
     Socket ipv6;
 
-    GArray *entries; /* of Heard: read while asking, and not yet passed on */
+    GArray *entries; /* of ReceivedAnswer: read while asking, and not yet passed on */
     Timer delivery;
 };
 
@@ -75,7 +75,8 @@ static void pass_on(const DatagramAsker *asker, const SocketAddress *asked, Answ
     if (netlink_find_direct_route(&address, scope, &route) &&
         netlink_find_neighbour(&address, route.device_index, &entry) &&
         entry.state != NEIGHBOUR_RESOLVING)
-        asker->heard(&(Heard){ .answer = { kind, entry.mac, .address = address } }, asker->data);
+        asker->on_answer(&(ReceivedAnswer){ .answer = { kind, entry.mac, .address = address } },
+                         asker->data);
 }
 
 /* An error from anyone else, such as this host's own "unreachable", says nothing. */
@@ -170,13 +171,13 @@ static void deliver_entries(void *data)
     const DatagramAsker *asker = data;
 
     for (guint i = 0; i < asker->entries->len; i++)
-        asker->heard(&g_array_index(asker->entries, Heard, i), asker->data);
+        asker->on_answer(&g_array_index(asker->entries, ReceivedAnswer, i), asker->data);
     g_array_set_size(asker->entries, 0);
 }
 
-static void deliver_soon(DatagramAsker *asker, Heard heard)
+static void deliver_soon(DatagramAsker *asker, ReceivedAnswer received)
 {
-    g_array_append_val(asker->entries, heard);
+    g_array_append_val(asker->entries, received);
     timer_start_within(&asker->delivery, 0);
 }
 
@@ -185,7 +186,7 @@ AskedBy datagram_asker_ask(DatagramAsker *asker, const Question *question, const
     const Address *address = &question->address;
     const int64_t now = loop_now(asker->loop);
     Neighbour entry;
-    Heard heard;
+    ReceivedAnswer received;
     const bool has_entry = netlink_find_neighbour(address, route->device_index, &entry);
     const bool is_resolving = has_entry && entry.state == NEIGHBOUR_RESOLVING;
 
@@ -195,24 +196,24 @@ AskedBy datagram_asker_ask(DatagramAsker *asker, const Question *question, const
 
     /* Only an entry made just after the wait began can be misdated to before it. */
     if ((!has_entry || is_resolving) && question->serial == 0)
-        deliver_soon(asker,
-                     heard_no_entry(&question->mac, address, now, MILLISECONDS(AGE_ERROR_MS)));
-    else if (has_entry && heard_from_entry(&entry, now, &heard))
-        deliver_soon(asker, heard);
+        deliver_soon(asker, received_answer_no_neighbour(&question->mac, address, now,
+                                                         MILLISECONDS(AGE_ERROR_MS)));
+    else if (has_entry && received_answer_from_neighbour(&entry, now, &received))
+        deliver_soon(asker, received);
     return ASKED_BY_KERNEL;
 }
 
-DatagramAsker *datagram_asker_new(Loop *loop, HeardFunc heard, void *data)
+DatagramAsker *datagram_asker_new(Loop *loop, ReceivedAnswerFunc on_answer, void *data)
 {
     DatagramAsker *asker = g_new(DatagramAsker, 1);
 
     *asker = (DatagramAsker){
         .loop = loop,
-        .heard = heard,
+        .on_answer = on_answer,
         .data = data,
         .ipv4.asker = asker,
         .ipv6.asker = asker,
-        .entries = g_array_new(false, false, sizeof(Heard)),
+        .entries = g_array_new(false, false, sizeof(ReceivedAnswer)),
     };
     watch_init(&asker->ipv4.watch, loop, on_readable, &asker->ipv4);
     watch_init(&asker->ipv6.watch, loop, on_readable, &asker->ipv6);

@@ -3,12 +3,12 @@
 #pragma once
 
 #include "loop/loop.h"
-#include "wire/heard.h"
+#include "wire/received-answer.h"
 
 typedef struct DatagramAsker DatagramAsker;
 
 /* heard is never called from inside datagram_asker_ask(). */
-DatagramAsker *datagram_asker_new(Loop *loop, HeardFunc heard, void *data);
+DatagramAsker *datagram_asker_new(Loop *loop, ReceivedAnswerFunc on_answer, void *data);
 void datagram_asker_free(DatagramAsker *asker);
 
 /* The route is the one to the question's address. */

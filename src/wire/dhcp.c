@@ -155,48 +155,48 @@ static int prefix_of(uint32_t subnet_mask)
     return subnet_mask && contiguous ? __builtin_popcount(subnet_mask) : PREFIX_UNKNOWN;
 }
 
-static bool read_client_message(const Header *header, const Options *options, Sighting *sighting)
+static bool read_client_message(const Header *header, const Options *options, FrameEvent *event)
 {
     uint32_t address = 0;
 
     switch (options->message_type) {
     case DHCP_DISCOVER: /* With rapid commit, it is answered by a grant of any address. */
-        sighting->kind = SIGHTING_REQUEST;
+        event->kind = FRAME_DHCP_REQUEST;
         break;
     case DHCP_REQUEST:
-        sighting->kind = SIGHTING_REQUEST;
+        event->kind = FRAME_DHCP_REQUEST;
         address = options->requested_address ? options->requested_address : header->client_address;
         break;
     case DHCP_DECLINE:
-        sighting->kind = SIGHTING_WITHDRAWAL;
+        event->kind = FRAME_DHCP_RELEASE;
         address = options->requested_address;
         break;
     case DHCP_RELEASE:
-        sighting->kind = SIGHTING_WITHDRAWAL;
+        event->kind = FRAME_DHCP_RELEASE;
         address = header->client_address;
         break;
     default:
         return false;
     }
-    sighting->address = address_from_bytes(FAMILY_IPV4, &address);
-    sighting->is_firmware = options->is_firmware;
+    event->address = address_from_bytes(FAMILY_IPV4, &address);
+    event->is_firmware = options->is_firmware;
     return true;
 }
 
-static bool read_server_message(const Header *header, const Options *options, Sighting *sighting)
+static bool read_server_message(const Header *header, const Options *options, FrameEvent *event)
 {
-    sighting->address = address_from_bytes(FAMILY_IPV4, &header->your_address);
+    event->address = address_from_bytes(FAMILY_IPV4, &header->your_address);
     if (options->message_type == DHCP_NAK) {
-        sighting->kind = SIGHTING_REFUSAL;
+        event->kind = FRAME_DHCP_NAK;
         return true;
     }
 
-    sighting->kind = SIGHTING_GRANT;
-    sighting->address.prefix = prefix_of(options->subnet_mask);
-    sighting->lease_time = options->lease_time == UINT32_MAX ? 0 : g_ntohl(options->lease_time);
+    event->kind = FRAME_DHCP_ACK;
+    event->address.prefix = prefix_of(options->subnet_mask);
+    event->lease_time = options->lease_time == UINT32_MAX ? 0 : g_ntohl(options->lease_time);
 
     /* An offer grants nothing, nor does the answer to an INFORM, which has no address. */
-    return options->message_type == DHCP_ACK && !address_unusable_kind(&sighting->address);
+    return options->message_type == DHCP_ACK && !address_unusable_kind(&event->address);
 }
 
 static bool is_about(const Header *header, const Mac *mac)
@@ -206,7 +206,7 @@ static bool is_about(const Header *header, const Mac *mac)
            memcmp(header->client_mac, mac->bytes, sizeof mac->bytes) == 0;
 }
 
-bool dhcp_read(Bytes ipv4_packet, const Mac *mac, Direction direction, Sighting *sighting)
+bool dhcp_read(Bytes ipv4_packet, const Mac *mac, FrameDirection direction, FrameEvent *event)
 {
     const bool from_client = direction == FROM_GUEST;
     Bytes message;
@@ -220,7 +220,7 @@ bool dhcp_read(Bytes ipv4_packet, const Mac *mac, Direction direction, Sighting 
         !read_all_options(message, &header, &options))
         return false;
 
-    sighting->transaction = g_ntohl(header.transaction);
-    return from_client ? read_client_message(&header, &options, sighting)
-                       : read_server_message(&header, &options, sighting);
+    event->transaction = g_ntohl(header.transaction);
+    return from_client ? read_client_message(&header, &options, event)
+                       : read_server_message(&header, &options, event);
 }

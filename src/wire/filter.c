@@ -86,7 +86,7 @@ static bool attach_steps(int socket_fd, const Step *steps, size_t count)
     return setsockopt(socket_fd, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof program) == 0;
 }
 
-bool filter_attach(int socket_fd, const Mac *mac)
+bool filter_attach_for_nic(int socket_fd, const Mac *mac)
 {
     const uint8_t *byte = mac->bytes;
     const uint32_t mac_head = (uint32_t)byte[0] << 24 | byte[1] << 16 | byte[2] << 8 | byte[3];

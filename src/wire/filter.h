@@ -4,5 +4,5 @@
 #include "util/mac.h"
 
 /* These set errno if they fail. The second passes only what may answer a question, from any NIC. */
-bool filter_attach(int socket_fd, const Mac *mac);
+bool filter_attach_for_nic(int socket_fd, const Mac *mac);
 bool filter_attach_for_answers(int socket_fd);

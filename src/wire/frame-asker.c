@@ -18,8 +18,8 @@ enum {
 };
 
 struct FrameAsker {
-    HeardFunc heard;
-    CloseWatchFunc close_watch;
+    Workers *workers;
+    ReceivedAnswerFunc on_answer;
     void *data;
 
     Watch watch;
@@ -40,26 +40,26 @@ static void on_readable(GIOCondition condition, void *data)
         if (size < 0)
             break;
 
-        Heard heard = {
+        ReceivedAnswer received = {
             .device_index = device.sll_ifindex,
             .is_outgoing = device.sll_pkttype == PACKET_OUTGOING,
         };
-        if (answer_read(frame, size, &heard.answer))
-            asker->heard(&heard, asker->data);
+        if (answer_read(frame, size, &received.answer))
+            asker->on_answer(&received, asker->data);
     }
 }
 
 static void close_socket(void *data)
 {
     FrameAsker *asker = data;
-    asker->close_watch(&asker->watch, asker->data);
+    workers_close_watch(asker->workers, &asker->watch);
 }
 
-FrameAsker *frame_asker_new(Loop *loop, HeardFunc heard, CloseWatchFunc close_watch, void *data)
+FrameAsker *frame_asker_new(Loop *loop, Workers *workers, ReceivedAnswerFunc on_answer, void *data)
 {
     FrameAsker *asker = g_new(FrameAsker, 1);
 
-    *asker = (FrameAsker){ heard, close_watch, .data = data };
+    *asker = (FrameAsker){ workers, on_answer, .data = data };
     watch_init(&asker->watch, loop, on_readable, asker);
     timer_init(&asker->idle, loop, close_socket, asker);
     return asker;
@@ -105,15 +105,15 @@ static void send_frame(const FrameAsker *asker, int device_index, GByteArray *fr
 }
 
 AskedBy frame_asker_ask(FrameAsker *asker, const Question *question, int device_index,
-                        const VlanTags *tags, const Sender *own)
+                        const VlanTags *tags, const QuestionSender *own)
 {
     const bool is_ipv4 = question->address.family == FAMILY_IPV4;
-    const Sender anonymous = sender_without_address(question, question->serial % 2);
-    const Sender *sender = own && is_ipv4 ? own : &anonymous;
+    const QuestionSender anonymous = question_anonymous_sender(question, question->serial % 2);
+    const QuestionSender *sender = own && is_ipv4 ? own : &anonymous;
 
     /* The datagram goes first, so that an objection to it comes before the answer to ARP. */
     if (question->with_datagram && is_ipv4)
-        send_frame(asker, device_index, echo_frame(question, sender, tags));
+        send_frame(asker, device_index, question_echo_frame(question, sender, tags));
     send_frame(asker, device_index, question_frame(question, sender, tags));
 
     timer_start(&asker->idle, SECONDS(IDLE_LIFE_S));

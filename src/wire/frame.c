@@ -38,8 +38,8 @@ bool ipv4_read_header(Bytes *packet, int protocol, struct iphdr *ip)
     return size >= sizeof *ip && bytes_skip(packet, size - sizeof *ip);
 }
 
-bool frame_read(const void *data, size_t size, const Mac *mac, Direction direction,
-                Sighting *sighting)
+bool frame_read(const void *data, size_t size, const Mac *mac, FrameDirection direction,
+                FrameEvent *event)
 {
     Bytes frame = { data, size };
     EthernetHeader header;
@@ -52,14 +52,14 @@ bool frame_read(const void *data, size_t size, const Mac *mac, Direction directi
     if (mac_equal(&header.source, mac) != (direction == FROM_GUEST))
         return false;
 
-    *sighting = (Sighting){ .tags = header.tags };
+    *event = (FrameEvent){ .tags = header.tags };
     switch (header.type) {
     case ETH_P_ARP:
-        return arp_read(frame, mac, direction, sighting);
+        return arp_read(frame, mac, direction, event);
     case ETH_P_IP:
-        return dhcp_read(frame, mac, direction, sighting);
+        return dhcp_read(frame, mac, direction, event);
     case ETH_P_IPV6:
-        return ndp_read(frame, direction, sighting);
+        return ndp_read(frame, direction, event);
     default:
         return false;
     }

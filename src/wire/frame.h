@@ -7,21 +7,21 @@
 typedef enum {
     FROM_GUEST,
     TO_GUEST,
-} Direction;
+} FrameDirection;
 
 typedef enum {
     /* From the guest */
-    SIGHTING_USE,        /* it speaks from the address, or announces it */
-    SIGHTING_ANSWER,     /* it answers for the address, which may be another interface's */
-    SIGHTING_PROBE,      /* it asks whether anyone else has this IPv6 address */
-    SIGHTING_REQUEST,    /* it asks a DHCP server, for the address unless that is 0.0.0.0 */
-    SIGHTING_WITHDRAWAL, /* it declines or releases the address */
+    FRAME_ADDRESS_USED,     /* it speaks from the address, or announces it */
+    FRAME_ADDRESS_ANSWERED, /* it answers for the address, which may be another interface's */
+    FRAME_DAD_PROBE,        /* it asks whether anyone else has this IPv6 address */
+    FRAME_DHCP_REQUEST,     /* it asks a DHCP server, for the address unless that is 0.0.0.0 */
+    FRAME_DHCP_RELEASE,     /* it declines or releases the address */
 
     /* To the guest */
-    SIGHTING_GRANT,
-    SIGHTING_REFUSAL,
-    SIGHTING_OBJECTION, /* someone else has this IPv6 address, or wants it too */
-} SightingKind;
+    FRAME_DHCP_ACK,
+    FRAME_DHCP_NAK,
+    FRAME_DAD_CONFLICT, /* someone else has this IPv6 address, or wants it too */
+} FrameEventKind;
 
 enum {
     MAX_VLAN_TAGS = 2,
@@ -35,14 +35,14 @@ typedef struct {
 } VlanTags;
 
 typedef struct {
-    SightingKind kind;
+    FrameEventKind kind;
     Address address;
     uint32_t transaction; /* DHCP's */
     uint32_t lease_time;  /* of a grant, in seconds; 0 if it does not end */
     bool is_firmware;     /* of a request: it is for booting from the network */
     VlanTags tags;
-} Sighting;
+} FrameEvent;
 
 /* Takes any bytes. False for a frame that is malformed, or says nothing about the NIC with mac. */
-bool frame_read(const void *data, size_t size, const Mac *mac, Direction direction,
-                Sighting *sighting);
+bool frame_read(const void *data, size_t size, const Mac *mac, FrameDirection direction,
+                FrameEvent *event);

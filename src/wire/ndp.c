@@ -5,31 +5,31 @@
 #include <netinet/icmp6.h>
 #include <netinet/ip6.h>
 
-static bool sight(Sighting *sighting, SightingKind kind, const struct in6_addr *address)
+static bool set_event(FrameEvent *event, FrameEventKind kind, const struct in6_addr *address)
 {
-    sighting->kind = kind;
-    sighting->address = address_from_bytes(FAMILY_IPV6, address);
-    return !address_unusable_kind(&sighting->address);
+    event->kind = kind;
+    event->address = address_from_bytes(FAMILY_IPV6, address);
+    return !address_unusable_kind(&event->address);
 }
 
 static bool read_solicitation(const struct ip6_hdr *ip, const struct in6_addr *target,
-                              Direction direction, Sighting *sighting)
+                              FrameDirection direction, FrameEvent *event)
 {
     if (IN6_IS_ADDR_UNSPECIFIED(&ip->ip6_src))
-        return sight(sighting, direction == FROM_GUEST ? SIGHTING_PROBE : SIGHTING_OBJECTION,
-                     target);
-    return direction == FROM_GUEST && sight(sighting, SIGHTING_USE, &ip->ip6_src);
+        return set_event(event, direction == FROM_GUEST ? FRAME_DAD_PROBE : FRAME_DAD_CONFLICT,
+                         target);
+    return direction == FROM_GUEST && set_event(event, FRAME_ADDRESS_USED, &ip->ip6_src);
 }
 
 static bool read_advertisement(const struct ip6_hdr *ip, const struct in6_addr *target,
-                               Direction direction, Sighting *sighting)
+                               FrameDirection direction, FrameEvent *event)
 {
     if (direction == TO_GUEST)
-        return sight(sighting, SIGHTING_OBJECTION, target);
+        return set_event(event, FRAME_DAD_CONFLICT, target);
 
     /* A proxy answers for others from an address of its own. */
     const bool is_own = IN6_ARE_ADDR_EQUAL(&ip->ip6_src, target);
-    return sight(sighting, is_own ? SIGHTING_USE : SIGHTING_ANSWER, target);
+    return set_event(event, is_own ? FRAME_ADDRESS_USED : FRAME_ADDRESS_ANSWERED, target);
 }
 
 bool ndp_read_header(Bytes ipv6_packet, struct ip6_hdr *ip, Bytes *message)
@@ -39,7 +39,7 @@ bool ndp_read_header(Bytes ipv6_packet, struct ip6_hdr *ip, Bytes *message)
            bytes_take(&ipv6_packet, g_ntohs(ip->ip6_plen), message);
 }
 
-bool ndp_read(Bytes ipv6_packet, Direction direction, Sighting *sighting)
+bool ndp_read(Bytes ipv6_packet, FrameDirection direction, FrameEvent *event)
 {
     struct ip6_hdr ip;
     struct icmp6_hdr icmp;
@@ -53,13 +53,13 @@ bool ndp_read(Bytes ipv6_packet, Direction direction, Sighting *sighting)
     switch (icmp.icmp6_type) {
     case ND_ROUTER_SOLICIT:
     case ND_ROUTER_ADVERT:
-        return direction == FROM_GUEST && sight(sighting, SIGHTING_USE, &ip.ip6_src);
+        return direction == FROM_GUEST && set_event(event, FRAME_ADDRESS_USED, &ip.ip6_src);
     case ND_NEIGHBOR_SOLICIT:
         return bytes_read(&message, &target, sizeof target) &&
-               read_solicitation(&ip, &target, direction, sighting);
+               read_solicitation(&ip, &target, direction, event);
     case ND_NEIGHBOR_ADVERT:
         return bytes_read(&message, &target, sizeof target) &&
-               read_advertisement(&ip, &target, direction, sighting);
+               read_advertisement(&ip, &target, direction, event);
     default:
         return false;
     }

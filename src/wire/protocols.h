@@ -26,6 +26,6 @@ bool ethernet_read_header(Bytes *frame, EthernetHeader *header);
 bool ipv4_read_header(Bytes *packet, int protocol, struct iphdr *ip);
 bool ndp_read_header(Bytes ipv6_packet, struct ip6_hdr *ip, Bytes *message);
 
-bool arp_read(Bytes packet, const Mac *mac, Direction direction, Sighting *sighting);
-bool dhcp_read(Bytes ipv4_packet, const Mac *mac, Direction direction, Sighting *sighting);
-bool ndp_read(Bytes ipv6_packet, Direction direction, Sighting *sighting);
+bool arp_read(Bytes packet, const Mac *mac, FrameDirection direction, FrameEvent *event);
+bool dhcp_read(Bytes ipv4_packet, const Mac *mac, FrameDirection direction, FrameEvent *event);
+bool ndp_read(Bytes ipv6_packet, FrameDirection direction, FrameEvent *event);

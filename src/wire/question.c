@@ -28,12 +28,12 @@ static Address link_local_of(const Mac *mac)
     return address_from_bytes(FAMILY_IPV6, halves);
 }
 
-Sender sender_without_address(const Question *question, bool second_choice)
+QuestionSender question_anonymous_sender(const Question *question, bool second_choice)
 {
     /* RFC 3927 keeps the first 256 link-local addresses from being taken. */
     static const uint8_t reserved[4] = { 169, 254, 0, 254 };
     const Address *wanted = &question->address;
-    Sender sender = { question->mac, address_from_bytes(FAMILY_IPV4, reserved) };
+    QuestionSender sender = { question->mac, address_from_bytes(FAMILY_IPV4, reserved) };
 
     /* This is the MAC that libvirt gives the host's end of the NIC, so a bridge keeps the answer
      * to itself. */
@@ -67,8 +67,8 @@ static uint16_t checksum_of(uint32_t sum)
     return g_htons((uint16_t)~sum);
 }
 
-static GByteArray *begin_frame(const Question *question, const Sender *sender, const VlanTags *tags,
-                               uint16_t type)
+static GByteArray *begin_frame(const Question *question, const QuestionSender *sender,
+                               const VlanTags *tags, uint16_t type)
 {
     GByteArray *frame = g_byte_array_new();
 
@@ -79,7 +79,8 @@ static GByteArray *begin_frame(const Question *question, const Sender *sender, c
     return APPEND(frame, type);
 }
 
-static GByteArray *arp_request(const Question *question, const Sender *sender, const VlanTags *tags)
+static GByteArray *arp_request(const Question *question, const QuestionSender *sender,
+                               const VlanTags *tags)
 {
     GByteArray *frame = begin_frame(question, sender, tags, ETH_P_ARP);
     struct ether_arp arp = {
@@ -98,7 +99,7 @@ static GByteArray *arp_request(const Question *question, const Sender *sender, c
 
 /* It goes to the address's multicast group, since only then does the answer say whether it comes
  * from the owner or from a proxy (RFC 4861, section 7.2.4). */
-static GByteArray *neighbour_solicitation(const Question *question, const Sender *sender,
+static GByteArray *neighbour_solicitation(const Question *question, const QuestionSender *sender,
                                           const VlanTags *tags)
 {
     GByteArray *frame = begin_frame(question, sender, tags, ETH_P_IPV6);
@@ -130,13 +131,15 @@ static GByteArray *neighbour_solicitation(const Question *question, const Sender
     return APPEND(frame, message);
 }
 
-GByteArray *question_frame(const Question *question, const Sender *sender, const VlanTags *tags)
+GByteArray *question_frame(const Question *question, const QuestionSender *sender,
+                           const VlanTags *tags)
 {
     return question->address.family == FAMILY_IPV4 ? arp_request(question, sender, tags)
                                                    : neighbour_solicitation(question, sender, tags);
 }
 
-GByteArray *echo_frame(const Question *question, const Sender *sender, const VlanTags *tags)
+GByteArray *question_echo_frame(const Question *question, const QuestionSender *sender,
+                                const VlanTags *tags)
 {
     GByteArray *frame = begin_frame(question, sender, tags, ETH_P_IP);
     struct icmphdr echo = { .type = ICMP_ECHO, .un.gateway = g_htonl(ECHO_MARK) };

@@ -13,7 +13,7 @@ static void assert_refused(const GError *error)
 static void check_domain(const char *xml)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Domain) domain = domain_parse(xml, &error);
+    g_autoptr(DomainDef) domain = libvirt_domain_parse(xml, &error);
     int previous_index = -1;
 
     if (!domain) {
@@ -21,12 +21,12 @@ static void check_domain(const char *xml)
         return;
     }
     g_assert_true(g_utf8_validate(domain->name, -1, NULL));
-    g_assert_true(domain_same_devices(domain, domain));
+    g_assert_true(libvirt_domain_same_devices(domain, domain));
     for (unsigned i = 0; i < domain->nics->len; i++) {
-        const DomainNic *nic = domain_nic(domain, i);
+        const DomainNic *nic = libvirt_domain_nic(domain, i);
 
         g_assert_cmpint(nic->index, >, previous_index);
-        g_assert_nonnull(domain_find_nic(domain, &nic->mac));
+        g_assert_nonnull(libvirt_domain_find_nic(domain, &nic->mac));
         previous_index = nic->index;
     }
 }
@@ -34,7 +34,7 @@ static void check_domain(const char *xml)
 static void check_network(const char *xml)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Network) network = network_parse(xml, &error);
+    g_autoptr(NetworkDef) network = libvirt_network_parse(xml, &error);
     g_autoptr(GArray) reserved = g_array_new(false, false, sizeof(Address));
     const Mac mac = { { 0x52, 0x54, 0x00, 0x2e, 0x06, 0x6f } };
 
@@ -42,13 +42,13 @@ static void check_network(const char *xml)
         assert_refused(error);
         return;
     }
-    network_append_reserved(network, &mac, reserved);
+    libvirt_network_append_reserved(network, &mac, reserved);
     for (unsigned i = 0; i < reserved->len; i++) {
         const Address *address = &g_array_index(reserved, Address, i);
 
         assert_sound_address(address);
-        g_assert_true(network_has_dhcp(network));
-        g_assert_cmpint(network_lease_time(network, address), >=, 0);
+        g_assert_true(libvirt_network_has_dhcp(network));
+        g_assert_cmpint(libvirt_network_lease_time(network, address), >=, 0);
     }
 }
 

@@ -22,7 +22,7 @@ fuzz_targets = [
   ['targets', '', [], []],
   ['agent', 'hypervisors/qga', ['framing', 'greeting'], []],
   ['guest-files', '', [], agent],
-  ['frames', 'wire', ['answer', 'arp', 'claims', 'dhcp', 'frame', 'ndp'], []],
+  ['frames', 'wire', ['answer', 'arp', 'dhcp', 'frame', 'ndp', 'snoop-table'], []],
   ['hcl', 'cli/terraform', ['hcl', 'hcl-node', 'version'], []],
 ]
 if get_option('libvirt').allowed()

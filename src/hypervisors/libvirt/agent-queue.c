@@ -1,7 +1,7 @@
 /* The way from the loop to a guest agent. */
 #include "hypervisors/libvirt/agent-queue.h"
 
-#include "hypervisors/libvirt/call-ledger.h"
+#include "hypervisors/libvirt/call-table.h"
 #include "hypervisors/libvirt/look.h"
 
 /* Nothing tells us when another process's call ends. */
@@ -25,12 +25,12 @@ enum {
 #define CHECK_PAUSE MILLISECONDS(100)
 
 typedef struct {
-    Job job;
-    Job *inner;
+    WorkerJob job;
+    WorkerJob *inner;
     GError **error;
     int *time_limit;
-    CallLedger *ledger;
-    LedgerCall record;
+    CallTable *table;
+    CallRecord record;
     bool has_run;
     AgentQueue *queue; /* the loop's own */
 } QueuedCall;
@@ -38,8 +38,8 @@ typedef struct {
 struct AgentQueue {
     Workers *workers;
     LibvirtHost *host;
-    CallLedger *ledger; /* NULL until the first use, by when the daemon is known */
-    GQueue waiting;     /* of QueuedCall */
+    CallTable *table; /* NULL until the first use, by when the daemon is known */
+    GQueue waiting;   /* of QueuedCall */
     Timer retry;
     int64_t next_check;
     const QueuedCall *latest; /* the call that started last, or NULL if it has ended */
@@ -56,21 +56,20 @@ static bool got_past_lock(const GError *error, int64_t duration)
     return !error || duration < LOCK_WAIT;
 }
 
-static void run_call(Job *job)
+static void run_call(WorkerJob *job)
 {
     QueuedCall *call = (QueuedCall *)job;
 
-    call->inner->lane = job->lane;
     call->inner->type->run(call->inner);
     call->has_run = true;
 
     const int64_t duration = g_get_monotonic_time() - call->record.began;
-    call_ledger_strike(call->ledger, &call->record, got_past_lock(*call->error, duration));
+    libvirt_call_table_remove(call->table, &call->record, got_past_lock(*call->error, duration));
     if (error_is(*call->error, REASON_AGENT_SILENT) && duration >= SHORTEST_TIME_LIMIT)
-        call_ledger_note_silence(call->ledger, &call->record);
+        libvirt_call_table_note_silence(call->table, &call->record);
 }
 
-static void finish_call(Job *job)
+static void finish_call(WorkerJob *job)
 {
     QueuedCall *call = (QueuedCall *)job;
     AgentQueue *queue = call->queue;
@@ -83,20 +82,20 @@ static void finish_call(Job *job)
         call->inner->type->finish(call->inner);
 }
 
-static void free_call(Job *job)
+static void free_call(WorkerJob *job)
 {
     QueuedCall *call = (QueuedCall *)job;
 
     if (call->record.began != 0 && !call->has_run)
-        call_ledger_strike(call->ledger, &call->record, false);
+        libvirt_call_table_remove(call->table, &call->record, false);
     call->inner->type->free(call->inner);
-    call_ledger_unref(call->ledger);
+    libvirt_call_table_unref(call->table);
     g_free(call);
 }
 
 static QueuedCall *queued_call_new(AgentQueue *queue, const AgentRequest *request)
 {
-    static const JobType type = { run_call, finish_call, free_call };
+    static const WorkerJobType type = { run_call, finish_call, free_call };
     QueuedCall *call = g_new(QueuedCall, 1);
 
     *call = (QueuedCall){
@@ -104,7 +103,7 @@ static QueuedCall *queued_call_new(AgentQueue *queue, const AgentRequest *reques
         .inner = request->job,
         .error = request->error,
         .time_limit = request->time_limit,
-        .ledger = call_ledger_ref(queue->ledger),
+        .table = libvirt_call_table_ref(queue->table),
         .record.wanted_since = g_get_monotonic_time(),
         .queue = queue,
     };
@@ -116,7 +115,7 @@ static void start_call(AgentQueue *queue, QueuedCall *call)
 {
     *call->time_limit = call->record.time_limit;
     queue->latest = call;
-    workers_submit(queue->workers, LANE_AGENT, &call->job);
+    workers_submit(queue->workers, POOL_AGENT, &call->job);
 }
 
 static void refuse_call(AgentQueue *queue, QueuedCall *call)
@@ -131,29 +130,30 @@ static void refuse_call(AgentQueue *queue, QueuedCall *call)
 /* Checking an old entry. Its VM may have recovered or gone, and never be wanted again. */
 
 typedef struct {
-    Job job;
+    WorkerJob job;
     LibvirtHost *host;
     char uuid[VIR_UUID_STRING_BUFLEN];
     int time_limit;
     GError *error;
 } EntryCheck;
 
-static bool ask_for_interfaces(virConnect *connection, const Site *site, void *data, GError **error)
+static bool ask_for_interfaces(virConnect *connection, const LibvirtHostInfo *host_info, void *data,
+                               GError **error)
 {
     const EntryCheck *check = data;
-    g_autoptr(virDomain) handle = look_up_domain(connection, check->uuid, error);
-    Look look = { .handle = handle, .time_limit = check->time_limit };
-    g_autoptr(Observation) unwanted = handle ? look_at_agent(&look, error) : NULL;
+    g_autoptr(virDomain) handle = libvirt_look_up_domain(connection, check->uuid, error);
+    LibvirtLook look = { .handle = handle, .time_limit = check->time_limit };
+    g_autoptr(Observation) unwanted = handle ? libvirt_look_at_agent(&look, error) : NULL;
     return unwanted != NULL;
 }
 
-static void run_check(Job *job)
+static void run_check(WorkerJob *job)
 {
     EntryCheck *check = (EntryCheck *)job;
-    libvirt_host_call(check->host, job->lane, ask_for_interfaces, check, &check->error);
+    libvirt_host_call(check->host, POOL_AGENT, ask_for_interfaces, check, &check->error);
 }
 
-static void free_check(Job *job)
+static void free_check(WorkerJob *job)
 {
     EntryCheck *check = (EntryCheck *)job;
 
@@ -164,9 +164,10 @@ static void free_check(Job *job)
 
 static void start_check(AgentQueue *queue, int64_t now)
 {
-    static const JobType type = { .run = run_check, .free = free_check };
+    static const WorkerJobType type = { .run = run_check, .free = free_check };
     EntryCheck wanted = { .job.type = &type, .host = queue->host };
-    if (now < queue->next_check || !call_ledger_pick_unchecked(queue->ledger, now, wanted.uuid))
+    if (now < queue->next_check ||
+        !libvirt_call_table_pick_unchecked(queue->table, now, wanted.uuid))
         return;
     queue->next_check = now + CHECK_PAUSE;
 
@@ -174,7 +175,7 @@ static void start_check(AgentQueue *queue, int64_t now)
     libvirt_host_ref(check->host);
     QueuedCall *call = queued_call_new(
         queue, &(AgentRequest){ &check->job, &check->error, check->uuid, &check->time_limit });
-    if (call_ledger_enter(queue->ledger, &call->record, now) != ADMISSION_GRANTED) {
+    if (libvirt_call_table_enter(queue->table, &call->record, now) != ADMISSION_GRANTED) {
         free_call(&call->job);
         return;
     }
@@ -186,7 +187,7 @@ static void start_check(AgentQueue *queue, int64_t now)
 static bool must_stagger(const AgentQueue *queue, int64_t now)
 {
     return queue->latest && now - queue->latest->record.began < STAGGER &&
-           call_ledger_count(queue->ledger, now) >= MAX_UNSTAGGERED_CALLS;
+           libvirt_call_table_count(queue->table, now) >= MAX_UNSTAGGERED_CALLS;
 }
 
 static void dispatch(void *data)
@@ -198,7 +199,7 @@ static void dispatch(void *data)
         start_check(queue, now);
     for (GList *link = queue->waiting.head, *next; link && !must_stagger(queue, now); link = next) {
         QueuedCall *call = link->data;
-        const Admission admission = call_ledger_enter(queue->ledger, &call->record, now);
+        const Admission admission = libvirt_call_table_enter(queue->table, &call->record, now);
 
         next = link->next;
         if (admission == ADMISSION_LATER)
@@ -213,26 +214,26 @@ static void dispatch(void *data)
         timer_start_within(&queue->retry, RETRY_PAUSE);
 }
 
-static void open_ledger(AgentQueue *queue)
+static void open_call_table(AgentQueue *queue)
 {
-    if (!queue->ledger)
-        queue->ledger = call_ledger_open(libvirt_host_daemon_uri(queue->host));
+    if (!queue->table)
+        queue->table = libvirt_call_table_open(libvirt_host_daemon_uri(queue->host));
 }
 
-void agent_queue_submit(AgentQueue *queue, const AgentRequest *request)
+void libvirt_agent_queue_submit(AgentQueue *queue, const AgentRequest *request)
 {
-    open_ledger(queue);
+    open_call_table(queue);
     g_queue_push_tail(&queue->waiting, queued_call_new(queue, request));
     dispatch(queue);
 }
 
-void agent_queue_note_agent_started(AgentQueue *queue, const char *uuid)
+void libvirt_agent_queue_note_agent_started(AgentQueue *queue, const char *uuid)
 {
-    open_ledger(queue);
-    call_ledger_forget_silence(queue->ledger, uuid);
+    open_call_table(queue);
+    libvirt_call_table_forget_silence(queue->table, uuid);
 }
 
-AgentQueue *agent_queue_new(Loop *loop, Workers *workers, LibvirtHost *host)
+AgentQueue *libvirt_agent_queue_new(Loop *loop, Workers *workers, LibvirtHost *host)
 {
     AgentQueue *queue = g_new0(AgentQueue, 1);
 
@@ -242,11 +243,11 @@ AgentQueue *agent_queue_new(Loop *loop, Workers *workers, LibvirtHost *host)
     return queue;
 }
 
-void agent_queue_free(AgentQueue *queue)
+void libvirt_agent_queue_free(AgentQueue *queue)
 {
     timer_stop(&queue->retry);
     for (QueuedCall *call; (call = g_queue_pop_head(&queue->waiting));)
         free_call(&call->job);
-    g_clear_pointer(&queue->ledger, call_ledger_unref);
+    g_clear_pointer(&queue->table, libvirt_call_table_unref);
     g_free(queue);
 }

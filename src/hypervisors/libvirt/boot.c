@@ -6,60 +6,60 @@
 /* No guest gets a lease this soon after its first instruction. */
 #define TOO_SOON_FOR_DHCP MILLISECONDS(500)
 
-/* Gathering clues takes a round trip to QEMU's monitor. */
-#define CLUE_LIFE SECONDS(1)
+/* Gathering estimate takes a round trip to QEMU's monitor. */
+#define ESTIMATE_LIFE SECONDS(1)
 
-struct Boot {
+struct LibvirtBoot {
     int64_t witnessed; /* real time, or 0 */
 
     GMutex lock; /* never held during a call */
     LeaseHistory *history;
-    BootClues clues;
-    int64_t clues_expiry;
+    BootEstimate estimate;
+    int64_t estimate_expiry;
 };
 
-Boot *boot_new(bool witnessed)
+LibvirtBoot *libvirt_boot_new(bool witnessed)
 {
-    Boot *boot = g_atomic_rc_box_new0(Boot);
+    LibvirtBoot *boot = g_atomic_rc_box_new0(LibvirtBoot);
 
     boot->witnessed = witnessed ? g_get_real_time() : 0;
     g_mutex_init(&boot->lock);
-    boot->history = lease_history_new();
+    boot->history = libvirt_lease_history_new();
     return boot;
 }
 
-Boot *boot_ref(Boot *boot)
+LibvirtBoot *libvirt_boot_ref(LibvirtBoot *boot)
 {
     return g_atomic_rc_box_acquire(boot);
 }
 
 static void boot_clear(void *data)
 {
-    Boot *boot = data;
-    lease_history_free(boot->history);
+    LibvirtBoot *boot = data;
+    libvirt_lease_history_free(boot->history);
     g_mutex_clear(&boot->lock);
 }
 
-void boot_unref(Boot *boot)
+void libvirt_boot_unref(LibvirtBoot *boot)
 {
     g_atomic_rc_box_release_full(boot, boot_clear);
 }
 
-void boot_review_leases(Boot *boot, const Mac *mac, GArray *leases)
+void libvirt_boot_review_leases(LibvirtBoot *boot, const Mac *mac, GArray *leases)
 {
     HOLD_LOCK(&boot->lock);
     const bool just_booted = g_get_real_time() - boot->witnessed < TOO_SOON_FOR_DHCP;
 
-    lease_history_review(boot->history, mac, leases, just_booted);
+    libvirt_lease_history_review(boot->history, mac, leases, just_booted);
 }
 
-void boot_mark_lease_stale(Boot *boot, const Lease *lease)
+void libvirt_boot_mark_lease_stale(LibvirtBoot *boot, const Lease *lease)
 {
     HOLD_LOCK(&boot->lock);
-    lease_history_mark_stale(boot->history, lease);
+    libvirt_lease_history_mark_stale(boot->history, lease);
 }
 
-int64_t read_balloon_stamp(virDomain *handle, const Domain *domain)
+int64_t libvirt_read_balloon_time(virDomain *handle, const DomainDef *domain)
 {
     virDomainControlInfo control;
     virDomainMemoryStatStruct statistics[VIR_DOMAIN_MEMORY_STAT_NR];
@@ -85,7 +85,7 @@ static bool read_statistics(virDomain *handle, const DomainNic *nic,
            virDomainInterfaceStats(handle, nic->device, statistics, sizeof *statistics) == 0;
 }
 
-bool nic_is_silent(virDomain *handle, const DomainNic *nic)
+bool libvirt_nic_is_silent(virDomain *handle, const DomainNic *nic)
 {
     virDomainInterfaceStatsStruct statistics;
     return read_statistics(handle, nic, &statistics) && statistics.tx_packets == 0;
@@ -103,48 +103,49 @@ static bool may_be_continued(virDomain *handle)
 }
 
 /* The balloon's stamp and a lease's are both rounded, hence the second. */
-static int64_t read_boot_start(virDomain *handle, const Domain *domain)
+static int64_t read_boot_start(virDomain *handle, const DomainDef *domain)
 {
-    const int64_t stamp = read_balloon_stamp(handle, domain);
+    const int64_t stamp = libvirt_read_balloon_time(handle, domain);
     return stamp ? SECONDS(stamp - 1) : 0;
 }
 
 /* The frames are counted first: once a new boot takes frames in, its balloon has reported. */
-LivenessSample boot_sample_liveness(const Boot *boot, virDomain *handle, const Domain *domain)
+ActivitySample libvirt_boot_sample_activity(const LibvirtBoot *boot, virDomain *handle,
+                                            const DomainDef *domain)
 {
-    LivenessSample sample = { .frames_taken = -1, .saw_boot = boot->witnessed != 0 };
+    ActivitySample sample = { .rx_frames = -1, .saw_boot = boot->witnessed != 0 };
 
     for (unsigned i = 0; i < domain->nics->len; i++) {
         virDomainInterfaceStatsStruct statistics;
-        if (read_statistics(handle, domain_nic(domain, i), &statistics))
-            sample.frames_taken = MAX(sample.frames_taken, 0) + MAX(statistics.rx_packets, 0);
+        if (read_statistics(handle, libvirt_domain_nic(domain, i), &statistics))
+            sample.rx_frames = MAX(sample.rx_frames, 0) + MAX(statistics.rx_packets, 0);
     }
     sample.boot_start = sample.saw_boot ? boot->witnessed : read_boot_start(handle, domain);
     return sample;
 }
 
-BootClues boot_clues(Boot *boot, virDomain *handle, const Domain *domain)
+BootEstimate libvirt_boot_estimate(LibvirtBoot *boot, virDomain *handle, const DomainDef *domain)
 {
     if (boot->witnessed)
-        return (BootClues){ .start = boot->witnessed, .now = g_get_real_time() };
+        return (BootEstimate){ .start = boot->witnessed, .now = g_get_real_time() };
 
     g_mutex_lock(&boot->lock);
-    BootClues clues = boot->clues;
-    const bool fresh = g_get_monotonic_time() < boot->clues_expiry;
+    BootEstimate estimate = boot->estimate;
+    const bool fresh = g_get_monotonic_time() < boot->estimate_expiry;
     g_mutex_unlock(&boot->lock);
     if (fresh)
-        return clues;
+        return estimate;
 
-    clues = (BootClues){
+    estimate = (BootEstimate){
         .start = read_boot_start(handle, domain),
         .continued = may_be_continued(handle),
         .now = g_get_real_time(),
     };
 
     g_mutex_lock(&boot->lock);
-    clues.start = MAX(clues.start, boot->clues.start);
-    boot->clues = clues;
-    boot->clues_expiry = g_get_monotonic_time() + CLUE_LIFE;
+    estimate.start = MAX(estimate.start, boot->estimate.start);
+    boot->estimate = estimate;
+    boot->estimate_expiry = g_get_monotonic_time() + ESTIMATE_LIFE;
     g_mutex_unlock(&boot->lock);
-    return clues;
+    return estimate;
 }

@@ -6,15 +6,16 @@
 #include "loop/resources.h"
 
 enum {
-    /* For libvirt's events, for GLib's thread pools, and for a worker in each lane. */
-    THREADS_NEEDED = 2 + N_LANES,
+    /* One for libvirt's events, one for GLib's thread pools, one for cleaning up, and a worker in
+     * each pool. */
+    THREADS_NEEDED = 3 + N_POOLS,
 
     /* More than can be under way, so that a VM gets a turn, and its answer, when all those hang. */
     MAX_AGENT_LOOKS = MAX_AGENT_CALLS + 2,
 };
 
 typedef struct {
-    Job job;
+    WorkerJob job;
     LibvirtHost *host;
     char *text;
     FindResult *found;
@@ -26,22 +27,22 @@ typedef struct {
     GList link;
 } Search;
 
-static bool search_on_connection(virConnect *connection, const Site *site, void *data,
-                                 GError **error)
+static bool search_on_connection(virConnect *connection, const LibvirtHostInfo *host_info,
+                                 void *data, GError **error)
 {
     Search *search = data;
 
-    search->found = find_domains(connection, search->text, error);
+    search->found = libvirt_find_domains(connection, search->text, error);
     return search->found != NULL;
 }
 
-static void run_search(Job *job)
+static void run_search(WorkerJob *job)
 {
     Search *search = (Search *)job;
-    libvirt_host_call(search->host, job->lane, search_on_connection, search, &search->error);
+    libvirt_host_call(search->host, POOL_QUERY, search_on_connection, search, &search->error);
 }
 
-static void finish_search(Job *job)
+static void finish_search(WorkerJob *job)
 {
     Search *search = (Search *)job;
 
@@ -52,7 +53,7 @@ static void finish_search(Job *job)
         task_give_error(search->task, g_steal_pointer(&search->error));
 }
 
-static void free_search(Job *job)
+static void free_search(WorkerJob *job)
 {
     Search *search = (Search *)job;
 
@@ -65,7 +66,7 @@ static void free_search(Job *job)
 
 static void connection_find(Connection *connection, const char *text, GTask *task)
 {
-    static const JobType type = { run_search, finish_search, free_search };
+    static const WorkerJobType type = { run_search, finish_search, free_search };
     Search *search = g_new(Search, 1);
 
     *search = (Search){
@@ -77,7 +78,7 @@ static void connection_find(Connection *connection, const char *text, GTask *tas
         .link.data = search,
     };
     g_queue_push_tail_link(&connection->searches, &search->link);
-    workers_submit(connection->workers, LANE_QUERY, &search->job);
+    workers_submit(connection->workers, POOL_QUERY, &search->job);
 }
 
 static bool next_vm(GHashTableIter *iterator, Vm **vm)
@@ -85,18 +86,18 @@ static bool next_vm(GHashTableIter *iterator, Vm **vm)
     return g_hash_table_iter_next(iterator, NULL, (void **)vm);
 }
 
-static void on_event(EventKind kind, const char *uuid, void *data)
+static void on_event(LibvirtEventKind kind, const char *uuid, void *data)
 {
     const Connection *connection = data;
     Vm *vm = g_hash_table_lookup(connection->vms, uuid);
     GHashTableIter iterator;
 
     if (vm)
-        vm_hear_event(vm, kind);
+        libvirt_vm_handle_event(vm, kind);
 
     g_hash_table_iter_init(&iterator, connection->vms);
     while (kind == EVENT_CONNECTION && next_vm(&iterator, &vm))
-        vm_hear_event(vm, kind);
+        libvirt_vm_handle_event(vm, kind);
 
     if (kind == EVENT_CONNECTION || kind == EVENT_DEFINITION || kind == EVENT_BOOTED ||
         kind == EVENT_RESTORED)
@@ -110,7 +111,7 @@ static void on_leases_changed(const char *bridge, void *data)
 
     g_hash_table_iter_init(&iterator, connection->vms);
     for (Vm *vm; next_vm(&iterator, &vm);)
-        vm_hear_leases_changed(vm, bridge);
+        libvirt_vm_handle_lease_change(vm, bridge);
 }
 
 static void on_neighbour_changed(const Neighbour *neighbour, void *data)
@@ -120,17 +121,17 @@ static void on_neighbour_changed(const Neighbour *neighbour, void *data)
 
     g_hash_table_iter_init(&iterator, connection->vms);
     for (Vm *vm; next_vm(&iterator, &vm);)
-        vm_hear_neighbour(vm, neighbour);
+        libvirt_vm_handle_neighbour(vm, neighbour);
 }
 
-static void on_heard(const Heard *heard, void *data)
+static void on_answer(const ReceivedAnswer *received, void *data)
 {
     const Connection *connection = data;
     GHashTableIter iterator;
 
     g_hash_table_iter_init(&iterator, connection->vms);
     for (Vm *vm; next_vm(&iterator, &vm);)
-        vm_hear_answer(vm, heard);
+        libvirt_vm_handle_answer(vm, received);
 }
 
 static void on_remote_table(const GArray *table, void *data)
@@ -140,7 +141,7 @@ static void on_remote_table(const GArray *table, void *data)
 
     g_hash_table_iter_init(&iterator, connection->vms);
     for (Vm *vm; next_vm(&iterator, &vm);)
-        vm_hear_remote_table(vm, table);
+        libvirt_vm_handle_remote_table(vm, table);
 }
 
 static Connection *connection_open(const Endpoint *endpoint, GError **error)
@@ -149,24 +150,27 @@ static Connection *connection_open(const Endpoint *endpoint, GError **error)
 
     if (!resources_check_threads(THREADS_NEEDED, error))
         return NULL;
-    libvirt_prepare(events);
+    libvirt_prepare(events == GUESTIP_LIBVIRT_EVENTS_CALLER ? LIBVIRT_KEEP_ERROR_HANDLER
+                                                            : LIBVIRT_SILENCE_ERRORS);
+    if (events == GUESTIP_LIBVIRT_EVENTS_REGISTER)
+        libvirt_events_start_loop();
 
     Connection *connection = g_new0(Connection, 1);
     connection->endpoint = endpoint;
-    connection->workers = workers_new(endpoint->loop);
+    connection->workers = libvirt_workers_new(endpoint->loop);
     connection->vms = g_hash_table_new(g_str_hash, g_str_equal);
 
     const EventSink sink = { connection->workers, on_event, connection };
     connection->host =
         libvirt_host_new(endpoint->uri, events != GUESTIP_LIBVIRT_EVENTS_NONE, &sink);
     connection->agent_queue =
-        agent_queue_new(endpoint->loop, connection->workers, connection->host);
+        libvirt_agent_queue_new(endpoint->loop, connection->workers, connection->host);
 
-    const WakeupListener listener = { on_leases_changed, on_neighbour_changed, connection };
-    connection->wakeups = wakeups_new(endpoint->loop, connection->workers, &listener);
+    const HostMonitorListener listener = { on_leases_changed, on_neighbour_changed, connection };
+    connection->monitor = libvirt_host_monitor_new(endpoint->loop, connection->workers, &listener);
 
-    const RemoteListener answers = { on_heard, on_remote_table, connection };
-    connection->askers = askers_new(endpoint, connection->workers, &answers);
+    const RemoteListener answers = { on_answer, on_remote_table, connection };
+    connection->asker = libvirt_asker_new(endpoint, connection->workers, &answers);
     return connection;
 }
 
@@ -190,9 +194,9 @@ static void connection_close(Connection *connection, GTask *task)
     }
 
     connection->closing = task;
-    askers_free(connection->askers);
-    wakeups_free(connection->wakeups);
-    agent_queue_free(connection->agent_queue);
+    libvirt_asker_free(connection->asker);
+    libvirt_host_monitor_free(connection->monitor);
+    libvirt_agent_queue_free(connection->agent_queue);
     libvirt_host_disconnect(connection->host);
     workers_close(connection->workers, on_workers_closed, connection);
 }

@@ -3,17 +3,17 @@
 
 #include "hypervisors/backend.h"
 #include "hypervisors/libvirt/agent-queue.h"
-#include "hypervisors/libvirt/askers.h"
+#include "hypervisors/libvirt/asker.h"
+#include "hypervisors/libvirt/host-monitor.h"
 #include "hypervisors/libvirt/host.h"
-#include "hypervisors/libvirt/wakeups.h"
 
 struct Connection {
     const Endpoint *endpoint;
     Workers *workers;
     LibvirtHost *host;
     AgentQueue *agent_queue;
-    Wakeups *wakeups;
-    Askers *askers;
+    HostMonitor *monitor;
+    LibvirtAsker *asker;
     GHashTable *vms; /* UUID -> Vm */
     GQueue searches; /* those under way */
     GTask *closing;

@@ -42,15 +42,15 @@ static void read_nics(const xmlNode *devices, GArray *nics)
         nic.network = g_strdup(xml_attribute(source, "network"));
         nic.bridge = g_strdup(xml_attribute(source, "bridge"));
         nic.device = g_strdup(xml_attribute(xml_child(interface, "target"), "dev"));
-        nic.forwards = port_forwards_read(interface);
+        nic.forwards = libvirt_port_forwards_read(interface);
         g_array_append_val(nics, nic);
     }
 }
 
-static Channel read_channel(const xmlNode *root, const xmlNode *devices)
+static AgentChannelState read_channel(const xmlNode *root, const xmlNode *devices)
 {
     if (!xml_attribute_is(root, "type", "kvm") && !xml_attribute_is(root, "type", "qemu"))
-        return CHANNEL_UNKNOWN;
+        return AGENT_CHANNEL_UNKNOWN;
 
     XML_FOR_EACH (channel, devices, "channel") {
         const xmlNode *target = xml_child(channel, "target");
@@ -58,11 +58,11 @@ static Channel read_channel(const xmlNode *root, const xmlNode *devices)
         if (!xml_attribute_is(target, "name", "org.qemu.guest_agent.0"))
             continue;
         if (!xml_attribute_is(channel, "type", "unix"))
-            return CHANNEL_UNUSABLE;
-        return xml_attribute_is(target, "state", "disconnected") ? CHANNEL_DISCONNECTED
-                                                                 : CHANNEL_CONNECTED;
+            return AGENT_CHANNEL_UNUSABLE;
+        return xml_attribute_is(target, "state", "disconnected") ? AGENT_CHANNEL_DISCONNECTED
+                                                                 : AGENT_CHANNEL_CONNECTED;
     }
-    return CHANNEL_ABSENT;
+    return AGENT_CHANNEL_ABSENT;
 }
 
 static bool balloon_reports_once(const xmlNode *balloon)
@@ -82,7 +82,7 @@ static void nic_clear(void *data)
     g_array_unref(nic->forwards);
 }
 
-Domain *domain_parse(const char *xml, GError **error)
+DomainDef *libvirt_domain_parse(const char *xml, GError **error)
 {
     g_autoptr(xmlDoc) document = xml_parse(xml, "domain", error);
     if (!document)
@@ -91,31 +91,31 @@ Domain *domain_parse(const char *xml, GError **error)
     const xmlNode *root = xmlDocGetRootElement(document);
     const xmlNode *devices = xml_child(root, "devices");
     const char *name = xml_text(xml_child(root, "name"));
-    Domain *domain = g_atomic_rc_box_new0(Domain);
+    DomainDef *domain = g_atomic_rc_box_new0(DomainDef);
 
     domain->name = g_strdup(name ? name : "");
     domain->nics = g_array_new(false, false, sizeof(DomainNic));
     g_array_set_clear_func(domain->nics, nic_clear);
     read_nics(devices, domain->nics);
     domain->channel = read_channel(root, devices);
-    domain->balloon_dates_boot = domain->channel != CHANNEL_UNKNOWN &&
+    domain->balloon_dates_boot = domain->channel != AGENT_CHANNEL_UNKNOWN &&
                                  balloon_reports_once(xml_child(devices, "memballoon"));
     return domain;
 }
 
-Domain *domain_ref(Domain *domain)
+DomainDef *libvirt_domain_ref(DomainDef *domain)
 {
     return g_atomic_rc_box_acquire(domain);
 }
 
 static void domain_clear(void *data)
 {
-    Domain *domain = data;
+    DomainDef *domain = data;
     g_free(domain->name);
     g_array_unref(domain->nics);
 }
 
-void domain_unref(Domain *domain)
+void libvirt_domain_unref(DomainDef *domain)
 {
     g_atomic_rc_box_release_full(domain, domain_clear);
 }
@@ -127,23 +127,23 @@ static bool same_nic(const DomainNic *a, const DomainNic *b)
            g_strcmp0(a->device, b->device) == 0;
 }
 
-bool domain_same_devices(const Domain *a, const Domain *b)
+bool libvirt_domain_same_devices(const DomainDef *a, const DomainDef *b)
 {
     if (a->channel != b->channel || a->nics->len != b->nics->len)
         return false;
 
     for (unsigned i = 0; i < a->nics->len; i++) {
-        if (!same_nic(domain_nic(a, i), domain_nic(b, i)))
+        if (!same_nic(libvirt_domain_nic(a, i), libvirt_domain_nic(b, i)))
             return false;
     }
     return true;
 }
 
-const DomainNic *domain_find_nic(const Domain *domain, const Mac *mac)
+const DomainNic *libvirt_domain_find_nic(const DomainDef *domain, const Mac *mac)
 {
     for (unsigned i = 0; i < domain->nics->len; i++) {
-        if (mac_equal(&domain_nic(domain, i)->mac, mac))
-            return domain_nic(domain, i);
+        if (mac_equal(&libvirt_domain_nic(domain, i)->mac, mac))
+            return libvirt_domain_nic(domain, i);
     }
     return NULL;
 }

@@ -28,35 +28,35 @@ typedef struct {
 } DomainNic;
 
 typedef enum {
-    CHANNEL_UNKNOWN, /* not a QEMU domain: only asking tells */
-    CHANNEL_ABSENT,
-    CHANNEL_UNUSABLE, /* libvirt reaches an agent only through a unix socket */
-    CHANNEL_DISCONNECTED,
-    CHANNEL_CONNECTED,
-} Channel;
+    AGENT_CHANNEL_UNKNOWN, /* not a QEMU domain: only asking tells */
+    AGENT_CHANNEL_ABSENT,
+    AGENT_CHANNEL_UNUSABLE, /* libvirt reaches an agent only through a unix socket */
+    AGENT_CHANNEL_DISCONNECTED,
+    AGENT_CHANNEL_CONNECTED,
+} AgentChannelState;
 
 /* Counted, and unchanging once shared. */
 typedef struct {
     char *name;
     GArray *nics; /* of DomainNic */
-    Channel channel;
+    AgentChannelState channel;
 
     /* Its balloon driver reports only once, as it loads, so that the report dates the boot. */
     bool balloon_dates_boot;
-} Domain;
+} DomainDef;
 
 /* Fails with REASON_BAD_REPLY. */
-Domain *domain_parse(const char *xml, GError **error);
-Domain *domain_ref(Domain *domain);
-void domain_unref(Domain *domain);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Domain, domain_unref)
+DomainDef *libvirt_domain_parse(const char *xml, GError **error);
+DomainDef *libvirt_domain_ref(DomainDef *domain);
+void libvirt_domain_unref(DomainDef *domain);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DomainDef, libvirt_domain_unref)
 
-bool domain_same_devices(const Domain *a, const Domain *b);
+bool libvirt_domain_same_devices(const DomainDef *a, const DomainDef *b);
 
 /* NULL if no NIC has that MAC. */
-const DomainNic *domain_find_nic(const Domain *domain, const Mac *mac);
+const DomainNic *libvirt_domain_find_nic(const DomainDef *domain, const Mac *mac);
 
-static inline const DomainNic *domain_nic(const Domain *domain, unsigned position)
+static inline const DomainNic *libvirt_domain_nic(const DomainDef *domain, unsigned position)
 {
     return &g_array_index(domain->nics, DomainNic, position);
 }

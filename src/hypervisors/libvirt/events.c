@@ -1,6 +1,7 @@
 /* libvirt's events, carried from its loop to ours. */
 #include "hypervisors/libvirt/events.h"
 
+#include <signal.h>
 #include <stdatomic.h>
 
 enum {
@@ -8,7 +9,7 @@ enum {
 };
 
 /* Counted, since libvirt lets go of a callback's data some time after it was deregistered. */
-struct Subscription {
+struct EventSubscription {
     virConnect *connection;
     EventSink sink;
     int callback_ids[N_CALLBACKS];
@@ -16,26 +17,50 @@ struct Subscription {
 };
 
 typedef struct {
-    Job job;
+    WorkerJob job;
     EventSink sink;
-    EventKind kind;
+    LibvirtEventKind kind;
     char uuid[VIR_UUID_STRING_BUFLEN];
 } Event;
 
-static void deliver(Job *job)
+static void *run_libvirt_loop(void *data)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+
+    while (virEventRunDefaultImpl() == 0)
+        continue;
+    return NULL;
+}
+
+static void *start_libvirt_loop(void *data)
+{
+    virEventRegisterDefaultImpl();
+    g_thread_unref(g_thread_new("guestip-events", run_libvirt_loop, NULL));
+    return NULL;
+}
+
+void libvirt_events_start_loop(void)
+{
+    static GOnce started = G_ONCE_INIT;
+    g_once(&started, start_libvirt_loop, NULL);
+}
+
+static void deliver(WorkerJob *job)
 {
     const Event *event = (Event *)job;
     event->sink.func(event->kind, event->uuid, event->sink.data);
 }
 
-static void free_event(Job *job)
+static void free_event(WorkerJob *job)
 {
     g_free(job);
 }
 
-static void post(const EventSink *sink, EventKind kind, virDomain *domain)
+static void post(const EventSink *sink, LibvirtEventKind kind, virDomain *domain)
 {
-    static const JobType type = { .finish = deliver, .free = free_event };
+    static const WorkerJobType type = { .finish = deliver, .free = free_event };
     Event *event = g_new(Event, 1);
 
     *event = (Event){ .job.type = &type, .sink = *sink, .kind = kind };
@@ -44,17 +69,17 @@ static void post(const EventSink *sink, EventKind kind, virDomain *domain)
     workers_post(sink->workers, &event->job);
 }
 
-void events_post_connection(const EventSink *sink)
+void libvirt_events_post_connection(const EventSink *sink)
 {
     post(sink, EVENT_CONNECTION, NULL);
 }
 
 static const EventSink *sink_of(void *subscription)
 {
-    return &((Subscription *)subscription)->sink;
+    return &((EventSubscription *)subscription)->sink;
 }
 
-static EventKind lifecycle_kind(int event, int detail)
+static LibvirtEventKind lifecycle_kind(int event, int detail)
 {
     if (event == VIR_DOMAIN_EVENT_DEFINED || event == VIR_DOMAIN_EVENT_UNDEFINED)
         return EVENT_DEFINITION;
@@ -88,7 +113,7 @@ static void on_device(virConnect *connection, virDomain *domain, const char *ali
 
 static void on_close(virConnect *connection, int reason, void *data)
 {
-    events_post_connection(sink_of(data));
+    libvirt_events_post_connection(sink_of(data));
 }
 
 static const struct {
@@ -115,15 +140,15 @@ static void subscription_unref(void *subscription)
 /* libvirt calls this when it is done with the close callback, but only if its driver has one. */
 static void release_for_close(void *data)
 {
-    Subscription *subscription = data;
+    EventSubscription *subscription = data;
 
     if (atomic_exchange(&subscription->held_for_close, false))
         subscription_unref(subscription);
 }
 
-Subscription *events_subscribe(virConnect *connection, const EventSink *sink)
+EventSubscription *libvirt_events_subscribe(virConnect *connection, const EventSink *sink)
 {
-    Subscription *subscription = g_atomic_rc_box_new0(Subscription);
+    EventSubscription *subscription = g_atomic_rc_box_new0(EventSubscription);
 
     subscription->connection = connection;
     subscription->sink = *sink;
@@ -144,7 +169,7 @@ Subscription *events_subscribe(virConnect *connection, const EventSink *sink)
     return subscription;
 }
 
-bool events_are_complete(const Subscription *subscription)
+bool libvirt_events_are_complete(const EventSubscription *subscription)
 {
     for (int i = 0; i < N_CALLBACKS; i++) {
         if (subscription->callback_ids[i] < 0)
@@ -153,7 +178,7 @@ bool events_are_complete(const Subscription *subscription)
     return true;
 }
 
-void events_unsubscribe(Subscription *subscription)
+void libvirt_events_unsubscribe(EventSubscription *subscription)
 {
     virConnect *connection = subscription->connection;
 

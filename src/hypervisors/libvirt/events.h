@@ -1,7 +1,7 @@
 /* libvirt's events, carried from its loop to ours. */
 #pragma once
 
-#include "hypervisors/libvirt/workers.h"
+#include "loop/workers.h"
 
 #include <libvirt/libvirt.h>
 
@@ -14,26 +14,29 @@ typedef enum {
     EVENT_STATE, /* any other change of state, or of its devices */
     EVENT_AGENT_CONNECTED,
     EVENT_AGENT_DISCONNECTED,
-} EventKind;
+} LibvirtEventKind;
 
 /* uuid is empty for EVENT_CONNECTION. */
-typedef void (*EventFunc)(EventKind kind, const char *uuid, void *data);
+typedef void (*LibvirtEventFunc)(LibvirtEventKind kind, const char *uuid, void *data);
 
 /* func is called on the loop, until the workers are closed. */
 typedef struct {
     Workers *workers;
-    EventFunc func;
+    LibvirtEventFunc func;
     void *data;
 } EventSink;
 
-typedef struct Subscription Subscription;
+typedef struct EventSubscription EventSubscription;
+
+/* Registers libvirt's default event loop and runs it on a thread, once for the whole process. */
+void libvirt_events_start_loop(void);
 
 /* These two block. An event loop must have been registered before the connection was opened. */
-Subscription *events_subscribe(virConnect *connection, const EventSink *sink);
-void events_unsubscribe(Subscription *subscription);
+EventSubscription *libvirt_events_subscribe(virConnect *connection, const EventSink *sink);
+void libvirt_events_unsubscribe(EventSubscription *subscription);
 
 /* False if the driver lacks some kind of event. */
-bool events_are_complete(const Subscription *subscription);
+bool libvirt_events_are_complete(const EventSubscription *subscription);
 
 /* From any thread. */
-void events_post_connection(const EventSink *sink);
+void libvirt_events_post_connection(const EventSink *sink);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-virDomain *look_up_domain(virConnect *connection, const char *uuid, GError **error)
+virDomain *libvirt_look_up_domain(virConnect *connection, const char *uuid, GError **error)
 {
     virDomain *domain = virDomainLookupByUUIDString(connection, uuid);
     if (!domain)
@@ -90,7 +90,7 @@ static bool add_matching(FindResult *found, virConnect *connection, const char *
 static char *explain_absence(virConnect *connection)
 {
     g_autofree char *uri = virConnectGetURI(connection);
-    g_autofree char *place = uri_for_display(uri);
+    g_autofree char *place = libvirt_uri_for_display(uri);
 
     if (!g_str_has_suffix(place, "/session"))
         return NULL;
@@ -98,7 +98,7 @@ static char *explain_absence(virConnect *connection)
                            place);
 }
 
-FindResult *find_domains(virConnect *connection, const char *text, GError **error)
+FindResult *libvirt_find_domains(virConnect *connection, const char *text, GError **error)
 {
     g_autoptr(FindResult) found = find_result_new();
 

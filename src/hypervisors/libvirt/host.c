@@ -31,8 +31,8 @@ enum {
 typedef struct {
     GMutex lock; /* held while connecting */
     virConnect *connection;
-    Site site;
-    Subscription *subscription;
+    LibvirtHostInfo host_info;
+    EventSubscription *subscription;
     GError *failure;
     _Atomic int64_t retry_time;
     bool has_connected;
@@ -42,18 +42,19 @@ typedef struct {
     int64_t taken_time;
 } Link;
 
-/* The links that a caller may use, in order of preference. */
-typedef struct {
-    Link *links;
-    int count;
-    int64_t patience; /* how long a link must have been held for the next to be used */
-} Pool;
-
 /* Links go to callers in the order of asking, so that a busy thread cannot starve the others. */
 typedef struct {
     unsigned next_ticket;
     unsigned now_serving;
 } Line;
+
+/* The links that a caller may use, in order of preference. */
+typedef struct {
+    Link *links;
+    int count;
+    int64_t patience; /* how long a link must have been held for the next to be used */
+    Line *line;
+} Pool;
 
 struct LibvirtHost {
     char *uri;
@@ -67,9 +68,18 @@ struct LibvirtHost {
 
     GMutex lock;
     GCond changed;
-    Line lines[N_LANES];
+    Line lines[N_POOLS];
+    Line closing_line;
     Link links[N_LINKS];
 };
+
+Workers *libvirt_workers_new(Loop *loop)
+{
+    static const int sizes[N_POOLS] = {
+        [POOL_QUERY] = MAX_QUERIES, [POOL_AGENT] = MAX_AGENT_CALLS
+    };
+    return workers_new(loop, sizes, N_POOLS);
+}
 
 LibvirtHost *libvirt_host_new(const char *uri, bool use_events, const EventSink *sink)
 {
@@ -79,7 +89,7 @@ LibvirtHost *libvirt_host_new(const char *uri, bool use_events, const EventSink 
     host->use_events = use_events;
     host->sink = *sink;
     workers_ref(sink->workers);
-    host->networks = network_cache_new();
+    host->networks = libvirt_network_cache_new();
 
     g_mutex_init(&host->lock);
     g_cond_init(&host->changed);
@@ -103,7 +113,7 @@ static void host_clear(void *data)
     }
     g_mutex_clear(&host->lock);
     g_cond_clear(&host->changed);
-    network_cache_free(host->networks);
+    libvirt_network_cache_free(host->networks);
     workers_unref(host->sink.workers);
     g_free(host->uri);
 }
@@ -149,14 +159,14 @@ static void note_error(void *data, virError *cause)
 }
 
 /* Goes by the URI that libvirt settled on, as ours may be an alias or none. */
-static Site survey(virConnect *connection, const char *given_uri)
+static LibvirtHostInfo survey(virConnect *connection, const char *given_uri)
 {
     g_autofree char *resolved_uri = virConnectGetURI(connection);
     const char *uri = resolved_uri ? resolved_uri : given_uri;
-    g_autofree char *jump_host = uri_jump_host(uri);
+    g_autofree char *jump_host = libvirt_uri_jump_host(uri);
 
-    return (Site){
-        .remote = uri_names_host(uri),
+    return (LibvirtHostInfo){
+        .remote = libvirt_uri_names_host(uri),
         .simulated = g_strcmp0(virConnectGetType(connection), "TEST") == 0,
         .jump_host = g_intern_string(jump_host),
     };
@@ -169,35 +179,35 @@ static void link_open(LibvirtHost *host, Link *link)
     g_clear_error(&link->failure);
     link->connection = open_with_most_rights(host->uri, &read_only, &link->failure);
     if (!link->connection) {
-        const bool remote = link->site.remote || uri_names_host(host->uri);
+        const bool remote = link->host_info.remote || libvirt_uri_names_host(host->uri);
         link->retry_time =
             g_get_monotonic_time() + (remote ? REMOTE_RETRY_PAUSE : LOCAL_RETRY_PAUSE);
         return;
     }
 
     virConnSetErrorFunc(link->connection, NULL, note_error);
-    link->site = survey(link->connection, host->uri);
-    link->site.read_only = read_only;
+    link->host_info = survey(link->connection, host->uri);
+    link->host_info.read_only = read_only;
     if (host->use_events)
         virConnectSetKeepAlive(link->connection, KEEPALIVE_SECONDS, KEEPALIVE_COUNT);
     if (link != &host->links[0])
         return;
 
-    g_autofree char *uri = link->site.simulated ? NULL : virConnectGetURI(link->connection);
+    g_autofree char *uri = link->host_info.simulated ? NULL : virConnectGetURI(link->connection);
     host->daemon_uri = g_intern_string(uri);
     host->read_only = read_only;
     if (host->use_events) {
-        link->subscription = events_subscribe(link->connection, &host->sink);
-        host->has_events = events_are_complete(link->subscription);
+        link->subscription = libvirt_events_subscribe(link->connection, &host->sink);
+        host->has_events = libvirt_events_are_complete(link->subscription);
     }
     if (link->has_connected)
-        events_post_connection(&host->sink);
+        libvirt_events_post_connection(&host->sink);
     link->has_connected = true;
 }
 
 static void link_close(Link *link)
 {
-    g_clear_pointer(&link->subscription, events_unsubscribe);
+    g_clear_pointer(&link->subscription, libvirt_events_unsubscribe);
     g_clear_pointer(&link->connection, virConnectClose);
 }
 
@@ -206,7 +216,8 @@ static bool is_dead(virConnect *connection)
     return virConnectIsAlive(connection) == 0;
 }
 
-static virConnect *link_connect(LibvirtHost *host, Link *link, Site *site, GError **error)
+static virConnect *link_connect(LibvirtHost *host, Link *link, LibvirtHostInfo *host_info,
+                                GError **error)
 {
     HOLD_LOCK(&link->lock);
 
@@ -223,8 +234,8 @@ static virConnect *link_connect(LibvirtHost *host, Link *link, Site *site, GErro
         return NULL;
     }
 
-    *site = link->site;
-    site->has_events = host->has_events;
+    *host_info = link->host_info;
+    host_info->has_events = host->has_events;
     virConnectRef(link->connection);
     return link->connection;
 }
@@ -241,17 +252,17 @@ typedef enum {
     CALL_NOT_CONNECTED,
 } CallOutcome;
 
-static CallOutcome link_call(LibvirtHost *host, Link *link, HostFunc func, void *data,
+static CallOutcome link_call(LibvirtHost *host, Link *link, LibvirtCallFunc func, void *data,
                              GError **error)
 {
     for (bool is_retry = false;; is_retry = true) {
-        Site site;
-        g_autoptr(virConnect) connection = link_connect(host, link, &site, error);
+        LibvirtHostInfo host_info;
+        g_autoptr(virConnect) connection = link_connect(host, link, &host_info, error);
         if (!connection)
             return CALL_NOT_CONNECTED;
 
         onward_connection_is_lost = false;
-        const bool done = func(connection, &site, data, error);
+        const bool done = func(connection, &host_info, data, error);
         const bool is_spoiled = onward_connection_is_lost;
         if (is_spoiled)
             lock_and_close(link);
@@ -264,9 +275,9 @@ static CallOutcome link_call(LibvirtHost *host, Link *link, HostFunc func, void 
 }
 
 /* Also brings the events back after a cut, whichever link the caller goes on to use. */
-static bool connect_first_link(LibvirtHost *host, Site *site, GError **error)
+static bool connect_first_link(LibvirtHost *host, LibvirtHostInfo *host_info, GError **error)
 {
-    g_autoptr(virConnect) connection = link_connect(host, &host->links[0], site, error);
+    g_autoptr(virConnect) connection = link_connect(host, &host->links[0], host_info, error);
     return connection != NULL;
 }
 
@@ -293,10 +304,10 @@ static Link *first_usable(const Pool *pool, int64_t *retry_time)
 }
 
 /* Blocks until a link of the pool can be used. */
-static Link *take_link(LibvirtHost *host, Lane lane, const Pool *pool)
+static Link *take_link(LibvirtHost *host, const Pool *pool)
 {
     HOLD_LOCK(&host->lock);
-    Line *line = &host->lines[lane];
+    Line *line = pool->line;
     const unsigned ticket = line->next_ticket++;
     int64_t retry_time = 0;
     Link *link = NULL;
@@ -324,31 +335,33 @@ static void return_link(LibvirtHost *host, Link *link)
     g_cond_broadcast(&host->changed);
 }
 
-static Pool pool_for(LibvirtHost *host, Lane lane, const Site *site)
+static Pool pool_for(LibvirtHost *host, LibvirtPool kind, const LibvirtHostInfo *host_info)
 {
-    if (lane == LANE_AGENT)
-        return (Pool){ .links = &host->links[MAX_QUERIES], .count = MAX_AGENT_CALLS };
+    if (kind == POOL_AGENT)
+        return (Pool){ &host->links[MAX_QUERIES], MAX_AGENT_CALLS, .line = &host->lines[kind] };
     return (Pool){
+        .line = &host->lines[kind],
         .links = host->links,
         .count = MAX_QUERIES,
-        .patience = site->remote ? REMOTE_QUERY_PATIENCE : 0,
+        .patience = host_info->remote ? REMOTE_QUERY_PATIENCE : 0,
     };
 }
 
-bool libvirt_host_call(LibvirtHost *host, Lane lane, HostFunc func, void *data, GError **error)
+bool libvirt_host_call(LibvirtHost *host, LibvirtPool kind, LibvirtCallFunc func, void *data,
+                       GError **error)
 {
-    Site site;
+    LibvirtHostInfo host_info;
 
-    if (!connect_first_link(host, &site, error))
+    if (!connect_first_link(host, &host_info, error))
         return false;
     /* The test driver has no socket, and would give a second connection VMs of its own. */
-    if (site.simulated)
+    if (host_info.simulated)
         return link_call(host, &host->links[0], func, data, error) == CALL_SUCCEEDED;
 
     /* Descriptors, or the logins that the host allows, may not suffice for one more link. */
-    const Pool pool = pool_for(host, lane, &site);
+    const Pool pool = pool_for(host, kind, &host_info);
     for (;;) {
-        Link *link = take_link(host, lane, &pool);
+        Link *link = take_link(host, &pool);
         const CallOutcome outcome = link_call(host, link, func, data, error);
 
         return_link(host, link);
@@ -359,11 +372,11 @@ bool libvirt_host_call(LibvirtHost *host, Lane lane, HostFunc func, void *data, 
 }
 
 typedef struct {
-    Job job;
+    WorkerJob job;
     LibvirtHost *host;
 } Disconnection;
 
-static void close_links(Job *job)
+static void close_links(WorkerJob *job)
 {
     LibvirtHost *host = ((Disconnection *)job)->host;
 
@@ -371,12 +384,12 @@ static void close_links(Job *job)
         lock_and_close(&host->links[i]);
 
     /* Ending the subscription is a call like any other. */
-    Link *first = take_link(host, LANE_CLEANUP, &(Pool){ .links = host->links, .count = 1 });
+    Link *first = take_link(host, &(Pool){ host->links, 1, .line = &host->closing_line });
     lock_and_close(first);
     return_link(host, first);
 }
 
-static void free_disconnection(Job *job)
+static void free_disconnection(WorkerJob *job)
 {
     libvirt_host_unref(((Disconnection *)job)->host);
     g_free(job);
@@ -384,10 +397,10 @@ static void free_disconnection(Job *job)
 
 void libvirt_host_disconnect(LibvirtHost *host)
 {
-    static const JobType type = { .run = close_links, .free = free_disconnection };
+    static const WorkerJobType type = { .run = close_links, .free = free_disconnection };
     Disconnection *disconnection = g_new(Disconnection, 1);
 
     *disconnection = (Disconnection){ .job.type = &type, .host = libvirt_host_ref(host) };
     host->disconnected = true;
-    workers_submit(host->sink.workers, LANE_CLEANUP, &disconnection->job);
+    workers_submit_cleanup(host->sink.workers, &disconnection->job);
 }

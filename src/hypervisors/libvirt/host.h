@@ -2,11 +2,29 @@
  * they have been cut. */
 #pragma once
 
+#include "hypervisors/libvirt/call-table.h"
 #include "hypervisors/libvirt/connect/open.h"
 #include "hypervisors/libvirt/events.h"
 #include "hypervisors/libvirt/network-cache.h"
 
 typedef struct LibvirtHost LibvirtHost;
+
+/* Calls to guest agents have threads and connections of their own, so that agents that hang hold
+ * up nothing else. The values are also the pool indexes for workers_submit(). */
+typedef enum {
+    POOL_QUERY,
+    POOL_AGENT,
+    N_POOLS,
+} LibvirtPool;
+
+/* How many calls each pool makes at a time. */
+enum {
+    MAX_QUERIES = 3,
+    MAX_AGENT_CALLS = N_CALL_ENTRIES,
+};
+
+/* Makes workers with a thread pool for each LibvirtPool. */
+Workers *libvirt_workers_new(Loop *loop);
 
 /* What a connection turned out to be. */
 typedef struct {
@@ -15,11 +33,11 @@ typedef struct {
     bool read_only;
     bool has_events;
     const char *jump_host; /* interned, or NULL */
-} Site;
+} LibvirtHostInfo;
 
-static inline bool site_is_this_host(const Site *site)
+static inline bool libvirt_host_is_local(const LibvirtHostInfo *host_info)
 {
-    return !site->remote && !site->simulated;
+    return !host_info->remote && !host_info->simulated;
 }
 
 /* Makes no contact. */
@@ -32,11 +50,13 @@ NetworkCache *libvirt_host_networks(LibvirtHost *host);
 /* The URI that libvirt settled on. NULL before the first connection, and for the test driver. */
 const char *libvirt_host_daemon_uri(LibvirtHost *host);
 
-typedef bool (*HostFunc)(virConnect *connection, const Site *site, void *data, GError **error);
+typedef bool (*LibvirtCallFunc)(virConnect *connection, const LibvirtHostInfo *host_info,
+                                void *data, GError **error);
 
 /* Blocks. Calls func with a connection that no other thread is using, and once more with a new one
  * if that turns out to be dead, or to lead to a daemon that has restarted. */
-bool libvirt_host_call(LibvirtHost *host, Lane lane, HostFunc func, void *data, GError **error);
+bool libvirt_host_call(LibvirtHost *host, LibvirtPool pool, LibvirtCallFunc func, void *data,
+                       GError **error);
 
 /* Closes the connections, on a worker, for good. */
 void libvirt_host_disconnect(LibvirtHost *host);

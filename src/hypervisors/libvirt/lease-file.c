@@ -16,7 +16,7 @@ static bool read_lease(json_object *item, Lease *lease)
            (lease->expiry == 0 || lease->expiry > g_get_real_time() / G_USEC_PER_SEC);
 }
 
-GArray *lease_file_read(const char *bridge, const Mac *mac)
+GArray *libvirt_lease_file_read(const char *bridge, const Mac *mac)
 {
     g_autofree char *path = g_strconcat(LEASE_FOLDER "/", bridge, LEASE_SUFFIX, NULL);
     g_autofree char *text = NULL;

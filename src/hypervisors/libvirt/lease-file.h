@@ -10,4 +10,4 @@
 #define LEASE_SUFFIX ".status"
 
 /* The MAC's leases, as an array of Lease; NULL if libvirt serves no DHCP on that bridge. */
-GArray *lease_file_read(const char *bridge, const Mac *mac);
+GArray *libvirt_lease_file_read(const char *bridge, const Mac *mac);

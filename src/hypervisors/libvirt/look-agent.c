@@ -27,8 +27,9 @@ static void add_interface(Observation *observation, const virDomainInterface *re
     }
 }
 
-Observation *look_through_libvirt(const Look *look, virDomainInterfaceAddressesSource source,
-                                  AddressValidity validity)
+Observation *libvirt_look_at_source(const LibvirtLook *look,
+                                    virDomainInterfaceAddressesSource source,
+                                    AddressValidity validity)
 {
     const bool from_guest = source == VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_AGENT;
     g_autofree virDomainInterface **interfaces = NULL;
@@ -57,13 +58,13 @@ static bool agent_serves_other_commands(virDomain *handle)
     return name != NULL;
 }
 
-static char *pass_through(const Look *look, const char *command)
+static char *pass_through(const LibvirtLook *look, const char *command)
 {
     g_autofree char *request = agent_format_request(command, NULL);
     return virDomainQemuAgentCommand(look->handle, request, look->time_limit, 0);
 }
 
-static bool agent_is_frozen(const Look *look)
+static bool agent_is_frozen(const LibvirtLook *look)
 {
     if (look->time_limit == 0)
         return !agent_serves_other_commands(look->handle);
@@ -88,17 +89,17 @@ static Observation *read_interfaces(const char *text, GError **error)
 }
 
 /* If libvirt's call fails, this sets no error, and leaves libvirt's as the thread's last. */
-static Observation *ask_agent(const Look *look, GError **error)
+static Observation *ask_agent(const LibvirtLook *look, GError **error)
 {
     if (look->time_limit == 0)
-        return look_through_libvirt(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_AGENT,
-                                    VALIDITY_CURRENT);
+        return libvirt_look_at_source(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_AGENT,
+                                      VALIDITY_CURRENT);
 
     g_autofree char *text = pass_through(look, AGENT_INTERFACES_COMMAND);
     return text ? read_interfaces(text, error) : NULL;
 }
 
-Observation *look_at_agent(Look *look, GError **error)
+Observation *libvirt_look_at_agent(LibvirtLook *look, GError **error)
 {
     GError *bad_reply = NULL;
     g_autoptr(Observation) observation = ask_agent(look, &bad_reply);

@@ -1,11 +1,11 @@
 /* A look at the DHCP leases of libvirt's networks. */
-#include "hypervisors/libvirt/askers.h"
+#include "hypervisors/libvirt/asker.h"
 #include "hypervisors/libvirt/connect/errors.h"
 #include "hypervisors/libvirt/lease-file.h"
 #include "hypervisors/libvirt/look.h"
 
 static void append_lease(GArray *leases, const virNetworkDHCPLease *reported, const Mac *mac,
-                         const Network *network)
+                         const NetworkDef *network)
 {
     Lease lease = { .mac = *mac, .expiry = MAX(reported->expirytime, 0) };
 
@@ -13,15 +13,16 @@ static void append_lease(GArray *leases, const virNetworkDHCPLease *reported, co
         return;
     if (reported->prefix > 0)
         address_set_prefix(&lease.address, reported->prefix);
-    lease.lease_time = network_lease_time(network, &lease.address);
+    lease.lease_time = libvirt_network_lease_time(network, &lease.address);
     g_array_append_val(leases, lease);
 }
 
 /* virDomainInterfaceAddresses() would leave out the expiry. */
-static GArray *fetch_leases(const Look *look, const Network *network, const Mac *mac,
+static GArray *fetch_leases(const LibvirtLook *look, const NetworkDef *network, const Mac *mac,
                             GError **error)
 {
-    g_autoptr(virNetwork) handle = virNetworkLookupByName(look->connection, network_name(network));
+    g_autoptr(virNetwork) handle =
+        virNetworkLookupByName(look->connection, libvirt_network_name(network));
     g_autofree virNetworkDHCPLease **reported = NULL;
     const int count =
         handle ? virNetworkGetDHCPLeases(handle, mac_text(mac).text, &reported, 0) : -1;
@@ -49,44 +50,46 @@ static bool all_are_certain(const GArray *leases)
 }
 
 /* Dating takes a round trip to QEMU, and only a guest that cannot be asked needs it. */
-static void date_leases(const Look *look, const DomainNic *nic, GArray *leases)
+static void date_leases(const LibvirtLook *look, const DomainNic *nic, GArray *leases)
 {
-    boot_review_leases(look->boot, &nic->mac, leases);
-    if (all_are_certain(leases) || nic_can_be_asked_here(nic, &look->site))
+    libvirt_boot_review_leases(look->boot, &nic->mac, leases);
+    if (all_are_certain(leases) || libvirt_nic_can_be_asked_here(nic, &look->host_info))
         return;
 
-    const bool silent = nic_is_silent(look->handle, nic);
-    const BootClues clues = boot_clues(look->boot, look->handle, look->domain);
+    const bool silent = libvirt_nic_is_silent(look->handle, nic);
+    const BootEstimate estimate = libvirt_boot_estimate(look->boot, look->handle, look->domain);
 
     for (unsigned i = 0; i < leases->len; i++) {
         Lease *lease = &g_array_index(leases, Lease, i);
         if (lease->certain)
             continue;
 
-        lease->validity = lease_classify(lease, &clues, silent);
+        lease->validity = libvirt_lease_classify(lease, &estimate, silent);
         if (lease->validity == VALIDITY_STALE)
-            boot_mark_lease_stale(look->boot, lease);
+            libvirt_boot_mark_lease_stale(look->boot, lease);
     }
 }
 
 /* Gives NULL and no error unless a DHCP server of libvirt's serves the NIC. */
-static GArray *find_leases(const Look *look, const DomainNic *nic, GError **error)
+static GArray *find_leases(const LibvirtLook *look, const DomainNic *nic, GError **error)
 {
     GError *failure = NULL;
-    g_autoptr(Network) network = network_cache_get(look->networks, look->connection, nic, &failure);
+    g_autoptr(NetworkDef) network =
+        libvirt_network_cache_get(look->networks, look->connection, nic, &failure);
 
     if (failure) {
         g_propagate_error(error, failure);
         return NULL;
     }
     if (network)
-        return network_has_dhcp(network) ? fetch_leases(look, network, &nic->mac, error) : NULL;
-    if (nic_can_be_asked_here(nic, &look->site))
-        return lease_file_read(nic->bridge, &nic->mac);
+        return libvirt_network_has_dhcp(network) ? fetch_leases(look, network, &nic->mac, error)
+                                                 : NULL;
+    if (libvirt_nic_can_be_asked_here(nic, &look->host_info))
+        return libvirt_lease_file_read(nic->bridge, &nic->mac);
     return NULL;
 }
 
-static bool add_nic(Observation *observation, const Look *look, const DomainNic *nic,
+static bool add_nic(Observation *observation, const LibvirtLook *look, const DomainNic *nic,
                     GError **error)
 {
     GError *failure = NULL;
@@ -98,7 +101,7 @@ static bool add_nic(Observation *observation, const Look *look, const DomainNic 
         return !failure;
 
     date_leases(look, nic, leases);
-    leases_keep_newest(leases);
+    libvirt_leases_keep_newest(leases);
 
     Interface *interface = observation_add_interface(observation, NULL, &nic->mac);
     for (unsigned i = 0; i < leases->len; i++) {
@@ -109,24 +112,24 @@ static bool add_nic(Observation *observation, const Look *look, const DomainNic 
 }
 
 /* The test driver has no leases to list, but makes up an answer to this. */
-static Observation *look_at_simulated_leases(const Look *look, GError **error)
+static Observation *look_at_simulated_leases(const LibvirtLook *look, GError **error)
 {
     Observation *observation =
-        look_through_libvirt(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_LEASE, VALIDITY_PRESUMED);
+        libvirt_look_at_source(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_LEASE, VALIDITY_PRESUMED);
 
     if (!observation)
         set_error_from_last_source_call(error, "list the VM's DHCP leases");
     return observation;
 }
 
-Observation *look_at_leases(Look *look, GError **error)
+Observation *libvirt_look_at_leases(LibvirtLook *look, GError **error)
 {
-    if (look->site.simulated)
+    if (look->host_info.simulated)
         return look_at_simulated_leases(look, error);
 
     g_autoptr(Observation) observation = observation_new();
     for (unsigned i = 0; i < look->domain->nics->len; i++) {
-        if (!add_nic(observation, look, domain_nic(look->domain, i), error))
+        if (!add_nic(observation, look, libvirt_domain_nic(look->domain, i), error))
             return NULL;
     }
     if (observation->interfaces->len == 0) {

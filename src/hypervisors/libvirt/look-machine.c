@@ -40,33 +40,34 @@ static void add_next_step(Observation *observation, const char *name, int state,
         observation_add_note(observation, "`virsh resume %s` resumes it.", word);
 }
 
-static Reach reach_of(const DomainNic *nic, const Network *network, const Site *site)
+static Reach reach_of(const DomainNic *nic, const NetworkDef *network,
+                      const LibvirtHostInfo *host_info)
 {
     if (nic->attachment == ATTACHMENT_USER_NAT)
         return REACH_USER_NAT;
-    if (nic->attachment == ATTACHMENT_MACVTAP && !site->remote)
+    if (nic->attachment == ATTACHMENT_MACVTAP && !host_info->remote)
         return REACH_MACVTAP;
-    if (site->remote && network && network_is_private(network))
+    if (host_info->remote && network && libvirt_network_is_private(network))
         return REACH_REMOTE_NAT;
     return REACH_DIRECT;
 }
 
-static void add_nic(Observation *observation, const Look *look, const DomainNic *described)
+static void add_nic(Observation *observation, const LibvirtLook *look, const DomainNic *described)
 {
     /* The NIC is worth listing even if its network cannot be read. */
-    g_autoptr(Network) network =
-        network_cache_get(look->networks, look->connection, described, NULL);
+    g_autoptr(NetworkDef) network =
+        libvirt_network_cache_get(look->networks, look->connection, described, NULL);
     Nic *nic = observation_add_nic(observation, described->index, &described->mac);
 
     nic->link_down = described->link_down;
-    nic->reach = reach_of(described, network, &look->site);
-    if (site_is_this_host(&look->site))
+    nic->reach = reach_of(described, network, &look->host_info);
+    if (libvirt_host_is_local(&look->host_info))
         g_array_append_vals(nic->forwards, described->forwards->data, described->forwards->len);
     if (network)
-        network_append_reserved(network, &described->mac, nic->declared);
+        libvirt_network_append_reserved(network, &described->mac, nic->declared);
 }
 
-Observation *look_at_machine(Look *look, GError **error)
+Observation *libvirt_look_at_machine(LibvirtLook *look, GError **error)
 {
     int state = 0;
     int reason = 0;
@@ -79,23 +80,23 @@ Observation *look_at_machine(Look *look, GError **error)
         return NULL;
     }
 
-    g_clear_pointer(&look->domain, domain_unref);
-    look->domain = domain_parse(xml, error);
+    g_clear_pointer(&look->domain, libvirt_domain_unref);
+    look->domain = libvirt_domain_parse(xml, error);
     if (!look->domain)
         return NULL;
 
     Observation *observation = observation_new();
     observation->state = vm_state(state);
-    observation->jump_host = g_strdup(look->site.jump_host);
+    observation->jump_host = g_strdup(look->host_info.jump_host);
     add_next_step(observation, look->domain->name, state, reason);
     for (unsigned i = 0; i < look->domain->nics->len; i++)
-        add_nic(observation, look, domain_nic(look->domain, i));
+        add_nic(observation, look, libvirt_domain_nic(look->domain, i));
 
     look->run_id = (int)virDomainGetID(look->handle);
-    observation->announces_reboots = look->site.has_events;
-    if (!look->site.has_events && observation->state == VM_STATE_RUNNING)
-        look->balloon_stamp = read_balloon_stamp(look->handle, look->domain);
-    if (look->wants_liveness)
-        look->liveness = boot_sample_liveness(look->boot, look->handle, look->domain);
+    observation->announces_reboots = look->host_info.has_events;
+    if (!look->host_info.has_events && observation->state == VM_STATE_RUNNING)
+        look->balloon_time = libvirt_read_balloon_time(look->handle, look->domain);
+    if (look->wants_activity)
+        look->activity = libvirt_boot_sample_activity(look->boot, look->handle, look->domain);
     return observation;
 }

@@ -9,10 +9,10 @@ static bool talks_to_host(const DomainNic *nic)
     return nic->attachment == ATTACHMENT_BRIDGE || nic->attachment == ATTACHMENT_ETHERNET;
 }
 
-bool check_talks_to_host(const Domain *domain, GError **error)
+bool libvirt_check_talks_to_host(const DomainDef *domain, GError **error)
 {
     for (unsigned i = 0; i < domain->nics->len; i++) {
-        if (talks_to_host(domain_nic(domain, i)))
+        if (talks_to_host(libvirt_domain_nic(domain, i)))
             return true;
     }
     g_set_error(error, REASON_ERROR, REASON_NO_SOURCE,
@@ -34,19 +34,20 @@ static void add_nic(Observation *observation, const Mac *mac, const GArray *tabl
     g_array_sort(interface->addresses, address_compare);
 }
 
-Observation *observe_neighbours(const Domain *domain, const GArray *table, AddressValidity validity)
+Observation *libvirt_observe_neighbours(const DomainDef *domain, const GArray *table,
+                                        AddressValidity validity)
 {
     Observation *observation = observation_new();
 
     for (unsigned i = 0; i < domain->nics->len; i++) {
-        const DomainNic *nic = domain_nic(domain, i);
+        const DomainNic *nic = libvirt_domain_nic(domain, i);
         if (talks_to_host(nic))
             add_nic(observation, &nic->mac, table, validity);
     }
     return observation;
 }
 
-const SeenAddress *source_find_address(const Observation *source, const Address *address)
+const SeenAddress *libvirt_find_seen_address(const Observation *source, const Address *address)
 {
     for (unsigned i = 0; source && i < source->interfaces->len; i++) {
         const Interface *interface = source->interfaces->pdata[i];
@@ -60,18 +61,18 @@ const SeenAddress *source_find_address(const Observation *source, const Address 
     return NULL;
 }
 
-static bool is_silent_since_boot(const Look *look, const Mac *mac)
+static bool is_silent_since_boot(const LibvirtLook *look, const Mac *mac)
 {
-    const DomainNic *nic = domain_find_nic(look->domain, mac);
+    const DomainNic *nic = libvirt_domain_find_nic(look->domain, mac);
 
-    return nic && nic_is_silent(look->handle, nic) &&
-           !boot_clues(look->boot, look->handle, look->domain).continued;
+    return nic && libvirt_nic_is_silent(look->handle, nic) &&
+           !libvirt_boot_estimate(look->boot, look->handle, look->domain).continued;
 }
 
 /* An entry with no age must not bring back an address that is known to be from an earlier boot. */
-static void mark_stale_entries(Observation *observation, Look *look)
+static void mark_stale_entries(Observation *observation, LibvirtLook *look)
 {
-    g_autoptr(Observation) leases = look_at_leases(look, NULL);
+    g_autoptr(Observation) leases = libvirt_look_at_leases(look, NULL);
 
     for (unsigned i = 0; i < observation->interfaces->len; i++) {
         const Interface *interface = observation->interfaces->pdata[i];
@@ -79,34 +80,34 @@ static void mark_stale_entries(Observation *observation, Look *look)
 
         for (unsigned j = 0; j < interface->addresses->len; j++) {
             SeenAddress *seen = &g_array_index(interface->addresses, SeenAddress, j);
-            const SeenAddress *lease = source_find_address(leases, &seen->address);
+            const SeenAddress *lease = libvirt_find_seen_address(leases, &seen->address);
             if (silent || (lease && lease->validity == VALIDITY_STALE))
                 seen->validity = VALIDITY_STALE;
         }
     }
 }
 
-static Observation *ask_libvirt(Look *look, GError **error)
+static Observation *ask_libvirt(LibvirtLook *look, GError **error)
 {
     Observation *observation =
-        look_through_libvirt(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_ARP, VALIDITY_UNDATED);
+        libvirt_look_at_source(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_ARP, VALIDITY_UNDATED);
 
     if (!observation) {
         g_propagate_error(error, error_from_arp_source(virGetLastError()));
         return NULL;
     }
-    if (observation->interfaces->len > 0 && !look->site.simulated)
+    if (observation->interfaces->len > 0 && !look->host_info.simulated)
         mark_stale_entries(observation, look);
     return observation;
 }
 
-Observation *look_at_neighbours(Look *look, GError **error)
+Observation *libvirt_look_at_neighbours(LibvirtLook *look, GError **error)
 {
-    if (!check_talks_to_host(look->domain, error))
+    if (!libvirt_check_talks_to_host(look->domain, error))
         return NULL;
-    if (!site_is_this_host(&look->site))
+    if (!libvirt_host_is_local(&look->host_info))
         return ask_libvirt(look, error);
 
     g_autoptr(GArray) table = netlink_list_neighbours(error);
-    return table ? observe_neighbours(look->domain, table, VALIDITY_UNPROVEN) : NULL;
+    return table ? libvirt_observe_neighbours(look->domain, table, VALIDITY_UNPROVEN) : NULL;
 }

@@ -1,45 +1,45 @@
-/* The wire source: a tap for each of a VM's NICs. */
+/* The wire source: a packets for each of a VM's NICs. */
 #include "hypervisors/libvirt/look-wire.h"
 
-#include "hypervisors/libvirt/tap.h"
 #include "util/reason.h"
+#include "wire/packet-socket.h"
 
-struct Wire {
+struct LibvirtCapture {
     Loop *loop;
     Workers *workers;
     LoopFunc changed;
     void *data;
-    GPtrArray *taps;
+    GPtrArray *sockets;
 };
 
-static GPtrArray *taps_new(void)
+static GPtrArray *socket_list_new(void)
 {
-    return g_ptr_array_new_with_free_func((GDestroyNotify)tap_free);
+    return g_ptr_array_new_with_free_func((GDestroyNotify)packet_socket_free);
 }
 
-Wire *wire_new(Loop *loop, Workers *workers, LoopFunc changed, void *data)
+LibvirtCapture *libvirt_capture_new(Loop *loop, Workers *workers, LoopFunc changed, void *data)
 {
-    Wire *wire = g_new(Wire, 1);
-    *wire = (Wire){ loop, workers, changed, data, taps_new() };
-    return wire;
+    LibvirtCapture *capture = g_new(LibvirtCapture, 1);
+    *capture = (LibvirtCapture){ loop, workers, changed, data, socket_list_new() };
+    return capture;
 }
 
-void wire_free(Wire *wire)
+void libvirt_capture_free(LibvirtCapture *capture)
 {
-    g_ptr_array_unref(wire->taps);
-    g_free(wire);
+    g_ptr_array_unref(capture->sockets);
+    g_free(capture);
 }
 
-static bool can_be_heard(const DomainNic *nic)
+static bool can_be_captured(const DomainNic *nic)
 {
     return nic->device && nic->attachment != ATTACHMENT_USER_NAT &&
            nic->attachment != ATTACHMENT_OTHER;
 }
 
-static bool check_devices(const Domain *domain, GError **error)
+static bool check_devices(const DomainDef *domain, GError **error)
 {
     for (unsigned i = 0; i < domain->nics->len; i++) {
-        if (can_be_heard(domain_nic(domain, i)))
+        if (can_be_captured(libvirt_domain_nic(domain, i)))
             return true;
     }
     g_set_error(error, REASON_ERROR, REASON_NO_SOURCE,
@@ -47,62 +47,73 @@ static bool check_devices(const Domain *domain, GError **error)
     return false;
 }
 
-static Tap *take_or_make_tap(const Wire *wire, GPtrArray *old_taps, const Mac *mac)
+/* A NIC of type "ethernet" uses a device that somebody else has made, which may be of either kind.
+ */
+static DeviceKind device_kind(const DomainNic *nic)
 {
-    for (unsigned i = 0; i < old_taps->len; i++) {
-        if (mac_equal(tap_mac(old_taps->pdata[i]), mac))
-            return g_ptr_array_steal_index(old_taps, i);
-    }
-    return tap_new(mac, wire->loop, wire->workers, wire->changed, wire->data);
+    if (nic->attachment == ATTACHMENT_ETHERNET)
+        return DEVICE_TAP_OR_MACVTAP;
+    return nic->attachment == ATTACHMENT_MACVTAP ? DEVICE_MACVTAP : DEVICE_TAP;
 }
 
-bool wire_listen(Wire *wire, const Domain *domain, GError **error)
+static PacketSocket *take_or_make_socket(const LibvirtCapture *capture, GPtrArray *old_sockets,
+                                         const Mac *mac)
 {
-    g_autoptr(GPtrArray) old_taps = g_steal_pointer(&wire->taps);
+    for (unsigned i = 0; i < old_sockets->len; i++) {
+        if (mac_equal(packet_socket_mac(old_sockets->pdata[i]), mac))
+            return g_ptr_array_steal_index(old_sockets, i);
+    }
+    return packet_socket_new(mac, capture->loop, capture->workers, capture->changed, capture->data);
+}
+
+bool libvirt_capture_listen(LibvirtCapture *capture, const DomainDef *domain, GError **error)
+{
+    g_autoptr(GPtrArray) old_sockets = g_steal_pointer(&capture->sockets);
     bool listening = true;
 
-    wire->taps = taps_new();
+    capture->sockets = socket_list_new();
     for (unsigned i = 0; i < domain->nics->len; i++) {
-        const DomainNic *nic = domain_nic(domain, i);
-        if (!can_be_heard(nic))
+        const DomainNic *nic = libvirt_domain_nic(domain, i);
+        if (!can_be_captured(nic))
             continue;
 
-        Tap *tap = take_or_make_tap(wire, old_taps, &nic->mac);
-        g_ptr_array_add(wire->taps, tap);
-        listening = listening && tap_listen(tap, nic, error);
+        PacketSocket *packets = take_or_make_socket(capture, old_sockets, &nic->mac);
+        g_ptr_array_add(capture->sockets, packets);
+        listening =
+            listening && packet_socket_listen(packets, nic->device, device_kind(nic), error);
     }
     return listening && check_devices(domain, error);
 }
 
 /* Gives whether the NIC has shown an IPv4 address. */
-static bool add_claims(Observation *observation, const Tap *tap)
+static bool add_nic(Observation *observation, const PacketSocket *packets)
 {
-    const Claims *claims = tap_claims(tap);
-    Interface *interface = observation_add_interface(observation, NULL, tap_mac(tap));
+    const SnoopTable *table = packet_socket_table(packets);
+    Interface *interface = observation_add_interface(observation, NULL, packet_socket_mac(packets));
     bool has_ipv4 = false;
 
-    for (unsigned i = 0; i < claims->count; i++) {
-        const Claim *claim = &claims->claims[i];
-        interface_add_address(interface, &claim->address, claim->validity);
-        has_ipv4 |= claim->address.family == FAMILY_IPV4;
+    for (unsigned i = 0; i < table->count; i++) {
+        const SnoopEntry *entry = &table->entries[i];
+        interface_add_address(interface, &entry->address, entry->validity);
+        has_ipv4 |= entry->address.family == FAMILY_IPV4;
     }
     return has_ipv4;
 }
 
-Observation *wire_observe(const Wire *wire)
+Observation *libvirt_capture_observe(const LibvirtCapture *capture)
 {
     Observation *observation = observation_new();
     bool any_silent = false;
 
-    for (unsigned i = 0; i < wire->taps->len; i++) {
-        const Tap *tap = wire->taps->pdata[i];
-        const bool has_ipv4 = add_claims(observation, tap);
+    for (unsigned i = 0; i < capture->sockets->len; i++) {
+        const PacketSocket *packets = capture->sockets->pdata[i];
+        const bool has_ipv4 = add_nic(observation, packets);
 
-        if (!tap_is_listening(tap))
+        if (!packet_socket_is_listening(packets))
             observation_add_note(observation,
                                  "The device of %s is not in this network namespace, so its frames "
                                  "cannot be read.",
-                                 mac_text(tap_mac(tap)).text);
+                                 mac_text(packet_socket_mac(packets)).text);
         else if (!has_ipv4)
             any_silent = true;
     }
@@ -114,9 +125,9 @@ Observation *wire_observe(const Wire *wire)
     return observation;
 }
 
-Observation *wire_observe_unheard(const Domain *domain, GError **error)
+Observation *libvirt_capture_observe_nothing(const DomainDef *domain, GError **error)
 {
-    if (!check_devices(domain, error) || !tap_check_privilege(error))
+    if (!check_devices(domain, error) || !packet_socket_check_privilege(error))
         return NULL;
 
     Observation *observation = observation_new();
@@ -125,17 +136,18 @@ Observation *wire_observe_unheard(const Domain *domain, GError **error)
     return observation;
 }
 
-const Claim *wire_find_claim(const Wire *wire, const Mac *mac, const Address *address)
+const SnoopEntry *libvirt_capture_find(const LibvirtCapture *capture, const Mac *mac,
+                                       const Address *address)
 {
-    for (unsigned i = 0; i < wire->taps->len; i++) {
-        if (mac_equal(tap_mac(wire->taps->pdata[i]), mac))
-            return claims_find(tap_claims(wire->taps->pdata[i]), address);
+    for (unsigned i = 0; i < capture->sockets->len; i++) {
+        if (mac_equal(packet_socket_mac(capture->sockets->pdata[i]), mac))
+            return snoop_table_find(packet_socket_table(capture->sockets->pdata[i]), address);
     }
     return NULL;
 }
 
-void wire_forget(Wire *wire)
+void libvirt_capture_forget(LibvirtCapture *capture)
 {
-    for (unsigned i = 0; i < wire->taps->len; i++)
-        tap_forget(wire->taps->pdata[i]);
+    for (unsigned i = 0; i < capture->sockets->len; i++)
+        packet_socket_forget(capture->sockets->pdata[i]);
 }

@@ -10,7 +10,7 @@
 #define ABSENCE_LIFE SECONDS(30) /* finding it out takes a call for each of the host's networks */
 
 typedef struct {
-    Network *network; /* or NULL */
+    NetworkDef *network; /* or NULL */
     int64_t expiry;
 } Entry;
 
@@ -22,11 +22,11 @@ struct NetworkCache {
 static void entry_free(void *data)
 {
     Entry *entry = data;
-    g_clear_pointer(&entry->network, network_unref);
+    g_clear_pointer(&entry->network, libvirt_network_unref);
     g_free(entry);
 }
 
-NetworkCache *network_cache_new(void)
+NetworkCache *libvirt_network_cache_new(void)
 {
     NetworkCache *cache = g_new0(NetworkCache, 1);
     g_mutex_init(&cache->lock);
@@ -34,30 +34,30 @@ NetworkCache *network_cache_new(void)
     return cache;
 }
 
-void network_cache_free(NetworkCache *cache)
+void libvirt_network_cache_free(NetworkCache *cache)
 {
     g_hash_table_unref(cache->entries);
     g_mutex_clear(&cache->lock);
     g_free(cache);
 }
 
-static bool recall(NetworkCache *cache, const char *key, Network **network)
+static bool recall(NetworkCache *cache, const char *key, NetworkDef **network)
 {
     HOLD_LOCK(&cache->lock);
     const Entry *entry = g_hash_table_lookup(cache->entries, key);
 
     if (!entry || entry->expiry < g_get_monotonic_time())
         return false;
-    *network = entry->network ? network_ref(entry->network) : NULL;
+    *network = entry->network ? libvirt_network_ref(entry->network) : NULL;
     return true;
 }
 
-static void remember(NetworkCache *cache, const char *key, Network *network)
+static void remember(NetworkCache *cache, const char *key, NetworkDef *network)
 {
     HOLD_LOCK(&cache->lock);
     Entry *entry = g_new(Entry, 1);
 
-    entry->network = network ? network_ref(network) : NULL;
+    entry->network = network ? libvirt_network_ref(network) : NULL;
     entry->expiry = g_get_monotonic_time() + (network ? NETWORK_LIFE : ABSENCE_LIFE);
     g_hash_table_insert(cache->entries, g_strdup(key), entry);
 }
@@ -84,7 +84,7 @@ static virNetwork *find_by_bridge(virConnect *connection, const char *bridge)
     return owner;
 }
 
-static Network *fetch(virConnect *connection, const DomainNic *nic, GError **error)
+static NetworkDef *fetch(virConnect *connection, const DomainNic *nic, GError **error)
 {
     g_autoptr(virNetwork) handle = nic->network ? virNetworkLookupByName(connection, nic->network)
                                                 : find_by_bridge(connection, nic->bridge);
@@ -96,18 +96,18 @@ static Network *fetch(virConnect *connection, const DomainNic *nic, GError **err
         set_error_from_last_source_call(error, "describe the VM's network");
         return NULL;
     }
-    return network_parse(xml, error);
+    return libvirt_network_parse(xml, error);
 }
 
-Network *network_cache_get(NetworkCache *cache, virConnect *connection, const DomainNic *nic,
-                           GError **error)
+NetworkDef *libvirt_network_cache_get(NetworkCache *cache, virConnect *connection,
+                                      const DomainNic *nic, GError **error)
 {
     if (nic->attachment != ATTACHMENT_BRIDGE || (!nic->network && !nic->bridge))
         return NULL;
 
     g_autofree char *key = nic->network ? g_strconcat("network ", nic->network, NULL)
                                         : g_strconcat("bridge ", nic->bridge, NULL);
-    Network *network = NULL;
+    NetworkDef *network = NULL;
     if (recall(cache, key, &network))
         return network;
 

@@ -9,9 +9,9 @@
 
 typedef struct NetworkCache NetworkCache;
 
-NetworkCache *network_cache_new(void);
-void network_cache_free(NetworkCache *cache);
+NetworkCache *libvirt_network_cache_new(void);
+void libvirt_network_cache_free(NetworkCache *cache);
 
 /* Blocks. Gives NULL and no error for a NIC that is on none of libvirt's networks. */
-Network *network_cache_get(NetworkCache *cache, virConnect *connection, const DomainNic *nic,
-                           GError **error);
+NetworkDef *libvirt_network_cache_get(NetworkCache *cache, virConnect *connection,
+                                      const DomainNic *nic, GError **error);

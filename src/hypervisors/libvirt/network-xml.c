@@ -19,7 +19,7 @@ typedef struct {
     int64_t lease_time;
 } Range;
 
-struct Network {
+struct NetworkDef {
     char *name;
     bool has_dhcp;
     bool is_private;
@@ -47,7 +47,7 @@ static int64_t read_lease_time(const xmlNode *parent)
     return xml_attribute_is(lease, "unit", "hours") ? count * 60 * 60 : count * 60;
 }
 
-static void reserve(Network *network, const Mac *mac, const Address *address)
+static void reserve(NetworkDef *network, const Mac *mac, const Address *address)
 {
     const MacText key = mac_text(mac);
     GArray *addresses = g_hash_table_lookup(network->reserved, key.text);
@@ -59,7 +59,7 @@ static void reserve(Network *network, const Mac *mac, const Address *address)
     g_array_append_vals(addresses, address, 1);
 }
 
-static void read_host(Network *network, const xmlNode *node)
+static void read_host(NetworkDef *network, const xmlNode *node)
 {
     const char *written_mac = xml_attribute(node, "mac");
     Range host = { .lease_time = read_lease_time(node) };
@@ -74,7 +74,7 @@ static void read_host(Network *network, const xmlNode *node)
         reserve(network, &mac, &host.first);
 }
 
-static void read_dhcp(Network *network, const xmlNode *dhcp)
+static void read_dhcp(NetworkDef *network, const xmlNode *dhcp)
 {
     XML_FOR_EACH (node, dhcp, "range") {
         Range range = { .lease_time = read_lease_time(node) };
@@ -104,7 +104,7 @@ static bool is_private(const xmlNode *forward)
            xml_attribute_is(forward, "mode", "open");
 }
 
-Network *network_parse(const char *xml, GError **error)
+NetworkDef *libvirt_network_parse(const char *xml, GError **error)
 {
     g_autoptr(xmlDoc) document = xml_parse(xml, "network", error);
     if (!document)
@@ -112,7 +112,7 @@ Network *network_parse(const char *xml, GError **error)
 
     const xmlNode *root = xmlDocGetRootElement(document);
     const char *name = xml_text(xml_child(root, "name"));
-    Network *network = g_atomic_rc_box_new0(Network);
+    NetworkDef *network = g_atomic_rc_box_new0(NetworkDef);
 
     network->name = g_strdup(name ? name : "");
     network->is_private = is_private(xml_child(root, "forward"));
@@ -127,41 +127,41 @@ Network *network_parse(const char *xml, GError **error)
     return network;
 }
 
-Network *network_ref(Network *network)
+NetworkDef *libvirt_network_ref(NetworkDef *network)
 {
     return g_atomic_rc_box_acquire(network);
 }
 
 static void network_clear(void *data)
 {
-    Network *network = data;
+    NetworkDef *network = data;
     g_free(network->name);
     g_array_unref(network->ranges);
     g_array_unref(network->hosts);
     g_hash_table_unref(network->reserved);
 }
 
-void network_unref(Network *network)
+void libvirt_network_unref(NetworkDef *network)
 {
     g_atomic_rc_box_release_full(network, network_clear);
 }
 
-const char *network_name(const Network *network)
+const char *libvirt_network_name(const NetworkDef *network)
 {
     return network->name;
 }
 
-bool network_has_dhcp(const Network *network)
+bool libvirt_network_has_dhcp(const NetworkDef *network)
 {
     return network->has_dhcp;
 }
 
-bool network_is_private(const Network *network)
+bool libvirt_network_is_private(const NetworkDef *network)
 {
     return network->is_private;
 }
 
-void network_append_reserved(const Network *network, const Mac *mac, GArray *addresses)
+void libvirt_network_append_reserved(const NetworkDef *network, const Mac *mac, GArray *addresses)
 {
     const GArray *reserved = g_hash_table_lookup(network->reserved, mac_text(mac).text);
     if (reserved)
@@ -190,7 +190,7 @@ static const Range *first_range_of(const GArray *ranges, Family family)
     return NULL;
 }
 
-int64_t network_lease_time(const Network *network, const Address *address)
+int64_t libvirt_network_lease_time(const NetworkDef *network, const Address *address)
 {
     if (network->has_raw_dhcp_options)
         return 0;

@@ -5,22 +5,22 @@
 #include "util/mac.h"
 
 /* Counted, and unchanging. */
-typedef struct Network Network;
+typedef struct NetworkDef NetworkDef;
 
 /* Fails with REASON_BAD_REPLY. */
-Network *network_parse(const char *xml, GError **error);
-Network *network_ref(Network *network);
-void network_unref(Network *network);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Network, network_unref)
+NetworkDef *libvirt_network_parse(const char *xml, GError **error);
+NetworkDef *libvirt_network_ref(NetworkDef *network);
+void libvirt_network_unref(NetworkDef *network);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NetworkDef, libvirt_network_unref)
 
-const char *network_name(const Network *network);
-bool network_has_dhcp(const Network *network);
+const char *libvirt_network_name(const NetworkDef *network);
+bool libvirt_network_has_dhcp(const NetworkDef *network);
 
 /* Whether it is behind NAT, isolated or "open", so that only its host is sure to reach it. */
-bool network_is_private(const Network *network);
+bool libvirt_network_is_private(const NetworkDef *network);
 
 /* Appends the addresses that are reserved for mac to an array of Address. */
-void network_append_reserved(const Network *network, const Mac *mac, GArray *addresses);
+void libvirt_network_append_reserved(const NetworkDef *network, const Mac *mac, GArray *addresses);
 
 /* For how many seconds it grants that address; 0 if for ever, or if that cannot be told. */
-int64_t network_lease_time(const Network *network, const Address *address);
+int64_t libvirt_network_lease_time(const NetworkDef *network, const Address *address);

@@ -13,7 +13,7 @@ enum {
 };
 
 struct Passthrough {
-    Job job;
+    WorkerJob job;
     LibvirtHost *host;
     char *uuid;
     char *request;
@@ -36,10 +36,11 @@ static GError *classify(const Passthrough *call, const virError *cause)
     return call->asks_for_addresses ? error : error_without_agent(error);
 }
 
-static bool send_request(virConnect *connection, const Site *site, void *data, GError **error)
+static bool send_request(virConnect *connection, const LibvirtHostInfo *host_info, void *data,
+                         GError **error)
 {
     Passthrough *call = data;
-    g_autoptr(virDomain) handle = look_up_domain(connection, call->uuid, error);
+    g_autoptr(virDomain) handle = libvirt_look_up_domain(connection, call->uuid, error);
     if (!handle)
         return false;
 
@@ -53,13 +54,13 @@ static bool send_request(virConnect *connection, const Site *site, void *data, G
     return call->reply != NULL;
 }
 
-static void run(Job *job)
+static void run(WorkerJob *job)
 {
     Passthrough *call = (Passthrough *)job;
-    libvirt_host_call(call->host, job->lane, send_request, call, &call->error);
+    libvirt_host_call(call->host, POOL_AGENT, send_request, call, &call->error);
 }
 
-static void finish(Job *job)
+static void finish(WorkerJob *job)
 {
     Passthrough *call = (Passthrough *)job;
     if (!call->task)
@@ -72,7 +73,7 @@ static void finish(Job *job)
         task_give_error(call->task, g_steal_pointer(&call->error));
 }
 
-static void free_call(Job *job)
+static void free_call(WorkerJob *job)
 {
     Passthrough *call = (Passthrough *)job;
 
@@ -84,10 +85,10 @@ static void free_call(Job *job)
     g_free(call);
 }
 
-void passthrough_start(Connection *connection, const char *uuid, const char *command,
-                       json_object *arguments, GTask *task, Passthrough **under_way)
+void libvirt_passthrough_start(Connection *connection, const char *uuid, const char *command,
+                               json_object *arguments, GTask *task, Passthrough **under_way)
 {
-    static const JobType type = { run, finish, free_call };
+    static const WorkerJobType type = { run, finish, free_call };
     Passthrough *call = g_new(Passthrough, 1);
 
     *call = (Passthrough){
@@ -100,11 +101,11 @@ void passthrough_start(Connection *connection, const char *uuid, const char *com
         .under_way = under_way,
     };
     *under_way = call;
-    agent_queue_submit(connection->agent_queue,
-                       &(AgentRequest){ &call->job, &call->error, uuid, &call->time_limit });
+    libvirt_agent_queue_submit(connection->agent_queue, &(AgentRequest){ &call->job, &call->error,
+                                                                         uuid, &call->time_limit });
 }
 
-void passthrough_abandon(Passthrough *call)
+void libvirt_passthrough_abandon(Passthrough *call)
 {
     *call->under_way = NULL;
     task_fail(g_steal_pointer(&call->task), REASON_UNREACHABLE, "The client is closing.");

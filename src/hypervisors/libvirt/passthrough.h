@@ -10,8 +10,8 @@
 typedef struct Passthrough Passthrough;
 
 /* Does AgentTransport.execute. *under_way is the call until it ends, and then NULL. */
-void passthrough_start(Connection *connection, const char *uuid, const char *command,
-                       json_object *arguments, GTask *task, Passthrough **under_way);
+void libvirt_passthrough_start(Connection *connection, const char *uuid, const char *command,
+                               json_object *arguments, GTask *task, Passthrough **under_way);
 
 /* Fails its task now. */
-void passthrough_abandon(Passthrough *call);
+void libvirt_passthrough_abandon(Passthrough *call);

@@ -28,7 +28,7 @@ static bool may_meet_polkit(const char *uri)
 {
     const char *chosen = uri ? uri : g_getenv("LIBVIRT_DEFAULT_URI");
 
-    if (geteuid() == 0 || uri_names_host(chosen))
+    if (geteuid() == 0 || libvirt_uri_names_host(chosen))
         return false;
     return !chosen || !(g_str_has_prefix(chosen, "test:") || g_str_has_suffix(chosen, "/session"));
 }

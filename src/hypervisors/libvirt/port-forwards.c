@@ -38,7 +38,7 @@ static void read_range(const xmlNode *forward, const xmlNode *range, GArray *for
 
 /* With no range, passt forwards every port but those on which the host has a server of its own.
  * Nothing tells which those are, so such a forward is left out. */
-GArray *port_forwards_read(const xmlNode *interface)
+GArray *libvirt_port_forwards_read(const xmlNode *interface)
 {
     GArray *forwards = g_array_new(false, false, sizeof(PortForward));
 

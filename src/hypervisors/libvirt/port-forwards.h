@@ -4,4 +4,4 @@
 #include "util/xml.h"
 
 /* A new GArray of PortForward, from an <interface> of a domain's XML. */
-GArray *port_forwards_read(const xmlNode *interface);
+GArray *libvirt_port_forwards_read(const xmlNode *interface);

@@ -51,7 +51,7 @@ static const char *word_after(char **words, const char *key)
 
 /* "192.0.2.7 lladdr 52:54:00:2e:06:6f ref 1 used 3/3/1 probes 4 REACHABLE", where the second of the
  * three ages is that of the last confirmation. It is rounded down, so a second is added. */
-bool remote_neighbour_parse(const char *line, int64_t printed_at, Neighbour *entry)
+bool libvirt_remote_neighbour_parse(const char *line, int64_t printed_at, Neighbour *entry)
 {
     g_auto(GStrv) words = g_strsplit(line, " ", -1);
     g_auto(GStrv) ages = g_strsplit(word_after(words, "used"), "/", 3);
@@ -79,19 +79,19 @@ static void read_outcome(RemoteAsker *asker, const char *outcome, int64_t printe
                          const char *text)
 {
     g_auto(GStrv) words = g_strsplit(text, " ", 3);
-    Heard heard = { .answer.kind = ANSWER_NO_WAY };
+    ReceivedAnswer received = { .answer.kind = ANSWER_NO_WAY };
     Neighbour entry;
 
-    if (g_strv_length(words) < 2 || !mac_parse(words[0], &heard.answer.mac) ||
-        !address_parse(words[1], &heard.answer.address))
+    if (g_strv_length(words) < 2 || !mac_parse(words[0], &received.answer.mac) ||
+        !address_parse(words[1], &received.answer.address))
         return;
 
     /* This comes ahead of the question's outcome. Ages are whole seconds, and travel for a while.
      */
     if (g_str_equal(outcome, "no-entry")) {
-        heard = heard_no_entry(&heard.answer.mac, &heard.answer.address, loop_now(asker->loop),
-                               SECONDS(2));
-        asker->listener.heard(&heard, asker->listener.data);
+        received = received_answer_no_neighbour(&received.answer.mac, &received.answer.address,
+                                                loop_now(asker->loop), SECONDS(2));
+        asker->listener.on_answer(&received, asker->listener.data);
         return;
     }
 
@@ -99,18 +99,19 @@ static void read_outcome(RemoteAsker *asker, const char *outcome, int64_t printe
     g_hash_table_remove(asker->open_questions, key);
 
     if (!g_str_equal(outcome, "no-way")) {
-        if (!words[2] || !remote_neighbour_parse(words[2], printed_at, &entry))
+        if (!words[2] || !libvirt_remote_neighbour_parse(words[2], printed_at, &entry))
             return;
 
-        const bool entry_tells = heard_from_entry(&entry, loop_now(asker->loop), &heard);
+        const bool entry_tells =
+            received_answer_from_neighbour(&entry, loop_now(asker->loop), &received);
         if (g_str_equal(outcome, "replied"))
-            heard.answer.kind = ANSWER_REPLY;
+            received.answer.kind = ANSWER_REPLY;
         else if (g_str_equal(outcome, "forwarded"))
-            heard.answer.kind = ANSWER_FORWARDED;
+            received.answer.kind = ANSWER_FORWARDED;
         else if (!entry_tells)
             return;
     }
-    asker->listener.heard(&heard, asker->listener.data);
+    asker->listener.on_answer(&received, asker->listener.data);
 }
 
 static void end_table(RemoteAsker *asker, bool is_whole)
@@ -135,18 +136,18 @@ static void on_line(const char *line, void *data)
     if (g_str_equal(parts[0], "end"))
         end_table(asker, true);
     else if (g_str_equal(parts[0], "port"))
-        remote_ports_hear(asker->ports, parts[2]);
+        libvirt_remote_ports_handle_line(asker->ports, parts[2]);
     else if (!g_str_equal(parts[0], "entry"))
         read_outcome(asker, parts[0], printed_at, parts[2]);
     else if (asker->table && asker->table->len < MAX_ENTRIES &&
-             remote_neighbour_parse(parts[2], printed_at, &entry))
+             libvirt_remote_neighbour_parse(parts[2], printed_at, &entry))
         g_array_append_val(asker->table, entry);
 }
 
 static void send_port_commands(const RemoteAsker *asker)
 {
-    g_autofree char *commands = remote_ports_take_commands(asker->ports);
-    remote_shell_send(asker->shell, commands);
+    g_autofree char *commands = libvirt_remote_ports_take_commands(asker->ports);
+    libvirt_remote_shell_send(asker->shell, commands);
 }
 
 static void on_started(void *data)
@@ -156,10 +157,10 @@ static void on_started(void *data)
     asker->is_ready = true;
     asker->has_worked = true;
     g_clear_pointer(&asker->failure, g_free);
-    remote_shell_send(asker->shell, REMOTE_ASKER_TEXT);
+    libvirt_remote_shell_send(asker->shell, REMOTE_ASKER_TEXT);
     send_port_commands(asker);
     if (asker->table)
-        remote_shell_send(asker->shell, "table &\n");
+        libvirt_remote_shell_send(asker->shell, "table &\n");
 }
 
 /* A shell that has worked will again, and sshd drops logins at random while it has many under way.
@@ -184,9 +185,9 @@ static void on_ended(const char *cause, void *data)
             "addresses: %s",
             *cause ? cause : "bash did not start.");
     }
-    g_clear_pointer(&asker->shell, remote_shell_free);
+    g_clear_pointer(&asker->shell, libvirt_remote_shell_free);
     g_hash_table_remove_all(asker->open_questions);
-    remote_ports_clear(asker->ports);
+    libvirt_remote_ports_clear(asker->ports);
     asker->is_ready = false;
     asker->next_login = loop_now(asker->loop) + SECONDS(pause);
     end_table(asker, false);
@@ -197,10 +198,11 @@ static void log_in(RemoteAsker *asker)
     const ShellListener listener = { on_started, on_line, on_ended, asker };
 
     if (!asker->shell && loop_now(asker->loop) >= asker->next_login)
-        asker->shell = remote_shell_new(asker->loop, (const char *const *)asker->ssh, &listener);
+        asker->shell =
+            libvirt_remote_shell_new(asker->loop, (const char *const *)asker->ssh, &listener);
 }
 
-AskedBy remote_asker_ask(RemoteAsker *asker, const Question *question, const DomainNic *nic)
+AskedBy libvirt_remote_asker_ask(RemoteAsker *asker, const Question *question, const DomainNic *nic)
 {
     g_autofree char *key = g_strconcat(mac_text(&question->mac).text, " ",
                                        address_text(&question->address).text, NULL);
@@ -217,12 +219,12 @@ AskedBy remote_asker_ask(RemoteAsker *asker, const Question *question, const Dom
     g_autofree char *command = g_strdup_printf(
         "ask %s %s %s %s &\n", key, question->is_expected ? "yes" : "no", bridge, device);
 
-    remote_shell_send(asker->shell, command);
+    libvirt_remote_shell_send(asker->shell, command);
     g_hash_table_add(asker->open_questions, g_steal_pointer(&key));
     return ASKED_REMOTELY;
 }
 
-bool remote_asker_read_table(RemoteAsker *asker)
+bool libvirt_remote_asker_read_table(RemoteAsker *asker)
 {
     log_in(asker);
     if (!asker->shell)
@@ -232,27 +234,28 @@ bool remote_asker_read_table(RemoteAsker *asker)
 
     asker->table = g_array_new(false, false, sizeof(Neighbour));
     if (asker->is_ready)
-        remote_shell_send(asker->shell, "table &\n");
+        libvirt_remote_shell_send(asker->shell, "table &\n");
     return true;
 }
 
-int remote_asker_relay(RemoteAsker *asker, const Address *address, uint16_t port,
-                       bool wants_greeting)
+int libvirt_remote_asker_relay(RemoteAsker *asker, const Address *address, uint16_t port,
+                               bool wants_greeting)
 {
     log_in(asker);
     if (!asker->shell && !asker->has_worked)
         return -1;
 
-    const int fd = remote_ports_open(asker->ports, address, port, wants_greeting);
+    const int fd = libvirt_remote_ports_open(asker->ports, address, port, wants_greeting);
     if (!asker->shell)
-        remote_ports_clear(asker->ports); /* It was cut off a moment ago. */
+        libvirt_remote_ports_clear(asker->ports); /* It was cut off a moment ago. */
     else if (asker->is_ready)
         send_port_commands(asker);
     return fd;
 }
 
 /* The first value of an option counts. A user's session should outlast more than a probe does. */
-char **remote_asker_tunnel_command(const RemoteAsker *asker, const Address *address, uint16_t port)
+char **libvirt_remote_asker_tunnel_command(const RemoteAsker *asker, const Address *address,
+                                           uint16_t port)
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_autofree char *far_end = g_strdup_printf("[%s]:%u", address_text(address).text, port);
@@ -263,12 +266,12 @@ char **remote_asker_tunnel_command(const RemoteAsker *asker, const Address *addr
     return g_strv_builder_end(command);
 }
 
-const char *remote_asker_failure(const RemoteAsker *asker)
+const char *libvirt_remote_asker_failure(const RemoteAsker *asker)
 {
     return asker->failure;
 }
 
-RemoteAsker *remote_asker_new(Loop *loop, char **ssh, const RemoteListener *listener)
+RemoteAsker *libvirt_remote_asker_new(Loop *loop, char **ssh, const RemoteListener *listener)
 {
     RemoteAsker *asker = g_new(RemoteAsker, 1);
 
@@ -277,17 +280,17 @@ RemoteAsker *remote_asker_new(Loop *loop, char **ssh, const RemoteListener *list
         .ssh = ssh,
         .listener = *listener,
         .open_questions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .ports = remote_ports_new(),
+        .ports = libvirt_remote_ports_new(),
     };
     return asker;
 }
 
-void remote_asker_free(RemoteAsker *asker)
+void libvirt_remote_asker_free(RemoteAsker *asker)
 {
-    g_clear_pointer(&asker->shell, remote_shell_free);
+    g_clear_pointer(&asker->shell, libvirt_remote_shell_free);
     g_clear_pointer(&asker->table, g_array_unref);
     g_hash_table_unref(asker->open_questions);
-    remote_ports_free(asker->ports);
+    libvirt_remote_ports_free(asker->ports);
     g_strfreev(asker->ssh);
     g_free(asker->failure);
     g_free(asker);

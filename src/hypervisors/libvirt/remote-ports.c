@@ -24,7 +24,7 @@ static void relay_free(void *data)
     g_free(relay);
 }
 
-RemotePorts *remote_ports_new(void)
+RemotePorts *libvirt_remote_ports_new(void)
 {
     RemotePorts *ports = g_new0(RemotePorts, 1);
     ports->relays = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, relay_free);
@@ -32,15 +32,15 @@ RemotePorts *remote_ports_new(void)
     return ports;
 }
 
-void remote_ports_free(RemotePorts *ports)
+void libvirt_remote_ports_free(RemotePorts *ports)
 {
     g_hash_table_unref(ports->relays);
     g_string_free(ports->commands, true);
     g_free(ports);
 }
 
-int remote_ports_open(RemotePorts *ports, const Address *address, uint16_t port,
-                      bool wants_greeting)
+int libvirt_remote_ports_open(RemotePorts *ports, const Address *address, uint16_t port,
+                              bool wants_greeting)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, ends) < 0)
@@ -53,7 +53,7 @@ int remote_ports_open(RemotePorts *ports, const Address *address, uint16_t port,
     return ends[1];
 }
 
-char *remote_ports_take_commands(RemotePorts *ports)
+char *libvirt_remote_ports_take_commands(RemotePorts *ports)
 {
     char *commands = g_strdup(ports->commands->str);
     g_string_truncate(ports->commands, 0);
@@ -83,7 +83,7 @@ static guint8 errno_of_outcome(const char *outcome)
 }
 
 /* A failure to send means that the reader has lost interest, and the host then ends by itself. */
-void remote_ports_hear(RemotePorts *ports, const char *line)
+void libvirt_remote_ports_handle_line(RemotePorts *ports, const char *line)
 {
     g_auto(GStrv) parts = g_strsplit(line, " ", 2);
     Relay *relay = parts[0] ? g_hash_table_lookup(ports->relays, parts[0]) : NULL;
@@ -101,7 +101,7 @@ void remote_ports_hear(RemotePorts *ports, const char *line)
     }
 }
 
-void remote_ports_clear(RemotePorts *ports)
+void libvirt_remote_ports_clear(RemotePorts *ports)
 {
     g_hash_table_remove_all(ports->relays);
     g_string_truncate(ports->commands, 0);

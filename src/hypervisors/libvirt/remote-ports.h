@@ -8,18 +8,18 @@
 
 typedef struct RemotePorts RemotePorts;
 
-RemotePorts *remote_ports_new(void);
-void remote_ports_free(RemotePorts *ports);
+RemotePorts *libvirt_remote_ports_new(void);
+void libvirt_remote_ports_free(RemotePorts *ports);
 
 /* Returns the socket, or -1 if none can be made. */
-int remote_ports_open(RemotePorts *ports, const Address *address, uint16_t port,
-                      bool wants_greeting);
+int libvirt_remote_ports_open(RemotePorts *ports, const Address *address, uint16_t port,
+                              bool wants_greeting);
 
 /* The commands for the host's shell that have come up since the last call. */
-char *remote_ports_take_commands(RemotePorts *ports);
+char *libvirt_remote_ports_take_commands(RemotePorts *ports);
 
 /* Takes what try_port printed: "ID TEXT", or "ID" alone at the end. */
-void remote_ports_hear(RemotePorts *ports, const char *line);
+void libvirt_remote_ports_handle_line(RemotePorts *ports, const char *line);
 
 /* Ends every connection, for when the shell has ended. */
-void remote_ports_clear(RemotePorts *ports);
+void libvirt_remote_ports_clear(RemotePorts *ports);

@@ -90,7 +90,8 @@ static bool spawn(RemoteShell *shell, const char *const *ssh, GError **error)
     return spawned;
 }
 
-RemoteShell *remote_shell_new(Loop *loop, const char *const *ssh, const ShellListener *listener)
+RemoteShell *libvirt_remote_shell_new(Loop *loop, const char *const *ssh,
+                                      const ShellListener *listener)
 {
     RemoteShell *shell = g_new0(RemoteShell, 1);
     g_autoptr(GError) error = NULL;
@@ -106,7 +107,7 @@ RemoteShell *remote_shell_new(Loop *loop, const char *const *ssh, const ShellLis
     return shell;
 }
 
-void remote_shell_free(RemoteShell *shell)
+void libvirt_remote_shell_free(RemoteShell *shell)
 {
     watch_close(&shell->watch);
     timer_stop(&shell->end);
@@ -116,7 +117,7 @@ void remote_shell_free(RemoteShell *shell)
 }
 
 /* Commands are few and short, so a socket that is full belongs to a shell that has stopped. */
-void remote_shell_send(RemoteShell *shell, const char *commands)
+void libvirt_remote_shell_send(RemoteShell *shell, const char *commands)
 {
     const ssize_t size = (ssize_t)strlen(commands);
 

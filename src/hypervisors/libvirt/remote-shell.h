@@ -17,8 +17,9 @@ typedef struct {
 
 /* ssh is the program and its arguments, up to the destination. A failure is told to the listener,
  * which is never called from inside a remote_shell_ function. */
-RemoteShell *remote_shell_new(Loop *loop, const char *const *ssh, const ShellListener *listener);
-void remote_shell_free(RemoteShell *shell);
+RemoteShell *libvirt_remote_shell_new(Loop *loop, const char *const *ssh,
+                                      const ShellListener *listener);
+void libvirt_remote_shell_free(RemoteShell *shell);
 
 /* Only after the shell has started. */
-void remote_shell_send(RemoteShell *shell, const char *commands);
+void libvirt_remote_shell_send(RemoteShell *shell, const char *commands);

@@ -6,12 +6,13 @@ enum {
     CLOCK_TOLERANCE = 60
 };
 
-static AddressValidity validity_of_older(const BootClues *boot)
+static AddressValidity validity_of_older(const BootEstimate *boot)
 {
     return boot->continued ? VALIDITY_UNDATED : VALIDITY_STALE;
 }
 
-AddressValidity lease_classify(const Lease *lease, const BootClues *boot, bool nic_is_silent)
+AddressValidity libvirt_lease_classify(const Lease *lease, const BootEstimate *boot,
+                                       bool nic_is_silent)
 {
     if (nic_is_silent)
         return validity_of_older(boot);
@@ -41,7 +42,7 @@ static int newest_first(const void *first, const void *second)
     return address_compare(&a->address, &b->address);
 }
 
-void leases_keep_newest(GArray *leases)
+void libvirt_leases_keep_newest(GArray *leases)
 {
     unsigned families = 0;
 
@@ -61,7 +62,7 @@ struct LeaseHistory {
     GHashTable *leases;   /* "MAC ADDRESS" -> Lease */
 };
 
-LeaseHistory *lease_history_new(void)
+LeaseHistory *libvirt_lease_history_new(void)
 {
     LeaseHistory *history = g_new(LeaseHistory, 1);
     history->reviewed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -69,7 +70,7 @@ LeaseHistory *lease_history_new(void)
     return history;
 }
 
-void lease_history_free(LeaseHistory *history)
+void libvirt_lease_history_free(LeaseHistory *history)
 {
     g_hash_table_unref(history->reviewed);
     g_hash_table_unref(history->leases);
@@ -86,7 +87,7 @@ static void record(LeaseHistory *history, const Lease *lease)
     g_hash_table_insert(history->leases, key_of(lease), g_memdup2(lease, sizeof *lease));
 }
 
-void lease_history_mark_stale(LeaseHistory *history, const Lease *lease)
+void libvirt_lease_history_mark_stale(LeaseHistory *history, const Lease *lease)
 {
     /* An endless lease looks the same after the guest has asked for it again. */
     if (lease->expiry == 0)
@@ -98,7 +99,8 @@ void lease_history_mark_stale(LeaseHistory *history, const Lease *lease)
     record(history, &stale);
 }
 
-void lease_history_review(LeaseHistory *history, const Mac *mac, GArray *leases, bool just_booted)
+void libvirt_lease_history_review(LeaseHistory *history, const Mac *mac, GArray *leases,
+                                  bool just_booted)
 {
     const bool is_first = g_hash_table_add(history->reviewed, g_strdup(mac_text(mac).text));
 

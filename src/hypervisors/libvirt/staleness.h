@@ -9,7 +9,7 @@ typedef struct {
     int64_t start;  /* the boot began no earlier, unless it is continued; 0 if nothing tells */
     bool continued; /* the guest may have been restored or migrated since it booted */
     int64_t now;
-} BootClues;
+} BootEstimate;
 
 typedef struct {
     Mac mac;
@@ -22,22 +22,24 @@ typedef struct {
 } Lease;
 
 /* nic_is_silent: the NIC has not sent one frame since QEMU started. */
-AddressValidity lease_classify(const Lease *lease, const BootClues *boot, bool nic_is_silent);
+AddressValidity libvirt_lease_classify(const Lease *lease, const BootEstimate *boot,
+                                       bool nic_is_silent);
 
 /* Sorts one NIC's leases, the newest first. Of those that count, it leaves the newest of each
  * family, and supersedes the others. */
-void leases_keep_newest(GArray *leases);
+void libvirt_leases_keep_newest(GArray *leases);
 
 /* The leases that were seen during one boot. */
 typedef struct LeaseHistory LeaseHistory;
 
-LeaseHistory *lease_history_new(void);
-void lease_history_free(LeaseHistory *history);
+LeaseHistory *libvirt_lease_history_new(void);
+void libvirt_lease_history_free(LeaseHistory *history);
 
 /* Takes note of all of a NIC's leases, and settles those that it can. One that is new or renewed
  * since the NIC's last review is of this boot. At its first, they are stale if the guest has only
  * just begun to boot. */
-void lease_history_review(LeaseHistory *history, const Mac *mac, GArray *leases, bool just_booted);
+void libvirt_lease_history_review(LeaseHistory *history, const Mac *mac, GArray *leases,
+                                  bool just_booted);
 
 /* Remembers that a reviewed lease is stale, until it is renewed. */
-void lease_history_mark_stale(LeaseHistory *history, const Lease *lease);
+void libvirt_lease_history_mark_stale(LeaseHistory *history, const Lease *lease);

@@ -12,8 +12,8 @@ char **libvirt_vm_tunnel_command(Vm *vm, const Address *address, uint16_t port);
 void libvirt_vm_detach(Vm *vm);
 
 /* News, which may be about another VM in all but the first. */
-void vm_hear_event(Vm *vm, EventKind kind);
-void vm_hear_leases_changed(Vm *vm, const char *bridge);
-void vm_hear_neighbour(Vm *vm, const Neighbour *neighbour);
-void vm_hear_answer(Vm *vm, const Heard *heard);
-void vm_hear_remote_table(Vm *vm, const GArray *table);
+void libvirt_vm_handle_event(Vm *vm, LibvirtEventKind kind);
+void libvirt_vm_handle_lease_change(Vm *vm, const char *bridge);
+void libvirt_vm_handle_neighbour(Vm *vm, const Neighbour *neighbour);
+void libvirt_vm_handle_answer(Vm *vm, const ReceivedAnswer *received);
+void libvirt_vm_handle_remote_table(Vm *vm, const GArray *table);

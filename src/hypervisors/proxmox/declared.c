@@ -23,15 +23,15 @@ static bool has_nic(const Vm *vm, const Mac *mac)
     return false;
 }
 
-static void on_heard(const Heard *heard, void *data)
+static void on_answer(const ReceivedAnswer *received, void *data)
 {
     const DeclaredAsker *asker = data;
     GHashTableIter iterator;
 
     g_hash_table_iter_init(&iterator, asker->asked);
     for (Vm *vm; g_hash_table_iter_next(&iterator, (void **)&vm, NULL);) {
-        if (has_nic(vm, &heard->answer.mac))
-            vm->listener->answered(vm->listener->data, &heard->answer);
+        if (has_nic(vm, &received->answer.mac))
+            vm->listener->answered(vm->listener->data, &received->answer);
     }
 }
 
@@ -50,7 +50,7 @@ DeclaredAsker *declared_asker_new(const Endpoint *endpoint)
     g_autofree char *url = account_api_url(endpoint->uri, endpoint->settings, NULL);
     DeclaredAsker *asker = g_new(DeclaredAsker, 1);
 
-    asker->datagrams = datagram_asker_new(endpoint->loop, on_heard, asker);
+    asker->datagrams = datagram_asker_new(endpoint->loop, on_answer, asker);
     asker->asked = g_hash_table_new(NULL, NULL);
     asker->server_is_loopback = names_loopback(url);
     return asker;

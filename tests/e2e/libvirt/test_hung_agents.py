@@ -17,8 +17,8 @@ AGENT = ("--source", "agent")
 def forget_hung_calls(lab):
     """Later tests in this lab would otherwise find a host with many hung agents."""
     yield
-    for ledger in Path("/dev/shm").glob("guestip-calls-*"):
-        ledger.unlink()
+    for table in Path("/dev/shm").glob("guestip-calls-*"):
+        table.unlink()
 
 
 def busy_workers():
@@ -57,7 +57,7 @@ def test_calls_that_ended_after_their_runs_taint_nothing(lab, guestip, get):
     with scripted_domains(lab, [*hung, "web"]) as agents:
         hang(agents, hung)
 
-        # Each run leaves one entry in the ledger, and together they fill its ordinary entries.
+        # Each run leaves one entry in the call table, and together they fill the ordinary ones.
         for name in hung:
             waiting = guestip.start("wait", *AGENT, name)
             agents[name].wait_asked(2)

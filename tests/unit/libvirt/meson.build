@@ -3,7 +3,7 @@ libvirt_tests = {
   'staleness': [],
   'errors': [],
   'host': [],
-  'ledger': [],
+  'call-table': [],
   'xml': [],
 }
 foreach name, extra_sources : libvirt_tests

@@ -177,11 +177,11 @@ static const UriCase uri_cases[] = {
 static void test_uri(const void *data)
 {
     const UriCase *row = data;
-    g_autofree char *opened = uri_for_opening(row->uri);
-    g_autofree char *jump_host = uri_jump_host(row->uri);
+    g_autofree char *opened = libvirt_uri_for_opening(row->uri);
+    g_autofree char *jump_host = libvirt_uri_jump_host(row->uri);
 
     g_assert_cmpstr(opened, ==, row->opened ? row->opened : row->uri);
-    g_assert_cmpint(uri_names_host(row->uri), ==, row->remote);
+    g_assert_cmpint(libvirt_uri_names_host(row->uri), ==, row->remote);
     g_assert_cmpstr(jump_host, ==, row->jump_host);
 }
 

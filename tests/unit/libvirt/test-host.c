@@ -16,7 +16,8 @@ const char *virConnectGetType(virConnectPtr conn)
 }
 
 /* Like a call to a hung agent, it does not return until all the others are under way. */
-static bool meet(virConnect *connection, const Site *site, void *data, GError **error)
+static bool meet(virConnect *connection, const LibvirtHostInfo *host_info, void *data,
+                 GError **error)
 {
     Meeting *meeting = data;
 
@@ -33,7 +34,7 @@ static bool meet(virConnect *connection, const Site *site, void *data, GError **
 static void *call_agent(void *data)
 {
     Meeting *meeting = data;
-    g_assert_true(libvirt_host_call(meeting->host, LANE_AGENT, meet, meeting, NULL));
+    g_assert_true(libvirt_host_call(meeting->host, POOL_AGENT, meet, meeting, NULL));
     return NULL;
 }
 
@@ -68,7 +69,7 @@ static void close_host(LibvirtHost *host, Workers *workers, Loop *loop)
 static void test_each_agent_call_has_a_connection(void)
 {
     Loop *loop = loop_new(NULL);
-    Workers *workers = workers_new(loop);
+    Workers *workers = libvirt_workers_new(loop);
     g_autoptr(GHashTable) connections = g_hash_table_new(NULL, NULL);
     Meeting meeting = {
         .host = libvirt_host_new("test:///default", false, &(EventSink){ .workers = workers }),
@@ -89,7 +90,7 @@ static void test_each_agent_call_has_a_connection(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    libvirt_prepare(GUESTIP_LIBVIRT_EVENTS_NONE);
+    libvirt_prepare(LIBVIRT_SILENCE_ERRORS);
     g_test_add_func("/host/agent-calls", test_each_agent_call_has_a_connection);
     return g_test_run();
 }

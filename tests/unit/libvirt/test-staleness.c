@@ -43,13 +43,13 @@ static void test_lease(const void *data)
         .expiry = row->endless ? 0 : BOOT + row->granted + HOUR,
         .lease_time = row->lease_time_unknown ? 0 : HOUR,
     };
-    const BootClues boot = {
+    const BootEstimate boot = {
         .start = row->start_unknown ? 0 : SECONDS(BOOT) + MILLISECONDS(700),
         .continued = row->continued,
         .now = SECONDS(BOOT + 600),
     };
 
-    g_assert_cmpint(lease_classify(&lease, &boot, row->silent), ==, row->expected);
+    g_assert_cmpint(libvirt_lease_classify(&lease, &boot, row->silent), ==, row->expected);
 }
 
 static void test_newest_counts(void)
@@ -79,7 +79,7 @@ static void test_newest_counts(void)
         };
         g_array_append_val(leases, lease);
     }
-    leases_keep_newest(leases);
+    libvirt_leases_keep_newest(leases);
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         const Lease *lease = &g_array_index(leases, Lease, rows[i].place);
         g_assert_cmpstr(address_text(&lease->address).text, ==, rows[i].address);
@@ -87,7 +87,7 @@ static void test_newest_counts(void)
     }
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LeaseHistory, lease_history_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LeaseHistory, libvirt_lease_history_free)
 
 static Lease review(LeaseHistory *history, const char *mac, int64_t expiry, bool just_booted)
 {
@@ -95,7 +95,7 @@ static Lease review(LeaseHistory *history, const char *mac, int64_t expiry, bool
     g_autoptr(GArray) leases = g_array_new(false, false, sizeof(Lease));
 
     g_array_append_val(leases, lease);
-    lease_history_review(history, &lease.mac, leases, just_booted);
+    libvirt_lease_history_review(history, &lease.mac, leases, just_booted);
     return g_array_index(leases, Lease, 0);
 }
 
@@ -109,7 +109,7 @@ static bool is_certainly(Lease lease, AddressValidity validity)
 
 static void test_stale_until_renewed(void)
 {
-    g_autoptr(LeaseHistory) history = lease_history_new();
+    g_autoptr(LeaseHistory) history = libvirt_lease_history_new();
 
     g_assert_true(is_certainly(review(history, FIRST_NIC, 100, true), VALIDITY_STALE));
     g_assert_true(is_certainly(review(history, FIRST_NIC, 100, false), VALIDITY_STALE));
@@ -119,13 +119,13 @@ static void test_stale_until_renewed(void)
 
 static void test_found_later_needs_dating(void)
 {
-    g_autoptr(LeaseHistory) history = lease_history_new();
+    g_autoptr(LeaseHistory) history = libvirt_lease_history_new();
 
     g_assert_false(review(history, FIRST_NIC, 100, false).certain);
     const Lease again = review(history, FIRST_NIC, 100, false);
     g_assert_false(again.certain);
 
-    lease_history_mark_stale(history, &again);
+    libvirt_lease_history_mark_stale(history, &again);
     g_assert_true(is_certainly(review(history, FIRST_NIC, 100, false), VALIDITY_STALE));
 
     /* A NIC that is plugged in brings its old leases along. */
@@ -134,10 +134,10 @@ static void test_found_later_needs_dating(void)
 
 static void test_endless_is_never_marked_stale(void)
 {
-    g_autoptr(LeaseHistory) history = lease_history_new();
+    g_autoptr(LeaseHistory) history = libvirt_lease_history_new();
     const Lease lease = review(history, FIRST_NIC, 0, true);
 
-    lease_history_mark_stale(history, &lease);
+    libvirt_lease_history_mark_stale(history, &lease);
     g_assert_false(review(history, FIRST_NIC, 0, false).certain);
 }
 

@@ -7,11 +7,11 @@
 #include "util/input-limits.h"
 #include "util/reason.h"
 
-static Domain *domain_with(const char *type, const char *devices)
+static DomainDef *domain_with(const char *type, const char *devices)
 {
     g_autofree char *xml = g_strdup_printf(
         "<domain type='%s'><name>a&amp;b</name><devices>%s</devices></domain>", type, devices);
-    Domain *domain = domain_parse(xml, NULL);
+    DomainDef *domain = libvirt_domain_parse(xml, NULL);
 
     g_assert_nonnull(domain);
     return domain;
@@ -19,7 +19,7 @@ static Domain *domain_with(const char *type, const char *devices)
 
 static void test_nics(void)
 {
-    g_autoptr(Domain) domain = domain_with(
+    g_autoptr(DomainDef) domain = domain_with(
         "kvm", "<interface type='network'><mac address='52:54:00:00:00:01'/>"
                "  <source network='x&lt;y' bridge='virbr0'/><target dev='vnet3'/></interface>"
                "<disk/><interface type='bridge'/>"
@@ -31,7 +31,7 @@ static void test_nics(void)
     g_assert_cmpstr(domain->name, ==, "a&b");
     g_assert_cmpuint(domain->nics->len, ==, 4);
 
-    const DomainNic *first = domain_nic(domain, 0);
+    const DomainNic *first = libvirt_domain_nic(domain, 0);
     g_assert_cmpstr(mac_text(&first->mac).text, ==, "52:54:00:00:00:01");
     g_assert_cmpstr(first->network, ==, "x<y");
     g_assert_cmpstr(first->bridge, ==, "virbr0");
@@ -39,16 +39,16 @@ static void test_nics(void)
     g_assert_false(first->link_down);
 
     /* The one with no MAC still has its place in the order. */
-    g_assert_cmpint(domain_nic(domain, 1)->index, ==, 2);
-    g_assert_true(domain_nic(domain, 1)->link_down);
-    g_assert_cmpint(domain_nic(domain, 1)->attachment, ==, ATTACHMENT_MACVTAP);
-    g_assert_cmpint(domain_nic(domain, 2)->attachment, ==, ATTACHMENT_USER_NAT);
-    g_assert_cmpint(domain_nic(domain, 3)->attachment, ==, ATTACHMENT_OTHER);
+    g_assert_cmpint(libvirt_domain_nic(domain, 1)->index, ==, 2);
+    g_assert_true(libvirt_domain_nic(domain, 1)->link_down);
+    g_assert_cmpint(libvirt_domain_nic(domain, 1)->attachment, ==, ATTACHMENT_MACVTAP);
+    g_assert_cmpint(libvirt_domain_nic(domain, 2)->attachment, ==, ATTACHMENT_USER_NAT);
+    g_assert_cmpint(libvirt_domain_nic(domain, 3)->attachment, ==, ATTACHMENT_OTHER);
 }
 
 static void test_passt(void)
 {
-    g_autoptr(Domain) domain = domain_with(
+    g_autoptr(DomainDef) domain = domain_with(
         "kvm", "<interface type='vhostuser'><mac address='52:54:00:00:00:01'/>"
                "  <backend type='passt'/>"
                "  <portForward proto='tcp' address='127.0.0.2'><range start='2022' to='22'/>"
@@ -64,10 +64,10 @@ static void test_passt(void)
         { .host_port = 80, .guest_port = 80, .n_ports = 10 },
         { .host_port = 85, .guest_port = 0, .n_ports = 1 },
     };
-    const GArray *forwards = domain_nic(domain, 0)->forwards;
+    const GArray *forwards = libvirt_domain_nic(domain, 0)->forwards;
 
-    g_assert_cmpint(domain_nic(domain, 0)->attachment, ==, ATTACHMENT_USER_NAT);
-    g_assert_cmpint(domain_nic(domain, 1)->attachment, ==, ATTACHMENT_OTHER);
+    g_assert_cmpint(libvirt_domain_nic(domain, 0)->attachment, ==, ATTACHMENT_USER_NAT);
+    g_assert_cmpint(libvirt_domain_nic(domain, 1)->attachment, ==, ATTACHMENT_OTHER);
     g_assert_cmpmem(forwards->data, forwards->len * sizeof(PortForward), expected, sizeof expected);
 }
 
@@ -79,29 +79,29 @@ typedef struct {
     const char *path;
     const char *type;
     const char *devices;
-    Channel channel;
+    AgentChannelState channel;
     bool balloon_dates_boot;
 } DevicesCase;
 
 static const DevicesCase devices_cases[] = {
-    { "/xml/channel/none", "kvm", SPICE, .channel = CHANNEL_ABSENT },
+    { "/xml/channel/none", "kvm", SPICE, .channel = AGENT_CHANNEL_ABSENT },
     { "/xml/channel/connected", "kvm", SPICE CHANNEL("unix", AGENT " state='connected'"),
-      .channel = CHANNEL_CONNECTED },
+      .channel = AGENT_CHANNEL_CONNECTED },
     { "/xml/channel/disconnected", "qemu", CHANNEL("unix", AGENT " state='disconnected'"),
-      .channel = CHANNEL_DISCONNECTED },
+      .channel = AGENT_CHANNEL_DISCONNECTED },
     { "/xml/channel/pty", "kvm", CHANNEL("pty", AGENT " state='connected'"),
-      .channel = CHANNEL_UNUSABLE },
-    { "/xml/channel/other-driver", "xen", "", .channel = CHANNEL_UNKNOWN },
-    { "/xml/balloon/virtio", "kvm", "<memballoon model='virtio'/>", CHANNEL_ABSENT, true },
-    { "/xml/balloon/none", "kvm", "<memballoon model='none'/>", CHANNEL_ABSENT, false },
+      .channel = AGENT_CHANNEL_UNUSABLE },
+    { "/xml/channel/other-driver", "xen", "", .channel = AGENT_CHANNEL_UNKNOWN },
+    { "/xml/balloon/virtio", "kvm", "<memballoon model='virtio'/>", AGENT_CHANNEL_ABSENT, true },
+    { "/xml/balloon/none", "kvm", "<memballoon model='none'/>", AGENT_CHANNEL_ABSENT, false },
     { "/xml/balloon/polled", "kvm", "<memballoon model='virtio'><stats period='5'/></memballoon>",
-      CHANNEL_ABSENT, false },
+      AGENT_CHANNEL_ABSENT, false },
 };
 
 static void test_devices(const void *data)
 {
     const DevicesCase *row = data;
-    g_autoptr(Domain) domain = domain_with(row->type, row->devices);
+    g_autoptr(DomainDef) domain = domain_with(row->type, row->devices);
 
     g_assert_cmpint(domain->channel, ==, row->channel);
     g_assert_cmpint(domain->balloon_dates_boot, ==, row->balloon_dates_boot);
@@ -111,7 +111,7 @@ static void assert_refused(const char *xml, const char *words)
 {
     g_autoptr(GError) error = NULL;
 
-    g_assert_null(domain_parse(xml, &error));
+    g_assert_null(libvirt_domain_parse(xml, &error));
     g_assert_error(error, REASON_ERROR, REASON_BAD_REPLY);
     g_assert_nonnull(strstr(error->message, words));
     g_assert_true(g_utf8_validate(error->message, -1, NULL));
@@ -130,20 +130,20 @@ static void test_broken(void)
 
 static void test_entities_are_not_expanded(void)
 {
-    g_autoptr(Domain) domain = domain_parse(
+    g_autoptr(DomainDef) domain = libvirt_domain_parse(
         "<!DOCTYPE domain [<!ENTITY x 'text'>]><domain><name>&x;</name></domain>", NULL);
     g_assert_cmpstr(domain->name, ==, "");
 }
 
-static int64_t lease_time(const Network *network, const char *text)
+static int64_t lease_time(const NetworkDef *network, const char *text)
 {
     const Address address = address_of(text);
-    return network_lease_time(network, &address);
+    return libvirt_network_lease_time(network, &address);
 }
 
 static void test_lease_times(void)
 {
-    g_autoptr(Network) network = network_parse(
+    g_autoptr(NetworkDef) network = libvirt_network_parse(
         "<network><ip><dhcp>"
         "<range start='10.0.0.10' end='10.0.0.19'><lease expiry='2' unit='hours'/></range>"
         "<range start='10.0.0.20' end='10.0.0.29'/>"
@@ -154,7 +154,7 @@ static void test_lease_times(void)
         "</dhcp></ip><ip><dhcp><range start='fd00::10' end='fd00::ff'/></dhcp></ip></network>",
         NULL);
 
-    g_assert_true(network_has_dhcp(network));
+    g_assert_true(libvirt_network_has_dhcp(network));
     g_assert_cmpint(lease_time(network, "10.0.0.19"), ==, 7200);
     g_assert_cmpint(lease_time(network, "10.0.0.20"), ==, 3600);
     g_assert_cmpint(lease_time(network, "10.0.0.30"), ==, 0);
@@ -165,29 +165,29 @@ static void test_lease_times(void)
 
     const Mac mac = mac_of("52:54:00:00:00:02");
     g_autoptr(GArray) reserved = g_array_new(false, false, sizeof(Address));
-    network_append_reserved(network, &mac, reserved);
+    libvirt_network_append_reserved(network, &mac, reserved);
     g_assert_cmpuint(reserved->len, ==, 1);
     g_assert_cmpstr(address_text(&g_array_index(reserved, Address, 0)).text, ==, "10.0.0.3");
 }
 
 static void test_raw_options_hide_the_lease_time(void)
 {
-    g_autoptr(Network) network = network_parse(
+    g_autoptr(NetworkDef) network = libvirt_network_parse(
         "<network xmlns:d='http://libvirt.org/schemas/network/dnsmasq/1.0'><d:options>"
         "<d:option value='dhcp-range=10.0.0.2,10.0.0.9,12h'/></d:options></network>",
         NULL);
 
-    g_assert_true(network_has_dhcp(network));
+    g_assert_true(libvirt_network_has_dhcp(network));
     g_assert_cmpint(lease_time(network, "10.0.0.2"), ==, 0);
 }
 
 static bool is_private(const char *forward)
 {
     g_autofree char *xml = g_strdup_printf("<network>%s</network>", forward);
-    g_autoptr(Network) network = network_parse(xml, NULL);
+    g_autoptr(NetworkDef) network = libvirt_network_parse(xml, NULL);
 
-    g_assert_false(network_has_dhcp(network));
-    return network_is_private(network);
+    g_assert_false(libvirt_network_has_dhcp(network));
+    return libvirt_network_is_private(network);
 }
 
 static void test_private_networks(void)

@@ -1,4 +1,4 @@
-foreach name : ['claims', 'frames', 'questions']
+foreach name : ['snoop-table', 'frames', 'questions']
   sources = ['test-' + name + '.c', 'frame-builder.c']
   test(
     'wire-' + name,

@@ -27,26 +27,26 @@ enum {
 
 typedef struct {
     const char *path;
-    Direction direction;
+    FrameDirection direction;
     FrameSpec frame;
     const char *address; /* NULL if the frame says nothing */
-    SightingKind kind;
+    FrameEventKind kind;
     bool filtered; /* the kernel keeps it out */
 } FrameCase;
 
 /* clang-format off */
 static const FrameCase frame_cases[] = {
     { "/frames/arp/request", FROM_GUEST,
-      { ARP_REQUEST, GUEST, .source = IPV4, .target = "192.0.2.1" }, IPV4, .kind = SIGHTING_USE },
+      { ARP_REQUEST, GUEST, .source = IPV4, .target = "192.0.2.1" }, IPV4, .kind = FRAME_ADDRESS_USED },
     { "/frames/arp/reply", FROM_GUEST,
-      { ARP_REPLY, GUEST, .source = IPV4, .target = "192.0.2.1" }, IPV4, .kind = SIGHTING_ANSWER },
+      { ARP_REPLY, GUEST, .source = IPV4, .target = "192.0.2.1" }, IPV4, .kind = FRAME_ADDRESS_ANSWERED },
     { "/frames/arp/gratuitous-reply", FROM_GUEST,
-      { ARP_REPLY, GUEST, .source = IPV4, .target = IPV4 }, IPV4, .kind = SIGHTING_USE },
+      { ARP_REPLY, GUEST, .source = IPV4, .target = IPV4 }, IPV4, .kind = FRAME_ADDRESS_USED },
     { "/frames/arp/probe", FROM_GUEST, { ARP_REQUEST, GUEST, .target = IPV4 }, .address = NULL },
     { "/frames/arp/one-tag", FROM_GUEST,
-      { ARP_REQUEST, GUEST, .tags = 1, .source = IPV4 }, IPV4, .kind = SIGHTING_USE },
+      { ARP_REQUEST, GUEST, .tags = 1, .source = IPV4 }, IPV4, .kind = FRAME_ADDRESS_USED },
     { "/frames/arp/two-tags", FROM_GUEST,
-      { ARP_REQUEST, GUEST, .tags = 2, .source = IPV4 }, IPV4, .kind = SIGHTING_USE },
+      { ARP_REQUEST, GUEST, .tags = 2, .source = IPV4 }, IPV4, .kind = FRAME_ADDRESS_USED },
     { "/frames/arp/three-tags", FROM_GUEST,
       { ARP_REQUEST, GUEST, .tags = 3, .source = IPV4 }, .filtered = true },
     { "/frames/arp/container-in-the-guest", FROM_GUEST,
@@ -59,21 +59,21 @@ static const FrameCase frame_cases[] = {
       { ARP_REQUEST, GUEST, .source = IPV4 }, .address = NULL },
 
     { "/frames/dhcp/discover", FROM_GUEST,
-      { DHCP, GUEST, .type = DISCOVER, .requested = IPV4 }, "0.0.0.0", .kind = SIGHTING_REQUEST },
+      { DHCP, GUEST, .type = DISCOVER, .requested = IPV4 }, "0.0.0.0", .kind = FRAME_DHCP_REQUEST },
     { "/frames/dhcp/offer", TO_GUEST,
       { DHCP, STRANGER, .type = OFFER, .target = IPV4 }, .address = NULL },
     { "/frames/dhcp/request", FROM_GUEST,
-      { DHCP, GUEST, .type = REQUEST, .requested = IPV4 }, IPV4, .kind = SIGHTING_REQUEST },
+      { DHCP, GUEST, .type = REQUEST, .requested = IPV4 }, IPV4, .kind = FRAME_DHCP_REQUEST },
     { "/frames/dhcp/renewal", FROM_GUEST,
-      { DHCP, GUEST, .type = REQUEST, .source = IPV4 }, IPV4, .kind = SIGHTING_REQUEST },
+      { DHCP, GUEST, .type = REQUEST, .source = IPV4 }, IPV4, .kind = FRAME_DHCP_REQUEST },
     { "/frames/dhcp/ack", TO_GUEST,
-      { DHCP, STRANGER, .type = ACK, .target = IPV4 }, IPV4, .kind = SIGHTING_GRANT },
+      { DHCP, STRANGER, .type = ACK, .target = IPV4 }, IPV4, .kind = FRAME_DHCP_ACK },
     { "/frames/dhcp/ack-with-tag-and-ip-options", TO_GUEST,
       { DHCP, STRANGER, .tags = 1, .type = ACK, .target = IPV4, .ip_options = true },
-      IPV4, .kind = SIGHTING_GRANT },
+      IPV4, .kind = FRAME_DHCP_ACK },
     { "/frames/dhcp/ack-overloaded", TO_GUEST,
       { DHCP, STRANGER, .type = ACK, .target = IPV4, .overloaded = true },
-      IPV4, .kind = SIGHTING_GRANT },
+      IPV4, .kind = FRAME_DHCP_ACK },
     { "/frames/dhcp/ack-of-inform", TO_GUEST,
       { DHCP, STRANGER, .type = ACK, .source = IPV4 }, .address = NULL },
     { "/frames/dhcp/ack-for-another", TO_GUEST,
@@ -83,36 +83,36 @@ static const FrameCase frame_cases[] = {
     { "/frames/dhcp/fragment", TO_GUEST,
       { DHCP, STRANGER, .type = ACK, .target = IPV4, .fragment = true }, .filtered = true },
     { "/frames/dhcp/nak", TO_GUEST,
-      { DHCP, STRANGER, .type = NAK }, "0.0.0.0", .kind = SIGHTING_REFUSAL },
+      { DHCP, STRANGER, .type = NAK }, "0.0.0.0", .kind = FRAME_DHCP_NAK },
     { "/frames/dhcp/decline", FROM_GUEST,
-      { DHCP, GUEST, .type = DECLINE, .requested = IPV4 }, IPV4, .kind = SIGHTING_WITHDRAWAL },
+      { DHCP, GUEST, .type = DECLINE, .requested = IPV4 }, IPV4, .kind = FRAME_DHCP_RELEASE },
     { "/frames/dhcp/release", FROM_GUEST,
-      { DHCP, GUEST, .type = RELEASE, .source = IPV4 }, IPV4, .kind = SIGHTING_WITHDRAWAL },
+      { DHCP, GUEST, .type = RELEASE, .source = IPV4 }, IPV4, .kind = FRAME_DHCP_RELEASE },
     { "/frames/dhcp/release-by-another", TO_GUEST,
       { DHCP, STRANGER, .type = RELEASE, .source = IPV4 }, .filtered = true },
     { "/frames/tcp", FROM_GUEST, { TCP, GUEST, .type = REQUEST }, .filtered = true },
 
     { "/frames/ndp/probe", FROM_GUEST,
-      { NDP, GUEST, .type = SOLICITATION, .target = IPV6 }, IPV6, .kind = SIGHTING_PROBE },
+      { NDP, GUEST, .type = SOLICITATION, .target = IPV6 }, IPV6, .kind = FRAME_DAD_PROBE },
     { "/frames/ndp/solicitation", FROM_GUEST,
       { NDP, GUEST, .tags = 1, .type = SOLICITATION, .source = IPV6, .target = "fe80::1" },
-      IPV6, .kind = SIGHTING_USE },
+      IPV6, .kind = FRAME_ADDRESS_USED },
     { "/frames/ndp/advertisement", FROM_GUEST,
       { NDP, GUEST, .type = ADVERTISEMENT, .source = IPV6, .target = IPV6, .unicast = true },
-      IPV6, .kind = SIGHTING_USE },
+      IPV6, .kind = FRAME_ADDRESS_USED },
     { "/frames/ndp/advertisement-from-another-address", FROM_GUEST,
       { NDP, GUEST, .type = ADVERTISEMENT, .source = "fe80::7", .target = IPV6 },
-      IPV6, .kind = SIGHTING_ANSWER },
+      IPV6, .kind = FRAME_ADDRESS_ANSWERED },
     { "/frames/ndp/router-solicitation", FROM_GUEST,
       { NDP, GUEST, .type = ROUTER_SOLICITATION, .source = "fe80::7" },
-      "fe80::7", .kind = SIGHTING_USE },
+      "fe80::7", .kind = FRAME_ADDRESS_USED },
     { "/frames/ndp/router-solicitation-from-nobody", FROM_GUEST,
       { NDP, GUEST, .type = ROUTER_SOLICITATION }, .address = NULL },
     { "/frames/ndp/objection", TO_GUEST,
       { NDP, STRANGER, .type = ADVERTISEMENT, .source = IPV6, .target = IPV6 },
-      IPV6, .kind = SIGHTING_OBJECTION },
+      IPV6, .kind = FRAME_DAD_CONFLICT },
     { "/frames/ndp/rival-probe", TO_GUEST,
-      { NDP, STRANGER, .type = SOLICITATION, .target = IPV6 }, IPV6, .kind = SIGHTING_OBJECTION },
+      { NDP, STRANGER, .type = SOLICITATION, .target = IPV6 }, IPV6, .kind = FRAME_DAD_CONFLICT },
     { "/frames/ndp/own-probe-echoed", TO_GUEST,
       { NDP, GUEST, .type = SOLICITATION, .target = IPV6 }, .address = NULL },
     { "/frames/ndp/solicitation-by-another", TO_GUEST,
@@ -132,7 +132,7 @@ static bool passes_filter(const GByteArray *frame)
     char first = 0;
 
     g_assert_no_errno(socketpair(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0, ends));
-    g_assert_true(filter_attach(ends[1], &guest));
+    g_assert_true(filter_attach_for_nic(ends[1], &guest));
     g_assert_no_errno((int)send(ends[0], frame->data, frame->len, 0));
 
     const bool passed = recv(ends[1], &first, 1, MSG_TRUNC) == (ssize_t)frame->len;
@@ -142,47 +142,48 @@ static bool passes_filter(const GByteArray *frame)
 }
 
 /* From a block of exactly that size, so that ASan sees any read past it. */
-static bool read_copy(const GByteArray *frame, size_t size, Direction direction, Sighting *sighting)
+static bool read_copy(const GByteArray *frame, size_t size, FrameDirection direction,
+                      FrameEvent *event)
 {
     const Mac guest = mac_of(GUEST);
     g_autofree void *copy = g_memdup2(frame->data, size);
 
-    return frame_read(copy, size, &guest, direction, sighting);
+    return frame_read(copy, size, &guest, direction, event);
 }
 
 static void test_frame(const void *data)
 {
     const FrameCase *row = data;
     g_autoptr(GByteArray) frame = frame_build(&row->frame);
-    Sighting sighting;
+    FrameEvent event;
 
     g_assert_cmpint(passes_filter(frame), ==, !row->filtered);
-    g_assert_cmpint(read_copy(frame, frame->len, row->direction, &sighting), ==, !!row->address);
+    g_assert_cmpint(read_copy(frame, frame->len, row->direction, &event), ==, !!row->address);
     if (row->address) {
-        g_assert_cmpstr(address_text(&sighting.address).text, ==, row->address);
-        g_assert_cmpint(sighting.kind, ==, row->kind);
+        g_assert_cmpstr(address_text(&event.address).text, ==, row->address);
+        g_assert_cmpint(event.kind, ==, row->kind);
     }
 
     for (size_t size = 0; size < frame->len; size++)
-        g_assert_false(read_copy(frame, size, row->direction, &sighting));
+        g_assert_false(read_copy(frame, size, row->direction, &event));
 }
 
 static void test_grant_details(void)
 {
     const FrameSpec ack = { DHCP, STRANGER, .type = ACK, .target = IPV4 };
     g_autoptr(GByteArray) frame = frame_build(&ack);
-    Sighting sighting;
+    FrameEvent event;
 
-    g_assert_true(read_copy(frame, frame->len, TO_GUEST, &sighting));
-    g_assert_cmpint(sighting.address.prefix, ==, 22);
-    g_assert_cmpuint(sighting.lease_time, ==, 3600);
-    g_assert_cmphex(sighting.transaction, ==, TRANSACTION);
+    g_assert_true(read_copy(frame, frame->len, TO_GUEST, &event));
+    g_assert_cmpint(event.address.prefix, ==, 22);
+    g_assert_cmpuint(event.lease_time, ==, 3600);
+    g_assert_cmphex(event.transaction, ==, TRANSACTION);
 }
 
-static bool gives_address(SightingKind kind)
+static bool gives_address(FrameEventKind kind)
 {
-    return kind == SIGHTING_USE || kind == SIGHTING_ANSWER || kind == SIGHTING_PROBE ||
-           kind == SIGHTING_GRANT;
+    return kind == FRAME_ADDRESS_USED || kind == FRAME_ADDRESS_ANSWERED ||
+           kind == FRAME_DAD_PROBE || kind == FRAME_DHCP_ACK;
 }
 
 static void test_damaged_frames(void)
@@ -193,17 +194,17 @@ static void test_damaged_frames(void)
     for (unsigned round = 0; round < 30000; round++) {
         const FrameCase *row = &frame_cases[round % G_N_ELEMENTS(frame_cases)];
         g_autoptr(GByteArray) frame = frame_build(&row->frame);
-        const Direction direction = g_rand_boolean(random) ? FROM_GUEST : TO_GUEST;
-        Sighting sighting;
+        const FrameDirection direction = g_rand_boolean(random) ? FROM_GUEST : TO_GUEST;
+        FrameEvent event;
 
         for (int i = g_rand_int_range(random, 1, 6); i > 0; i--)
             frame->data[g_rand_int_range(random, 0, (int)frame->len)] = g_rand_int(random);
-        if (!read_copy(frame, frame->len, direction, &sighting) || !gives_address(sighting.kind))
+        if (!read_copy(frame, frame->len, direction, &event) || !gives_address(event.kind))
             continue;
 
         n_read++;
-        g_assert_null(address_unusable_kind(&sighting.address));
-        g_assert_cmpint(direction == TO_GUEST, ==, sighting.kind == SIGHTING_GRANT);
+        g_assert_null(address_unusable_kind(&event.address));
+        g_assert_cmpint(direction == TO_GUEST, ==, event.kind == FRAME_DHCP_ACK);
         g_assert_true(passes_filter(frame));
     }
     g_assert_cmpuint(n_read, >, 1000);

@@ -47,20 +47,20 @@ static Question question_for(const char *address)
 static void test_ipv4_question(void)
 {
     const Question question = question_for("192.0.2.7/24");
-    const Sender sender = sender_without_address(&question, false);
+    const QuestionSender sender = question_anonymous_sender(&question, false);
     const VlanTags vlan_7 = { { 0x81, 0x00, 0x00, 0x07 }, 4 };
 
     assert_frame(question_frame(&question, &sender, &vlan_7),
                  GUEST HOST "81000007 0806 0001 0800 06 04 0001" HOST "a9fe00fe"
                             "000000000000 c0000207");
-    assert_frame(echo_frame(&question, &sender, &(VlanTags){ 0 }), GUEST HOST
+    assert_frame(question_echo_frame(&question, &sender, &(VlanTags){ 0 }), GUEST HOST
                  "0800 4500001c 00000000 0101 4cde a9fe00fe c0000207 0800 271a 67756970");
 }
 
 static void test_ipv6_question(void)
 {
     const Question question = question_for("2001:db8::7");
-    const Sender sender = sender_without_address(&question, false);
+    const QuestionSender sender = question_anonymous_sender(&question, false);
 
     assert_frame(question_frame(&question, &sender, &(VlanTags){ 0 }),
                  GUEST HOST "86dd 60000000 0020 3a ff" LINK_LOCAL "ff0200000000000000000001ff000007"
@@ -79,14 +79,14 @@ static void test_sender_is_no_rival(void)
         Question question = { .address = address_from_bytes(FAMILY_IPV4, bytes) };
 
         question.address.prefix = g_rand_int_range(random, PREFIX_UNKNOWN, 33);
-        const Sender sender = sender_without_address(&question, g_rand_boolean(random));
+        const QuestionSender sender = question_anonymous_sender(&question, g_rand_boolean(random));
         g_assert_null(address_unusable_kind(&sender.address));
         g_assert_false(address_equal(&sender.address, &question.address));
         g_assert_false(mac_equal(&sender.mac, &question.mac));
     }
 
     const Question question = question_for("10.7.3.2/22");
-    const Sender sender = sender_without_address(&question, true);
+    const QuestionSender sender = question_anonymous_sender(&question, true);
     g_assert_cmpstr(address_text(&sender.address).text, ==, "10.7.0.0");
 }
 

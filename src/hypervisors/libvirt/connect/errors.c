@@ -93,11 +93,11 @@ static Diagnosis diagnose_opening(const virError *cause)
 GError *error_from_opening(const virError *cause, const char *uri)
 {
     Diagnosis diagnosis = diagnose_opening(cause);
-    g_autofree char *place = uri_for_display(uri);
+    g_autofree char *place = libvirt_uri_for_display(uri);
     g_autofree char *quoted = quote(cause);
 
     /* libvirt takes any scheme with a host for a daemon behind TLS, and complains about that. */
-    if (uri_names_unknown_driver(uri))
+    if (libvirt_uri_names_unknown_driver(uri))
         diagnosis.next_step =
             " Check the URI's scheme: guestip's own are proxmox, vsphere and qga, "
             "and any other goes to libvirt, as in qemu:///system.";

@@ -8,7 +8,6 @@
 #include <dlfcn.h>
 #include <libxml/parser.h>
 #include <locale.h>
-#include <signal.h>
 #include <stdatomic.h>
 
 /* A connection has a socket, ssh's pipes, and a main context, without which libvirt aborts. */
@@ -29,38 +28,16 @@ static bool program_links_libvirt(void)
     return found;
 }
 
-static void *run_events(void *data)
+void libvirt_prepare(LibvirtErrorHandling handling)
 {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, NULL);
-
-    while (virEventRunDefaultImpl() == 0)
-        continue;
-    return NULL;
-}
-
-static void *start_events(void *data)
-{
-    virEventRegisterDefaultImpl();
-    g_thread_unref(g_thread_new("guestip-events", run_events, NULL));
-    return NULL;
-}
-
-void libvirt_prepare(GuestipLibvirtEvents events)
-{
-    static GOnce events_started = G_ONCE_INIT;
-
     /* An error in opening has no connection yet, so only the handler of the whole process can keep
      * it off standard error. That one cannot be read, and so not be put back: a program that uses
      * libvirt itself keeps its own. */
-    if (events != GUESTIP_LIBVIRT_EVENTS_CALLER && !program_links_libvirt())
+    if (handling == LIBVIRT_SILENCE_ERRORS && !program_links_libvirt())
         virSetErrorFunc(NULL, ignore_error);
 
     virInitialize();
     xmlInitParser();
-    if (events == GUESTIP_LIBVIRT_EVENTS_REGISTER)
-        g_once(&events_started, start_events, NULL);
 }
 
 static int refuse_to_ask(virConnectCredential *credentials, unsigned count, void *data)
@@ -85,7 +62,7 @@ virConnect *libvirt_open(const char *uri, unsigned flags, GError **error)
 {
     /* The client refuses a URI with a password, but never sees this variable. */
     const char *chosen = uri ? uri : g_getenv("LIBVIRT_DEFAULT_URI");
-    g_autofree char *batch_uri = uri_for_opening(chosen);
+    g_autofree char *batch_uri = libvirt_uri_for_opening(chosen);
 
     /* libvirt looks in its auth.conf only for the kinds of credential that are listed here. */
     int kinds[] = { VIR_CRED_AUTHNAME, VIR_CRED_PASSPHRASE, VIR_CRED_NOECHOPROMPT, VIR_CRED_REALM };

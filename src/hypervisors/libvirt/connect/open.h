@@ -2,16 +2,21 @@
 #pragma once
 
 #include <glib.h>
-#include <guestip.h>
 #include <libvirt/libvirt.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(virConnect, virConnectClose)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(virDomain, virDomainFree)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(virNetwork, virNetworkFree)
 
-/* Sets up what libvirt keeps for the whole process. Call it before libvirt_open(), as often as you
- * like, from any thread. */
-void libvirt_prepare(GuestipLibvirtEvents events);
+/* libvirt prints errors to standard error through a handler that the whole process shares. */
+typedef enum {
+    LIBVIRT_SILENCE_ERRORS, /* Replace the handler, unless the program itself links libvirt. */
+    LIBVIRT_KEEP_ERROR_HANDLER,
+} LibvirtErrorHandling;
+
+/* Initializes libvirt for the whole process. Call it before libvirt_open(), as often as you like,
+ * from any thread. */
+void libvirt_prepare(LibvirtErrorHandling handling);
 
 /* Blocks. uri is NULL for libvirt's default, and flags are virConnectFlags. A password comes only
  * from libvirt's auth.conf. Fails with REASON_UNREACHABLE, REASON_DENIED or REASON_UNTRUSTED, or

@@ -16,13 +16,13 @@ static bool has_host(GUri *uri)
     return uri && g_uri_get_host(uri) && *g_uri_get_host(uri);
 }
 
-bool uri_names_host(const char *uri)
+bool libvirt_uri_names_host(const char *uri)
 {
     g_autoptr(GUri) parsed = parse(uri);
     return has_host(parsed);
 }
 
-bool uri_names_unknown_driver(const char *uri)
+bool libvirt_uri_names_unknown_driver(const char *uri)
 {
     static const char *const drivers[] = {
         "bhyve",     "ch",   "esx",    "gsx",  "hyperv", "lxc",          "openvz",
@@ -35,7 +35,7 @@ bool uri_names_unknown_driver(const char *uri)
     return driver && !g_strv_contains(drivers, driver);
 }
 
-char *uri_jump_host(const char *uri)
+char *libvirt_uri_jump_host(const char *uri)
 {
     g_autoptr(GUri) parsed = parse(uri);
     if (!has_host(parsed))
@@ -73,9 +73,9 @@ static void add_ssh_parameters(GStrvBuilder *command, GHashTable *parameters)
         g_strv_builder_add(command, "-oStrictHostKeyChecking=no");
 }
 
-char **uri_ssh_command(const char *uri)
+char **libvirt_uri_ssh_command(const char *uri)
 {
-    g_autofree char *jump_host = uri_jump_host(uri);
+    g_autofree char *jump_host = libvirt_uri_jump_host(uri);
     if (!jump_host)
         return NULL;
 
@@ -100,7 +100,7 @@ char **uri_ssh_command(const char *uri)
     return g_strv_builder_end(command);
 }
 
-char *uri_for_opening(const char *uri)
+char *libvirt_uri_for_opening(const char *uri)
 {
     g_autoptr(GUri) parsed = parse(uri);
     if (!has_host(parsed))
@@ -113,7 +113,7 @@ char *uri_for_opening(const char *uri)
     return g_strconcat(plain, query ? "&" : "?", "no_tty=1", NULL);
 }
 
-char *uri_for_display(const char *uri)
+char *libvirt_uri_for_display(const char *uri)
 {
     if (!uri || !*uri)
         return g_strdup("libvirt's default URI");

@@ -4,21 +4,21 @@
 
 #include <stdbool.h>
 
-bool uri_names_host(const char *uri);
+bool libvirt_uri_names_host(const char *uri);
 
 /* Only good for advice: a newer libvirt may have the driver. */
-bool uri_names_unknown_driver(const char *uri);
+bool libvirt_uri_names_unknown_driver(const char *uri);
 
 /* "[USER@]HOST[:PORT]" if the transport is SSH; else NULL. */
-char *uri_jump_host(const char *uri);
+char *libvirt_uri_jump_host(const char *uri);
 
 /* The ssh program and its arguments, up to the destination, that log in as libvirt does and never
  * ask a question; NULL unless the transport is SSH. */
-char **uri_ssh_command(const char *uri);
+char **libvirt_uri_ssh_command(const char *uri);
 
 /* Without the password, which libvirt might quote, and with ssh told to fail where it would have
  * asked a question on the terminal. */
-char *uri_for_opening(const char *uri);
+char *libvirt_uri_for_opening(const char *uri);
 
 /* For messages: without a password or parameters. */
-char *uri_for_display(const char *uri);
+char *libvirt_uri_for_display(const char *uri);

@@ -69,7 +69,7 @@ static virConnect *keep_if_answering(virConnect *connection)
 
 static virConnect *open_connection(const Connections *connections, GError **error)
 {
-    libvirt_prepare(GUESTIP_LIBVIRT_EVENTS_NONE);
+    libvirt_prepare(LIBVIRT_SILENCE_ERRORS);
     return libvirt_open(connections->uri, 0, error);
 }
 

@@ -172,7 +172,7 @@ bool report_name_taken(TfCall *call, const char *kind, const char *name, const c
                        const char *removal)
 {
     const LibvirtProvider *host = call->provider;
-    g_autofree char *uri = uri_for_display(host->uri);
+    g_autofree char *uri = libvirt_uri_for_display(host->uri);
     g_autofree char *id = text_shell_word(import_id);
     g_autofree char *or_remove =
         removal

@@ -43,7 +43,7 @@ bool session_uri_check_missing(TfCall *call)
     if (!system || !(g_uuid_string_is_valid(id) ? has_uuid(system, id) : has_volume(system, id)))
         return true;
 
-    g_autofree char *shown = uri_for_display(uri);
+    g_autofree char *shown = libvirt_uri_for_display(uri);
     return tf_error(call, NULL, "The provider's uri names the wrong daemon",
                     "This %s is not in your session, but in %s: dmacvicar/libvirt uses that "
                     "daemon for either. Change /session to /system in the provider's uri.",

@@ -1,11 +1,11 @@
 /* An answer to a question, with what tells whose it is. */
-#include "wire/heard.h"
+#include "wire/received-answer.h"
 
-bool heard_from_entry(const Neighbour *entry, int64_t now, Heard *heard)
+bool received_answer_from_neighbour(const Neighbour *entry, int64_t now, ReceivedAnswer *received)
 {
     const bool is_trusted = entry->state == NEIGHBOUR_REACHABLE;
 
-    *heard = (Heard){
+    *received = (ReceivedAnswer){
         .answer.kind = is_trusted ? ANSWER_ENTRY_TRUSTED : ANSWER_ENTRY_UNSURE,
         .answer.mac = entry->mac,
         .answer.address = entry->address,
@@ -15,7 +15,8 @@ bool heard_from_entry(const Neighbour *entry, int64_t now, Heard *heard)
     return is_trusted || entry->state == NEIGHBOUR_STALE;
 }
 
-Heard heard_no_entry(const Mac *mac, const Address *address, int64_t now, int64_t age_error)
+ReceivedAnswer received_answer_no_neighbour(const Mac *mac, const Address *address, int64_t now,
+                                            int64_t age_error)
 {
-    return (Heard){ .answer = { ANSWER_NO_ENTRY, *mac, *address, now - age_error } };
+    return (ReceivedAnswer){ .answer = { ANSWER_NO_ENTRY, *mac, *address, now - age_error } };
 }

@@ -3,20 +3,21 @@
  */
 #pragma once
 
-#include "hypervisors/libvirt/workers.h"
+#include "loop/workers.h"
 #include "wire/netlink.h"
 
 typedef struct {
     void (*leases_changed)(const char *bridge, void *data);
     void (*neighbour_changed)(const Neighbour *neighbour, void *data);
     void *data;
-} WakeupListener;
+} HostMonitorListener;
 
-typedef struct Wakeups Wakeups;
+typedef struct HostMonitor HostMonitor;
 
-Wakeups *wakeups_new(Loop *loop, Workers *workers, const WakeupListener *listener);
-void wakeups_free(Wakeups *wakeups);
+HostMonitor *libvirt_host_monitor_new(Loop *loop, Workers *workers,
+                                      const HostMonitorListener *listener);
+void libvirt_host_monitor_free(HostMonitor *monitor);
 
 /* Each does nothing once it has succeeded. */
-void wakeups_follow_leases(Wakeups *wakeups);
-void wakeups_follow_neighbours(Wakeups *wakeups);
+void libvirt_host_monitor_follow_leases(HostMonitor *monitor);
+void libvirt_host_monitor_follow_neighbours(HostMonitor *monitor);

@@ -14,14 +14,15 @@ typedef struct {
 
     /* Of a neighbour entry: when it was confirmed, in microseconds since the epoch on its host. */
     int64_t confirmed_on_host;
-} Heard;
+} ReceivedAnswer;
 
-typedef void (*HeardFunc)(const Heard *heard, void *data);
+typedef void (*ReceivedAnswerFunc)(const ReceivedAnswer *received, void *data);
 
 /* What a neighbour entry says by itself. now is the loop's time. Returns false if the entry has no
  * MAC, or if the kernel has asked for it and had no answer yet. */
-bool heard_from_entry(const Neighbour *entry, int64_t now, Heard *heard);
+bool received_answer_from_neighbour(const Neighbour *entry, int64_t now, ReceivedAnswer *received);
 
 /* Says that the neighbour table has no MAC for the address. age_error is the most by which the age
  * of an entry in that table is overstated. */
-Heard heard_no_entry(const Mac *mac, const Address *address, int64_t now, int64_t age_error);
+ReceivedAnswer received_answer_no_neighbour(const Mac *mac, const Address *address, int64_t now,
+                                            int64_t age_error);

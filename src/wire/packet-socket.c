@@ -1,7 +1,7 @@
 /* Listening on the host's end of one NIC, with a packet socket. */
-#include "hypervisors/libvirt/tap.h"
+#include "wire/packet-socket.h"
 
-#include "hypervisors/backend.h"
+#include "util/reason.h"
 #include "wire/filter.h"
 #include "wire/netlink.h"
 
@@ -19,7 +19,7 @@ enum {
     FRAMES_PER_TURN = 64, /* so that a guest's flood holds up no other VM */
 };
 
-struct Tap {
+struct PacketSocket {
     Mac mac;
     Loop *loop;
     Workers *workers;
@@ -30,35 +30,35 @@ struct Tap {
     int device_index;
     bool is_macvtap;
 
-    Claims claims;
+    SnoopTable table;
     Timer timer;
 };
 
 /* A macvtap device has the guest's MAC, so what the host sends from it looks like the guest's: it
  * checks and uses the very link-local address that the guest may take later. The host probes only
  * while its copy is tentative, so a probe after that is the guest's. */
-static bool is_from_host(const Sighting *sighting, const GArray *host_addresses)
+static bool is_from_host(const FrameEvent *event, const GArray *host_addresses)
 {
     for (unsigned i = 0; i < host_addresses->len; i++) {
         const HostAddress *own = &g_array_index(host_addresses, HostAddress, i);
-        if (address_equal(&own->address, &sighting->address))
-            return sighting->kind != SIGHTING_PROBE || own->tentative;
+        if (address_equal(&own->address, &event->address))
+            return event->kind != FRAME_DAD_PROBE || own->tentative;
     }
     return false;
 }
 
 /* The host receives what a guest writes to a tap, but sends what it writes to a macvtap. */
-static Direction direction_of(const Tap *tap, const struct sockaddr_ll *sender)
+static FrameDirection direction_of(const PacketSocket *packets, const struct sockaddr_ll *sender)
 {
     const bool outgoing = sender->sll_pkttype == PACKET_OUTGOING;
-    return outgoing == tap->is_macvtap ? FROM_GUEST : TO_GUEST;
+    return outgoing == packets->is_macvtap ? FROM_GUEST : TO_GUEST;
 }
 
-static bool may_be_from_host(const Tap *tap, const Sighting *sighting)
+static bool may_be_from_host(const PacketSocket *packets, const FrameEvent *event)
 {
-    return tap->is_macvtap &&
-           (sighting->kind == SIGHTING_USE || sighting->kind == SIGHTING_ANSWER ||
-            sighting->kind == SIGHTING_PROBE);
+    return packets->is_macvtap &&
+           (event->kind == FRAME_ADDRESS_USED || event->kind == FRAME_ADDRESS_ANSWERED ||
+            event->kind == FRAME_DAD_PROBE);
 }
 
 /* The kernel takes a frame's outer VLAN tag off, and tells of it on the side. */
@@ -81,7 +81,7 @@ static void restore_outer_tag(VlanTags *tags, struct msghdr *message)
 
 /* Returns false when no frame is left. ENETDOWN comes once, and the socket resumes if the device
  * does. */
-static bool receive(const Tap *tap, Sighting *sighting, bool *is_sighting)
+static bool receive(const PacketSocket *packets, FrameEvent *event, bool *has_event)
 {
     uint8_t frame[MAX_FRAME_SIZE];
     alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(struct tpacket_auxdata))];
@@ -94,33 +94,33 @@ static bool receive(const Tap *tap, Sighting *sighting, bool *is_sighting)
         .msg_control = control,
         .msg_controllen = sizeof control,
     };
-    const ssize_t size = recvmsg(tap->watch.fd, &message, 0);
+    const ssize_t size = recvmsg(packets->watch.fd, &message, 0);
     if (size < 0)
         return false;
 
-    *is_sighting = frame_read(frame, size, &tap->mac, direction_of(tap, &sender), sighting);
-    if (*is_sighting)
-        restore_outer_tag(&sighting->tags, &message);
+    *has_event = frame_read(frame, size, &packets->mac, direction_of(packets, &sender), event);
+    if (*has_event)
+        restore_outer_tag(&event->tags, &message);
     return true;
 }
 
-static bool read_frames(Tap *tap)
+static bool read_frames(PacketSocket *packets)
 {
     g_autoptr(GArray) host_addresses = NULL;
-    Sighting sighting;
-    bool is_sighting = false;
+    FrameEvent event;
+    bool has_event = false;
     bool changed = false;
 
-    for (int i = 0; i < FRAMES_PER_TURN && receive(tap, &sighting, &is_sighting); i++) {
-        if (!is_sighting)
+    for (int i = 0; i < FRAMES_PER_TURN && receive(packets, &event, &has_event); i++) {
+        if (!has_event)
             continue;
-        if (may_be_from_host(tap, &sighting)) {
+        if (may_be_from_host(packets, &event)) {
             if (!host_addresses)
-                host_addresses = netlink_list_addresses(tap->device_index, NULL);
-            if (!host_addresses || is_from_host(&sighting, host_addresses))
+                host_addresses = netlink_list_addresses(packets->device_index, NULL);
+            if (!host_addresses || is_from_host(&event, host_addresses))
                 continue;
         }
-        changed |= claims_apply(&tap->claims, &sighting, loop_now(tap->loop));
+        changed |= snoop_table_apply(&packets->table, &event, loop_now(packets->loop));
     }
     return changed;
 }
@@ -128,19 +128,19 @@ static bool read_frames(Tap *tap)
 /* Frames first, also when the timer rings: an objection may be waiting among them. */
 static void catch_up(void *data)
 {
-    Tap *tap = data;
-    bool changed = tap_is_listening(tap) && read_frames(tap);
+    PacketSocket *packets = data;
+    bool changed = packet_socket_is_listening(packets) && read_frames(packets);
 
-    changed |= claims_advance(&tap->claims, loop_now(tap->loop));
+    changed |= snoop_table_advance(&packets->table, loop_now(packets->loop));
 
-    const int64_t due = claims_next_due(&tap->claims);
+    const int64_t due = snoop_table_next_due(&packets->table);
     if (due == INT64_MAX)
-        timer_stop(&tap->timer);
+        timer_stop(&packets->timer);
     else
-        timer_start(&tap->timer, due - loop_now(tap->loop));
+        timer_start(&packets->timer, due - loop_now(packets->loop));
 
     if (changed)
-        tap->changed(tap->data);
+        packets->changed(packets->data);
 }
 
 static void on_readable(GIOCondition condition, void *data)
@@ -148,58 +148,59 @@ static void on_readable(GIOCondition condition, void *data)
     catch_up(data);
 }
 
-Tap *tap_new(const Mac *mac, Loop *loop, Workers *workers, LoopFunc changed, void *data)
+PacketSocket *packet_socket_new(const Mac *mac, Loop *loop, Workers *workers, LoopFunc changed,
+                                void *data)
 {
-    Tap *tap = g_new0(Tap, 1);
+    PacketSocket *packets = g_new0(PacketSocket, 1);
 
-    tap->mac = *mac;
-    tap->loop = loop;
-    tap->workers = workers;
-    tap->changed = changed;
-    tap->data = data;
-    watch_init(&tap->watch, loop, on_readable, tap);
-    timer_init(&tap->timer, loop, catch_up, tap);
-    return tap;
+    packets->mac = *mac;
+    packets->loop = loop;
+    packets->workers = workers;
+    packets->changed = changed;
+    packets->data = data;
+    watch_init(&packets->watch, loop, on_readable, packets);
+    timer_init(&packets->timer, loop, catch_up, packets);
+    return packets;
 }
 
-void tap_free(Tap *tap)
+void packet_socket_free(PacketSocket *packets)
 {
-    workers_close_watch(tap->workers, &tap->watch);
-    timer_stop(&tap->timer);
-    g_free(tap);
+    workers_close_watch(packets->workers, &packets->watch);
+    timer_stop(&packets->timer);
+    g_free(packets);
 }
 
 /* Its index is -1 once the device is gone. */
-static struct sockaddr_ll bound_device(const Tap *tap)
+static struct sockaddr_ll bound_device(const PacketSocket *packets)
 {
     struct sockaddr_ll device = { .sll_ifindex = -1 };
     socklen_t size = sizeof device;
 
-    getsockname(tap->watch.fd, (struct sockaddr *)&device, &size);
+    getsockname(packets->watch.fd, (struct sockaddr *)&device, &size);
     return device;
 }
 
-static bool device_has_guests_mac(const Tap *tap)
+static bool device_has_guests_mac(const PacketSocket *packets)
 {
-    const struct sockaddr_ll device = bound_device(tap);
-    return memcmp(device.sll_addr, tap->mac.bytes, sizeof tap->mac.bytes) == 0;
+    const struct sockaddr_ll device = bound_device(packets);
+    return memcmp(device.sll_addr, packets->mac.bytes, sizeof packets->mac.bytes) == 0;
 }
 
 /* The socket has no protocol until it is bound, so that no frame gets in ahead of the filter. Only
  * ETH_P_ALL sees frames before a bridge takes them. */
-static bool open_socket(Tap *tap)
+static bool open_socket(PacketSocket *packets)
 {
     const struct sockaddr_ll device = {
         .sll_family = AF_PACKET,
         .sll_protocol = g_htons(ETH_P_ALL),
-        .sll_ifindex = tap->device_index,
+        .sll_ifindex = packets->device_index,
     };
     const int fd = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (fd < 0)
         return false;
 
-    watch_start(&tap->watch, fd, G_IO_IN);
-    return filter_attach(fd, &tap->mac) &&
+    watch_start(&packets->watch, fd, G_IO_IN);
+    return filter_attach_for_nic(fd, &packets->mac) &&
            setsockopt(fd, SOL_PACKET, PACKET_AUXDATA, &(int){ true }, sizeof(int)) == 0 &&
            bind(fd, (const struct sockaddr *)&device, sizeof device) == 0;
 }
@@ -218,34 +219,35 @@ static void set_error(GError **error, int cause, const char *device)
                     g_strerror(cause), descriptor_advice(cause));
 }
 
-bool tap_listen(Tap *tap, const DomainNic *nic, GError **error)
+bool packet_socket_listen(PacketSocket *packets, const char *device, DeviceKind kind,
+                          GError **error)
 {
-    const int index = (int)if_nametoindex(nic->device);
+    const int index = (int)if_nametoindex(device);
 
     if (index == 0 && errno != ENODEV) {
-        set_error(error, errno, nic->device);
+        set_error(error, errno, device);
         return false;
     }
-    if (tap_is_listening(tap) && bound_device(tap).sll_ifindex == index)
+    if (packet_socket_is_listening(packets) && bound_device(packets).sll_ifindex == index)
         return true;
 
-    workers_close_watch(tap->workers, &tap->watch);
-    tap->device_index = index;
+    workers_close_watch(packets->workers, &packets->watch);
+    packets->device_index = index;
     if (index == 0)
         return true;
 
-    if (!open_socket(tap)) {
-        set_error(error, errno, nic->device);
-        workers_close_watch(tap->workers, &tap->watch);
+    if (!open_socket(packets)) {
+        set_error(error, errno, device);
+        workers_close_watch(packets->workers, &packets->watch);
         return false;
     }
-    tap->is_macvtap = nic->attachment == ATTACHMENT_MACVTAP ||
-                      (nic->attachment == ATTACHMENT_ETHERNET && device_has_guests_mac(tap));
+    packets->is_macvtap =
+        kind == DEVICE_MACVTAP || (kind == DEVICE_TAP_OR_MACVTAP && device_has_guests_mac(packets));
     return true;
 }
 
 /* The kernel checks the privilege before the type, and has no packet socket of this type. */
-bool tap_check_privilege(GError **error)
+bool packet_socket_check_privilege(GError **error)
 {
     const int fd = socket(AF_PACKET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     const int cause = errno;
@@ -258,23 +260,23 @@ bool tap_check_privilege(GError **error)
     return false;
 }
 
-bool tap_is_listening(const Tap *tap)
+bool packet_socket_is_listening(const PacketSocket *packets)
 {
-    return tap->watch.fd >= 0;
+    return packets->watch.fd >= 0;
 }
 
-const Mac *tap_mac(const Tap *tap)
+const Mac *packet_socket_mac(const PacketSocket *packets)
 {
-    return &tap->mac;
+    return &packets->mac;
 }
 
-const Claims *tap_claims(const Tap *tap)
+const SnoopTable *packet_socket_table(const PacketSocket *packets)
 {
-    return &tap->claims;
+    return &packets->table;
 }
 
-void tap_forget(Tap *tap)
+void packet_socket_forget(PacketSocket *packets)
 {
-    tap->claims = (Claims){ 0 };
-    timer_stop(&tap->timer);
+    packets->table = (SnoopTable){ 0 };
+    timer_stop(&packets->timer);
 }

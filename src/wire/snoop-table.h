@@ -6,8 +6,8 @@
 #include "wire/frame.h"
 
 enum {
-    MAX_CLAIMS = 64,  /* past it, a new address pushes out the least likely one */
-    MAX_REQUESTS = 8, /* DHCP exchanges at a time; a guest has one for each VLAN */
+    MAX_SNOOP_ENTRIES = 64, /* past it, a new address pushes out the least likely one */
+    MAX_DHCP_REQUESTS = 8,  /* DHCP exchanges at a time; a guest has one for each VLAN */
 };
 
 typedef struct {
@@ -21,23 +21,23 @@ typedef struct {
     int64_t due;  /* when its check ends or its lease runs out; 0 is never */
     int64_t current_until;
     VlanTags tags;
-} Claim;
+} SnoopEntry;
 
 /* Zeroed, it is empty. */
 typedef struct {
-    Claim claims[MAX_CLAIMS]; /* the likeliest first */
+    SnoopEntry entries[MAX_SNOOP_ENTRIES]; /* the likeliest first */
     unsigned count;
 
-    Sighting requests[MAX_REQUESTS]; /* a ring */
+    FrameEvent requests[MAX_DHCP_REQUESTS]; /* a ring */
     unsigned next_request;
-} Claims;
+} SnoopTable;
 
 /* These two give true if an address or a validity has changed. */
-bool claims_apply(Claims *claims, const Sighting *sighting, int64_t now);
-bool claims_advance(Claims *claims, int64_t now);
+bool snoop_table_apply(SnoopTable *table, const FrameEvent *event, int64_t now);
+bool snoop_table_advance(SnoopTable *table, int64_t now);
 
 /* NULL if there is none. */
-const Claim *claims_find(const Claims *claims, const Address *address);
+const SnoopEntry *snoop_table_find(const SnoopTable *table, const Address *address);
 
-/* When claims_advance() next has something to do; INT64_MAX if never. */
-int64_t claims_next_due(const Claims *claims);
+/* When snoop_table_advance() next has something to do; INT64_MAX if never. */
+int64_t snoop_table_next_due(const SnoopTable *table);

@@ -3,7 +3,7 @@
  * There is no lock, since a process could be stopped while holding it. A call takes an entry by
  * setting its time, and then writes its VM there. Whoever reads in between misjudges one entry
  * once, and however processes race, there are no more calls than entries. */
-#include "hypervisors/libvirt/call-ledger.h"
+#include "hypervisors/libvirt/call-table.h"
 
 #include "loop/loop.h"
 
@@ -67,9 +67,9 @@ typedef struct {
     _Atomic char uuid[VIR_UUID_STRING_BUFLEN];
 } Entry;
 
-#define LEDGER_BYTES (N_ENTRIES * sizeof(Entry))
+#define TABLE_BYTES (N_ENTRIES * sizeof(Entry))
 
-struct CallLedger {
+struct CallTable {
     Entry *entries;
     bool is_shared;
 };
@@ -98,42 +98,42 @@ static Entry *map_shared_entries(const char *uri)
 
     struct stat status;
     const bool is_usable = fstat(fd, &status) == 0 && status.st_uid == geteuid() &&
-                           status.st_nlink == 1 && posix_fallocate(fd, 0, LEDGER_BYTES) == 0;
-    void *entries = is_usable ? mmap(NULL, LEDGER_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0)
-                              : MAP_FAILED;
+                           status.st_nlink == 1 && posix_fallocate(fd, 0, TABLE_BYTES) == 0;
+    void *entries =
+        is_usable ? mmap(NULL, TABLE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : MAP_FAILED;
     close(fd);
     return entries == MAP_FAILED ? NULL : entries;
 }
 
-CallLedger *call_ledger_open(const char *uri)
+CallTable *libvirt_call_table_open(const char *uri)
 {
-    CallLedger *ledger = g_atomic_rc_box_new0(CallLedger);
+    CallTable *table = g_atomic_rc_box_new0(CallTable);
 
-    ledger->entries = uri ? map_shared_entries(uri) : NULL;
-    ledger->is_shared = ledger->entries != NULL;
-    if (!ledger->is_shared)
-        ledger->entries = g_malloc0(LEDGER_BYTES);
-    return ledger;
+    table->entries = uri ? map_shared_entries(uri) : NULL;
+    table->is_shared = table->entries != NULL;
+    if (!table->is_shared)
+        table->entries = g_malloc0(TABLE_BYTES);
+    return table;
 }
 
-CallLedger *call_ledger_ref(CallLedger *ledger)
+CallTable *libvirt_call_table_ref(CallTable *table)
 {
-    return g_atomic_rc_box_acquire(ledger);
+    return g_atomic_rc_box_acquire(table);
 }
 
-static void call_ledger_clear(void *data)
+static void libvirt_call_table_clear(void *data)
 {
-    const CallLedger *ledger = data;
+    const CallTable *table = data;
 
-    if (ledger->is_shared)
-        munmap(ledger->entries, LEDGER_BYTES);
+    if (table->is_shared)
+        munmap(table->entries, TABLE_BYTES);
     else
-        g_free(ledger->entries);
+        g_free(table->entries);
 }
 
-void call_ledger_unref(CallLedger *ledger)
+void libvirt_call_table_unref(CallTable *table)
 {
-    g_atomic_rc_box_release_full(ledger, call_ledger_clear);
+    g_atomic_rc_box_release_full(table, libvirt_call_table_clear);
 }
 
 static void read_uuid(const Entry *entry, char uuid[VIR_UUID_STRING_BUFLEN])
@@ -174,13 +174,13 @@ typedef struct {
 } Tally;
 
 /* Of the entries that are for that VM, or for any if uuid is NULL. */
-static Tally tally(const CallLedger *ledger, Range range, const char *uuid, int64_t now)
+static Tally tally(const CallTable *table, Range range, const char *uuid, int64_t now)
 {
     Tally result = { .earliest = G_MAXINT64 };
 
     for (int i = range.start; i < range.end; i++) {
-        const int64_t began = ledger->entries[i].began;
-        if (is_in_force(i, began, now) && (!uuid || is_for_vm(&ledger->entries[i], uuid))) {
+        const int64_t began = table->entries[i].began;
+        if (is_in_force(i, began, now) && (!uuid || is_for_vm(&table->entries[i], uuid))) {
             result.count++;
             result.earliest = MIN(result.earliest, began);
             result.latest = MAX(result.latest, began);
@@ -189,10 +189,10 @@ static Tally tally(const CallLedger *ledger, Range range, const char *uuid, int6
     return result;
 }
 
-static bool take_entry(CallLedger *ledger, Range range, const LedgerCall *call, int64_t now)
+static bool take_entry(CallTable *table, Range range, const CallRecord *call, int64_t now)
 {
     for (int i = range.start; i < range.end; i++) {
-        Entry *entry = &ledger->entries[i];
+        Entry *entry = &table->entries[i];
         int64_t began = entry->began;
         if (is_in_force(i, began, now) ||
             !atomic_compare_exchange_strong(&entry->began, &began, now))
@@ -207,10 +207,11 @@ static bool take_entry(CallLedger *ledger, Range range, const LedgerCall *call, 
 
 /* Frees a VM's entries that began within those times. An entry may go to another call meanwhile,
  * which its time shows. */
-static void strike(CallLedger *ledger, Range range, const char *uuid, int64_t from, int64_t to)
+static void remove_entries(CallTable *table, Range range, const char *uuid, int64_t from,
+                           int64_t to)
 {
     for (int i = range.start; i < range.end; i++) {
-        Entry *entry = &ledger->entries[i];
+        Entry *entry = &table->entries[i];
         int64_t began = entry->began;
         if (began != 0 && began >= from && began <= to && is_for_vm(entry, uuid))
             atomic_compare_exchange_strong(&entry->began, &began, 0);
@@ -218,121 +219,121 @@ static void strike(CallLedger *ledger, Range range, const char *uuid, int64_t fr
 }
 
 /* Whether every entry is taken by a call that is overdue. */
-static bool is_tied_up(const CallLedger *ledger, Range range, int64_t now)
+static bool is_tied_up(const CallTable *table, Range range, int64_t now)
 {
-    const Tally calls = tally(ledger, range, NULL, now);
+    const Tally calls = tally(table, range, NULL, now);
     return calls.count == (unsigned)(range.end - range.start) && calls.latest <= now - PATIENCE;
 }
 
-static Admission await_earlier_calls(const CallLedger *ledger, const LedgerCall *call, int64_t now)
+static Admission await_earlier_calls(const CallTable *table, const CallRecord *call, int64_t now)
 {
-    const Tally earlier = tally(ledger, all_calls, call->uuid, now);
+    const Tally earlier = tally(table, all_calls, call->uuid, now);
     const bool may_soon_end = earlier.count == 0 || earlier.latest > now - USUAL_ANSWER_TIME;
     return may_soon_end ? ADMISSION_LATER : ADMISSION_VM_HANGS;
 }
 
-static Admission enter_repeat(CallLedger *ledger, const LedgerCall *call, int64_t now)
+static Admission enter_repeat(CallTable *table, const CallRecord *call, int64_t now)
 {
-    const Tally own = tally(ledger, repeats, call->uuid, now);
+    const Tally own = tally(table, repeats, call->uuid, now);
     const bool is_due =
         own.count < 2 || (own.count == 2 && own.latest <= now - PAUSE_BEFORE_THIRD_REPEAT);
 
     if (!is_due)
-        return await_earlier_calls(ledger, call, now);
+        return await_earlier_calls(table, call, now);
     if (own.count > 0 && now - call->wanted_since < PROOF_OF_PATIENCE)
         return ADMISSION_LATER;
-    if (take_entry(ledger, repeats, call, now))
+    if (take_entry(table, repeats, call, now))
         return ADMISSION_GRANTED;
-    return is_tied_up(ledger, repeats, now) ? await_earlier_calls(ledger, call, now)
-                                            : ADMISSION_LATER;
+    return is_tied_up(table, repeats, now) ? await_earlier_calls(table, call, now)
+                                           : ADMISSION_LATER;
 }
 
 /* Old entries alone prove nothing, since their calls may have ended after their processes did. It
  * takes a recent repeat that is overdue too. */
-static bool needs_time_limits(const CallLedger *ledger, int64_t now)
+static bool needs_time_limits(const CallTable *table, int64_t now)
 {
-    return is_tied_up(ledger, ordinary_calls, now) &&
-           tally(ledger, repeats, NULL, now).earliest <= now - PATIENCE;
+    return is_tied_up(table, ordinary_calls, now) &&
+           tally(table, repeats, NULL, now).earliest <= now - PATIENCE;
 }
 
-static Admission enter_retry(CallLedger *ledger, LedgerCall *call, int64_t now)
+static Admission enter_retry(CallTable *table, CallRecord *call, int64_t now)
 {
-    if (!take_entry(ledger, retries, call, now))
-        return is_tied_up(ledger, retries, now) ? ADMISSION_VM_HANGS : ADMISSION_LATER;
+    if (!take_entry(table, retries, call, now))
+        return is_tied_up(table, retries, now) ? ADMISSION_VM_HANGS : ADMISSION_LATER;
 
     /* Without a time limit it could hang for good, so it then needs an ordinary entry as well. */
-    if (take_entry(ledger, ordinary_calls, call, now))
+    if (take_entry(table, ordinary_calls, call, now))
         return ADMISSION_GRANTED;
-    if (needs_time_limits(ledger, now)) {
+    if (needs_time_limits(table, now)) {
         call->time_limit = RETRY_LIMIT_SECONDS;
         return ADMISSION_GRANTED;
     }
-    strike(ledger, retries, call->uuid, now, now);
+    remove_entries(table, retries, call->uuid, now, now);
     return ADMISSION_LATER;
 }
 
-static Admission enter(CallLedger *ledger, LedgerCall *call, int64_t now)
+static Admission enter(CallTable *table, CallRecord *call, int64_t now)
 {
-    if (tally(ledger, ordinary_calls, call->uuid, now).count > 0)
-        return enter_repeat(ledger, call, now);
-    if (tally(ledger, (Range){ FIRST_TIMED, FIRST_SILENT }, call->uuid, now).count > 0)
-        return await_earlier_calls(ledger, call, now);
-    if (tally(ledger, silent_agents, call->uuid, now).count > 0)
-        return enter_retry(ledger, call, now);
-    if (take_entry(ledger, ordinary_calls, call, now))
+    if (tally(table, ordinary_calls, call->uuid, now).count > 0)
+        return enter_repeat(table, call, now);
+    if (tally(table, (Range){ FIRST_TIMED, FIRST_SILENT }, call->uuid, now).count > 0)
+        return await_earlier_calls(table, call, now);
+    if (tally(table, silent_agents, call->uuid, now).count > 0)
+        return enter_retry(table, call, now);
+    if (take_entry(table, ordinary_calls, call, now))
         return ADMISSION_GRANTED;
-    if (!needs_time_limits(ledger, now) || !take_entry(ledger, timed_calls, call, now))
+    if (!needs_time_limits(table, now) || !take_entry(table, timed_calls, call, now))
         return ADMISSION_LATER;
 
     /* The agent counts as silent until it answers, as this process may not stay to see it fail. */
-    take_entry(ledger, silent_agents, call, now);
+    take_entry(table, silent_agents, call, now);
     call->time_limit = TIMED_LIMIT_SECONDS;
     return ADMISSION_GRANTED;
 }
 
-Admission call_ledger_enter(CallLedger *ledger, LedgerCall *call, int64_t now)
+Admission libvirt_call_table_enter(CallTable *table, CallRecord *call, int64_t now)
 {
-    const Admission admission = enter(ledger, call, now);
+    const Admission admission = enter(table, call, now);
 
     if (admission == ADMISSION_GRANTED)
         call->began = now;
     return admission;
 }
 
-void call_ledger_strike(CallLedger *ledger, const LedgerCall *call, bool got_past_lock)
+void libvirt_call_table_remove(CallTable *table, const CallRecord *call, bool got_past_lock)
 {
-    strike(ledger, (Range){ 0, N_ENTRIES }, call->uuid, got_past_lock ? 0 : call->began,
-           call->began);
+    remove_entries(table, (Range){ 0, N_ENTRIES }, call->uuid, got_past_lock ? 0 : call->began,
+                   call->began);
 }
 
-void call_ledger_note_silence(CallLedger *ledger, const LedgerCall *call)
+void libvirt_call_table_note_silence(CallTable *table, const CallRecord *call)
 {
-    call_ledger_forget_silence(ledger, call->uuid);
-    take_entry(ledger, silent_agents, call, call->began);
+    libvirt_call_table_forget_silence(table, call->uuid);
+    take_entry(table, silent_agents, call, call->began);
 }
 
-void call_ledger_forget_silence(CallLedger *ledger, const char *uuid)
+void libvirt_call_table_forget_silence(CallTable *table, const char *uuid)
 {
-    strike(ledger, silent_agents, uuid, 0, G_MAXINT64);
+    remove_entries(table, silent_agents, uuid, 0, G_MAXINT64);
 }
 
-unsigned call_ledger_count(const CallLedger *ledger, int64_t now)
+unsigned libvirt_call_table_count(const CallTable *table, int64_t now)
 {
-    return tally(ledger, all_calls, NULL, now).count;
+    return tally(table, all_calls, NULL, now).count;
 }
 
-bool call_ledger_pick_unchecked(const CallLedger *ledger, int64_t now,
-                                char uuid[VIR_UUID_STRING_BUFLEN])
+bool libvirt_call_table_pick_unchecked(const CallTable *table, int64_t now,
+                                       char uuid[VIR_UUID_STRING_BUFLEN])
 {
     /* The last repeat is kept for a VM that somebody asks for. */
-    if (tally(ledger, ordinary_calls, NULL, now).count < N_ORDINARY_ENTRIES ||
-        tally(ledger, repeats, NULL, now).count >= N_REPEAT_ENTRIES - 1)
+    if (tally(table, ordinary_calls, NULL, now).count < N_ORDINARY_ENTRIES ||
+        tally(table, repeats, NULL, now).count >= N_REPEAT_ENTRIES - 1)
         return false;
 
     const int offset = g_random_int_range(0, N_ORDINARY_ENTRIES);
     for (int i = 0; i < N_ORDINARY_ENTRIES; i++) {
-        read_uuid(&ledger->entries[(offset + i) % N_ORDINARY_ENTRIES], uuid);
-        const Tally calls = tally(ledger, (Range){ 0, FIRST_TIMED }, uuid, now);
+        read_uuid(&table->entries[(offset + i) % N_ORDINARY_ENTRIES], uuid);
+        const Tally calls = tally(table, (Range){ 0, FIRST_TIMED }, uuid, now);
         if (calls.count == 1 && calls.latest <= now - PATIENCE)
             return true;
     }

@@ -4,7 +4,7 @@
  * The daemon has 20 workers for all its clients. An ordinary call to an agent that has hung keeps
  * one until the agent goes on, even after the caller has exited. libvirt cannot cancel a call, and
  * does not say which VMs have one. So a call is entered here before it is made, and struck out when
- * it returns. The entry of a process that did not wait for that stays. The ledger's size is what
+ * it returns. The entry of a process that did not wait for that stays. The table's size is what
  * keeps workers free for others. There are four kinds of entry:
  *
  * - An *ordinary* call has no time limit. Its entry lasts until a later call shows the VM is free.
@@ -13,7 +13,7 @@
  * - A *timed* call is made once all ordinary calls hang. It is the last resort because only a
  *   passed-through command can have a time limit, and that taints the domain.
  * - A *retry* goes to an agent that let its last call time out. libvirt then spends 5 s on
- *   synchronising with it, which no time limit shortens. So the ledger remembers these silent
+ *   synchronising with it, which no time limit shortens. So the table remembers these silent
  *   agents, and gives them few entries, which leaves the rest to agents that answer. */
 #pragma once
 
@@ -26,11 +26,11 @@ enum {
     N_REPEAT_ENTRIES = 4,
     N_TIMED_ENTRIES = 4,
     N_RETRY_ENTRIES = 2,
-    N_LEDGER_ENTRIES = N_ORDINARY_ENTRIES + N_REPEAT_ENTRIES + N_TIMED_ENTRIES + N_RETRY_ENTRIES,
+    N_CALL_ENTRIES = N_ORDINARY_ENTRIES + N_REPEAT_ENTRIES + N_TIMED_ENTRIES + N_RETRY_ENTRIES,
 };
 
 /* Any thread may use it. Times are g_get_monotonic_time()'s, which all processes share. */
-typedef struct CallLedger CallLedger;
+typedef struct CallTable CallTable;
 
 typedef struct {
     char uuid[VIR_UUID_STRING_BUFLEN];
@@ -39,7 +39,7 @@ typedef struct {
     /* Set when it is entered. */
     int64_t began;  /* 0 until then */
     int time_limit; /* in seconds; 0 if it needs none */
-} LedgerCall;
+} CallRecord;
 
 typedef enum {
     ADMISSION_GRANTED,
@@ -47,24 +47,24 @@ typedef enum {
     ADMISSION_VM_HANGS, /* earlier calls to this VM have had no answer */
 } Admission;
 
-/* The ledger of the daemon at uri. It is this process's alone if uri is NULL, or if there is no
+/* The table of the daemon at uri. It is this process's alone if uri is NULL, or if there is no
  * shared memory to be had. */
-CallLedger *call_ledger_open(const char *uri);
-CallLedger *call_ledger_ref(CallLedger *ledger);
-void call_ledger_unref(CallLedger *ledger);
+CallTable *libvirt_call_table_open(const char *uri);
+CallTable *libvirt_call_table_ref(CallTable *table);
+void libvirt_call_table_unref(CallTable *table);
 
-Admission call_ledger_enter(CallLedger *ledger, LedgerCall *call, int64_t now);
+Admission libvirt_call_table_enter(CallTable *table, CallRecord *call, int64_t now);
 
 /* If the call got past libvirt's lock on the VM's agent, the VM's earlier calls have ended too. */
-void call_ledger_strike(CallLedger *ledger, const LedgerCall *call, bool got_past_lock);
+void libvirt_call_table_remove(CallTable *table, const CallRecord *call, bool got_past_lock);
 
 /* Notes that a call, which has been struck out, timed out. Striking a later call undoes this. */
-void call_ledger_note_silence(CallLedger *ledger, const LedgerCall *call);
-void call_ledger_forget_silence(CallLedger *ledger, const char *uuid);
+void libvirt_call_table_note_silence(CallTable *table, const CallRecord *call);
+void libvirt_call_table_forget_silence(CallTable *table, const char *uuid);
 
-unsigned call_ledger_count(const CallLedger *ledger, int64_t now);
+unsigned libvirt_call_table_count(const CallTable *table, int64_t now);
 
 /* Gives a VM, chosen at random, whose ordinary entry is old and which has no repeat. It gives none
  * while an ordinary entry is free, or if a repeat cannot be spared. */
-bool call_ledger_pick_unchecked(const CallLedger *ledger, int64_t now,
-                                char uuid[VIR_UUID_STRING_BUFLEN]);
+bool libvirt_call_table_pick_unchecked(const CallTable *table, int64_t now,
+                                       char uuid[VIR_UUID_STRING_BUFLEN]);
