@@ -26,7 +26,7 @@ ALLOWED: dict[str, list[str]] = {
     "hypervisors": ["loop", "core", "guestip.h"],
     "hypervisors/agent": CONTRACT,
     "hypervisors/libvirt": [*BACK_END, "wire", "hypervisors/libvirt/connect"],
-    "hypervisors/libvirt/connect": [],
+    "hypervisors/libvirt/connect": ["loop/resources.h"],
     "hypervisors/proxmox": [*BACK_END, "http", "wire"],
     "hypervisors/qga": BACK_END,
     "hypervisors/vsphere": [*BACK_END, "http"],
@@ -51,7 +51,6 @@ ALLOWED: dict[str, list[str]] = {
     "guestip": ["hypervisors/backend.h", "terraform/plugin", "terraform/providers/telmate"],
     "archive": [],
 }
-ALLOWED["hypervisors/libvirt/connect"] = BACK_END
 
 
 def folder_of(path: Path) -> str | None:

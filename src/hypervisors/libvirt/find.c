@@ -10,7 +10,7 @@ virDomain *libvirt_look_up_domain(virConnect *connection, const char *uuid, GErr
 {
     virDomain *domain = virDomainLookupByUUIDString(connection, uuid);
     if (!domain)
-        set_error_from_last_call(error, "look the VM up");
+        libvirt_set_error_from_last_call(error, "look the VM up");
     return domain;
 }
 
@@ -43,7 +43,7 @@ static bool add_result(FindResult *found, virDomain *result, GError **error)
     if (domain) {
         add_domain(found, domain);
     } else if (virGetLastErrorCode() != VIR_ERR_NO_DOMAIN) {
-        set_error_from_last_call(error, "look the VM up");
+        libvirt_set_error_from_last_call(error, "look the VM up");
         return false;
     }
     return true;
@@ -74,7 +74,7 @@ static bool add_matching(FindResult *found, virConnect *connection, const char *
     const int count = virConnectListAllDomains(connection, &all, 0);
 
     if (count < 0) {
-        set_error_from_last_call(error, "list its VMs");
+        libvirt_set_error_from_last_call(error, "list its VMs");
         return false;
     }
     for (int i = 0; i < count; i++) {

@@ -151,11 +151,11 @@ static virConnect *open_with_most_rights(const char *uri, bool *read_only, GErro
 }
 
 /* libvirt reports an error on the thread whose call failed. */
-static _Thread_local bool onward_connection_is_lost;
+static _Thread_local bool proxy_connection_is_lost;
 
 static void note_error(void *data, virError *cause)
 {
-    onward_connection_is_lost |= is_lost_onward_connection(cause);
+    proxy_connection_is_lost |= libvirt_error_is_lost_proxy_connection(cause);
 }
 
 /* Goes by the URI that libvirt settled on, as ours may be an alias or none. */
@@ -261,9 +261,9 @@ static CallOutcome link_call(LibvirtHost *host, Link *link, LibvirtCallFunc func
         if (!connection)
             return CALL_NOT_CONNECTED;
 
-        onward_connection_is_lost = false;
+        proxy_connection_is_lost = false;
         const bool done = func(connection, &host_info, data, error);
-        const bool is_spoiled = onward_connection_is_lost;
+        const bool is_spoiled = proxy_connection_is_lost;
         if (is_spoiled)
             lock_and_close(link);
         if (done)

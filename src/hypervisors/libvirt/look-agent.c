@@ -1,7 +1,7 @@
 /* A look at the guest's interfaces, through its agent. */
 #include "core/agent-reply.h"
 #include "hypervisors/agent/agent.h"
-#include "hypervisors/libvirt/connect/errors.h"
+#include "hypervisors/libvirt/agent-errors.h"
 #include "hypervisors/libvirt/look.h"
 
 #include <libvirt/libvirt-qemu.h>
@@ -104,15 +104,16 @@ Observation *libvirt_look_at_agent(LibvirtLook *look, GError **error)
     GError *bad_reply = NULL;
     g_autoptr(Observation) observation = ask_agent(look, &bad_reply);
 
-    if (!observation && !bad_reply && agent_refusal_is_ambiguous(virGetLastError())) {
+    if (!observation && !bad_reply && libvirt_agent_refusal_is_ambiguous(virGetLastError())) {
         if (agent_is_frozen(look)) {
-            g_propagate_error(error, error_agent_frozen());
+            g_propagate_error(error, libvirt_error_agent_frozen());
             return NULL;
         }
         observation = ask_agent(look, &bad_reply); /* It may have thawed in between. */
     }
     if (!observation) {
-        g_propagate_error(error, bad_reply ? bad_reply : error_from_agent(virGetLastError()));
+        g_propagate_error(error,
+                          bad_reply ? bad_reply : libvirt_error_from_agent(virGetLastError()));
         return NULL;
     }
     return observation_check_limits(observation, error) ? g_steal_pointer(&observation) : NULL;

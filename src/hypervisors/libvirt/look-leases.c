@@ -28,7 +28,7 @@ static GArray *fetch_leases(const LibvirtLook *look, const NetworkDef *network, 
         handle ? virNetworkGetDHCPLeases(handle, mac_text(mac).text, &reported, 0) : -1;
 
     if (count < 0) {
-        set_error_from_last_source_call(error, "list the network's DHCP leases");
+        libvirt_set_error_from_last_source_call(error, "list the network's DHCP leases");
         return NULL;
     }
 
@@ -118,7 +118,7 @@ static Observation *look_at_simulated_leases(const LibvirtLook *look, GError **e
         libvirt_look_at_source(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_LEASE, VALIDITY_PRESUMED);
 
     if (!observation)
-        set_error_from_last_source_call(error, "list the VM's DHCP leases");
+        libvirt_set_error_from_last_source_call(error, "list the VM's DHCP leases");
     return observation;
 }
 

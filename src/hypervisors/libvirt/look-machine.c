@@ -76,7 +76,7 @@ Observation *libvirt_look_at_machine(LibvirtLook *look, GError **error)
      * has no devices. */
     g_autofree char *xml = virDomainGetXMLDesc(look->handle, 0);
     if (!xml || virDomainGetState(look->handle, &state, &reason, 0) < 0) {
-        set_error_from_last_call(error, "describe the VM");
+        libvirt_set_error_from_last_call(error, "describe the VM");
         return NULL;
     }
 

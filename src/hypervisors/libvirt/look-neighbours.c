@@ -93,7 +93,7 @@ static Observation *ask_libvirt(LibvirtLook *look, GError **error)
         libvirt_look_at_source(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_ARP, VALIDITY_UNDATED);
 
     if (!observation) {
-        g_propagate_error(error, error_from_arp_source(virGetLastError()));
+        g_propagate_error(error, libvirt_error_from_arp_source(virGetLastError()));
         return NULL;
     }
     if (observation->interfaces->len > 0 && !look->host_info.simulated)

@@ -1,7 +1,7 @@
 libvirt = dependency('libvirt', version: '>= 8.0', include_type: 'system')
 
-# What the Terraform resources share with the back end.
-libvirt_common_needs = [backend, libvirt, xml, cc.find_library('dl', required: false)]
+# connect/ is shared with the Terraform provider.
+libvirt_common_needs = [util, loop, libvirt, xml, cc.find_library('dl', required: false)]
 libvirt_common = declare_dependency(
   link_with: static_library(
     'libvirt-common',
@@ -23,6 +23,7 @@ libvirt_library = static_library(
   'libvirt-backend',
   files(
     'activity.c',
+    'agent-errors.c',
     'agent-queue.c',
     'asker.c',
     'boot.c',

@@ -93,7 +93,7 @@ static NetworkDef *fetch(virConnect *connection, const DomainNic *nic, GError **
 
     g_autofree char *xml = handle ? virNetworkGetXMLDesc(handle, 0) : NULL;
     if (!xml) {
-        set_error_from_last_source_call(error, "describe the VM's network");
+        libvirt_set_error_from_last_source_call(error, "describe the VM's network");
         return NULL;
     }
     return libvirt_network_parse(xml, error);

@@ -2,7 +2,7 @@
 #include "hypervisors/libvirt/passthrough.h"
 
 #include "hypervisors/agent/agent.h"
-#include "hypervisors/libvirt/connect/errors.h"
+#include "hypervisors/libvirt/agent-errors.h"
 #include "hypervisors/libvirt/look.h"
 
 #include <libvirt/libvirt-qemu.h>
@@ -29,11 +29,11 @@ struct Passthrough {
 
 static GError *classify(const Passthrough *call, const virError *cause)
 {
-    if (is_agent_refusal(cause))
-        return agent_error_new(agent_refusal_words(cause));
+    if (libvirt_is_agent_refusal(cause))
+        return agent_error_new(libvirt_agent_refusal_words(cause));
 
-    GError *error = error_from_agent(cause);
-    return call->asks_for_addresses ? error : error_without_agent(error);
+    GError *error = libvirt_error_from_agent(cause);
+    return call->asks_for_addresses ? error : libvirt_error_agent_required(error);
 }
 
 static bool send_request(virConnect *connection, const LibvirtHostInfo *host_info, void *data,

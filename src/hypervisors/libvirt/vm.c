@@ -2,7 +2,7 @@
 #include "hypervisors/libvirt/vm.h"
 
 #include "hypervisors/agent/agent.h"
-#include "hypervisors/libvirt/connect/errors.h"
+#include "hypervisors/libvirt/agent-errors.h"
 #include "hypervisors/libvirt/look-wire.h"
 #include "hypervisors/libvirt/look.h"
 #include "hypervisors/libvirt/passthrough.h"
@@ -301,12 +301,12 @@ void libvirt_vm_handle_remote_table(Vm *vm, const GArray *table)
 static GError *agent_obstacle(const Vm *vm)
 {
     if (vm->domain->channel == AGENT_CHANNEL_ABSENT)
-        return error_agent_has_no_channel();
+        return libvirt_error_agent_has_no_channel();
     if (vm->domain->channel == AGENT_CHANNEL_UNUSABLE)
-        return error_agent_has_unusable_channel();
+        return libvirt_error_agent_has_unusable_channel();
     if (vm->host_info.read_only)
-        return error_agent_needs_write_access();
-    return vm->agent_is_away && vm->agent_is_allowed ? error_agent_not_connected() : NULL;
+        return libvirt_error_agent_needs_write_access();
+    return vm->agent_is_away && vm->agent_is_allowed ? libvirt_error_agent_not_connected() : NULL;
 }
 
 static void ask_agent(Vm *vm, GTask *task)
@@ -336,7 +336,8 @@ static void ask_agent_directly(Vm *vm, Topic topic, GTask *task)
     GError *obstacle = agent_obstacle(vm);
 
     if (obstacle) {
-        task_give_error(task, topic == TOPIC_AGENT ? obstacle : error_without_agent(obstacle));
+        task_give_error(task,
+                        topic == TOPIC_AGENT ? obstacle : libvirt_error_agent_required(obstacle));
         return;
     }
     if (!vm->agent)

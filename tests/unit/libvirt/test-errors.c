@@ -1,7 +1,7 @@
 /* libvirt's errors as reasons, and what is read from its URIs. */
 #include "values.h"
 
-#include "hypervisors/libvirt/connect/errors.h"
+#include "hypervisors/libvirt/agent-errors.h"
 #include "hypervisors/libvirt/connect/uri.h"
 
 #include <errno.h>
@@ -102,16 +102,17 @@ static void test_agent_error(const void *data)
 {
     const ErrorCase *row = data;
     const virError cause = cause_of(row);
-    g_autoptr(GError) error = error_from_agent(&cause);
+    g_autoptr(GError) error = libvirt_error_from_agent(&cause);
 
     assert_as_expected(error, row);
-    g_assert_cmpint(agent_refusal_is_ambiguous(&cause), ==, row->ambiguous);
+    g_assert_cmpint(libvirt_agent_refusal_is_ambiguous(&cause), ==, row->ambiguous);
 }
 
 static void test_opening_error(const void *data)
 {
     const virError cause = cause_of(data);
-    g_autoptr(GError) error = error_from_opening(&cause, "qemu+libssh://me:hunter2@host/system");
+    g_autoptr(GError) error =
+        libvirt_error_from_opening(&cause, "qemu+libssh://me:hunter2@host/system");
 
     assert_as_expected(error, data);
     g_assert_nonnull(strstr(error->message, "qemu+libssh://me@host/system"));
@@ -121,8 +122,8 @@ static void test_mistyped_scheme(void)
 {
     const virError cause = { .code = VIR_ERR_SYSTEM_ERROR,
                              .message = "Cannot read CA certificate" };
-    g_autoptr(GError) mistyped = error_from_opening(&cause, "promox://host");
-    g_autoptr(GError) known = error_from_opening(&cause, "qemu+tls://host/system");
+    g_autoptr(GError) mistyped = libvirt_error_from_opening(&cause, "promox://host");
+    g_autoptr(GError) known = libvirt_error_from_opening(&cause, "qemu+tls://host/system");
 
     g_assert_nonnull(strstr(mistyped->message, "proxmox, vsphere and qga"));
     g_assert_null(strstr(known->message, "proxmox"));
@@ -133,21 +134,21 @@ static void test_refusal_words(void)
     const virError german = { .message = REFUSAL "cause: detail" };
     const virError chinese = { .message = "错误：'guest-x'：cause: detail" };
 
-    g_assert_cmpstr(agent_refusal_words(&german), ==, "cause: detail");
-    g_assert_cmpstr(agent_refusal_words(&chinese), ==, "cause: detail");
+    g_assert_cmpstr(libvirt_agent_refusal_words(&german), ==, "cause: detail");
+    g_assert_cmpstr(libvirt_agent_refusal_words(&chinese), ==, "cause: detail");
 }
 
 static void test_stopped_network_is_no_stopped_vm(void)
 {
     const virError cause = { .code = VIR_ERR_OPERATION_INVALID, .domain = VIR_FROM_NETWORK };
-    g_autoptr(GError) error = error_from_call(&cause, "list leases");
+    g_autoptr(GError) error = libvirt_error_from_call(&cause, "list leases");
 
     g_assert_error(error, PASSING_ERROR, REASON_UNREACHABLE);
 }
 
 static void test_no_cause(void)
 {
-    g_autoptr(GError) error = error_from_agent(NULL);
+    g_autoptr(GError) error = libvirt_error_from_agent(NULL);
     g_assert_error(error, PASSING_ERROR, REASON_UNREACHABLE);
 }
 

@@ -1,5 +1,5 @@
-/* libvirt's errors as reasons, with the cause and the next step. They go by the error's code, and
- * never by words that the daemon translates. A cause may be NULL. */
+/* Turns libvirt's errors into ours, which have a Reason as their code and a message that gives the
+ * cause and the next step. A `cause` is libvirt's error, and may be NULL. */
 #pragma once
 
 #include "util/reason.h"
@@ -7,43 +7,37 @@
 #include <libvirt/virterror.h>
 #include <stdbool.h>
 
-/* For a connection to uri, which is NULL for libvirt's default. */
-GError *error_from_opening(const virError *cause, const char *uri);
+/* Classifies a failure to connect to uri, which is NULL for libvirt's default. */
+GError *libvirt_error_from_opening(const virError *cause, const char *uri);
 
-/* For any call on an open connection. doing completes "libvirt could not". */
-GError *error_from_call(const virError *cause, const char *doing);
+/* Classifies the failure of a call on an open connection. `doing` completes the sentence "libvirt
+ * could not ...", as "list its VMs" does. An unknown cause gives a PASSING_ERROR. */
+GError *libvirt_error_from_call(const virError *cause, const char *doing);
 
-/* For a call that goes to the guest agent. */
-GError *error_from_agent(const virError *cause);
+/* Classifies the failure of a call that reads the neighbour table of libvirt's host. */
+GError *libvirt_error_from_arp_source(const virError *cause);
 
-/* For a call that reads the host's neighbour table. */
-GError *error_from_arp_source(const virError *cause);
+/* Sets *error to what libvirt_error_from_call() makes of this thread's last libvirt error. */
+void libvirt_set_error_from_last_call(GError **error, const char *doing);
 
-/* The error of this thread's last libvirt call, as error_from_call() gives it. */
-void set_error_from_last_call(GError **error, const char *doing);
+/* Does the same for a call that only one source of addresses needs, such as listing leases. If the
+ * user may not make that call, the error rules out that source and does not end the wait. */
+void libvirt_set_error_from_last_source_call(GError **error, const char *doing);
 
-/* The same for a call that only one source needs: being denied it rules out just that source. */
-void set_error_from_last_source_call(GError **error, const char *doing);
+/* Whether the daemon has lost its own connection to another daemon, as virtqemud does when
+ * virtnetworkd restarts. It never reconnects for the same client, so the client must reconnect. */
+bool libvirt_error_is_lost_proxy_connection(const virError *cause);
 
-/* Whether the agent itself answered with an error, and if so its words. */
-bool is_agent_refusal(const virError *cause);
-const char *agent_refusal_words(const virError *cause);
+/* Whether the driver lacks the call, or the daemon's access rules forbid it. */
+bool libvirt_error_is_unavailable(const virError *cause);
 
-/* Whether the daemon has lost its own connection to another, as virtqemud does when virtnetworkd
- * restarts. It never connects again for the same client, so we need a new connection. */
-bool is_lost_onward_connection(const virError *cause);
+/* The error's virErrorNumber, and the part of libvirt that raised it as a virErrorDomain. */
+int libvirt_error_code(const virError *cause);
+int libvirt_error_origin(const virError *cause);
 
-/* Turns an agent's error into one about routes or cloud-init, for which there is no other source.
- */
-GError *error_without_agent(GError *error);
+/* Whether the message contains those words. The daemon translates its messages, so look only for
+ * words that come from elsewhere, such as from ssh or a guest agent. */
+bool libvirt_error_says(const virError *cause, const char *words);
 
-/* Whether the agent refused a command in words that fit both a blocked command and a guest whose
- * file systems are frozen. error_from_agent() takes them for the former. */
-bool agent_refusal_is_ambiguous(const virError *cause);
-
-/* The errors for an agent that is known beforehand not to answer. */
-GError *error_agent_not_connected(void);
-GError *error_agent_frozen(void);
-GError *error_agent_has_no_channel(void);
-GError *error_agent_has_unusable_channel(void);
-GError *error_agent_needs_write_access(void);
+/* A copy of the message for use inside a sentence: on one line, and without a full stop. */
+char *libvirt_error_quote(const virError *cause);

@@ -80,7 +80,7 @@ virConnect *libvirt_open(const char *uri, unsigned flags, GError **error)
     if (!can_open)
         return NULL;
     if (!connection) {
-        g_propagate_error(error, error_from_opening(virGetLastError(), chosen));
+        g_propagate_error(error, libvirt_error_from_opening(virGetLastError(), chosen));
         return NULL;
     }
     virConnSetErrorFunc(connection, NULL, ignore_error);

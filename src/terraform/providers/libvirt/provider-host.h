@@ -7,6 +7,7 @@
 #include "terraform/plugin/call.h"
 #include "util/xml.h"
 
+#include <guestip.h>
 #include <libvirt/virterror.h>
 
 typedef struct LibvirtProvider LibvirtProvider;
