@@ -1,6 +1,8 @@
 /* Listing the host's domains with their descriptions. */
 #include "terraform/providers/libvirt/all-domains.h"
 
+#include "terraform/providers/libvirt/diagnostics.h"
+
 static void listed_domain_free(void *data)
 {
     ListedDomain *listed = data;
@@ -16,7 +18,7 @@ static bool add_domain(TfCall *call, GPtrArray *list, virDomain *domain)
     if (!text && last_error_is(VIR_ERR_NO_DOMAIN))
         return true;
 
-    xmlDoc *description = take_description(call, text, "domain");
+    xmlDoc *description = parse_libvirt_xml(call, text, "domain");
     if (!description)
         return false;
 

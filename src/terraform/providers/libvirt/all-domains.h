@@ -1,7 +1,9 @@
 /* Every domain on the host, for finding the ones that use a network, a MAC or a volume. */
 #pragma once
 
-#include "terraform/providers/libvirt/provider-host.h"
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
+#include "util/xml.h"
 
 typedef struct {
     virDomain *domain;

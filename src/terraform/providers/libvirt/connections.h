@@ -5,9 +5,9 @@
  * call from holding up the others. */
 #pragma once
 
-#include "hypervisors/libvirt/connect/open.h"
-
 #include <stdbool.h>
+
+#include "hypervisors/libvirt/connect/open.h"
 
 typedef struct Connections Connections;
 

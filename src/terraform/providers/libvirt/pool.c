@@ -1,7 +1,10 @@
 /* libvirt_pool: a directory or an LVM volume group that holds volumes. */
-#include "terraform/providers/libvirt/claim.h"
+#include "terraform/providers/libvirt/creation-record.h"
+#include "terraform/providers/libvirt/diagnostics.h"
+#include "terraform/providers/libvirt/provider-host.h"
+#include "terraform/providers/libvirt/resource-import.h"
 #include "terraform/providers/libvirt/resources.h"
-#include "terraform/providers/libvirt/state.h"
+#include "terraform/providers/libvirt/state-merge.h"
 #include "terraform/providers/libvirt/stylesheet.h"
 #include "terraform/providers/libvirt/volume/lookup.h"
 #include "terraform/providers/libvirt/xml-path.h"
@@ -55,7 +58,7 @@ static const TfAttribute attributes[] = {
     { 0 },
 };
 
-static const char *const measures[] = { "capacity", "allocation", "available" };
+static const char *const size_attributes[] = { "capacity", "allocation", "available" };
 
 static const char *path_attribute(const TfValue *pool)
 {
@@ -68,10 +71,10 @@ static bool validate_pool(TfCall *call, GError **error)
     const bool is_directory = g_strcmp0(tf_get_string(config, "type"), "dir") == 0;
     const char *path = path_attribute(config);
 
-    for (size_t i = 0; i < G_N_ELEMENTS(measures); i++) {
-        if (tf_get_int(config, measures[i]))
-            tf_warning(call, measures[i], "The setting has no effect",
-                       "libvirt measures a pool's %s.", measures[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(size_attributes); i++) {
+        if (tf_get_int(config, size_attributes[i]))
+            tf_warning(call, size_attributes[i], "The setting has no effect",
+                       "libvirt measures a pool's %s.", size_attributes[i]);
     }
     if (tf_get_nonempty(config, "path") && tf_get_nonempty(config, "target.0.path"))
         tf_error(call, "path", "Conflicting attributes", "Keep target.path, and remove path.");
@@ -103,13 +106,13 @@ static void plan_source(TfCall *call)
 }
 
 /* The peer lets a configuration set them, so generated configurations do. */
-static void plan_measures(TfCall *call)
+static void plan_sizes(TfCall *call)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(measures); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(size_attributes); i++) {
         if (call->prior)
-            copy_at(call->state, call->prior, measures[i]);
+            copy_at(call->state, call->prior, size_attributes[i]);
         else
-            tf_set_unknown(call->state, measures[i]);
+            tf_set_unknown(call->state, size_attributes[i]);
     }
 }
 
@@ -119,7 +122,7 @@ static bool plan_pool(TfCall *call, GError **error)
     const char *path = path_attribute(call->config);
     const TfValue *wanted = tf_get(call->config, path);
 
-    plan_measures(call);
+    plan_sizes(call);
     plan_active(call);
     if (!call->prior)
         return true;
@@ -158,14 +161,14 @@ static bool owns_storage(const TfValue *pool)
 
 static bool read_details(TfCall *call, virStoragePool *pool)
 {
-    g_autoptr(xmlDoc) document = take_description(call, virStoragePoolGetXMLDesc(pool, 0), "pool");
+    g_autoptr(xmlDoc) document = parse_libvirt_xml(call, virStoragePoolGetXMLDesc(pool, 0), "pool");
     if (!document)
         return false;
 
     const xmlNode *root = xmlDocGetRootElement(document);
     const char *path = path_attribute(call->state);
-    for (size_t i = 0; i < G_N_ELEMENTS(measures); i++)
-        tf_set_int(call->state, measures[i], xml_number(root, measures[i]));
+    for (size_t i = 0; i < G_N_ELEMENTS(size_attributes); i++)
+        tf_set_int(call->state, size_attributes[i], xml_number(root, size_attributes[i]));
     tf_set_bool(call->state, "active", virStoragePoolIsActive(pool) != 0);
     if (!tf_get_nonempty(call->state, path))
         tf_set_string(call->state, path, xml_value(root, "target/path"));
@@ -192,11 +195,11 @@ static virStoragePool *adopt_pool(TfCall *call, virConnect *connection, const xm
     if (!pool || virStoragePoolGetUUIDString(pool, uuid) < 0)
         return NULL;
 
-    const Claim claim = claim_check(call, connection, uuid, definition);
-    if (claim == CLAIM_MATCHES)
+    const CreationMatch creation = creation_record_check(call, connection, uuid, definition);
+    if (creation == CREATED_FROM_SAME_DEFINITION)
         return g_steal_pointer(&pool);
-    if (claim == CLAIM_NONE)
-        report_name_taken(call, "pool", name, uuid, NULL);
+    if (creation == CREATED_BY_OTHERS)
+        report_name_taken(call, "pool", name, uuid);
     else if ((virStoragePoolIsActive(pool) == 1 && virStoragePoolDestroy(pool) < 0) ||
              virStoragePoolUndefine(pool) < 0)
         report_libvirt(call, NULL, "remove the pool that a killed apply has left");
@@ -211,14 +214,14 @@ static virStoragePool *define_pool(TfCall *call, virConnect *connection, bool *a
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = provider_host_lock_storage(call);
     g_autoptr(virStoragePool) pool = root ? adopt_pool(call, connection, root) : NULL;
     *adopted = pool != NULL;
-    if (pool || tf_failed(call) || !claim_make(call, connection, root))
+    if (pool || tf_failed(call) || !creation_record_write(call, connection, root))
         return g_steal_pointer(&pool);
 
     g_autofree char *text = xml_format(root);
     pool = virStoragePoolDefineXML(connection, text, 0);
     if (!pool) {
         report_libvirt(call, path_attribute(call->state), "define the pool");
-        claim_drop(call, connection, xml_value(root, "uuid"));
+        creation_record_remove(call, connection, xml_value(root, "uuid"));
     }
     return g_steal_pointer(&pool);
 }
@@ -250,7 +253,7 @@ static bool create_pool(TfCall *call, GError **error)
         report_libvirt(call, has_source ? "source" : path_attribute(call->state), "start the pool");
         if (virStoragePoolUndefine(pool) == 0) {
             tf_gone(call);
-            claim_drop(call, connection, uuid);
+            creation_record_remove(call, connection, uuid);
         }
         return false;
     }
@@ -263,7 +266,7 @@ static bool create_pool(TfCall *call, GError **error)
 static virStoragePool *find_pool(TfCall *call)
 {
     g_autoptr(virConnect) connection = provider_host_connect(call);
-    if (!connection || !claim_drop(call, connection, tf_get_string(call->state, "id")))
+    if (!connection || !creation_record_remove(call, connection, tf_get_string(call->state, "id")))
         return NULL;
 
     virStoragePool *pool =

@@ -1,10 +1,8 @@
 /* What the resources share about their host, and how its failures are reported. */
 #include "terraform/providers/libvirt/provider-host.h"
 
-#include "hypervisors/libvirt/connect/uri.h"
 #include "terraform/providers/libvirt/connections.h"
-#include "terraform/providers/libvirt/session-uri.h"
-#include "util/text.h"
+#include "terraform/providers/libvirt/diagnostics.h"
 
 struct LibvirtProvider {
     char *uri;
@@ -22,50 +20,57 @@ static _Thread_local virConnect *held_connection;
 
 LibvirtProvider *provider_host_new(const char *uri, GuestipClient *client)
 {
-    LibvirtProvider *host = g_new0(LibvirtProvider, 1);
+    LibvirtProvider *provider = g_new0(LibvirtProvider, 1);
 
-    host->uri = g_strdup(uri);
-    host->client = client;
-    host->connections = connections_new(uri);
-    g_mutex_init(&host->storage_lock);
-    g_mutex_init(&host->network_lock);
-    g_mutex_init(&host->capabilities_lock);
-    return host;
+    provider->uri = g_strdup(uri);
+    provider->client = client;
+    provider->connections = connections_new(uri);
+    g_mutex_init(&provider->storage_lock);
+    g_mutex_init(&provider->network_lock);
+    g_mutex_init(&provider->capabilities_lock);
+    return provider;
 }
 
 void provider_host_free(void *data)
 {
-    LibvirtProvider *host = data;
+    LibvirtProvider *provider = data;
 
-    if (g_atomic_int_get(&host->kept_for_ever))
+    if (g_atomic_int_get(&provider->kept_for_ever))
         return;
-    guestip_client_free(host->client);
-    connections_free(host->connections);
-    g_clear_pointer(&host->capabilities, xmlFreeDoc);
-    g_mutex_clear(&host->storage_lock);
-    g_mutex_clear(&host->network_lock);
-    g_mutex_clear(&host->capabilities_lock);
-    g_free(host->uri);
-    g_free(host);
+    guestip_client_free(provider->client);
+    connections_free(provider->connections);
+    g_clear_pointer(&provider->capabilities, xmlFreeDoc);
+    g_mutex_clear(&provider->storage_lock);
+    g_mutex_clear(&provider->network_lock);
+    g_mutex_clear(&provider->capabilities_lock);
+    g_free(provider->uri);
+    g_free(provider);
 }
 
 void provider_host_keep_for_ever(const TfCall *call)
 {
-    LibvirtProvider *host = call->provider;
+    LibvirtProvider *provider = call->provider;
 
-    g_atomic_int_set(&host->kept_for_ever, true);
+    g_atomic_int_set(&provider->kept_for_ever, true);
 }
 
-const char *provider_host_uri(const TfCall *call)
+char *provider_host_system_uri(const TfCall *call)
 {
-    const LibvirtProvider *host = call->provider;
+    const LibvirtProvider *provider = call->provider;
+    const char *uri = provider->uri;
+    const GUriFlags flags = G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED;
+    g_autoptr(GUri) parts = uri ? g_uri_parse(uri, flags, NULL) : NULL;
 
-    return host->uri;
+    if (!parts || !g_str_equal(g_uri_get_path(parts), "/session"))
+        return NULL;
+    return g_uri_join(flags, g_uri_get_scheme(parts), g_uri_get_userinfo(parts),
+                      g_uri_get_host(parts) ?: "", g_uri_get_port(parts), "/system",
+                      g_uri_get_query(parts), NULL);
 }
 
 static void report_no_connection(TfCall *call, const GError *error)
 {
-    g_autofree char *system_uri = session_uri_to_system(provider_host_uri(call));
+    g_autofree char *system_uri = provider_host_system_uri(call);
 
     tf_error(call, NULL, "Cannot connect to libvirt", "%s%s", error->message,
              system_uri ? " If dmacvicar/libvirt wrote this state, its objects are in the system's "
@@ -75,17 +80,17 @@ static void report_no_connection(TfCall *call, const GError *error)
 
 virConnect *provider_host_connect(TfCall *call)
 {
-    LibvirtProvider *host = call->provider;
+    LibvirtProvider *provider = call->provider;
     const bool is_first = !held_connection;
     g_autoptr(GError) error = NULL;
 
-    if (!host->uri) {
+    if (!provider->uri) {
         tf_error(call, NULL, "The libvirt host is not known yet",
                  "The provider's uri depends on a resource that has yet to be applied. Apply that "
                  "one first, with -target.");
         return NULL;
     }
-    held_connection = connections_take(host->connections, held_connection, &error);
+    held_connection = connections_take(provider->connections, held_connection, &error);
     if (!held_connection) {
         report_no_connection(call, error);
         return NULL;
@@ -101,101 +106,47 @@ virConnect *provider_host_connect(TfCall *call)
 
 void provider_host_disconnect(const TfCall *call)
 {
-    const LibvirtProvider *host = call->provider;
+    const LibvirtProvider *provider = call->provider;
 
     if (held_connection)
-        connections_give_back(host->connections, g_steal_pointer(&held_connection));
+        connections_give_back(provider->connections, g_steal_pointer(&held_connection));
 }
 
 GTimeSpan provider_host_silence(const TfCall *call)
 {
-    const LibvirtProvider *host = call->provider;
+    const LibvirtProvider *provider = call->provider;
 
-    return host->uri ? connections_silence(host->connections) : 0;
+    return provider->uri ? connections_silence(provider->connections) : 0;
 }
 
 const xmlNode *provider_host_capabilities(TfCall *call, virConnect *connection)
 {
-    LibvirtProvider *host = call->provider;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&host->capabilities_lock);
+    LibvirtProvider *provider = call->provider;
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&provider->capabilities_lock);
 
-    if (!host->capabilities)
-        host->capabilities =
-            take_description(call, virConnectGetCapabilities(connection), "capabilities");
-    return xmlDocGetRootElement(host->capabilities);
+    if (!provider->capabilities)
+        provider->capabilities =
+            parse_libvirt_xml(call, virConnectGetCapabilities(connection), "capabilities");
+    return xmlDocGetRootElement(provider->capabilities);
 }
 
 GuestipClient *provider_host_client(const TfCall *call)
 {
-    const LibvirtProvider *host = call->provider;
+    const LibvirtProvider *provider = call->provider;
 
-    return host->client;
+    return provider->client;
 }
 
 GMutexLocker *provider_host_lock_storage(const TfCall *call)
 {
-    LibvirtProvider *host = call->provider;
+    LibvirtProvider *provider = call->provider;
 
-    return g_mutex_locker_new(&host->storage_lock);
+    return g_mutex_locker_new(&provider->storage_lock);
 }
 
 GMutexLocker *provider_host_lock_networks(const TfCall *call)
 {
-    LibvirtProvider *host = call->provider;
+    LibvirtProvider *provider = call->provider;
 
-    return g_mutex_locker_new(&host->network_lock);
-}
-
-bool last_error_is(virErrorNumber code)
-{
-    return virGetLastErrorCode() == (int)code;
-}
-
-bool report_libvirt(TfCall *call, const char *path, const char *doing, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, doing);
-    g_autofree char *action = g_strdup_vprintf(doing, arguments);
-    va_end(arguments);
-
-    g_autofree char *summary = g_strconcat("Cannot ", action, NULL);
-    return tf_error(call, path, summary, "libvirt says: %s", virGetLastErrorMessage());
-}
-
-bool report_error(TfCall *call, const char *path, const char *summary, const GError *error)
-{
-    return tf_error(call, path, summary, "%s", error->message);
-}
-
-bool report_name_taken(TfCall *call, const char *kind, const char *name, const char *import_id,
-                       const char *removal)
-{
-    const LibvirtProvider *host = call->provider;
-    g_autofree char *uri = libvirt_uri_for_display(host->uri);
-    g_autofree char *id = text_shell_word(import_id);
-    g_autofree char *or_remove =
-        removal
-            ? g_strdup_printf("\nor remove it, at the prompt of virsh -c %s:\n  %s", uri, removal)
-            : g_strdup("");
-
-    return tf_error(call, "name", "The name is taken",
-                    "A %s named \"%s\" exists, and was left untouched. Choose another name, or "
-                    "import it:\n  terraform import %s.NAME %s%s",
-                    kind, name, call->resource->name, id, or_remove);
-}
-
-xmlDoc *take_description(TfCall *call, char *text, const char *root)
-{
-    g_autofree char *owned = text;
-    g_autoptr(GError) error = NULL;
-
-    if (!owned) {
-        report_libvirt(call, NULL, "read the %s", root);
-        return NULL;
-    }
-    xmlDoc *document = xml_parse(owned, root, &error);
-    if (!document)
-        report_error(call, NULL, "Bad reply from libvirt", error);
-    return document;
+    return g_mutex_locker_new(&provider->network_lock);
 }

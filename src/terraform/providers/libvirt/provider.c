@@ -1,9 +1,10 @@
 /* The libvirt provider: its block, and the list of what it serves. */
-#include "terraform/images/download.h"
 #include "terraform/plugin/provider-module.h"
+#include "terraform/providers/libvirt/handler-thread.h"
+#include "terraform/providers/libvirt/provider-host.h"
 #include "terraform/providers/libvirt/resources.h"
 #include "terraform/providers/libvirt/stylesheet.h"
-#include "terraform/providers/libvirt/supervisor.h"
+#include "terraform/providers/libvirt/volume/download.h"
 #include "terraform/wait/library-client.h"
 #include "terraform/wait/libvirt-provider-uri.h"
 
@@ -67,8 +68,8 @@ const TfProvider *libvirt_provider(void)
     download_init();
     stylesheet_init();
     if (!provider.resources) {
-        provider.resources = supervise_resources(resources);
-        provider.data_sources = supervise_resources(data_sources);
+        provider.resources = handler_thread_wrap_resources(resources);
+        provider.data_sources = handler_thread_wrap_resources(data_sources);
     }
     return &provider;
 }

@@ -1,7 +1,12 @@
 /* The provider's resources and data sources, and what their tables share. */
 #pragma once
 
-#include "terraform/providers/libvirt/provider-host.h"
+#include "terraform/plugin/call.h"
+
+#define ID_ATTRIBUTE(text) \
+    { \
+        "id", &tf_string, TF_OPTIONAL | TF_COMPUTED, .doc = (text) \
+    }
 
 #define ACTIVE_ATTRIBUTE(text) \
     { \

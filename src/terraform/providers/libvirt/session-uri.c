@@ -2,19 +2,8 @@
 #include "terraform/providers/libvirt/session-uri.h"
 
 #include "hypervisors/libvirt/connect/uri.h"
+#include "terraform/providers/libvirt/provider-host.h"
 #include "terraform/providers/libvirt/volume/lookup.h"
-
-char *session_uri_to_system(const char *uri)
-{
-    const GUriFlags flags = G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED;
-    g_autoptr(GUri) parts = uri ? g_uri_parse(uri, flags, NULL) : NULL;
-
-    if (!parts || !g_str_equal(g_uri_get_path(parts), "/session"))
-        return NULL;
-    return g_uri_join(flags, g_uri_get_scheme(parts), g_uri_get_userinfo(parts),
-                      g_uri_get_host(parts) ?: "", g_uri_get_port(parts), "/system",
-                      g_uri_get_query(parts), NULL);
-}
 
 static bool has_uuid(virConnect *connection, const char *uuid)
 {
@@ -37,7 +26,7 @@ static bool has_volume(virConnect *connection, const char *id)
 bool session_uri_check_missing(TfCall *call)
 {
     const char *id = tf_get_nonempty(call->prior, "id");
-    g_autofree char *uri = id ? session_uri_to_system(provider_host_uri(call)) : NULL;
+    g_autofree char *uri = id ? provider_host_system_uri(call) : NULL;
     g_autoptr(virConnect) system = uri ? libvirt_open(uri, VIR_CONNECT_RO, NULL) : NULL;
 
     if (!system || !(g_uuid_string_is_valid(id) ? has_uuid(system, id) : has_volume(system, id)))

@@ -5,8 +5,5 @@
 
 #include "terraform/plugin/call.h"
 
-/* The same host's /system, if uri names a /session; else NULL. */
-char *session_uri_to_system(const char *uri);
-
 /* For a read that has not found its object. Fails if the system's daemon has it. */
 bool session_uri_check_missing(TfCall *call);

@@ -1,19 +1,20 @@
 /* Runs users' stylesheets with libxslt. */
 #include "terraform/providers/libvirt/stylesheet.h"
 
-#include "terraform/providers/libvirt/xml-path.h"
-#include "util/text.h"
-
 #include <libexslt/exslt.h>
 #include <libxml/parser.h>
 #include <libxslt/security.h>
 #include <libxslt/transform.h>
 #include <libxslt/xsltutils.h>
 
+#include "terraform/providers/libvirt/diagnostics.h"
+#include "terraform/providers/libvirt/xml-path.h"
+#include "util/text.h"
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xsltStylesheet, xsltFreeStylesheet)
 
 enum {
-    MAX_COMPLAINT_BYTES = 2000
+    MAX_MESSAGE_BYTES = 2000
 };
 
 /* libxslt has one error handler for the whole process. */
@@ -36,13 +37,13 @@ void stylesheet_init(void)
 
 static G_GNUC_PRINTF(2, 3) void collect(void *data, const char *format, ...)
 {
-    GString *complaints = data;
+    GString *messages = data;
     va_list arguments;
 
-    if (complaints->len > MAX_COMPLAINT_BYTES)
+    if (messages->len > MAX_MESSAGE_BYTES)
         return;
     va_start(arguments, format);
-    g_string_append_vprintf(complaints, format, arguments);
+    g_string_append_vprintf(messages, format, arguments);
     va_end(arguments);
 }
 
@@ -83,17 +84,17 @@ static char *run(const char *text, xmlDoc *input)
 char *stylesheet_transform(const char *stylesheet, xmlDoc *input, GError **error)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    g_autoptr(GString) complaints = g_string_new(NULL);
+    g_autoptr(GString) messages = g_string_new(NULL);
 
-    xmlSetGenericErrorFunc(complaints, collect);
-    xsltSetGenericErrorFunc(complaints, collect);
+    xmlSetGenericErrorFunc(messages, collect);
+    xsltSetGenericErrorFunc(messages, collect);
     char *result = run(stylesheet, input);
     xmlSetGenericErrorFunc(NULL, NULL);
     xsltSetGenericErrorFunc(NULL, NULL);
 
     if (!result)
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, "The stylesheet does not work: %s",
-                    g_strchomp(complaints->str));
+                    g_strchomp(messages->str));
     return result;
 }
 

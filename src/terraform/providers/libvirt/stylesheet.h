@@ -1,7 +1,8 @@
 /* The `xml { xslt = ... }` block, with which a user edits a definition before libvirt gets it. */
 #pragma once
 
-#include "terraform/providers/libvirt/provider-host.h"
+#include "terraform/plugin/call.h"
+#include "util/xml.h"
 
 extern const TfAttribute stylesheet_attributes[];
 /* For a resource that a new stylesheet does not replace. */

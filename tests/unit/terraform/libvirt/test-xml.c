@@ -1,7 +1,7 @@
 /* Properties of the XML and the images that the resources write, on seeded random input. */
 #include "terraform/images/cidata.h"
 #include "terraform/providers/libvirt/domain/machine-type.h"
-#include "terraform/providers/libvirt/network/resource.h"
+#include "terraform/providers/libvirt/network/definition.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
 enum {

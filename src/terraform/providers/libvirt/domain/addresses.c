@@ -1,9 +1,10 @@
 /* The addresses of a libvirt_domain: waiting for them, and keeping them current. */
 #include "terraform/providers/libvirt/domain/addresses.h"
 
+#include "terraform/providers/libvirt/address-text.h"
 #include "terraform/providers/libvirt/domain/schema.h"
 #include "terraform/providers/libvirt/provider-host.h"
-#include "terraform/providers/libvirt/state.h"
+#include "terraform/providers/libvirt/state-merge.h"
 #include "terraform/wait/ready.h"
 #include "terraform/wait/rule-lists.h"
 #include "terraform/wait/shared-address.h"

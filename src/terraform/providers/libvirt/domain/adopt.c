@@ -1,19 +1,20 @@
 /* The mark of a domain that may be in no state yet. */
 #include "terraform/providers/libvirt/domain/adopt.h"
 
+#include "terraform/providers/libvirt/diagnostics.h"
+#include "terraform/providers/libvirt/domain/device-map.h"
 #include "terraform/providers/libvirt/domain/disk-match.h"
 #include "terraform/providers/libvirt/domain/metadata.h"
-#include "terraform/providers/libvirt/domain/record.h"
 #include "terraform/providers/libvirt/domain/schema.h"
-#include "terraform/providers/libvirt/owner.h"
+#include "terraform/providers/libvirt/project-id.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
-#define MARK "new"
+#define ELEMENT "new"
 
 /* The name is there because a clone gets the mark too. */
 void adoption_mark(xmlNode *root, const char *checksum)
 {
-    xmlNode *mark = mark_add(root, MARK);
+    xmlNode *mark = metadata_add(root, ELEMENT);
 
     xml_put(mark, "@project", project_id());
     xml_put(mark, "@run", project_run_id());
@@ -24,7 +25,7 @@ void adoption_mark(xmlNode *root, const char *checksum)
 /* What this very run has made belongs to another resource that has the same name. */
 bool adoption_is_allowed(const xmlNode *root)
 {
-    const xmlNode *mark = mark_find(root, MARK);
+    const xmlNode *mark = metadata_find(root, ELEMENT);
 
     return xml_attribute_is(mark, "project", project_id()) &&
            xml_attribute_is(mark, "domain", xml_value(root, "name")) &&
@@ -33,7 +34,7 @@ bool adoption_is_allowed(const xmlNode *root)
 
 bool adoption_has_checksum(const xmlNode *root, const char *checksum)
 {
-    return xml_attribute_is(mark_find(root, MARK), "checksum", checksum);
+    return xml_attribute_is(metadata_find(root, ELEMENT), "checksum", checksum);
 }
 
 static void take(TfCall *call, const char *path, const char *value)
@@ -49,12 +50,12 @@ void adoption_take_identifiers(TfCall *call, virConnect *connection, const xmlNo
     for (guint i = 0; i < disks->len; i++)
         take(call, tf_path(call, "disk.%u.wwn", i), xml_value(disks->pdata[i], "wwn"));
     for (size_t i = 0; i < tf_count(call->state, NICS); i++)
-        take(call, tf_path(call, NICS ".%zu.mac", i), record_nic_at(root, i));
+        take(call, tf_path(call, NICS ".%zu.mac", i), device_map_nic_at(root, i));
 }
 
-bool adoption_close(TfCall *call, virDomain *domain, const xmlNode *root)
+bool adoption_unmark(TfCall *call, virDomain *domain, const xmlNode *root)
 {
-    return !mark_find(root, MARK) || virDomainIsPersistent(domain) == 0 ||
-           mark_store(domain, MARK, NULL, VIR_DOMAIN_AFFECT_CONFIG) ||
+    return !metadata_find(root, ELEMENT) || virDomainIsPersistent(domain) == 0 ||
+           metadata_store(domain, ELEMENT, NULL, VIR_DOMAIN_AFFECT_CONFIG) ||
            report_libvirt(call, NULL, "note that the domain is in the state");
 }

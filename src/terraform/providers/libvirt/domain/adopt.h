@@ -5,7 +5,9 @@
  * removes the mark, so that no other resource of the project can take the domain. */
 #pragma once
 
-#include "terraform/providers/libvirt/provider-host.h"
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
+#include "util/xml.h"
 
 /* These take a <domain>. The checksum is that of the definition that the configuration gave. */
 void adoption_mark(xmlNode *root, const char *checksum);
@@ -16,4 +18,4 @@ bool adoption_has_checksum(const xmlNode *root, const char *checksum);
 void adoption_take_identifiers(TfCall *call, virConnect *connection, const xmlNode *root);
 
 /* Removes the mark, if the domain's stored definition has it. */
-bool adoption_close(TfCall *call, virDomain *domain, const xmlNode *root);
+bool adoption_unmark(TfCall *call, virDomain *domain, const xmlNode *root);

@@ -10,7 +10,7 @@
 #include "terraform/providers/libvirt/domain/merge.h"
 #include "terraform/providers/libvirt/domain/nics.h"
 #include "terraform/providers/libvirt/domain/schema.h"
-#include "terraform/providers/libvirt/state.h"
+#include "terraform/providers/libvirt/state-merge.h"
 #include "terraform/providers/libvirt/stylesheet.h"
 #include "terraform/providers/libvirt/xml-path.h"
 

@@ -2,9 +2,12 @@
  */
 #pragma once
 
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
 #include "terraform/providers/libvirt/domain/definition.h"
 #include "terraform/providers/libvirt/domain/disk-change.h"
 #include "terraform/providers/libvirt/domain/pending.h"
+#include "util/xml.h"
 
 typedef struct {
     virConnect *connection;

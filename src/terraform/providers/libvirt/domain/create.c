@@ -1,6 +1,7 @@
 /* The beginning and the end of a domain's life. */
 #include "terraform/providers/libvirt/domain/create.h"
 
+#include "terraform/providers/libvirt/diagnostics.h"
 #include "terraform/providers/libvirt/domain/addresses.h"
 #include "terraform/providers/libvirt/domain/adopt.h"
 #include "terraform/providers/libvirt/domain/definition.h"
@@ -11,7 +12,8 @@
 #include "terraform/providers/libvirt/domain/nics.h"
 #include "terraform/providers/libvirt/domain/power.h"
 #include "terraform/providers/libvirt/domain/read.h"
-#include "terraform/providers/libvirt/domain/schema.h"
+#include "terraform/providers/libvirt/provider-host.h"
+#include "terraform/providers/libvirt/resource-import.h"
 #include "terraform/providers/libvirt/xml-path.h"
 #include "terraform/wait/attributes.h"
 
@@ -29,7 +31,7 @@ static bool remove_domain(TfCall *call, virDomain *domain, unsigned nvram_flag)
                            VIR_DOMAIN_UNDEFINE_CHECKPOINTS_METADATA;
     const bool persistent = virDomainIsPersistent(domain) != 0;
 
-    if (!power_cut(call, domain) ||
+    if (!power_force_off(call, domain) ||
         !nics_release(call, virDomainGetConnect(domain), call->state, NULL))
         return false;
     if (!persistent || virDomainUndefineFlags(domain, flags) == 0)
@@ -61,8 +63,7 @@ static virDomain *adopt(TfCall *call, virDomain *domain, const GArray *disks)
     if (!existing)
         return NULL;
     if (!adoption_is_allowed(existing)) {
-        report_name_taken(call, "domain", xml_value(existing, "name"), xml_value(existing, "uuid"),
-                          NULL);
+        report_name_taken(call, "domain", xml_value(existing, "name"), xml_value(existing, "uuid"));
         return NULL;
     }
 
@@ -161,7 +162,7 @@ static bool bring_up(TfCall *call, Creation *creation, GError **error)
     /* A wait can outlast the daemon, so the domain is found again after it. */
     g_autoptr(virDomain) ready = domain_wait(call, error) ? domain_find(call) : NULL;
     if (ready)
-        nics_pin(call, virDomainGetConnect(ready));
+        nics_reserve_leases(call, virDomainGetConnect(ready));
     return ready && (running || stop_after_wait(call, ready));
 }
 

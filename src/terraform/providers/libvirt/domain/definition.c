@@ -2,13 +2,15 @@
  * peer makes, so this has the same elements, even empty ones. */
 #include "terraform/providers/libvirt/domain/definition.h"
 
+#include "terraform/providers/libvirt/diagnostics.h"
+#include "terraform/providers/libvirt/domain/device-map.h"
 #include "terraform/providers/libvirt/domain/disk-block.h"
 #include "terraform/providers/libvirt/domain/disk-match.h"
 #include "terraform/providers/libvirt/domain/disks.h"
 #include "terraform/providers/libvirt/domain/machine-type.h"
 #include "terraform/providers/libvirt/domain/nics.h"
-#include "terraform/providers/libvirt/domain/record.h"
 #include "terraform/providers/libvirt/domain/schema.h"
+#include "terraform/providers/libvirt/provider-host.h"
 #include "terraform/providers/libvirt/stylesheet.h"
 #include "terraform/providers/libvirt/volume/lookup.h"
 #include "terraform/providers/libvirt/xml-path.h"
@@ -299,16 +301,16 @@ void definition_finish(TfCall *call, virConnect *connection, xmlNode *root, cons
     g_ptr_array_set_size(nodes, (int)tf_count(blocks, NULL));
     disks_match_sources(connection, root, call->state, blocks, nodes);
 
-    xmlNode *record = record_start(root);
+    xmlNode *map = device_map_new(root);
     for (guint i = 0; i < nodes->len; i++) {
         g_autofree char *source = disk_source(tf_item(blocks, NULL, i));
 
-        record_add_disk(record, source,
-                        xml_value(nodes->pdata[i], "target/@dev")
-                            ?: g_array_index(disks, DiskSlot, i).target);
+        device_map_add_disk(map, source,
+                            xml_value(nodes->pdata[i], "target/@dev")
+                                ?: g_array_index(disks, DiskSlot, i).target);
     }
     for (size_t i = 0; i < tf_count(call->state, NICS); i++)
-        record_add_nic(record, tf_get_string(tf_item(call->state, NICS, i), "mac"));
+        device_map_add_nic(map, tf_get_string(tf_item(call->state, NICS, i), "mac"));
 }
 
 virDomain *definition_store(TfCall *call, virConnect *connection, const xmlNode *root)

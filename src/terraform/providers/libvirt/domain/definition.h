@@ -1,7 +1,9 @@
 /* The XML that defines a libvirt_domain. */
 #pragma once
 
-#include "terraform/providers/libvirt/provider-host.h"
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
+#include "util/xml.h"
 
 typedef enum {
     DEFINITION_FOR_PLAN, /* volumes are not looked up, since they may not exist yet */

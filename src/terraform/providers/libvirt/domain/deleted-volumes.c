@@ -1,24 +1,25 @@
 /* The mark that lists a domain's disks whose volumes have been deleted. */
 #include "terraform/providers/libvirt/domain/deleted-volumes.h"
 
+#include "terraform/providers/libvirt/diagnostics.h"
+#include "terraform/providers/libvirt/domain/device-map.h"
 #include "terraform/providers/libvirt/domain/metadata.h"
-#include "terraform/providers/libvirt/domain/record.h"
 #include "terraform/providers/libvirt/volume/lookup.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
-#define MARK "deleted"
+#define ELEMENT "deleted"
 
 /* Terraform may delete two volumes of one domain at once. */
 static GMutex lock;
 
 bool deleted_volumes_exist(const xmlNode *root)
 {
-    return mark_find(root, MARK) != NULL;
+    return metadata_find(root, ELEMENT) != NULL;
 }
 
 bool deleted_volumes_include(const xmlNode *root, const char *target)
 {
-    XML_FOR_EACH (entry, mark_find(root, MARK), "volume") {
+    XML_FOR_EACH (entry, metadata_find(root, ELEMENT), "volume") {
         if (xml_attribute_is(entry, "target", target))
             return true;
     }
@@ -27,14 +28,14 @@ bool deleted_volumes_include(const xmlNode *root, const char *target)
 
 void deleted_volumes_forget(xmlNode *root)
 {
-    mark_remove(root, MARK);
+    metadata_remove(root, ELEMENT);
 }
 
 static bool is_volume(const xmlNode *root, const xmlNode *disk, virStorageVol *volume,
                       const char *pool)
 {
     const char *key = virStorageVolGetKey(volume);
-    const char *recorded = record_target_of(root, key);
+    const char *recorded = device_map_target_of(root, key);
 
     return (recorded && xml_value_is(disk, "target/@dev", recorded)) ||
            xml_value_is(disk, "source/@file", key) ||
@@ -43,12 +44,12 @@ static bool is_volume(const xmlNode *root, const xmlNode *disk, virStorageVol *v
 }
 
 /* A domain that vanishes meanwhile, or has no stored definition, needs no mark. */
-static bool note_in_domain(virDomain *domain, virStorageVol *volume, const char *pool)
+static bool mark_domain(virDomain *domain, virStorageVol *volume, const char *pool)
 {
     g_autofree char *text = virDomainGetXMLDesc(domain, VIR_DOMAIN_XML_INACTIVE);
     g_autoptr(xmlDoc) document = text ? xml_parse(text, "domain", NULL) : NULL;
     const xmlNode *root = xmlDocGetRootElement(document);
-    g_autoptr(xmlDoc) mark = xml_new(MARK);
+    g_autoptr(xmlDoc) mark = xml_new(ELEMENT);
     bool uses_volume = false;
 
     XML_FOR_EACH (disk, xml_child(root, "devices"), "disk") {
@@ -61,11 +62,11 @@ static bool note_in_domain(virDomain *domain, virStorageVol *volume, const char 
         uses_volume = uses_volume || matches;
     }
     return !uses_volume ||
-           mark_store(domain, MARK, xmlDocGetRootElement(mark), VIR_DOMAIN_AFFECT_CONFIG) ||
+           metadata_store(domain, ELEMENT, xmlDocGetRootElement(mark), VIR_DOMAIN_AFFECT_CONFIG) ||
            last_error_is(VIR_ERR_NO_DOMAIN);
 }
 
-bool deleted_volumes_note(TfCall *call, virStorageVol *volume)
+bool deleted_volumes_mark(TfCall *call, virStorageVol *volume)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     g_autoptr(virStoragePool) pool = virStoragePoolLookupByVolume(volume);
@@ -76,7 +77,7 @@ bool deleted_volumes_note(TfCall *call, virStorageVol *volume)
     bool done = count >= 0 || report_libvirt(call, NULL, "find the domains that use the volume");
 
     for (int i = 0; i < count; i++) {
-        if (done && !note_in_domain(domains[i], volume, virStoragePoolGetName(pool)))
+        if (done && !mark_domain(domains[i], volume, virStoragePoolGetName(pool)))
             done = report_libvirt(call, NULL, "tell the domain %s that its volume goes",
                                   virDomainGetName(domains[i]));
         virDomainFree(domains[i]);

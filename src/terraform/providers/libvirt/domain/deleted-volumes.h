@@ -5,10 +5,12 @@
  * QEMU would go on writing to the deleted file, and the disk would keep the old volume's format. */
 #pragma once
 
-#include "terraform/providers/libvirt/provider-host.h"
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
+#include "util/xml.h"
 
 /* Call this before deleting a volume. It marks the domains that have the volume as a disk. */
-bool deleted_volumes_note(TfCall *call, virStorageVol *volume);
+bool deleted_volumes_mark(TfCall *call, virStorageVol *volume);
 
 /* These work on the stored definition's <domain>. */
 bool deleted_volumes_exist(const xmlNode *root);

@@ -3,11 +3,11 @@
 #include "terraform/providers/libvirt/domain/disk-change.h"
 
 #include "terraform/providers/libvirt/domain/deleted-volumes.h"
+#include "terraform/providers/libvirt/domain/device-map.h"
 #include "terraform/providers/libvirt/domain/disk-block.h"
 #include "terraform/providers/libvirt/domain/disk-match.h"
 #include "terraform/providers/libvirt/domain/disks.h"
 #include "terraform/providers/libvirt/domain/lookup.h"
-#include "terraform/providers/libvirt/domain/record.h"
 #include "terraform/providers/libvirt/stylesheet.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
@@ -48,7 +48,7 @@ static void match_new_blocks(Pairing *pairing, const TfValue *prior)
     disks_match_sources(pairing->connection, pairing->stored, prior, pairing->new_blocks, nodes);
 }
 
-static void judge_system_disk(const Pairing *pairing)
+static void compare_system_disks(const Pairing *pairing)
 {
     const int old_index = disks_find_system(pairing->old_blocks);
     const int new_index = disks_find_system(pairing->new_blocks);
@@ -64,7 +64,7 @@ static void judge_system_disk(const Pairing *pairing)
 
     /* A disk that is on record but not attached has been detached by somebody, and comes back. */
     g_autofree char *source = disk_source(new_block);
-    const bool is_new = !new_node && !record_target_of(pairing->stored, source);
+    const bool is_new = !new_node && !device_map_target_of(pairing->stored, source);
     const bool old_stays = old_node && g_ptr_array_find(pairing->new_nodes, old_node, NULL);
     pairing->change->replaces_system = is_new && !old_stays;
     pairing->change->moves_system = true;
@@ -256,7 +256,7 @@ DiskChange *disk_change_new(TfCall *call, virConnect *connection, const TfValue 
     change->after = disk_slots_new();
     change->renewed = g_ptr_array_new();
     match_new_blocks(&pairing, call->prior);
-    judge_system_disk(&pairing);
+    compare_system_disks(&pairing);
     list_old_slots(&pairing);
     list_new_slots(&pairing);
     if (has_stylesheet(call->prior))

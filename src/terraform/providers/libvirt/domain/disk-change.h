@@ -1,7 +1,9 @@
 /* How an update changes a domain's disks: which stay, and which target each one gets. */
 #pragma once
 
-#include "terraform/providers/libvirt/provider-host.h"
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
+#include "util/xml.h"
 
 typedef struct {
     GArray *before;       /* of DiskSlot: our disks as they are attached */

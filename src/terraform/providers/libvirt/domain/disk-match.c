@@ -2,10 +2,10 @@
  */
 #include "terraform/providers/libvirt/domain/disk-match.h"
 
+#include "terraform/providers/libvirt/domain/device-map.h"
 #include "terraform/providers/libvirt/domain/disk-block.h"
 #include "terraform/providers/libvirt/domain/lookup.h"
-#include "terraform/providers/libvirt/domain/record.h"
-#include "terraform/providers/libvirt/state.h"
+#include "terraform/providers/libvirt/resource-import.h"
 #include "terraform/providers/libvirt/volume/lookup.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
@@ -88,21 +88,21 @@ xmlNode *disks_find_cloudinit(const xmlNode *root, const TfValue *resource)
 }
 
 /* The disks that a block could stand for, and that are not among `nodes` yet. */
-static GPtrArray *list_unclaimed(const xmlNode *root, const TfValue *resource, GPtrArray *nodes)
+static GPtrArray *list_unmatched(const xmlNode *root, const TfValue *resource, GPtrArray *nodes)
 {
     const xmlNode *cloudinit = disks_find_cloudinit(root, resource);
-    GPtrArray *unclaimed = g_ptr_array_new();
+    GPtrArray *unmatched = g_ptr_array_new();
 
     XML_FOR_EACH (node, xml_child(root, "devices"), "disk") {
         if (node != cloudinit && !xml_value_is(node, "serial", IGNITION_SERIAL) &&
             !g_ptr_array_find(nodes, node, NULL))
-            g_ptr_array_add(unclaimed, node);
+            g_ptr_array_add(unmatched, node);
     }
-    return unclaimed;
+    return unmatched;
 }
 
 /* Gives `node` to the first block that has no disk yet, and whose source is that of `layer`. */
-static bool claim_by_source(virConnect *connection, xmlNode *node, const xmlNode *layer,
+static bool match_by_source(virConnect *connection, xmlNode *node, const xmlNode *layer,
                             const TfValue *disks, GPtrArray *nodes)
 {
     g_autoptr(TfValue) seen = disk_from_node(connection, layer);
@@ -120,16 +120,16 @@ static bool claim_by_source(virConnect *connection, xmlNode *node, const xmlNode
 void disks_match_sources(virConnect *connection, const xmlNode *root, const TfValue *resource,
                          const TfValue *disks, GPtrArray *nodes)
 {
-    g_autoptr(GPtrArray) unclaimed = list_unclaimed(root, resource, nodes);
+    g_autoptr(GPtrArray) unmatched = list_unmatched(root, resource, nodes);
 
-    for (guint i = 0; i < unclaimed->len; i++) {
-        if (claim_by_source(connection, unclaimed->pdata[i], unclaimed->pdata[i], disks, nodes))
-            unclaimed->pdata[i] = NULL;
+    for (guint i = 0; i < unmatched->len; i++) {
+        if (match_by_source(connection, unmatched->pdata[i], unmatched->pdata[i], disks, nodes))
+            unmatched->pdata[i] = NULL;
     }
-    for (guint i = 0; i < unclaimed->len; i++) {
-        const xmlNode *layer = xml_child(unclaimed->pdata[i], "backingStore");
+    for (guint i = 0; i < unmatched->len; i++) {
+        const xmlNode *layer = xml_child(unmatched->pdata[i], "backingStore");
 
-        while (layer && !claim_by_source(connection, unclaimed->pdata[i], layer, disks, nodes))
+        while (layer && !match_by_source(connection, unmatched->pdata[i], layer, disks, nodes))
             layer = xml_child(layer, "backingStore");
     }
 }
@@ -138,7 +138,7 @@ static const char *recorded_target(const xmlNode *root, const TfValue *disk)
 {
     g_autofree char *source = disk_source(disk);
 
-    return record_target_of(root, source);
+    return device_map_target_of(root, source);
 }
 
 static bool is_on_bus(const xmlNode *node, DiskBus bus)
@@ -151,7 +151,7 @@ static bool is_on_bus(const xmlNode *node, DiskBus bus)
 /* Without a record, a block's disk is the one at the target that a new domain would give it. But
  * the peer sorts its state, so where as many disks as blocks are left, their order decides. */
 static void match_by_place(const xmlNode *root, const TfValue *disks, DiskBus bus,
-                           GPtrArray *unclaimed, GPtrArray *nodes)
+                           GPtrArray *unmatched, GPtrArray *nodes)
 {
     g_autoptr(GArray) blocks = g_array_new(false, false, sizeof(guint));
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
@@ -162,9 +162,9 @@ static void match_by_place(const xmlNode *root, const TfValue *disks, DiskBus bu
         if (!nodes->pdata[i] && disk_bus(disk) == bus && !recorded_target(root, disk))
             g_array_append_val(blocks, i);
     }
-    for (guint i = 0; i < unclaimed->len; i++) {
-        if (is_on_bus(unclaimed->pdata[i], bus))
-            g_ptr_array_add(candidates, unclaimed->pdata[i]);
+    for (guint i = 0; i < unmatched->len; i++) {
+        if (is_on_bus(unmatched->pdata[i], bus))
+            g_ptr_array_add(candidates, unmatched->pdata[i]);
     }
     for (guint i = 0; i < blocks->len; i++) {
         const guint index = g_array_index(blocks, guint, i);
@@ -172,7 +172,7 @@ static void match_by_place(const xmlNode *root, const TfValue *disks, DiskBus bu
         xmlNode *node =
             blocks->len == candidates->len ? candidates->pdata[i] : domain_find_disk(root, target);
 
-        if (g_ptr_array_remove(unclaimed, node))
+        if (g_ptr_array_remove(unmatched, node))
             nodes->pdata[index] = node;
     }
 }
@@ -185,15 +185,15 @@ GPtrArray *disks_match_state(virConnect *connection, const xmlNode *root, const 
     g_ptr_array_set_size(nodes, (int)tf_count(disks, NULL));
     disks_match_sources(connection, root, resource, disks, nodes);
 
-    g_autoptr(GPtrArray) unclaimed = list_unclaimed(root, resource, nodes);
+    g_autoptr(GPtrArray) unmatched = list_unmatched(root, resource, nodes);
     for (guint i = 0; i < nodes->len; i++) {
         xmlNode *node = domain_find_disk(root, recorded_target(root, tf_item(disks, NULL, i)));
 
-        if (!nodes->pdata[i] && g_ptr_array_remove(unclaimed, node))
+        if (!nodes->pdata[i] && g_ptr_array_remove(unmatched, node))
             nodes->pdata[i] = node;
     }
     for (DiskBus bus = 0; bus < N_DISK_BUSES; bus++)
-        match_by_place(root, disks, bus, unclaimed, nodes);
+        match_by_place(root, disks, bus, unmatched, nodes);
     return nodes;
 }
 
@@ -210,21 +210,21 @@ bool disks_read(TfCall *call, virConnect *connection, const xmlNode *root)
 {
     const bool importing = is_being_imported(call);
     g_autoptr(GPtrArray) nodes = disks_match_state(connection, root, call->state);
-    g_autoptr(GPtrArray) unclaimed = list_unclaimed(root, call->state, nodes);
+    g_autoptr(GPtrArray) unmatched = list_unmatched(root, call->state, nodes);
     g_autoptr(TfValue) disks = tf_value_new_list();
 
     for (guint i = 0; i < nodes->len; i++) {
         if (nodes->pdata[i])
             tf_append(disks, NULL, tf_value_copy(tf_item(call->state, "disk", i)));
     }
-    for (guint i = 0; i < unclaimed->len; i++) {
-        const xmlNode *node = unclaimed->pdata[i];
+    for (guint i = 0; i < unmatched->len; i++) {
+        const xmlNode *node = unmatched->pdata[i];
         g_autoptr(TfValue) disk = disk_from_node(connection, node);
         g_autofree char *source = disk_source(disk);
 
         if (importing && !source && xml_value(node, "source/@volume"))
             return refuse_unknown_volume(call, node);
-        if (source && (importing || record_target_of(root, source)))
+        if (source && (importing || device_map_target_of(root, source)))
             tf_append(disks, NULL, g_steal_pointer(&disk));
     }
     tf_set(call->state, "disk", g_steal_pointer(&disks));

@@ -1,7 +1,9 @@
 /* Finding the <disk> of a domain that each disk block stands for. */
 #pragma once
 
-#include "terraform/providers/libvirt/provider-host.h"
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
+#include "util/xml.h"
 
 /* These serial numbers mark the disks that no disk block stands for. */
 #define CLOUDINIT_SERIAL "cloudinit"

@@ -1,6 +1,7 @@
 /* Writing <disk> elements. */
 #include "terraform/providers/libvirt/domain/disks.h"
 
+#include "terraform/providers/libvirt/diagnostics.h"
 #include "terraform/providers/libvirt/domain/disk-block.h"
 #include "terraform/providers/libvirt/domain/disk-match.h"
 #include "terraform/providers/libvirt/domain/lookup.h"

@@ -1,7 +1,9 @@
 /* The XML of a domain's disks. */
 #pragma once
 
-#include "terraform/providers/libvirt/provider-host.h"
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
+#include "util/xml.h"
 
 /* One <disk> to be written. */
 typedef struct {

@@ -2,9 +2,10 @@
  * address, so that the guest finds it in the same place after its next boot. */
 #include "terraform/providers/libvirt/domain/hotplug.h"
 
+#include "terraform/providers/libvirt/diagnostics.h"
 #include "terraform/providers/libvirt/domain/lookup.h"
+#include "terraform/providers/libvirt/domain/prerequisites.h"
 #include "terraform/providers/libvirt/domain/schema.h"
-#include "terraform/providers/libvirt/prerequisites.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
 enum {

@@ -1,6 +1,8 @@
 /* Changing the disks and NICs of a guest while it runs. */
 #pragma once
 
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
 #include "terraform/providers/libvirt/domain/pending.h"
 
 /* Makes the pending devices what the stored definition says, and takes them off the note. If the

@@ -2,14 +2,17 @@
  * edit that the guest has already, such as one that takes back `virsh --config`, costs nothing. */
 #include "terraform/providers/libvirt/domain/live-change.h"
 
+#include "terraform/providers/libvirt/address-text.h"
 #include "terraform/providers/libvirt/domain/addresses.h"
+#include "terraform/providers/libvirt/domain/definition.h"
 #include "terraform/providers/libvirt/domain/disk-block.h"
+#include "terraform/providers/libvirt/domain/disk-change.h"
 #include "terraform/providers/libvirt/domain/disks.h"
 #include "terraform/providers/libvirt/domain/lookup.h"
 #include "terraform/providers/libvirt/domain/merge.h"
 #include "terraform/providers/libvirt/domain/nics.h"
+#include "terraform/providers/libvirt/domain/pending.h"
 #include "terraform/providers/libvirt/domain/schema.h"
-#include "terraform/providers/libvirt/state.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
 static bool can_be_plugged(const xmlNode *disk)

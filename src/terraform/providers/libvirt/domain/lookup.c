@@ -1,7 +1,9 @@
 /* Finding a domain, and devices in its XML. */
 #include "terraform/providers/libvirt/domain/lookup.h"
 
-#include "terraform/providers/libvirt/state.h"
+#include "terraform/providers/libvirt/address-text.h"
+#include "terraform/providers/libvirt/diagnostics.h"
+#include "terraform/providers/libvirt/provider-host.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
 virDomain *domain_find(TfCall *call)
@@ -20,12 +22,12 @@ xmlDoc *domain_describe(TfCall *call, virDomain *domain)
 {
     const unsigned flags = VIR_DOMAIN_XML_INACTIVE | VIR_DOMAIN_XML_SECURE;
 
-    return take_description(call, virDomainGetXMLDesc(domain, flags), "domain");
+    return parse_libvirt_xml(call, virDomainGetXMLDesc(domain, flags), "domain");
 }
 
 xmlDoc *domain_describe_live(TfCall *call, virDomain *domain)
 {
-    g_autoptr(xmlDoc) document = take_description(call, virDomainGetXMLDesc(domain, 0), "domain");
+    g_autoptr(xmlDoc) document = parse_libvirt_xml(call, virDomainGetXMLDesc(domain, 0), "domain");
 
     /* Only a running domain has a number. */
     return xml_attribute(xmlDocGetRootElement(document), "id") ? g_steal_pointer(&document) : NULL;

@@ -1,7 +1,9 @@
 /* Finding the domain of a libvirt_domain, and reading its XML. */
 #pragma once
 
-#include "terraform/providers/libvirt/provider-host.h"
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
+#include "util/xml.h"
 
 /* The domain whose UUID is the state's id. It is NULL, without a failure, if the domain is gone. */
 virDomain *domain_find(TfCall *call);

@@ -1,6 +1,7 @@
 /* Elements in a domain's <metadata>. */
 #include "terraform/providers/libvirt/domain/metadata.h"
 
+#include "terraform/providers/libvirt/diagnostics.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
 #define NAMESPACE "urn:guestip:terraform"
@@ -11,7 +12,7 @@ static char *namespace_of(const char *name)
     return g_strconcat(NAMESPACE ":", name, NULL);
 }
 
-xmlNode *mark_find(const xmlNode *root, const char *name)
+xmlNode *metadata_find(const xmlNode *root, const char *name)
 {
     g_autofree char *uri = namespace_of(name);
 
@@ -22,16 +23,16 @@ xmlNode *mark_find(const xmlNode *root, const char *name)
     return NULL;
 }
 
-void mark_remove(xmlNode *root, const char *name)
+void metadata_remove(xmlNode *root, const char *name)
 {
-    xml_remove(mark_find(root, name));
+    xml_remove(metadata_find(root, name));
 }
 
-xmlNode *mark_add(xmlNode *root, const char *name)
+xmlNode *metadata_add(xmlNode *root, const char *name)
 {
     g_autofree char *uri = namespace_of(name);
 
-    mark_remove(root, name);
+    metadata_remove(root, name);
     xmlNode *mark = xml_add(xml_child(root, "metadata") ?: xml_add(root, "metadata"), name);
     xmlSetNs(mark, xmlNewNs(mark, BAD_CAST uri, BAD_CAST PREFIX));
     return mark;
@@ -45,8 +46,8 @@ static bool store(virDomain *domain, const char *uri, const xmlNode *element, un
                                 uri, flags) == 0;
 }
 
-bool mark_store(virDomain *domain, const char *name, const xmlNode *mark,
-                virDomainModificationImpact impact)
+bool metadata_store(virDomain *domain, const char *name, const xmlNode *mark,
+                    virDomainModificationImpact impact)
 {
     g_autofree char *uri = namespace_of(name);
 

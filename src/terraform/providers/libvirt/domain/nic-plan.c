@@ -2,10 +2,11 @@
  * own is removed. So blocks are paired by what they say, and only in the end by their order. */
 #include "terraform/providers/libvirt/domain/nic-plan.h"
 
+#include "terraform/providers/libvirt/address-text.h"
 #include "terraform/providers/libvirt/domain/nic-reservations.h"
 #include "terraform/providers/libvirt/domain/nics.h"
 #include "terraform/providers/libvirt/domain/schema.h"
-#include "terraform/providers/libvirt/state.h"
+#include "terraform/providers/libvirt/state-merge.h"
 
 typedef bool (*MatchFunc)(const TfValue *stored, const TfValue *config);
 
@@ -135,8 +136,8 @@ static void plan_addresses(TfValue *nic, const TfValue *config, const TfValue *b
     const bool configured = sets(config, "addresses");
 
     /* The peer stores the configured addresses among those that it found, with no mark. */
-    const bool from_peer = tf_is_null(before, "addresses_configured");
-    const bool stay = configured ? from_peer && has_all_addresses(before, config)
+    const bool from_upstream = tf_is_null(before, "addresses_configured");
+    const bool stay = configured ? from_upstream && has_all_addresses(before, config)
                                  : !tf_get_bool(before, "addresses_configured");
     if (before && stay) {
         copy_at(nic, before, "addresses");

@@ -5,8 +5,8 @@
 #include "terraform/providers/libvirt/domain/addresses.h"
 #include "terraform/providers/libvirt/domain/nics.h"
 #include "terraform/providers/libvirt/domain/schema.h"
-#include "terraform/providers/libvirt/reservations.h"
-#include "terraform/providers/libvirt/state.h"
+#include "terraform/providers/libvirt/reservations/reserve.h"
+#include "terraform/providers/libvirt/state-merge.h"
 
 static bool differ(const TfValue *before, const TfValue *nic, const char *name, const TfType *type)
 {
@@ -32,7 +32,7 @@ static bool reserve(TfCall *call, virConnect *connection, size_t index)
     TfValue *nic = tf_edit_item(call->state, NICS, index);
     const TfValue *config = tf_item(call->config, NICS, index);
     const bool configured = tf_count(config, "addresses") > 0;
-    const bool was_pinned = tf_count(nic, "reserved_addresses") > 0;
+    const bool was_reserved = tf_count(nic, "reserved_addresses") > 0;
 
     if (!reservations_release(call, connection, nic))
         return false;
@@ -42,8 +42,8 @@ static bool reserve(TfCall *call, virConnect *connection, size_t index)
         copy_at(nic, config, "addresses");
         return reservations_make(call, connection, nic);
     }
-    if (was_pinned)
-        reservations_pin(call, connection, nic);
+    if (was_reserved)
+        reservations_make_for_lease(call, connection, nic);
     return true;
 }
 
@@ -63,14 +63,14 @@ static bool has_main_address(const TfValue *domain, const TfValue *nic)
     return g_strv_contains((const char *const *)addresses, tf_get_string(domain, "address") ?: "");
 }
 
-void nics_pin(TfCall *call, virConnect *connection)
+void nics_reserve_leases(TfCall *call, virConnect *connection)
 {
     for (size_t i = 0; i < tf_count(call->state, NICS); i++) {
         TfValue *nic = tf_edit_item(call->state, NICS, i);
 
         if (!tf_get_bool(nic, "addresses_configured") &&
             (nic_is_awaited(nic) || has_main_address(call->state, nic)))
-            reservations_pin(call, connection, nic);
+            reservations_make_for_lease(call, connection, nic);
     }
 }
 

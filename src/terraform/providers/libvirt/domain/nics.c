@@ -1,11 +1,15 @@
 /* The NICs of a libvirt_domain: their XML, and reading them back. */
 #include "terraform/providers/libvirt/domain/nics.h"
 
+#include "terraform/providers/libvirt/address-text.h"
+#include "terraform/providers/libvirt/diagnostics.h"
+#include "terraform/providers/libvirt/domain/device-map.h"
 #include "terraform/providers/libvirt/domain/lookup.h"
-#include "terraform/providers/libvirt/domain/record.h"
 #include "terraform/providers/libvirt/domain/schema.h"
-#include "terraform/providers/libvirt/reservations.h"
-#include "terraform/providers/libvirt/state.h"
+#include "terraform/providers/libvirt/reservations/mac-owner.h"
+#include "terraform/providers/libvirt/reservations/read.h"
+#include "terraform/providers/libvirt/resource-import.h"
+#include "terraform/providers/libvirt/state-merge.h"
 #include "terraform/providers/libvirt/stylesheet.h"
 #include "terraform/providers/libvirt/xml-path.h"
 #include "util/mac.h"
@@ -107,7 +111,7 @@ static bool resolve_network(TfCall *call, virConnect *connection, TfValue *nic)
     g_autofree char *mac =
         tf_get_nonempty(nic, "mac")
             ? NULL
-            : reservations_abandoned_mac(network, nic, tf_get_string(call->state, "name"));
+            : mac_owner_find_reusable(network, nic, tf_get_string(call->state, "name"));
     if (mac)
         set_mac(nic, mac);
     return true;
@@ -180,14 +184,15 @@ static void read_network(TfValue *nic, virConnect *connection)
     reservations_read(nic, xmlDocGetRootElement(document));
 }
 
-static void read_nic(TfValue *nic, virConnect *connection, const xmlNode *node, bool styled)
+static void read_nic(TfValue *nic, virConnect *connection, const xmlNode *node,
+                     bool uses_stylesheet)
 {
     const char *mac = xml_value(node, "mac/@address");
     g_autoptr(TfValue) seen = read_attachment(node);
 
     if (mac && !same_mac(mac, tf_get_string(nic, "mac")))
         set_mac(nic, mac);
-    merge_seen(nic, seen, styled);
+    state_merge(nic, seen, uses_stylesheet);
     read_network(nic, connection);
     if (!tf_get_string(nic, "hostname"))
         tf_set_string(nic, "hostname", "");
@@ -208,7 +213,7 @@ static bool has_block(const TfValue *state, const xmlNode *node)
 void nics_read(TfCall *call, virConnect *connection, const xmlNode *root)
 {
     TfValue *state = call->state;
-    const bool styled = has_stylesheet(state);
+    const bool uses_stylesheet = has_stylesheet(state);
     const xmlNode *by_position = xml_find(root, "devices/interface");
 
     for (size_t i = 0; i < tf_count(state, NICS); i++) {
@@ -216,15 +221,15 @@ void nics_read(TfCall *call, virConnect *connection, const xmlNode *root)
         const xmlNode *node = domain_find_nic_element(root, tf_get_string(nic, "mac"));
 
         /* A stylesheet may give a NIC another MAC. */
-        if (!node && styled && !has_block(state, by_position))
+        if (!node && uses_stylesheet && !has_block(state, by_position))
             node = by_position;
         if (node)
-            read_nic(nic, connection, node, styled);
+            read_nic(nic, connection, node, uses_stylesheet);
         by_position = xml_next(by_position);
     }
     XML_FOR_EACH (node, xml_child(root, "devices"), "interface") {
         if (!has_block(state, node) &&
-            (is_being_imported(call) || record_has_nic(root, xml_value(node, "mac/@address"))))
+            (is_being_imported(call) || device_map_has_nic(root, xml_value(node, "mac/@address"))))
             read_nic(tf_append(state, NICS, tf_value_new_object()), connection, node, false);
     }
 }

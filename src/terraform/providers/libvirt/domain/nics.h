@@ -1,7 +1,9 @@
 /* The NICs of a libvirt_domain: their XML, and reading them back. */
 #pragma once
 
-#include "terraform/providers/libvirt/provider-host.h"
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
+#include "util/xml.h"
 
 /* The attribute that says what a NIC is attached to, or NULL for user-mode NAT. */
 const char *nic_attachment(const TfValue *nic);

@@ -1,11 +1,12 @@
 /* The note of a domain's pending changes. */
 #include "terraform/providers/libvirt/domain/pending.h"
 
+#include "terraform/providers/libvirt/diagnostics.h"
 #include "terraform/providers/libvirt/domain/lookup.h"
 #include "terraform/providers/libvirt/domain/metadata.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
-#define MARK "pending"
+#define ELEMENT "pending"
 
 static const char *const id_attributes[] = { [PENDING_DISK] = "@target", [PENDING_NIC] = "@mac" };
 
@@ -18,7 +19,7 @@ static void clear_device(void *data)
 
 Pending *pending_read(const xmlNode *live)
 {
-    const xmlNode *mark = mark_find(live, MARK);
+    const xmlNode *mark = metadata_find(live, ELEMENT);
     Pending *pending = g_new0(Pending, 1);
 
     pending->restart = xml_child(mark, "restart") != NULL;
@@ -37,7 +38,7 @@ Pending *pending_read(const xmlNode *live)
 
 bool pending_store(TfCall *call, virDomain *domain, const Pending *pending)
 {
-    g_autoptr(xmlDoc) document = xml_new(MARK);
+    g_autoptr(xmlDoc) document = xml_new(ELEMENT);
     xmlNode *mark = xmlDocGetRootElement(document);
 
     if (pending->restart)
@@ -49,8 +50,8 @@ bool pending_store(TfCall *call, virDomain *domain, const Pending *pending)
         xml_put(entry, id_attributes[device->kind], device->id);
         xml_put(entry, "@replug", device->replug ? "yes" : NULL);
     }
-    return mark_store(domain, MARK, pending_is_empty(pending) ? NULL : mark,
-                      VIR_DOMAIN_AFFECT_LIVE) ||
+    return metadata_store(domain, ELEMENT, pending_is_empty(pending) ? NULL : mark,
+                          VIR_DOMAIN_AFFECT_LIVE) ||
            report_libvirt(call, NULL, "note the domain's pending changes");
 }
 

@@ -4,7 +4,9 @@
  * apply can finish them, however this one ends, and the note vanishes when the domain stops. */
 #pragma once
 
-#include "terraform/providers/libvirt/provider-host.h"
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
+#include "util/xml.h"
 
 typedef enum {
     PENDING_DISK,

@@ -4,6 +4,8 @@
 
 #include "terraform/plugin/compare.h"
 #include "terraform/providers/libvirt/domain/addresses.h"
+#include "terraform/providers/libvirt/domain/change.h"
+#include "terraform/providers/libvirt/domain/definition.h"
 #include "terraform/providers/libvirt/domain/disk-block.h"
 #include "terraform/providers/libvirt/domain/live-change.h"
 #include "terraform/providers/libvirt/domain/lookup.h"
@@ -12,7 +14,8 @@
 #include "terraform/providers/libvirt/domain/nics.h"
 #include "terraform/providers/libvirt/domain/replacement.h"
 #include "terraform/providers/libvirt/domain/schema.h"
-#include "terraform/providers/libvirt/state.h"
+#include "terraform/providers/libvirt/provider-host.h"
+#include "terraform/providers/libvirt/state-merge.h"
 #include "terraform/providers/libvirt/xml-path.h"
 #include "terraform/wait/attributes.h"
 #include "terraform/wait/rule-lists.h"
@@ -181,8 +184,8 @@ static bool has_unknown_hardware(const TfCall *call)
     return tf_is_unknown(call->config, "disk") || tf_is_unknown(call->config, NICS);
 }
 
-static const char *find_reason_for_doubt(const TfCall *call, virDomain *domain,
-                                         const DomainChange *change)
+static const char *find_restart_condition(const TfCall *call, virDomain *domain,
+                                          const DomainChange *change)
 {
     if (!change->live)
         return virDomainHasManagedSaveImage(domain, 0) == 1
@@ -202,17 +205,17 @@ static const char *find_reason_for_doubt(const TfCall *call, virDomain *domain,
 static bool announce_restart(TfCall *call, virDomain *domain, const DomainChange *change)
 {
     const char *name = tf_get_string(call->state, "name");
-    const char *doubt = find_reason_for_doubt(call, domain, change);
+    const char *condition = find_restart_condition(call, domain, change);
 
-    if (doubt)
+    if (condition)
         tf_warning(call, NULL, "The domain may restart",
-                   "%s will be shut down cleanly and started again if %s.", name, doubt);
+                   "%s will be shut down cleanly and started again if %s.", name, condition);
     else if (change->pending->restart)
         tf_warning(call, NULL, "The domain will restart",
                    "This change cannot be made while %s runs, so it will be shut down cleanly and "
                    "started again.",
                    name);
-    return doubt || change->pending->restart;
+    return condition || change->pending->restart;
 }
 
 static bool asks_for_another_address(const TfCall *call, size_t index)

@@ -1,8 +1,9 @@
 /* A domain's power. */
 #include "terraform/providers/libvirt/domain/power.h"
 
+#include "terraform/providers/libvirt/diagnostics.h"
+#include "terraform/providers/libvirt/domain/prerequisites.h"
 #include "terraform/providers/libvirt/domain/schema.h"
-#include "terraform/providers/libvirt/prerequisites.h"
 
 enum {
     SHUTDOWN_POLL_MS = 50,
@@ -11,21 +12,21 @@ enum {
 };
 
 /* libvirt names the file or device that it lacks, which tells whose attribute is at fault. */
-static const char *blame_for_start(TfCall *call, const char *message)
+static const char *attribute_named_in(TfCall *call, const char *message)
 {
-    static const char *const suspects[][2] = {
+    static const char *const attributes[][2] = {
         { NICS, "network_name" }, { NICS, "bridge" },         { NICS, "vepa" },
         { NICS, "private" },      { NICS, "macvtap" },        { NICS, "passthrough" },
         { "disk", "file" },       { "disk", "block_device" }, { "filesystem", "source" },
     };
 
-    for (size_t i = 0; i < G_N_ELEMENTS(suspects); i++) {
-        for (size_t j = 0; j < tf_count(call->state, suspects[i][0]); j++) {
-            const TfValue *block = tf_item(call->state, suspects[i][0], j);
-            const char *text = tf_get_nonempty(block, suspects[i][1]);
+    for (size_t i = 0; i < G_N_ELEMENTS(attributes); i++) {
+        for (size_t j = 0; j < tf_count(call->state, attributes[i][0]); j++) {
+            const TfValue *block = tf_item(call->state, attributes[i][0], j);
+            const char *text = tf_get_nonempty(block, attributes[i][1]);
 
             if (text && strstr(message, text))
-                return tf_path_in(call, block, suspects[i][1]);
+                return tf_path_in(call, block, attributes[i][1]);
         }
     }
     return NULL;
@@ -56,8 +57,9 @@ bool power_start(TfCall *call, virDomain *domain)
         (!tf_failed(call) && last_error_is(VIR_ERR_OPERATION_INVALID) &&
          try_to_start(call, domain)))
         return true;
-    return !tf_failed(call) && report_libvirt(call, blame_for_start(call, virGetLastErrorMessage()),
-                                              "start the domain");
+    return !tf_failed(call) &&
+           report_libvirt(call, attribute_named_in(call, virGetLastErrorMessage()),
+                          "start the domain");
 }
 
 /* A guest that is still booting misses the power button, so it is pressed again and again. Some
@@ -105,7 +107,7 @@ bool power_shut_down(TfCall *call, virDomain *domain)
                     virDomainGetName(domain), (double)domain_shutdown_limit(call->state) / 1000);
 }
 
-bool power_cut(TfCall *call, virDomain *domain)
+bool power_force_off(TfCall *call, virDomain *domain)
 {
     return virDomainDestroy(domain) == 0 || last_error_is(VIR_ERR_OPERATION_INVALID) ||
            report_libvirt(call, NULL, "power the domain off");

@@ -1,7 +1,8 @@
 /* Starting and stopping a domain. */
 #pragma once
 
-#include "terraform/providers/libvirt/provider-host.h"
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
 
 /* Starts, resumes or wakes the domain, unless it runs. */
 bool power_start(TfCall *call, virDomain *domain);
@@ -13,6 +14,6 @@ bool power_try_shutdown(TfCall *call, virDomain *domain);
 bool power_shut_down(TfCall *call, virDomain *domain);
 
 /* Cuts the power, which is only for a domain that is about to be removed. */
-bool power_cut(TfCall *call, virDomain *domain);
+bool power_force_off(TfCall *call, virDomain *domain);
 
 bool power_set_autostart(TfCall *call, virDomain *domain);

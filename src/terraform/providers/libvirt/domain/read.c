@@ -1,13 +1,16 @@
 /* From a domain's XML to the state of a libvirt_domain. */
 #include "terraform/providers/libvirt/domain/read.h"
 
+#include "terraform/providers/libvirt/diagnostics.h"
 #include "terraform/providers/libvirt/domain/definition.h"
 #include "terraform/providers/libvirt/domain/disk-match.h"
 #include "terraform/providers/libvirt/domain/import.h"
 #include "terraform/providers/libvirt/domain/lookup.h"
 #include "terraform/providers/libvirt/domain/machine-type.h"
 #include "terraform/providers/libvirt/domain/nics.h"
-#include "terraform/providers/libvirt/state.h"
+#include "terraform/providers/libvirt/provider-host.h"
+#include "terraform/providers/libvirt/resource-import.h"
+#include "terraform/providers/libvirt/state-merge.h"
 #include "terraform/providers/libvirt/stylesheet.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
@@ -104,7 +107,7 @@ static void read_definition(TfCall *call, const xmlNode *root, const xmlNode *ar
     g_autoptr(TfValue) seen = tf_value_new_object();
     const xmlNode *os = xml_child(root, "os");
     const char *machine = xml_value(os, "type/@machine");
-    const bool styled = has_stylesheet(state);
+    const bool uses_stylesheet = has_stylesheet(state);
 
     tf_set_int(seen, "memory", xml_number(root, "memory") / 1024);
     tf_set_int(seen, "vcpu", xml_number(root, "vcpu"));
@@ -113,12 +116,12 @@ static void read_definition(TfCall *call, const xmlNode *root, const xmlNode *ar
     tf_set_string(seen, "emulator", xml_value(root, "devices/emulator"));
     if (!machine_matches(arch, tf_get_nonempty(state, "machine"), machine))
         tf_set_string(seen, "machine", machine_alias(arch, machine));
-    if (!styled) {
+    if (!uses_stylesheet) {
         tf_set_string(seen, "description", xml_value(root, "description"));
         read_boot(seen, state, os);
         read_filesystems(seen, call, xml_child(root, "devices"));
     }
-    merge_seen(state, seen, styled);
+    state_merge(state, seen, uses_stylesheet);
     read_firmware(state, os);
     read_cpu(state, root);
 }

@@ -1,7 +1,9 @@
 /* From a domain on the host to the state of a libvirt_domain. */
 #pragma once
 
-#include "terraform/providers/libvirt/provider-host.h"
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
+#include "util/xml.h"
 
 /* Reads all but the addresses. `root` is the stored definition's <domain>. */
 bool domain_read(TfCall *call, virDomain *domain, const xmlNode *root);

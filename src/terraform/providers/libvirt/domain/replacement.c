@@ -2,7 +2,7 @@
 #include "terraform/providers/libvirt/domain/replacement.h"
 
 #include "terraform/providers/libvirt/domain/disk-block.h"
-#include "terraform/providers/libvirt/state.h"
+#include "terraform/providers/libvirt/state-merge.h"
 #include "terraform/providers/libvirt/volume/lookup.h"
 #include "terraform/providers/libvirt/xml-path.h"
 

@@ -1,6 +1,7 @@
 /* The few edits for which a domain is replaced. */
 #pragma once
 
+#include "terraform/plugin/call.h"
 #include "terraform/providers/libvirt/domain/change.h"
 
 /* Plans no change of `coreos_ignition` where it stands for the same file as before. */

@@ -8,8 +8,8 @@
 #include "terraform/providers/libvirt/domain/read.h"
 #include "terraform/providers/libvirt/domain/schema.h"
 #include "terraform/providers/libvirt/domain/update.h"
+#include "terraform/providers/libvirt/resource-import.h"
 #include "terraform/providers/libvirt/resources.h"
-#include "terraform/providers/libvirt/state.h"
 
 /* A guest that a killed apply was shutting down may be off before the next apply gets to it, and
  * its note would go with it. The state then still tells that apply to start it and to wait. */
@@ -35,7 +35,7 @@ static bool refresh(TfCall *call, GError **error)
 
     g_autoptr(xmlDoc) stored = domain_describe(call, domain);
     const xmlNode *root = xmlDocGetRootElement(stored);
-    if (!root || !domain_read(call, domain, root) || !adoption_close(call, domain, root))
+    if (!root || !domain_read(call, domain, root) || !adoption_unmark(call, domain, root))
         return false;
     if (!tf_get_bool(call->state, "running"))
         return true;

@@ -1,8 +1,10 @@
 /* The attributes of libvirt_domain, and the checks that need no host. */
 #include "terraform/providers/libvirt/domain/schema.h"
 
-#include "terraform/providers/libvirt/state.h"
+#include "terraform/providers/libvirt/address-text.h"
+#include "terraform/providers/libvirt/resources.h"
 #include "terraform/providers/libvirt/stylesheet.h"
+#include "terraform/providers/libvirt/validators.h"
 #include "terraform/wait/attributes.h"
 #include "terraform/wait/ready.h"
 #include "util/mac.h"

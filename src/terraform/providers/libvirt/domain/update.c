@@ -1,8 +1,10 @@
 /* An update changes the stored definition first, and then brings the guest into line with it. */
 #include "terraform/providers/libvirt/domain/update.h"
 
+#include "terraform/providers/libvirt/diagnostics.h"
 #include "terraform/providers/libvirt/domain/addresses.h"
 #include "terraform/providers/libvirt/domain/change.h"
+#include "terraform/providers/libvirt/domain/definition.h"
 #include "terraform/providers/libvirt/domain/disks.h"
 #include "terraform/providers/libvirt/domain/hotplug.h"
 #include "terraform/providers/libvirt/domain/live-change.h"
@@ -10,11 +12,12 @@
 #include "terraform/providers/libvirt/domain/metadata.h"
 #include "terraform/providers/libvirt/domain/nic-reservations.h"
 #include "terraform/providers/libvirt/domain/nics.h"
+#include "terraform/providers/libvirt/domain/pending.h"
 #include "terraform/providers/libvirt/domain/power.h"
 #include "terraform/providers/libvirt/domain/read.h"
 #include "terraform/providers/libvirt/domain/schema.h"
-#include "terraform/providers/libvirt/state.h"
-#include "terraform/providers/libvirt/xml-path.h"
+#include "terraform/providers/libvirt/provider-host.h"
+#include "terraform/providers/libvirt/state-merge.h"
 
 typedef struct {
     TfCall *call;
@@ -98,7 +101,7 @@ static bool store_definition(Update *update)
 }
 
 /* A guest that ran before the update is not left off because its new definition cannot start. */
-static void go_back(Update *update)
+static void restore_earlier_definition(Update *update)
 {
     TfCall *call = update->call;
 
@@ -118,7 +121,7 @@ static bool restart(Update *update)
         return false;
     if (power_start(update->call, update->domain))
         return true;
-    go_back(update);
+    restore_earlier_definition(update);
     return false;
 }
 
@@ -159,13 +162,13 @@ static bool set_power(Update *update)
 }
 
 /* A wait can outlast the daemon, so it is followed by a new connection. */
-static bool wait_and_pin(TfCall *call, GError **error)
+static bool wait_and_reserve(TfCall *call, GError **error)
 {
     g_autoptr(virConnect) connection =
         domain_wait(call, error) ? provider_host_connect(call) : NULL;
 
     if (connection)
-        nics_pin(call, connection);
+        nics_reserve_leases(call, connection);
     return connection != NULL;
 }
 
@@ -182,7 +185,7 @@ static bool apply_change(Update *update, GError **error)
         return false;
 
     /* The plan has left the results open if there is a reason to wait again. */
-    return !tf_is_unknown(call->state, "addresses") || wait_and_pin(call, error);
+    return !tf_is_unknown(call->state, "addresses") || wait_and_reserve(call, error);
 }
 
 /* The state follows the stored definition, and keeps the addresses that were last known. With

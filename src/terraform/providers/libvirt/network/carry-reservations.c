@@ -2,13 +2,20 @@
  *
  * Terraform deletes the old network and creates the new one in separate calls, between which it may
  * be killed. So the reservations wait in a note (see note.h), as <host> elements of a <dhcp>. */
-#include "terraform/providers/libvirt/network/resource.h"
-#include "terraform/providers/libvirt/note.h"
-#include "terraform/providers/libvirt/reservations.h"
+#include "terraform/providers/libvirt/network/carry-reservations.h"
+
+#include <libvirt/virterror.h>
+
+#include "terraform/providers/libvirt/host-record.h"
+#include "terraform/providers/libvirt/network/control.h"
+#include "terraform/providers/libvirt/network/definition.h"
+#include "terraform/providers/libvirt/network/lookup.h"
+#include "terraform/providers/libvirt/network/read.h"
+#include "terraform/providers/libvirt/reservations/ownership.h"
 #include "terraform/providers/libvirt/stylesheet.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
-#define NOTE_KIND "reservations of a deleted network"
+#define RECORD_KIND "reservations of a deleted network"
 
 static bool reserves(const xmlNode *network, const char *address)
 {
@@ -42,8 +49,9 @@ bool network_save_reservations(TfCall *call, virNetwork *network)
     }
 
     g_autofree char *text = xml_format(entries);
-    return !xml_child(entries, "host") || note_write(call, virNetworkGetConnect(network), NOTE_KIND,
-                                                     tf_get_string(call->state, "name"), text, 0);
+    return !xml_child(entries, "host") ||
+           host_record_write(call, virNetworkGetConnect(network), RECORD_KIND,
+                             tf_get_string(call->state, "name"), text, 0);
 }
 
 static bool restore_entry(TfCall *call, virNetwork *network, const xmlNode *description,
@@ -62,22 +70,23 @@ static bool restore_entry(TfCall *call, virNetwork *network, const xmlNode *desc
     tf_warning(call, NULL, "A reservation could not be kept",
                "The network that this one replaces had %s: %s.", text,
                subnet.node ? virGetLastErrorMessage() : "none of the new subnets holds it");
-    return reservations_forget(call, network, address);
+    return ownership_forget(call, network, address);
 }
 
 bool network_restore_reservations(TfCall *call, virNetwork *network)
 {
     virConnect *connection = virNetworkGetConnect(network);
     const char *name = tf_get_string(call->state, "name");
-    g_autoptr(Note) note = note_read(call, connection, NOTE_KIND, name);
-    if (!note)
+    g_autoptr(HostRecord) record = host_record_read(call, connection, RECORD_KIND, name);
+    if (!record)
         return !tf_failed(call);
 
-    g_autoptr(xmlDoc) saved = note->by_this_project ? xml_parse(note->text, "dhcp", NULL) : NULL;
+    g_autoptr(xmlDoc) saved =
+        record->by_this_project ? xml_parse(record->text, "dhcp", NULL) : NULL;
     g_autoptr(xmlDoc) current = network_describe(call, network);
     XML_FOR_EACH (entry, xmlDocGetRootElement(saved), "host") {
         if (!current || !restore_entry(call, network, xmlDocGetRootElement(current), entry))
             return false;
     }
-    return note_remove(call, connection, NOTE_KIND, name);
+    return host_record_remove(call, connection, RECORD_KIND, name);
 }

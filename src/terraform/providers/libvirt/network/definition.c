@@ -1,5 +1,7 @@
 /* The XML that defines a libvirt_network. */
-#include "terraform/providers/libvirt/network/resource.h"
+#include "terraform/providers/libvirt/network/definition.h"
+
+#include "terraform/providers/libvirt/network/schema.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
 enum {

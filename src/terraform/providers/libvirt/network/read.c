@@ -1,8 +1,12 @@
 /* From a network's XML to the state of a libvirt_network. */
-#include "terraform/providers/libvirt/network/resource.h"
-#include "terraform/providers/libvirt/state.h"
+#include "terraform/providers/libvirt/network/read.h"
+
+#include "terraform/providers/libvirt/network/definition.h"
+#include "terraform/providers/libvirt/network/schema.h"
+#include "terraform/providers/libvirt/state-merge.h"
 #include "terraform/providers/libvirt/stylesheet.h"
 #include "terraform/providers/libvirt/xml-path.h"
+#include "util/address.h"
 
 static int prefix_of_netmask(const char *netmask)
 {
@@ -31,7 +35,7 @@ static int implied_prefix(const Address *address)
     return address->bytes[0] < 192 ? 16 : 24;
 }
 
-bool network_read_address(const xmlNode *node, Address *address)
+static bool read_address(const xmlNode *node, Address *address)
 {
     const char *text = xml_attribute(node, "address");
     const int by_netmask = prefix_of_netmask(xml_attribute(node, "netmask"));
@@ -51,7 +55,7 @@ Subnet network_find_subnet(const xmlNode *network, const char *text)
     int index = 0;
 
     XML_FOR_EACH (ip, network, "ip") {
-        if (address_parse(text, &address) && network_read_address(ip, &range) &&
+        if (address_parse(text, &address) && read_address(ip, &range) &&
             network_contains(&range, &address))
             return (Subnet){ ip, index };
         index++;
@@ -62,7 +66,7 @@ Subnet network_find_subnet(const xmlNode *network, const char *text)
 static TfValue *read_cidr(const xmlNode *node)
 {
     Address address;
-    if (!network_read_address(node, &address))
+    if (!read_address(node, &address))
         return tf_value_new_string("");
 
     const Address base = network_base(address);

@@ -3,8 +3,11 @@
  * Stopping a network deletes its bridge, and leaves the VMs' tap devices on none. libvirt moves a
  * running NIC only to a bridge of another name, so each NIC goes by way of a temporary network. Its
  * link is down meanwhile, which also prompts the guest to ask for an address again. */
+#include "terraform/providers/libvirt/network/reconnect.h"
+
 #include "terraform/providers/libvirt/all-domains.h"
-#include "terraform/providers/libvirt/network/resource.h"
+#include "terraform/providers/libvirt/diagnostics.h"
+#include "terraform/providers/libvirt/provider-host.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
 #define TEMPORARY_PREFIX "guestip-reconnect-"

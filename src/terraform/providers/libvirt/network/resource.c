@@ -1,50 +1,27 @@
 /* libvirt_network: its life cycle. */
-#include "terraform/providers/libvirt/network/resource.h"
-
-#include "terraform/providers/libvirt/claim.h"
+#include "terraform/providers/libvirt/creation-record.h"
+#include "terraform/providers/libvirt/diagnostics.h"
+#include "terraform/providers/libvirt/network/carry-reservations.h"
+#include "terraform/providers/libvirt/network/control.h"
+#include "terraform/providers/libvirt/network/definition.h"
+#include "terraform/providers/libvirt/network/lookup.h"
+#include "terraform/providers/libvirt/network/plan.h"
+#include "terraform/providers/libvirt/network/read.h"
+#include "terraform/providers/libvirt/network/reconnect.h"
+#include "terraform/providers/libvirt/network/schema.h"
+#include "terraform/providers/libvirt/provider-host.h"
+#include "terraform/providers/libvirt/resource-import.h"
 #include "terraform/providers/libvirt/resources.h"
-#include "terraform/providers/libvirt/state.h"
+#include "terraform/providers/libvirt/state-merge.h"
 #include "terraform/providers/libvirt/stylesheet.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
-bool network_edit(virNetwork *network, virNetworkUpdateCommand command,
-                  virNetworkUpdateSection section, int parent, const xmlNode *entry)
-{
-    g_autofree char *text = xml_format(entry);
-    const unsigned stored =
-        virNetworkIsPersistent(network) == 1 ? VIR_NETWORK_UPDATE_AFFECT_CONFIG : 0;
-    const unsigned live = virNetworkIsActive(network) == 1 ? VIR_NETWORK_UPDATE_AFFECT_LIVE : 0;
-
-    if (virNetworkUpdate(network, command, section, parent, text, stored | live) == 0)
-        return true;
-    /* By default virsh changes the live definition alone, so the stored one may need nothing. */
-    return stored && live && last_error_is(VIR_ERR_OPERATION_INVALID) &&
-           virNetworkUpdate(network, command, section, parent, text, live) == 0;
-}
-
-xmlDoc *network_describe(TfCall *call, virNetwork *network)
-{
-    return take_description(call, virNetworkGetXMLDesc(network, 0), "network");
-}
-
-virNetwork *network_find(TfCall *call, const TfValue *state)
-{
-    g_autoptr(virConnect) connection = provider_host_connect(call);
-    if (!connection)
-        return NULL;
-
-    virNetwork *network = virNetworkLookupByUUIDString(connection, tf_get_string(state, "id"));
-    if (!network && !last_error_is(VIR_ERR_NO_NETWORK))
-        report_libvirt(call, NULL, "find the network");
-    return network;
-}
-
 /* It is in the state, and so needs no claim any more. */
-static virNetwork *find_and_drop_claim(TfCall *call)
+static virNetwork *find_and_remove_record(TfCall *call)
 {
     g_autoptr(virConnect) connection = provider_host_connect(call);
 
-    if (!connection || !claim_drop(call, connection, tf_get_string(call->state, "id")))
+    if (!connection || !creation_record_remove(call, connection, tf_get_string(call->state, "id")))
         return NULL;
     return network_find(call, call->state);
 }
@@ -58,7 +35,7 @@ static bool read_details(TfCall *call, virNetwork *network)
         return false;
     if (is_being_imported(call)) {
         g_autoptr(TfValue) seen = network_read_all(xmlDocGetRootElement(document));
-        merge_seen(call->state, seen, false);
+        state_merge(call->state, seen, false);
     }
     network_refresh(call->state, xmlDocGetRootElement(document));
     if (virNetworkGetAutostart(network, &autostart) < 0)
@@ -88,10 +65,10 @@ static virNetwork *adopt_network(TfCall *call, virConnect *connection, const xml
     if (!network || virNetworkGetUUIDString(network, uuid) < 0)
         return NULL;
 
-    const Claim claim = claim_check(call, connection, uuid, definition);
-    if (claim == CLAIM_MATCHES)
+    const CreationMatch creation = creation_record_check(call, connection, uuid, definition);
+    if (creation == CREATED_FROM_SAME_DEFINITION)
         return g_steal_pointer(&network);
-    if (claim == CLAIM_OUTDATED)
+    if (creation == CREATED_FROM_OTHER_DEFINITION)
         remove_network(call, network);
     else
         tf_error(call, "name", "The name is taken",
@@ -109,30 +86,16 @@ static virNetwork *define_network(TfCall *call, virConnect *connection)
     xmlNode *root = xmlDocGetRootElement(edited);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = provider_host_lock_networks(call);
     g_autoptr(virNetwork) network = root ? adopt_network(call, connection, root) : NULL;
-    if (network || tf_failed(call) || !claim_make(call, connection, root))
+    if (network || tf_failed(call) || !creation_record_write(call, connection, root))
         return g_steal_pointer(&network);
 
     g_autofree char *text = xml_format(root);
     network = virNetworkDefineXML(connection, text);
     if (!network) {
         report_libvirt(call, NULL, "define the network");
-        claim_drop(call, connection, xml_value(root, "uuid"));
+        creation_record_remove(call, connection, xml_value(root, "uuid"));
     }
     return g_steal_pointer(&network);
-}
-
-bool network_start(TfCall *call, virNetwork *network, const char *path)
-{
-    const char *name = virNetworkGetName(network);
-
-    /* Another resource may start it between these two calls. */
-    if (virNetworkIsActive(network) == 1 || virNetworkCreate(network) == 0 ||
-        (last_error_is(VIR_ERR_OPERATION_INVALID) &&
-         strstr(virGetLastErrorMessage(), "already active")))
-        return true;
-
-    const bool in_use = strstr(virGetLastErrorMessage(), "already in use");
-    return report_libvirt(call, in_use ? path : NULL, "start the network \"%s\"", name);
 }
 
 static bool set_autostart(TfCall *call, virNetwork *network)
@@ -156,7 +119,7 @@ static bool create_network(TfCall *call, GError **error)
     if (!network_start(call, network, "addresses")) {
         if (remove_network(call, network)) {
             tf_gone(call);
-            claim_drop(call, connection, uuid);
+            creation_record_remove(call, connection, uuid);
         }
         return false;
     }
@@ -166,7 +129,7 @@ static bool create_network(TfCall *call, GError **error)
 
 static bool read_network(TfCall *call, GError **error)
 {
-    g_autoptr(virNetwork) network = find_and_drop_claim(call);
+    g_autoptr(virNetwork) network = find_and_remove_record(call);
 
     if (!network) {
         if (!tf_failed(call))
@@ -229,7 +192,7 @@ static bool update_network(TfCall *call, GError **error)
 
 static bool delete_network(TfCall *call, GError **error)
 {
-    g_autoptr(virNetwork) network = find_and_drop_claim(call);
+    g_autoptr(virNetwork) network = find_and_remove_record(call);
 
     return network ? remove_network(call, network) : !tf_failed(call);
 }

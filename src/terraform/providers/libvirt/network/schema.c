@@ -1,8 +1,9 @@
 /* The attributes of libvirt_network, and the checks that need no host. */
-#include "terraform/providers/libvirt/network/resource.h"
+#include "terraform/providers/libvirt/network/schema.h"
+
 #include "terraform/providers/libvirt/resources.h"
-#include "terraform/providers/libvirt/state.h"
 #include "terraform/providers/libvirt/stylesheet.h"
+#include "terraform/providers/libvirt/validators.h"
 #include "util/reason.h"
 
 enum {

@@ -1,12 +1,13 @@
 /* Telling raw volumes from images. */
 #include "terraform/providers/libvirt/volume/format.h"
 
-#include "terraform/providers/libvirt/note.h"
+#include "terraform/providers/libvirt/host-record.h"
+#include "terraform/providers/libvirt/volume/lookup.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
 /* The note's number is the file's length, which a guest cannot change. If the file has another
  * length now, then somebody has put a new one in its place. */
-#define NOTE_KIND "raw volume"
+#define RECORD_KIND "raw volume"
 
 bool volume_format_is_raw(const char *format)
 {
@@ -20,6 +21,11 @@ int64_t volume_format_size(const xmlNode *description, const char *format)
     return xml_number(description, by_length ? "physical" : "capacity");
 }
 
+bool volume_size_rounds_to(int64_t asked, int64_t got, int64_t unit)
+{
+    return asked > 0 && asked <= got && got - asked < unit && got % 512 == 0;
+}
+
 static bool is_block_device(const xmlNode *description)
 {
     return xml_attribute_is(description, "type", "block");
@@ -27,16 +33,17 @@ static bool is_block_device(const xmlNode *description)
 
 static bool is_recorded(TfCall *call, virStorageVol *volume, const xmlNode *description)
 {
-    g_autoptr(Note) note =
-        note_read(call, virStorageVolGetConnect(volume), NOTE_KIND, virStorageVolGetKey(volume));
+    g_autoptr(HostRecord) record = host_record_read(call, virStorageVolGetConnect(volume),
+                                                    RECORD_KIND, virStorageVolGetKey(volume));
 
-    return note && note->number == volume_format_size(description, "raw");
+    return record && record->number == volume_format_size(description, "raw");
 }
 
-static bool record(TfCall *call, virStorageVol *volume, const xmlNode *description)
+static bool write_record(TfCall *call, virStorageVol *volume, const xmlNode *description)
 {
-    return note_write(call, virStorageVolGetConnect(volume), NOTE_KIND, virStorageVolGetKey(volume),
-                      "", volume_format_size(description, "raw"));
+    return host_record_write(call, virStorageVolGetConnect(volume), RECORD_KIND,
+                             virStorageVolGetKey(volume), "",
+                             volume_format_size(description, "raw"));
 }
 
 char *volume_format(TfCall *call, virStorageVol *volume)
@@ -56,7 +63,7 @@ char *volume_format(TfCall *call, virStorageVol *volume)
         return NULL;
     if (g_strv_contains(image_formats, guess))
         return g_strdup(guess);
-    return record(call, volume, description) ? g_strdup("raw") : NULL;
+    return write_record(call, volume, description) ? g_strdup("raw") : NULL;
 }
 
 bool volume_format_record_raw(TfCall *call, virStorageVol *volume)
@@ -68,7 +75,7 @@ bool volume_format_record_raw(TfCall *call, virStorageVol *volume)
         return false;
     if (is_block_device(description) || is_recorded(call, volume, description))
         return true;
-    if (tf_failed(call) || !record(call, volume, description))
+    if (tf_failed(call) || !write_record(call, volume, description))
         return false;
     if (!is_recorded(call, volume, description))
         tf_warning(call, NULL, "The volume cannot be recorded as raw",
@@ -79,5 +86,5 @@ bool volume_format_record_raw(TfCall *call, virStorageVol *volume)
 
 bool volume_format_forget(TfCall *call, virConnect *connection, const char *key)
 {
-    return note_remove(call, connection, NOTE_KIND, key);
+    return host_record_remove(call, connection, RECORD_KIND, key);
 }

@@ -6,7 +6,9 @@
  * other formats need none, since a guest cannot reach their headers. */
 #pragma once
 
-#include "terraform/providers/libvirt/volume/lookup.h"
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
+#include "util/xml.h"
 
 /* What to attach the volume as, such as "raw" or "qcow2". The caller frees it. */
 char *volume_format(TfCall *call, virStorageVol *volume);
@@ -21,3 +23,11 @@ bool volume_format_is_raw(const char *format);
 
 /* The size that a guest sees, from the <volume> of a volume in that format. */
 int64_t volume_format_size(const xmlNode *description, const char *format);
+
+/* libvirt rounds a size up: that of a file to KiB, that of a logical volume to extents. */
+enum {
+    FILE_SIZE_UNIT = 1024,
+    BLOCK_SIZE_UNIT = 4 * 1024 * 1024,
+};
+
+bool volume_size_rounds_to(int64_t asked, int64_t got, int64_t unit);

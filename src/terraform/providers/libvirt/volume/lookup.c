@@ -1,10 +1,12 @@
 /* Finding pools and volumes. */
 #include "terraform/providers/libvirt/volume/lookup.h"
 
+#include "terraform/providers/libvirt/diagnostics.h"
+#include "terraform/providers/libvirt/provider-host.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
 enum {
-    REFRESH_PATIENCE_SECONDS = 300,
+    REFRESH_LIMIT_SECONDS = 300,
     REFRESH_RETRY_MS = 100,
 };
 
@@ -17,7 +19,7 @@ static bool pool_is_busy(void)
 bool storage_refresh(TfCall *call, virStoragePool *pool)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = provider_host_lock_storage(call);
-    const gint64 deadline = g_get_monotonic_time() + REFRESH_PATIENCE_SECONDS * G_TIME_SPAN_SECOND;
+    const gint64 deadline = g_get_monotonic_time() + REFRESH_LIMIT_SECONDS * G_TIME_SPAN_SECOND;
     const char *name = virStoragePoolGetName(pool);
 
     if (virStoragePoolIsActive(pool) == 0)
@@ -48,7 +50,7 @@ virStoragePool *storage_open_pool(TfCall *call, virConnect *connection, const ch
 
 char *storage_pool_path(TfCall *call, virStoragePool *pool)
 {
-    g_autoptr(xmlDoc) document = take_description(call, virStoragePoolGetXMLDesc(pool, 0), "pool");
+    g_autoptr(xmlDoc) document = parse_libvirt_xml(call, virStoragePoolGetXMLDesc(pool, 0), "pool");
 
     return document ? g_strdup(xml_value(xmlDocGetRootElement(document), "target/path") ?: "")
                     : NULL;
@@ -56,7 +58,7 @@ char *storage_pool_path(TfCall *call, virStoragePool *pool)
 
 xmlDoc *storage_describe(TfCall *call, virStorageVol *volume)
 {
-    return take_description(call, virStorageVolGetXMLDesc(volume, 0), "volume");
+    return parse_libvirt_xml(call, virStorageVolGetXMLDesc(volume, 0), "volume");
 }
 
 char *storage_key_in(const char *id)
@@ -82,7 +84,7 @@ static bool refresh_if_it_may_hold(TfCall *call, virStoragePool *pool, const cha
     if (!text && last_error_is(VIR_ERR_NO_STORAGE_POOL))
         return true;
 
-    g_autoptr(xmlDoc) document = take_description(call, text, "pool");
+    g_autoptr(xmlDoc) document = parse_libvirt_xml(call, text, "pool");
     return document &&
            (!may_hold(xmlDocGetRootElement(document), key) || storage_refresh(call, pool));
 }

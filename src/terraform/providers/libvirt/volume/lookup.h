@@ -1,16 +1,12 @@
 /* Finding pools and volumes, for every resource that is one or uses one. */
 #pragma once
 
-#include "terraform/providers/libvirt/provider-host.h"
+#include "hypervisors/libvirt/connect/open.h"
+#include "terraform/plugin/call.h"
+#include "util/xml.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(virStoragePool, virStoragePoolFree)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(virStorageVol, virStorageVolFree)
-
-/* libvirt rounds a size up: that of a file to KiB, that of a logical volume to extents. */
-enum {
-    FILE_SIZE_GRAIN = 1024,
-    BLOCK_SIZE_GRAIN = 4 * 1024 * 1024,
-};
 
 /* These blame the attribute at path, which gives the name or key, if there is no such thing. The
  * pool has been started and refreshed. */

@@ -2,13 +2,16 @@
  *
  * A state that this provider did not create holds what libvirt reported, and not what the
  * configuration asked for. It is told by having no `configured_size`. */
-#include "terraform/providers/libvirt/state.h"
-#include "terraform/providers/libvirt/volume/format.h"
-#include "terraform/providers/libvirt/volume/resource.h"
-#include "terraform/providers/libvirt/volume/users.h"
-#include "terraform/providers/libvirt/xml-path.h"
+#include "terraform/providers/libvirt/volume/plan.h"
 
 #include <inttypes.h>
+
+#include "terraform/providers/libvirt/diagnostics.h"
+#include "terraform/providers/libvirt/provider-host.h"
+#include "terraform/providers/libvirt/state-merge.h"
+#include "terraform/providers/libvirt/volume/format.h"
+#include "terraform/providers/libvirt/volume/lookup.h"
+#include "terraform/providers/libvirt/volume/usage.h"
 
 static bool holds_reported_values(const TfValue *prior)
 {
@@ -87,7 +90,7 @@ static bool recognise_raw(TfCall *call, int64_t *length)
     *length = volume_format_size(xmlDocGetRootElement(document), "raw");
     if (volume_format_is_raw(format))
         return true;
-    return (volume_size_rounds_to(tf_get_int(call->config, "size"), *length, FILE_SIZE_GRAIN) ||
+    return (volume_size_rounds_to(tf_get_int(call->config, "size"), *length, FILE_SIZE_UNIT) ||
             volume_is_used_as_raw(call, volume)) &&
            volume_format_record_raw(call, volume);
 }

@@ -1,26 +1,25 @@
 /* libvirt_volume: an empty disk, a copy of an image, or an overlay on another volume. */
-#include "terraform/providers/libvirt/volume/resource.h"
-
-#include "terraform/providers/libvirt/resources.h"
-#include "terraform/providers/libvirt/state.h"
-#include "terraform/providers/libvirt/stylesheet.h"
-#include "terraform/providers/libvirt/volume/format.h"
-#include "terraform/providers/libvirt/volume/streams.h"
-#include "terraform/providers/libvirt/volume/users.h"
-#include "terraform/providers/libvirt/xml-path.h"
-
 #include <inttypes.h>
 
-bool volume_size_rounds_to(int64_t asked, int64_t got, int64_t grain)
-{
-    return asked > 0 && asked <= got && got - asked < grain && got % 512 == 0;
-}
+#include "terraform/providers/libvirt/diagnostics.h"
+#include "terraform/providers/libvirt/provider-host.h"
+#include "terraform/providers/libvirt/resource-import.h"
+#include "terraform/providers/libvirt/resources.h"
+#include "terraform/providers/libvirt/stylesheet.h"
+#include "terraform/providers/libvirt/volume/format.h"
+#include "terraform/providers/libvirt/volume/grow.h"
+#include "terraform/providers/libvirt/volume/lookup.h"
+#include "terraform/providers/libvirt/volume/managed-volume.h"
+#include "terraform/providers/libvirt/volume/plan.h"
+#include "terraform/providers/libvirt/volume/streams.h"
+#include "terraform/providers/libvirt/volume/usage.h"
+#include "terraform/providers/libvirt/xml-path.h"
 
 static bool equivalent_size(const TfValue *stored, const TfValue *other)
 {
     const int64_t asked = tf_get_int(other, NULL);
 
-    return asked == 0 || volume_size_rounds_to(asked, tf_get_int(stored, NULL), FILE_SIZE_GRAIN);
+    return asked == 0 || volume_size_rounds_to(asked, tf_get_int(stored, NULL), FILE_SIZE_UNIT);
 }
 
 static bool equivalent_format(const TfValue *stored, const TfValue *other)
@@ -128,12 +127,12 @@ static virStorageVol *create_without_source(TfCall *call, virStoragePool *pool, 
     const bool is_overlay = tf_get_nonempty(call->state, "base_volume_id") ||
                             tf_get_nonempty(call->state, "base_volume_name");
     g_autoptr(xmlDoc) definition =
-        own_volume_definition(call, format ? format : "qcow2", MAX(size, 1));
+        managed_volume_definition(call, format ? format : "qcow2", MAX(size, 1));
 
     if (is_overlay &&
         !add_base(call, virStoragePoolGetConnect(pool), xmlDocGetRootElement(definition)))
         return NULL;
-    return own_volume_create(call, pool, definition, origin);
+    return managed_volume_create(call, pool, definition, origin);
 }
 
 /* A digest of what the volume's first contents come from: see own-volume.h. */
@@ -151,15 +150,16 @@ static char *origin_of(const TfValue *volume)
 }
 
 /* The format that domains get. The state knows better than libvirt that a volume is raw. */
-static char *settle_format(TfCall *call, virStorageVol *volume)
+static char *determine_format(TfCall *call, virStorageVol *volume)
 {
     const bool is_raw = volume_format_is_raw(tf_get_string(call->state, "format")) ||
                         (is_being_imported(call) && volume_is_used_as_raw(call, volume));
 
     /* A stylesheet may have chosen another format, which was settled when the volume was made. */
-    const bool styled = has_stylesheet(call->state) && !tf_is_null(call->state, "configured_size");
+    const bool uses_stylesheet =
+        has_stylesheet(call->state) && !tf_is_null(call->state, "configured_size");
 
-    if (!is_raw || styled)
+    if (!is_raw || uses_stylesheet)
         return tf_failed(call) ? NULL : volume_format(call, volume);
     return volume_format_record_raw(call, volume) ? g_strdup("raw") : NULL;
 }
@@ -183,7 +183,7 @@ static void read_format(TfCall *call, const xmlNode *description, const char *fo
 
 static bool read_details(TfCall *call, virStorageVol *volume)
 {
-    g_autofree char *format = settle_format(call, volume);
+    g_autofree char *format = determine_format(call, volume);
     g_autoptr(xmlDoc) document = format ? storage_describe(call, volume) : NULL;
     if (!document)
         return false;
@@ -191,9 +191,9 @@ static bool read_details(TfCall *call, virStorageVol *volume)
     const xmlNode *description = xmlDocGetRootElement(document);
     const int64_t stored = tf_get_int(call->state, "size");
     const int64_t size = volume_format_size(description, format);
-    const int64_t grain =
-        xml_value_is(description, "@type", "block") ? BLOCK_SIZE_GRAIN : FILE_SIZE_GRAIN;
-    if (stored == 0 || !(volume_size_rounds_to(stored, size, grain) || has_stylesheet(call->state)))
+    const int64_t unit =
+        xml_value_is(description, "@type", "block") ? BLOCK_SIZE_UNIT : FILE_SIZE_UNIT;
+    if (stored == 0 || !(volume_size_rounds_to(stored, size, unit) || has_stylesheet(call->state)))
         tf_set_int(call->state, "size", size);
 
     read_format(call, description, format);
@@ -222,12 +222,13 @@ static bool grow_and_read(TfCall *call, virStorageVol *volume, bool may_be_short
 static virStorageVol *create_from_source(TfCall *call, virStoragePool *pool, const char *origin)
 {
     g_autoptr(virStorageVol) volume =
-        transfer_from_source(call, pool, tf_get_string(call->state, "source"), "source");
+        streams_upload_source(call, pool, tf_get_string(call->state, "source"), "source");
 
     /* No guest has had the volume yet, so this is when libvirt's guess at its format is sound. */
     g_autofree char *format =
-        volume && storage_refresh(call, pool) ? settle_format(call, volume) : NULL;
-    return format && own_volume_complete(call, volume, origin) ? g_steal_pointer(&volume) : NULL;
+        volume && storage_refresh(call, pool) ? determine_format(call, volume) : NULL;
+    return format && managed_volume_complete(call, volume, origin) ? g_steal_pointer(&volume)
+                                                                   : NULL;
 }
 
 /* The origin leaves the format out, since the state may have one that the configuration lacks. */
@@ -242,7 +243,7 @@ static bool check_adopted_format(TfCall *call, virStorageVol *volume)
         return true;
     tf_gone(call);
     return format && report_name_taken(call, "volume", virStorageVolGetName(volume),
-                                       virStorageVolGetKey(volume), NULL);
+                                       virStorageVolGetKey(volume));
 }
 
 static bool create_volume(TfCall *call, GError **error)
@@ -254,7 +255,7 @@ static bool create_volume(TfCall *call, GError **error)
         return false;
 
     g_autofree char *origin = origin_of(call->state);
-    g_autoptr(virStorageVol) volume = own_volume_adopt(call, pool, origin);
+    g_autoptr(virStorageVol) volume = managed_volume_adopt(call, pool, origin);
     if (volume)
         return check_adopted_format(call, volume) &&
                grow_and_read(call, volume, !has_stylesheet(call->state));
@@ -271,7 +272,8 @@ static bool read_volume(TfCall *call, GError **error)
 {
     g_autofree char *origin = origin_of(call->state);
     g_autoptr(virConnect) connection = provider_host_connect(call);
-    g_autoptr(virStorageVol) volume = connection ? own_volume_read(call, connection, origin) : NULL;
+    g_autoptr(virStorageVol) volume =
+        connection ? managed_volume_read(call, connection, origin) : NULL;
 
     return volume ? read_details(call, volume) : !tf_failed(call);
 }
@@ -304,8 +306,8 @@ const TfResource volume_resource = {
     .create = create_volume,
     .read = read_volume,
     .update = update_volume,
-    .delete = own_volume_delete,
-    .roll_back = own_volume_delete,
+    .delete = managed_volume_delete,
+    .roll_back = managed_volume_delete,
     .import = import_by_id,
     .import_doc = "The volume's key, as `virsh vol-key` prints it. A stylesheet cannot be read "
                   "back: put `xml` in `ignore_changes`, or the volume is replaced.",

@@ -1,11 +1,11 @@
 /* Uploads and downloads of volumes. An upload holds one chunk in memory, however big the image. */
 #include "terraform/providers/libvirt/volume/streams.h"
 
-#include "terraform/images/download.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
+#include "terraform/providers/libvirt/diagnostics.h"
+#include "terraform/providers/libvirt/volume/download.h"
+#include "terraform/providers/libvirt/volume/image-source.h"
+#include "terraform/providers/libvirt/volume/lookup.h"
+#include "terraform/providers/libvirt/volume/managed-volume.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(virStream, virStreamFree)
 
@@ -32,7 +32,7 @@ static bool stop_transfer(GError **error)
 
 static bool create_and_open(Upload *upload, xmlDoc *definition, GError **error)
 {
-    upload->volume = own_volume_create(upload->call, upload->pool, definition, NULL);
+    upload->volume = managed_volume_create(upload->call, upload->pool, definition, NULL);
     if (!upload->volume)
         return stop_transfer(error);
 
@@ -51,7 +51,7 @@ static bool create_and_open(Upload *upload, xmlDoc *definition, GError **error)
 static bool begin_upload(int64_t size, void *data, GError **error)
 {
     Upload *upload = data;
-    g_autoptr(xmlDoc) definition = own_volume_definition(upload->call, "raw", MAX(size, 0));
+    g_autoptr(xmlDoc) definition = managed_volume_definition(upload->call, "raw", MAX(size, 0));
 
     return create_and_open(upload, definition, error);
 }
@@ -146,94 +146,23 @@ static virStorageVol *end_upload(Upload *upload, const char *path, const GError 
         virStreamAbort(stream);
     }
     if (volume)
-        own_volume_abandon(call, volume);
+        managed_volume_undo_create(call, volume);
     return NULL;
 }
 
-static bool set_file_error(GError **error, const char *path)
-{
-    const int cause = errno;
-
-    g_set_error(error, G_IO_ERROR, g_io_error_from_errno(cause), "Cannot read %s: %s.", path,
-                g_strerror(cause));
-    return false;
-}
-
-static bool copy_descriptor(int fd, const char *path, const ByteSink *sink, GError **error)
-{
-    g_autofree char *chunk = g_malloc(CHUNK_SIZE);
-
-    /* Seeking gives the size of a block device too, and fails on a pipe. */
-    const off_t size = lseek(fd, 0, SEEK_END);
-    if (size < 0 || lseek(fd, 0, SEEK_SET) < 0)
-        return set_file_error(error, path);
-
-    ssize_t count = read(fd, chunk, CHUNK_SIZE);
-    if (count >= 0 && !sink->begin(size, sink->data, error))
-        return false;
-
-    off_t done = 0;
-    for (; count > 0 && done + count <= size; count = read(fd, chunk, CHUNK_SIZE)) {
-        if (!sink->write(chunk, count, sink->data, error))
-            return false;
-        done += count;
-    }
-    if (count < 0)
-        return set_file_error(error, path);
-    if (count == 0 && done == size)
-        return true;
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "%s changed size while it was read.", path);
-    return false;
-}
-
-static bool copy_file(const char *path, const ByteSink *sink, GError **error)
-{
-    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        errno = EISDIR;
-        return set_file_error(error, path);
-    }
-
-    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return set_file_error(error, path);
-
-    const bool copied = copy_descriptor(fd, path, sink, error);
-    close(fd);
-    return copied;
-}
-
-static bool copy_source(const char *source, const ByteSink *sink, GCancellable *cancellable,
-                        GError **error)
-{
-    const char *scheme = g_uri_peek_scheme(source);
-
-    if (!scheme || g_file_test(source, G_FILE_TEST_EXISTS))
-        return copy_file(source, sink, error);
-    if (g_str_equal(scheme, "http") || g_str_equal(scheme, "https"))
-        return download(source, false, sink, cancellable, error);
-    if (g_str_equal(scheme, "file")) {
-        g_autofree char *path = g_filename_from_uri(source, NULL, error);
-        return path && copy_file(path, sink, error);
-    }
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
-                "A source is a path, or a file, http or https URL; \"%s:\" is none of these.",
-                scheme);
-    return false;
-}
-
-virStorageVol *transfer_from_source(TfCall *call, virStoragePool *pool, const char *source,
-                                    const char *path)
+virStorageVol *streams_upload_source(TfCall *call, virStoragePool *pool, const char *source,
+                                     const char *path)
 {
     Upload upload = { .call = call, .pool = pool };
     const ByteSink sink = { begin_upload, continue_upload, &upload };
     g_autoptr(GError) error = NULL;
 
-    copy_source(source, &sink, call->cancellable, &error);
+    image_source_copy(source, &sink, call->cancellable, &error);
     return end_upload(&upload, path, error);
 }
 
-virStorageVol *transfer_from_bytes(TfCall *call, virStoragePool *pool, xmlDoc *definition,
-                                   GBytes *contents)
+virStorageVol *streams_upload_bytes(TfCall *call, virStoragePool *pool, xmlDoc *definition,
+                                    GBytes *contents)
 {
     Upload upload = { .call = call, .pool = pool };
     g_autoptr(GError) error = NULL;
@@ -245,7 +174,7 @@ virStorageVol *transfer_from_bytes(TfCall *call, virStoragePool *pool, xmlDoc *d
     return end_upload(&upload, NULL, error);
 }
 
-bool transfer_extend(TfCall *call, virStorageVol *volume, int64_t size)
+bool streams_extend(TfCall *call, virStorageVol *volume, int64_t size)
 {
     g_autoptr(virStream) stream = virStreamNew(virStorageVolGetConnect(volume), 0);
 
@@ -259,13 +188,13 @@ bool transfer_extend(TfCall *call, virStorageVol *volume, int64_t size)
                     "Most likely, the pool has no space left.");
 }
 
-GBytes *transfer_to_bytes(TfCall *call, virStorageVol *volume)
+GBytes *streams_download(TfCall *call, virStorageVol *volume)
 {
-    g_autoptr(GBytes) contents = read_part(call, volume, 0, MAX_SETTINGS_BYTES + 1);
+    g_autoptr(GBytes) contents = read_part(call, volume, 0, MAX_FIRST_BOOT_BYTES + 1);
 
-    if (contents && g_bytes_get_size(contents) > MAX_SETTINGS_BYTES) {
+    if (contents && g_bytes_get_size(contents) > MAX_FIRST_BOOT_BYTES) {
         tf_error(call, NULL, "The volume is too big", "A %s holds at most %d MiB.",
-                 call->resource->name, MAX_SETTINGS_MIB);
+                 call->resource->name, MAX_FIRST_BOOT_MIB);
         return NULL;
     }
     return g_steal_pointer(&contents);
