@@ -1,7 +1,7 @@
 /* The back end for Proxmox VE: its table of entries. */
 #include "hypervisors/backend.h"
 
-#include "hypervisors/proxmox/account.h"
+#include "hypervisors/proxmox/api/account.h"
 #include "hypervisors/proxmox/agent-port.h"
 #include "hypervisors/proxmox/declared.h"
 #include "hypervisors/proxmox/find.h"

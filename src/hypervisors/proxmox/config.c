@@ -1,7 +1,7 @@
 /* What a guest's config says of its NICs and its agent. */
 #include "hypervisors/proxmox/config.h"
 
-#include "hypervisors/proxmox/property.h"
+#include "hypervisors/proxmox/api/property.h"
 
 const char *config_value(json_object *config, const char *key)
 {

@@ -1,7 +1,7 @@
 /* What the parts of the back end share about one cluster. */
 #pragma once
 
-#include "hypervisors/proxmox/api.h"
+#include "hypervisors/proxmox/api/requests.h"
 
 typedef struct DeclaredAsker DeclaredAsker;
 typedef struct Inventory Inventory;

@@ -1,7 +1,7 @@
 /* Asking a guest for the addresses that its settings declare. */
 #include "hypervisors/proxmox/declared.h"
 
-#include "hypervisors/proxmox/account.h"
+#include "hypervisors/proxmox/api/account.h"
 #include "wire/datagram-asker.h"
 
 #include <net/if.h>

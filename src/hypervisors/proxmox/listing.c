@@ -1,7 +1,7 @@
 /* The cluster's guests, and which of them a text names. */
 #include "hypervisors/proxmox/listing.h"
 
-#include "hypervisors/proxmox/api.h"
+#include "hypervisors/proxmox/api/requests.h"
 #include "util/pattern.h"
 
 #include <string.h>

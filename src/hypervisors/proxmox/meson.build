@@ -2,7 +2,7 @@
 proxmox_api = declare_dependency(
   link_with: static_library(
     'proxmox-api',
-    files('account.c', 'api.c', 'connection.c', 'property.c', 'session.c', 'encoding.c'),
+    files('api/account.c', 'api/requests.c', 'connection.c', 'api/property.c', 'api/session.c', 'api/encoding.c'),
     dependencies: [backend, http],
   ),
   dependencies: [backend, http],

@@ -8,7 +8,7 @@
  * node, and then goes by the cluster's list for that node's guests. */
 #include "hypervisors/proxmox/round.h"
 
-#include "hypervisors/proxmox/property.h"
+#include "hypervisors/proxmox/api/property.h"
 
 enum {
     MAX_NODES = 256,

@@ -1,7 +1,7 @@
 /* What Proxmox writes about a guest: its options, and its device tree. */
 #include "hypervisors/proxmox/agent-port.h"
 #include "hypervisors/proxmox/config.h"
-#include "hypervisors/proxmox/property.h"
+#include "hypervisors/proxmox/api/property.h"
 
 #include <string.h>
 

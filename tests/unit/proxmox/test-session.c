@@ -1,6 +1,6 @@
 /* The API client over time: tickets, queues and cancellation, on a fake clock. */
 #include "fake-http.h"
-#include "hypervisors/proxmox/api.h"
+#include "hypervisors/proxmox/api/requests.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #include "terraform/providers/telmate/configure.h"
 
 #include "guestip-autoptr.h"
-#include "hypervisors/proxmox/property.h"
+#include "hypervisors/proxmox/api/property.h"
 #include "terraform/providers/telmate/cluster.h"
 #include "util/text.h"
 

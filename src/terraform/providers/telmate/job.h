@@ -1,7 +1,7 @@
 /* A handler's blocking conversation with Proxmox: requests, tasks and time limits. */
 #pragma once
 
-#include "hypervisors/proxmox/api.h"
+#include "hypervisors/proxmox/api/requests.h"
 #include "terraform/providers/telmate/cluster.h"
 
 #define JOB_ERROR (job_error_quark())

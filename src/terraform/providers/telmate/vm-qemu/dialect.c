@@ -3,7 +3,7 @@
 #include "terraform/providers/telmate/vm-qemu/vm-qemu.h"
 #include "terraform/providers/telmate/vm/codecs.h"
 
-#include "hypervisors/proxmox/property.h"
+#include "hypervisors/proxmox/api/property.h"
 
 #include <string.h>
 

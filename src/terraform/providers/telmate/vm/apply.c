@@ -2,7 +2,7 @@
 #include "terraform/providers/telmate/vm/drives.h"
 #include "terraform/providers/telmate/vm/vm-resource.h"
 
-#include "hypervisors/proxmox/property.h"
+#include "hypervisors/proxmox/api/property.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Conversions between Terraform's values and Proxmox's texts. */
 #include "terraform/providers/telmate/vm/codecs.h"
 
-#include "hypervisors/proxmox/property.h"
+#include "hypervisors/proxmox/api/property.h"
 #include "util/mac.h"
 #include "util/reason.h"
 #include "util/text.h"

@@ -1,7 +1,7 @@
 /* The volumes behind a VM's drives. */
 #include "terraform/providers/telmate/vm/drives.h"
 
-#include "hypervisors/proxmox/property.h"
+#include "hypervisors/proxmox/api/property.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Finding and reading a VM. */
 #include "terraform/providers/telmate/vm/server-vm.h"
 
-#include "hypervisors/proxmox/property.h"
+#include "hypervisors/proxmox/api/property.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Wanted settings, and the differences between them. */
 #include "terraform/providers/telmate/vm/spec.h"
 
-#include "hypervisors/proxmox/property.h"
+#include "hypervisors/proxmox/api/property.h"
 
 static void value_free(void *data)
 {

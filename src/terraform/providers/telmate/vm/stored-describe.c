@@ -1,7 +1,7 @@
 /* From a resource's attributes to the settings that they stand for. */
 #include "terraform/providers/telmate/vm/stored.h"
 
-#include "hypervisors/proxmox/property.h"
+#include "hypervisors/proxmox/api/property.h"
 
 #include <string.h>
 

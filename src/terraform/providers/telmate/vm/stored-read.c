@@ -5,7 +5,7 @@
  * be a change in the next plan. */
 #include "terraform/providers/telmate/vm/stored.h"
 
-#include "hypervisors/proxmox/property.h"
+#include "hypervisors/proxmox/api/property.h"
 
 static TfValue *decode(const TfAttribute *row, const char *text, const TfValue *old)
 {

@@ -1,7 +1,7 @@
 /* Taking a VM's options apart, and putting them together again. */
 #include "terraform/providers/telmate/vm/vm-options.h"
 
-#include "hypervisors/proxmox/property.h"
+#include "hypervisors/proxmox/api/property.h"
 
 #include <string.h>
 

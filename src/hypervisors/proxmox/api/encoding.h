@@ -1,8 +1,8 @@
 /* The API's wire format: forms going out, replies coming in. */
 #pragma once
 
-#include "hypervisors/proxmox/account.h"
-#include "hypervisors/proxmox/api.h"
+#include "hypervisors/proxmox/api/account.h"
+#include "hypervisors/proxmox/api/requests.h"
 
 /* "a=1&b=2", from names and values in turn; parameters may be NULL. */
 char *wire_encode_form(const char *const *parameters);

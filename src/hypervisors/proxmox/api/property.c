@@ -1,5 +1,5 @@
 /* Proxmox's property strings. They have no quoting, so no value holds a comma. */
-#include "hypervisors/proxmox/property.h"
+#include "hypervisors/proxmox/api/property.h"
 
 #include "util/mac.h"
 

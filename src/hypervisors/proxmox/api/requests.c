@@ -1,8 +1,8 @@
 /* The client of Proxmox VE's API: queues requests so that they do the cluster no harm. */
-#include "hypervisors/proxmox/api.h"
+#include "hypervisors/proxmox/api/requests.h"
 
-#include "hypervisors/proxmox/encoding.h"
-#include "hypervisors/proxmox/session.h"
+#include "hypervisors/proxmox/api/encoding.h"
+#include "hypervisors/proxmox/api/session.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Where the API is and who we are to it. No message here quotes a credential. */
-#include "hypervisors/proxmox/account.h"
+#include "hypervisors/proxmox/api/account.h"
 
 #include "http/http.h"
 

@@ -1,5 +1,5 @@
 /* The API's wire format: paths and forms going out, replies and their error forms coming in. */
-#include "hypervisors/proxmox/encoding.h"
+#include "hypervisors/proxmox/api/encoding.h"
 
 #include "util/text.h"
 

@@ -1,7 +1,7 @@
 /* The credentials that go with each request: a token, or a ticket that is kept fresh. */
-#include "hypervisors/proxmox/session.h"
+#include "hypervisors/proxmox/api/session.h"
 
-#include "hypervisors/proxmox/encoding.h"
+#include "hypervisors/proxmox/api/encoding.h"
 
 /* A ticket lasts two hours. It is renewed when first used after one, and not used at the very end.
  */

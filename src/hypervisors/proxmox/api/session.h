@@ -2,7 +2,7 @@
 #pragma once
 
 #include "http/http.h"
-#include "hypervisors/proxmox/account.h"
+#include "hypervisors/proxmox/api/account.h"
 
 typedef struct Session Session;
 
