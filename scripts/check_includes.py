@@ -27,7 +27,8 @@ ALLOWED: dict[str, list[str]] = {
     "hypervisors/agent": CONTRACT,
     "hypervisors/libvirt": [*BACK_END, "wire", "hypervisors/libvirt/connect"],
     "hypervisors/libvirt/connect": ["loop/resources.h"],
-    "hypervisors/proxmox": [*BACK_END, "http", "wire"],
+    "hypervisors/proxmox": [*BACK_END, "wire", "hypervisors/proxmox/api"],
+    "hypervisors/proxmox/api": ["loop", "http"],
     "hypervisors/qga": BACK_END,
     "hypervisors/vsphere": [*BACK_END, "http"],
     "engine": CONTRACT,
@@ -40,7 +41,7 @@ ALLOWED: dict[str, list[str]] = {
     "terraform/providers/guestip": PROVIDER,
     "terraform/providers/front": [*PROVIDER, "terraform/protocol"],
     "terraform/providers/libvirt": [*PROVIDER, "terraform/images", "hypervisors/libvirt/connect"],
-    "terraform/providers/telmate": [*PROVIDER, "terraform/images", "hypervisors/proxmox", "engine"],
+    "terraform/providers/telmate": [*PROVIDER, "terraform/images", "hypervisors/proxmox/api", "loop"],
     "terraform": [
         "loop",
         "terraform/plugin",

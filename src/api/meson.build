@@ -1,5 +1,4 @@
 api_sources = files(
-  'borrow.c',
   'cancel.c',
   'client.c',
   'error.c',

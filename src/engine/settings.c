@@ -2,12 +2,12 @@
 #include "engine/settings.h"
 
 #include "engine/uri-scheme.h"
+#include "util/pasted.h"
 #include "util/text.h"
 
 #include <string.h>
 
 enum {
-    FINGERPRINT_DIGITS = 64,
     NO_SETTING = -1,
 };
 
@@ -110,41 +110,16 @@ bool settings_equal(const Settings *a, const Settings *b)
     return a->insecure == b->insecure && a->libvirt_events == b->libvirt_events;
 }
 
-/* Also takes the whole line that "openssl x509 -fingerprint" prints. */
-static char *clean_fingerprint(const char *text, GError **error)
-{
-    const char *equals = strrchr(text, '=');
-    g_autoptr(GString) digits = g_string_new(equals ? equals + 1 : text);
-    g_string_replace(digits, ":", "", 0);
-
-    if (digits->len != FINGERPRINT_DIGITS ||
-        strspn(digits->str, "0123456789abcdefABCDEF") != FINGERPRINT_DIGITS) {
-        refuse_usage(error, text, "is not a SHA-256 fingerprint: 64 hex digits, colons optional");
-        return NULL;
-    }
-    return g_ascii_strdown(digits->str, -1);
-}
-
-/* Spaces may be part of a password, but a byte order mark or a line end is left over from the file
- * it was kept in. */
-static char *clean_password(const char *text)
-{
-    size_t length = strlen(text);
-    while (length > 0 && (text[length - 1] == '\n' || text[length - 1] == '\r'))
-        length--;
-    return g_strndup(text, length);
-}
-
 static char *clean_value(GuestipSetting setting, const char *value, GError **error)
 {
     if (setting == GUESTIP_SETTING_PROXMOX_PASSWORD || setting == GUESTIP_SETTING_VSPHERE_PASSWORD)
-        return clean_password(text_after_mark(value));
+        return pasted_password(value);
 
     g_autofree char *trimmed = text_trimmed(value);
     const bool is_uri =
         setting == GUESTIP_SETTING_URI || setting == GUESTIP_SETTING_PROXMOX_ENDPOINT;
     if (*trimmed && setting == GUESTIP_SETTING_FINGERPRINT)
-        return clean_fingerprint(trimmed, error);
+        return pasted_fingerprint(trimmed, error);
     if (*trimmed && is_uri && !uri_check(trimmed, error))
         return NULL;
     return g_steal_pointer(&trimmed);
@@ -189,7 +164,7 @@ static void read_variable(Settings *settings, const Variable *variable)
     char *value = NULL;
 
     if (text)
-        value = is_password ? clean_password(text_after_mark(text)) : text_trimmed(text);
+        value = is_password ? pasted_password(text) : text_trimmed(text);
     replace_value(place_of(settings, variable), value);
 }
 

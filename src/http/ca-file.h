@@ -10,6 +10,9 @@ typedef struct CaFile CaFile;
 CaFile *ca_file_open(Loop *loop, const char *path, LoopFunc ended, void *data);
 void ca_file_free(CaFile *file);
 
+/* Reads a regular file again if it was unusable, since the user may have repaired it. */
+void ca_file_retry(CaFile *file);
+
 const char *ca_file_path(const CaFile *file);
 bool ca_file_is_from_environment(const CaFile *file);
 

@@ -73,7 +73,7 @@ typedef void (*HttpDone)(const HttpResponse *response, const GError *error, void
 
 /* Fails with REASON_UNTRUSTED if the CA file is unreadable or holds no certificate; if that is a
  * pipe, calls wait for its end, and fail instead. It blocks SIGPIPE in the calling thread. */
-HttpClient *http_client_new(Loop *loop, const HttpTrust *settings, GError **error);
+HttpClient *http_client_new(Loop *loop, const HttpTrust *settings);
 
 /* Cancels the calls under way. */
 void http_client_free(HttpClient *client);

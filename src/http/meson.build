@@ -1,4 +1,5 @@
 libcurl = dependency('libcurl', version: '>= 7.81', include_type: 'system')
+gio_unix = dependency('gio-unix-2.0', include_type: 'system')
 
 http = declare_dependency(
   link_with: static_library(
@@ -12,7 +13,7 @@ http = declare_dependency(
       'transfer.c',
       'trust.c',
     ),
-    dependencies: [core, loop, gio, libcurl],
+    dependencies: [util, loop, gio_unix, libcurl],
   ),
-  dependencies: [core, loop, gio, libcurl],
+  dependencies: [util, loop, gio_unix, libcurl],
 )

@@ -169,17 +169,12 @@ static void block_sigpipe_in_this_thread(void)
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
 }
 
-HttpClient *http_client_new(Loop *loop, const HttpTrust *settings, GError **error)
+HttpClient *http_client_new(Loop *loop, const HttpTrust *settings)
 {
     static GOnce once = G_ONCE_INIT;
 
     HttpClient *client = g_new0(HttpClient, 1);
     client->trust = trust_new(loop, settings, on_trust_ready, client);
-    if (!trust_is_pending(client->trust) && !trust_check(client->trust, error)) {
-        trust_free(client->trust);
-        g_free(client);
-        return NULL;
-    }
     g_once(&once, initialise_libcurl, NULL);
     block_sigpipe_in_this_thread();
 
@@ -247,6 +242,7 @@ HttpCall *http_send(HttpClient *client, const HttpRequest *request, HttpDone don
     timer_init(&call->ended, client->loop, report, call);
     g_queue_push_tail_link(&client->calls, &call->link);
 
+    trust_retry(client->trust);
     call->transfer = transfer_new(client->trust, request, &call->error);
     call->awaits_trust = call->transfer && trust_is_pending(client->trust);
     if (!call->transfer)

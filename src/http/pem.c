@@ -52,14 +52,17 @@ static void append_pem(GString *pem, const uint8_t *der, size_t size)
     g_string_append_printf(pem, "%s\n", pem_end);
 }
 
-const char *pem_collect_certificates(GString *pem, const GByteArray *content)
+const char *pem_collect_certificates(GString *pem, GBytes *content)
 {
-    if (looks_like_der(content->data, content->len)) {
-        append_pem(pem, content->data, content->len);
+    size_t length = 0;
+    const void *data = g_bytes_get_data(content, &length);
+
+    if (looks_like_der(data, length)) {
+        append_pem(pem, data, length);
         return NULL;
     }
 
-    g_autoptr(GString) text = text_decode(content->data, content->len, NULL);
+    g_autoptr(GString) text = text_decode(data, length, NULL);
     if (!text)
         return "starts as UTF-16, but is broken";
     if (strlen(text->str) != text->len)
@@ -82,9 +85,12 @@ const char *pem_collect_certificates(GString *pem, const GByteArray *content)
     return pem->len > 0 ? NULL : "holds no certificate";
 }
 
-bool pem_is_verbatim(const GString *pem, const GByteArray *content)
+bool pem_is_verbatim(const GString *pem, GBytes *content)
 {
-    g_autofree char *text = g_strndup((const char *)content->data, content->len);
+    size_t length = 0;
+    const void *data = g_bytes_get_data(content, &length);
+
+    g_autofree char *text = g_strndup(data, length);
     const char *expected = pem->str;
 
     for (const char *block = text; (block = strstr(block, "-----BEGIN"));) {

@@ -10,7 +10,7 @@ GBytes *pem_next_certificate(const char **cursor);
 
 /* Appends a file's certificates as clean PEM, however it was saved. Gives NULL, or else what is
  * wrong with it, such as "holds no certificate". */
-const char *pem_collect_certificates(GString *pem, const GByteArray *content);
+const char *pem_collect_certificates(GString *pem, GBytes *content);
 
 /* Whether the content holds what was collected from it letter for letter, and no other PEM. */
-bool pem_is_verbatim(const GString *pem, const GByteArray *content);
+bool pem_is_verbatim(const GString *pem, GBytes *content);

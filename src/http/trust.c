@@ -36,6 +36,12 @@ bool trust_is_pending(const Trust *trust)
     return trust->ca_file && ca_file_is_pending(trust->ca_file);
 }
 
+void trust_retry(Trust *trust)
+{
+    if (trust->ca_file)
+        ca_file_retry(trust->ca_file);
+}
+
 bool trust_check(const Trust *trust, GError **error)
 {
     return !trust->ca_file || ca_file_roots(trust->ca_file, error);

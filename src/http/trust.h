@@ -12,6 +12,9 @@ Trust *trust_new(Loop *loop, const HttpTrust *settings, LoopFunc ready, void *da
 void trust_free(Trust *trust);
 bool trust_is_pending(const Trust *trust);
 
+/* Reads the CA file again if it was unusable, which makes the trust pending once more. */
+void trust_retry(Trust *trust);
+
 /* Whether it can be applied: it is not pending, and any CA file is sound. */
 bool trust_check(const Trust *trust, GError **error);
 

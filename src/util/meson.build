@@ -11,6 +11,7 @@ util = declare_dependency(
       'json-strict.c',
       'mac.c',
       'module.c',
+      'pasted.c',
       'pattern.c',
       'reason.c',
       'system-roots.c',

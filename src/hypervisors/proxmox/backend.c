@@ -1,21 +1,16 @@
 /* The back end for Proxmox VE: its table of entries. */
 #include "hypervisors/backend.h"
 
-#include "hypervisors/proxmox/api/account.h"
 #include "hypervisors/proxmox/agent-port.h"
 #include "hypervisors/proxmox/declared.h"
 #include "hypervisors/proxmox/find.h"
 #include "hypervisors/proxmox/look-container.h"
 #include "hypervisors/proxmox/look-machine.h"
-
-static char *locate(const char *uri, const Settings *settings)
-{
-    return account_api_url(uri, settings, NULL);
-}
+#include "hypervisors/proxmox/server-choice.h"
 
 static Connection *open_connection(const Endpoint *endpoint, GError **error)
 {
-    ProxmoxApi *api = proxmox_api_new(endpoint, error);
+    ProxmoxApi *api = proxmox_choose_api(endpoint, error);
     if (!api)
         return NULL;
 
@@ -158,7 +153,7 @@ const Backend proxmox_backend = {
     .find_pause_ms = 1000,
     .max_agent_calls = PROXMOX_WORKERS_USED,
     .has_tags = true,
-    .normalize_uri = locate,
+    .normalize_uri = proxmox_choose_url,
     .open = open_connection,
     .find = find,
     .attach = proxmox_vm_attach,

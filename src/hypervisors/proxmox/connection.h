@@ -1,6 +1,7 @@
 /* What the parts of the back end share about one cluster. */
 #pragma once
 
+#include "hypervisors/backend.h"
 #include "hypervisors/proxmox/api/requests.h"
 
 typedef struct DeclaredAsker DeclaredAsker;

@@ -1,7 +1,7 @@
 /* Asking a guest for the addresses that its settings declare. */
 #include "hypervisors/proxmox/declared.h"
 
-#include "hypervisors/proxmox/api/account.h"
+#include "hypervisors/proxmox/server-choice.h"
 #include "wire/datagram-asker.h"
 
 #include <net/if.h>
@@ -47,7 +47,7 @@ static bool names_loopback(const char *url)
 
 DeclaredAsker *declared_asker_new(const Endpoint *endpoint)
 {
-    g_autofree char *url = account_api_url(endpoint->uri, endpoint->settings, NULL);
+    g_autofree char *url = proxmox_choose_url(endpoint->uri, endpoint->settings);
     DeclaredAsker *asker = g_new(DeclaredAsker, 1);
 
     asker->datagrams = datagram_asker_new(endpoint->loop, on_answer, asker);

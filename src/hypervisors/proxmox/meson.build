@@ -1,11 +1,11 @@
-# The Terraform resources link this too, and run it on a connection that they borrow.
+# The Telmate provider links this too.
 proxmox_api = declare_dependency(
   link_with: static_library(
     'proxmox-api',
-    files('api/account.c', 'api/requests.c', 'connection.c', 'api/property.c', 'api/session.c', 'api/encoding.c'),
-    dependencies: [backend, http],
+    files('api/account.c', 'api/encoding.c', 'api/property.c', 'api/requests.c', 'api/session.c'),
+    dependencies: http,
   ),
-  dependencies: [backend, http],
+  dependencies: http,
 )
 
 proxmox_library = static_library(
@@ -20,6 +20,7 @@ proxmox_library = static_library(
     'look-container.c',
     'look-machine.c',
     'round.c',
+    'server-choice.c',
     'transport.c',
     'vm.c',
   ),

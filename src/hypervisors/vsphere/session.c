@@ -314,13 +314,10 @@ Session *vsphere_session_new(const Endpoint *endpoint, GError **error)
     if (!url || !vsphere_choose_login(endpoint->uri, endpoint->settings, &login, error))
         return NULL;
 
-    HttpClient *http = http_client_new(endpoint->loop, &trust, error);
-    if (!http)
-        return NULL;
     xmlInitParser();
 
     Session *session = g_new0(Session, 1);
-    session->http = http;
+    session->http = http_client_new(endpoint->loop, &trust);
     session->url = g_steal_pointer(&url);
     session->user = g_strdup(login.user);
     session->password = g_strdup(login.password);

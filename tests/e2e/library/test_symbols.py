@@ -22,18 +22,14 @@ def symbols(path, which="--defined-only"):
     return {line.split()[-1] for line in listing.splitlines() if line.split()[-2] != "A"}
 
 
-def public_symbols():
-    return {name for name in symbols(LIBRARY) if not name.endswith("@GUESTIP_PRIVATE")}
-
-
 def test_released_symbols_stay_and_new_ones_are_recorded():
     recorded = Path(__file__).with_name("released-symbols.txt").read_text().split()
-    assert public_symbols() == set(recorded)
+    assert symbols(LIBRARY) == set(recorded)
 
 
 def test_exports_are_those_of_the_header():
     declared = re.findall(r"GUESTIP_API [^;(]*?\b(guestip_\w+)\(", HEADER.read_text())
-    assert {name.partition("@")[0] for name in public_symbols()} == set(declared)
+    assert {name.partition("@")[0] for name in symbols(LIBRARY)} == set(declared)
 
 
 def test_modules_export_only_their_table():

@@ -1,5 +1,5 @@
 /* The client's calls where no server is needed. Those with one are in tests/e2e/proxmox. */
-#include "http/http.h"
+#include "http/trust.h"
 #include "util/reason.h"
 
 #include <glib-unix.h>
@@ -44,7 +44,7 @@ static void on_done(const HttpResponse *response, const GError *error, void *dat
 static void set_up(Fixture *fixture, const void *data)
 {
     fixture->loop = loop_new(NULL);
-    fixture->client = http_client_new(fixture->loop, &(HttpTrust){ 0 }, NULL);
+    fixture->client = http_client_new(fixture->loop, &(HttpTrust){ 0 });
 }
 
 static void tear_down(Fixture *fixture, const void *data)
@@ -107,12 +107,13 @@ static void test_sigpipe_is_harmless(Fixture *fixture, const void *data)
     g_assert_true(sigismember(&blocked, SIGPIPE));
 }
 
-static void test_overruled_ca_file_is_not_read(Fixture *fixture, const void *trust)
+static void test_overruled_ca_file_is_not_read(Fixture *fixture, const void *settings)
 {
-    HttpClient *client = http_client_new(fixture->loop, trust, &fixture->error);
+    Trust *trust = trust_new(fixture->loop, settings, NULL, NULL);
 
-    g_assert_no_error(fixture->error);
-    http_client_free(client);
+    g_assert_false(trust_is_pending(trust));
+    g_assert_true(trust_check(trust, NULL));
+    trust_free(trust);
 }
 
 static void test_stalled_ca_file_is_named(void)
@@ -122,7 +123,7 @@ static void test_stalled_ca_file_is_named(void)
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", ends[0]);
     Fixture fixture = { .loop = loop_new_with_fake_clock() };
 
-    fixture.client = http_client_new(fixture.loop, &(HttpTrust){ .ca_file = path }, NULL);
+    fixture.client = http_client_new(fixture.loop, &(HttpTrust){ .ca_file = path });
     http_send(fixture.client, &(HttpRequest){ .url = "https://a.invalid/" }, on_done, &fixture);
     loop_advance(fixture.loop, SECONDS(7));
     g_assert_no_error(fixture.error);
@@ -133,6 +134,31 @@ static void test_stalled_ca_file_is_named(void)
     tear_down(&fixture, NULL);
     close(ends[0]);
     close(ends[1]);
+}
+
+static void expect_ca_file_problem(Fixture *fixture, const char *problem)
+{
+    http_send(fixture->client, &(HttpRequest){ .url = "https://a.invalid/" }, on_done, fixture);
+    while (!fixture->error)
+        g_main_context_iteration(loop_context(fixture->loop), true);
+    g_assert_error(fixture->error, REASON_ERROR, REASON_UNTRUSTED);
+    g_assert_nonnull(strstr(fixture->error->message, problem));
+    g_clear_error(&fixture->error);
+}
+
+static void test_unusable_ca_file_is_read_again(void)
+{
+    g_autofree char *path = NULL;
+    Fixture fixture = { .loop = loop_new(NULL) };
+
+    close(g_file_open_tmp(NULL, &path, NULL));
+    fixture.client = http_client_new(fixture.loop, &(HttpTrust){ .ca_file = path });
+    expect_ca_file_problem(&fixture, "holds no certificate");
+    g_assert_true(g_file_set_contents(path, "-----BEGIN CERTIFICATE-----\n", -1, NULL));
+    expect_ca_file_problem(&fixture, "cut off");
+
+    tear_down(&fixture, NULL);
+    unlink(path);
 }
 
 int main(int argc, char **argv)
@@ -161,5 +187,6 @@ int main(int argc, char **argv)
     g_test_add("/ca-file/insecure", Fixture, &insecure, set_up, test_overruled_ca_file_is_not_read,
                tear_down);
     g_test_add_func("/ca-file/stalled", test_stalled_ca_file_is_named);
+    g_test_add_func("/ca-file/read-again", test_unusable_ca_file_is_read_again);
     return g_test_run();
 }

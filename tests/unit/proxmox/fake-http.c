@@ -3,7 +3,7 @@
 
 static GQueue calls = G_QUEUE_INIT;
 
-HttpClient *http_client_new(Loop *loop, const HttpTrust *settings, GError **error)
+HttpClient *http_client_new(Loop *loop, const HttpTrust *settings)
 {
     return (HttpClient *)&calls;
 }

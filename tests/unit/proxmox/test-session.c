@@ -14,15 +14,12 @@ typedef struct {
 
 static void set_up(Fixture *fixture, const void *data)
 {
-    const Settings settings = { .values = {
-                                    [GUESTIP_SETTING_PROXMOX_USER] = "ops@pve",
-                                    [GUESTIP_SETTING_PROXMOX_PASSWORD] = "a&b=c;d+ é",
-                                } };
+    const ProxmoxCredentials credentials = { .user = "ops@pve", .password = "a&b=c;d+ é" };
+    ProxmoxAccount *account = proxmox_account_new("https://h:8006/api2/json", &credentials, NULL);
 
     fixture->loop = loop_new_with_fake_clock();
     fixture->replies = g_ptr_array_new_with_free_func(proxmox_reply_free);
-    const Endpoint endpoint = { "proxmox://h", &settings, .loop = fixture->loop };
-    fixture->api = proxmox_api_new(&endpoint, NULL);
+    fixture->api = proxmox_api_new(fixture->loop, account, &(HttpTrust){ 0 });
 }
 
 static void tear_down(Fixture *fixture, const void *data)

@@ -2,6 +2,7 @@
 #include "hypervisors/proxmox/api/account.h"
 
 #include "http/http.h"
+#include "util/reason.h"
 
 #include <string.h>
 
@@ -18,12 +19,12 @@ static char *api_url(const char *text, int default_port, GError **error)
     return base ? g_strconcat(base, g_str_has_suffix(base, api_path) ? "" : api_path, NULL) : NULL;
 }
 
-static char *url_of_uri(const char *uri, GError **error)
+char *proxmox_url_of_uri(const char *uri, GError **error)
 {
     return api_url(uri, PROXMOX_PORT, error);
 }
 
-static char *url_of_endpoint(const char *endpoint, GError **error)
+char *proxmox_url_of_endpoint(const char *endpoint, GError **error)
 {
     if (!endpoint) {
         g_set_error(error, REASON_ERROR, REASON_UNREACHABLE,
@@ -39,27 +40,7 @@ static char *url_of_endpoint(const char *endpoint, GError **error)
     return api_url(endpoint, HTTPS_PORT, error);
 }
 
-static CredentialSources sources_of(const Settings *settings)
-{
-    static const ServerKind kind = { VARIABLES_PROXMOX_VE, VARIABLES_PM, url_of_uri,
-                                     url_of_endpoint };
-    const Credentials given = {
-        .server = settings->values[GUESTIP_SETTING_PROXMOX_ENDPOINT],
-        .token = settings->values[GUESTIP_SETTING_PROXMOX_TOKEN],
-        .user = settings->values[GUESTIP_SETTING_PROXMOX_USER],
-        .password = settings->values[GUESTIP_SETTING_PROXMOX_PASSWORD],
-        .headers = settings->values[GUESTIP_SETTING_PROXMOX_HEADERS],
-    };
-    return (CredentialSources){ &kind, given, settings->environment };
-}
-
-char *account_api_url(const char *uri, const Settings *settings, GError **error)
-{
-    const CredentialSources sources = sources_of(settings);
-    return credentials_server_url(&sources, uri, error);
-}
-
-static bool read_proxy_headers(Account *account, const char *text, GError **error)
+static bool read_proxy_headers(ProxmoxAccount *account, const char *text, GError **error)
 {
     g_auto(GStrv) words = g_strsplit(text ? text : "", ",", -1);
 
@@ -80,7 +61,7 @@ static bool read_proxy_headers(Account *account, const char *text, GError **erro
     return true;
 }
 
-static bool read_token(Account *account, const char *token, GError **error)
+static bool read_token(ProxmoxAccount *account, const char *token, GError **error)
 {
     /* The server's manual shows tokens with this in front. */
     static const char prefix[] = "PVEAPIToken=";
@@ -103,7 +84,8 @@ static bool read_token(Account *account, const char *token, GError **error)
     return true;
 }
 
-static bool read_login(Account *account, const char *user, const char *password, GError **error)
+static bool read_login(ProxmoxAccount *account, const char *user, const char *password,
+                       GError **error)
 {
     const char *problem = NULL;
 
@@ -129,31 +111,29 @@ static bool read_login(Account *account, const char *user, const char *password,
     return true;
 }
 
-static bool read_credentials(Account *account, const Credentials *credentials, GError **error)
+static bool read_credentials(ProxmoxAccount *account, const ProxmoxCredentials *credentials,
+                             GError **error)
 {
     if (credentials->token)
         return read_token(account, credentials->token, error);
     return read_login(account, credentials->user, credentials->password, error);
 }
 
-Account *account_new(const char *uri, const Settings *settings, GError **error)
+ProxmoxAccount *proxmox_account_new(const char *url, const ProxmoxCredentials *credentials,
+                                    GError **error)
 {
-    const CredentialSources sources = sources_of(settings);
-    Credentials credentials;
-
-    g_autoptr(Account) account = g_new0(Account, 1);
+    g_autoptr(ProxmoxAccount) account = g_new0(ProxmoxAccount, 1);
+    account->url = g_strdup(url);
     account->headers = g_ptr_array_new_with_free_func(g_free);
     account->secrets = g_ptr_array_new_with_free_func(g_free);
 
-    account->url = credentials_server_url(&sources, uri, error);
-    if (!account->url || !credentials_choose(&sources, uri, &credentials, error) ||
-        !read_proxy_headers(account, credentials.headers, error) ||
-        !read_credentials(account, &credentials, error))
+    if (!read_proxy_headers(account, credentials->headers, error) ||
+        !read_credentials(account, credentials, error))
         return NULL;
     return g_steal_pointer(&account);
 }
 
-void account_free(Account *account)
+void proxmox_account_free(ProxmoxAccount *account)
 {
     g_free(account->url);
     g_ptr_array_unref(account->headers);

@@ -23,7 +23,7 @@ char *proxmox_path(const char *segment, ...)
     return g_string_free(path, false);
 }
 
-char *wire_encode_form(const char *const *parameters)
+char *proxmox_encode_form(const char *const *parameters)
 {
     GString *form = g_string_new(NULL);
 
@@ -48,7 +48,7 @@ void proxmox_reply_free(void *data)
     g_free(reply);
 }
 
-ProxmoxReply *wire_failed_reply(const GError *error)
+ProxmoxReply *proxmox_reply_new_failed(const GError *error)
 {
     ProxmoxReply *reply = g_new0(ProxmoxReply, 1);
     reply->error = g_error_copy(error);
@@ -60,11 +60,11 @@ ProxmoxReply *proxmox_reply_new_cancelled(void)
 {
     g_autoptr(GError) error =
         g_error_new_literal(G_IO_ERROR, G_IO_ERROR_CANCELLED, "The request was cancelled.");
-    return wire_failed_reply(error);
+    return proxmox_reply_new_failed(error);
 }
 
 /* A proxy's error page may echo the request. */
-static char *quote(const char *text, const Account *account)
+static char *quote(const char *text, const ProxmoxAccount *account)
 {
     g_autofree char *hidden = text_hide_secrets(text, account->secrets);
     return text_excerpt(g_strstrip(g_strdelimit(hidden, "\r\n", ' ')), QUOTED_CHARACTERS);
@@ -75,7 +75,8 @@ static void append_sentence(GString *message, const char *text)
     g_string_append_printf(message, "%s%s", text, g_str_has_suffix(text, ".") ? "" : ".");
 }
 
-static void append_parameter_errors(GString *message, const Account *account, json_object *errors)
+static void append_parameter_errors(GString *message, const ProxmoxAccount *account,
+                                    json_object *errors)
 {
     struct json_object_iter entry;
 
@@ -89,7 +90,7 @@ static void append_parameter_errors(GString *message, const Account *account, js
     }
 }
 
-static void append_advice(GString *message, const Account *account, int status)
+static void append_advice(GString *message, const ProxmoxAccount *account, int status)
 {
     if (status == 401 && account->password)
         g_string_append_printf(message, " Check the password of %s, and that the user is enabled.",
@@ -105,7 +106,8 @@ static void append_advice(GString *message, const Account *account, int status)
         g_string_append(message, " The node that was asked could not reach the one in charge.");
 }
 
-static GError *explain_status(const Account *account, const ProxmoxReply *reply, const char *stray)
+static GError *explain_status(const ProxmoxAccount *account, const ProxmoxReply *reply,
+                              const char *stray)
 {
     g_autoptr(GString) message = g_string_new(stray);
 
@@ -125,7 +127,8 @@ static GError *explain_status(const Account *account, const ProxmoxReply *reply,
 }
 
 /* The text is the reason phrase. From 8.4 the body has all its lines, and survives any proxy. */
-static void read_failure(ProxmoxReply *reply, const Account *account, const HttpResponse *response)
+static void read_failure(ProxmoxReply *reply, const ProxmoxAccount *account,
+                         const HttpResponse *response)
 {
     g_autoptr(json_object) body = json_read(response->body->str, response->body->len, NULL);
     const char *message = json_member_string(body, "message");
@@ -139,8 +142,8 @@ static void read_failure(ProxmoxReply *reply, const Account *account, const Http
     reply->error = explain_status(account, reply, stray);
 }
 
-static void read_success(ProxmoxReply *reply, const Account *account, const HttpResponse *response,
-                         JsonRowFunc take_row, void *row_data)
+static void read_success(ProxmoxReply *reply, const ProxmoxAccount *account,
+                         const HttpResponse *response, JsonRowFunc take_row, void *row_data)
 {
     const JsonOptions options = { account->secrets, take_row, row_data };
     g_autoptr(json_object) body =
@@ -162,11 +165,11 @@ static void read_success(ProxmoxReply *reply, const Account *account, const Http
     }
 }
 
-ProxmoxReply *wire_read_reply(const Account *account, const HttpResponse *response,
-                              const GError *error, JsonRowFunc take_row, void *row_data)
+ProxmoxReply *proxmox_read_reply(const ProxmoxAccount *account, const HttpResponse *response,
+                                 const GError *error, JsonRowFunc take_row, void *row_data)
 {
     if (error)
-        return wire_failed_reply(error);
+        return proxmox_reply_new_failed(error);
 
     ProxmoxReply *reply = g_new0(ProxmoxReply, 1);
     reply->status = response->status;

@@ -13,19 +13,19 @@ static const int64_t request_time_limit = SECONDS(35);
 typedef struct {
     GQueue waiting;
     GQueue running;
-} Lane;
+} CallQueue;
 
 struct ProxmoxApi {
     Loop *loop;
-    Account *account;
+    ProxmoxAccount *account;
     HttpClient *http;
-    Session *session;
-    GHashTable *lanes; /* of Lane, by lane_name() */
+    ProxmoxSession *session;
+    GHashTable *queues; /* of CallQueue, by queue_name() */
 };
 
 typedef struct {
     ProxmoxApi *api;
-    Lane *lane;
+    CallQueue *queue;
     GList link;
 
     char *method;
@@ -44,11 +44,11 @@ typedef struct {
     void *data;
 } Call;
 
-static void advance(ProxmoxApi *api, Lane *lane);
+static void advance(ProxmoxApi *api, CallQueue *queue);
 
 /* Almost all that is asked of a node holds one of its workers. Reading a config and receiving a
  * file do not, so they need not wait behind a silent agent. */
-static char *lane_name(const Call *call)
+static char *queue_name(const Call *call)
 {
     static const char nodes[] = "/nodes/";
 
@@ -64,19 +64,19 @@ static char *lane_name(const Call *call)
     return g_strdup_printf("%.*s/%s", (int)strcspn(node, "/"), node, kind);
 }
 
-static Lane *find_lane(ProxmoxApi *api, const Call *call)
+static CallQueue *find_queue(ProxmoxApi *api, const Call *call)
 {
-    g_autofree char *name = lane_name(call);
-    Lane *lane = g_hash_table_lookup(api->lanes, name);
+    g_autofree char *name = queue_name(call);
+    CallQueue *queue = g_hash_table_lookup(api->queues, name);
 
-    if (!lane) {
-        lane = g_new0(Lane, 1);
-        g_hash_table_insert(api->lanes, g_steal_pointer(&name), lane);
+    if (!queue) {
+        queue = g_new0(CallQueue, 1);
+        g_hash_table_insert(api->queues, g_steal_pointer(&name), queue);
     }
-    return lane;
+    return queue;
 }
 
-/* The call must be in neither of its lane's queues. */
+/* The call must be in neither of its queue's queues. */
 static void finish(Call *call, ProxmoxReply *reply)
 {
     if (call->cancellation) {
@@ -97,20 +97,20 @@ static void on_response(const HttpResponse *response, const GError *error, void 
 {
     Call *call = data;
     ProxmoxApi *api = call->api;
-    Lane *lane = call->lane;
+    CallQueue *queue = call->queue;
 
     call->http = NULL;
-    g_queue_unlink(&lane->running, &call->link);
+    g_queue_unlink(&queue->running, &call->link);
 
     /* A ticket can end early: the host may have slept, or the cluster changed its key. */
     const bool refused = response && response->status == 401;
     if (refused && !call->retried && proxmox_session_was_refused(api->session, call->generation)) {
         call->retried = true;
-        g_queue_push_head_link(&lane->waiting, &call->link);
+        g_queue_push_head_link(&queue->waiting, &call->link);
     } else {
-        finish(call, wire_read_reply(api->account, response, error, call->take_row, call->data));
+        finish(call, proxmox_read_reply(api->account, response, error, call->take_row, call->data));
     }
-    advance(api, lane);
+    advance(api, queue);
 }
 
 static void start(Call *call)
@@ -118,7 +118,7 @@ static void start(Call *call)
     ProxmoxApi *api = call->api;
     const char *const *parameters = (const char *const *)call->parameters;
     const bool has_body = !g_str_equal(call->method, "GET") && !g_str_equal(call->method, "DELETE");
-    g_autofree char *form = wire_encode_form(parameters);
+    g_autofree char *form = proxmox_encode_form(parameters);
     const char *query = has_body ? "" : form;
     g_autofree char *url =
         g_strconcat(api->account->url, call->path, *query ? "?" : "", query, NULL);
@@ -141,12 +141,12 @@ static void start(Call *call)
     call->http = http_send(api->http, &request, on_response, call);
 }
 
-static void advance(ProxmoxApi *api, Lane *lane)
+static void advance(ProxmoxApi *api, CallQueue *queue)
 {
-    while (lane->waiting.length > 0 && lane->running.length < PROXMOX_WORKERS_USED &&
+    while (queue->waiting.length > 0 && queue->running.length < PROXMOX_WORKERS_USED &&
            proxmox_session_prepare(api->session)) {
-        GList *link = g_queue_pop_head_link(&lane->waiting);
-        g_queue_push_tail_link(&lane->running, link);
+        GList *link = g_queue_pop_head_link(&queue->waiting);
+        g_queue_push_tail_link(&queue->running, link);
         start(link->data);
     }
 }
@@ -162,36 +162,36 @@ static void fail_calls(GQueue *calls, const GError *error)
     while (calls->length > 0) {
         Call *call = g_queue_pop_head_link(calls)->data;
         g_clear_pointer(&call->http, http_cancel);
-        finish(call, wire_failed_reply(error));
+        finish(call, proxmox_reply_new_failed(error));
     }
 }
 
 static void on_login(const GError *error, void *data)
 {
     ProxmoxApi *api = data;
-    g_autoptr(GList) lanes = g_hash_table_get_values(api->lanes);
-    GQueue doomed = G_QUEUE_INIT;
+    g_autoptr(GList) queues = g_hash_table_get_values(api->queues);
+    GQueue failed = G_QUEUE_INIT;
 
-    for (const GList *link = lanes; link; link = link->next) {
-        Lane *lane = link->data;
+    for (const GList *link = queues; link; link = link->next) {
+        CallQueue *queue = link->data;
         if (error)
-            move_calls(&lane->waiting, &doomed);
+            move_calls(&queue->waiting, &failed);
         else
-            advance(api, lane);
+            advance(api, queue);
     }
-    fail_calls(&doomed, error);
+    fail_calls(&failed, error);
 }
 
 static gboolean on_cancelled(GCancellable *cancellable, void *data)
 {
     Call *call = data;
     ProxmoxApi *api = call->api;
-    Lane *lane = call->lane;
+    CallQueue *queue = call->queue;
 
-    g_queue_unlink(call->http ? &lane->running : &lane->waiting, &call->link);
+    g_queue_unlink(call->http ? &queue->running : &queue->waiting, &call->link);
     g_clear_pointer(&call->http, http_cancel);
     finish(call, proxmox_reply_new_cancelled());
-    advance(api, lane);
+    advance(api, queue);
     return G_SOURCE_REMOVE;
 }
 
@@ -209,7 +209,7 @@ void proxmox_api_send(ProxmoxApi *api, const ProxmoxRequest *request, ProxmoxDon
     call->take_row = request->take_row;
     call->done = done;
     call->data = data;
-    call->lane = find_lane(api, call);
+    call->queue = find_queue(api, call);
 
     if (request->cancellable) {
         call->cancellation = g_cancellable_source_new(request->cancellable);
@@ -217,60 +217,34 @@ void proxmox_api_send(ProxmoxApi *api, const ProxmoxRequest *request, ProxmoxDon
         g_source_set_callback(call->cancellation, G_SOURCE_FUNC(on_cancelled), call, NULL);
         g_source_attach(call->cancellation, loop_context(api->loop));
     }
-    g_queue_push_tail_link(&call->lane->waiting, &call->link);
-    advance(api, call->lane);
+    g_queue_push_tail_link(&call->queue->waiting, &call->link);
+    advance(api, call->queue);
 }
 
-static void give_reply(ProxmoxReply *reply, void *data)
+ProxmoxApi *proxmox_api_new(Loop *loop, ProxmoxAccount *account, const HttpTrust *trust)
 {
-    g_autoptr(GTask) task = data;
-
-    /* A write that succeeded must be heard of, even if it was cancelled a moment later. */
-    g_task_set_check_cancellable(task, false);
-    g_task_return_pointer(task, reply, proxmox_reply_free);
-}
-
-void proxmox_api_send_for_task(ProxmoxApi *api, const ProxmoxRequest *request, GTask *task)
-{
-    proxmox_api_send(api, request, give_reply, task);
-}
-
-ProxmoxApi *proxmox_api_new(const Endpoint *endpoint, GError **error)
-{
-    const Settings *settings = endpoint->settings;
-    const HttpTrust trust = {
-        .ca_file = settings->values[GUESTIP_SETTING_CA_FILE],
-        .fingerprint = settings->values[GUESTIP_SETTING_FINGERPRINT],
-        .insecure = settings->insecure,
-    };
-
-    g_autoptr(Account) account = account_new(endpoint->uri, settings, error);
-    HttpClient *http = account ? http_client_new(endpoint->loop, &trust, error) : NULL;
-    if (!http)
-        return NULL;
-
     ProxmoxApi *api = g_new0(ProxmoxApi, 1);
-    api->loop = endpoint->loop;
-    api->account = g_steal_pointer(&account);
-    api->http = http;
-    api->session = proxmox_session_new(api->account, http, api->loop, on_login, api);
-    api->lanes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    api->loop = loop;
+    api->account = account;
+    api->http = http_client_new(loop, trust);
+    api->session = proxmox_session_new(account, api->http, loop, on_login, api);
+    api->queues = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return api;
 }
 
 void proxmox_api_free(ProxmoxApi *api)
 {
-    g_autoptr(GList) lanes = g_hash_table_get_values(api->lanes);
+    g_autoptr(GList) queues = g_hash_table_get_values(api->queues);
     g_autoptr(ProxmoxReply) cancelled = proxmox_reply_new_cancelled();
 
-    for (const GList *link = lanes; link; link = link->next) {
-        Lane *lane = link->data;
-        fail_calls(&lane->running, cancelled->error);
-        fail_calls(&lane->waiting, cancelled->error);
+    for (const GList *link = queues; link; link = link->next) {
+        CallQueue *queue = link->data;
+        fail_calls(&queue->running, cancelled->error);
+        fail_calls(&queue->waiting, cancelled->error);
     }
-    g_hash_table_unref(api->lanes);
+    g_hash_table_unref(api->queues);
     proxmox_session_free(api->session);
     http_client_free(api->http);
-    account_free(api->account);
+    proxmox_account_free(api->account);
     g_free(api);
 }

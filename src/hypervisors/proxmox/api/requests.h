@@ -4,8 +4,9 @@
 #pragma once
 
 #include "http/http.h"
-#include "hypervisors/backend.h"
+#include "hypervisors/proxmox/api/account.h"
 #include "util/json-input.h"
+#include "util/reason.h"
 
 typedef struct ProxmoxApi ProxmoxApi;
 
@@ -60,20 +61,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProxmoxReply, proxmox_reply_free)
 typedef void (*ProxmoxDone)(ProxmoxReply *reply, void *data);
 
 /* Checks the URI and the credentials' form, and makes no contact. */
-ProxmoxApi *proxmox_api_new(const Endpoint *endpoint, GError **error);
+ProxmoxApi *proxmox_api_new(Loop *loop, ProxmoxAccount *account, const HttpTrust *trust);
 
 /* First fails the requests that are under way. Their callbacks must not send others. */
 void proxmox_api_free(ProxmoxApi *api);
 
 /* Calls done exactly once, later. Only a request that a stale ticket stopped is ever retried. */
 void proxmox_api_send(ProxmoxApi *api, const ProxmoxRequest *request, ProxmoxDone done, void *data);
-
-/* The same, completing task with the ProxmoxReply, also for a failure, and dropping its reference.
- * This is all that a BorrowFunc needs. */
-void proxmox_api_send_for_task(ProxmoxApi *api, const ProxmoxRequest *request, GTask *task);
-
-/* The client of a borrowed connection. */
-ProxmoxApi *proxmox_connection_api(Connection *connection);
 
 /* Joins segments, up to a NULL, into "/a/b", percent-encoding each. */
 char *proxmox_path(const char *segment, ...) G_GNUC_NULL_TERMINATED;

@@ -9,11 +9,11 @@ static const int64_t renew_after = SECONDS(60 * 60);
 static const int64_t expire_after = SECONDS(115 * 60);
 static const int64_t login_time_limit = SECONDS(35);
 
-struct Session {
-    Account *account;
+struct ProxmoxSession {
+    ProxmoxAccount *account;
     HttpClient *http;
     Loop *loop;
-    LoginDone done;
+    ProxmoxLoginDone done;
     void *data;
 
     char *cookie_header; /* NULL without a ticket */
@@ -24,29 +24,30 @@ struct Session {
     HttpCall *login;
 };
 
-Session *proxmox_session_new(Account *account, HttpClient *http, Loop *loop, LoginDone done,
-                             void *data)
+ProxmoxSession *proxmox_session_new(ProxmoxAccount *account, HttpClient *http, Loop *loop,
+                                    ProxmoxLoginDone done, void *data)
 {
-    Session *session = g_new0(Session, 1);
-    *session =
-        (Session){ .account = account, .http = http, .loop = loop, .done = done, .data = data };
+    ProxmoxSession *session = g_new0(ProxmoxSession, 1);
+    *session = (ProxmoxSession){
+        .account = account, .http = http, .loop = loop, .done = done, .data = data
+    };
     return session;
 }
 
-static void drop_ticket(Session *session)
+static void drop_ticket(ProxmoxSession *session)
 {
     g_clear_pointer(&session->cookie_header, g_free);
     g_clear_pointer(&session->csrf_header, g_free);
 }
 
-void proxmox_session_free(Session *session)
+void proxmox_session_free(ProxmoxSession *session)
 {
     g_clear_pointer(&session->login, http_cancel);
     drop_ticket(session);
     g_free(session);
 }
 
-static void take_ticket(Session *session, json_object *data, GError **error)
+static void take_ticket(ProxmoxSession *session, json_object *data, GError **error)
 {
     const char *ticket = json_member_string(data, "ticket");
     const char *csrf_token = json_member_string(data, "CSRFPreventionToken");
@@ -76,8 +77,9 @@ static void take_ticket(Session *session, json_object *data, GError **error)
 
 static void on_login(const HttpResponse *response, const GError *error, void *data)
 {
-    Session *session = data;
-    g_autoptr(ProxmoxReply) reply = wire_read_reply(session->account, response, error, NULL, NULL);
+    ProxmoxSession *session = data;
+    g_autoptr(ProxmoxReply) reply =
+        proxmox_read_reply(session->account, response, error, NULL, NULL);
 
     session->login = NULL;
     if (!reply->error)
@@ -90,13 +92,13 @@ static void on_login(const HttpResponse *response, const GError *error, void *da
     session->done(session->cookie_header ? NULL : reply->error, session->data);
 }
 
-static void log_in(Session *session)
+static void log_in(ProxmoxSession *session)
 {
-    const Account *account = session->account;
+    const ProxmoxAccount *account = session->account;
     const char *const parameters[] = { "username", account->name, "password", account->password,
                                        NULL };
     g_autofree char *url = g_strconcat(account->url, "/access/ticket", NULL);
-    g_autofree char *form = wire_encode_form(parameters);
+    g_autofree char *form = proxmox_encode_form(parameters);
     g_autoptr(GPtrArray) headers = proxmox_session_headers(session);
 
     const HttpRequest request = {
@@ -110,7 +112,7 @@ static void log_in(Session *session)
     session->login = http_send(session->http, &request, on_login, session);
 }
 
-bool proxmox_session_prepare(Session *session)
+bool proxmox_session_prepare(ProxmoxSession *session)
 {
     if (!session->account->password)
         return true;
@@ -125,7 +127,7 @@ bool proxmox_session_prepare(Session *session)
     return session->cookie_header != NULL;
 }
 
-GPtrArray *proxmox_session_headers(const Session *session)
+GPtrArray *proxmox_session_headers(const ProxmoxSession *session)
 {
     GPtrArray *headers = g_ptr_array_new();
 
@@ -138,12 +140,12 @@ GPtrArray *proxmox_session_headers(const Session *session)
     return headers;
 }
 
-unsigned proxmox_session_generation(const Session *session)
+unsigned proxmox_session_generation(const ProxmoxSession *session)
 {
     return session->generation;
 }
 
-bool proxmox_session_was_refused(Session *session, unsigned generation)
+bool proxmox_session_was_refused(ProxmoxSession *session, unsigned generation)
 {
     if (generation == session->generation)
         drop_ticket(session);

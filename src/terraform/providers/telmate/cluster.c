@@ -15,6 +15,7 @@ void cluster_free(void *data)
 {
     Cluster *cluster = data;
 
+    g_clear_pointer(&cluster->api, api_thread_free);
     guestip_client_free(cluster->client);
     g_free(cluster->unusable);
     g_free(cluster->tmp_dir);

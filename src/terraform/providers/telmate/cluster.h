@@ -2,6 +2,7 @@
 #pragma once
 
 #include "terraform/plugin/call.h"
+#include "terraform/providers/telmate/api-thread.h"
 
 #include <guestip.h>
 #include <stdio.h>
@@ -11,8 +12,9 @@
 
 /* Fixed once the provider is configured, but for what the lock guards. */
 typedef struct {
-    GuestipClient *client;
-    char *unusable; /* why there is no client; told only to a resource that needs one */
+    ApiThread *api;        /* for the requests that make and change VMs */
+    GuestipClient *client; /* for the waits */
+    char *unusable;        /* why there is no client; told only to a resource that needs one */
 
     char *tmp_dir; /* NULL is the system's */
     int64_t task_seconds;

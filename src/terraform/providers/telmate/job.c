@@ -1,7 +1,6 @@
 /* Blocking requests over the connection that the waits use, and their time limits. */
 #include "terraform/providers/telmate/job.h"
 
-#include "engine/borrow.h"
 #include "terraform/wait/advice.h"
 
 #include <string.h>
@@ -156,11 +155,6 @@ static void note_refused_parameter(Job *job, const ProxmoxReply *reply)
         g_strlcpy(job->refused, json_object_iter_peek_name(&first), sizeof(job->refused));
 }
 
-static void send_on_loop(Connection *connection, void *request, GTask *task)
-{
-    proxmox_api_send_for_task(proxmox_connection_api(connection), request, task);
-}
-
 static GPtrArray *present_parameters(const char *const *parameters)
 {
     GPtrArray *present = g_ptr_array_new();
@@ -189,10 +183,7 @@ bool job_send(Job *job, const ProxmoxRequest *request, json_object **data, GErro
     /* The reply to a write says what became of it, so even Ctrl-C waits for that. */
     sent.cancellable = !request->method || request->upload_path ? job->cancellable : NULL;
 
-    g_autoptr(ProxmoxReply) reply =
-        guestip_private_borrow(job->cluster->client, CLUSTER_URI, send_on_loop, &sent, NULL, error);
-    if (!reply)
-        return false;
+    g_autoptr(ProxmoxReply) reply = api_thread_send(job->cluster->api, &sent);
 
     cluster_log_request(job->cluster, request->method ?: "GET", request->path, reply->status);
     note_refused_parameter(job, reply);

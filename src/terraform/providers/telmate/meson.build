@@ -8,12 +8,14 @@ terraform_telmate_needs = [
 terraform_telmate_library = static_library(
   'terraform-telmate-parts',
   files(
+    'api-thread.c',
     'cloud-init-disk.c',
     'cluster.c',
     'configure.c',
     'job.c',
     'provider.c',
     'scratch.c',
+    'server-arguments.c',
     'storage.c',
     'task.c',
     'vm-qemu/address-outputs.c',
