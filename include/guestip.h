@@ -301,6 +301,97 @@ GUESTIP_API size_t guestip_results_get_count(const GuestipResults *results);
 GUESTIP_API const GuestipResult *guestip_results_get(const GuestipResults *results, size_t index);
 GUESTIP_API void guestip_results_free(GuestipResults *results);
 
+/* Advice in your own words
+ *
+ * Messages and warnings give advice that names the flags of the guestip command, such as "Leave
+ * --routable out." If your users set these options in another way, supply your own sentences. */
+
+/** What the user is advised to do. VALUE is the text that comes with the advice. */
+typedef enum GUESTIP_ENUM_BASE {
+    /** accept any IPv4 address */
+    GUESTIP_ADVICE_TAKE_ANY_IPV4 = 1,
+    /** ask for IPv6, which the wait fell back to */
+    GUESTIP_ADVICE_TAKE_IPV6_AT_ONCE = 2,
+    /** ask for IPv6, which the guest has */
+    GUESTIP_ADVICE_ACCEPT_IPV6 = 3,
+    /** accept a 169.254 address */
+    GUESTIP_ADVICE_ACCEPT_LINK_LOCAL = 4,
+    /** select the interface named VALUE */
+    GUESTIP_ADVICE_SELECT_INTERFACE = 5,
+    /** select VALUE, which the wait fell back to */
+    GUESTIP_ADVICE_SELECT_INTERFACE_AT_ONCE = 6,
+    /** select the NIC that has an address already */
+    GUESTIP_ADVICE_SELECT_LATER_NIC = 7,
+    /** select the NIC behind user-mode NAT */
+    GUESTIP_ADVICE_SELECT_NAT_NIC = 8,
+    /** select a NIC that the guest reports */
+    GUESTIP_ADVICE_SELECT_OTHER_NIC = 9,
+    /** select one of the indexes in VALUE */
+    GUESTIP_ADVICE_SELECT_EXISTING_INDEX = 10,
+    /** select the NIC other than by name */
+    GUESTIP_ADVICE_SELECT_BY_INDEX_OR_MAC = 11,
+    /** select a MAC, and add none to the list */
+    GUESTIP_ADVICE_SELECT_MAC_INSTEAD = 12,
+    /** set the link up, or select that NIC */
+    GUESTIP_ADVICE_LINK_UP_OR_SELECT_IT = 13,
+    /** set the link up, or select some NIC */
+    GUESTIP_ADVICE_LINK_UP_OR_SELECT_OTHER = 14,
+    /** an agent or a port would prove the address */
+    GUESTIP_ADVICE_AGENT_OR_PORT_PROVES = 15,
+    /** an agent or a port would tell its age */
+    GUESTIP_ADVICE_AGENT_OR_PORT_DATES = 16,
+    /** wait for a port, or settle, instead */
+    GUESTIP_ADVICE_PORT_OR_SETTLE_INSTEAD = 17,
+    /** add a default route, or demand none */
+    GUESTIP_ADVICE_ADD_ROUTE = 18,
+    /** demand no default route */
+    GUESTIP_ADVICE_DROP_ROUTABLE = 19,
+    /** allow the agent, which is the only source */
+    GUESTIP_ADVICE_ALLOW_AGENT = 20,
+    /** allow the agent, or demand no route */
+    GUESTIP_ADVICE_ALLOW_AGENT_FOR_ROUTES = 21,
+    /** give cloud-init data, or do not wait for it */
+    GUESTIP_ADVICE_ADD_CLOUD_INIT_DISK = 22,
+    /** do not wait for cloud-init */
+    GUESTIP_ADVICE_DROP_CLOUD_INIT = 23,
+    /** use a pattern in place of tags */
+    GUESTIP_ADVICE_DROP_TAGS = 24,
+    /** reboot the guest, or demand no new boot */
+    GUESTIP_ADVICE_REBOOT = 25,
+    /** allow more time for the reboot */
+    GUESTIP_ADVICE_MORE_TIME_TO_REBOOT = 26,
+    /** allow more time, or settle for less */
+    GUESTIP_ADVICE_MORE_TIME_TO_SETTLE = 27,
+    /** allow more time, or wait for fewer VMs */
+    GUESTIP_ADVICE_MORE_TIME_FOR_AGENTS = 28,
+    /** await the start of a VM that is off */
+    GUESTIP_ADVICE_AWAIT_START = 29,
+    /** list the VMs, or await a new one */
+    GUESTIP_ADVICE_AWAIT_NEW_VM = 30,
+    /** await the VMs that the count lacks */
+    GUESTIP_ADVICE_AWAIT_MORE_VMS = 31,
+    /** await the agent's socket */
+    GUESTIP_ADVICE_AWAIT_SOCKET = 32,
+    /** check the fingerprint set for server VALUE */
+    GUESTIP_ADVICE_CHECK_FINGERPRINT = 33,
+    /** trust the certificate with SHA-256 VALUE */
+    GUESTIP_ADVICE_SET_FINGERPRINT = 34,
+    /** trust the certificate's authority */
+    GUESTIP_ADVICE_SET_CA_FILE = 35,
+} GuestipAdvice;
+
+/** Returns whole sentences in memory from malloc(), which the library frees, or NULL to keep the
+ *  command's wording. value is printable, or NULL if the advice has none. It may come from a guest,
+ *  so quote it if your users are to paste it. */
+typedef char *(*GuestipAdviceFunc)(GuestipAdvice advice, const char *value, void *data);
+
+/** Like guestip_result_get_message() and _get_warning(), but word_advice is called for each piece
+ * of advice. All other text stays as it is. Free the string with free(). */
+GUESTIP_API char *guestip_result_format_message(const GuestipResult *result,
+                                                GuestipAdviceFunc word_advice, void *data);
+GUESTIP_API char *guestip_result_format_warning(const GuestipResult *result, size_t index,
+                                                GuestipAdviceFunc word_advice, void *data);
+
 /* Cancelling */
 
 typedef struct GuestipCancel GuestipCancel;

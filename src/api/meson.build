@@ -1,4 +1,5 @@
 api_sources = files(
+  'advice.c',
   'cancel.c',
   'client.c',
   'error.c',

@@ -319,50 +319,64 @@ static bool has_rejected_link_local_ipv4(const Guest *guest)
     return false;
 }
 
-static const char *advice_on_missing_nic(const Guest *guest)
+static AdviceKind advice_on_missing_nic(const Guest *guest)
 {
     for (guint i = 0; i < guest->nics->len; i++) {
         if (((const Group *)guest->nics->pdata[i])->link_down)
-            return "Set the NIC's link up, or choose a NIC with --nic.";
+            return ADVICE_LINK_UP_OR_SELECT_OTHER;
     }
-    return "Choose another with --nic, or see that the guest has a driver for its NIC.";
+    return ADVICE_SELECT_OTHER_NIC;
 }
 
-static const char *general_advice(const Verdict *verdict, const Condition *unmet)
+/* What to do about an unmet condition: a sentence that names no option, advice that does, or both.
+ */
+typedef struct {
+    const char *sentence;
+    AdviceKind advice;
+} NextStep;
+
+static NextStep choose_next_step(const Verdict *verdict, const Condition *unmet)
 {
     static const struct {
         AddressOutcome outcome;
         Family family;
-        const char *advice;
-    } advice_by_outcome[] = {
-        { OUTCOME_NOT_DECLARED, FAMILY_EITHER, "To take any IPv4 address at once: -4" },
-        { OUTCOME_NO_GATEWAY, FAMILY_EITHER,
-          "Give the guest a default route, or drop --routable." },
-        { OUTCOME_FITS, FAMILY_EITHER, "Each rule needs an address of its own, all on one NIC." },
-        { OUTCOME_REJECTED, FAMILY_EITHER, "Compare the rules with the addresses above." },
-        { OUTCOME_WRONG_FAMILY, FAMILY_IPV6, "If IPv6 will do: -6" },
-        { OUTCOME_LINK_DOWN, FAMILY_EITHER, "Set the NIC's link up, or choose it with --nic." },
-        { OUTCOME_BEHIND_USER_NAT, FAMILY_EITHER,
-          "If the NIC behind NAT will do, give it to --nic." },
-        { OUTCOME_NOT_VALID, FAMILY_EITHER, "An address counts once the guest has confirmed it." },
+        NextStep step;
+    } steps[] = {
+        { OUTCOME_NOT_DECLARED, FAMILY_EITHER, { .advice = ADVICE_TAKE_ANY_IPV4 } },
+        { OUTCOME_NO_GATEWAY, FAMILY_EITHER, { .advice = ADVICE_ADD_ROUTE } },
+        { OUTCOME_FITS,
+          FAMILY_EITHER,
+          { .sentence = "Each rule needs an address of its own, all on one NIC." } },
+        { OUTCOME_REJECTED,
+          FAMILY_EITHER,
+          { .sentence = "Compare the rules with the addresses above." } },
+        { OUTCOME_WRONG_FAMILY, FAMILY_IPV6, { .advice = ADVICE_ACCEPT_IPV6 } },
+        { OUTCOME_LINK_DOWN, FAMILY_EITHER, { .advice = ADVICE_LINK_UP_OR_SELECT_IT } },
+        { OUTCOME_BEHIND_USER_NAT, FAMILY_EITHER, { .advice = ADVICE_SELECT_NAT_NIC } },
+        { OUTCOME_NOT_VALID,
+          FAMILY_EITHER,
+          { .sentence = "An address counts once the guest has confirmed it." } },
     };
 
     if (verdict_second_best(verdict) == SECOND_BEST_UNDATED)
-        return "A guest agent would prove the address, and so would --port.";
+        return (NextStep){ .advice = ADVICE_AGENT_OR_PORT_PROVES };
     if (verdict->reason == REASON_NO_SUCH_NIC)
-        return advice_on_missing_nic(verdict->guest);
-    for (size_t i = 0; i < G_N_ELEMENTS(advice_by_outcome); i++) {
+        return (NextStep){ .advice = advice_on_missing_nic(verdict->guest) };
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
         /* With one rule, an address that fits is another NIC's or condition's, and no clue. */
-        if (advice_by_outcome[i].outcome == OUTCOME_FITS && condition_rules(unmet)->len == 1)
+        if (steps[i].outcome == OUTCOME_FITS && condition_rules(unmet)->len == 1)
             continue;
-        if (some_address_ended_as(verdict->guest, advice_by_outcome[i].outcome,
-                                  advice_by_outcome[i].family))
-            return advice_by_outcome[i].advice;
+        if (some_address_ended_as(verdict->guest, steps[i].outcome, steps[i].family))
+            return steps[i].step;
     }
     if (has_rejected_link_local_ipv4(verdict->guest))
-        return "A guest gives itself a 169.254 address when no DHCP server answers, so check that "
-               "one does. If that address will do: --ipv4 link";
-    return "Check the guest's network settings, and that a DHCP server answers on its network.";
+        return (NextStep){ "A guest gives itself a 169.254 address when no DHCP server answers, so "
+                           "check that one does.",
+                           ADVICE_ACCEPT_LINK_LOCAL };
+    return (NextStep){
+        .sentence =
+            "Check the guest's network settings, and that a DHCP server answers on its network."
+    };
 }
 
 /* A router's only NIC can look like a gateway inside the guest. */
@@ -386,53 +400,69 @@ static const char *stray_interface_name(const Guest *guest)
     return NULL;
 }
 
-static void append_advice(GString *out, const Verdict *verdict, const Condition *unmet,
-                          int64_t answered_ms)
+static Message *describe_next_step(const Verdict *verdict, const Condition *unmet,
+                                   int64_t answered_ms)
 {
-    g_string_append(out, "\n  ");
-    if (answered_ms >= 0)
-        g_string_append_printf(out, "The agent has answered since %d:%02d. ",
-                               (int)(answered_ms / 60000), (int)(answered_ms / 1000 % 60));
+    Message *line = answered_ms < 0 ? message_new(NULL)
+                                    : message_new_printf("The agent has answered since %d:%02d. ",
+                                                         (int)(answered_ms / 60000),
+                                                         (int)(answered_ms / 1000 % 60));
 
     const char *stray = stray_interface_name(verdict->guest);
-    if (!stray) {
-        g_string_append(out, general_advice(verdict, unmet));
-        return;
+    if (stray) {
+        g_autofree char *name = text_excerpt(stray, NAME_CHARACTERS);
+        return message_advise(line, ADVICE_SELECT_INTERFACE, name);
     }
-    g_autofree char *name = text_excerpt(stray, NAME_CHARACTERS);
-    g_autofree char *word = text_shell_word(name);
-    g_string_append_printf(out, "If %s is the one you want: --nic %s", name, word);
+
+    const NextStep step = choose_next_step(verdict, unmet);
+    if (step.sentence)
+        message_append_text(line, step.sentence);
+    return message_advise(line, step.advice, NULL);
 }
 
-static void append_sentences(GString *out, const char *sentences)
+static void append_line(Message *out, const Message *line)
 {
-    g_autofree char *excerpt = text_excerpt(sentences, SENTENCE_CHARACTERS);
-    g_string_append_printf(out, "\n  %s", excerpt);
+    message_append_text(out, "\n  ");
+    message_append_printable(out, line, SENTENCE_CHARACTERS);
 }
 
-char *explain(const Criteria *criteria, const Verdict *verdict, const Circumstances *circumstances)
+static void append_causes(Message *out, const Criteria *criteria, const Verdict *verdict,
+                          const Circumstances *circumstances)
 {
-    GString *out = g_string_new(NULL);
-
-    append_headline(out, criteria, verdict, circumstances);
-    if (!verdict->final)
-        append_table(out, verdict);
-
-    if (circumstances->cause) {
-        append_sentences(out, circumstances->cause);
-        return g_string_free(out, false);
-    }
     for (guint i = 0; i < verdict->causes->len; i++)
-        append_sentences(out, verdict->causes->pdata[i]);
+        append_line(out, verdict->causes->pdata[i]);
     if (circumstances->could_await_start && verdict->reason == REASON_NOT_RUNNING &&
-        verdict->state == VM_STATE_OFF)
-        append_sentences(out, "To wait until something starts it, use --await-start.");
-    if (first_second_best(verdict))
-        g_string_append_printf(
-            out, "\n  %s is a second best, which a wait reports once it has held for %d s.",
+        verdict->state == VM_STATE_OFF) {
+        g_autoptr(Message) line = message_advise(message_new(NULL), ADVICE_AWAIT_START, NULL);
+        append_line(out, line);
+    }
+    if (first_second_best(verdict)) {
+        g_autoptr(Message) line = message_new_printf(
+            "%s is a second best, which a wait reports once it has held for %d s.",
             first_second_best(verdict)->address->text.text, SECOND_BEST_HOLD_S);
-    if (verdict->unmet_condition >= 0)
-        append_advice(out, verdict, criteria_condition(criteria, verdict->unmet_condition),
-                      circumstances->answered_ms);
-    return g_string_free(out, false);
+        append_line(out, line);
+    }
+    if (verdict->unmet_condition >= 0) {
+        g_autoptr(Message) line =
+            describe_next_step(verdict, criteria_condition(criteria, verdict->unmet_condition),
+                               circumstances->answered_ms);
+        append_line(out, line);
+    }
+}
+
+Message *explain(const Criteria *criteria, const Verdict *verdict,
+                 const Circumstances *circumstances)
+{
+    g_autoptr(GString) findings = g_string_new(NULL);
+
+    append_headline(findings, criteria, verdict, circumstances);
+    if (!verdict->final)
+        append_table(findings, verdict);
+
+    Message *out = message_new(findings->str);
+    if (circumstances->cause)
+        append_line(out, circumstances->cause);
+    else
+        append_causes(out, criteria, verdict, circumstances);
+    return out;
 }

@@ -7,11 +7,12 @@
 typedef struct {
     const char *vm;
     Reason reason;          /* the verdict's, or one that holds back a verdict that has matches */
-    const char *cause;      /* sentences on a reason that is not the verdict's; else NULL */
+    const Message *cause;   /* sentences on a reason that is not the verdict's; else NULL */
     uint64_t waited_ms;     /* if the wait was cut short; else 0 */
     int64_t answered_ms;    /* into the wait, since when the agent has answered; else negative */
-    bool could_await_start; /* --await-start applies to this wait, and was not given */
+    bool could_await_start; /* the request could await the start of the VM, and does not */
 } Circumstances;
 
 /* Printable lines, with no line break after the last. */
-char *explain(const Criteria *criteria, const Verdict *verdict, const Circumstances *circumstances);
+Message *explain(const Criteria *criteria, const Verdict *verdict,
+                 const Circumstances *circumstances);

@@ -2,6 +2,7 @@
 core_library = static_library(
   'core',
   files(
+    'advice.c',
     'agent-reply.c',
     'condition.c',
     'criteria.c',

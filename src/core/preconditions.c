@@ -25,6 +25,19 @@ static GError *find_refusal(const Evidence *evidence)
     return NULL;
 }
 
+static GError *copy_as_unsupported(const GError *error)
+{
+    GError *copy = g_error_copy(error);
+    copy->code = REASON_UNSUPPORTED;
+    return copy;
+}
+
+/* For a problem that cannot be described without naming an option. */
+static GError *advice_alone(Reason reason, AdviceKind advice)
+{
+    return error_advise(g_error_new_literal(REASON_ERROR, (int)reason, ""), advice, NULL);
+}
+
 /* For an option that rests on a topic of its own. */
 static GError *find_untellable(const Criteria *criteria, const Evidence *evidence, Topic topic,
                                const char *question)
@@ -34,14 +47,15 @@ static GError *find_untellable(const Criteria *criteria, const Evidence *evidenc
     if (!(criteria_topics(criteria) & TOPIC_BIT(topic)))
         return NULL;
     if (!(evidence->offered & TOPIC_BIT(topic)))
-        return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
-                           "Nothing here can tell %s. Leave that option out; --port and --settle "
-                           "may serve instead.",
-                           question);
-    if (error_is(error, REASON_UNSUPPORTED) || error_is(error, REASON_NO_SOURCE))
-        return g_error_new(REASON_ERROR, REASON_UNSUPPORTED, "Nothing can tell %s. %s", question,
-                           error->message);
-    return NULL;
+        return error_advise(
+            g_error_new(REASON_ERROR, REASON_UNSUPPORTED, "Nothing here can tell %s.", question),
+            ADVICE_PORT_OR_SETTLE_INSTEAD, NULL);
+    if (!error_is(error, REASON_UNSUPPORTED) && !error_is(error, REASON_NO_SOURCE))
+        return NULL;
+
+    GError *unsupported = copy_as_unsupported(error);
+    g_prefix_error(&unsupported, "Nothing can tell %s. ", question);
+    return unsupported;
 }
 
 static GError *find_lack_of_sources(const Criteria *criteria, const Evidence *evidence)
@@ -54,8 +68,7 @@ static GError *find_lack_of_sources(const Criteria *criteria, const Evidence *ev
         if (evidence->looks[source].error)
             return g_error_copy(evidence->looks[source].error);
     }
-    return g_error_new(REASON_ERROR, REASON_NO_SOURCE,
-                       "The only source here is the agent, and --source leaves it out.");
+    return advice_alone(REASON_NO_SOURCE, ADVICE_ALLOW_AGENT);
 }
 
 static GError *no_such_index(const Condition *condition, const Guest *guest)
@@ -65,9 +78,9 @@ static GError *no_such_index(const Condition *condition, const Guest *guest)
         const Group *nic = guest->nics->pdata[i];
         g_string_append_printf(indexes, "%s%d", i ? ", " : "", nic->index);
     }
-    return g_error_new(REASON_ERROR, REASON_NO_SUCH_NIC,
-                       "The VM has no NIC %d. Give --nic one that it has: %s.", condition->index,
-                       indexes->str);
+    return error_advise(
+        g_error_new(REASON_ERROR, REASON_NO_SUCH_NIC, "The VM has no NIC %d.", condition->index),
+        ADVICE_SELECT_EXISTING_INDEX, indexes->str);
 }
 
 static GError *find_hopeless_selector(const Criteria *criteria, const Evidence *evidence,
@@ -82,10 +95,11 @@ static GError *find_hopeless_selector(const Criteria *criteria, const Evidence *
             !guest_nic(guest, condition->index))
             return no_such_index(condition, guest);
         if (condition->kind == SELECT_NAME && !names_are_known)
-            return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
-                               "No source here knows the guest's interface names, such as '%s'. "
-                               "Give --nic the NIC's index or MAC.",
-                               condition->selector);
+            return error_advise(
+                g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
+                            "No source here knows the guest's interface names, such as '%s'.",
+                            condition->selector),
+                ADVICE_SELECT_BY_INDEX_OR_MAC, NULL);
     }
     return NULL;
 }
@@ -97,18 +111,18 @@ static GError *find_unplaceable_routes(const Criteria *criteria, const Evidence 
 
     if (!criteria->routable || source_may_report(criteria, evidence, TOPIC_AGENT))
         return NULL;
-    return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
-                       "Only the guest agent can tell which NIC a route is on. %s",
-                       error ? error->message : "Add it to --source, or leave --routable out.");
+
+    GError *unsupported = error ? copy_as_unsupported(error)
+                                : advice_alone(REASON_UNSUPPORTED, ADVICE_ALLOW_AGENT_FOR_ROUTES);
+    g_prefix_error(&unsupported, "Only the guest agent can tell which NIC a route is on. ");
+    return unsupported;
 }
 
 static GError *find_needless_macs(const Criteria *criteria, const Guest *guest)
 {
     if (criteria->macs->len == 0 || !guest->has_hypervisor)
         return NULL;
-    return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
-                       "The hypervisor lists this VM's NICs, so --mac cannot. To choose one by "
-                       "its MAC: --nic MAC");
+    return advice_alone(REASON_UNSUPPORTED, ADVICE_SELECT_MAC_INSTEAD);
 }
 
 GError *find_lasting_obstacle(const Criteria *criteria, const Evidence *evidence,

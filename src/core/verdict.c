@@ -36,15 +36,14 @@ static Verdict *verdict_begin(const Criteria *criteria, const Evidence *evidence
     verdict->agent_answered = evidence->looks[TOPIC_AGENT].seen != NULL;
     verdict->unmet_condition = -1;
     verdict->awaited_nic = NO_NIC;
-    verdict->causes = g_ptr_array_new_with_free_func(g_free);
-    verdict->warnings = g_ptr_array_new_with_free_func(g_free);
+    verdict->causes = g_ptr_array_new_with_free_func(message_free);
+    verdict->warnings = g_ptr_array_new_with_free_func(message_free);
     return verdict;
 }
 
-static void add_cause(Verdict *verdict, const char *sentence)
+static void add_cause(Verdict *verdict, Message *cause)
 {
-    if (!g_ptr_array_find_with_equal_func(verdict->causes, sentence, g_str_equal, NULL))
-        g_ptr_array_add(verdict->causes, g_strdup(sentence));
+    message_list_add_once(verdict->causes, cause);
 }
 
 static void blame(Verdict *verdict, const GError *error, bool final)
@@ -53,7 +52,7 @@ static void blame(Verdict *verdict, const GError *error, bool final)
     verdict->final = final;
     verdict->unmet_condition = -1;
     g_array_set_size(verdict->matches, 0);
-    add_cause(verdict, error->message);
+    add_cause(verdict, error_to_message(error));
 }
 
 /* What each source has to say for itself, since any of them may be why no address came. */
@@ -67,9 +66,9 @@ static void add_remarks(Verdict *verdict, const Evidence *evidence)
             continue;
 
         if (look->error)
-            add_cause(verdict, look->error->message);
+            add_cause(verdict, error_to_message(look->error));
         for (guint i = 0; look->seen && i < look->seen->notes->len; i++)
-            add_cause(verdict, look->seen->notes->pdata[i]);
+            add_cause(verdict, message_new(look->seen->notes->pdata[i]));
     }
 }
 
@@ -115,8 +114,10 @@ static Verdict *judge(const Criteria *criteria, const Evidence *evidence,
     if (verdict->reason != REASON_NONE && (!lasting || verdict->reason == REASON_NO_SOURCE))
         add_remarks(verdict, evidence);
     if (verdict->reason == REASON_AGENT_SILENT)
-        add_cause(verdict, "If the guest has no agent yet and cloud-init was to install one, that "
-                           "may have failed: the VM's console shows it.");
+        add_cause(
+            verdict,
+            message_new("If the guest has no agent yet and cloud-init was to install one, that "
+                        "may have failed: the VM's console shows it."));
     if (verdict->matches->len > 0)
         warnings_collect(verdict, evidence);
     verdict->awaited_nic = find_awaited_nic(verdict, criteria);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/condition.h"
+#include "util/message.h"
 
 enum {
     /* How long a second best must stay the same before a wait reports it. */
@@ -27,7 +28,7 @@ typedef struct {
     /* A NIC with no address so far, which would be chosen if it got one; else NO_NIC. */
     int awaited_nic;
 
-    /* Sentences, not yet printable. Causes explain the reason. Warnings go with the matches. */
+    /* Of Message, not yet printable. Causes explain the reason. Warnings go with the matches. */
     GPtrArray *causes;
     GPtrArray *warnings;
 } Verdict;

@@ -47,9 +47,9 @@ bool candidate_has_settled(Candidate *candidate, const Verdict *verdict)
     return monitor_look(candidate->monitor, source, candidate->confirmation).seen != NULL;
 }
 
-char *candidate_explain_unsettled(const Candidate *candidate, const Verdict *verdict)
+Message *candidate_explain_unsettled(const Candidate *candidate, const Verdict *verdict)
 {
-    GString *cause = g_string_new(verdict_main_address(verdict)->text.text);
+    g_autoptr(GString) cause = g_string_new(verdict_main_address(verdict)->text.text);
     const int64_t held = loop_now(candidate->review->loop) - candidate->since;
 
     g_string_append(cause, " has held for ");
@@ -61,6 +61,5 @@ char *candidate_explain_unsettled(const Candidate *candidate, const Verdict *ver
         duration_append(cause, candidate->request->settle_ms);
         g_string_append_c(cause, '.');
     }
-    g_string_append(cause, " Allow a longer --timeout, or a shorter --settle.");
-    return g_string_free(cause, false);
+    return message_advise(message_new(cause->str), ADVICE_MORE_TIME_TO_SETTLE, NULL);
 }

@@ -16,4 +16,4 @@ bool candidate_has_held(Candidate *candidate, int64_t span);
 
 /* Asks for the last look once the time has passed. The verdict is the latest, here and below. */
 bool candidate_has_settled(Candidate *candidate, const Verdict *verdict);
-char *candidate_explain_unsettled(const Candidate *candidate, const Verdict *verdict);
+Message *candidate_explain_unsettled(const Candidate *candidate, const Verdict *verdict);

@@ -57,7 +57,7 @@ struct Follower {
 typedef struct {
     GuestipStatus status;
     Reason reason;
-    char *cause;
+    Message *cause;
     bool final;
     bool premature; /* a look that is under way may well change it */
 } Decision;
@@ -290,11 +290,17 @@ static bool awaits_earlier_nic(Follower *follower)
            !candidate_has_held(follower->candidate, SECONDS(EARLIER_NIC_HOLD_S));
 }
 
-static char *explain_earlier_nic(const Verdict *verdict)
+static Message *explain_earlier_nic(const Verdict *verdict)
 {
-    return g_strdup_printf("NIC %d comes first, and gets %d s to have an address too. To take the "
-                           "other NIC's at once, choose it with --nic.",
-                           verdict->awaited_nic, EARLIER_NIC_HOLD_S);
+    Message *cause = message_new_printf("NIC %d comes first, and gets %d s to have an address too.",
+                                        verdict->awaited_nic, EARLIER_NIC_HOLD_S);
+    return message_advise(cause, ADVICE_SELECT_LATER_NIC, NULL);
+}
+
+static Message *explain_closed_port(const Follower *follower)
+{
+    g_autofree char *cause = port_search_explain(follower->ports);
+    return cause ? message_new(cause) : NULL;
 }
 
 /* One look has no second chance, so it waits for a slow greeting too. */
@@ -320,7 +326,7 @@ static Decision decide_on_host_keys(Follower *follower)
     if (status == KEYS_KNOWN || (status == KEYS_UNAVAILABLE && are_optional))
         return (Decision){ GUESTIP_STATUS_READY, .final = true };
 
-    char *cause = g_strdup(key_search_explain(follower->keys));
+    Message *cause = message_new(key_search_explain(follower->keys));
     if (status == KEYS_UNAVAILABLE)
         return (Decision){ GUESTIP_STATUS_FAILED, REASON_NO_HOST_KEYS, cause, .final = true };
     return (Decision){ GUESTIP_STATUS_NOT_READY, REASON_NO_HOST_KEYS, cause,
@@ -341,7 +347,7 @@ static Decision decide_on_candidate(Follower *follower)
         return (Decision){ waiting, REASON_UNSETTLED,
                            .cause = candidate_explain_unsettled(follower->candidate, verdict) };
     if (follower->ports && !has_open_port(follower))
-        return (Decision){ waiting, REASON_PORT_CLOSED, port_search_explain(follower->ports),
+        return (Decision){ waiting, REASON_PORT_CLOSED, explain_closed_port(follower),
                            .premature = port_outcome_is_pending(follower) };
     if (awaits_earlier_nic(follower))
         return (Decision){ waiting, REASON_UNSETTLED, .cause = explain_earlier_nic(verdict) };
@@ -368,7 +374,7 @@ static Decision decide_on_verdict(Follower *follower)
 
     if (is_in_old_boot(follower))
         return (Decision){ GUESTIP_STATUS_NOT_READY, REASON_OLD_BOOT,
-                           .cause = g_strdup(new_boot_explain(follower->new_boot)) };
+                           .cause = new_boot_explain(follower->new_boot) };
     if (verdict->final || is_off_for_good(follower))
         return (Decision){ GUESTIP_STATUS_FAILED, verdict->reason, .final = true };
     if (!follower->candidate)
@@ -476,7 +482,7 @@ static void reconsider(void *data)
     if (decision.premature ? first_news_is_due(follower, &decision)
                            : !is_announced(follower, &decision))
         announce(follower, &decision);
-    g_free(decision.cause);
+    message_free(decision.cause);
 
     if (decision.final && !decision.premature) {
         const bool refused = reason_is_refusal(decision.reason);
@@ -564,10 +570,11 @@ void follower_cut_short(Follower *follower, GuestipStatus status)
     if (decision.status == GUESTIP_STATUS_NOT_READY)
         decision.status = status;
     if (decision.reason == REASON_AGENT_SILENT && agent_was_never_asked(follower))
-        decision.cause = g_strdup("Its agent has not been asked: other VMs' agents took all the "
-                                  "calls that the hypervisor can spare. Allow a longer --timeout, "
-                                  "name fewer VMs, or restart agents that hang.");
+        decision.cause =
+            message_advise(message_new("Its agent has not been asked: other VMs' agents took all "
+                                       "the calls that the hypervisor can spare."),
+                           ADVICE_MORE_TIME_FOR_AGENTS, NULL);
     decision.final = true;
     announce(follower, &decision);
-    g_free(decision.cause);
+    message_free(decision.cause);
 }

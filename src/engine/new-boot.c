@@ -71,7 +71,7 @@ NewBoot *new_boot_new(Hypervisor *host, const FoundVm *vm, TopicSet topics, cons
     boot->agent_listener = (Subscriber){ .topics = agent, .looked = on_agent, .data = boot };
     boot->monitor = monitor_subscribe(host, vm, &boot->agent_listener);
 
-    /* With --source, the user may have asked that the agent be left alone. */
+    /* By naming sources, the user may have asked that the agent be left alone. */
     if (agent) {
         boot->subscriber =
             (Subscriber){ .topics = TOPIC_BIT(TOPIC_BOOT_ID), .looked = on_boot_id, .data = boot };
@@ -218,11 +218,14 @@ bool new_boot_saw_old_boot(const NewBoot *boot)
     return boot->saw_old_boot;
 }
 
-const char *new_boot_explain(const NewBoot *boot)
+Message *new_boot_explain(const NewBoot *boot)
 {
     if (boot->agent_has_answered && boot->agent_is_away)
-        return "The guest's agent has stopped answering, and no new boot has been seen yet. Allow "
-               "a longer --timeout, or look at the VM's console.";
-    return "The guest was up when the wait began, and has not been seen to reboot since. Reboot "
-           "it, or leave --new-boot out if it had rebooted already.";
+        return message_advise(
+            message_new(
+                "The guest's agent has stopped answering, and no new boot has been seen yet."),
+            ADVICE_MORE_TIME_TO_REBOOT, NULL);
+    return message_advise(
+        message_new("The guest was up when the wait began, and has not been seen to reboot since."),
+        ADVICE_REBOOT, NULL);
 }

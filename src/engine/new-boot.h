@@ -23,4 +23,4 @@ bool new_boot_has_come(NewBoot *boot, const Evidence *evidence, const Verdict *v
 bool new_boot_saw_old_boot(const NewBoot *boot);
 
 /* Sentences on why the guest does not count yet, and what to do. */
-const char *new_boot_explain(const NewBoot *boot);
+Message *new_boot_explain(const NewBoot *boot);

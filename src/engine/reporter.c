@@ -112,10 +112,10 @@ static void claim_addresses(const Report *report, GuestipResult *result)
         if (!claim) {
             g_hash_table_insert(claims, g_strdup(address), claim_new(report));
         } else if (claim->serial != report->serial && !warned) {
-            g_ptr_array_add(result->warnings,
-                            g_strdup_printf("%s is also the address of %s. Clones that share a "
-                                            "machine id or a static address do this.",
-                                            address, claim->name));
+            result_add_warning(
+                result, message_new_printf("%s is also the address of %s. Clones that share a "
+                                           "machine id or a static address do this.",
+                                           address, claim->name));
             warned = true;
         }
     }
@@ -127,8 +127,8 @@ static void add_access(GuestipResult *result, const Access *access)
 {
     result->access = access_copy(access);
     if (access->host_keys_problem)
-        g_ptr_array_add(result->warnings, g_strconcat("Its SSH host keys cannot be read. ",
-                                                      access->host_keys_problem, NULL));
+        result_add_warning(result, message_new_printf("Its SSH host keys cannot be read. %s",
+                                                      access->host_keys_problem));
 }
 
 static GuestipResult *make_result(const Report *report, GuestipStatus status, Verdict *verdict,

@@ -37,7 +37,7 @@ static inline bool request_awaits_start(const GuestipRequest *request)
     return request->await_start || request->mode == GUESTIP_MODE_WATCH;
 }
 
-/* Whether it makes sense to advise --await-start. */
+/* Whether it makes sense to advise the user to await the start. */
 static inline bool request_could_await_start(const GuestipRequest *request)
 {
     return request->mode == GUESTIP_MODE_WAIT && !request->await_start;

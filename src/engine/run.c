@@ -188,10 +188,11 @@ static void report_lack_of_vms(Run *run, GuestipStatus status)
 {
     const GPtrArray *targets = run->request->targets;
     g_autofree char *name = name_targets(targets);
-    g_autoptr(GError) error = g_error_new(
-        REASON_ERROR, REASON_NO_SUCH_VM, "The targets come to %zu of the %zu VMs asked for.%s",
-        run->most_members, run->request->count,
-        request_could_await_start(run->request) ? " To wait for more, use --await-start." : "");
+    g_autoptr(GError) error = g_error_new(REASON_ERROR, REASON_NO_SUCH_VM,
+                                          "The targets come to %zu of the %zu VMs asked for.",
+                                          run->most_members, run->request->count);
+    if (request_could_await_start(run->request))
+        error_advise(error, ADVICE_AWAIT_MORE_VMS, NULL);
 
     Report *report = report_new(&run->reporter, targets->len, name);
     report_finish_with_error(report, status, error);

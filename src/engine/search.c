@@ -135,24 +135,22 @@ static GError *nothing_found(const Search *search, const FindResult *found, bool
     const char *tagged = search->request->tags->len > 0 ? " with those tags" : "";
     g_autofree char *place = search->uri ? g_strconcat(" at ", search->uri, NULL) : g_strdup("");
     const char *what = found->by_pattern ? "matches that pattern" : "has that name or id";
-    const char *next_step = "'guestip list' shows the VMs there";
+    const bool could_await = request_could_await_start(search->request);
+    GError *error = g_error_new(REASON_ERROR, REASON_NO_SUCH_VM, "No %sVM%s%s %s.%s%s%s",
+                                some_are_off ? "running " : "", tagged, place, what,
+                                found->note ? " " : "", found->note ? found->note : "",
+                                could_await ? "" : " 'guestip list' shows the VMs there.");
 
-    if (request_could_await_start(search->request))
-        next_step = "'guestip list' shows the VMs there, and --await-start waits for a new one";
-    return g_error_new(REASON_ERROR, REASON_NO_SUCH_VM, "No %sVM%s%s %s. %s%s%s.",
-                       some_are_off ? "running " : "", tagged, place, what,
-                       found->note ? found->note : "", found->note ? " " : "", next_step);
+    return could_await ? error_advise(error, ADVICE_AWAIT_NEW_VM, NULL) : error;
 }
 
 /* Takes over the error. With no hypervisor to ask, a VM that is off looks like a wrong path. */
 static GError *socket_not_found(const Search *search, GError *absence)
 {
-    GError *error = g_error_new(
-        REASON_ERROR, REASON_UNREACHABLE, "%s%s", absence->message,
-        request_could_await_start(search->request) ? " To wait for one, use --await-start." : "");
-
-    g_error_free(absence);
-    return error;
+    absence->code = REASON_UNREACHABLE;
+    if (request_could_await_start(search->request))
+        error_advise(absence, ADVICE_AWAIT_SOCKET, NULL);
+    return absence;
 }
 
 static GError *too_many_found(const FindResult *found)
@@ -276,8 +274,9 @@ static void try_to_find(void *data)
     if (!search->host)
         search->host = engine_get_hypervisor(search->engine, search->uri, search->settings, &error);
     if (search->host && search->request->tags->len > 0 && !search->host->backend->has_tags)
-        g_set_error(&error, REASON_ERROR, REASON_UNSUPPORTED,
-                    "Only Proxmox's tags can be asked for. Leave --tag out, and use a pattern.");
+        error = error_advise(
+            g_error_new(REASON_ERROR, REASON_UNSUPPORTED, "Only Proxmox's tags can be asked for."),
+            ADVICE_DROP_TAGS, NULL);
     if (error) {
         give_up(search, GUESTIP_STATUS_FAILED, error);
         return;

@@ -1,6 +1,8 @@
 /* One line on what a look saw. */
 #include "engine/trace.h"
 
+#include "core/advice.h"
+
 static void append_machine(GString *out, const Observation *seen)
 {
     const char *state = vm_state_name(seen->state);
@@ -41,7 +43,7 @@ static void append_gateways(GString *out, const Observation *seen)
 char *trace_describe_look(Topic topic, const Look *look)
 {
     if (look->error)
-        return g_strdup(look->error->message);
+        return advice_word_error(look->error);
 
     GString *out = g_string_new(NULL);
     if (topic == TOPIC_MACHINE)

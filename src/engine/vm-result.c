@@ -1,7 +1,7 @@
 /* What became of one VM. */
 #include "engine/vm-result.h"
 
-#include "util/text.h"
+#include "core/advice.h"
 
 #include <string.h>
 
@@ -35,6 +35,8 @@ static void result_clear(void *data)
     access_clear(&result->access);
     g_free(result->message);
     g_ptr_array_unref(result->warnings);
+    message_free(result->unworded_message);
+    g_ptr_array_unref(result->unworded_warnings);
     verdict_unref(result->verdict);
 }
 
@@ -46,15 +48,27 @@ GuestipResult *result_new(GuestipStatus status, const Criteria *criteria, Verdic
     result->status = status;
     result->reason = circumstances->reason;
     result->warnings = g_ptr_array_new_with_free_func(g_free);
+    result->unworded_warnings = g_ptr_array_new_with_free_func(message_free);
     result->verdict = verdict_ref(verdict);
 
     if (status != GUESTIP_STATUS_READY) {
-        result->message = explain(criteria, verdict, circumstances);
+        result->unworded_message = explain(criteria, verdict, circumstances);
+        result->message = advice_word_message(result->unworded_message);
         return result;
     }
     for (guint i = 0; i < verdict->warnings->len; i++)
-        g_ptr_array_add(result->warnings, text_printable(verdict->warnings->pdata[i]));
+        result_add_warning(result, message_copy(verdict->warnings->pdata[i]));
     return result;
+}
+
+void result_add_warning(GuestipResult *result, Message *warning)
+{
+    Message *printable = message_new(NULL);
+
+    message_append_printable(printable, warning, G_MAXSIZE);
+    message_free(warning);
+    g_ptr_array_add(result->unworded_warnings, printable);
+    g_ptr_array_add(result->warnings, advice_word_message(printable));
 }
 
 GuestipResult *result_ref(const GuestipResult *result)

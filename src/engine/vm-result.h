@@ -30,9 +30,15 @@ struct GuestipResult {
     bool from_pattern;
     GuestipStatus status;
     Reason reason;
-    char *message;
-    GPtrArray *warnings; /* printable */
     Verdict *verdict;
+
+    /* Printable, with any advice worded for the command. */
+    char *message;
+    GPtrArray *warnings;
+
+    /* The same as Messages, for a front end that words the advice itself. */
+    Message *unworded_message;
+    GPtrArray *unworded_warnings;
 };
 
 /* circumstances->reason is REASON_NONE exactly if status is ready. */
@@ -40,6 +46,9 @@ GuestipResult *result_new(GuestipStatus status, const Criteria *criteria, Verdic
                           const Circumstances *circumstances);
 GuestipResult *result_ref(const GuestipResult *result);
 void result_unref(GuestipResult *result);
+
+/* Takes over the warning, and makes it printable. Call it before the result is handed out. */
+void result_add_warning(GuestipResult *result, Message *warning);
 
 /* The source of the main address or, failing that, of the interfaces; TOPIC_MACHINE for none. */
 Topic result_source(const GuestipResult *result);

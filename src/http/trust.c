@@ -156,27 +156,29 @@ static char *fingerprint_text(const char *hex)
     return g_string_free(text, false);
 }
 
+static GError *describe_distrust(const Trust *trust, const char *server, const char *cause)
+{
+    if (!cause)
+        return error_advise(g_error_new_literal(REASON_ERROR, REASON_UNTRUSTED, ""),
+                            ADVICE_CHECK_FINGERPRINT, server);
+    if (trust->ca_file)
+        return g_error_new(REASON_ERROR, REASON_UNTRUSTED,
+                           "The certificate of %s is not trusted by %s: %s.", server,
+                           ca_file_title(trust->ca_file), cause);
+    return g_error_new(REASON_ERROR, REASON_UNTRUSTED, "The certificate of %s is not trusted: %s.",
+                       server, cause);
+}
+
 GError *trust_refusal(const Trust *trust, const char *server, const char *cause,
                       const char *fingerprint)
 {
-    g_autoptr(GString) message = g_string_new(NULL);
-
-    g_string_printf(message, "The certificate of %s ", server);
-    if (!cause)
-        g_string_append(message, "is not the one that --fingerprint names.");
-    else if (trust->ca_file)
-        g_string_append_printf(message, "is not trusted by %s: %s.", ca_file_title(trust->ca_file),
-                               cause);
-    else
-        g_string_append_printf(message, "is not trusted: %s.", cause);
+    GError *error = describe_distrust(trust, server, cause);
 
     if (fingerprint) {
         g_autofree char *shown = fingerprint_text(fingerprint);
-        g_string_append_printf(
-            message, " If the server's own console shows this SHA-256, use --fingerprint %s.",
-            shown);
+        error_advise(error, ADVICE_SET_FINGERPRINT, shown);
     }
     if (!trust->fingerprint && (!trust->ca_file || ca_file_is_from_environment(trust->ca_file)))
-        g_string_append(message, " To trust the authority that signed it, use --ca-file FILE.");
-    return g_error_new_literal(REASON_ERROR, REASON_UNTRUSTED, message->str);
+        error_advise(error, ADVICE_SET_CA_FILE, NULL);
+    return error;
 }

@@ -5,6 +5,9 @@
 
 #include <errno.h>
 
+#define REASON_DOMAIN "guestip_reason_error"
+#define PASSING_DOMAIN "guestip_passing_error"
+
 G_DEFINE_QUARK(guestip_reason_error, reason_error)
 G_DEFINE_QUARK(guestip_passing_error, passing_error)
 G_DEFINE_QUARK(guestip_usage_error, usage_error)
@@ -31,6 +34,73 @@ static const char *const names[] = {
     [REASON_BAD_REPLY] = "bad-reply",
 };
 
+/* What an error of either domain carries besides its message, as an extended error of GLib's. */
+typedef struct {
+    Message *advice; /* NULL if there is none */
+} ErrorExtension;
+
+/* GLib keeps the extension before the error, aligned as in its G_DEFINE_EXTENDED_ERROR(). */
+static ErrorExtension *extension_of(const GError *error)
+{
+    G_STATIC_ASSERT(sizeof(ErrorExtension) <= 2 * sizeof(gsize));
+    return (ErrorExtension *)((char *)error - 2 * sizeof(gsize));
+}
+
+static void extension_init(GError *error)
+{
+    extension_of(error)->advice = NULL;
+}
+
+static void extension_copy(const GError *from, GError *to)
+{
+    const Message *advice = extension_of(from)->advice;
+    extension_of(to)->advice = advice ? message_copy(advice) : NULL;
+}
+
+static void extension_clear(GError *error)
+{
+    message_free(extension_of(error)->advice);
+}
+
+/* The library and each module have their own copy of this file, but a domain may be registered only
+ * once, which rules out G_DEFINE_EXTENDED_ERROR(). The loader runs constructors one at a time, so
+ * the first copy does it. No copy is ever unloaded. */
+__attribute__((constructor)) static void register_domains(void)
+{
+    static const char *const domains[] = { REASON_DOMAIN, PASSING_DOMAIN };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(domains); i++) {
+        if (!g_quark_try_string(domains[i]))
+            g_error_domain_register_static(domains[i], sizeof(ErrorExtension), extension_init,
+                                           extension_copy, extension_clear);
+    }
+}
+
+static bool carries_reason(const GError *error)
+{
+    return error->domain == REASON_ERROR || error->domain == PASSING_ERROR;
+}
+
+GError *error_advise(GError *error, AdviceKind kind, const char *value)
+{
+    g_return_val_if_fail(carries_reason(error), error);
+    ErrorExtension *extension = extension_of(error);
+
+    if (!extension->advice)
+        extension->advice = message_new(NULL);
+    message_advise(extension->advice, kind, value);
+    return error;
+}
+
+Message *error_to_message(const GError *error)
+{
+    Message *message = message_new(error->message);
+
+    if (carries_reason(error) && extension_of(error)->advice)
+        message_append_printable(message, extension_of(error)->advice, G_MAXSIZE);
+    return message;
+}
+
 bool refuse_usage(GError **error, const char *quoted, const char *problem)
 {
     g_autofree char *excerpt = text_excerpt(quoted, 200);
@@ -42,7 +112,7 @@ Reason error_reason(const GError *error)
 {
     if (!error)
         return REASON_NONE;
-    if (error->domain == REASON_ERROR || error->domain == PASSING_ERROR)
+    if (carries_reason(error))
         return (Reason)error->code;
     return REASON_UNREACHABLE;
 }

@@ -1,8 +1,7 @@
 /* Why a VM is not ready, and the errors that carry such a reason. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "util/message.h"
 
 typedef enum {
     REASON_NONE,
@@ -42,6 +41,14 @@ typedef enum {
 GQuark reason_error_quark(void);
 GQuark passing_error_quark(void);
 GQuark usage_error_quark(void);
+
+/* Adds advice to a REASON_ERROR or a PASSING_ERROR, and returns that error. value may be NULL.
+ * The advice is not part of error->message: it survives g_error_copy() and g_prefix_error(), but
+ * not a new error that merely quotes this one. */
+GError *error_advise(GError *error, AdviceKind kind, const char *value);
+
+/* Returns a new message with the error's text, followed by its advice. */
+Message *error_to_message(const GError *error);
 
 /* Sets a USAGE_ERROR that reads "'QUOTED' PROBLEM", and returns false. */
 bool refuse_usage(GError **error, const char *quoted, const char *problem);

@@ -95,13 +95,14 @@ static GError *explain_unfinished(GuestFiles *files)
 
     const bool will_start = CLOUD_INIT_RUN_FILE(files, "enabled") != NULL;
     if (!will_start && is_switched_off(files))
-        return g_error_new(
-            REASON_ERROR, REASON_UNSUPPORTED,
-            "cloud-init will not run in this boot: it is switched off, or found no "
-            "data source. Give the VM a cloud-init disk, or leave --cloud-init out.");
+        return error_advise(g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
+                                        "cloud-init will not run in this boot: it is switched off, "
+                                        "or found no data source."),
+                            ADVICE_ADD_CLOUD_INIT_DISK, NULL);
     if (!will_start && !is_installed(files))
-        return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
-                           "cloud-init is not installed in the guest. Leave --cloud-init out.");
+        return error_advise(g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
+                                        "cloud-init is not installed in the guest."),
+                            ADVICE_DROP_CLOUD_INIT, NULL);
     return g_error_new(REASON_ERROR, REASON_CLOUD_INIT_RUNNING,
                        "cloud-init has not started. 'cloud-init status --long' in the guest tells "
                        "why.");

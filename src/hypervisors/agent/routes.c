@@ -76,8 +76,9 @@ Observation *routes_from_files(GuestFiles *files, GError **error)
 {
     const char *ipv4 = guest_file(files, "/proc/net/route");
     if (!ipv4) {
-        g_set_error(error, REASON_ERROR, REASON_UNSUPPORTED,
-                    "The agent reports routes only in Linux guests. Leave --routable out.");
+        GError *cause = g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
+                                    "The agent reports routes only in Linux guests.");
+        g_propagate_error(error, error_advise(cause, ADVICE_DROP_ROUTABLE, NULL));
         return NULL;
     }
 

@@ -268,8 +268,7 @@ bool vm_wait_report(const VmWait *wait, TfCall *call, const char *path, bool len
     for (size_t i = 0; i < guestip_result_get_n_warnings(result); i++) {
         g_autofree char *summary =
             g_strdup_printf("About the address of %s", guestip_result_get_name(result));
-        g_autofree char *warning =
-            advice_with_arguments(guestip_result_get_warning(result, i), call->resource);
+        g_autofree char *warning = tf_advice_warning(result, i, call->resource);
 
         tf_warning(call, path, summary, "%s", warning);
     }
@@ -280,8 +279,7 @@ bool vm_wait_report(const VmWait *wait, TfCall *call, const char *path, bool len
     if (status == GUESTIP_STATUS_READY)
         return true;
 
-    g_autofree char *message =
-        advice_with_arguments(guestip_result_get_message(result), call->resource);
+    g_autofree char *message = tf_advice_message(result, call->resource);
     if (status == GUESTIP_STATUS_CANCELLED)
         return tf_error(call, path, "The wait for an address was interrupted", "%s", message);
 

@@ -1,4 +1,5 @@
 /* From evidence to a verdict, and from that to words. */
+#include "core/advice.h"
 #include "core/explanation.h"
 #include "support.h"
 
@@ -156,11 +157,14 @@ static void test_case(const void *data)
     g_assert_cmpstr(outcome, ==, row->outcome);
     if (verdict->matches->len > 0) {
         g_assert_cmpuint(verdict->warnings->len, ==, row->words != NULL);
-        if (row->words)
-            assert_contains(verdict->warnings->pdata[0], row->words);
+        if (row->words) {
+            g_autofree char *warning = advice_word_message(verdict->warnings->pdata[0]);
+            assert_contains(warning, row->words);
+        }
     } else if (row->words) {
         const Circumstances circumstances = { "web", verdict->reason, .answered_ms = -1 };
-        g_autofree char *message = explain(criteria, verdict, &circumstances);
+        g_autoptr(Message) explanation = explain(criteria, verdict, &circumstances);
+        g_autofree char *message = advice_word_message(explanation);
         assert_contains(message, row->words);
     }
 }
@@ -178,7 +182,8 @@ static void test_whole_explanation(void)
     g_autoptr(Verdict) verdict = judge(&row, criteria);
     const Circumstances circumstances = { "web", verdict->reason, .waited_ms = 300000,
                                           .answered_ms = 41000 };
-    g_autofree char *message = explain(criteria, verdict, &circumstances);
+    g_autoptr(Message) explanation = explain(criteria, verdict, &circumstances);
+    g_autofree char *message = advice_word_message(explanation);
     g_assert_cmpstr(message, ==,
                     "web: no IPv4 address after 5m (rules-unmet)\n"
                     "  NIC 0  ens3     fe80::5054:ff:fe2e:66f  not IPv4\n"

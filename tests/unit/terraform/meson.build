@@ -1,7 +1,7 @@
 foreach name : ['advice', 'lifecycle', 'plan', 'value']
   test(
     'terraform-' + name,
-    executable('test-' + name, 'test-' + name + '.c', 'plugin-support.c', dependencies: terraform_plugin),
+    executable('test-' + name, 'test-' + name + '.c', 'plugin-support.c', dependencies: [terraform_plugin, core]),
     protocol: 'tap',
     timeout: 120,
   )

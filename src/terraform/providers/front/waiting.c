@@ -194,8 +194,7 @@ static void warn_if_shut_out(FrontRequest *request, const VmWait *wait)
         !has_reason(wait, "unreachable"))
         return;
 
-    g_autofree char *message = advice_with_arguments(
-        guestip_result_get_message(vm_wait_get_result(wait)), request->call->resource);
+    g_autofree char *message = tf_advice_message(vm_wait_get_result(wait), request->call->resource);
     tf_warning(request->call, NULL, "The VM's addresses were not refreshed", "%s", message);
 }
 

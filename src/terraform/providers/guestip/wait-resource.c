@@ -165,9 +165,9 @@ static bool create(TfCall *call, GError **error)
 }
 
 /* A refresh that cannot ask must not stand in the way of a plan, least of all a destroy. */
-static void warn_unchecked(TfCall *call, const char *why)
+static void warn_unchecked(TfCall *call, const GuestipResult *result)
 {
-    g_autofree char *advice = advice_with_arguments(why, call->resource);
+    g_autofree char *advice = tf_advice_message(result, call->resource);
 
     tf_warning(call, NULL, "The stored address could not be checked", "%s", advice);
 }
@@ -179,7 +179,7 @@ static void warn_unless_guest_is_just_quiet(TfCall *call, const GuestipResult *r
     const char *reason = guestip_result_get_reason(result);
 
     if (reason && g_strv_contains(faults, reason))
-        warn_unchecked(call, guestip_result_get_message(result));
+        warn_unchecked(call, result);
 }
 
 /* Whether the VM was off when the resource was created, and runs now. One look cannot stand in for

@@ -188,7 +188,7 @@ bool job_send(Job *job, const ProxmoxRequest *request, json_object **data, GErro
     cluster_log_request(job->cluster, request->method ?: "GET", request->path, reply->status);
     note_refused_parameter(job, reply);
     if (reply->error) {
-        g_autofree char *message = advice_with_arguments(reply->error->message, NULL);
+        g_autofree char *message = tf_advice_error(reply->error, NULL);
 
         return job_fail(error, classify_reply(reply), "%s", message);
     }
