@@ -118,6 +118,9 @@ typedef struct {
     char *boot_id;         /* TOPIC_BOOT_ID: text that the guest makes anew at each boot */
     char **host_keys;      /* TOPIC_HOST_KEYS: at least one, each "TYPE BASE64" */
 
+    /* TOPIC_AGENT: by the busiest interface, or 0 if unknown. observation_equal() ignores it. */
+    uint64_t packets_sent;
+
     /* Sentences. Warnings go with any result that rests on this look. Notes help to explain a VM
      * that is not ready, such as how to start it, or why this source may never see it. */
     GPtrArray *warnings;
