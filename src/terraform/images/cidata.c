@@ -50,7 +50,8 @@ GBytes *cidata_write(const CidataFile *files, GError **error)
     g_autoptr(GByteArray) image = g_byte_array_new();
     g_autoptr(Archive) archive = archive_write_new();
 
-    /* Padding is for real CD drives, and would be most of what each refresh downloads. */
+    /* The image has no padding, which only real CD drives need, and which would be most of its
+     * size. */
     bool written = archive_write_set_format_iso9660(archive) == ARCHIVE_OK &&
                    archive_write_set_options(archive, "volume-id=cidata,joliet,rockridge,!pad") ==
                        ARCHIVE_OK &&
@@ -67,7 +68,8 @@ GBytes *cidata_write(const CidataFile *files, GError **error)
     return g_byte_array_free_to_bytes(g_steal_pointer(&image));
 }
 
-/* Files can overlap in a damaged image, so together they get no more than `*room` bytes. */
+/* Returns the file's text, or NULL. In a damaged image files can overlap, so all of them together
+ * may have no more than *room bytes. */
 static char *read_file(Archive *archive, ArchiveEntry *entry, size_t *room)
 {
     const la_int64_t size = archive_entry_size(entry);

@@ -1,4 +1,5 @@
-/* The ISO 9660 image, labelled "cidata", from which cloud-init's NoCloud source reads. */
+/* Writes and reads the CD image from which cloud-init's NoCloud data source takes a guest's
+ * settings. It is an ISO 9660 image with the label "cidata". */
 #pragma once
 
 #include <glib.h>
@@ -11,5 +12,5 @@ typedef struct {
 
 GBytes *cidata_write(const CidataFile *files, GError **error);
 
-/* The text of each file in the image, by its name. */
+/* Returns a table from the name of each file in the image to its text. */
 GHashTable *cidata_read(GBytes *image, GError **error);

@@ -1,4 +1,4 @@
-/* C */
+/* Comparing addresses and MACs that are given as text. */
 #include "terraform/providers/libvirt/address-text.h"
 
 #include "util/address.h"

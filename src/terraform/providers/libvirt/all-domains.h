@@ -1,4 +1,4 @@
-/* Every domain on the host, for finding the ones that use a network, a MAC or a volume. */
+/* Lists every domain on the host with its XML, to find those that use a network or a volume. */
 #pragma once
 
 #include "hypervisors/libvirt/connect/open.h"
@@ -7,10 +7,11 @@
 
 typedef struct {
     virDomain *domain;
-    xmlDoc *description; /* the live one, if it runs */
+    xmlDoc *description; /* the live definition if the domain runs, else the stored one */
     xmlNode *devices;
     bool running;
 } ListedDomain;
 
-/* An array of ListedDomain. The flags are those of virConnectListAllDomains(). */
+/* Returns an array of ListedDomain. The flags are those of virConnectListAllDomains(). A domain
+ * that is removed while the list is being made is left out. */
 GPtrArray *all_domains_list(TfCall *call, virConnect *connection, unsigned flags);

@@ -10,7 +10,7 @@ struct Connections {
     GCond changed;
     GQueue idle;
     bool opening;
-    GThread *checker; /* the latest one */
+    GThread *checker; /* the thread of the latest check */
     bool checking;
     gint64 next_check;
     gint64 silent_since; /* 0 while the host answers */
@@ -26,6 +26,7 @@ Connections *connections_new(const char *uri)
     return connections;
 }
 
+/* Waits briefly for a running check of the host. Returns false if the check is still blocked. */
 static bool wait_for_check(Connections *connections)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&connections->lock);
@@ -56,7 +57,8 @@ void connections_free(Connections *connections)
     g_free(connections);
 }
 
-/* Only a round trip tells that the daemon has not been restarted since the last use. */
+/* Returns the connection, or closes it and returns NULL. Only a round trip shows that the daemon
+ * has not been restarted since the connection was last used. */
 static virConnect *keep_if_answering(virConnect *connection)
 {
     unsigned long version = 0;
@@ -73,8 +75,9 @@ static virConnect *open_connection(const Connections *connections, GError **erro
     return libvirt_open(connections->uri, 0, error);
 }
 
-/* NULL means that it is the caller's turn to open one. They are opened one at a time, since sshd
- * drops a burst of logins, and since most callers get an idle one in the meantime. */
+/* Returns an idle connection, or NULL if it is the caller's turn to open one. Connections are
+ * opened one at a time, because sshd drops a burst of logins, and because most callers get an idle
+ * one in the meantime. */
 static virConnect *wait_for_idle(Connections *connections)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&connections->lock);

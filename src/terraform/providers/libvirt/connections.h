@@ -1,8 +1,8 @@
-/* The connections to one libvirt host.
+/* A pool of connections to one libvirt host.
  *
- * Before 10.4, libvirt can crash a program that loses a connection while two threads are in calls
- * on it (CVE-2024-4418). So a connection is lent to one thread at a time, which also keeps a slow
- * call from holding up the others. */
+ * Before version 10.4, libvirt can crash a program that loses a connection while two threads are in
+ * calls on it (CVE-2024-4418). So each connection is lent to one thread at a time, which also keeps
+ * a slow call from holding up the others. */
 #pragma once
 
 #include <stdbool.h>
@@ -15,11 +15,12 @@ Connections *connections_new(const char *uri);
 /* Every connection must have been given back. */
 void connections_free(Connections *connections);
 
-/* A connection that has just answered. `held` is one that the caller has taken before, or NULL: it
- * is returned if it still answers, and closed if not. Blocks while the host is frozen. */
+/* Returns a connection that has just answered. `held` is a connection that the caller took earlier,
+ * or NULL. It is returned again if it still answers, and is closed otherwise. This call blocks for
+ * as long as the host is frozen. */
 virConnect *connections_take(Connections *connections, virConnect *held, GError **error);
 void connections_give_back(Connections *connections, virConnect *connection);
 
-/* How long the host has been failing to answer; 0 if it answers. It never blocks. The host is
- * asked about once a second, for as long as this keeps being called. */
+/* Returns how long the host has failed to answer, or 0 if it answers. This never blocks: while it
+ * keeps being called, a thread asks the host about once a second. */
 GTimeSpan connections_silence(Connections *connections);

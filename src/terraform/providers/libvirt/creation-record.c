@@ -1,4 +1,4 @@
-/* Claims on new networks and pools. A claim's text is the UUID and a digest of the definition. */
+/* The text of a creation record is the object's UUID, followed by a digest of its definition. */
 #include "terraform/providers/libvirt/creation-record.h"
 
 #include "terraform/providers/libvirt/host-record.h"

@@ -1,4 +1,4 @@
-/* C */
+/* Turns failures of libvirt into Terraform's diagnostics. */
 #include "terraform/providers/libvirt/diagnostics.h"
 
 #include <libvirt/virterror.h>

@@ -1,4 +1,4 @@
-/* Running handlers on threads that can be left behind. */
+/* Runs handlers on threads that can be left behind if the host freezes. */
 #include "terraform/providers/libvirt/handler-thread.h"
 
 #include "terraform/plugin/outcome.h"
@@ -7,9 +7,12 @@
 
 #define SECOND G_TIME_SPAN_SECOND
 #define POLL_INTERVAL (100 * G_TIME_SPAN_MILLISECOND)
-/* Most calls are over before this, and cost the host no check. */
+
+/* The host is not checked until a handler has run this long, so most calls cost it nothing. */
 #define FIRST_CHECK (2 * SECOND)
-/* How long the host may be silent: usually, once the resource's time is up, and after Ctrl-C. */
+
+/* How long the host may be silent. The limit is shorter once the resource's `timeouts.create` has
+ * passed, and shorter still after Ctrl-C. */
 #define SILENCE_LIMIT (30 * SECOND)
 #define SILENCE_LIMIT_WHEN_LATE (5 * SECOND)
 #define SILENCE_LIMIT_WHEN_INTERRUPTED (2 * SECOND)
@@ -17,11 +20,12 @@
 #define CLEANUP_LIMIT (15 * SECOND)
 
 typedef struct {
-    TfResource resource; /* first, so that a call's resource leads here */
+    TfResource resource; /* comes first, so that call->resource can be cast to this type */
     const TfResource *original;
 } WrappedResource;
 
-/* The thread uses nothing of the supervisor's call, which it may outlive. */
+/* One run of a handler. It has its own copy of the call, because its thread may outlive the call
+ * that Terraform made. */
 typedef struct {
     TfHandler handler;
     TfCall *call;
@@ -65,7 +69,7 @@ static HandlerRun *handler_run_new(TfCall *call, const TfResource *resource, TfH
     return run;
 }
 
-/* Gives the call what the handler has done, and frees the run. */
+/* Passes the handler's state, diagnostics and error on to Terraform's call, and frees the run. */
 static bool handler_run_finish(HandlerRun *run, TfCall *call, GError **error)
 {
     const bool succeeded = run->succeeded;
@@ -108,6 +112,7 @@ static GTimeSpan time_limit_of(const TfCall *call)
     return (GTimeSpan)milliseconds * G_TIME_SPAN_MILLISECOND;
 }
 
+/* Waits until the handler returns or is to be given up, and passes Ctrl-C on to it. */
 static HandlerEnd watch_handler(HandlerRun *run, const TfCall *call)
 {
     const GTimeSpan time_limit = time_limit_of(call);
@@ -134,7 +139,8 @@ static HandlerEnd watch_handler(HandlerRun *run, const TfCall *call)
     return HANDLER_FINISHED;
 }
 
-/* A handler that is waiting for a guest is in no libvirt call, and can still record its VM. */
+/* Returns whether the handler ends when it is cancelled. One that is waiting for a guest is in no
+ * libvirt call, so it does end, and can still put its VM in the state. */
 static bool cancel_handler(HandlerRun *run)
 {
     g_cancellable_cancel(run->call->cancellable);

@@ -1,4 +1,4 @@
-/* Keeping notes in libvirt's secret objects. */
+/* Stores host records in libvirt's secret objects. */
 #include "terraform/providers/libvirt/host-record.h"
 
 #include <errno.h>
@@ -17,6 +17,7 @@ void host_record_free(HostRecord *record)
     g_free(record);
 }
 
+/* The secret's UUID is derived from the kind and the subject, so a record is found in one call. */
 static char *uuid_for(const char *kind, const char *subject)
 {
     g_autofree char *name = g_strjoin("\n", GROUP, kind, subject, NULL);
@@ -26,7 +27,8 @@ static char *uuid_for(const char *kind, const char *subject)
                            hex + 18);
 }
 
-/* The driver is not installed, its daemon is not enabled, or this user may not use it. */
+/* Whether the last call failed because the secret driver is not installed, its daemon is not
+ * enabled, or this user may not use it. */
 static bool host_keeps_no_records(void)
 {
     const virError *error = virGetLastError();

@@ -9,7 +9,7 @@
 #include "terraform/providers/libvirt/volume/lookup.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
-/* libvirt drops doubled and trailing slashes. */
+/* libvirt drops doubled and trailing slashes, so paths that differ only in those are the same. */
 static bool equivalent_path(const TfValue *stored, const TfValue *other)
 {
     if (!tf_get_nonempty(stored, NULL) || !tf_get_nonempty(other, NULL))
@@ -60,6 +60,8 @@ static const TfAttribute attributes[] = {
 
 static const char *const size_attributes[] = { "capacity", "allocation", "available" };
 
+/* The pool's directory may be given as `path` or as `target.path`. Returns the one that is in
+ * use. */
 static const char *path_attribute(const TfValue *pool)
 {
     return tf_is_unknown(pool, "path") || tf_get_nonempty(pool, "path") ? "path" : "target.0.path";
@@ -89,8 +91,9 @@ static const char *volume_group(const TfValue *pool)
     return tf_get_nonempty(pool, "source.0.name") ?: tf_get_string(pool, "name");
 }
 
-/* An import, and the peer, store the group's name and devices whatever the configuration says.
- * Leaving the devices out has to reach the state, since the group then outlives the pool. */
+/* An import and dmacvicar/libvirt store the volume group's name and devices whatever the
+ * configuration says, so a difference there need not be a change. An edit that removes all the
+ * devices does have to reach the state, since the group then outlives the pool. */
 static void plan_source(TfCall *call)
 {
     const bool same_devices = !tf_changed(call, "source.0.device");
@@ -105,7 +108,8 @@ static void plan_source(TfCall *call)
         copy_at(call->state, call->prior, "source");
 }
 
-/* The peer lets a configuration set them, so generated configurations do. */
+/* Ignores configured values of `capacity`, `allocation` and `available`. dmacvicar/libvirt accepts
+ * them as arguments, so generated configurations set them. */
 static void plan_sizes(TfCall *call)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(size_attributes); i++) {
@@ -116,7 +120,8 @@ static void plan_sizes(TfCall *call)
     }
 }
 
-/* Going from one spelling of the path to the other, as after an import, is no new pool. */
+/* Changing from `path` to `target.path` or back, as happens after an import, does not replace the
+ * pool. */
 static bool plan_pool(TfCall *call, GError **error)
 {
     const char *path = path_attribute(call->config);
@@ -152,7 +157,7 @@ static xmlDoc *pool_definition(const TfValue *pool)
     return definition;
 }
 
-/* Whether the directory or volume group is made with the pool, and goes with it. */
+/* Whether the directory or volume group is created and deleted together with the pool. */
 static bool owns_storage(const TfValue *pool)
 {
     return g_strcmp0(tf_get_string(pool, "type"), "dir") == 0 ||
@@ -186,7 +191,8 @@ static bool read_details(TfCall *call, virStoragePool *pool)
     return true;
 }
 
-/* NULL, without a failure, if the name is free, or has been freed of an outdated leftover. */
+/* Returns the pool that a killed apply created from this definition. Returns NULL without a failure
+ * if the name is free, or if a killed apply's pool of another definition has been removed. */
 static virStoragePool *adopt_pool(TfCall *call, virConnect *connection, const xmlNode *definition)
 {
     const char *name = xml_value(definition, "name");
@@ -226,7 +232,8 @@ static virStoragePool *define_pool(TfCall *call, virConnect *connection, bool *a
     return g_steal_pointer(&pool);
 }
 
-/* A volume group that a killed apply has built already cannot be built again. */
+/* An adopted pool is started first, because a volume group that the killed apply has built already
+ * cannot be built again. */
 static bool build_and_start(const TfCall *call, virStoragePool *pool, bool adopted)
 {
     if (adopted && (virStoragePoolIsActive(pool) == 1 || virStoragePoolCreate(pool, 0) == 0))
@@ -262,7 +269,8 @@ static bool create_pool(TfCall *call, GError **error)
     return read_details(call, pool);
 }
 
-/* NULL, without a failure, if it is gone. It is in the state, and so needs no claim any more. */
+/* Returns NULL without a failure if the pool is gone. Since the state has the pool, this also
+ * removes its creation record. */
 static virStoragePool *find_pool(TfCall *call)
 {
     g_autoptr(virConnect) connection = provider_host_connect(call);
@@ -297,7 +305,8 @@ static bool update_pool(TfCall *call, GError **error)
     return storage_refresh(call, pool);
 }
 
-/* Removing a volume group would take its volumes along, so it has to be seen to be empty. */
+/* Deleting a volume group would delete its volumes too, so a pool counts as empty only if it can be
+ * started and shows none. */
 static bool is_empty(virStoragePool *pool)
 {
     if (virStoragePoolIsActive(pool) == 0)

@@ -1,4 +1,4 @@
-/* What the resources share about their host, and how its failures are reported. */
+/* What the resources of one provider block share. */
 #include "terraform/providers/libvirt/provider-host.h"
 
 #include "terraform/providers/libvirt/connections.h"

@@ -1,6 +1,5 @@
-/* The libvirt host that a provider block names, as its resources see it.
- *
- * Throughout this folder, a function that takes the call reports its own failure there. */
+/* The libvirt host that a provider block names. The block's resources share its connections, its
+ * capabilities and its locks through the LibvirtProvider in call->provider. */
 #pragma once
 
 #include <guestip.h>
@@ -11,28 +10,34 @@
 
 typedef struct LibvirtProvider LibvirtProvider;
 
-/* Does not connect yet. A NULL uri is one that is known only after apply. */
+/* Takes over the client, and does not connect yet. `uri` is NULL if it is known only after
+ * apply. */
 LibvirtProvider *provider_host_new(const char *uri, GuestipClient *client);
 void provider_host_free(void *data);
 
-/* Makes provider_host_free() do nothing, for the sake of a handler that is stuck in a call. */
+/* Makes provider_host_free() do nothing, because a handler that is stuck in a libvirt call still
+ * uses the provider. */
 void provider_host_keep_for_ever(const TfCall *call);
 
-/* NULL while it is not known. */
+/* If the provider's URI ends in /session, returns the same URI with /system. Otherwise returns
+ * NULL. */
 char *provider_host_system_uri(const TfCall *call);
 
-/* A reference to the handler's own connection, which is opened, or opened again, if need be. Only
- * the handler's thread may use it. The supervisor disconnects when the handler has returned. */
+/* Returns a reference to the handler's own connection, and opens or reopens that if need be. Only
+ * the handler's thread may use it. */
 virConnect *provider_host_connect(TfCall *call);
+
+/* Gives the connection back to the pool. handler-thread.c calls this when the handler has
+ * returned. */
 void provider_host_disconnect(const TfCall *call);
 
-/* See connections_silence(). */
+/* Returns how long the host has failed to answer, or 0 if it answers. This never blocks. */
 GTimeSpan provider_host_silence(const TfCall *call);
 
-/* The <capabilities>, which live as long as the host. */
+/* Returns the host's <capabilities>. They are fetched once, and live as long as the provider. */
 const xmlNode *provider_host_capabilities(TfCall *call, virConnect *connection);
 
-/* The client for waits; its default URI is the host's. */
+/* Returns the guestip client with which domains wait. Its default URI is the provider's. */
 GuestipClient *provider_host_client(const TfCall *call);
 
 /* libvirt refuses to refresh a pool while it builds a volume, and can give two networks that are

@@ -1,4 +1,4 @@
-/* C */
+/* What the provider's resources share for `terraform import`. */
 #include "terraform/providers/libvirt/resource-import.h"
 
 #include "util/text.h"

@@ -13,7 +13,8 @@
         "active", &tf_bool, TF_COMPUTED, .doc = (text) \
     }
 
-/* Plans to start a network or pool that has that row, and is stopped. */
+/* For a network or pool, which has an ACTIVE_ATTRIBUTE. It plans that the object runs, so that an
+ * apply starts one that is stopped. */
 static inline void plan_active(TfCall *call)
 {
     if (!call->prior || !tf_is_null(call->prior, "active"))

@@ -1,9 +1,12 @@
-/* terraform-provider-libvirt talks to the system's daemon even for qemu:///session, where libvirt
- * and guestip start one of the user's own. So the objects in its state may be in the other daemon.
- */
+/* Guards users who move over from dmacvicar/libvirt with the URI qemu:///session.
+ *
+ * That provider talks to the system's daemon even for this URI, whereas libvirt and guestip start a
+ * daemon of the user's own. The objects in its state would then seem to be gone, and be made
+ * again. */
 #pragma once
 
 #include "terraform/plugin/call.h"
 
-/* For a read that has not found its object. Fails if the system's daemon has it. */
+/* Call this when a read has not found its object. It fails, and asks for /system in the URI, if the
+ * system's daemon has the object. */
 bool session_uri_check_missing(TfCall *call);

@@ -1,4 +1,4 @@
-/* C */
+/* Copying values into a resource's state. */
 #include "terraform/providers/libvirt/state-merge.h"
 
 static bool is_blank(const TfValue *value)

@@ -17,7 +17,7 @@ enum {
     MAX_MESSAGE_BYTES = 2000
 };
 
-/* libxslt has one error handler for the whole process. */
+/* Stylesheets run one at a time, because libxslt has one error handler for the whole process. */
 static GMutex lock;
 
 void stylesheet_init(void)
@@ -61,7 +61,7 @@ static xsltStylesheet *compile(const char *text)
     return stylesheet;
 }
 
-/* Without an input, it only compiles the stylesheet, and gives "". */
+/* Without an input, this only compiles the stylesheet, and returns "". */
 static char *run(const char *text, xmlDoc *input)
 {
     g_autoptr(xsltStylesheet) stylesheet = compile(text);

@@ -1,11 +1,13 @@
-/* The `xml { xslt = ... }` block, with which a user edits a definition before libvirt gets it. */
+/* The `xml { xslt = ... }` block, with which a user edits an object's XML before libvirt gets
+ * it. */
 #pragma once
 
 #include "terraform/plugin/call.h"
 #include "util/xml.h"
 
 extern const TfAttribute stylesheet_attributes[];
-/* For a resource that a new stylesheet does not replace. */
+
+/* The same rows, for a resource that is updated in place when its stylesheet changes. */
 extern const TfAttribute stylesheet_attributes_in_place[];
 
 #define STYLESHEET_BLOCK \
@@ -19,11 +21,13 @@ void stylesheet_init(void);
 
 bool has_stylesheet(const TfValue *resource);
 
-/* A new document: the definition as the resource's stylesheet, if it has one, leaves it. */
+/* Returns a new document: the definition, transformed by the stylesheet in the call's state if
+ * there is one. */
 xmlDoc *stylesheet_apply(TfCall *call, xmlDoc *definition);
-/* The same with the stylesheet of other values than the call's state, such as its prior ones. */
+
+/* The same, with the stylesheet in `resource`, such as call->prior. */
 xmlDoc *stylesheet_apply_of(TfCall *call, const TfValue *resource, xmlDoc *definition);
 
-/* The same without a call, for any stylesheet. It can read files, but not write any or use the
- * network. */
+/* Runs a stylesheet and returns its output. The stylesheet can read files, but it cannot write any
+ * or use the network. If `input` is NULL, this only checks that the stylesheet compiles. */
 char *stylesheet_transform(const char *stylesheet, xmlDoc *input, GError **error);

@@ -1,4 +1,4 @@
-/* C */
+/* The .validate and .equivalent functions that several resources use in their tables. */
 #include "terraform/providers/libvirt/validators.h"
 
 #include "terraform/providers/libvirt/address-text.h"

@@ -8,9 +8,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlBuffer, xmlBufferFree)
 
 static const char *attribute_name(const char *path)
 {
-    const char *mark = strchr(path, '@');
+    const char *separator = strchr(path, '@');
 
-    return mark ? mark + 1 : NULL;
+    return separator ? separator + 1 : NULL;
 }
 
 xmlNode *xml_find(const xmlNode *node, const char *path)

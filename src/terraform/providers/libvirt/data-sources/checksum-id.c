@@ -1,4 +1,4 @@
-/* C */
+/* The ids of data sources. */
 #include "terraform/providers/libvirt/data-sources/checksum-id.h"
 
 #include <zlib.h>

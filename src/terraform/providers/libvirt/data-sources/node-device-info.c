@@ -7,7 +7,8 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(virNodeDevice, virNodeDeviceFree)
 
-/* The peer declares its results as optional, though setting one does nothing. */
+/* dmacvicar/libvirt declares these results as optional arguments, though setting one does
+ * nothing. */
 #define RESULT (TF_OPTIONAL | TF_COMPUTED)
 
 static const TfAttribute iommu_attributes[] = {
@@ -75,7 +76,8 @@ static const TfAttribute attributes[] = {
     { 0 },
 };
 
-/* Values of maps, and strings whose element has another name. Other strings need no row. */
+/* Says where in the XML an attribute comes from, for the given types of device. A string attribute
+ * with no row here comes from the element of its own name. */
 static const struct {
     const char *types; /* each followed by a space */
     const char *attribute;

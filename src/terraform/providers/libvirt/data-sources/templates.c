@@ -1,5 +1,5 @@
-/* The three data sources that give their arguments back as a map, for a network's dynamic blocks.
- */
+/* The three template data sources. Each returns its arguments as a map, which configurations use in
+ * a network's dynamic blocks. */
 #include "terraform/providers/libvirt/data-sources/checksum-id.h"
 #include "terraform/providers/libvirt/resources.h"
 #include "terraform/providers/libvirt/validators.h"
@@ -37,7 +37,8 @@ static const TfAttribute option_attributes[] = {
     { 0 },
 };
 
-/* The id is the peer's: the checksum of the map as Go prints it. */
+/* The id is the checksum of the map as Go prints it, so that it equals the id from
+ * dmacvicar/libvirt. */
 static bool render(TfCall *call, GError **error)
 {
     g_autoptr(GString) printed = g_string_new("map[");

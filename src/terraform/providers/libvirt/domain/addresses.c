@@ -45,7 +45,8 @@ bool nic_may_be_reported(const TfValue *domain, const TfValue *nic)
     return nic_is_awaited(nic) || (domain_is_awaited(domain) && !has_awaited_nic(domain));
 }
 
-/* One look is over before a frame can come, and a packet socket is slow to open and to close. */
+/* A refresh does not listen on the wire. Its single look is over before a frame can come, and a
+ * packet socket is slow to open and to close. */
 static bool leave_out_wire(GuestipRequest *request, GuestipError **problem)
 {
     return guestip_request_add_sources(request, "agent,lease,neighbour", problem);
@@ -93,8 +94,9 @@ static void add_once(GPtrArray *texts, const GuestipAddress *address)
         g_ptr_array_add(texts, (char *)text);
 }
 
-/* The NIC's addresses, best first, as a list that ends with NULL. What met its condition is among
- * them even if it is link-local, or on a bridge that the guest has built over the NIC. */
+/* Returns the NIC's addresses, best first, as a list that ends with NULL. An address that met the
+ * NIC's condition is included even if it is link-local, or is on a bridge that the guest has built
+ * over the NIC. */
 static GPtrArray *addresses_of(const GuestipResult *result, const char *mac, size_t condition)
 {
     g_autoptr(GPtrArray) usable = g_ptr_array_new();
@@ -134,8 +136,9 @@ static bool has_family(const char *const *texts, Family family)
     return false;
 }
 
-/* Most sources see only a part, so an address is gone only once its family has another. A new one
- * is no reason to change the list either: every plan would then have a change in it. */
+/* Whether the NIC's stored addresses can stay. Most sources see only some addresses, so a stored
+ * one counts as gone only if another of its family was found. An additional address changes nothing
+ * either, or every plan would have a change in it. */
 static bool still_hold(const TfValue *nic, const char *const *found)
 {
     g_auto(GStrv) stored = tf_get_strv(nic, "addresses");
@@ -152,7 +155,8 @@ static bool still_hold(const TfValue *nic, const char *const *found)
     return any_usable;
 }
 
-/* Returns whether it gave any NIC new addresses. */
+/* Updates each NIC's `addresses`, unless they are configured. With `only_blanks`, it fills in only
+ * empty lists. Returns whether any NIC got new addresses. */
 static bool store_addresses(TfCall *call, const GuestipResult *result, bool only_blanks)
 {
     bool changed = false;
@@ -183,7 +187,8 @@ static const char *reason_to_wait(const TfValue *nic)
     return "wait_for_lease";
 }
 
-/* The attribute that asks for the wait. If several NICs do, the explanation names the one. */
+/* Returns the attribute that asks for the wait, for Terraform to show with an error. If several
+ * NICs ask for one, it returns NULL, and the error's text names the NIC. */
 static const char *path_of_wait(TfCall *call)
 {
     const char *path = NULL;
@@ -231,8 +236,9 @@ bool domain_look(TfCall *call, GError **error)
     g_autoptr(TfValue) seen = tf_value_copy(call->state);
     vm_wait_store(wait, seen);
 
-    /* While the agent is silent, an old lease must not overrule what it has said. That goes for
-     * NICs that wait for nothing too, so `interfaces` keeps the record that it has spoken. */
+    /* While the agent is silent, an old lease must not overrule what the agent said earlier. That
+     * holds even for NICs that wait for nothing, so `interfaces` is stored to remember that the
+     * addresses came from the agent. */
     const bool from_agent = results_are_from_agent(seen);
     const bool fell_silent = !from_agent && results_are_from_agent(call->state);
     const bool silent =

@@ -11,7 +11,7 @@
 
 #define ELEMENT "new"
 
-/* The name is there because a clone gets the mark too. */
+/* The mark includes the domain's name, because a clone of the domain inherits the mark. */
 void adoption_mark(xmlNode *root, const char *checksum)
 {
     xmlNode *mark = metadata_add(root, ELEMENT);
@@ -22,7 +22,7 @@ void adoption_mark(xmlNode *root, const char *checksum)
     xml_put(mark, "@checksum", checksum);
 }
 
-/* What this very run has made belongs to another resource that has the same name. */
+/* A domain that this very run has created belongs to another resource with the same name. */
 bool adoption_is_allowed(const xmlNode *root)
 {
     const xmlNode *mark = metadata_find(root, ELEMENT);
@@ -57,5 +57,5 @@ bool adoption_unmark(TfCall *call, virDomain *domain, const xmlNode *root)
 {
     return !metadata_find(root, ELEMENT) || virDomainIsPersistent(domain) == 0 ||
            metadata_store(domain, ELEMENT, NULL, VIR_DOMAIN_AFFECT_CONFIG) ||
-           report_libvirt(call, NULL, "note that the domain is in the state");
+           report_libvirt(call, NULL, "record that the domain is in the state");
 }

@@ -25,7 +25,7 @@ static void take_live_source(xmlNode *stored, const xmlNode *live)
     xml_put(stored, "driver/@type", xml_value(live, "driver/@type"));
 }
 
-/* This spares most plans the look-ups of volumes. */
+/* A quick comparison of the two definitions, which spares most plans the look-ups of volumes. */
 static bool all_disks_look_the_same(const DomainChange *change)
 {
     static const char *const paths[] = { "source/@file", "source/@dev", "source/@pool",
@@ -43,8 +43,9 @@ static bool all_disks_look_the_same(const DomainChange *change)
     return true;
 }
 
-/* A block job may move a disk in the live definition alone, and the guest would then come back from
- * a restart on the stale image. While our own changes are pending, the two differ for other
+/* A block job may move a disk to another file in the live definition alone. After a restart the
+ * guest would be back on the stale image, so the new path is copied to the stored definition. This
+ * is skipped while an update is pending, since the two definitions then differ for other
  * reasons. */
 static void follow_block_jobs(TfCall *call, DomainChange *change)
 {
@@ -127,7 +128,8 @@ void change_pair_disks(TfCall *call, DomainChange *change)
 }
 
 /* Spells values as libvirt does, so that the merge sees where a domain has them already. The
- * Ignition disk is left out: it never changes, but its target depends on the other disks. */
+ * Ignition disk is left out, because it never changes, but its target depends on the number of
+ * other disks. */
 static void prepare_for_merge(xmlNode *root)
 {
     xmlNode *ignition = NULL;
@@ -159,7 +161,7 @@ static void leave_out_missing_nics(const TfCall *call, const DomainChange *chang
     }
 }
 
-/* Among disks on several buses, libvirt boots from the bus that is named first. */
+/* If a domain has disks on several buses, libvirt boots from the bus of the first <disk>. */
 static void put_system_disk_first(const DomainChange *change, xmlNode *root)
 {
     const int index = disks_find_system(tf_get(change->planned, "disk"));

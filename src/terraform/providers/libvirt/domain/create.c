@@ -1,4 +1,4 @@
-/* The beginning and the end of a domain's life. */
+/* Creating and destroying a domain. */
 #include "terraform/providers/libvirt/domain/create.h"
 
 #include "terraform/providers/libvirt/diagnostics.h"
@@ -20,7 +20,8 @@
 typedef struct {
     /* An adopted domain may have run for long, so a create that fails does not remove it. */
     bool adopted;
-    /* How to undefine a new one. A file that the user or a stylesheet named may be older. */
+    /* The flag with which a failed create undefines the domain. An NVRAM file that the user or a
+     * stylesheet named may have existed before, and so is kept. */
     unsigned nvram_flag;
 } Creation;
 
@@ -53,8 +54,9 @@ static void finish_and_mark(TfCall *call, virConnect *connection, xmlNode *root,
     adoption_mark(root, checksum);
 }
 
-/* If the configuration has been edited since, the domain gets the new definition. Otherwise only
- * its mark changes, and it goes on running. */
+/* Takes over a killed apply's domain. If the configuration has been edited since, the domain is
+ * shut down and gets the new definition. Otherwise only its mark changes, and it goes on
+ * running. */
 static virDomain *adopt(TfCall *call, virDomain *domain, const GArray *disks)
 {
     virConnect *connection = virDomainGetConnect(domain);
@@ -122,7 +124,8 @@ static bool prepare(TfCall *call, virDomain *domain)
            nics_reserve(call, virDomainGetConnect(domain));
 }
 
-/* An error would taint the domain, so a guest that runs on is left to the next apply. */
+/* Shuts down a domain with `running = false`. An error would taint the domain, so a guest that does
+ * not obey causes only a warning, and the next apply asks it again. */
 static bool stop_after_wait(TfCall *call, virDomain *domain)
 {
     if (power_try_shutdown(call, domain))
@@ -159,15 +162,16 @@ static bool bring_up(TfCall *call, Creation *creation, GError **error)
     if (!awaited)
         return running || stop_after_wait(call, domain);
 
-    /* A wait can outlast the daemon, so the domain is found again after it. */
+    /* The daemon may be restarted during a wait, so the domain is looked up again afterwards. */
     g_autoptr(virDomain) ready = domain_wait(call, error) ? domain_find(call) : NULL;
     if (ready)
         nics_reserve_leases(call, virDomainGetConnect(ready));
     return ready && (running || stop_after_wait(call, ready));
 }
 
-/* Only the configuration tells a user's NVRAM file from libvirt's, and a roll-back has none. So a
- * create that finds Terraform dead undoes itself, and what is left to the roll-back keeps any. */
+/* If Terraform has exited meanwhile, the create undoes itself rather than leave that to
+ * domain_roll_back(). Only the configuration tells whether the NVRAM file may be deleted, and a
+ * roll-back is not given one. */
 bool domain_create(TfCall *call, GError **error)
 {
     Creation creation = { .nvram_flag = VIR_DOMAIN_UNDEFINE_KEEP_NVRAM };

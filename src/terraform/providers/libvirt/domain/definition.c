@@ -1,5 +1,5 @@
-/* The XML that defines a libvirt_domain. Users' stylesheets are written against the tree that the
- * peer makes, so this has the same elements, even empty ones. */
+/* Builds the XML that defines a libvirt_domain. Users' stylesheets are written against the XML that
+ * dmacvicar/libvirt makes, so this has the same elements, even empty ones. */
 #include "terraform/providers/libvirt/domain/definition.h"
 
 #include "terraform/providers/libvirt/diagnostics.h"
@@ -186,7 +186,8 @@ static void add_other_devices(xmlNode *devices, const TfValue *domain, bool on_x
     if (tf_count(domain, "tpm") > 0)
         add_tpm(devices, tf_get(domain, "tpm.0"));
 
-    /* Elsewhere QEMU has no SPICE, which configurations written for x86 ask for. */
+    /* On hosts other than x86, QEMU has no SPICE. Configurations that were written for x86 ask for
+     * it, so it is left out there. */
     const TfValue *graphics = tf_get(domain, "graphics.0");
     if (on_x86 || g_str_equal(text_or(graphics, "type", "spice"), "vnc"))
         add_graphics(devices, graphics, on_x86);
@@ -225,7 +226,8 @@ static void add_ignition(xmlNode *root, const TfValue *domain, const char *arch)
     xml_put(xml_add(arguments, "arg"), "@value", option);
 }
 
-/* This follows the stylesheet, which may be what asks for the host's processor. */
+/* Falls back to emulation on a host without KVM. This runs after the stylesheet, because the
+ * stylesheet may be what asks for the host's processor. */
 static void emulate_if_need_be(TfCall *call, xmlNode *root, const xmlNode *arch, bool warns)
 {
     if (xml_attribute_is(root, "type", "kvm") && !machine_has_kvm(arch)) {

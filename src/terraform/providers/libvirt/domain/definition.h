@@ -1,4 +1,4 @@
-/* The XML that defines a libvirt_domain. */
+/* Builds the XML that defines a libvirt_domain from the resource's values. */
 #pragma once
 
 #include "hypervisors/libvirt/connect/open.h"
@@ -11,17 +11,19 @@ typedef enum {
     DEFINITION_FOR_CREATE, /* it also warns if the domain will be emulated */
 } DefinitionUse;
 
-/* What the values in `resource` and its stylesheet define, with `disks` (of DiskSlot) in place of
- * its disk blocks. The NICs' MACs and networks must have been chosen. */
+/* Returns the <domain> for the values in `resource`, after its stylesheet. The disks come from
+ * `disks`, an array of DiskSlot, and not from the resource's blocks. The NICs' MACs and networks
+ * must have been chosen already. */
 xmlDoc *domain_definition(TfCall *call, virConnect *connection, const TfValue *resource,
                           const GArray *disks, DefinitionUse use);
 
-/* The last step before a <domain> is defined with the state's blocks, whose slots are `disks`. It
- * moves CD-ROMs to a bus that the machine has, and adds the record of the blocks. */
+/* Call this last, before the <domain> is stored. It moves CD-ROMs to a bus that the machine has,
+ * and adds the device map (see device-map.h) for the state's blocks, whose slots are `disks`. */
 void definition_finish(TfCall *call, virConnect *connection, xmlNode *root, const GArray *disks);
 
+/* Makes the <domain> the stored definition, and returns the domain. */
 virDomain *definition_store(TfCall *call, virConnect *connection, const xmlNode *root);
 char *definition_checksum(const xmlNode *root);
 
-/* The kernel's command line that `cmdline` stands for. */
+/* Returns the kernel's command line for the resource's `cmdline`. */
 char *domain_command_line(const TfValue *domain);

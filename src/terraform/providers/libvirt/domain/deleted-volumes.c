@@ -1,4 +1,4 @@
-/* The mark that lists a domain's disks whose volumes have been deleted. */
+/* The list, in a domain's <metadata>, of the disks whose volumes have been deleted. */
 #include "terraform/providers/libvirt/domain/deleted-volumes.h"
 
 #include "terraform/providers/libvirt/diagnostics.h"
@@ -49,7 +49,7 @@ static bool mark_domain(virDomain *domain, virStorageVol *volume, const char *po
     g_autofree char *text = virDomainGetXMLDesc(domain, VIR_DOMAIN_XML_INACTIVE);
     g_autoptr(xmlDoc) document = text ? xml_parse(text, "domain", NULL) : NULL;
     const xmlNode *root = xmlDocGetRootElement(document);
-    g_autoptr(xmlDoc) mark = xml_new(ELEMENT);
+    g_autoptr(xmlDoc) element = xml_new(ELEMENT);
     bool uses_volume = false;
 
     XML_FOR_EACH (disk, xml_child(root, "devices"), "disk") {
@@ -58,11 +58,12 @@ static bool mark_domain(virDomain *domain, virStorageVol *volume, const char *po
             xml_attribute_is(disk, "device", "disk") && is_volume(root, disk, volume, pool);
 
         if (matches || deleted_volumes_include(root, target))
-            xml_put(xml_add(xmlDocGetRootElement(mark), "volume"), "@target", target);
+            xml_put(xml_add(xmlDocGetRootElement(element), "volume"), "@target", target);
         uses_volume = uses_volume || matches;
     }
     return !uses_volume ||
-           metadata_store(domain, ELEMENT, xmlDocGetRootElement(mark), VIR_DOMAIN_AFFECT_CONFIG) ||
+           metadata_store(domain, ELEMENT, xmlDocGetRootElement(element),
+                          VIR_DOMAIN_AFFECT_CONFIG) ||
            last_error_is(VIR_ERR_NO_DOMAIN);
 }
 

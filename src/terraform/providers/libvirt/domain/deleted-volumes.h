@@ -9,10 +9,11 @@
 #include "terraform/plugin/call.h"
 #include "util/xml.h"
 
-/* Call this before deleting a volume. It marks the domains that have the volume as a disk. */
+/* Call this before deleting a volume. In the <metadata> of each domain that has the volume as a
+ * disk, it lists that disk's target. */
 bool deleted_volumes_mark(TfCall *call, virStorageVol *volume);
 
-/* These work on the stored definition's <domain>. */
+/* These read or remove that list in the stored definition's <domain>. */
 bool deleted_volumes_exist(const xmlNode *root);
 bool deleted_volumes_include(const xmlNode *root, const char *target);
 void deleted_volumes_forget(xmlNode *root);

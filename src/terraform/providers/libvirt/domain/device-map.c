@@ -1,4 +1,4 @@
-/* Writing and reading the record of a domain's blocks. */
+/* Writing and reading a domain's device map. */
 #include "terraform/providers/libvirt/domain/device-map.h"
 
 #include "terraform/providers/libvirt/address-text.h"

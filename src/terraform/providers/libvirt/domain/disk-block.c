@@ -25,7 +25,9 @@ static GUri *parse_url(const char *url)
                : NULL;
 }
 
-/* libvirt adds a URL's default port, and the peer stores a file as the volume that it is. */
+/* A URL's port and slashes are spelled in one way, since libvirt rewrites them. The result does not
+ * say which attribute it came from, since dmacvicar/libvirt stores a `file` as a `volume_id` if it
+ * is in a pool. */
 char *disk_source(const TfValue *disk)
 {
     const char *attribute = disk_source_attribute(disk);
@@ -48,7 +50,8 @@ bool disk_file_ends_with(const TfValue *disk, const char *suffix)
            (g_str_equal(attribute, "file") || g_str_equal(attribute, "url"));
 }
 
-/* The peer stores a URL without its query, so only a query that was stored can differ. */
+/* dmacvicar/libvirt stores a URL without its query, so a query counts as changed only if one was
+ * stored. */
 static bool changes_query(const TfValue *stored, const TfValue *configured)
 {
     g_autoptr(GUri) before = parse_url(tf_get_nonempty(stored, "url"));
@@ -87,7 +90,8 @@ char *disk_target_name(DiskBus bus, size_t number)
     return g_string_free(g_string_prepend(name, buses[bus].prefix), false);
 }
 
-/* Guests' configurations rely on the peer's names, in which other disks leave gaps on virtio. */
+/* A virtio disk is numbered by its place among all the blocks, so disks on other buses leave gaps.
+ * dmacvicar/libvirt does the same, and guests rely on those names. */
 size_t disk_target_number(const TfValue *disks, size_t index)
 {
     const DiskBus bus = disk_bus(tf_item(disks, NULL, index));
@@ -138,7 +142,8 @@ static bool same_on_bus(const TfValue *stored, const TfValue *configured, DiskBu
     }
 }
 
-/* libvirt sorts disks by bus, and so do an import and the peer's state. */
+/* The lists are compared bus by bus. libvirt sorts disks by bus, so an import and a state from
+ * dmacvicar/libvirt have them in that order. */
 bool disks_are_same(const TfValue *stored, const TfValue *configured)
 {
     for (DiskBus bus = 0; bus < N_DISK_BUSES; bus++) {

@@ -1,4 +1,5 @@
-/* What a `disk` block says, without a look at the host. */
+/* Interprets the `disk` blocks of a libvirt_domain, without asking the host. `disk` is one block,
+ * and `disks` is a list of them. */
 #pragma once
 
 #include "terraform/plugin/value.h"
@@ -13,20 +14,22 @@ typedef enum {
 DiskBus disk_bus(const TfValue *disk);
 const char *disk_bus_name(DiskBus bus);
 
-/* The name of the target with that number on a bus: vda to vdz, then vdaa. */
+/* Returns the name of the target with that number on a bus: vda to vdz, then vdaa. */
 char *disk_target_name(DiskBus bus, size_t number);
-/* The number that block `index` of a list of blocks has on its bus in a new domain. */
+
+/* Returns the number that the block with that index has on its bus in a new domain. */
 size_t disk_target_number(const TfValue *disks, size_t index);
 
-/* The attribute that gives the block's source. */
+/* Returns the attribute that gives the block's source, such as "volume_id". */
 const char *disk_source_attribute(const TfValue *disk);
-/* The source in one spelling for each disk, or NULL if it is not known. */
+
+/* Returns the source in a canonical spelling, or NULL if it is not known yet. */
 char *disk_source(const TfValue *disk);
 /* Whether the source is a file or URL whose name has that ending. */
 bool disk_file_ends_with(const TfValue *disk, const char *suffix);
 bool disk_same_source(const TfValue *stored, const TfValue *configured);
 
-/* The system disk is the first that is no CD-ROM. This is its index, or -1 if there is none. */
+/* Returns the index of the system disk, which is the first that is not a CD-ROM, or -1. */
 int disks_find_system(const TfValue *disks);
 /* Whether two lists of blocks give a guest the same disks in the same places. */
 bool disks_are_same(const TfValue *stored, const TfValue *configured);

@@ -62,7 +62,8 @@ static void compare_system_disks(const Pairing *pairing)
         disk_same_source(tf_item(pairing->old_blocks, NULL, old_index), new_block))
         return;
 
-    /* A disk that is on record but not attached has been detached by somebody, and comes back. */
+    /* If a disk is in the device map but is not attached, somebody has detached it. It comes back,
+     * and does not count as new. */
     g_autofree char *source = disk_source(new_block);
     const bool is_new = !new_node && !device_map_target_of(pairing->stored, source);
     const bool old_stays = old_node && g_ptr_array_find(pairing->new_nodes, old_node, NULL);
@@ -107,7 +108,8 @@ static bool is_given_out(const Pairing *pairing, const char *target)
     return false;
 }
 
-/* Others may have a disk at the target in the stored definition, or only in the live one. */
+/* Whether a new disk can have the target. Somebody else's disk may be there in the stored
+ * definition, or only in the live one. */
 static bool is_free(const Pairing *pairing, const char *target, const TfValue *block)
 {
     const xmlNode *stored = domain_find_disk(pairing->stored, target);
@@ -131,7 +133,8 @@ static char *free_target(const Pairing *pairing, const TfValue *block, DiskBus b
     }
 }
 
-/* A new block takes the place of one that goes, so that a CD is changed in its drive. */
+/* Returns the target of a disk on that bus which is being removed, or NULL. A new block takes that
+ * place, so that a CD is changed in its drive. */
 static char *vacated_target(const Pairing *pairing, DiskBus bus)
 {
     for (guint i = 0; i < pairing->change->before->len; i++) {
@@ -177,8 +180,8 @@ static void list_new_slots(const Pairing *pairing)
     }
 }
 
-/* A stylesheet may have left out a block's disk, or changed it past recognition. Such a block is
- * put on both sides, so that it is not attached a second time. */
+/* A stylesheet may have left out a block's disk, or changed it past recognition. Such a block gets
+ * a slot both before and after the change, so that it is not attached a second time. */
 static void keep_unmatched_blocks(const Pairing *pairing)
 {
     for (guint i = 0; i < pairing->new_nodes->len; i++) {
@@ -193,8 +196,8 @@ static void keep_unmatched_blocks(const Pairing *pairing)
     }
 }
 
-/* A disk whose volume was deleted is looked up afresh, since the new one may have another format.
- */
+/* Finds the disks whose volume has been replaced, and those that have moved to another file. The
+ * source of the first kind is looked up afresh, since the new volume may have another format. */
 static void find_renewed_and_moved(const Pairing *pairing)
 {
     for (guint i = 0; i < pairing->new_nodes->len; i++) {
@@ -214,8 +217,9 @@ static void find_renewed_and_moved(const Pairing *pairing)
     }
 }
 
-/* A new cloud-init image usually has the old one's path, and QEMU would go on reading the deleted
- * file. The drive stays when `cloudinit` goes, since only a restart could remove it. */
+/* Adds the slots of the cloud-init drive. A new image usually has the old one's path, so the drive
+ * is listed as renewed, or QEMU would go on reading the deleted file. The drive stays when
+ * `cloudinit` is removed, since only a restart could take it out. */
 static void add_cloudinit(const Pairing *pairing, TfCall *call, const TfValue *planned)
 {
     const xmlNode *drive = disks_find_cloudinit(pairing->stored, call->prior);

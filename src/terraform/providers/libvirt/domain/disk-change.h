@@ -1,4 +1,5 @@
-/* How an update changes a domain's disks: which stay, and which target each one gets. */
+/* Works out how an update changes a domain's disks: which ones stay, and which target, such as
+ * "vdb", each one gets. */
 #pragma once
 
 #include "hypervisors/libvirt/connect/open.h"
@@ -6,12 +7,12 @@
 #include "util/xml.h"
 
 typedef struct {
-    GArray *before;       /* of DiskSlot: our disks as they are attached */
-    GArray *after;        /* of DiskSlot: first one for each planned block, in order */
+    GArray *before;       /* of DiskSlot: the resource's disks as they are attached now */
+    GArray *after;        /* of DiskSlot: one for each planned block, then the cloud-init drive */
     GPtrArray *renewed;   /* targets whose file has been made anew under the same name */
     bool replaces_system; /* the system disk goes, and a new one takes its place */
     bool moves_system;    /* the guest will boot from another disk, so targets are given anew */
-    const xmlNode *moved; /* a disk that stays, and is no longer at the path in its block */
+    const xmlNode *moved; /* a disk that a snapshot or block job has moved to another file */
 } DiskChange;
 
 /* `planned` has the wanted `disk` and `cloudinit`. `stored` and `live` are the <domain> elements,

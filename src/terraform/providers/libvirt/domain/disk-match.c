@@ -71,7 +71,8 @@ static bool is_cdrom(const xmlNode *node)
     return xml_attribute_is(node, "device", "cdrom");
 }
 
-/* Releases of the peer before 0.7 did not mark the drive, which is then told by its image. */
+/* Before 0.7, dmacvicar/libvirt gave the drive no serial number. Such a drive is recognised by the
+ * path of its image. */
 xmlNode *disks_find_cloudinit(const xmlNode *root, const TfValue *resource)
 {
     const char *id = tf_get_nonempty(resource, "cloudinit");
@@ -87,7 +88,7 @@ xmlNode *disks_find_cloudinit(const xmlNode *root, const TfValue *resource)
     return unmarked;
 }
 
-/* The disks that a block could stand for, and that are not among `nodes` yet. */
+/* Returns the disks that a block could stand for, and that are not among `nodes` yet. */
 static GPtrArray *list_unmatched(const xmlNode *root, const TfValue *resource, GPtrArray *nodes)
 {
     const xmlNode *cloudinit = disks_find_cloudinit(root, resource);
@@ -148,8 +149,9 @@ static bool is_on_bus(const xmlNode *node, DiskBus bus)
     return xml_value_is(node, "target/@bus", "scsi") == (bus == DISK_BUS_SCSI);
 }
 
-/* Without a record, a block's disk is the one at the target that a new domain would give it. But
- * the peer sorts its state, so where as many disks as blocks are left, their order decides. */
+/* Matches the blocks that are not in the device map. A block's disk is normally the one at the
+ * target that a new domain would give it. But dmacvicar/libvirt sorts the blocks in its state, so
+ * if as many disks as blocks are left, they are paired in order. */
 static void match_by_place(const xmlNode *root, const TfValue *disks, DiskBus bus,
                            GPtrArray *unmatched, GPtrArray *nodes)
 {

@@ -9,22 +9,22 @@
 #define CLOUDINIT_SERIAL "cloudinit"
 #define IGNITION_SERIAL "ignition"
 
-/* The block that says what a <disk> has now. Its source is missing if the drive is empty, or if it
- * is a volume whose key cannot be found out. */
+/* Returns the `disk` block that describes a <disk> as it is now. The block has no source if the
+ * drive is empty, or if the key of its volume cannot be found out. */
 TfValue *disk_from_node(virConnect *connection, const xmlNode *node);
 
-/* The drive for the `cloudinit` of a resource's state, in a <domain>; or NULL. */
+/* Returns the <disk> in a <domain> that holds the resource's `cloudinit` image, or NULL. */
 xmlNode *disks_find_cloudinit(const xmlNode *root, const TfValue *resource);
 
-/* For each disk block of a resource's state, its <disk> in the <domain>, or NULL if it has been
- * detached. A disk is found even if its path has changed or its pool is stopped. */
+/* Returns an array with the <disk> of each of the resource's disk blocks, or NULL for a disk that
+ * has been detached. A disk is found even if its path has changed or its pool is stopped. */
 GPtrArray *disks_match_state(virConnect *connection, const xmlNode *root, const TfValue *resource);
 
-/* Fills in the NULLs of `nodes`, which has an item for each of the blocks `disks`, with those disks
- * of the <domain> that have the block's source, or that a snapshot has put on top of it. */
+/* `nodes` has an item for each block in `disks`. This sets each NULL item to the <disk> that has
+ * the block's source, either as its own source or as a backing store below a snapshot. */
 void disks_match_sources(virConnect *connection, const xmlNode *root, const TfValue *resource,
                          const TfValue *disks, GPtrArray *nodes);
 
-/* Leaves in the state the blocks whose disks are attached. The disks that others added get no
- * block, except in an import. */
+/* Refreshes the state's `disk` blocks, by dropping those whose disks have been detached. A disk
+ * that others have added gets a block only in an import. */
 bool disks_read(TfCall *call, virConnect *connection, const xmlNode *root);

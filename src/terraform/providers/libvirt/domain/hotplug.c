@@ -16,7 +16,7 @@ enum {
 typedef struct {
     TfCall *call;
     virDomain *domain;
-    Pending *pending;
+    PendingChanges *pending;
     const xmlNode *stored;
     const xmlNode *live; /* as it was at the start */
 } Hotplug;
@@ -52,7 +52,8 @@ static bool reconnect_nic(virDomain *domain, const xmlNode *nic)
     return done;
 }
 
-/* libvirt only asks the guest, which may take its time or never answer. */
+/* Returns whether the device has gone in time. libvirt only asks the guest to release it, and the
+ * guest may be slow or never answer. */
 static bool unplug(const Hotplug *hotplug, const PendingDevice *device, const xmlNode *node)
 {
     TfCall *call = hotplug->call;
@@ -83,7 +84,8 @@ static bool attach(virDomain *domain, const xmlNode *node)
     return virDomainAttachDeviceFlags(domain, text, VIR_DOMAIN_DEVICE_MODIFY_LIVE) == 0;
 }
 
-/* A device that somebody plugged into the running guest alone may have taken the address. */
+/* Tries again without the PCI address, because a device that somebody has plugged into the running
+ * guest alone may have taken it. */
 static bool attach_anywhere(virDomain *domain, xmlNode *node)
 {
     if (attach(domain, node))
@@ -104,7 +106,8 @@ static xmlNode *find_scsi_controller(const xmlNode *root, const xmlNode *disk)
     return NULL;
 }
 
-/* Left to itself, libvirt would plug in a controller of another model. */
+/* Plugs in the SCSI controller that a disk needs. Left to itself, libvirt would plug in one of
+ * another model. */
 static bool attach_controller(const Hotplug *hotplug, const xmlNode *node)
 {
     xmlNode *controller = find_scsi_controller(hotplug->stored, node);
@@ -116,8 +119,9 @@ static bool attach_controller(const Hotplug *hotplug, const xmlNode *node)
            attach_anywhere(hotplug->domain, controller);
 }
 
-/* The plan announced no restart for an addition, so a machine that cannot take the device gets its
- * restart from the next apply. Other failures, such as a missing file, would stop it booting. */
+/* The plan announces no restart for an added device. So if the machine cannot take the device while
+ * it runs, this apply fails, and the next one restarts the domain. Other failures, such as a
+ * missing file, lead to no restart, since the domain would not boot again. */
 static bool plug(const Hotplug *hotplug, const PendingDevice *device, xmlNode *node)
 {
     if (attach_controller(hotplug, node) && attach_anywhere(hotplug->domain, node))
@@ -135,8 +139,8 @@ static bool plug(const Hotplug *hotplug, const PendingDevice *device, xmlNode *n
     return false;
 }
 
-/* Changes a device where it is, or else unplugs it. Returns whether it is still to be plugged in.
- */
+/* Changes a device in place if that is possible, and otherwise unplugs it. Returns whether it still
+ * has to be plugged in. */
 static bool change_or_unplug(const Hotplug *hotplug, const PendingDevice *device)
 {
     const xmlNode *wanted = pending_find_device(device, hotplug->stored);
@@ -156,7 +160,7 @@ static bool change_or_unplug(const Hotplug *hotplug, const PendingDevice *device
     return wanted != NULL;
 }
 
-bool hotplug_apply(TfCall *call, virDomain *domain, Pending *pending)
+bool hotplug_apply(TfCall *call, virDomain *domain, PendingChanges *pending)
 {
     g_autoptr(xmlDoc) stored = domain_describe(call, domain);
     g_autoptr(xmlDoc) live = stored ? domain_describe_live(call, domain) : NULL;
@@ -167,7 +171,7 @@ bool hotplug_apply(TfCall *call, virDomain *domain, Pending *pending)
     if (tf_failed(call) || !prerequisites_start(call, domain))
         return false;
 
-    /* Devices go before others come, since those may get their addresses. */
+    /* All devices are unplugged first, since the new ones may need their addresses. */
     for (guint i = devices->len; i-- > 0;) {
         PendingDevice *device = &g_array_index(devices, PendingDevice, i);
         const bool to_be_plugged = change_or_unplug(&hotplug, device);

@@ -5,6 +5,7 @@
 #include "terraform/plugin/call.h"
 #include "terraform/providers/libvirt/domain/pending.h"
 
-/* Makes the pending devices what the stored definition says, and takes them off the note. If the
- * guest does not let go of one, this succeeds with pending->restart set. */
-bool hotplug_apply(TfCall *call, virDomain *domain, Pending *pending);
+/* Makes each pending device in the guest what the stored definition says, and takes it off the list
+ * of pending changes. If the guest does not release a device, this succeeds with pending->restart
+ * set. */
+bool hotplug_apply(TfCall *call, virDomain *domain, PendingChanges *pending);

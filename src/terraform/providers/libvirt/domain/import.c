@@ -1,5 +1,5 @@
-/* The settings of a libvirt_domain that are read only on import. libvirt adds a screen, a graphics
- * card and a boot device by itself, so the blocks are left out where they say no more than that. */
+/* libvirt adds a screen, a graphics card and a boot device by itself. An import makes no block for
+ * one of these if it is just libvirt's default. */
 #include "terraform/providers/libvirt/domain/import.h"
 
 #include "terraform/providers/libvirt/domain/disk-match.h"

@@ -1,5 +1,6 @@
-/* The edit is merged into a copy of the live definition. Whatever then differs is pending, so an
- * edit that the guest has already, such as one that takes back `virsh --config`, costs nothing. */
+/* The edit is merged into a copy of the live definition, and whatever then differs from the live
+ * definition is pending. So an edit costs nothing if the guest has it already, as when it takes
+ * back a change that somebody made with `virsh --config`. */
 #include "terraform/providers/libvirt/domain/live-change.h"
 
 #include "terraform/providers/libvirt/address-text.h"
@@ -25,8 +26,8 @@ static bool is_cdrom(const xmlNode *disk)
     return xml_attribute_is(disk, "device", "cdrom");
 }
 
-/* Either of the two may be NULL. */
-static void compare_disk(Pending *pending, const xmlNode *present, const xmlNode *wanted)
+/* `present` is NULL for a disk that is added, and `wanted` is NULL for one that is removed. */
+static void compare_disk(PendingChanges *pending, const xmlNode *present, const xmlNode *wanted)
 {
     const xmlNode *disk = present ?: wanted;
     const bool stays = present && wanted;
@@ -40,7 +41,7 @@ static void compare_disk(Pending *pending, const xmlNode *present, const xmlNode
         pending_add_device(pending, PENDING_DISK, xml_value(disk, "target/@dev"), stays);
 }
 
-static void compare_disks(Pending *pending, const xmlNode *live, const xmlNode *wanted)
+static void compare_disks(PendingChanges *pending, const xmlNode *live, const xmlNode *wanted)
 {
     XML_FOR_EACH (disk, xml_child(wanted, "devices"), "disk") {
         compare_disk(pending, domain_find_disk(live, xml_value(disk, "target/@dev")), disk);
@@ -51,7 +52,8 @@ static void compare_disks(Pending *pending, const xmlNode *live, const xmlNode *
     }
 }
 
-/* No disk can be renamed under a running guest, and its system disk cannot be taken away. */
+/* Asks for a restart if a disk gets another target or the system disk changes, since neither can be
+ * done under a running guest. Other disks with a new volume are plugged in anew. */
 static void check_disk_places(const DomainChange *change, const xmlNode *live)
 {
     const DiskChange *disks = change->disks;
@@ -82,7 +84,8 @@ static bool is_awaited(const DomainChange *change, const char *mac)
     return false;
 }
 
-/* An awaited NIC is plugged in anew, or the wait would find its address from the old network. */
+/* A changed NIC that the resource waits for is unplugged and plugged in again. Otherwise the wait
+ * would find its address from the old network. */
 static void compare_nics(const DomainChange *change, const xmlNode *live, const xmlNode *wanted)
 {
     XML_FOR_EACH (nic, xml_child(wanted, "devices"), "interface") {
@@ -99,7 +102,9 @@ static void compare_nics(const DomainChange *change, const xmlNode *live, const 
     }
 }
 
-/* A guest asks for a newly reserved address only when its NIC comes up, or its lease runs out. */
+/* Plugs an awaited NIC in anew if it is given another address, and returns whether there is such a
+ * NIC. A guest asks for a newly reserved address only when its NIC comes up, or its lease runs
+ * out. */
 static bool renew_leases(const TfCall *call, const DomainChange *change)
 {
     bool any = false;
@@ -131,7 +136,7 @@ static void remove_all(xmlNode *parent, const char *name)
         xml_remove(xml_child(parent, name));
 }
 
-/* What is left of a <domain> can be changed only by a restart. */
+/* Returns a copy of a <domain> with only the parts that cannot be changed without a restart. */
 static xmlDoc *copy_fixed_parts(const xmlNode *domain)
 {
     xmlDoc *copy = xmlCopyDoc(domain->doc, 1);
@@ -182,7 +187,8 @@ static int count_pci_devices(const xmlNode *root)
     return count;
 }
 
-/* On PCI Express, as in a q35 machine, each new device needs a port that was there at the boot. */
+/* Whether the new devices need more free ports than there are. On PCI Express, as in a q35 machine,
+ * each one needs a port that was there at boot. */
 static bool lacks_ports(const xmlNode *live, const xmlNode *wanted)
 {
     const xmlNode *devices = xml_child(live, "devices");
@@ -197,6 +203,8 @@ static bool lacks_ports(const xmlNode *live, const xmlNode *wanted)
     return is_express && count_pci_devices(wanted) - count_pci_devices(live) > n_free;
 }
 
+/* Whether the edit returns to the definition from which the guest was started, so that no restart
+ * is needed any more. */
 static bool is_taken_back(const DomainChange *change, const xmlNode *after)
 {
     g_autofree char *checksum = definition_checksum(after);
@@ -208,7 +216,7 @@ void live_change_add(const TfCall *call, DomainChange *change, const xmlNode *be
                      const xmlNode *after)
 {
     const xmlNode *live = xmlDocGetRootElement(change->live);
-    Pending *pending = change->pending;
+    PendingChanges *pending = change->pending;
 
     if (renew_leases(call, change) || change->disks->renewed->len > 0) {
         g_clear_pointer(&pending->started_from, g_free);

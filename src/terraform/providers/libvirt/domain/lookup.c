@@ -29,7 +29,7 @@ xmlDoc *domain_describe_live(TfCall *call, virDomain *domain)
 {
     g_autoptr(xmlDoc) document = parse_libvirt_xml(call, virDomainGetXMLDesc(domain, 0), "domain");
 
-    /* Only a running domain has a number. */
+    /* Only a running domain has an `id` attribute. */
     return xml_attribute(xmlDocGetRootElement(document), "id") ? g_steal_pointer(&document) : NULL;
 }
 

@@ -5,17 +5,17 @@
 #include "terraform/plugin/call.h"
 #include "util/xml.h"
 
-/* The domain whose UUID is the state's id. It is NULL, without a failure, if the domain is gone. */
+/* Returns the domain whose UUID is the state's id, or NULL without a failure if it is gone. */
 virDomain *domain_find(TfCall *call);
 
-/* The stored definition, with which the domain will next start. It includes passwords, so that it
- * can be defined again. */
+/* Returns the stored definition, with which the domain will next start. It includes passwords, so
+ * that none is lost when it is defined again. */
 xmlDoc *domain_describe(TfCall *call, virDomain *domain);
 
-/* The definition with which the domain runs. It is NULL, without a failure, if the domain is off.
- */
+/* Returns the definition with which the domain runs, or NULL without a failure if it is off. */
 xmlDoc *domain_describe_live(TfCall *call, virDomain *domain);
 
-/* The <interface> of a <domain> that has the MAC, or the <disk> with a target such as "vda". */
+/* In a <domain>, these find the <interface> with a MAC, or the <disk> with a target such as
+ * "vda". */
 xmlNode *domain_find_nic_element(const xmlNode *root, const char *mac);
 xmlNode *domain_find_disk(const xmlNode *root, const char *target);

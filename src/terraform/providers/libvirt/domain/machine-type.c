@@ -49,7 +49,8 @@ const char *machine_alias(const xmlNode *arch, const char *canonical)
     return canonical;
 }
 
-/* An upgrade of QEMU moves "pc" from pc-i440fx-7.2 on to pc-i440fx-8.0, but no domain with it. */
+/* An upgrade of QEMU moves the alias "pc" from pc-i440fx-7.2 to pc-i440fx-8.0, but existing domains
+ * keep their version. So an alias matches every version of its family. */
 bool machine_matches(const xmlNode *arch, const char *name, const char *actual)
 {
     if (!name || !actual)

@@ -7,8 +7,9 @@
 #define FOR_EACH_ELEMENT(child, parent) \
     for (xmlNode *child = first_element(parent); child; child = xmlNextElementSibling(child))
 
-/* How one element is told from its siblings of the same name. An element with a key is found by
- * that. One in this table without a key is found by its contents, and any other by its position. */
+/* The elements that can occur several times, and how one is told from its siblings. An element with
+ * a key is identified by the value at that path, and one without a key by its contents. An element
+ * that is not in this table is identified by its position. */
 static const struct {
     const char *name;
     const char *key;
@@ -33,8 +34,9 @@ static const struct {
     { "vcpupin", "@vcpu" },
 };
 
-/* What libvirt fills in from another value, and would refuse or prefer once that has changed. Both
- * paths start at the named element. */
+/* Values that libvirt derives from another value, the cause. When the cause changes they are
+ * dropped, since libvirt would refuse them or let them overrule the change. All paths start at the
+ * named element. */
 static const struct {
     const char *name;
     const char *cause;
@@ -189,7 +191,8 @@ static xmlNode *find_same_disk(const xmlNode *parent, const xmlNode *node, GHash
     return NULL;
 }
 
-/* An edited console is told by its position, and so is a NIC with a new MAC. */
+/* Pairs an edited console, or a NIC with a new MAC, by its position, since its contents or key no
+ * longer match. */
 static xmlNode *find_edited(const xmlNode *parent, const xmlNode *node, GHashTable *taken)
 {
     const bool goes_by_position = is_named(node, "console") || is_named(node, "interface");
@@ -198,7 +201,8 @@ static xmlNode *find_edited(const xmlNode *parent, const xmlNode *node, GHashTab
     return g_hash_table_contains(taken, child) ? NULL : child;
 }
 
-/* libvirt rewrites a console, so that it need not contain what it was defined with. */
+/* Pairs a console by its position. libvirt rewrites consoles, so one need not contain what it was
+ * defined with. */
 static xmlNode *find_console(const xmlNode *parent, const xmlNode *node, GHashTable *taken)
 {
     return is_named(node, "console") ? find_edited(parent, node, taken) : NULL;
@@ -230,7 +234,8 @@ static void append_copy(xmlNode *parent, const xmlNode *node)
     xmlAddChild(parent, xmlDocCopyNode((xmlNode *)node, parent->doc, 1));
 }
 
-/* A new disk never takes over another at its target: libvirt is left to refuse the two. */
+/* Adds an element, or merges it into its counterpart if `current` has one. A new disk is never
+ * merged into another disk at the same target. Both stay, and libvirt refuses the definition. */
 static void add_child(xmlNode *current, const xmlNode *node, GHashTable *taken)
 {
     xmlNode *existing =
@@ -245,8 +250,8 @@ static void add_child(xmlNode *current, const xmlNode *node, GHashTable *taken)
     }
 }
 
-/* Others may have put their own elements in a section such as <features>, and their own disks on a
- * controller. */
+/* Removes what the configuration had put there, and no more. Others may have put their own elements
+ * in a section such as <features>, and their own disks on a controller. */
 static void remove_child(xmlNode *existing, const xmlNode *before)
 {
     if (is_named(before->parent, "domain") && first_element(before)) {
@@ -293,8 +298,9 @@ static void merge_children(xmlNode *current, const xmlNode *before, const xmlNod
     }
 }
 
-/* Attributes such as `unit` qualify the text, so they are all set when it changes. libvirt
- * drops an attribute that has no effect, which the edit may have given one. */
+/* Merges an element's text and attributes. Attributes such as `unit` qualify the text, so all are
+ * set when the text changes. A missing attribute is set too, because libvirt drops one that has no
+ * effect, and the edit may have given it an effect. */
 static void merge_own_values(xmlNode *current, const xmlNode *before, const xmlNode *after)
 {
     const bool text_changes = !g_str_equal(own_text(before), own_text(after));
@@ -367,7 +373,8 @@ static bool comes_with_machine(const xmlNode *device)
            (is_named(device, "watchdog") && xml_attribute_is(device, "model", "itco"));
 }
 
-/* Another kind of machine has other buses, which libvirt adds and hands out anew. */
+/* Another kind of machine has other buses. So the old controllers and addresses are removed, and
+ * libvirt adds new ones. */
 static void drop_bus_layout(xmlNode *devices)
 {
     xmlNode *next = NULL;

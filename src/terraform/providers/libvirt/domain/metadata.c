@@ -33,9 +33,9 @@ xmlNode *metadata_add(xmlNode *root, const char *name)
     g_autofree char *uri = namespace_of(name);
 
     metadata_remove(root, name);
-    xmlNode *mark = xml_add(xml_child(root, "metadata") ?: xml_add(root, "metadata"), name);
-    xmlSetNs(mark, xmlNewNs(mark, BAD_CAST uri, BAD_CAST PREFIX));
-    return mark;
+    xmlNode *element = xml_add(xml_child(root, "metadata") ?: xml_add(root, "metadata"), name);
+    xmlSetNs(element, xmlNewNs(element, BAD_CAST uri, BAD_CAST PREFIX));
+    return element;
 }
 
 static bool store(virDomain *domain, const char *uri, const xmlNode *element, unsigned flags)
@@ -46,12 +46,12 @@ static bool store(virDomain *domain, const char *uri, const xmlNode *element, un
                                 uri, flags) == 0;
 }
 
-bool metadata_store(virDomain *domain, const char *name, const xmlNode *mark,
+bool metadata_store(virDomain *domain, const char *name, const xmlNode *element,
                     virDomainModificationImpact impact)
 {
     g_autofree char *uri = namespace_of(name);
 
-    return store(domain, uri, mark, impact);
+    return store(domain, uri, element, impact);
 }
 
 bool metadata_store_text(TfCall *call, virDomain *domain)

@@ -1,5 +1,6 @@
-/* Terraform pairs blocks by position, which would pass a NIC's MAC on to the next block when its
- * own is removed. So blocks are paired by what they say, and only in the end by their order. */
+/* Terraform pairs old and new blocks by position. If one block is removed, that would pass its MAC
+ * on to the next. So blocks are paired here by what they say, and by their order only as a last
+ * resort. */
 #include "terraform/providers/libvirt/domain/nic-plan.h"
 
 #include "terraform/providers/libvirt/address-text.h"
@@ -41,7 +42,8 @@ static bool same_attachment(const TfValue *stored, const TfValue *config)
 {
     const char *wanted = nic_attachment(config);
 
-    /* A block that names nothing says nothing against a network, as that is computed. */
+    /* A block that names no attachment also matches a NIC on a network, because `network_name` is a
+     * computed attribute. */
     if (!wanted)
         return !nic_attachment(stored) || tf_get_nonempty(stored, "network_name");
     if (!tf_get_nonempty(stored, wanted) || tf_is_unknown(config, wanted))
@@ -68,7 +70,8 @@ static bool has_settings(const TfValue *stored, const TfValue *config)
             tf_value_equal(tf_get(stored, "hostname"), tf_get(config, "hostname")));
 }
 
-/* `partners` has the stored block for each configured one, or NULL where there is none yet. */
+/* Finds a partner for each configured block that has none. `partners` has the stored block for each
+ * configured one, or NULL. */
 static void pair(const TfCall *call, GPtrArray *partners, MatchFunc matches, bool same_position)
 {
     for (guint i = 0; i < partners->len; i++) {
@@ -108,7 +111,8 @@ static GPtrArray *find_partners(const TfCall *call)
     pair(call, partners, has_mac, false);
     pair(call, partners, layout_stays(call) ? has_attachment : has_settings, true);
 
-    /* Terraform plans again once all is known, and refuses a MAC that has changed by then. */
+    /* Guess no further while values are unknown. Terraform plans again once they are known, and
+     * refuses a planned MAC that has changed by then. */
     const bool one_is_left =
         count_unpaired(partners) == 1 && partners->len == tf_count(call->prior, NICS);
     if (!tf_is_known(call->config, NICS) && !one_is_left)
@@ -120,7 +124,8 @@ static GPtrArray *find_partners(const TfCall *call)
     return partners;
 }
 
-/* Plans a computed attribute that the configuration leaves open. */
+/* Plans a computed attribute that the configuration does not set. It keeps the value in `before`,
+ * and is unknown if `before` is NULL. */
 static void inherit(TfValue *nic, const TfValue *config, const TfValue *before, const char *name)
 {
     if (sets(config, name))
@@ -135,7 +140,8 @@ static void plan_addresses(TfValue *nic, const TfValue *config, const TfValue *b
 {
     const bool configured = sets(config, "addresses");
 
-    /* The peer stores the configured addresses among those that it found, with no mark. */
+    /* dmacvicar/libvirt stores the configured addresses among those that it found, and does not say
+     * which are which. */
     const bool from_upstream = tf_is_null(before, "addresses_configured");
     const bool stay = configured ? from_upstream && has_all_addresses(before, config)
                                  : !tf_get_bool(before, "addresses_configured");

@@ -3,5 +3,6 @@
 
 #include "terraform/plugin/call.h"
 
-/* Gives each planned block the MAC and the other computed values of the NIC that it stands for. */
+/* Finds the existing NIC that each planned block stands for, and gives the block that NIC's MAC and
+ * other computed values. */
 void nics_plan(TfCall *call);

@@ -1,4 +1,4 @@
-/* Reservations through a domain's life. */
+/* Decides when the NICs of a domain get and lose their DHCP reservations. */
 #include "terraform/providers/libvirt/domain/nic-reservations.h"
 
 #include "terraform/plugin/compare.h"

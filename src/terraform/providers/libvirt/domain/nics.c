@@ -21,7 +21,7 @@ typedef struct {
     const char *mode;
 } Attachment;
 
-/* Where a block sets several, the first counts. */
+/* If a block sets several of these attributes, the first one counts. */
 static const Attachment attachments[] = {
     { "network_name", "network", "source/@network", NULL },
     { "network_id", NULL, NULL, NULL },

@@ -1,4 +1,4 @@
-/* The note of a domain's pending changes. */
+/* Reading and writing the list of a domain's pending changes. */
 #include "terraform/providers/libvirt/domain/pending.h"
 
 #include "terraform/providers/libvirt/diagnostics.h"
@@ -17,16 +17,16 @@ static void clear_device(void *data)
     g_free(device->id);
 }
 
-Pending *pending_read(const xmlNode *live)
+PendingChanges *pending_read(const xmlNode *live)
 {
-    const xmlNode *mark = metadata_find(live, ELEMENT);
-    Pending *pending = g_new0(Pending, 1);
+    const xmlNode *element = metadata_find(live, ELEMENT);
+    PendingChanges *pending = g_new0(PendingChanges, 1);
 
-    pending->restart = xml_child(mark, "restart") != NULL;
-    pending->started_from = g_strdup(xml_value(mark, "restart/@from"));
+    pending->restart = xml_child(element, "restart") != NULL;
+    pending->started_from = g_strdup(xml_value(element, "restart/@from"));
     pending->devices = g_array_new(false, false, sizeof(PendingDevice));
     g_array_set_clear_func(pending->devices, clear_device);
-    XML_FOR_EACH (entry, mark, "device") {
+    XML_FOR_EACH (entry, element, "device") {
         const PendingKind kind =
             xml_value(entry, id_attributes[PENDING_NIC]) ? PENDING_NIC : PENDING_DISK;
 
@@ -36,38 +36,38 @@ Pending *pending_read(const xmlNode *live)
     return pending;
 }
 
-bool pending_store(TfCall *call, virDomain *domain, const Pending *pending)
+bool pending_store(TfCall *call, virDomain *domain, const PendingChanges *pending)
 {
     g_autoptr(xmlDoc) document = xml_new(ELEMENT);
-    xmlNode *mark = xmlDocGetRootElement(document);
+    xmlNode *element = xmlDocGetRootElement(document);
 
     if (pending->restart)
-        xml_put(xml_add(mark, "restart"), "@from", pending->started_from);
+        xml_put(xml_add(element, "restart"), "@from", pending->started_from);
     for (guint i = 0; i < pending->devices->len; i++) {
         const PendingDevice *device = &g_array_index(pending->devices, PendingDevice, i);
-        xmlNode *entry = xml_add(mark, "device");
+        xmlNode *entry = xml_add(element, "device");
 
         xml_put(entry, id_attributes[device->kind], device->id);
         xml_put(entry, "@replug", device->replug ? "yes" : NULL);
     }
-    return metadata_store(domain, ELEMENT, pending_is_empty(pending) ? NULL : mark,
+    return metadata_store(domain, ELEMENT, pending_is_empty(pending) ? NULL : element,
                           VIR_DOMAIN_AFFECT_LIVE) ||
-           report_libvirt(call, NULL, "note the domain's pending changes");
+           report_libvirt(call, NULL, "record the domain's pending changes");
 }
 
-void pending_free(Pending *pending)
+void pending_free(PendingChanges *pending)
 {
     g_free(pending->started_from);
     g_array_unref(pending->devices);
     g_free(pending);
 }
 
-bool pending_is_empty(const Pending *pending)
+bool pending_is_empty(const PendingChanges *pending)
 {
     return !pending->restart && pending->devices->len == 0;
 }
 
-void pending_add_device(Pending *pending, PendingKind kind, const char *id, bool replug)
+void pending_add_device(PendingChanges *pending, PendingKind kind, const char *id, bool replug)
 {
     if (!id)
         return;

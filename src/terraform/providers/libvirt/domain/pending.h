@@ -1,7 +1,8 @@
 /* The changes that a running domain has in its stored definition, but not yet in its guest.
  *
- * They are noted in the live definition's <metadata> before the stored one is changed. So the next
- * apply can finish them, however this one ends, and the note vanishes when the domain stops. */
+ * They are listed in the live definition's <metadata> before the stored definition is changed. So
+ * the next apply can finish them, however this one ends, and the list vanishes when the domain
+ * stops. */
 #pragma once
 
 #include "hypervisors/libvirt/connect/open.h"
@@ -13,29 +14,30 @@ typedef enum {
     PENDING_NIC,
 } PendingKind;
 
-/* A device that is to be made in the guest what it is in the stored definition. */
+/* A device that differs between the running guest and the stored definition. */
 typedef struct {
     PendingKind kind;
     char *id;    /* a disk's target, or a NIC's MAC */
-    bool replug; /* it is to be taken out and put in again, even if it looks the same */
+    bool replug; /* it must be unplugged and plugged in again, even if it looks the same */
 } PendingDevice;
 
 typedef struct {
     bool restart;
-    /* With `restart`, the checksum of the definition from which the guest was started, if known.
-     * It tells when the edit has been taken back. */
+    /* If a restart is pending, this is the checksum of the definition from which the guest was
+     * started, or NULL if that is not known. It shows when a later edit has taken the change
+     * back. */
     char *started_from;
     GArray *devices; /* of PendingDevice */
-} Pending;
+} PendingChanges;
 
 /* `live` is the live definition's <domain>, or NULL if the domain is off. */
-Pending *pending_read(const xmlNode *live);
-bool pending_store(TfCall *call, virDomain *domain, const Pending *pending);
-void pending_free(Pending *pending);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pending, pending_free)
+PendingChanges *pending_read(const xmlNode *live);
+bool pending_store(TfCall *call, virDomain *domain, const PendingChanges *pending);
+void pending_free(PendingChanges *pending);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PendingChanges, pending_free)
 
-bool pending_is_empty(const Pending *pending);
-void pending_add_device(Pending *pending, PendingKind kind, const char *id, bool replug);
+bool pending_is_empty(const PendingChanges *pending);
+void pending_add_device(PendingChanges *pending, PendingKind kind, const char *id, bool replug);
 
 /* The device's element in a <domain>, or NULL. */
 xmlNode *pending_find_device(const PendingDevice *device, const xmlNode *root);

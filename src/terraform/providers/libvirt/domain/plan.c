@@ -1,5 +1,5 @@
-/* Another way of saying what a domain is already plans no change. A real change is made in place,
- * and the plan says whether the guest will have to restart for it. */
+/* Plans a libvirt_domain. An edit that only spells the same domain in another way plans no change.
+ * A real change is made in place, and the plan warns if the guest has to restart for it. */
 #include "terraform/providers/libvirt/domain/plan.h"
 
 #include "terraform/plugin/compare.h"
@@ -92,13 +92,15 @@ static bool runs_on_qemu(const TfValue *domain)
     return !type || g_str_equal(type, "kvm") || g_str_equal(type, "qemu");
 }
 
-/* Without KVM, both types are emulation. */
+/* On a host without KVM, "kvm" and "qemu" both mean emulation. */
 static bool same_type(TfCall *call)
 {
     return runs_on_qemu(call->prior) && runs_on_qemu(call->state) &&
            !machine_has_kvm(find_arch(call));
 }
 
+/* Attributes that can differ from the state and still mean the same, each with its test for
+ * that. */
 static const struct {
     const char *path;
     SameFunc is_same;
@@ -138,7 +140,8 @@ static void plan_wwn(TfCall *call, TfValue *disk)
     }
 }
 
-/* Which of the stored spellings can stay is not certain until all the blocks are known. */
+/* The whole list is unknown while any block is, because only then is it certain which stored
+ * spellings can stay. */
 static void plan_disks(TfCall *call)
 {
     if (!tf_is_known(call->config, "disk"))
@@ -151,7 +154,8 @@ static void plan_disks(TfCall *call)
     }
 }
 
-/* libvirt chooses where the variables of a domain's first firmware go. */
+/* When a domain gains or loses its firmware, `nvram` becomes unknown, because libvirt chooses the
+ * file. */
 static void plan_nvram(TfCall *call)
 {
     if (tf_changed(call, "firmware") && tf_is_empty(call->config, "nvram") &&
@@ -159,7 +163,7 @@ static void plan_nvram(TfCall *call)
         tf_set_unknown(call->state, "nvram");
 }
 
-/* Values that are not known yet may turn out to need a restart, or to be what they were. */
+/* Whether a value that is not known yet may turn out to need a restart. */
 static bool has_unknown_hardware(const TfCall *call)
 {
     static const char *const harmless[] = { "autostart", "description", "disk",  "metadata",
@@ -184,6 +188,8 @@ static bool has_unknown_hardware(const TfCall *call)
     return tf_is_unknown(call->config, "disk") || tf_is_unknown(call->config, NICS);
 }
 
+/* If a restart is possible but not certain, returns the words that complete "will be restarted if".
+ * Otherwise returns NULL. */
 static const char *find_restart_condition(const TfCall *call, virDomain *domain,
                                           const DomainChange *change)
 {
@@ -201,7 +207,7 @@ static const char *find_restart_condition(const TfCall *call, virDomain *domain,
                                                  : NULL;
 }
 
-/* Returns whether there may be a restart. */
+/* Warns of a restart, and returns whether there may be one. */
 static bool announce_restart(TfCall *call, virDomain *domain, const DomainChange *change)
 {
     const char *name = tf_get_string(call->state, "name");
@@ -246,6 +252,7 @@ static bool has_reason_to_wait(const TfCall *call)
            tf_get_bool(call->prior, "change_pending");
 }
 
+/* Marks the results as unknown, which is also what tells the update to wait again. */
 static void plan_wait(TfCall *call)
 {
     results_set_unknown(call->state);

@@ -1,4 +1,4 @@
-/* A domain's power. */
+/* Starting and stopping a domain. */
 #include "terraform/providers/libvirt/domain/power.h"
 
 #include "terraform/providers/libvirt/diagnostics.h"
@@ -11,7 +11,8 @@ enum {
     REQUESTS_PER_AGENT_REQUEST = 5,
 };
 
-/* libvirt names the file or device that it lacks, which tells whose attribute is at fault. */
+/* When a domain cannot start, libvirt's message names the file or device that is missing. This
+ * returns the path of the attribute that has that value, or NULL. */
 static const char *attribute_named_in(TfCall *call, const char *message)
 {
     static const char *const attributes[][2] = {
@@ -49,8 +50,8 @@ static bool try_to_start(TfCall *call, virDomain *domain)
     return status == 0;
 }
 
-/* libvirt may still be starting the domain for an apply that was killed. The first request then
- * waits for that to end, and is refused since the domain is no longer in the state that it was. */
+/* This tries twice, because libvirt may still be starting the domain for an apply that was killed.
+ * The first request then waits for that start, and is refused because the domain runs. */
 bool power_start(TfCall *call, virDomain *domain)
 {
     if (try_to_start(call, domain) ||

@@ -1,5 +1,5 @@
-/* What has to run before a domain can. A reboot of the host leaves a network or a pool stopped,
- * unless it is set to start with the host. */
+/* Starts the networks and pools that a domain needs. After a reboot of the host they are stopped,
+ * unless they are set to start with it. */
 #pragma once
 
 #include "hypervisors/libvirt/connect/open.h"

@@ -14,7 +14,8 @@
 #include "terraform/providers/libvirt/stylesheet.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
-/* A key that repeats starts a new map. */
+/* Turns a kernel's command line into the list of maps that `cmdline` is. A key that repeats starts
+ * a new map. */
 static TfValue *split_command_line(const char *line)
 {
     g_auto(GStrv) words = g_strsplit(line, " ", -1);
@@ -47,7 +48,8 @@ static void read_boot(TfValue *seen, const TfValue *state, const xmlNode *os)
 
 static void read_firmware(TfValue *state, const xmlNode *os)
 {
-    /* A loader that libvirt or a stylesheet chose was not asked for by `firmware`. */
+    /* A loader that libvirt or a stylesheet chose is not stored, since `firmware` did not ask for
+     * it. */
     if (!xml_attribute(os, "firmware") && !has_stylesheet(state))
         tf_set_string(state, "firmware", xml_value(os, "loader"));
     if (!xml_child(os, "nvram"))
@@ -58,7 +60,8 @@ static void read_firmware(TfValue *state, const xmlNode *os)
         tf_set_string(state, "nvram.0.template", xml_value(os, "nvram/@template"));
 }
 
-/* The peer stores "custom" for a running "host-model", which is what libvirt has made of it. */
+/* With a stylesheet the stored mode stays, unless it is "custom". dmacvicar/libvirt stores that for
+ * a running "host-model" domain, because libvirt expands the model while the domain runs. */
 static void read_cpu(TfValue *state, const xmlNode *root)
 {
     const char *stored = tf_get_nonempty(state, "cpu.0.mode");
@@ -83,7 +86,8 @@ static void read_filesystem(TfValue *seen, const xmlNode *node)
     tf_set_bool(block, "readonly", xml_child(node, "readonly") != NULL);
 }
 
-/* The blocks keep their order, and only an import adds those that others made. */
+/* The blocks keep their order. A filesystem that others have added gets a block only in an
+ * import. */
 static void read_filesystems(TfValue *seen, const TfCall *call, const xmlNode *devices)
 {
     tf_set(seen, "filesystem", tf_value_new_list());
@@ -100,7 +104,8 @@ static void read_filesystems(TfValue *seen, const TfCall *call, const xmlNode *d
     }
 }
 
-/* A new name or architecture would replace the domain, so those stay as the state has them. */
+/* The name and the architecture stay as the state has them, since a change in either would replace
+ * the domain. */
 static void read_definition(TfCall *call, const xmlNode *root, const xmlNode *arch)
 {
     TfValue *state = call->state;

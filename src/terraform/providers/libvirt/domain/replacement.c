@@ -6,7 +6,7 @@
 #include "terraform/providers/libvirt/volume/lookup.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
-/* An edit that follows what somebody has done on the host, such as a renaming, replaces nothing. */
+/* An edit that only catches up with the host, as after `virsh domrename`, replaces nothing. */
 static void replace_if_new(TfCall *call, const char *attribute, const char *actual)
 {
     if (tf_changed(call, attribute) &&
@@ -35,8 +35,9 @@ static bool may_hide_the_system_disk(const TfCall *call)
            !tf_is_known(call->config, "disk");
 }
 
-/* An edit that replaces a volume finds the old one still there. One that the host has lost is made
- * anew without any edit, and its id is just as unknown in the plan. */
+/* Whether the volume has vanished from the host. Terraform then makes it anew without any edit, and
+ * its id is unknown in the plan, just as when an edit replaces it. In the second case, though, the
+ * old volume is still there. */
 static bool is_lost(const DomainChange *change, const char *key)
 {
     g_autoptr(virStorageVol) volume =
@@ -45,8 +46,8 @@ static bool is_lost(const DomainChange *change, const char *key)
     return key && !volume;
 }
 
-/* This holds whether or not the new id is known. Terraform plans again during the apply, when it
- * has deleted the old volume, and an update must not turn into a replacement then. */
+/* This does not depend on whether the new id is known. Terraform plans again during the apply,
+ * after it has deleted the old volume, and an update must not turn into a replacement then. */
 static bool system_volume_is_lost(const TfCall *call, const DomainChange *change)
 {
     const TfValue *before = tf_get(call->prior, "disk");
@@ -55,8 +56,8 @@ static bool system_volume_is_lost(const TfCall *call, const DomainChange *change
                    tf_get_nonempty(tf_item(before, NULL, disks_find_system(before)), "volume_id"));
 }
 
-/* An id with the same key and another random half is that of a file that was made anew or imported.
- */
+/* An id with the same key and another UUID belongs to a file that was imported, or that was made
+ * anew after the host lost it. */
 void replacement_keep_ignition(TfCall *call, const DomainChange *change)
 {
     const char *old_id = tf_get_nonempty(call->prior, "coreos_ignition");

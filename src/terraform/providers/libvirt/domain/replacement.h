@@ -1,12 +1,15 @@
-/* The few edits for which a domain is replaced. */
+/* Decides whether an edit replaces a domain. Few edits do, and nothing that happens on the host
+ * does. */
 #pragma once
 
 #include "terraform/plugin/call.h"
 #include "terraform/providers/libvirt/domain/change.h"
 
-/* Plans no change of `coreos_ignition` where it stands for the same file as before. */
+/* Plans no change of `coreos_ignition`, and so no replacement, if the new id stands for the same
+ * file as the old one. */
 void replacement_keep_ignition(TfCall *call, const DomainChange *change);
 
-/* Asks for a replacement if the name, the architecture, the Ignition file or the system disk is new
- * both to the state and to the domain itself. Returns whether it did. */
+/* Asks for a replacement if the name, the architecture or the system disk is new both to the state
+ * and to the domain itself. Returns whether the domain is replaced, which a new Ignition file
+ * causes too. */
 bool replacement_plan(TfCall *call, const DomainChange *change);

@@ -11,12 +11,13 @@
 #include "terraform/providers/libvirt/resource-import.h"
 #include "terraform/providers/libvirt/resources.h"
 
-/* A guest that a killed apply was shutting down may be off before the next apply gets to it, and
- * its note would go with it. The state then still tells that apply to start it and to wait. */
+/* Copies "changes are pending" from the live definition to the state. A guest that a killed apply
+ * was shutting down may be off before the next apply, and its list of pending changes vanishes
+ * then. The state still tells that apply to start the guest and to wait. */
 static bool read_pending(TfCall *call, virDomain *domain)
 {
     g_autoptr(xmlDoc) live = domain_describe_live(call, domain);
-    g_autoptr(Pending) pending = pending_read(xmlDocGetRootElement(live));
+    g_autoptr(PendingChanges) pending = pending_read(xmlDocGetRootElement(live));
 
     if (!pending_is_empty(pending))
         tf_set_bool(call->state, "change_pending", true);

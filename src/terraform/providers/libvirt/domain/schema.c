@@ -156,7 +156,8 @@ static const TfAttribute timeout_attributes[] = {
     { 0 },
 };
 
-/* Where only the description says that a change replaces the domain, replacement.c decides. */
+/* `name`, `arch` and `disk` have no TF_REPLACES, because replacement.c decides whether a change to
+ * them replaces the domain. */
 const TfAttribute domain_attributes[] = {
     ID_ATTRIBUTE("The domain's UUID."),
     { "name", &tf_string, TF_REQUIRED, .doc = "Unique on the host. A change replaces the domain." },
@@ -272,8 +273,8 @@ bool domain_validate(TfCall *call, GError **error)
     return !tf_failed(call);
 }
 
-/* State from before the peer had an attribute, such as `type`, stands for its default. Left null,
- * it would be planned as a change. */
+/* A state from before dmacvicar/libvirt had an attribute, such as `type`, stands for that
+ * attribute's default. Left null, the attribute would be planned as a change. */
 static void fill_in_defaults(TfValue *block, const TfAttribute *attributes)
 {
     for (const TfAttribute *row = attributes; row->name; row++) {
@@ -292,7 +293,8 @@ bool domain_upgrade(TfCall *call, GError **error)
             fill_in_defaults(tf_edit_item(call->state, row->name, i), row->type->attributes);
     }
 
-    /* The peer keeps no account of its reservations, but makes one for each awaited NIC. */
+    /* dmacvicar/libvirt keeps no list of its reservations, but it makes one for each NIC that it
+     * waits for. */
     for (size_t i = 0; i < tf_count(call->state, NICS); i++) {
         TfValue *nic = tf_edit_item(call->state, NICS, i);
 

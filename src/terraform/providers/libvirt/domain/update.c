@@ -26,7 +26,8 @@ typedef struct {
     bool is_stored; /* the stored definition is the planned one */
 } Update;
 
-/* Where the plan has left a NIC's values open, they start as they were. */
+/* Gives the NIC's values that the plan left unknown a starting point: the earlier ones, but no
+ * addresses. */
 static void carry_over(const TfCall *call, TfValue *nic)
 {
     const TfValue *before = nics_find_same(call->prior, nic);
@@ -69,7 +70,8 @@ static bool set_labels(TfCall *call, virDomain *domain)
            (!tf_changed(call, "description") || describe_running_domain(call, domain));
 }
 
-/* A guest that was saved to disk comes back with the hardware that it had then. */
+/* Starts a guest that was saved to disk with `virsh managedsave`. It comes back with the hardware
+ * that it had then, so it has to run before the change can be worked out. */
 static bool restore_if_saved(TfCall *call, virDomain *domain)
 {
     return !tf_get_bool(call->state, "running") || virDomainHasManagedSaveImage(domain, 0) != 1 ||
@@ -93,14 +95,15 @@ static bool store_definition(Update *update)
         return false;
     update->is_stored = !change->definition || define(call, update->domain, change->definition);
     if (!update->is_stored && change->live) {
-        g_autoptr(Pending) earlier = pending_read(xmlDocGetRootElement(change->live));
+        g_autoptr(PendingChanges) earlier = pending_read(xmlDocGetRootElement(change->live));
 
         pending_store(call, update->domain, earlier);
     }
     return update->is_stored;
 }
 
-/* A guest that ran before the update is not left off because its new definition cannot start. */
+/* If the new definition cannot start, the guest is started with the earlier one, so that a failed
+ * update does not leave it off. */
 static void restore_earlier_definition(Update *update)
 {
     TfCall *call = update->call;
@@ -128,7 +131,7 @@ static bool restart(Update *update)
 static bool finish_in_guest(Update *update)
 {
     TfCall *call = update->call;
-    Pending *pending = update->change->pending;
+    PendingChanges *pending = update->change->pending;
     const bool plugs_awaited_nic = live_change_plugs_awaited_nic(update->change);
 
     if (pending_is_empty(pending))
@@ -161,7 +164,7 @@ static bool set_power(Update *update)
     return !tf_changed(call, "running") || power_shut_down(call, update->domain);
 }
 
-/* A wait can outlast the daemon, so it is followed by a new connection. */
+/* The daemon may be restarted during a wait, so the connection is checked again afterwards. */
 static bool wait_and_reserve(TfCall *call, GError **error)
 {
     g_autoptr(virConnect) connection =
@@ -184,12 +187,13 @@ static bool apply_change(Update *update, GError **error)
         !nics_reserve(call, connection) || !set_power(update))
         return false;
 
-    /* The plan has left the results open if there is a reason to wait again. */
+    /* The plan has made the results unknown if there is a reason to wait again. */
     return !tf_is_unknown(call->state, "addresses") || wait_and_reserve(call, error);
 }
 
-/* The state follows the stored definition, and keeps the addresses that were last known. With
- * `change_pending`, the next apply makes the reservations and waits again. */
+/* Saves the state of an update that failed after storing the new definition. The state follows that
+ * definition, and keeps the addresses that were last known. `change_pending` tells the next apply
+ * to make the reservations and to wait again. */
 static void keep_unfinished_state(const Update *update)
 {
     TfCall *call = update->call;

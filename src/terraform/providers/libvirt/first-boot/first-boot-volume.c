@@ -25,9 +25,9 @@ static bool refuse_size(TfCall *call)
                     call->resource->name, MAX_FIRST_BOOT_MIB);
 }
 
-/* libvirt gives QEMU's user a domain's disks, but not a file that is passed by fw_cfg, as
- * Ignition's is. So a seed belongs to that user from the start. The capabilities name it as
- * "+UID:+GID". */
+/* First-boot settings often hold secrets, so only QEMU's user may read the volume. libvirt hands a
+ * domain's disks over to that user, but not a file that is passed by fw_cfg, as Ignition's is. So
+ * the volume belongs to that user from the start. The capabilities name the user as "+UID:+GID". */
 static void make_private(xmlNode *volume, const xmlNode *capabilities)
 {
     xml_put(volume, "target/permissions/mode", "600");
@@ -51,7 +51,8 @@ bool first_boot_volume_create(TfCall *call, GBytes *contents)
     if (!capabilities)
         return false;
 
-    /* A seed holds nothing of a guest's, so one that a killed apply has left is just made again. */
+    /* No guest writes to this volume, so one that a killed apply has left is deleted and made
+     * again. */
     managed_volume_adopt(call, pool, NULL);
     if (tf_failed(call))
         return false;
@@ -101,7 +102,8 @@ GBytes *first_boot_volume_load_content(TfCall *call)
     return g_bytes_new_take(bytes, size);
 }
 
-/* An import has read the file's contents, where the configuration may have its path. */
+/* An import stores the volume's contents, whereas the configuration may name a file. If that file
+ * has the same bytes, no change is planned. */
 bool first_boot_volume_plan_content(TfCall *call, GError **error)
 {
     const char *stored = tf_get_string(call->prior, "content");

@@ -1,5 +1,8 @@
-/* Seeds: small volumes that hold a guest's first-boot settings. Their id is "KEY;UUID", so that a
- * new seed under the old name is a change to the domain that uses it. */
+/* What libvirt_cloudinit_disk, libvirt_ignition and libvirt_combustion share. Each is a small
+ * volume that holds the settings for a guest's first boot.
+ *
+ * Their id has the form "KEY;UUID". The UUID is random, so a new volume under the old name still
+ * has a new id, and the domain that uses it sees a change. */
 #pragma once
 
 #include "terraform/plugin/call.h"
@@ -8,14 +11,16 @@
 #define FIRST_BOOT_ID_ATTRIBUTE ID_ATTRIBUTE("The volume's key, a semicolon and a random UUID.")
 #define FIRST_BOOT_IMPORT_DOC "The volume's key, as `virsh vol-key` prints it."
 
+/* Creates the resource's volume with those contents, and sets the state's id. */
 bool first_boot_volume_create(TfCall *call, GBytes *contents);
 bool first_boot_volume_import(TfCall *call, GError **error);
 
-/* For read handlers. Only an import looks inside a seed, so this gives its contents then, and
- * otherwise NULL without a failure. */
+/* Refreshes the state. In an import it returns the volume's contents. Otherwise it does not read
+ * them, and returns NULL without a failure. */
 GBytes *first_boot_volume_read(TfCall *call);
 
-/* For seeds that are just their `content`: the bytes of the file that it names, or else itself. */
+/* The rest is for Ignition and Combustion, whose volume holds just their `content`. This returns
+ * the bytes of the file that `content` names, or else the text of `content` itself. */
 GBytes *first_boot_volume_load_content(TfCall *call);
 bool first_boot_volume_plan_content(TfCall *call, GError **error);
 bool first_boot_volume_read_content(TfCall *call, GError **error);

@@ -1,7 +1,6 @@
-/* Carrying a network's DHCP reservations over to the network that replaces it.
- *
- * Terraform deletes the old network and creates the new one in separate calls, between which it may
- * be killed. So the reservations wait in a note (see note.h), as <host> elements of a <dhcp>. */
+/* Terraform deletes the old network and creates the new one in separate calls, and may be killed
+ * between the two. So the reservations are kept in a host record (see host-record.h), as <host>
+ * elements of a <dhcp>. */
 #include "terraform/providers/libvirt/network/carry-reservations.h"
 
 #include <libvirt/virterror.h>
@@ -30,7 +29,7 @@ static bool reserves(const xmlNode *network, const char *address)
 
 bool network_save_reservations(TfCall *call, virNetwork *network)
 {
-    /* Those that a stylesheet made are the configuration's to make again, or not. */
+    /* Reservations from the stylesheet are not saved, since the new stylesheet decides on those. */
     g_autoptr(xmlDoc) definition = network_definition(call->state);
     g_autoptr(xmlDoc) configured = stylesheet_apply(call, definition);
     g_autoptr(xmlDoc) current = configured ? network_describe(call, network) : NULL;

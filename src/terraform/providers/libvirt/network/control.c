@@ -1,4 +1,4 @@
-/* C */
+/* Starting a libvirt network, and editing its entries. */
 #include "terraform/providers/libvirt/network/control.h"
 
 #include "terraform/providers/libvirt/diagnostics.h"
@@ -28,7 +28,8 @@ bool network_edit(virNetwork *network, virNetworkUpdateCommand command,
 
     if (virNetworkUpdate(network, command, section, parent, text, stored | live) == 0)
         return true;
-    /* By default virsh changes the live definition alone, so the stored one may need nothing. */
+    /* By default, `virsh net-update` changes only the live definition. The stored one may then be
+     * as wanted already, which libvirt treats as an error. */
     return stored && live && last_error_is(VIR_ERR_OPERATION_INVALID) &&
            virNetworkUpdate(network, command, section, parent, text, live) == 0;
 }

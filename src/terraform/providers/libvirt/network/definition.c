@@ -5,7 +5,7 @@
 #include "terraform/providers/libvirt/xml-path.h"
 
 enum {
-    /* libvirt refuses a larger range. */
+    /* libvirt refuses a DHCP range of more than 65,536 addresses. */
     MAX_RANGE_BITS = 16
 };
 
@@ -112,7 +112,8 @@ static void add_dns(xmlNode *root, const TfValue *network)
         const TfValue *srv = tf_item(block, "srvs", i);
         xmlNode *node = xml_add(dns, "srv");
 
-        /* Its attributes have the names of the block's. libvirt refuses a port of 0. */
+        /* The XML attributes have the same names as the block's. A 0 is left out, since libvirt
+         * refuses it as a port. */
         for (size_t j = 0; j < tf_count(srv, NULL); j++) {
             const char *name = tf_key(srv, NULL, j);
             const char *text = tf_get_nonempty(srv, name);
@@ -138,7 +139,7 @@ static void add_routes(xmlNode *root, const TfValue *network)
     }
 }
 
-/* Stylesheets add to this element, so it is there even when it is empty. */
+/* Users' stylesheets add to the <options> element, so it is written even when it is empty. */
 static void add_dnsmasq_options(xmlNode *root, const TfValue *network)
 {
     xmlNode *options = xml_add(root, "options");

@@ -1,4 +1,4 @@
-/* C */
+/* Finding a network, and reading its XML. */
 #include "terraform/providers/libvirt/network/lookup.h"
 
 #include "terraform/providers/libvirt/diagnostics.h"

@@ -1,4 +1,4 @@
-/* The plan of a libvirt_network. Only an edit that the host does not have yet replaces it. */
+/* Plans a libvirt_network. `on_host` holds the attributes as the network on the host has them. */
 #include "terraform/providers/libvirt/network/plan.h"
 
 #include "terraform/plugin/compare.h"
@@ -9,7 +9,8 @@
 #include "terraform/providers/libvirt/state-merge.h"
 #include "terraform/providers/libvirt/stylesheet.h"
 
-/* The settings that libvirt cannot change while a network runs, apart from its switches. */
+/* The settings that libvirt cannot change while a network runs. The on/off settings are of that
+ * kind too, but plan_switches() handles them. */
 static const char *const fixed_settings[] = {
     "mode",   "bridge",          "addresses",        "domain",     "mtu",
     "routes", "dnsmasq_options", "dns.0.forwarders", "dns.0.srvs",
@@ -26,7 +27,8 @@ static bool same_at(const TfValue *first, const TfValue *second, const char *pat
     return tf_same_attribute(row, tf_get(first, path), tf_get(second, path), true);
 }
 
-/* The peer's state can lack what the host has: release 0.7 drops SRV records, for one. */
+/* Plans no change where the host has the configured value already. A state from dmacvicar/libvirt
+ * can lack such values: its release 0.7 drops SRV records, for example. */
 static void plan_fixed_settings(TfCall *call, const TfValue *on_host)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(fixed_settings); i++) {
@@ -53,7 +55,8 @@ static void plan_switch(TfCall *call, const TfValue *on_host, const char *path)
 
 static void plan_switches(TfCall *call, const TfValue *on_host)
 {
-    /* Before 0.8, the peer took a `dns` block without `enabled` to mean that DNS is off. */
+    /* Before 0.8, dmacvicar/libvirt took a `dns` block without `enabled` to mean that DNS is off.
+     * So such a block leaves an existing network as it is. */
     if (tf_count(call->prior, "dns") > 0 && tf_count(call->state, "dns") > 0 &&
         tf_is_null(call->config, "dns.0.enabled"))
         copy_at(call->state, call->prior, "dns.0.enabled");

@@ -1,4 +1,5 @@
-/* H */
+/* Plans a libvirt_network. It is replaced only for an edit that the network on the host does not
+ * have already, and never because of what others have changed there. */
 #pragma once
 
 #include "terraform/plugin/call.h"

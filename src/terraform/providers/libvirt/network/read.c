@@ -20,8 +20,8 @@ static int prefix_of_netmask(const char *netmask)
     return prefix;
 }
 
-/* What libvirt assumes where there is neither a prefix nor a netmask. The peer writes a default
- * route in that way, since it leaves out a prefix of 0. */
+/* Returns the prefix that libvirt assumes where there is neither a prefix nor a netmask.
+ * dmacvicar/libvirt writes a default route in that way, since it leaves out a prefix of 0. */
 static int implied_prefix(const Address *address)
 {
     static const uint8_t zeros[sizeof address->bytes];
@@ -35,6 +35,7 @@ static int implied_prefix(const Address *address)
     return address->bytes[0] < 192 ? 16 : 24;
 }
 
+/* Reads the address and the prefix of an <ip> or a <route>. */
 static bool read_address(const xmlNode *node, Address *address)
 {
     const char *text = xml_attribute(node, "address");
@@ -98,7 +99,8 @@ static void read_routes(TfValue *seen, const xmlNode *network)
     }
 }
 
-/* The members of a set have no position by which the plugin library could keep their spelling. */
+/* Maps each address in the stored `hosts`, as libvirt spells it, to the user's spelling. The plugin
+ * library keeps spellings by position, which the members of a set do not have. */
 static GHashTable *spellings_of(const TfValue *stored_dns)
 {
     GHashTable *spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

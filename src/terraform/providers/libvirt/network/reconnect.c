@@ -1,8 +1,6 @@
-/* Plugging running VMs into a network that has been made anew or restarted.
- *
- * Stopping a network deletes its bridge, and leaves the VMs' tap devices on none. libvirt moves a
- * running NIC only to a bridge of another name, so each NIC goes by way of a temporary network. Its
- * link is down meanwhile, which also prompts the guest to ask for an address again. */
+/* Stopping a network deletes its bridge, so the VMs' tap devices are left without one. libvirt
+ * moves a running NIC only to a bridge of another name, so each NIC goes by way of a temporary
+ * network. Its link is down meanwhile, which also prompts the guest to ask for an address again. */
 #include "terraform/providers/libvirt/network/reconnect.h"
 
 #include "terraform/providers/libvirt/all-domains.h"

@@ -1,4 +1,4 @@
-/* libvirt_network: its life cycle. */
+/* The handlers that create, read, update and delete a libvirt_network. */
 #include "terraform/providers/libvirt/creation-record.h"
 #include "terraform/providers/libvirt/diagnostics.h"
 #include "terraform/providers/libvirt/network/carry-reservations.h"
@@ -16,7 +16,7 @@
 #include "terraform/providers/libvirt/stylesheet.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
-/* It is in the state, and so needs no claim any more. */
+/* Finds the network. Since the state has it, this also removes its creation record. */
 static virNetwork *find_and_remove_record(TfCall *call)
 {
     g_autoptr(virConnect) connection = provider_host_connect(call);
@@ -56,7 +56,9 @@ static bool remove_network(TfCall *call, virNetwork *network)
            report_libvirt(call, NULL, "undefine the network");
 }
 
-/* NULL, without a failure, if the name is free, or has been freed of an outdated leftover. */
+/* Returns the network that a killed apply created from this definition. Returns NULL without a
+ * failure if the name is free, or if a killed apply's network of another definition has been
+ * removed. */
 static virNetwork *adopt_network(TfCall *call, virConnect *connection, const xmlNode *definition)
 {
     const char *name = xml_value(definition, "name");
@@ -141,7 +143,7 @@ static bool read_network(TfCall *call, GError **error)
     return !tf_failed(call) && read_details(call, network);
 }
 
-/* Applies the command to each <host> of `hosts` that `others` does not have just like that. */
+/* Applies the command to each <host> of `hosts` that has no identical element in `others`. */
 static bool edit_differing_hosts(TfCall *call, virNetwork *network, virNetworkUpdateCommand command,
                                  xmlDoc *hosts, xmlDoc *others)
 {

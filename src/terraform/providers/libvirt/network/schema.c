@@ -90,7 +90,7 @@ static guint64 number_in(const TfValue *value)
     return text ? g_ascii_strtoull(text, NULL, 10) : 0;
 }
 
-/* libvirt leaves out a zero. */
+/* libvirt leaves a 0 out of the XML, so "0" and a missing value are the same. */
 static bool equivalent_number(const TfValue *stored, const TfValue *other)
 {
     return number_in(stored) == number_in(other);

@@ -1,4 +1,4 @@
-/* C */
+/* Checks that a new DHCP reservation takes nothing away from another guest. */
 #include "terraform/providers/libvirt/reservations/conflicts.h"
 
 #include <libvirt/virterror.h>
@@ -8,8 +8,8 @@
 #include "terraform/providers/libvirt/reservations/mac-owner.h"
 #include "terraform/providers/libvirt/reservations/ownership.h"
 
-/* An IPv6 entry has no MAC to tell whose it is, so none is removed to make room; and a new one
- * cannot do without its name. The NIC's own entries have been released by now. */
+/* An IPv6 entry has no MAC that tells whose it is, so none is ever removed to make room. A new one
+ * also cannot do without its name. The NIC's own entries have been released before this. */
 static bool check_ipv6_room(const Subnet *subnet, const char *address, const char *name,
                             GError **error)
 {
@@ -59,9 +59,6 @@ static bool delete_entry(const ReservationEditor *editor, const Subnet *subnet,
     return true;
 }
 
-/* libvirt allows a MAC, an address and a name once each. Of the entries that are in the way, this
- * removes those that this project made, and that serve no other NIC. Where one that stays has only
- * the name, the new entry goes without a name. */
 bool conflicts_resolve_entries(const ReservationEditor *editor, const Subnet *subnet,
                                const char *address, const char **name, GError **error)
 {
@@ -92,7 +89,6 @@ bool conflicts_resolve_entries(const ReservationEditor *editor, const Subnet *su
     return true;
 }
 
-/* The guest that has the lease would lose its address at the next renewal. */
 bool conflicts_check_lease(const ReservationEditor *editor, const char *address, GError **error)
 {
     g_autofree char *mac = NULL;

@@ -1,4 +1,4 @@
-/* C */
+/* Reading the <host> entries in a network's <dhcp>. */
 #include "terraform/providers/libvirt/reservations/dhcp-host.h"
 
 #include "terraform/providers/libvirt/address-text.h"
@@ -8,7 +8,6 @@ bool dhcp_host_is_ipv6(const char *address)
     return strchr(address, ':') != NULL;
 }
 
-/* DHCPv6 knows no MACs: there, an entry goes by the host's name, and is told by its address. */
 bool dhcp_host_is_for(const xmlNode *entry, const TfValue *nic, const char *address)
 {
     if (dhcp_host_is_ipv6(address))

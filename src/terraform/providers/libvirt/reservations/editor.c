@@ -1,4 +1,4 @@
-/* C */
+/* Exclusive access to the network of one NIC. */
 #include "terraform/providers/libvirt/reservations/editor.h"
 
 #include "terraform/providers/libvirt/diagnostics.h"

@@ -1,4 +1,4 @@
-/* C */
+/* Finds out which domain has the MAC in a DHCP lease or reservation. */
 #include "terraform/providers/libvirt/reservations/mac-owner.h"
 
 #include "terraform/providers/libvirt/address-text.h"
@@ -21,7 +21,6 @@ static bool has_nic(virDomain *domain, const char *mac)
     return false;
 }
 
-/* The name of the domain that has a MAC. NULL means that its entry or lease is left over. */
 char *mac_owner_find_domain(virNetwork *network, const char *mac)
 {
     virConnect *connection = virNetworkGetConnect(network);
@@ -37,7 +36,6 @@ char *mac_owner_find_domain(virNetwork *network, const char *mac)
     return holder;
 }
 
-/* Sets *mac to the MAC that has a lease on the address, if any has. */
 bool mac_owner_find_lease(virNetwork *network, const char *address, char **mac)
 {
     g_autofree virNetworkDHCPLease **leases = NULL;
@@ -61,7 +59,7 @@ bool mac_owner_is_gone(virNetwork *network, const char *mac)
     return !holder;
 }
 
-/* The MAC of the entry that gives the address to a host with the NIC's name. */
+/* Returns the MAC in the entry that reserves the address for a host of that name, or NULL. */
 static char *find_mac_of_entry(virNetwork *network, const char *address, const char *name)
 {
     g_autofree char *text = name ? virNetworkGetXMLDesc(network, 0) : NULL;

@@ -1,4 +1,5 @@
-/* C */
+/* The host record of a reservation has the network's name and the address as its subject. Its text
+ * is the entry's MAC or, for IPv6, its host name. */
 #include "terraform/providers/libvirt/reservations/ownership.h"
 
 #include "terraform/providers/libvirt/address-text.h"
@@ -43,8 +44,8 @@ bool ownership_is_ours(const ReservationEditor *editor, const xmlNode *entry)
     return record && record->by_this_project && g_str_equal(record->text, dhcp_host_client(entry));
 }
 
-/* The peer keeps no account of its entries. It writes their MACs in upper case, with a name. Only
- * a domain that is being updated can be one that the peer has made. */
+/* dmacvicar/libvirt keeps no list of its entries, but it writes each with a name and an upper-case
+ * MAC. A NIC comes from that provider if its prior state has no `addresses_configured`. */
 bool ownership_is_upstreams(const ReservationEditor *editor, const xmlNode *entry)
 {
     const TfValue *nics = tf_get(editor->call->prior, "network_interface");

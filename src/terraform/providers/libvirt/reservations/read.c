@@ -1,11 +1,12 @@
-/* C */
+/* Refreshes what a NIC's state says about its DHCP reservations. */
 #include "terraform/providers/libvirt/reservations/read.h"
 
 #include "terraform/providers/libvirt/address-text.h"
 #include "terraform/providers/libvirt/network/read.h"
 #include "terraform/providers/libvirt/reservations/dhcp-host.h"
 
-/* A configured address that is missing from the state makes the next plan reserve it again. */
+/* If the reservation of a configured address is gone, the address is dropped from the state too.
+ * The next plan then has a change, which reserves it again. */
 static void forget_lost_entries(TfValue *nic, const xmlNode *network)
 {
     g_auto(GStrv) addresses = tf_get_strv(nic, "reserved_addresses");
@@ -24,7 +25,8 @@ static void forget_lost_entries(TfValue *nic, const xmlNode *network)
     }
 }
 
-/* The peer empties `addresses` while the guest has no lease, and an import starts with none. */
+/* Fills in what the state lacks. dmacvicar/libvirt empties `addresses` while the guest has no
+ * lease, and an import starts with none. */
 static void read_entry(TfValue *nic, const xmlNode *entry)
 {
     const char *address = xml_attribute(entry, "ip");

@@ -1,4 +1,4 @@
-/* DHCP host entries for the NICs of a libvirt_domain. */
+/* Makes and releases the DHCP reservations of a NIC. */
 #include "terraform/providers/libvirt/reservations/reserve.h"
 
 #include "terraform/providers/libvirt/address-text.h"
@@ -96,7 +96,8 @@ bool reservations_make(TfCall *call, virConnect *connection, TfValue *nic)
     return (!ipv4 || reserve(&editor, ipv4)) && (!ipv6 || reserve(&editor, ipv6));
 }
 
-/* By an entry that goes by the guest's name or client id, for one. */
+/* Whether somebody else's entry reserves the address, for example for the guest's host name or
+ * client id. */
 static bool is_given_out(const ReservationEditor *editor, const Subnet *subnet, const char *address)
 {
     XML_FOR_EACH (entry, xml_child(subnet->node, "dhcp"), "host") {
@@ -125,7 +126,8 @@ void reservations_make_for_lease(TfCall *call, virConnect *connection, TfValue *
                    "It could not be reserved: %s", error->message);
 }
 
-/* An apply that was killed has made entries without listing them in the state. */
+/* Adds to `reserved_addresses` the entries that an apply made before it was killed, and that
+ * therefore never reached the state. */
 static void list_recorded_entries(const ReservationEditor *editor)
 {
     XML_FOR_EACH (ip, xmlDocGetRootElement(editor->description), "ip") {

@@ -31,7 +31,7 @@ void download_init(void)
     curl_global_init(CURL_GLOBAL_DEFAULT);
 }
 
-/* A signed URL has its secret in the query. */
+/* The query is removed too, because a signed URL has its secret there. */
 static char *url_without_secrets(const char *url)
 {
     g_autoptr(CURLU) parts = curl_url();

@@ -5,8 +5,8 @@
 #include "terraform/providers/libvirt/volume/lookup.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
-/* The note's number is the file's length, which a guest cannot change. If the file has another
- * length now, then somebody has put a new one in its place. */
+/* The record's number is the file's length, which a guest cannot change. If the file has another
+ * length now, then somebody has put a new file in its place, and the record does not count. */
 #define RECORD_KIND "raw volume"
 
 bool volume_format_is_raw(const char *format)

@@ -1,4 +1,4 @@
-/* C */
+/* Growing a volume in place. */
 #include "terraform/providers/libvirt/volume/grow.h"
 
 #include "terraform/providers/libvirt/diagnostics.h"
@@ -24,7 +24,7 @@ static bool check_not_overlaid(TfCall *call, const VolumeUsage *usage)
     return true;
 }
 
-/* A running QEMU locks its images, so it has to do the work itself. */
+/* A running QEMU locks its images, so it has to resize them itself. Sets *grown if one did. */
 static bool grow_in_guests(TfCall *call, const VolumeUsage *usage, int64_t size, bool *grown)
 {
     for (guint i = 0; i < usage->uses->len; i++) {
@@ -75,7 +75,8 @@ bool volume_grow(TfCall *call, virStorageVol *volume, int64_t size)
     if (!volume_format_is_raw(format))
         return grown || resize(call, volume, rounded);
 
-    /* libvirt would resize a raw file as whatever its guest has made it look like. */
+    /* libvirt would resize a raw file as the format that it guesses, which the guest controls. So
+     * the file is extended by a write instead. */
     if (!grown &&
         !(xml_attribute_is(description, "type", "file") ? streams_extend(call, volume, rounded)
                                                         : resize(call, volume, rounded)))

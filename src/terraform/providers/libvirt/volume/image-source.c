@@ -1,4 +1,4 @@
-/* C */
+/* Reads an image from a file or a URL. */
 #include "terraform/providers/libvirt/volume/image-source.h"
 
 #include <errno.h>

@@ -10,7 +10,8 @@ enum {
     REFRESH_RETRY_MS = 100,
 };
 
-/* Another program is building a volume in the pool. No event tells when it has finished. */
+/* Whether a refresh has failed because another program is building a volume in the pool. No event
+ * tells when that has finished, so the caller polls. */
 static bool pool_is_busy(void)
 {
     return strstr(virGetLastErrorMessage(), "asynchronous jobs") != NULL;
@@ -63,12 +64,14 @@ xmlDoc *storage_describe(TfCall *call, virStorageVol *volume)
 
 char *storage_key_in(const char *id)
 {
-    const char *mark = strrchr(id, ';');
+    const char *separator = strrchr(id, ';');
 
-    return mark && g_uuid_string_is_valid(mark + 1) ? g_strndup(id, mark - id) : g_strdup(id);
+    return separator && g_uuid_string_is_valid(separator + 1) ? g_strndup(id, separator - id)
+                                                              : g_strdup(id);
 }
 
-/* A file's key is its path. That of a logical volume says nothing about its pool. */
+/* A file's key is its path, which names its pool's directory. The key of a logical volume says
+ * nothing about its pool, so any logical pool may hold it. */
 static bool may_hold(const xmlNode *pool, const char *key)
 {
     g_autofree char *folder = g_path_get_dirname(key);

@@ -12,8 +12,8 @@
 #include "terraform/providers/libvirt/volume/lookup.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
-/* A claim's text is the origin, or HALF_WRITTEN. Its number is the size that the volume was made
- * with, or 0 if that is not known. */
+/* The record's text is the origin, or HALF_WRITTEN. Its number is the size that the volume was
+ * created with, or 0 if that is not known. */
 #define RECORD_KIND "new volume"
 #define HALF_WRITTEN "half-written"
 
@@ -51,8 +51,8 @@ xmlDoc *managed_volume_definition(const TfCall *call, const char *format, int64_
     return definition;
 }
 
-/* If it has another size, somebody has put a volume of their own in the place of the claimed one.
- */
+/* If the volume has another size than its record, somebody has put a volume of their own in its
+ * place. */
 static bool has_recorded_size(TfCall *call, virStorageVol *volume, const HostRecord *creation)
 {
     if (creation->number == 0)
@@ -99,7 +99,8 @@ virStorageVol *managed_volume_adopt(TfCall *call, virStoragePool *pool, const ch
         put_in_state(call, volume);
         return g_steal_pointer(&volume);
     }
-    /* The origin of a seed is a UUID. Any other whole volume may hold a guest's data by now. */
+    /* A UUID as the origin shows a first-boot volume. Any other complete volume may hold a guest's
+     * data by now, and is kept. */
     if (is_half_written(call, volume, creation) ||
         (!origin && g_uuid_string_is_valid(creation->text)))
         delete_volume(call, volume);
@@ -138,7 +139,7 @@ virStorageVol *managed_volume_create(TfCall *call, virStoragePool *pool, xmlDoc 
     if (!volume) {
         const bool bad_name = !name || !*name || strchr(name, '/');
         report_libvirt(call, bad_name ? "name" : "pool", "create the volume");
-        /* After a lost connection, the volume may exist all the same, and keeps its claim. */
+        /* After a lost connection the volume may exist all the same, so its record stays. */
         if (virConnectIsAlive(connection) == 1)
             host_record_remove(call, connection, RECORD_KIND, record_subject(call));
         return NULL;
@@ -169,7 +170,8 @@ static bool has_vanished(virStorageVol *volume)
     return virStorageVolGetInfo(volume, &info) < 0 && last_error_is(VIR_ERR_NO_STORAGE_VOL);
 }
 
-/* For a volume that no pool lists. Its file may well outlive the definition of its pool. */
+/* Whether a volume that no pool lists is certainly gone. If its pool is no longer defined, the file
+ * may well still exist. */
 static bool is_known_to_be_gone(TfCall *call, virConnect *connection, const char *key)
 {
     const char *name = tf_get_nonempty(call->state, "pool");
@@ -187,7 +189,7 @@ static bool is_known_to_be_gone(TfCall *call, virConnect *connection, const char
     return pool != NULL;
 }
 
-/* NULL, without a failure, if no pool has it. */
+/* Returns NULL without a failure if no pool has the volume. */
 static virStorageVol *find_volume(TfCall *call, virConnect *connection, const char *key)
 {
     const char *name = tf_get_nonempty(call->state, "pool");
@@ -201,8 +203,9 @@ static virStorageVol *find_volume(TfCall *call, virConnect *connection, const ch
     return storage_look_up(call, connection, key);
 }
 
-/* An apply that was killed while it replaced the volume has left another one under the same key.
- * The state's own is then gone, and the create that follows deals with the other. */
+/* Removes the record of a volume that has reached the state. But if an apply was killed while it
+ * replaced the volume, the record shows that another volume now has the same key. The state's own
+ * volume is then reported as gone, and the create that follows deals with the other one. */
 static bool check_and_remove_record(TfCall *call, virStorageVol *volume, const char *origin)
 {
     virConnect *connection = virStorageVolGetConnect(volume);
@@ -240,7 +243,7 @@ virStorageVol *managed_volume_read(TfCall *call, virConnect *connection, const c
     if (!volume)
         return NULL;
 
-    /* A volume cannot move or be renamed under the same key. */
+    /* Only an import reads these, since a volume cannot move or be renamed and keep its key. */
     if (is_being_imported(call)) {
         g_autoptr(virStoragePool) pool = virStoragePoolLookupByVolume(volume);
         if (!pool) {

@@ -1,9 +1,12 @@
-/* The life of the volume that a resource is: a libvirt_volume, or a seed (see seed.h).
+/* Creates, reads and deletes the volume that a resource manages. This serves libvirt_volume and the
+ * first-boot volumes.
  *
- * Before the volume is created, a note (see note.h) claims it for this project, so that the next
- * apply can recognise it if this one is killed. The claim is dropped once Terraform shows that it
- * has the volume in its state. A claim holds the volume's `origin`: a short text that differs
- * between volumes of one name that cannot stand in for each other. */
+ * Before the volume is created, a host record (see host-record.h) says that this project is
+ * creating it, so that the next apply can recognise the volume if this one is killed. The record is
+ * removed once Terraform shows that it has the volume in its state.
+ *
+ * The record holds the volume's `origin`. That is a short text which differs between two volumes of
+ * one name if one cannot stand in for the other, such as a digest of the image's URL. */
 #pragma once
 
 #include "hypervisors/libvirt/connect/open.h"
@@ -21,25 +24,29 @@
                                                        .doc = "The name of the storage pool." \
     }
 
-/* A <volume> with the resource's name. */
+/* Returns a <volume> with the name in the call's state. */
 xmlDoc *managed_volume_definition(const TfCall *call, const char *format, int64_t capacity);
 
-/* Deals with what a killed apply has left under the resource's name. A whole volume of that origin
- * is put in the state, and returned. A half-written one is deleted, and so is any other if `origin`
- * is NULL. Otherwise this gives NULL, without a failure. */
+/* Deals with a volume that a killed apply has left under the resource's name. If it is complete and
+ * has that origin, it is put in the state and returned. Otherwise this returns NULL without a
+ * failure, after deleting the volume if it is half-written. With a NULL origin, a complete
+ * first-boot volume is deleted too. */
 virStorageVol *managed_volume_adopt(TfCall *call, virStoragePool *pool, const char *origin);
 
-/* Creates the volume as the resource's stylesheet leaves it. From then on it is in the state. With
- * no origin, it counts as half-written until managed_volume_complete(). */
+/* Applies the resource's stylesheet to the definition, creates the volume and puts it in the state.
+ * With a NULL origin, the volume counts as half-written until managed_volume_complete() is
+ * called. */
 virStorageVol *managed_volume_create(TfCall *call, virStoragePool *pool, xmlDoc *definition,
                                      const char *origin);
 bool managed_volume_complete(TfCall *call, virStorageVol *volume, const char *origin);
 
-/* Takes a create back. If it cannot, the volume stays in the state, tainted. */
+/* Deletes a volume whose upload has failed. If that fails too, the volume stays in the state,
+ * tainted. */
 void managed_volume_undo_create(TfCall *call, virStorageVol *volume);
 
-/* The volume that the state stands for, which has that origin. This gives NULL without a failure
- * if the volume is gone, which it says with tf_gone(), or if the host cannot tell. */
+/* Returns the volume in the state, which has that origin. If the volume is gone, this calls
+ * tf_gone() and returns NULL. If its pool is no longer defined, the file may still exist, so this
+ * only warns and returns NULL. */
 virStorageVol *managed_volume_read(TfCall *call, virConnect *connection, const char *origin);
 
 /* The delete handler of every resource that is a volume. */

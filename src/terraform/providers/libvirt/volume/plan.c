@@ -1,7 +1,4 @@
-/* The plan of a libvirt_volume. Replacing a volume erases it, so only an edit may do that.
- *
- * A state that this provider did not create holds what libvirt reported, and not what the
- * configuration asked for. It is told by having no `configured_size`. */
+/* Plans a libvirt_volume. */
 #include "terraform/providers/libvirt/volume/plan.h"
 
 #include <inttypes.h>
@@ -13,6 +10,8 @@
 #include "terraform/providers/libvirt/volume/lookup.h"
 #include "terraform/providers/libvirt/volume/usage.h"
 
+/* Whether the state comes from an import or from dmacvicar/libvirt. Such a state holds what libvirt
+ * reported, and not what the configuration asked for. */
 static bool holds_reported_values(const TfValue *prior)
 {
     return tf_is_null(prior, "configured_size");
@@ -25,7 +24,8 @@ static void keep_base(TfCall *call)
     copy_at(call->state, call->prior, "base_volume_pool");
 }
 
-/* It needs only the pool's definition, so it works while the pool is stopped. */
+/* Returns the path of the base volume with that name. This needs only the pool's definition, so it
+ * works while the pool is stopped. */
 static char *path_in_pool(TfCall *call, virConnect *connection, const char *name)
 {
     const char *pool_name =
@@ -40,8 +40,8 @@ static char *path_in_pool(TfCall *call, virConnect *connection, const char *name
     return folder ? g_build_filename(folder, name, NULL) : NULL;
 }
 
-/* An import knows an overlay's base by its path. Naming the same base otherwise is no new volume.
- */
+/* An import stores an overlay's base as a path. This tells whether the configuration names that
+ * same base in another way, which must not replace the volume. */
 static bool names_the_same_base(TfCall *call, const char *path)
 {
     const char *key = tf_get_nonempty(call->state, "base_volume_id");
@@ -74,8 +74,9 @@ static void plan_base(TfCall *call)
         keep_base(call);
 }
 
-/* Whether it is a raw volume with an image at its start, which the state has taken for its format.
- * If so, that is recorded, so that domains get it as raw, and *length is its true size. */
+/* Whether the volume is really raw, though the state has the format of an image header that its
+ * guest wrote. That is so if the file has the configured size, or if a domain uses it as raw. The
+ * volume is then recorded as raw, and *length is its true size. */
 static bool recognise_raw(TfCall *call, int64_t *length)
 {
     g_autoptr(virConnect) connection = provider_host_connect(call);
@@ -108,7 +109,7 @@ static void plan_format(TfCall *call)
             copy_at(call->state, call->prior, "size");
         keep_base(call);
     } else if (tf_get_nonempty(call->state, "source")) {
-        /* An image is uploaded as it is, so a new one would have this format again. */
+        /* An image is uploaded as it is, so a replacement would have the same format again. */
         copy_at(call->state, call->prior, "format");
     } else if (tf_get_bool(call->prior, "imported") && !tf_failed(call)) {
         tf_error(
@@ -120,7 +121,8 @@ static void plan_format(TfCall *call)
     }
 }
 
-/* An import cannot tell where a volume came from, so the first source is only recorded. */
+/* An import cannot tell where a volume came from. So the first `source` after it is only stored,
+ * and replaces nothing. */
 static void plan_source(TfCall *call)
 {
     if (tf_changed(call, "source") &&

@@ -56,7 +56,8 @@ static const TfAttribute attributes[] = {
     { 0 },
 };
 
-/* Modules pass "" and 0 for what they leave out, so only other values conflict. */
+/* Modules pass "" and 0 for what they leave out, so two attributes conflict only if both have other
+ * values. */
 static void refuse_both(TfCall *call, const char *first, const char *second, const char *advice)
 {
     const TfValue *config = call->config;
@@ -135,7 +136,8 @@ static virStorageVol *create_without_source(TfCall *call, virStoragePool *pool, 
     return managed_volume_create(call, pool, definition, origin);
 }
 
-/* A digest of what the volume's first contents come from: see own-volume.h. */
+/* Returns a digest of the attributes that decide the volume's first contents. See
+ * managed-volume.h. */
 static char *origin_of(const TfValue *volume)
 {
     static const char *const paths[] = { "source", "base_volume_id", "base_volume_name",
@@ -149,13 +151,15 @@ static char *origin_of(const TfValue *volume)
     return g_strdup(g_checksum_get_string(digest));
 }
 
-/* The format that domains get. The state knows better than libvirt that a volume is raw. */
+/* Returns the format in which domains get the volume. If the state says that it is raw, that
+ * overrules libvirt's guess, and is recorded on the host. */
 static char *determine_format(TfCall *call, virStorageVol *volume)
 {
     const bool is_raw = volume_format_is_raw(tf_get_string(call->state, "format")) ||
                         (is_being_imported(call) && volume_is_used_as_raw(call, volume));
 
-    /* A stylesheet may have chosen another format, which was settled when the volume was made. */
+    /* A stylesheet may have chosen another format than the state has. That format was determined
+     * when this provider created the volume. */
     const bool uses_stylesheet =
         has_stylesheet(call->state) && !tf_is_null(call->state, "configured_size");
 
@@ -231,7 +235,8 @@ static virStorageVol *create_from_source(TfCall *call, virStoragePool *pool, con
                                                                    : NULL;
 }
 
-/* The origin leaves the format out, since the state may have one that the configuration lacks. */
+/* Refuses to adopt a volume of another format. The origin cannot include the format, because the
+ * state may have one that the configuration leaves out. */
 static bool check_adopted_format(TfCall *call, virStorageVol *volume)
 {
     const char *wanted = tf_get_nonempty(call->state, "format");

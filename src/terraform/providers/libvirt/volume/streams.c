@@ -19,11 +19,12 @@ typedef struct {
     virStoragePool *pool;
     virStorageVol *volume;
     virStream *stream;
-    GByteArray *pending; /* the last chunk, up to a whole one: a message costs more than a copy */
-    uint64_t sent;       /* the bytes before it */
+    GByteArray *pending; /* bytes gathered for the next message, which costs more than the copy */
+    uint64_t sent;       /* how many bytes came before those */
 } Upload;
 
-/* For the callbacks of a sink, whose failure has been reported to the call already. */
+/* Ends the transfer from a callback of the sink, which has reported its failure to the call
+ * already. */
 static bool stop_transfer(GError **error)
 {
     g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED, "The upload failed.");
@@ -46,8 +47,8 @@ static bool create_and_open(Upload *upload, xmlDoc *definition, GError **error)
     return true;
 }
 
-/* The volume starts out raw, whatever it will hold: libvirt finds the format when it looks again,
- * and no header of its own can survive the upload. */
+/* The volume is created as raw, whatever it will hold, so that no header that libvirt writes can
+ * survive the upload. libvirt finds the real format at the pool's next refresh. */
 static bool begin_upload(int64_t size, void *data, GError **error)
 {
     Upload *upload = data;
@@ -91,7 +92,8 @@ static bool continue_upload(const void *bytes, size_t size, void *data, GError *
     return true;
 }
 
-/* At most `length` bytes, which is not 0. */
+/* Returns at most `length` bytes of the volume. `length` must not be 0, which libvirt takes for
+ * "all". */
 static GBytes *read_part(TfCall *call, virStorageVol *volume, uint64_t offset, uint64_t length)
 {
     g_autoptr(virStream) stream = virStreamNew(virStorageVolGetConnect(volume), 0);
@@ -108,8 +110,9 @@ static GBytes *read_part(TfCall *call, virStorageVol *volume, uint64_t offset, u
     return g_byte_array_free_to_bytes(g_steal_pointer(&contents));
 }
 
-/* libvirt writes behind the stream, and reports success even if the last writes have failed. It
- * stops at the first failure, so the end of the volume tells. */
+/* libvirt writes to the file after it has accepted the data, and reports success even if the last
+ * writes have failed. It stops at the first failure, so reading back the end of the volume shows
+ * whether everything arrived. */
 static bool finish_upload(const Upload *upload)
 {
     const GByteArray *last = upload->pending;
@@ -126,7 +129,8 @@ static bool finish_upload(const Upload *upload)
                     "Its end was lost. Most likely, the pool has no space left.");
 }
 
-/* `error` is what ended the source early, if anything did. */
+/* Returns the finished volume, or deletes it and returns NULL. `error` is what ended the source
+ * early, if anything did. */
 static virStorageVol *end_upload(Upload *upload, const char *path, const GError *error)
 {
     g_autoptr(virStorageVol) volume = upload->volume;

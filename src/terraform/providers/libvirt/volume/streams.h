@@ -1,22 +1,25 @@
-/* Moving the contents of volumes through libvirt's streams. */
+/* Uploads and downloads the contents of volumes through libvirt's streams. */
 #pragma once
 
 #include "hypervisors/libvirt/connect/open.h"
 #include "terraform/plugin/call.h"
 #include "util/xml.h"
 
-/* These create the resource's volume with the given contents, or else leave nothing behind. The
- * source is a path on this machine, or a file, http or https URL; `path` names its attribute. The
- * volume counts as half-written until managed_volume_complete(). */
+/* Creates the resource's volume from an image (see image-source.h), or else leaves nothing behind.
+ * `path` is the attribute that gives the source. The volume counts as half-written until
+ * managed_volume_complete() is called. */
 virStorageVol *streams_upload_source(TfCall *call, virStoragePool *pool, const char *source,
                                      const char *path);
+
+/* The same, with the given definition and contents. */
 virStorageVol *streams_upload_bytes(TfCall *call, virStoragePool *pool, xmlDoc *definition,
                                     GBytes *contents);
 
-/* Lengthens a raw file to `size`, by writing a zero as its last byte. It must be shorter now. */
+/* Lengthens a raw file to `size`, by writing a zero as its last byte. The file must be shorter than
+ * that now. */
 bool streams_extend(TfCall *call, virStorageVol *volume, int64_t size);
 
-/* The contents of a volume that holds a guest's settings, and so is small. */
+/* Returns the contents of a first-boot volume, and refuses a volume above the limit below. */
 GBytes *streams_download(TfCall *call, virStorageVol *volume);
 
 enum {

@@ -1,4 +1,4 @@
-/* Finding a volume among the domains' disks, and growing it. */
+/* Finds a volume among the disks of the host's domains. */
 #include "terraform/providers/libvirt/volume/usage.h"
 
 #include "terraform/providers/libvirt/diagnostics.h"

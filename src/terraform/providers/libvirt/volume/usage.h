@@ -1,4 +1,4 @@
-/* H */
+/* Finds the domains that have a volume as a disk, or as the backing store of a disk. */
 #pragma once
 
 #include "hypervisors/libvirt/connect/open.h"
@@ -20,5 +20,9 @@ typedef struct {
 void volume_usage_clear(VolumeUsage *usage);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(VolumeUsage, volume_usage_clear)
 
+/* Fills in `usage`, which starts as zeros and must be cleared even after a failure. */
 bool volume_usage_find(TfCall *call, virStorageVol *volume, VolumeUsage *usage);
+
+/* Whether a domain has the volume as a writable raw disk. After a failure, which is reported, this
+ * is false. */
 bool volume_is_used_as_raw(TfCall *call, virStorageVol *volume);
