@@ -13,6 +13,7 @@ struct LibvirtProvider {
     GMutex capabilities_lock;
     xmlDoc *capabilities;
     int kept_for_ever; /* atomic */
+    int was_reached;   /* atomic */
 };
 
 /* The connection of the handler that runs on this thread. */
@@ -95,6 +96,7 @@ virConnect *provider_host_connect(TfCall *call)
         report_no_connection(call, error);
         return NULL;
     }
+    g_atomic_int_set(&provider->was_reached, true);
     /* An interrupted handler may connect again to clean up, but it starts nothing new. */
     if (is_first && g_cancellable_is_cancelled(call->cancellable)) {
         tf_error(call, NULL, "Interrupted", "Nothing was changed.");
@@ -110,6 +112,13 @@ void provider_host_disconnect(const TfCall *call)
 
     if (held_connection)
         connections_give_back(provider->connections, g_steal_pointer(&held_connection));
+}
+
+bool provider_host_was_reached(const TfCall *call)
+{
+    LibvirtProvider *provider = call->provider;
+
+    return g_atomic_int_get(&provider->was_reached);
 }
 
 GTimeSpan provider_host_silence(const TfCall *call)

@@ -31,6 +31,9 @@ virConnect *provider_host_connect(TfCall *call);
  * returned. */
 void provider_host_disconnect(const TfCall *call);
 
+/* Whether any handler has connected to the host since the provider was started. */
+bool provider_host_was_reached(const TfCall *call);
+
 /* Returns how long the host has failed to answer, or 0 if it answers. This never blocks. */
 GTimeSpan provider_host_silence(const TfCall *call);
 

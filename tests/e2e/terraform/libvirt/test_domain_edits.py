@@ -211,6 +211,26 @@ def test_a_snapshot_moves_a_disk(project, host, lab, tmp_path, on_record):
     assert lab.virsh("snapshot-list", "vm", "--name") == "backup"
 
 
+@pytest.mark.parametrize("forced", ["-replace", "taint"])
+def test_a_forced_replacement_does_not_roll_a_snapshot_back(project, host, lab, tmp_path, forced):
+    def replace(status=0):
+        if forced == "taint":
+            project.run("taint", VM)
+        return project.apply(*[f"-replace={VM}"] * (forced == "-replace"), status=status)
+
+    project.deploy(volume("root") + domain(disks("root")))
+    uuid = lab.virsh("domuuid", "vm")
+    overlay = tmp_path / "overlay.qcow2"
+    lab.virsh("snapshot-create-as", "vm", "s", "--disk-only", "--diskspec", f"vda,file={overlay}")
+    assert f"has moved vda to {overlay}" in flowed(replace(status=1))
+    assert lab.virsh("domuuid", "vm") == uuid
+
+    project.configure(volume("root") + domain(f'disk {{ file = "{overlay}" }}'))
+    replace()
+    assert lab.virsh("domuuid", "vm") != uuid
+    assert attached(host.domain("vm")) == {"vda": "overlay.qcow2"}
+
+
 def test_changes_on_the_host_replace_nothing(project, host, lab, tmp_path):
     lab.virsh("pool-define-as", "far", "dir", "--target", tmp_path)
     lab.virsh("pool-start far; vol-create-as far a 1M; vol-create-as far b 1M")

@@ -310,7 +310,7 @@ bool domain_plan(TfCall *call, GError **error)
 {
     if (!call->prior) {
         plan_new_domain(call);
-        return true;
+        return replacement_check_new_domain(call);
     }
 
     keep_stored_spellings(call);

@@ -1,8 +1,14 @@
 /* Deciding on a replacement. */
 #include "terraform/providers/libvirt/domain/replacement.h"
 
+#include "terraform/providers/libvirt/domain/device-map.h"
 #include "terraform/providers/libvirt/domain/disk-block.h"
+#include "terraform/providers/libvirt/domain/disk-match.h"
+#include "terraform/providers/libvirt/domain/lookup.h"
+#include "terraform/providers/libvirt/domain/pending.h"
+#include "terraform/providers/libvirt/provider-host.h"
 #include "terraform/providers/libvirt/state-merge.h"
+#include "terraform/providers/libvirt/stylesheet.h"
 #include "terraform/providers/libvirt/volume/lookup.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
@@ -84,4 +90,64 @@ bool replacement_plan(TfCall *call, const DomainChange *change)
     if (change->disks->moved)
         refuse_to_lose(call, change->disks->moved);
     return true;
+}
+
+static bool has_other_source(virConnect *connection, const xmlNode *disk, const TfValue *block)
+{
+    if (!xml_attribute_is(disk, "device", "disk"))
+        return false;
+
+    g_autoptr(TfValue) seen = disk_from_node(connection, disk);
+    g_autofree char *source = disk_source(seen);
+
+    return source && !disk_same_source(seen, block);
+}
+
+/* Returns the <disk> that used to have the source of one of the configured blocks, or NULL. */
+static const xmlNode *find_moved_disk(const TfCall *call, const DomainChange *change)
+{
+    const xmlNode *stored = xmlDocGetRootElement(change->stored);
+    /* While an update is pending, the live definition may just be out of date. */
+    const xmlNode *live =
+        pending_is_empty(change->pending) ? xmlDocGetRootElement(change->live) : NULL;
+    const TfValue *blocks = tf_get(call->config, "disk");
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+
+    g_ptr_array_set_size(nodes, (int)tf_count(blocks, NULL));
+    disks_match_sources(change->connection, stored, call->config, blocks, nodes);
+    for (guint i = 0; i < nodes->len; i++) {
+        const TfValue *block = tf_item(blocks, NULL, i);
+        g_autofree char *source = disk_source(block);
+        const xmlNode *disk = nodes->pdata[i];
+
+        /* A block copy leaves no trace of the old path, so only the device map finds its disk. But
+         * with a stylesheet, another path may be the stylesheet's doing. */
+        if (!disk && !has_stylesheet(call->config))
+            disk = domain_find_disk(stored, device_map_target_of(stored, source));
+        if (has_other_source(change->connection, disk, block))
+            return disk;
+        disk = domain_find_disk(live, xml_value(disk, "target/@dev"));
+        if (has_other_source(change->connection, disk, block))
+            return disk;
+    }
+    return NULL;
+}
+
+bool replacement_check_new_domain(TfCall *call)
+{
+    const char *name = tf_get_nonempty(call->config, "name");
+
+    /* Terraform has refreshed any domain that it is about to replace. So if the host has not been
+     * reached yet, nothing is replaced, and the plan must work even if the host does not exist. */
+    if (!name || tf_count(call->config, "disk") == 0 || !provider_host_was_reached(call))
+        return true;
+
+    g_autoptr(virConnect) connection = provider_host_connect(call);
+    g_autoptr(virDomain) domain = connection ? virDomainLookupByName(connection, name) : NULL;
+    g_autoptr(DomainChange) change = domain ? change_new(call, domain) : NULL;
+    const xmlNode *moved = change ? find_moved_disk(call, change) : NULL;
+
+    if (moved)
+        refuse_to_lose(call, moved);
+    return !tf_failed(call);
 }

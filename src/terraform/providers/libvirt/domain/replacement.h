@@ -13,3 +13,8 @@ void replacement_keep_ignition(TfCall *call, const DomainChange *change);
  * and to the domain itself. Returns whether the domain is replaced, which a new Ignition file
  * causes too. */
 bool replacement_plan(TfCall *call, const DomainChange *change);
+
+/* For the plan of a new domain. Terraform does not tell a provider about `-replace` or a taint: it
+ * just plans a new domain while the old one still exists. This fails if the domain of that name has
+ * moved one of the configured disks to another file, whose data the new domain would lack. */
+bool replacement_check_new_domain(TfCall *call);
