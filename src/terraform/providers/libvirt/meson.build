@@ -85,6 +85,7 @@ terraform_libvirt_library = static_library(
     'volume/download.c',
     'volume/format.c',
     'volume/grow.c',
+    'volume/image-check.c',
     'volume/image-source.c',
     'volume/lookup.c',
     'volume/managed-volume.c',

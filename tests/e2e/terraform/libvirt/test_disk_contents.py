@@ -67,6 +67,36 @@ def test_a_raw_volume_stays_raw_whatever_its_guest_writes(project, host, lab, tm
     assert host.notes() == []
 
 
+def test_a_header_written_before_the_provider_saw_the_volume(project, host, lab, tmp_path):
+    secret = tmp_path / "host-file"
+    secret.write_bytes(bytes(MIB))
+    headers = {
+        "honest": ["-b", IMAGES / "base", "-F", "qcow2"],
+        "backed": ["-b", secret, "-F", "raw"],
+        "chained": ["-b", IMAGES / "backed", "-F", "qcow2"],
+        "external": ["-o", f"data_file={secret}"],
+        "shared": [],
+    }
+    for name, options in {"base": [], **headers}.items():
+        command = ["qemu-img", "create", "-qf", "qcow2", *options, IMAGES / name, "1M"]
+        subprocess.run(command, check=True)
+    owner = domain(f'disk {{ file = "{IMAGES}/shared" }}', "owner")
+    project.deploy(owner)
+
+    domains = [domain(f'disk {{ volume_id = "{IMAGES / name}" }}', name) for name in headers]
+    errors = project.errors(owner + "".join(domains))
+    assert f"backing file {secret} is in no pool" in errors["libvirt_domain.backed"].text
+    assert f"backing file {secret} is in no pool" in errors["libvirt_domain.chained"].text
+    assert "its data in another file" in errors["libvirt_domain.external"].text
+    assert "as a raw disk" in errors["libvirt_domain.shared"].text
+    assert sorted(lab.virsh("list", "--all", "--name").split()) == ["honest", "owner"]
+    assert host.domain("honest").find("devices/disk/driver").get("type") == "qcow2"
+
+    project.destroy()
+    for name in ("base", *headers):
+        lab.virsh("vol-delete", IMAGES / name)
+
+
 def test_the_peer_has_taken_a_guests_header_for_the_format(project, host, lab, tmp_path):
     project.deploy(volume("raw", MIB))
     contents = write_qcow2_header(lab, tmp_path)

@@ -6,6 +6,7 @@
 #include "terraform/providers/libvirt/domain/disk-match.h"
 #include "terraform/providers/libvirt/domain/lookup.h"
 #include "terraform/providers/libvirt/volume/format.h"
+#include "terraform/providers/libvirt/volume/image-check.h"
 #include "terraform/providers/libvirt/volume/lookup.h"
 #include "terraform/providers/libvirt/xml-path.h"
 
@@ -80,7 +81,8 @@ static bool put_volume(TfCall *call, virConnect *connection, const TfValue *disk
     g_autoptr(virStorageVol) volume =
         storage_find_volume(call, connection, tf_get_string(disk, "volume_id"), path);
     g_autofree char *format = volume ? volume_format(call, volume) : NULL;
-    if (!format)
+
+    if (!format || !image_check(call, volume, format, path))
         return false;
 
     g_autoptr(virStoragePool) pool = virStoragePoolLookupByVolume(volume);

@@ -92,7 +92,7 @@ static bool recognise_raw(TfCall *call, int64_t *length)
     if (volume_format_is_raw(format))
         return true;
     return (volume_size_rounds_to(tf_get_int(call->config, "size"), *length, FILE_SIZE_UNIT) ||
-            volume_is_used_as_raw(call, volume)) &&
+            volume_is_used_as_raw(call, volume, NULL)) &&
            volume_format_record_raw(call, volume);
 }
 

@@ -33,21 +33,24 @@ static const TfAttribute attributes[] = {
     VOLUME_NAME_ATTRIBUTE,
     VOLUME_POOL_ATTRIBUTE,
     { "source", &tf_string, TF_OPTIONAL,
-      .doc = "An image to upload as it is: a path on the machine that runs Terraform, or a `file`, "
-             "`http` or `https` URL. A change replaces the volume, but for the first after an "
-             "import." },
+      .doc = "An image to upload as it is. This is a path on the machine that runs Terraform, or a "
+             "`file`, `http` or `https` URL. A change replaces the volume, but an imported volume "
+             "takes its first `source` without a new upload." },
     { "size", &tf_int, TF_OPTIONAL | TF_COMPUTED, .equivalent = equivalent_size,
-      .doc = "The size that the guest sees, in bytes; by default that of the source or the base. "
-             "The volume grows in place, also while a guest uses it, and never shrinks." },
+      .doc = "The size that the guest sees, in bytes. By default it is that of the source or the "
+             "base. Raise it, and the volume grows in place, even while its VM runs; the guest "
+             "then has to grow its own partition. If you lower it, the apply fails, and only "
+             "`-replace` makes a smaller, empty volume. A volume that somebody has grown on the "
+             "host keeps its size, with a warning." },
     { "format", &tf_string, TF_OPTIONAL | TF_COMPUTED | TF_REPLACES,
       .equivalent = equivalent_format,
-      .doc = "Such as `raw`. By default it is the source's, or else `qcow2`." },
+      .doc = "The format, such as `raw`. By default it is the source's, or else `qcow2`." },
     { "base_volume_id", &tf_string, TF_OPTIONAL | TF_REPLACES,
       .doc = "Makes this an overlay on the volume with that key." },
     { "base_volume_name", &tf_string, TF_OPTIONAL | TF_REPLACES,
       .doc = "Makes this an overlay on the volume with that name." },
     { "base_volume_pool", &tf_string, TF_OPTIONAL | TF_REPLACES,
-      .doc = "Where `base_volume_name` is, if not in this volume's pool." },
+      .doc = "The pool of `base_volume_name`, if that is not this volume's pool." },
     STYLESHEET_BLOCK,
     { "configured_size", &tf_int, TF_COMPUTED,
       .doc = "The size that was last asked for, if this provider created the volume. Somebody may "
@@ -156,7 +159,7 @@ static char *origin_of(const TfValue *volume)
 static char *determine_format(TfCall *call, virStorageVol *volume)
 {
     const bool is_raw = volume_format_is_raw(tf_get_string(call->state, "format")) ||
-                        (is_being_imported(call) && volume_is_used_as_raw(call, volume));
+                        (is_being_imported(call) && volume_is_used_as_raw(call, volume, NULL));
 
     /* A stylesheet may have chosen another format than the state has. That format was determined
      * when this provider created the volume. */
@@ -303,7 +306,13 @@ static bool update_volume(TfCall *call, GError **error)
 const TfResource volume_resource = {
     .name = "libvirt_volume",
     .doc = "A storage volume: an empty disk, a copy of an image, or an overlay on another volume. "
-           "It grows in place. Any other change replaces it, and so loses what is on it.",
+           "It grows in place. Any other change replaces it, and so loses what is on it.\n\n"
+           "A volume cannot grow while an external snapshot lies on top of it. libvirt cannot grow "
+           "a logical volume, so run `lvextend`, and apply again.\n\n"
+           "A domain gets a volume in the format that it was made in. libvirt guesses the format "
+           "from a file's first bytes, which a guest can write in a raw volume, so the provider "
+           "records each raw volume when it first sees it. If a guest that you do not trust has "
+           "used a raw volume before that, import it with `format = \"raw\"` and its `size`.",
     .attributes = attributes,
     .like_sdkv2 = true,
     .validate = validate_volume,

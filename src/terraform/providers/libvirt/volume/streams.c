@@ -93,7 +93,7 @@ static bool continue_upload(const void *bytes, size_t size, void *data, GError *
 }
 
 /* Returns at most `length` bytes of the volume. `length` must not be 0, which libvirt takes for
- * "all". */
+ * "all". A failure is reported unless `call` is NULL. */
 static GBytes *read_part(TfCall *call, virStorageVol *volume, uint64_t offset, uint64_t length)
 {
     g_autoptr(virStream) stream = virStreamNew(virStorageVolGetConnect(volume), 0);
@@ -104,7 +104,8 @@ static GBytes *read_part(TfCall *call, virStorageVol *volume, uint64_t offset, u
     while (count >= 0 && (count = virStreamRecv(stream, chunk, CHUNK_SIZE)) > 0)
         g_byte_array_append(contents, (const guint8 *)chunk, count);
     if (count < 0 || virStreamFinish(stream) < 0) {
-        report_libvirt(call, NULL, "read the volume");
+        if (call)
+            report_libvirt(call, NULL, "read the volume");
         return NULL;
     }
     return g_byte_array_free_to_bytes(g_steal_pointer(&contents));
@@ -190,6 +191,11 @@ bool streams_extend(TfCall *call, virStorageVol *volume, int64_t size)
     return (end && g_bytes_get_size(end) == 1) ||
            tf_error(call, "size", "Cannot grow the volume",
                     "Most likely, the pool has no space left.");
+}
+
+GBytes *streams_read_start(virStorageVol *volume, uint64_t length)
+{
+    return read_part(NULL, volume, 0, length);
 }
 
 GBytes *streams_download(TfCall *call, virStorageVol *volume)

@@ -19,6 +19,10 @@ virStorageVol *streams_upload_bytes(TfCall *call, virStoragePool *pool, xmlDoc *
  * that now. */
 bool streams_extend(TfCall *call, virStorageVol *volume, int64_t size);
 
+/* Returns the first `length` bytes of the volume, or fewer if it is shorter. Not every kind of pool
+ * can be read, so this returns NULL without reporting a failure. */
+GBytes *streams_read_start(virStorageVol *volume, uint64_t length);
+
 /* Returns the contents of a first-boot volume, and refuses a volume above the limit below. */
 GBytes *streams_download(TfCall *call, virStorageVol *volume);
 

@@ -43,7 +43,7 @@ bool volume_usage_find(TfCall *call, virStorageVol *volume, VolumeUsage *usage)
     return usage->domains != NULL;
 }
 
-bool volume_is_used_as_raw(TfCall *call, virStorageVol *volume)
+bool volume_is_used_as_raw(TfCall *call, virStorageVol *volume, const char *ignored_domain)
 {
     g_auto(VolumeUsage) usage = { 0 };
     if (!volume_usage_find(call, volume, &usage))
@@ -53,7 +53,8 @@ bool volume_is_used_as_raw(TfCall *call, virStorageVol *volume)
         const VolumeUse *use = &g_array_index(usage.uses, VolumeUse, i);
 
         if (!use->is_backing_store && !xml_child(use->disk, "readonly") &&
-            xml_value_is(use->disk, "driver/@type", "raw"))
+            xml_value_is(use->disk, "driver/@type", "raw") &&
+            g_strcmp0(virDomainGetName(use->domain->domain), ignored_domain) != 0)
             return true;
     }
     return false;

@@ -23,6 +23,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(VolumeUsage, volume_usage_clear)
 /* Fills in `usage`, which starts as zeros and must be cleared even after a failure. */
 bool volume_usage_find(TfCall *call, virStorageVol *volume, VolumeUsage *usage);
 
-/* Whether a domain has the volume as a writable raw disk. After a failure, which is reported, this
- * is false. */
-bool volume_is_used_as_raw(TfCall *call, virStorageVol *volume);
+/* Whether a domain has the volume as a writable raw disk. `ignored_domain` is a name, or NULL.
+ * After a failure, which is reported, this is false. */
+bool volume_is_used_as_raw(TfCall *call, virStorageVol *volume, const char *ignored_domain);
