@@ -22,25 +22,29 @@ static bool equivalent_path(const TfValue *stored, const TfValue *other)
 
 static const TfAttribute target_attributes[] = {
     { "path", &tf_string, TF_OPTIONAL | TF_COMPUTED, .equivalent = equivalent_path,
-      .doc = "The directory on the host, made if need be. Another one replaces the pool." },
+      .doc = "The directory on the host, which is created if need be. Another directory replaces "
+             "the pool." },
     { 0 },
 };
 
 static const TfAttribute device_attributes[] = {
-    { "path", &tf_string, TF_OPTIONAL, .doc = "A block device, which is overwritten." },
+    { "path", &tf_string, TF_OPTIONAL, .doc = "A block device. Its contents are overwritten." },
     { 0 },
 };
 
 static const TfAttribute source_attributes[] = {
-    { "name", &tf_string, TF_OPTIONAL, .doc = "The volume group; by default the pool's name." },
+    { "name", &tf_string, TF_OPTIONAL,
+      .doc = "The name of the volume group. By default it is the pool's name." },
     { "device", TF_BLOCK_LIST(device_attributes), TF_OPTIONAL,
-      .doc = "What to make the volume group of. With none, it must exist, and outlives the pool." },
+      .doc = "The devices to create the volume group on. Without any, the group must exist "
+             "already, and outlives the pool." },
     { 0 },
 };
 
 static const TfAttribute attributes[] = {
     ID_ATTRIBUTE("The pool's UUID."),
-    { "name", &tf_string, TF_REQUIRED | TF_REPLACES, .doc = "Unique on the host." },
+    { "name", &tf_string, TF_REQUIRED | TF_REPLACES,
+      .doc = "The pool's name, which must be unique on the host." },
     { "type", &tf_string, TF_REQUIRED | TF_REPLACES, .one_of = "dir,logical",
       .doc = "A directory, or an LVM volume group." },
     { "target", TF_BLOCK_LIST(target_attributes), TF_OPTIONAL | TF_COMPUTED, .max_items = 1,
@@ -48,8 +52,8 @@ static const TfAttribute attributes[] = {
     { "path", &tf_string, TF_OPTIONAL, .deprecated = "Use target { path = ... }.",
       .equivalent = equivalent_path, .doc = "The same as `target.path`." },
     { "source", TF_BLOCK_LIST(source_attributes), TF_OPTIONAL, .max_items = 1,
-      .doc = "The volume group of a `logical` pool. Another group, or other devices, replace the "
-             "pool; naming no device any more does not." },
+      .doc = "The volume group of a `logical` pool. Another group or other devices replace the "
+             "pool, but removing all the `device` blocks does not." },
     { "capacity", &tf_int, TF_OPTIONAL | TF_COMPUTED, .doc = "Its size in bytes; read-only." },
     { "allocation", &tf_int, TF_OPTIONAL | TF_COMPUTED, .doc = "The bytes in use; read-only." },
     { "available", &tf_int, TF_OPTIONAL | TF_COMPUTED, .doc = "The bytes free; read-only." },
@@ -336,8 +340,10 @@ static bool delete_pool(TfCall *call, GError **error)
 
 const TfResource pool_resource = {
     .name = "libvirt_pool",
-    .doc = "A storage pool, which starts with the host. Destroying it removes its directory or "
-           "volume group only if that is empty.",
+    .doc = "A storage pool, which starts with the host. An apply starts a pool that is stopped, "
+           "and so does a refresh of one of its volumes. If a pool is no longer defined, its "
+           "volumes stay in the state with a warning, since their files may still exist. "
+           "Destroying a pool removes its directory or volume group only if that is empty.",
     .attributes = attributes,
     .like_sdkv2 = true,
     .validate = validate_pool,

@@ -10,7 +10,8 @@
 
 static const TfAttribute attributes[] = {
     { "uri", &tf_string, TF_OPTIONAL, .env = "LIBVIRT_DEFAULT_URI",
-      .doc = "The host, such as `qemu:///system` or `qemu+ssh://root@host/system`." },
+      .doc = "The libvirt host, such as `qemu:///system` or `qemu+ssh://root@host/system`. Both "
+             "libvirt's spelling and that of dmacvicar/libvirt are accepted." },
     { 0 },
 };
 
@@ -56,8 +57,43 @@ static const TfResource *const data_sources[] = {
 
 static TfProvider provider = {
     .name = "libvirt",
-    .doc = "Virtual machines, volumes, networks and pools on a libvirt host, with the schema of "
-           "dmacvicar/libvirt 0.8.3.",
+    .doc =
+        "This provider manages virtual machines, volumes, networks and pools on a libvirt host. It "
+        "has the resources and attributes of dmacvicar/libvirt 0.8.3, and reads and writes the "
+        "same state. Only an edit to your configuration replaces anything. What the host reports "
+        "never does.\n\n"
+        "**After a crash.** If Terraform and the provider are killed, apply again. The provider "
+        "adopts the domains, volumes, pools and networks that the killed apply made, and repeats "
+        "an upload that was cut short. It adopts only what was made from the same folder and "
+        "workspace, on a machine of the same name. Anything else that has the name is left "
+        "untouched, and the error says how to import it. A host that stops answering ends the "
+        "command with an error after 30 s, or sooner if a domain's `timeouts.create` has passed. "
+        "The next apply then carries on as after a crash.\n\n"
+        "**Records on the host.** libvirt has no place for metadata on a volume, so the provider "
+        "keeps small records as libvirt secrets without a value. `virsh secret-list` shows them as "
+        "unused. There is one for each raw volume and each DHCP reservation, and one for each new "
+        "volume, pool or network until the next refresh. They are removed with their objects, "
+        "except those of raw volumes that Terraform does not manage, and of other people's "
+        "reservations on a destroyed network. Records need libvirt's secret driver "
+        "(`virtsecretd`). Without it, only domains are adopted after a crash, and each raw volume "
+        "gives a warning.\n\n"
+        "**Remote hosts.** A `+ssh` URI runs the `ssh` program, so all of `~/.ssh/config` applies. "
+        "The host needs `virt-ssh-helper` or `nc`. Resources that are applied at the same time "
+        "each use a connection of their own, so expect several logins.\n\n"
+        "| in a `+ssh` URI | meaning |\n"
+        "|---|---|\n"
+        "| `keyfile=FILE` | This is the key to log in with. `~/` and `$VARIABLE` are expanded. |\n"
+        "| `no_verify=1`, `known_hosts_verify=ignore` | An unknown host key is accepted. |\n"
+        "| `knownhosts=FILE` | This file has the known host keys. libvirt's `libssh` transport is "
+        "then used. |\n"
+        "| `USER:PASSWORD@`, with `sshauth=ssh-password` | libvirt's `libssh2` transport is used, "
+        "which it must have been built with. |\n\n"
+        "`qemu:///session` is your own daemon, as it is for `virsh`. dmacvicar/libvirt uses the "
+        "system's daemon for that URI too. If your state's objects are there, the plan stops and "
+        "asks for `qemu:///system`.\n\n"
+        "**What is tested.** The tests use a real libvirtd and QEMU on x86-64. They do not run "
+        "guests of other architectures, `logical` pools with a real volume group, TPM passthrough "
+        "or the TLS transport.",
     .attributes = attributes,
     .configure = configure,
     .free = provider_host_free,

@@ -65,14 +65,16 @@ static const TfAttribute devnode_attributes[] = {
 
 static const TfAttribute attributes[] = {
     ID_ATTRIBUTE("A checksum of `xml`."),
-    { "name", &tf_string, TF_REQUIRED, .doc = "As `libvirt_node_devices` gives it." },
+    { "name", &tf_string, TF_REQUIRED,
+      .doc = "The device's name, as `libvirt_node_devices` lists it." },
     { "path", &tf_string, TF_COMPUTED, .doc = "Its place in sysfs." },
-    { "parent", &tf_string, TF_COMPUTED, .doc = "The name of the device that it hangs on." },
+    { "parent", &tf_string, TF_COMPUTED, .doc = "The name of its parent device." },
     { "xml", &tf_string, TF_COMPUTED, .doc = "All that libvirt says about it." },
     { "devnode", TF_SET_OF(TF_OBJECT_OF(devnode_attributes)), TF_COMPUTED,
       .doc = "Its device files." },
     { "capability", TF_BLOCK_LIST(capability_attributes), RESULT, .max_items = 1,
-      .doc = "What kind of device it is; read-only." },
+      .doc = "What kind of device it is. This is a result, and setting it is an error. Each "
+             "member's description starts with the kinds of device that have it." },
     { 0 },
 };
 

@@ -19,19 +19,22 @@ static const TfAttribute host_attributes[] = {
 };
 
 static const TfAttribute srv_attributes[] = {
-    { "service", &tf_string, TF_REQUIRED, .doc = "Without its underscore." },
+    { "service", &tf_string, TF_REQUIRED,
+      .doc = "The service's name, without its leading underscore." },
     { "protocol", &tf_string, TF_REQUIRED, .doc = "`tcp` or `udp`." },
     { "domain", &tf_string, TF_OPTIONAL, .doc = "The domain that offers the service." },
     { "target", &tf_string, TF_OPTIONAL, .doc = "The host that runs it." },
     { "port", &tf_string, TF_OPTIONAL, .doc = "Its port." },
-    { "priority", &tf_string, TF_OPTIONAL, .doc = "The lowest is tried first." },
-    { "weight", &tf_string, TF_OPTIONAL, .doc = "Its share among those of one priority." },
+    { "priority", &tf_string, TF_OPTIONAL,
+      .doc = "The record with the lowest priority is tried first." },
+    { "weight", &tf_string, TF_OPTIONAL,
+      .doc = "The record's share among those of the same priority." },
     TEMPLATE_RESULTS,
     { 0 },
 };
 
 static const TfAttribute option_attributes[] = {
-    { "option_name", &tf_string, TF_REQUIRED, .doc = "As in dnsmasq.conf." },
+    { "option_name", &tf_string, TF_REQUIRED, .doc = "The option's name, as in dnsmasq.conf." },
     { "option_value", &tf_string, TF_OPTIONAL, .doc = "What follows the `=`, if anything does." },
     TEMPLATE_RESULTS,
     { 0 },

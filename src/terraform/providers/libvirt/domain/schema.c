@@ -32,42 +32,60 @@ static bool equivalent_mac(const TfValue *stored, const TfValue *other)
 }
 
 static const TfAttribute nic_attributes[] = {
-    { "network_name", &tf_string, TF_OPTIONAL | TF_COMPUTED, .doc = "A libvirt network's name." },
+    { "network_name", &tf_string, TF_OPTIONAL | TF_COMPUTED,
+      .doc = "The name of the libvirt network to attach the NIC to." },
     { "network_id", &tf_string, TF_OPTIONAL | TF_COMPUTED, .equivalent = tf_equivalent_any_case,
-      .doc = "A libvirt network's UUID." },
-    { "bridge", &tf_string, TF_OPTIONAL, .doc = "A bridge of the host." },
-    { "vepa", &tf_string, TF_OPTIONAL, .doc = "A card of the host, for macvtap in VEPA mode." },
-    { "private", &tf_string, TF_OPTIONAL, .doc = "The same in private mode." },
-    { "macvtap", &tf_string, TF_OPTIONAL, .doc = "The same in bridge mode." },
-    { "passthrough", &tf_string, TF_OPTIONAL, .doc = "The same in passthrough mode." },
+      .doc = "The UUID of the libvirt network to attach the NIC to." },
+    { "bridge", &tf_string, TF_OPTIONAL, .doc = "The host's bridge to attach the NIC to." },
+    { "vepa", &tf_string, TF_OPTIONAL,
+      .doc = "The host's interface to attach the NIC to, by macvtap in VEPA mode." },
+    { "private", &tf_string, TF_OPTIONAL,
+      .doc = "The host's interface to attach the NIC to, by macvtap in private mode." },
+    { "macvtap", &tf_string, TF_OPTIONAL,
+      .doc = "The host's interface to attach the NIC to, by macvtap in bridge mode." },
+    { "passthrough", &tf_string, TF_OPTIONAL,
+      .doc = "The host's interface to attach the NIC to, by macvtap in passthrough mode." },
     { "mac", &tf_string, TF_OPTIONAL | TF_COMPUTED, .validate = validate_mac,
       .equivalent = equivalent_mac,
-      .doc = "Random by default. A NIC that takes over a destroyed one's `addresses` takes its MAC "
-             "too, and so its lease." },
+      .doc = "The NIC's MAC, which is random by default. If a destroyed domain still has a lease "
+             "on the configured address, the NIC takes over that domain's MAC, since it could not "
+             "get the address otherwise." },
     { "hostname", &tf_string, TF_OPTIONAL | TF_COMPUTED,
-      .doc = "The name in the NIC's DHCP reservation, and so in the network's DNS. By default the "
-             "domain's." },
+      .doc = "The name in the NIC's DHCP reservation, and so in the network's DNS. By default it "
+             "is the domain's name." },
     { "addresses", &tf_string_list, TF_OPTIONAL | TF_COMPUTED, .validate = validate_address,
-      .doc = "If set, it stays as written, and on a libvirt network the first of each family is "
-             "reserved. Otherwise the NIC's addresses, best first; link-local ones only if a rule "
-             "took them." },
+      .doc = "If you leave this out, it lists the NIC's addresses, best first, with link-local "
+             "ones only if a rule accepted them. If you set it on a libvirt network, the first "
+             "address of each family gets a DHCP reservation, which is removed with the domain. An "
+             "existing reservation that says the same is used, and outlives the domain. The apply "
+             "fails if the address is leased to another guest, or if the address or the MAC is in "
+             "another reservation that your project did not make. An IPv6 reservation goes by "
+             "`hostname`, so no other may have that name." },
     { "wait_for_lease", &tf_bool, TF_OPTIONAL,
-      .doc = "Wait until the NIC has an address, from any source. On a libvirt network it is then "
-             "reserved. A rule list takes the place of this." },
+      .doc = "Wait until the NIC has an IPv4 address that is not link-local, from any source. A "
+             "guest with only IPv6 is accepted after 30 s, with a warning. On a libvirt network, "
+             "the IPv4 address is then reserved for the NIC. A rule list, such as `wait_for_ipv4`, "
+             "takes the place of this." },
     RULE_ROWS(0),
     { "addresses_configured", &tf_bool, TF_COMPUTED,
       .doc = "Whether `addresses` comes from the configuration." },
     { "reserved_addresses", &tf_string_list, TF_COMPUTED,
-      .doc = "The DHCP reservations that were made for this NIC, and go with it." },
+      .doc = "The addresses that this project has reserved for the NIC. Only these reservations "
+             "are removed with it." },
     { 0 },
 };
 
 static const TfAttribute disk_attributes[] = {
-    { "volume_id", &tf_string, TF_OPTIONAL, .doc = "The key of a volume." },
+    { "volume_id", &tf_string, TF_OPTIONAL,
+      .doc = "The key of a volume, such as the `id` of a `libvirt_volume`. An image is refused if "
+             "its header names a file that is not a volume of a pool, or if another domain uses it "
+             "as a raw disk, since a guest may have written that header. If you trust such an "
+             "image, attach it by `file`." },
     { "url", &tf_string, TF_OPTIONAL, .doc = "An image that QEMU reads over the network." },
     { "file", &tf_string, TF_OPTIONAL,
-      .doc = "A file on the host: a CD-ROM if it ends in `.iso`, qcow2 if in `.qcow2`, else raw." },
-    { "block_device", &tf_string, TF_OPTIONAL, .doc = "A device on the host." },
+      .doc = "A file on the host. It is a CD-ROM if its name ends in `.iso`, a qcow2 image if it "
+             "ends in `.qcow2`, and raw otherwise." },
+    { "block_device", &tf_string, TF_OPTIONAL, .doc = "A block device on the host." },
     { "scsi", &tf_bool, TF_OPTIONAL, .default_text = "false",
       .doc = "Attach it by virtio-scsi, not as a virtio disk." },
     { "wwn", &tf_string, TF_OPTIONAL | TF_COMPUTED,
@@ -80,7 +98,8 @@ static const TfAttribute filesystem_attributes[] = {
     { "target", &tf_string, TF_REQUIRED, .doc = "The tag by which the guest mounts it." },
     { "accessmode", &tf_string, TF_OPTIONAL, .default_text = "mapped",
       .one_of = "mapped,passthrough,squash", .doc = "How owners and modes are stored." },
-    { "readonly", &tf_bool, TF_OPTIONAL, .default_text = "true", .doc = "The guest cannot write." },
+    { "readonly", &tf_bool, TF_OPTIONAL, .default_text = "true",
+      .doc = "Whether the guest is kept from writing to it." },
     { 0 },
 };
 
@@ -88,23 +107,26 @@ static const TfAttribute console_attributes[] = {
     { "type", &tf_string, TF_REQUIRED,
       .doc = "`pty`, `tcp` (telnet), or anything else for the device at `source_path`." },
     { "target_port", &tf_string, TF_REQUIRED, .validate = validate_port_text,
-      .doc = "Its number in the guest." },
-    { "target_type", &tf_string, TF_OPTIONAL, .doc = "Such as `serial` or `virtio`." },
+      .doc = "The console's port number in the guest." },
+    { "target_type", &tf_string, TF_OPTIONAL,
+      .doc = "How the guest sees the console, such as `serial` or `virtio`." },
     { "source_path", &tf_string, TF_OPTIONAL, .doc = "A device on the host." },
     { "source_host", &tf_string, TF_OPTIONAL, .default_text = "127.0.0.1",
-      .doc = "Where a `tcp` console listens." },
-    { "source_service", &tf_string, TF_OPTIONAL, .default_text = "0", .doc = "On which port." },
+      .doc = "The address on which a `tcp` console listens." },
+    { "source_service", &tf_string, TF_OPTIONAL, .default_text = "0",
+      .doc = "The port on which a `tcp` console listens." },
     { 0 },
 };
 
 static const TfAttribute graphics_attributes[] = {
     { "type", &tf_string, TF_OPTIONAL, .default_text = "spice", .one_of = "spice,vnc",
       .doc = "The protocol." },
-    { "autoport", &tf_bool, TF_OPTIONAL, .default_text = "true", .doc = "Take any free port." },
+    { "autoport", &tf_bool, TF_OPTIONAL, .default_text = "true",
+      .doc = "Whether libvirt chooses a free port." },
     { "listen_type", &tf_string, TF_OPTIONAL, .default_text = "none",
       .doc = "`address`, `network` or `socket`; anything else listens nowhere." },
     { "listen_address", &tf_string, TF_OPTIONAL, .default_text = "127.0.0.1",
-      .doc = "For the listen type `address`." },
+      .doc = "The address to listen on, if `listen_type` is `address`." },
     { "websocket", &tf_int, TF_OPTIONAL, .min = -1, .max = G_MAXUINT16,
       .doc = "VNC's WebSocket port; -1 takes any." },
     { 0 },
@@ -112,47 +134,52 @@ static const TfAttribute graphics_attributes[] = {
 
 static const TfAttribute video_attributes[] = {
     { "type", &tf_string, TF_OPTIONAL, .default_text = "cirrus",
-      .doc = "Such as `vga`, `qxl` or `virtio`." },
+      .doc = "The model, such as `vga`, `qxl` or `virtio`." },
     { 0 },
 };
 
 static const TfAttribute cpu_attributes[] = {
     { "mode", &tf_string, TF_OPTIONAL | TF_COMPUTED,
-      .doc = "Such as `host-passthrough` or `host-model`." },
+      .doc = "The CPU mode, such as `host-passthrough` or `host-model`." },
     { 0 },
 };
 
 static const TfAttribute nvram_attributes[] = {
     { "file", &tf_string, TF_OPTIONAL | TF_COMPUTED,
-      .doc = "Where the variables are kept. It is deleted with the domain." },
-    { "template", &tf_string, TF_OPTIONAL | TF_COMPUTED, .doc = "What that file starts as." },
+      .doc = "The file that holds the variables. It is deleted with the domain." },
+    { "template", &tf_string, TF_OPTIONAL | TF_COMPUTED,
+      .doc = "The file from which a new `file` is copied." },
     { 0 },
 };
 
 static const TfAttribute boot_attributes[] = {
     { "dev", &tf_string_list, TF_OPTIONAL, .one_of = "hd,cdrom,network,fd",
-      .doc = "What to try, in order." },
+      .doc = "The kinds of device to boot from, in order." },
     { 0 },
 };
 
 static const TfAttribute tpm_attributes[] = {
-    { "model", &tf_string, TF_OPTIONAL, .doc = "Such as `tpm-tis` or `tpm-crb`." },
+    { "model", &tf_string, TF_OPTIONAL, .doc = "The model, such as `tpm-tis` or `tpm-crb`." },
     { "backend_type", &tf_string, TF_OPTIONAL, .default_text = "emulator",
-      .one_of = "emulator,passthrough", .doc = "swtpm, or the host's own TPM." },
-    { "backend_device_path", &tf_string, TF_OPTIONAL, .doc = "The host's TPM." },
+      .one_of = "emulator,passthrough",
+      .doc = "Whether swtpm emulates the TPM, or the guest gets the host's own." },
+    { "backend_device_path", &tf_string, TF_OPTIONAL,
+      .doc = "The device file of the host's TPM, for `passthrough`." },
     { "backend_encryption_secret", &tf_string, TF_OPTIONAL,
       .doc = "The UUID of the libvirt secret that encrypts the emulator's state." },
-    { "backend_version", &tf_string, TF_OPTIONAL, .doc = "The emulator's: `1.2` or `2.0`." },
+    { "backend_version", &tf_string, TF_OPTIONAL,
+      .doc = "The version of the emulated TPM, `1.2` or `2.0`." },
     { "backend_persistent_state", &tf_bool, TF_OPTIONAL,
-      .doc = "The emulator's state outlives the domain." },
+      .doc = "Whether the emulated TPM's state outlives the domain." },
     { 0 },
 };
 
 static const TfAttribute timeout_attributes[] = {
     { "create", &tf_string, TF_OPTIONAL, .validate = validate_time,
-      .doc = "How long to wait for addresses, also in an update: 5 minutes by default." },
+      .doc = "How long to wait for addresses, in an update too. The default is 5 minutes." },
     { "shutdown", &tf_string, TF_OPTIONAL, .validate = validate_time,
-      .doc = "How long the guest may take to shut down: 1 minute by default." },
+      .doc = "How long the guest may take to shut down, for a restart or for `running = false`. "
+             "The default is 1 minute." },
     { 0 },
 };
 
@@ -160,34 +187,41 @@ static const TfAttribute timeout_attributes[] = {
  * them replaces the domain. */
 const TfAttribute domain_attributes[] = {
     ID_ATTRIBUTE("The domain's UUID."),
-    { "name", &tf_string, TF_REQUIRED, .doc = "Unique on the host. A change replaces the domain." },
-    { "description", &tf_string, TF_OPTIONAL, .doc = "Shown by `virsh desc`." },
+    { "name", &tf_string, TF_REQUIRED,
+      .doc = "The domain's name, which must be unique on the host. A change replaces the domain." },
+    { "description", &tf_string, TF_OPTIONAL, .doc = "A description, which `virsh desc` shows." },
     { "metadata", &tf_string, TF_OPTIONAL, .doc = "Any text, kept in the domain's `<metadata>`." },
     { "type", &tf_string, TF_OPTIONAL, .default_text = "kvm",
       .doc = "The hypervisor. On a host without KVM, `kvm` runs emulated, with a warning." },
-    { "memory", &tf_int, TF_OPTIONAL, .default_text = "512", .min = 1, .doc = "In MiB." },
+    { "memory", &tf_int, TF_OPTIONAL, .default_text = "512", .min = 1,
+      .doc = "The memory, in MiB." },
     { "vcpu", &tf_int, TF_OPTIONAL, .default_text = "1", .min = 1,
       .doc = "How many processors it has." },
     { "cpu", TF_BLOCK_LIST(cpu_attributes), TF_OPTIONAL | TF_COMPUTED, .max_items = 1,
       .doc = "The kind of processor." },
     { "arch", &tf_string, TF_OPTIONAL | TF_COMPUTED,
-      .doc = "By default the host's. A change replaces the domain." },
+      .doc = "The guest's architecture, which is the host's by default. A change replaces the "
+             "domain." },
     { "machine", &tf_string, TF_OPTIONAL | TF_COMPUTED,
-      .doc = "Such as `q35`; on x86, `pc` by default." },
+      .doc = "The machine type, such as `q35`. On x86 the default is `pc`." },
     { "emulator", &tf_string, TF_OPTIONAL | TF_COMPUTED, .doc = "QEMU's path." },
     { "running", &tf_bool, TF_OPTIONAL, .default_text = "true",
       .doc = "Whether it runs. A new domain that waits for an address boots even if this is false, "
              "and is then shut down." },
     { "autostart", &tf_bool, TF_OPTIONAL | TF_COMPUTED, .doc = "Whether it starts with the host." },
     { "qemu_agent", &tf_bool, TF_OPTIONAL, .default_text = "false",
-      .doc = "Not needed: the guest agent is asked whenever it answers." },
-    { "firmware", &tf_string, TF_OPTIONAL, .doc = "The path of a UEFI image." },
+      .doc = "This is not needed, since the guest agent is asked whenever it answers." },
+    { "firmware", &tf_string, TF_OPTIONAL,
+      .doc = "The path of a UEFI image. Set `machine = \"q35\"` with it, since on the default "
+             "machine the guest may not see its cloud-init CD." },
     { "nvram", TF_BLOCK_LIST(nvram_attributes), TF_OPTIONAL | TF_COMPUTED, .max_items = 1,
       .doc = "The UEFI variables of `firmware`." },
-    { "kernel", &tf_string, TF_OPTIONAL, .doc = "A kernel on the host, to boot." },
-    { "initrd", &tf_string, TF_OPTIONAL, .doc = "Its initial RAM disk." },
+    { "kernel", &tf_string, TF_OPTIONAL,
+      .doc = "The path on the host of a kernel to boot directly." },
+    { "initrd", &tf_string, TF_OPTIONAL, .doc = "The path of that kernel's initial RAM disk." },
     { "cmdline", TF_LIST_OF(&tf_string_map), TF_OPTIONAL,
-      .doc = "Its arguments, which are sorted; the key `_` gives bare words." },
+      .doc = "The kernel's arguments, as maps of keys and values. They are sorted, and the key `_` "
+             "gives a word without a key." },
     { "boot_device", TF_BLOCK_LIST(boot_attributes), TF_OPTIONAL,
       .doc = "What the firmware boots from." },
     { "cloudinit", &tf_string, TF_OPTIONAL,
@@ -197,13 +231,17 @@ const TfAttribute domain_attributes[] = {
     { "coreos_ignition", &tf_string, TF_OPTIONAL | TF_REPLACES,
       .doc = "The id of a `libvirt_ignition` or `libvirt_combustion`." },
     { "fw_cfg_name", &tf_string, TF_OPTIONAL, .default_text = "opt/com.coreos/config",
-      .doc = "The name under which the guest finds that." },
+      .doc = "The fw_cfg name under which the guest finds `coreos_ignition`." },
     { "disk", TF_BLOCK_LIST(disk_attributes), TF_OPTIONAL | TF_ALSO_ARGUMENT,
-      .doc = "A disk: the first of its four sources that is set. The first that is no CD-ROM is "
-             "the system disk, and replacing that one replaces the domain." },
+      .doc =
+          "A disk, whose source is the first of `volume_id`, `url`, `file` and `block_device` that "
+          "is set. The first disk that is not a CD-ROM is the system disk, and replacing it "
+          "replaces the domain, unless one new volume takes the place of several disks. Other "
+          "disks keep their names, such as `vdc`, when you add, remove or reorder blocks." },
     { NICS, TF_BLOCK_LIST(nic_attributes), TF_OPTIONAL,
-      .doc = "A virtio NIC on the first of `network_name`, `network_id`, `bridge`, `vepa`, "
-             "`private`, `macvtap` and `passthrough` that is set, or else behind user-mode NAT." },
+      .doc = "A virtio NIC. It is attached to the first of `network_name`, `network_id`, `bridge`, "
+             "`vepa`, `private`, `macvtap` and `passthrough` that is set, or else to user-mode "
+             "NAT. It keeps its MAC when you add, remove or reorder blocks." },
     { "filesystem", TF_BLOCK_LIST(filesystem_attributes), TF_OPTIONAL,
       .doc = "A directory shared by 9p." },
     { "console", TF_BLOCK_LIST(console_attributes), TF_OPTIONAL, .doc = "A text console." },
@@ -214,7 +252,8 @@ const TfAttribute domain_attributes[] = {
     { "tpm", TF_BLOCK_LIST(tpm_attributes), TF_OPTIONAL, .max_items = 1,
       .doc = "A Trusted Platform Module." },
     { "xml", TF_BLOCK_LIST(stylesheet_attributes_in_place), TF_OPTIONAL, .max_items = 1,
-      .doc = "Edits the XML before libvirt is given it." },
+      .doc = "Edits the XML before libvirt is given it. What the stylesheet changes is not drift, "
+             "and so other changes to the domain's definition on the host go unseen too." },
     READY_BLOCK_ROW,
     { "timeouts", TF_BLOCK(timeout_attributes), TF_OPTIONAL, .doc = "Time limits." },
     { "change_pending", &tf_bool, TF_COMPUTED,

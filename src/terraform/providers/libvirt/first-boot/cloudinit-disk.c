@@ -49,8 +49,9 @@ static bool read_disk(TfCall *call, GError **error)
 
 const TfResource cloudinit_disk_resource = {
     .name = "libvirt_cloudinit_disk",
-    .doc = "A CD image for cloud-init's NoCloud source, for a domain's `cloudinit`. It always has "
-           "all three files; one that is not set is empty.",
+    .doc = "A CD image for cloud-init's NoCloud source. Give its id as a domain's `cloudinit`. The "
+           "image always has all three files, and one that you do not set is "
+           "empty. " FIRST_BOOT_MODE_DOC,
     .attributes = attributes,
     .like_sdkv2 = true,
     .create = create_disk,

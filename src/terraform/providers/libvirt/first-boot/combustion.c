@@ -22,7 +22,7 @@ static bool create_combustion(TfCall *call, GError **error)
 const TfResource combustion_resource = {
     .name = "libvirt_combustion",
     .doc = "A Combustion script in a volume. Give its id as a domain's `coreos_ignition`, with "
-           "`fw_cfg_name = \"opt/org.opensuse.combustion/script\"`.",
+           "`fw_cfg_name = \"opt/org.opensuse.combustion/script\"`. " FIRST_BOOT_MODE_DOC,
     .attributes = attributes,
     .like_sdkv2 = true,
     .plan = first_boot_volume_plan_content,

@@ -9,6 +9,9 @@
 #include "terraform/providers/libvirt/resources.h"
 
 #define FIRST_BOOT_ID_ATTRIBUTE ID_ATTRIBUTE("The volume's key, a semicolon and a random UUID.")
+#define FIRST_BOOT_MODE_DOC \
+    "The volume has mode 0600 and belongs to QEMU's user, since it often holds secrets. One that " \
+    "dmacvicar/libvirt or guestip 0.1.0 made keeps its mode 0644 until it is replaced."
 #define FIRST_BOOT_IMPORT_DOC "The volume's key, as `virsh vol-key` prints it."
 
 /* Creates the resource's volume with those contents, and sets the state's id. */

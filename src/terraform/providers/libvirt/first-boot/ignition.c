@@ -36,7 +36,8 @@ static bool create_ignition(TfCall *call, GError **error)
 
 const TfResource ignition_resource = {
     .name = "libvirt_ignition",
-    .doc = "An Ignition configuration in a volume, for a domain's `coreos_ignition`.",
+    .doc = "An Ignition configuration in a volume. Give its id as a domain's "
+           "`coreos_ignition`. " FIRST_BOOT_MODE_DOC,
     .attributes = attributes,
     .like_sdkv2 = true,
     .plan = first_boot_volume_plan_content,

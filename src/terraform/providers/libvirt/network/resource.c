@@ -201,7 +201,14 @@ static bool delete_network(TfCall *call, GError **error)
 
 const TfResource network_resource = {
     .name = "libvirt_network",
-    .doc = "A virtual network: a bridge on the host, usually with DHCP, DNS and NAT.",
+    .doc = "A virtual network: a bridge on the host, usually with DHCP, DNS and NAT.\n\n"
+           "`autostart` and `dns.hosts` change in place, and any other edit replaces the network. "
+           "Running VMs are then plugged into the new network without a restart. Their links go "
+           "down and up, so that they ask for an address again. DHCP reservations move to the new "
+           "network, and a warning names each one that fits none of its subnets.\n\n"
+           "An apply starts a network that is stopped, as after a reboot of the host. A network "
+           "that somebody has edited on the host is left as it is, with a warning. Apply with "
+           "`-replace` to restore it.",
     .attributes = network_attributes,
     .like_sdkv2 = true,
     .validate = network_validate,

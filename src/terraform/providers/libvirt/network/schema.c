@@ -99,21 +99,25 @@ static bool equivalent_number(const TfValue *stored, const TfValue *other)
 static const TfAttribute forwarder_attributes[] = {
     { "address", &tf_string, TF_OPTIONAL, .validate = validate_address,
       .equivalent = equivalent_address, .doc = "The DNS server to ask." },
-    { "domain", &tf_string, TF_OPTIONAL, .doc = "Only names in this domain go to it." },
+    { "domain", &tf_string, TF_OPTIONAL,
+      .doc = "If this is set, only names in this domain are sent to that server." },
     { 0 },
 };
 
 static const TfAttribute srv_attributes[] = {
-    { "service", &tf_string, TF_OPTIONAL, .doc = "Without its underscore." },
+    { "service", &tf_string, TF_OPTIONAL,
+      .doc = "The service's name, without its leading underscore." },
     { "protocol", &tf_string, TF_OPTIONAL, .doc = "`tcp` or `udp`." },
     { "domain", &tf_string, TF_OPTIONAL, .doc = "The domain that offers the service." },
     { "target", &tf_string, TF_OPTIONAL, .doc = "The host that runs it." },
     { "port", &tf_string, TF_OPTIONAL, .validate = validate_port_text,
       .equivalent = equivalent_number, .doc = "Its port." },
     { "priority", &tf_string, TF_OPTIONAL, .validate = validate_port_text,
-      .equivalent = equivalent_number, .doc = "The lowest is tried first." },
+      .equivalent = equivalent_number,
+      .doc = "The record with the lowest priority is tried first." },
     { "weight", &tf_string, TF_OPTIONAL, .validate = validate_port_text,
-      .equivalent = equivalent_number, .doc = "Its share among those of one priority." },
+      .equivalent = equivalent_number,
+      .doc = "The record's share among those of the same priority." },
     { 0 },
 };
 
@@ -125,8 +129,9 @@ static const TfAttribute host_attributes[] = {
 
 static const TfAttribute dns_attributes[] = {
     { "enabled", &tf_bool, TF_OPTIONAL, .default_text = "true",
-      .doc = "Whether the host answers DNS queries. A change replaces the network. If it is left "
-             "out, a network that exists stays as it is." },
+      .doc = "Whether the host answers DNS queries. Unlike in dmacvicar/libvirt, `false` does turn "
+             "DNS off. A change replaces the network. If you leave this out, an existing network "
+             "stays as it is." },
     { "local_only", &tf_bool, TF_OPTIONAL,
       .doc = "Names in `domain` are never forwarded. A change replaces the network." },
     { "forwarders", TF_BLOCK_LIST(forwarder_attributes), TF_OPTIONAL | TF_REPLACES,
@@ -147,12 +152,13 @@ static const TfAttribute route_attributes[] = {
     { "cidr", &tf_string, TF_REQUIRED, .validate = validate_cidr, .equivalent = equivalent_cidr,
       .doc = "The destination." },
     { "gateway", &tf_string, TF_REQUIRED, .validate = validate_address,
-      .equivalent = equivalent_address, .doc = "The guest that routes to it." },
+      .equivalent = equivalent_address,
+      .doc = "The address of the guest that routes to the destination." },
     { 0 },
 };
 
 static const TfAttribute option_attributes[] = {
-    { "option_name", &tf_string, TF_OPTIONAL, .doc = "As in dnsmasq.conf." },
+    { "option_name", &tf_string, TF_OPTIONAL, .doc = "The option's name, as in dnsmasq.conf." },
     { "option_value", &tf_string, TF_OPTIONAL, .doc = "What follows the `=`, if anything does." },
     { 0 },
 };
@@ -165,7 +171,8 @@ static const TfAttribute dnsmasq_attributes[] = {
 
 const TfAttribute network_attributes[] = {
     ID_ATTRIBUTE("The network's UUID."),
-    { "name", &tf_string, TF_REQUIRED | TF_REPLACES, .doc = "Unique on the host." },
+    { "name", &tf_string, TF_REQUIRED | TF_REPLACES,
+      .doc = "The network's name, which must be unique on the host." },
     { "mode", &tf_string, TF_OPTIONAL | TF_REPLACES, .default_text = "nat",
       .validate = validate_mode, .equivalent = tf_equivalent_any_case,
       .doc = "`nat`, `route`, `open`, `none` (isolated), or `bridge` for one that the host has." },
@@ -173,8 +180,8 @@ const TfAttribute network_attributes[] = {
       .doc = "The bridge's name. Mode `bridge` needs it." },
     { "addresses", &tf_string_list, TF_OPTIONAL | TF_REPLACES, .validate = validate_subnet,
       .equivalent = equivalent_cidrs,
-      .doc = "Subnets. The host takes the first address of each, and DHCP gives out the others, or "
-             "the first 65,536 of them." },
+      .doc = "The network's subnets, such as `10.0.0.0/24`. The host takes the first address of "
+             "each, and DHCP gives out the others, up to 65,536 of them." },
     { "domain", &tf_string, TF_OPTIONAL | TF_REPLACES, .doc = "The guests' DNS domain." },
     { "mtu", &tf_int, TF_OPTIONAL | TF_REPLACES, .max = G_MAXUINT16, .doc = "The bridge's MTU." },
     { "autostart", &tf_bool, TF_OPTIONAL | TF_COMPUTED, .doc = "Whether it starts with the host." },
@@ -187,8 +194,8 @@ const TfAttribute network_attributes[] = {
     { "dnsmasq_options", TF_BLOCK_LIST(dnsmasq_attributes), TF_OPTIONAL, .max_items = 1,
       .doc = "Further settings for dnsmasq." },
     STYLESHEET_BLOCK,
-    ACTIVE_ATTRIBUTE("Whether the network runs, with its running VMs plugged in. If it does not, "
-                     "an apply sees to that."),
+    ACTIVE_ATTRIBUTE("Whether the network runs and has its running VMs plugged in. If not, the "
+                     "next apply starts it and plugs them in."),
     { 0 },
 };
 
