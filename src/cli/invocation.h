@@ -32,9 +32,6 @@ typedef struct {
     char *error; /* why the command line was refused */
 } Invocation;
 
-/* Returns false and sets invocation->error on a usage error. */
-bool invocation_parse(Invocation *invocation, int argc, char **argv);
-
 /* Sets invocation->error, and returns false. */
 G_GNUC_PRINTF(2, 3) bool invocation_refuse(Invocation *invocation, const char *format, ...);
 

@@ -3,6 +3,7 @@
 #include "cli/completion/complete.h"
 #include "cli/connect-command.h"
 #include "cli/help.h"
+#include "cli/parse.h"
 #include "cli/print.h"
 #include "cli/process.h"
 #include "cli/ssh-command.h"
@@ -25,7 +26,7 @@ static int dispatch(int argc, char **argv)
         return complete_command(argc - 1, argv + 1);
 
     g_auto(Invocation) invocation = { 0 };
-    if (!invocation_parse(&invocation, argc, argv))
+    if (!parse_command_line(&invocation, argc, argv))
         return help_refuse(invocation.command, invocation.error);
 
     if (invocation.help) {

@@ -1,7 +1,7 @@
 /* The options. One table serves parsing, the help and shell completion. */
 #pragma once
 
-#include "cli/invocation.h"
+#include "cli/commands.h"
 
 typedef enum {
     OPTION_NIC,
@@ -56,6 +56,3 @@ const Option *option_find_letter(char letter);
 
 /* "--name", or "-x" if it has no name. */
 char *option_spelling(const Option *option);
-
-/* Returns false and sets invocation->error if the command or the value does not suit it. */
-bool option_apply(const Option *option, const char *value, Invocation *invocation);

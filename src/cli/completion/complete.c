@@ -2,6 +2,7 @@
 #include "cli/completion/complete.h"
 
 #include "cli/options.h"
+#include "cli/parse.h"
 #include "cli/print.h"
 #include "cli/ssh-command.h"
 #include "cli/wait-command.h"
@@ -79,7 +80,7 @@ static void offer_vms(const char *typed, int n_words, char **words)
     memcpy(argv, words, n_words * sizeof *words);
     argv[n_words] = "*";
     g_auto(Invocation) invocation = { 0 };
-    if (!invocation_parse(&invocation, n_words + 1, argv) || !invocation.request ||
+    if (!parse_command_line(&invocation, n_words + 1, argv) || !invocation.request ||
         *invocation.trailing)
         return;
 
