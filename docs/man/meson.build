@@ -1,5 +1,5 @@
 man_pages = {
-  'guestip.1': files('../command.md', '../rules.md', '../output.md', '../ssh.md', '../reasons.md'),
+  'guestip.1': files('../reference/command.md', '../reasons.md'),
   'libguestip.3': files('../library.md'),
 }
 

@@ -24,7 +24,7 @@ SEE_ALSO = {
     "libguestip.3": "*guestip*(1). The header, _guestip.h_, documents each call.",
 }
 MANUAL = (
-    "The whole manual, with the hypervisors, TLS, recipes and the Terraform providers"
+    "The whole manual, with a tutorial, the hypervisors, recipes and the Terraform providers"
     " (*terraform-provider-guestip*), is the folder _docs_ of guestip's source."
     " The Debian package has it in _/usr/share/doc/guestip_."
 )
@@ -57,7 +57,7 @@ def table(text: str) -> str:
     for term, *cells in rows:
         if len(cells) > 1:
             cells = [
-                f"{heading}: {cell}" for heading, cell in zip(headings[1:], cells, strict=True)
+                f"{heading}: {cell.removesuffix('.')}" for heading, cell in zip(headings[1:], cells, strict=True)
             ]
         entries.append(f"{paragraph(term)}\n\t{paragraph('; '.join(cells))}")
     return "\n\n".join(entries)
@@ -68,6 +68,8 @@ def convert(page: str, is_first: bool) -> Iterator[str]:
         marker, _, rest = block.partition(" ")
         if block.startswith("```"):
             yield "\n".join(["```", *block.replace("\\", "\\\\").splitlines()[1:]])
+        elif marker == "<!--":
+            continue
         elif marker == "#":
             yield "# SYNOPSIS" if is_first else f"# {rest.upper()}"
         elif marker == "##" and is_first:

@@ -1,6 +1,7 @@
-/* The commands, and what the help says of each. */
+/* The table of guestip's commands, with what the help says of each. */
 #include "cli/commands.h"
 
+#include <glib.h>
 #include <string.h>
 
 #define ABOUT_TARGETS \
@@ -108,7 +109,9 @@ const Command commands[] = {
         .description =
             "Puts guestip in front of the providers of the Terraform or OpenTofu project\n"
             "in this folder: bpg/proxmox, Telmate/proxmox, dmacvicar/libvirt and\n"
-            "vmware/vsphere. Run it after 'init'. It edits no configuration or state.\n",
+            "vmware/vsphere. It edits no configuration or state.\n\n"
+            "Run it after 'init' in each clone of the project, and after 'init -upgrade'.\n"
+            "In a Terragrunt unit, it changes the working copies in .terragrunt-cache.\n",
         .examples = "  tofu init && guestip terraform use && tofu plan\n"
                     "  guestip terraform use --check\n"
                     "  guestip terraform use --undo\n",
@@ -123,4 +126,14 @@ const Command *command_find(const char *name)
             return command;
     }
     return NULL;
+}
+
+char *command_synopsis(const Command *command)
+{
+    GString *text = g_string_new(NULL);
+
+    g_string_printf(text, "guestip %s %s [OPTION]...", command->name, command->operands);
+    if (command->trailing)
+        g_string_append_printf(text, " [-- %s]", command->trailing);
+    return g_string_free(text, false);
 }

@@ -26,18 +26,6 @@ static void append_overview(GString *out)
     }
 }
 
-static void append_option(GString *out, const Option *option)
-{
-    g_autoptr(GString) form = g_string_new(NULL);
-    if (option->letter)
-        g_string_append_printf(form, "-%c%s", option->letter, option->name ? ", " : "");
-    if (option->name)
-        g_string_append_printf(form, "--%s", option->name);
-    if (option->argument)
-        g_string_append_printf(form, " %s", option->argument);
-    g_string_append_printf(out, "  %-24s%s\n", form->str, option->help);
-}
-
 static void append_options(GString *out, const Command *command)
 {
     const char *heading = NULL; /* held back until an option stands under it */
@@ -49,21 +37,21 @@ static void append_options(GString *out, const Command *command)
             continue;
         if (heading)
             g_string_append_printf(out, "\n%s:\n", g_steal_pointer(&heading));
-        append_option(out, option);
+
+        g_autofree char *synopsis = option_synopsis(option);
+        g_string_append_printf(out, "  %-24s%s\n", synopsis, option->help);
     }
 }
 
 void help_print(const Command *command)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    if (command && command->trailing)
-        g_string_printf(out, "Usage: guestip %s %s [OPTION]... [-- %s]\n\n%s", command->name,
-                        command->operands, command->trailing, command->description);
-    else if (command)
-        g_string_printf(out, "Usage: guestip %s %s [OPTION]...\n\n%s", command->name,
-                        command->operands, command->description);
-    else
+    if (command) {
+        g_autofree char *synopsis = command_synopsis(command);
+        g_string_printf(out, "Usage: %s\n\n%s", synopsis, command->description);
+    } else {
         append_overview(out);
+    }
 
     append_options(out, command);
     g_string_append_printf(out, "\nExamples:\n%s", command ? command->examples : general_examples);

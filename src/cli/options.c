@@ -1,12 +1,13 @@
-/* The options, and what each does to an invocation. */
+/* The table of the command's options, with their lines in the help. */
 #include "cli/options.h"
 
 #include <glib.h>
 
-#define ENTERING (COMMAND_SSH | COMMAND_CONNECT)
-#define WAITING (COMMAND_WAIT | COMMAND_WATCH | ENTERING)
-#define CONNECTED (WAITING | COMMAND_GET | COMMAND_LIST)
-#define JUDGING (CONNECTED | COMMAND_CHECK)
+/* The groups of commands that share options. */
+#define SSH_OR_CONNECT (COMMAND_SSH | COMMAND_CONNECT)
+#define WAITING (COMMAND_WAIT | COMMAND_WATCH | SSH_OR_CONNECT)
+#define ONLINE (WAITING | COMMAND_GET | COMMAND_LIST) /* these ask a hypervisor or an agent */
+#define JUDGING (ONLINE | COMMAND_CHECK)
 #define EVERY_COMMAND (~0U)
 
 const Option options[] = {
@@ -27,8 +28,8 @@ const Option options[] = {
 
     { OPTION_SETTLE, 0, "settle", "TIME", WAITING,
       .help = "the addresses have stayed the same for TIME", .section = "When a VM is ready" },
-    { OPTION_PORT, 0, "port", "N", CONNECTED, .help = "the main address accepts TCP on port N" },
-    { OPTION_SSH, 0, "ssh", NULL, CONNECTED, .help = "an SSH server greets on that port, or 22" },
+    { OPTION_PORT, 0, "port", "N", ONLINE, .help = "the main address accepts TCP on port N" },
+    { OPTION_SSH, 0, "ssh", NULL, ONLINE, .help = "an SSH server greets on that port, or 22" },
     { OPTION_CLOUD_INIT, 0, "cloud-init", NULL, JUDGING,
       .help = "cloud-init has finished in this boot" },
     { OPTION_AWAIT_START, 0, "await-start", NULL, WAITING,
@@ -40,18 +41,18 @@ const Option options[] = {
     { OPTION_TIMEOUT, 't', "timeout", "TIME", JUDGING,
       .help = "give up after TIME, such as 90s or 2m30s; 0 is never" },
 
-    { OPTION_CONNECT, 'c', "connect", "URI", CONNECTED,
+    { OPTION_CONNECT, 'c', "connect", "URI", ONLINE,
       .help = "a libvirt, proxmox:// or vsphere:// URI", .section = "Where to look" },
-    { OPTION_TAG, 0, "tag", "TAG", CONNECTED, .help = "only VMs with this Proxmox tag" },
-    { OPTION_SOURCE, 0, "source", "SOURCES", CONNECTED,
+    { OPTION_TAG, 0, "tag", "TAG", ONLINE, .help = "only VMs with this Proxmox tag" },
+    { OPTION_SOURCE, 0, "source", "SOURCES", ONLINE,
       .help = "use only these of: agent, lease, neighbour, wire" },
-    { OPTION_CA_FILE, 0, "ca-file", "FILE", CONNECTED,
+    { OPTION_CA_FILE, 0, "ca-file", "FILE", ONLINE,
       .help = "trust this CA in place of the system's" },
-    { OPTION_FINGERPRINT, 0, "fingerprint", "SHA256", CONNECTED,
+    { OPTION_FINGERPRINT, 0, "fingerprint", "SHA256", ONLINE,
       .help = "trust only the certificate with this fingerprint" },
-    { OPTION_INSECURE, 0, "insecure", NULL, CONNECTED, .help = "trust any certificate" },
+    { OPTION_INSECURE, 0, "insecure", NULL, ONLINE, .help = "trust any certificate" },
 
-    { OPTION_FORMAT, 0, "format", "FORMAT", JUDGING & ~ENTERING,
+    { OPTION_FORMAT, 0, "format", "FORMAT", JUDGING & ~SSH_OR_CONNECT,
       .help = "plain, json, hosts, known-hosts, ssh-config, ansible", .section = "Output" },
     { OPTION_QUIET, 'q', "quiet", NULL, JUDGING, .help = "show no progress" },
     { OPTION_VERBOSE, 'v', "verbose", NULL, JUDGING,
@@ -85,4 +86,17 @@ char *option_spelling(const Option *option)
     if (option->name)
         return g_strconcat("--", option->name, NULL);
     return g_strdup_printf("-%c", option->letter);
+}
+
+char *option_synopsis(const Option *option)
+{
+    GString *text = g_string_new(NULL);
+
+    if (option->letter)
+        g_string_append_printf(text, "-%c%s", option->letter, option->name ? ", " : "");
+    if (option->name)
+        g_string_append_printf(text, "--%s", option->name);
+    if (option->argument)
+        g_string_append_printf(text, " %s", option->argument);
+    return g_string_free(text, false);
 }

@@ -1,4 +1,5 @@
-/* The options. One table serves parsing, the help and shell completion. */
+/* The table of the command's options. The parser, the help, shell completion and the reference page
+ * all read it. */
 #pragma once
 
 #include "cli/commands.h"
@@ -38,21 +39,25 @@ typedef enum {
     OPTION_VERSION,
 } OptionId;
 
+/* One option. Its long description is in reference/option-docs.c. */
 typedef struct {
     OptionId id;
-    char letter;          /* or 0 */
-    const char *name;     /* or NULL */
+    char letter;          /* the 't' of -t, or 0 */
+    const char *name;     /* the "timeout" of --timeout, or NULL */
     const char *argument; /* what the help calls its value; NULL if it takes none */
-    unsigned commands;    /* the CommandId of each that takes it */
-    const char *help;
-    const char *section; /* the help's heading, on the first option under it */
+    unsigned commands;    /* the commands that take it, as CommandId bits */
+    const char *help;     /* its line in the help */
+    const char *section;  /* set on the first option under each heading of the help */
 } Option;
 
-/* In the order of the help. Ends with an entry whose help is NULL. */
+/* The options in the order of the help. The last entry's help is NULL. */
 extern const Option options[];
 
-/* NULL if there is none. */
+/* Returns the option with that short form, or NULL. */
 const Option *option_find_letter(char letter);
 
-/* "--name", or "-x" if it has no name. */
+/* Returns the option's name as messages write it: "--timeout", or "-4" if it has no long form. */
 char *option_spelling(const Option *option);
+
+/* Returns all its forms and its value, as in "-t, --timeout TIME". */
+char *option_synopsis(const Option *option);

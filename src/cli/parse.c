@@ -83,6 +83,10 @@ static bool collect_words(Invocation *invocation, int argc, char **argv, GArray 
     g_autoptr(GArray) names = g_array_new(true, true, sizeof(struct option));
     describe_to_getopt(letters, names);
 
+    /* This makes getopt forget any earlier command line, and sets optind to 1. */
+    optind = 0;
+    getopt_long(1, argv, letters->str, NULL, NULL);
+
     while (optind < argc) {
         /* Terraform's own spelling of this option has one dash. */
         if (g_str_has_prefix(argv[optind], "-chdir=")) {

@@ -1,4 +1,4 @@
-cli_sources += files('complete.c')
+cli_library_sources += files('complete.c')
 
 foreach script : [
   ['guestip.bash', 'bash-completion/completions', 'guestip'],

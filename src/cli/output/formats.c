@@ -102,13 +102,61 @@ static bool allows_in_ansible(gunichar character)
 }
 
 const Format formats[] = {
-    { "plain", .append_result = append_plain },
-    { "json", .append_result = append_json, .explains = true },
-    { "hosts", .append_hosts = append_hosts_file, .allows_in_name = allows_in_word },
-    { "known-hosts", .append_hosts = append_known_hosts, .allows_in_name = allows_in_word,
-      .shows_host_keys = true },
-    { "ssh-config", .append_hosts = append_ssh_config, .allows_in_name = allows_in_word },
-    { "ansible", .append_hosts = ansible_append_inventory, .allows_in_name = allows_in_ansible },
+    {
+        .name = "plain",
+        .append_result = append_plain,
+        .doc = "For one target that is not a pattern, this prints the reported addresses on one "
+               "line, in the order of the conditions and then of their rules. Otherwise it prints "
+               "a line for each VM as that VM becomes ready, with its name, a tab and its "
+               "addresses. A VM that is not ready is explained on standard error.",
+    },
+    {
+        .name = "json",
+        .append_result = append_json,
+        .explains = true,
+        .doc = "This prints one object on one line for each VM, ready or not, when its wait ends. "
+               "[JSON keys](#json-keys) describes the object. It holds the explanation and the "
+               "warnings, which are therefore not repeated on standard error.",
+    },
+    {
+        .name = "hosts",
+        .append_hosts = append_hosts_file,
+        .allows_in_name = allows_in_word,
+        .doc =
+            "This prints lines for `/etc/hosts`: each reported address, a tab, and the VM's name.",
+    },
+    {
+        .name = "known-hosts",
+        .append_hosts = append_known_hosts,
+        .allows_in_name = allows_in_word,
+        .shows_host_keys = true,
+        .doc = "This prints a line in the form of ssh's `known_hosts` for each of the guest's "
+               "[host keys](#host-keys). The line names the VM and its reported addresses. With a "
+               "`--port` other than 22, it also has each of them as `[NAME]:PORT`.\n\n"
+               "If the keys cannot be read, `wait` ends with the reason `no-host-keys`. `get` and "
+               "`list` only warn, because ssh gives up when its `KnownHostsCommand` fails. While "
+               "the keys may still be those of a template, the VM is not ready for any command.",
+    },
+    {
+        .name = "ssh-config",
+        .append_hosts = append_ssh_config,
+        .allows_in_name = allows_in_word,
+        .doc =
+            "This prints a `Host` section for each VM, with the main address as its `HostName`. If "
+            "that address is behind the NAT of a [remote libvirt host](#remote-libvirt-hosts), the "
+            "section also has a `ProxyJump` through that host.",
+    },
+    {
+        .name = "ansible",
+        .append_hosts = ansible_append_inventory,
+        .allows_in_name = allows_in_ansible,
+        .doc = "This prints what an Ansible inventory script prints for `--list`. Every VM is in "
+               "the group `guestip`, and its `ansible_host` is the main address. A jump host is "
+               "added as for `ssh-config`.\n\n"
+               "On Proxmox there is also a group for each tag, pool and node, such as `tag_prod`, "
+               "`pool_shop` and `node_pve1`. In a group's name, anything but ASCII letters and "
+               "digits becomes `_`.",
+    },
     { 0 },
 };
 

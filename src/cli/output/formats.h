@@ -15,7 +15,8 @@ typedef struct {
  * allows_in_name, and is printed once, at the end. */
 typedef struct {
     const char *name;
-    bool explains; /* it holds the messages and warnings, so standard error need not */
+    const char *doc; /* its section of the reference page, in Markdown */
+    bool explains;   /* it holds the messages and warnings, so standard error need not */
     bool shows_host_keys;
 
     /* alone: this is the only VM that the command line can mean */

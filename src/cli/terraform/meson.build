@@ -1,4 +1,4 @@
-cli_sources += files(
+cli_library_sources += files(
   'cli-config.c',
   'configuration.c',
   'hcl-node.c',
@@ -23,5 +23,3 @@ cli_sources += files(
   'use.c',
   'version.c',
 )
-
-cli_dependencies += [gio, json_c]
