@@ -8,7 +8,7 @@
 #include "terraform/protocol/server.h"
 #include "terraform/protocol/service.h"
 #include "terraform/providers/front/front.h"
-#include "terraform/providers/front/installed-peer.h"
+#include "terraform/providers/front/installed-upstream.h"
 #include "terraform/providers/guestip/provider.h"
 #include "util/module.h"
 
@@ -68,14 +68,14 @@ static bool serve(const char *program, const char *argument, GError **error)
     g_autofree char *file = g_path_get_basename(program);
     const char *own_name = g_str_has_prefix(file, prefix) ? file + strlen(prefix) : "guestip";
     g_autofree char *name = g_strdup(argument ?: own_name);
-    g_autofree char *peer = NULL;
-    const char *kind = NULL;
+    g_autofree char *upstream_path = NULL;
+    const char *fronted = NULL;
 
     name[strcspn(name, "_")] = '\0';
-    if (g_str_equal(name, "proxmox") && !installed_peer_find(&kind, &peer, error))
+    if (g_str_equal(name, "proxmox") && !installed_upstream_find(&fronted, &upstream_path, error))
         return false;
-    if (peer)
-        return front_run(kind, peer, error);
+    if (upstream_path)
+        return front_run(fronted, upstream_path, error);
 
     const TfProvider *provider = find_provider(name, error);
     return provider && service_run(provider, error);

@@ -54,7 +54,7 @@ terraform_program = executable(
     'providers/guestip/provider.c',
     'providers/guestip/wait-resource.c',
   ),
-  dependencies: [terraform_front, terraform_server, loop, util],
+  dependencies: [terraform_front, terraform_protocol, loop, util],
   install: true,
   install_rpath: '$ORIGIN/@0@:$ORIGIN/@0@/..'.format(modules_from_program),
 )

@@ -3,9 +3,12 @@
 #include "fuzz.h"
 #include "terraform/plugin/codec.h"
 #include "terraform/protocol/handshake.h"
-#include "terraform/providers/front/upstream-schema.h"
+#include "terraform/providers/front/schema-tree.h"
 
-static const FrontKind *const kinds[] = { &bpg_kind, &telmate_kind, &libvirt_kind, &vsphere_kind };
+static const FrontedProvider *const providers[] = { &bpg_fronted_provider,
+                                                    &telmate_fronted_provider,
+                                                    &libvirt_fronted_provider,
+                                                    &vsphere_fronted_provider };
 
 static void try_handshake(const uint8_t *data, size_t size)
 {
@@ -21,7 +24,7 @@ static void try_handshake(const uint8_t *data, size_t size)
 }
 
 /* A schema that has been extended has the front's attributes, and so never fits again. */
-static void try_schema(const FrontKind *kind, GBytes *bytes)
+static void try_schema(const FrontedProvider *provider, GBytes *bytes)
 {
     g_autoptr(Arena) arena = arena_new();
     const void *unpacked = message_unpack(arena, &pb__schema_reply__descriptor, bytes, NULL);
@@ -30,16 +33,16 @@ static void try_schema(const FrontKind *kind, GBytes *bytes)
         return;
 
     Pb__SchemaReply *schema = arena_copy_message(arena, unpacked);
-    g_autoptr(TfValue) before = schema_outline(kind, schema);
-    schema_extend(arena, kind, before, schema);
+    g_autoptr(TfValue) before = schema_trees_new(provider, schema);
+    schema_extend(arena, provider, before, schema);
 
     /* protobuf-c reads a field numbered 0 if its tag is padded, but not as it then writes it. */
     const void *sent = message_convert(arena, schema, &pb__schema_reply__descriptor);
     if (!sent)
         return;
 
-    g_autoptr(TfValue) after = schema_outline(kind, sent);
-    for (const FrontedResource *const *resource = kind->resources; *resource; resource++)
+    g_autoptr(TfValue) after = schema_trees_new(provider, sent);
+    for (const FrontedResource *const *resource = provider->resources; *resource; resource++)
         g_assert_false(schema_fits(after, *resource));
 }
 
@@ -80,8 +83,9 @@ static void try_value(const uint8_t *data, size_t size)
     g_assert_true(tf_value_from_foreign_msgpack(g_bytes_get_data(packed, NULL),
                                                 g_bytes_get_size(packed), &again, NULL));
     assert_same_bytes(value, again);
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds) && tf_value_kind(value) == TF_OBJECT; i++) {
-        for (const FrontedResource *const *resource = kinds[i]->resources; *resource; resource++)
+    for (size_t i = 0; i < G_N_ELEMENTS(providers) && tf_value_kind(value) == TF_OBJECT; i++) {
+        for (const FrontedResource *const *resource = providers[i]->resources; *resource;
+             resource++)
             try_state(*resource, value);
     }
 }
@@ -91,8 +95,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GBytes) bytes = g_bytes_new(data, size);
 
     try_handshake(data, size);
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        try_schema(kinds[i], bytes);
+    for (size_t i = 0; i < G_N_ELEMENTS(providers); i++)
+        try_schema(providers[i], bytes);
     try_value(data, size);
     return 0;
 }

@@ -39,7 +39,7 @@ if get_option('terraform').allowed()
   codec_parts = ['codec-json', 'codec-msgpack', 'compare', 'tables', 'value', 'value-path']
   fuzz_targets += [
     ['grpc', 'terraform/protocol', ['grpc'], dependency('libnghttp2', include_type: 'system')],
-    ['upstream', '', [], [terraform_front, terraform_server]],
+    ['upstream', '', [], [terraform_front, terraform_protocol]],
     ['values', 'terraform/plugin', codec_parts, msgpack],
   ]
 endif

@@ -10,20 +10,22 @@ typedef enum {
     COMPUTED_STAYS_NULL, /* only defaults are wanted */
     COMPUTED_FROM_PRIOR,
     COMPUTED_AFRESH, /* from prior only if it keeps its state */
-} Computed;
+} ComputedMode;
 
 typedef struct {
     TfCall *call;
     bool like_sdkv2;
-    Computed computed;
+    ComputedMode computed;
 } Planner;
 
 static TfValue *plan_block(const Planner *planner, const TfAttribute *attributes,
                            const TfValue *config, const TfValue *prior, const char *path);
 
-/* A set's blocks have no position, so a block's partner is one that it would leave as it is. */
-static const TfValue *partner_in_set(const Planner *planner, const TfAttribute *attributes,
-                                     const TfValue *config, const TfValue *stored)
+/* A set's blocks have no position, so a block's stored_block is one that it would leave as it is.
+ */
+static const TfValue *find_matching_block_in_set(const Planner *planner,
+                                                 const TfAttribute *attributes,
+                                                 const TfValue *config, const TfValue *stored)
 {
     g_autoptr(TfCall) unreported = tf_call_new(NULL, NULL, NULL, NULL);
     const Planner trial = { unreported, planner->like_sdkv2, COMPUTED_FROM_PRIOR };
@@ -49,12 +51,13 @@ static TfValue *plan_blocks(const Planner *planner, const TfAttribute *attribute
     TfValue *planned = tf_value_new_list();
     for (size_t i = 0; i < tf_count(config, NULL); i++) {
         const TfValue *block = tf_item(config, NULL, i);
-        const TfValue *partner = attribute->type->kind == TF_TYPE_BLOCK_SET
-                                     ? partner_in_set(planner, attributes, block, stored)
-                                     : tf_find_matching_block(attribute, stored, block, i);
+        const TfValue *stored_block =
+            attribute->type->kind == TF_TYPE_BLOCK_SET
+                ? find_matching_block_in_set(planner, attributes, block, stored)
+                : tf_find_matching_block(attribute, stored, block, i);
 
         tf_append(planned, NULL,
-                  plan_block(planner, attributes, block, partner,
+                  plan_block(planner, attributes, block, stored_block,
                              tf_path_to_item(planner->call, path, i)));
     }
     return planned;
@@ -98,8 +101,8 @@ static bool sets_only_unknowns(const TfAttribute *attributes, const TfValue *blo
 
 /* Where blocks are an argument, a dynamic one whose for_each is not known yet arrives as one block
  * that sets only unknowns. Planning that one would promise how many there are going to be. */
-static bool hides_its_count(const TfAttribute *attribute, const TfValue *config,
-                            const TfValue *stored)
+static bool has_unknown_count(const TfAttribute *attribute, const TfValue *config,
+                              const TfValue *stored)
 {
     for (size_t i = 0; attribute->flags & TF_ALSO_ARGUMENT && i < tf_count(config, NULL); i++) {
         if (sets_only_unknowns(attribute->type->attributes, tf_item(config, NULL, i),
@@ -116,7 +119,7 @@ static TfValue *plan_attribute(const Planner *planner, const TfAttribute *attrib
     const bool is_block = tf_type_is_block(attribute->type);
     g_autoptr(TfValue) wanted = NULL;
 
-    if (tf_is_unknown(config, NULL) || hides_its_count(attribute, config, stored))
+    if (tf_is_unknown(config, NULL) || has_unknown_count(attribute, config, stored))
         return tf_value_new_unknown();
 
     if (is_block && config)
@@ -174,18 +177,18 @@ typedef struct {
     const TfValue *config;
     const TfValue *prior;
     const TfValue *planned;
-} Versions;
+} ValueVersions;
 
-static bool attribute_replaces(const TfAttribute *attribute, Versions value, bool like_sdkv2,
+static bool attribute_replaces(const TfAttribute *attribute, ValueVersions value, bool like_sdkv2,
                                bool inherited);
 
-static Versions versions_of_member(Versions block, const char *name)
+static ValueVersions versions_of_member(ValueVersions block, const char *name)
 {
-    return (Versions){ tf_member(block.config, name), tf_member(block.prior, name),
-                       tf_member(block.planned, name) };
+    return (ValueVersions){ tf_member(block.config, name), tf_member(block.prior, name),
+                            tf_member(block.planned, name) };
 }
 
-static bool block_replaces(const TfAttribute *attributes, Versions block, bool like_sdkv2,
+static bool block_replaces(const TfAttribute *attributes, ValueVersions block, bool like_sdkv2,
                            bool inherited)
 {
     for (const TfAttribute *row = attributes; row && row->name; row++) {
@@ -195,22 +198,22 @@ static bool block_replaces(const TfAttribute *attributes, Versions block, bool l
     return false;
 }
 
-static bool blocks_replace(const TfAttribute *attribute, Versions blocks, bool like_sdkv2,
+static bool blocks_replace(const TfAttribute *attribute, ValueVersions blocks, bool like_sdkv2,
                            bool inherited)
 {
     const TfAttribute *attributes = attribute->type->attributes;
 
     for (size_t i = 0; i < tf_count(blocks.planned, NULL); i++) {
         const TfValue *planned = tf_item(blocks.planned, NULL, i);
-        const Versions block = { tf_find_matching_block(attribute, blocks.config, planned, i),
-                                 tf_find_matching_block(attribute, blocks.prior, planned, i),
-                                 planned };
+        const ValueVersions block = { tf_find_matching_block(attribute, blocks.config, planned, i),
+                                      tf_find_matching_block(attribute, blocks.prior, planned, i),
+                                      planned };
 
         if (block_replaces(attributes, block, like_sdkv2, inherited))
             return true;
     }
     for (size_t i = 0; i < tf_count(blocks.prior, NULL); i++) {
-        const Versions removed = { .prior = tf_item(blocks.prior, NULL, i) };
+        const ValueVersions removed = { .prior = tf_item(blocks.prior, NULL, i) };
 
         if (!tf_find_matching_block(attribute, blocks.planned, removed.prior, i) &&
             block_replaces(attributes, removed, like_sdkv2, inherited))
@@ -220,7 +223,7 @@ static bool blocks_replace(const TfAttribute *attribute, Versions blocks, bool l
 }
 
 /* `inherited`: a block around this attribute has TF_REPLACES. */
-static bool attribute_replaces(const TfAttribute *attribute, Versions value, bool like_sdkv2,
+static bool attribute_replaces(const TfAttribute *attribute, ValueVersions value, bool like_sdkv2,
                                bool inherited)
 {
     const TfType *type = attribute->type;
@@ -244,37 +247,39 @@ static bool attribute_replaces(const TfAttribute *attribute, Versions value, boo
         return true;
     /* Blocks that are not known yet may differ in anything. */
     if (unknown)
-        return block_replaces(type->attributes, (Versions){ value.config, NULL, value.planned },
-                              like_sdkv2, flagged);
+        return block_replaces(type->attributes,
+                              (ValueVersions){ value.config, NULL, value.planned }, like_sdkv2,
+                              flagged);
     return blocks_replace(attribute, value, like_sdkv2, flagged);
 }
 
 /* Whether the blocks pair up by position, so that a path into them means the same before and
  * after. If so, the plan can mark the very attribute that forces the replacement. */
-static bool blocks_line_up(const TfAttribute *attribute, Versions value)
+static bool blocks_match_by_position(const TfAttribute *attribute, ValueVersions value)
 {
     return attribute->type->kind == TF_TYPE_BLOCK_LIST && !attribute->key &&
            tf_value_kind(value.planned) == TF_LIST &&
            tf_count(value.prior, NULL) == tf_count(value.planned, NULL);
 }
 
-static void find_replacements(TfCall *call, const TfAttribute *attributes, Versions block,
+static void find_replacements(TfCall *call, const TfAttribute *attributes, ValueVersions block,
                               const char *block_path, bool inherited)
 {
     for (const TfAttribute *row = attributes; row && row->name; row++) {
-        const Versions value = versions_of_member(block, row->name);
+        const ValueVersions value = versions_of_member(block, row->name);
 
         if (!attribute_replaces(row, value, call->resource->like_sdkv2, inherited))
             continue;
 
         const char *path = tf_path_to_member(call, block_path, row->name);
-        if (!blocks_line_up(row, value)) {
+        if (!blocks_match_by_position(row, value)) {
             tf_require_replace(call, path);
             continue;
         }
         for (size_t i = 0; i < tf_count(value.planned, NULL); i++) {
-            const Versions item = { tf_item(value.config, NULL, i), tf_item(value.prior, NULL, i),
-                                    tf_item(value.planned, NULL, i) };
+            const ValueVersions item = { tf_item(value.config, NULL, i),
+                                         tf_item(value.prior, NULL, i),
+                                         tf_item(value.planned, NULL, i) };
 
             find_replacements(call, row->type->attributes, item, tf_path_to_item(call, path, i),
                               inherited || row->flags & TF_REPLACES);
@@ -284,7 +289,7 @@ static void find_replacements(TfCall *call, const TfAttribute *attributes, Versi
 
 void tf_plan_replacements(TfCall *call)
 {
-    const Versions resource = { call->config, call->prior, call->state };
+    const ValueVersions resource = { call->config, call->prior, call->state };
 
     if (call->prior)
         find_replacements(call, call->resource->attributes, resource, NULL, false);
@@ -292,7 +297,7 @@ void tf_plan_replacements(TfCall *call)
 
 bool tf_will_replace(const TfCall *call)
 {
-    const Versions resource = { call->config, call->prior, call->state };
+    const ValueVersions resource = { call->config, call->prior, call->state };
 
     if (!call->prior)
         return false;

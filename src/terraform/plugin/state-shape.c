@@ -96,8 +96,8 @@ TfValue *tf_conform(const TfType *type, const TfValue *value, TfConformMode mode
     }
 }
 
-static void keep_spellings_in_blocks(const TfAttribute *attribute, const TfValue *before,
-                                     TfValue *blocks, bool like_sdkv2)
+static void keep_equivalent_in_blocks(const TfAttribute *attribute, const TfValue *before,
+                                      TfValue *blocks, bool like_sdkv2)
 {
     for (size_t i = 0; i < tf_count(blocks, NULL); i++) {
         TfValue *block = tf_edit_item(blocks, NULL, i);
@@ -127,6 +127,6 @@ void tf_keep_equivalent_values(const TfAttribute *attributes, const TfValue *bef
         else if (row->type->kind == TF_TYPE_BLOCK)
             tf_keep_equivalent_values(row->type->attributes, earlier, now, like_sdkv2);
         else if (row->type->kind == TF_TYPE_BLOCK_LIST)
-            keep_spellings_in_blocks(row, earlier, now, like_sdkv2);
+            keep_equivalent_in_blocks(row, earlier, now, like_sdkv2);
     }
 }

@@ -117,16 +117,16 @@ static void check_conflicts(TfCall *call, const TfAttribute *attributes,
 static void refuse_unless_default(TfCall *call, const TfAttribute *attribute, const TfValue *value,
                                   const char *path)
 {
-    g_autoptr(TfValue) harmless = tf_attribute_default(attribute);
+    g_autoptr(TfValue) default_value = tf_attribute_default(attribute);
 
     if (!tf_type_is_block(attribute->type) &&
-        (!tf_is_known(value, NULL) || tf_same_attribute(attribute, harmless, value, true)))
+        (!tf_is_known(value, NULL) || tf_same_attribute(attribute, default_value, value, true)))
         return;
 
     g_autofree char *summary = g_strdup_printf("%s is not supported", attribute->name);
     tf_error(call, path, summary, "guestip does not implement %s. Remove it%s%s.%s%s", path,
-             harmless ? ", or leave it at its default, " : "",
-             harmless ? attribute->default_text : "", attribute->doc ? " " : "",
+             default_value ? ", or leave it at its default, " : "",
+             default_value ? attribute->default_text : "", attribute->doc ? " " : "",
              attribute->doc ? attribute->doc : "");
 }
 

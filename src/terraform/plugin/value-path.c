@@ -59,7 +59,7 @@ double tf_get_double(const TfValue *value, const char *path)
 bool tf_get_bool(const TfValue *value, const char *path)
 {
     value = tf_get(value, path);
-    return value && value->truth;
+    return value && value->boolean;
 }
 
 GStrv tf_get_strv(const TfValue *value, const char *path)
@@ -126,7 +126,7 @@ bool tf_is_empty(const TfValue *value, const char *path)
     case TF_UNKNOWN:
         return false;
     case TF_BOOL:
-        return !value->truth;
+        return !value->boolean;
     case TF_NUMBER:
         return value->real == 0;
     case TF_STRING:
@@ -193,9 +193,9 @@ void tf_set_int(TfValue *value, const char *path, int64_t number)
     tf_set(value, path, tf_value_new_int(number));
 }
 
-void tf_set_bool(TfValue *value, const char *path, bool truth)
+void tf_set_bool(TfValue *value, const char *path, bool boolean)
 {
-    tf_set(value, path, tf_value_new_bool(truth));
+    tf_set(value, path, tf_value_new_bool(boolean));
 }
 
 void tf_set_strv(TfValue *value, const char *path, const char *const *texts)

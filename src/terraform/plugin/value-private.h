@@ -5,7 +5,7 @@
 
 struct TfValue {
     TfKind kind;
-    bool truth;
+    bool boolean;
     bool is_packed; /* the string is MessagePack that we only pass on, in base64 */
     bool whole;     /* the number is exactly `integer` */
     int64_t integer;

@@ -16,11 +16,11 @@ TfValue *tf_value_new_unknown(void)
     return value_new(TF_UNKNOWN);
 }
 
-TfValue *tf_value_new_bool(bool truth)
+TfValue *tf_value_new_bool(bool boolean)
 {
     TfValue *value = value_new(TF_BOOL);
 
-    value->truth = truth;
+    value->boolean = boolean;
     return value;
 }
 
@@ -166,7 +166,7 @@ char *tf_value_to_text(const TfValue *value)
     if (value->text)
         return g_strdup(value->text);
     if (value->kind == TF_BOOL)
-        return g_strdup(value->truth ? "true" : "false");
+        return g_strdup(value->boolean ? "true" : "false");
     if (value->whole)
         return g_strdup_printf("%" G_GINT64_FORMAT, value->integer);
     if (value->kind == TF_NUMBER)
@@ -266,7 +266,7 @@ bool tf_value_equal(const TfValue *a, const TfValue *b)
 
     switch (a->kind) {
     case TF_BOOL:
-        return a->truth == b->truth;
+        return a->boolean == b->boolean;
     case TF_NUMBER:
         return a->whole && b->whole ? a->integer == b->integer : a->real == b->real;
     case TF_STRING:

@@ -27,7 +27,7 @@ typedef enum {
 typedef struct TfValue TfValue;
 
 TfValue *tf_value_new_unknown(void);
-TfValue *tf_value_new_bool(bool truth);
+TfValue *tf_value_new_bool(bool boolean);
 TfValue *tf_value_new_int(int64_t number);
 TfValue *tf_value_new_double(double number);
 /* A number from decimal text, or NULL if it is none. Terraform's numbers are more precise than
@@ -87,7 +87,7 @@ bool tf_is_empty(const TfValue *value, const char *path);
 void tf_set(TfValue *value, const char *path, TfValue *item);
 void tf_set_string(TfValue *value, const char *path, const char *text);
 void tf_set_int(TfValue *value, const char *path, int64_t number);
-void tf_set_bool(TfValue *value, const char *path, bool truth);
+void tf_set_bool(TfValue *value, const char *path, bool boolean);
 void tf_set_strv(TfValue *value, const char *path, const char *const *texts);
 void tf_set_unknown(TfValue *value, const char *path);
 /* For a map, whose keys may hold dots. */

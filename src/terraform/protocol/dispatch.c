@@ -7,7 +7,7 @@
 
 struct Dispatcher {
     GMainContext *context;
-    const Responder *responder;
+    const ServerCallbacks *callbacks;
     GThreadPool *workers;
     unsigned n_running;
 };
@@ -21,59 +21,59 @@ typedef struct {
     bool running;
     GBytes *reply;
     GError *error;
-} Job;
+} UnaryCall;
 
-static void job_free(Job *job)
+static void unary_call_free(UnaryCall *unary)
 {
-    g_free(job->method);
-    g_clear_pointer(&job->request, g_bytes_unref);
-    g_clear_pointer(&job->reply, g_bytes_unref);
-    g_clear_error(&job->error);
-    g_free(job);
+    g_free(unary->method);
+    g_clear_pointer(&unary->request, g_bytes_unref);
+    g_clear_pointer(&unary->reply, g_bytes_unref);
+    g_clear_error(&unary->error);
+    g_free(unary);
 }
 
-static void reply_and_free(Job *job)
+static void reply_and_free(UnaryCall *unary)
 {
-    if (job->call && job->reply)
-        grpc_call_send(job->call, job->reply);
-    if (job->call)
-        grpc_call_close(job->call, job->reply ? NULL : job->error);
-    job_free(job);
+    if (unary->call && unary->reply)
+        grpc_call_send(unary->call, unary->reply);
+    if (unary->call)
+        grpc_call_close(unary->call, unary->reply ? NULL : unary->error);
+    unary_call_free(unary);
 }
 
-static void refuse(Job *job, const char *why)
+static void refuse(UnaryCall *unary, const char *why)
 {
-    job->error = g_error_new_literal(GRPC_ERROR, GRPC_INVALID_ARGUMENT, why);
-    reply_and_free(job);
+    unary->error = g_error_new_literal(GRPC_ERROR, GRPC_INVALID_ARGUMENT, why);
+    reply_and_free(unary);
 }
 
-static gboolean on_job_done(void *data)
+static gboolean on_answered(void *data)
 {
-    Job *job = data;
+    UnaryCall *unary = data;
 
-    job->dispatcher->n_running--;
-    reply_and_free(job);
+    unary->dispatcher->n_running--;
+    reply_and_free(unary);
     return G_SOURCE_REMOVE;
 }
 
-static void run_job(void *data, void *unused)
+static void answer_on_worker(void *data, void *unused)
 {
-    Job *job = data;
-    const Responder *responder = job->dispatcher->responder;
+    UnaryCall *unary = data;
+    const ServerCallbacks *callbacks = unary->dispatcher->callbacks;
     g_autoptr(GSource) source = g_idle_source_new();
 
-    job->reply = responder->answer(responder->data, job->method, job->request, &job->error);
+    unary->reply = callbacks->answer(callbacks->data, unary->method, unary->request, &unary->error);
 
     /* The pool does not join its threads, so their state must not wait for them to end. */
     OPENSSL_thread_stop();
     g_source_set_priority(source, G_PRIORITY_DEFAULT);
-    g_source_set_callback(source, on_job_done, job, NULL);
-    g_source_attach(source, job->dispatcher->context);
+    g_source_set_callback(source, on_answered, unary, NULL);
+    g_source_attach(source, unary->dispatcher->context);
 }
 
-static bool is_for_upstream(const Responder *responder, const char *method, GBytes *request)
+static bool is_for_upstream(const ServerCallbacks *callbacks, const char *method, GBytes *request)
 {
-    return responder->upstream && !responder->intercepts(responder->data, method, request);
+    return callbacks->upstream && !callbacks->intercepts(callbacks->data, method, request);
 }
 
 static bool is_shutdown(const char *method)
@@ -89,69 +89,69 @@ static bool is_output_stream(const char *method)
 
 static void on_request(GBytes *request, void *data)
 {
-    Job *job = data;
-    const Responder *responder = job->dispatcher->responder;
+    UnaryCall *unary = data;
+    const ServerCallbacks *callbacks = unary->dispatcher->callbacks;
 
-    if (job->request) {
-        refuse(job, "more follows the request's message");
-    } else if (!is_shutdown(job->method) && is_for_upstream(responder, job->method, request)) {
-        relay_start(job->call, responder->upstream, job->method, request);
-        job_free(job);
+    if (unary->request) {
+        refuse(unary, "more follows the request's message");
+    } else if (!is_shutdown(unary->method) && is_for_upstream(callbacks, unary->method, request)) {
+        relay_start(unary->call, callbacks->upstream, unary->method, request);
+        unary_call_free(unary);
     } else {
-        job->request = g_bytes_ref(request);
+        unary->request = g_bytes_ref(request);
     }
 }
 
 static void on_requests_ended(void *data)
 {
-    Job *job = data;
-    const Responder *responder = job->dispatcher->responder;
+    UnaryCall *unary = data;
+    const ServerCallbacks *callbacks = unary->dispatcher->callbacks;
 
-    if (!job->request) {
-        refuse(job, "the request has no message");
-    } else if (is_shutdown(job->method)) {
-        responder->abandon(responder->data);
-        job->reply = g_bytes_new(NULL, 0);
-        reply_and_free(job);
-    } else if (!is_output_stream(job->method)) {
-        job->running = true;
-        job->dispatcher->n_running++;
-        g_thread_pool_push(job->dispatcher->workers, job, NULL);
+    if (!unary->request) {
+        refuse(unary, "the request has no message");
+    } else if (is_shutdown(unary->method)) {
+        callbacks->abandon(callbacks->data);
+        unary->reply = g_bytes_new(NULL, 0);
+        reply_and_free(unary);
+    } else if (!is_output_stream(unary->method)) {
+        unary->running = true;
+        unary->dispatcher->n_running++;
+        g_thread_pool_push(unary->dispatcher->workers, unary, NULL);
     }
 }
 
 static void on_ended(const GError *error, void *data)
 {
-    Job *job = data;
+    UnaryCall *unary = data;
 
-    job->call = NULL;
-    if (!job->running)
-        job_free(job);
+    unary->call = NULL;
+    if (!unary->running)
+        unary_call_free(unary);
 }
 
 void dispatcher_accept(GrpcCall *call, const char *method, void *dispatcher)
 {
     static const GrpcListener listener = { on_request, on_requests_ended, on_ended };
-    const Responder *responder = ((Dispatcher *)dispatcher)->responder;
+    const ServerCallbacks *callbacks = ((Dispatcher *)dispatcher)->callbacks;
 
-    if (!is_shutdown(method) && is_for_upstream(responder, method, NULL)) {
-        relay_start(call, responder->upstream, method, NULL);
+    if (!is_shutdown(method) && is_for_upstream(callbacks, method, NULL)) {
+        relay_start(call, callbacks->upstream, method, NULL);
         return;
     }
 
-    Job *job = g_new(Job, 1);
-    *job = (Job){ dispatcher, call, .method = g_strdup(method) };
-    grpc_call_listen(call, &listener, job);
+    UnaryCall *unary = g_new(UnaryCall, 1);
+    *unary = (UnaryCall){ dispatcher, call, .method = g_strdup(method) };
+    grpc_call_listen(call, &listener, unary);
 }
 
-Dispatcher *dispatcher_new(GMainContext *context, const Responder *responder)
+Dispatcher *dispatcher_new(GMainContext *context, const ServerCallbacks *callbacks)
 {
     Dispatcher *dispatcher = g_new0(Dispatcher, 1);
 
     dispatcher->context = context;
-    dispatcher->responder = responder;
+    dispatcher->callbacks = callbacks;
     /* Terraform limits how many calls run at once, and a stop must never queue behind them. */
-    dispatcher->workers = g_thread_pool_new(run_job, NULL, -1, false, NULL);
+    dispatcher->workers = g_thread_pool_new(answer_on_worker, NULL, -1, false, NULL);
     return dispatcher;
 }
 

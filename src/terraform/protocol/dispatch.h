@@ -18,11 +18,11 @@ typedef struct {
      * with a NULL request, and if it says yes, again with the request. */
     Upstream *upstream;
     bool (*intercepts)(void *data, const char *method, GBytes *request);
-} Responder;
+} ServerCallbacks;
 
 typedef struct Dispatcher Dispatcher;
 
-Dispatcher *dispatcher_new(GMainContext *context, const Responder *responder);
+Dispatcher *dispatcher_new(GMainContext *context, const ServerCallbacks *callbacks);
 /* It may not be busy. */
 void dispatcher_free(Dispatcher *dispatcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dispatcher, dispatcher_free)

@@ -344,7 +344,7 @@ static int on_stream_close(nghttp2_session *http2, int32_t id, uint32_t code, vo
     return 0;
 }
 
-static GrpcSession *session_new(unsigned max_message_mib, GrpcAcceptFunc accept, void *data)
+static GrpcSession *new_session(unsigned max_message_mib, GrpcAcceptFunc accept, void *data)
 {
     const nghttp2_settings_entry settings[] = {
         { NGHTTP2_SETTINGS_INITIAL_WINDOW_SIZE, WINDOW_SIZE },
@@ -377,12 +377,12 @@ static GrpcSession *session_new(unsigned max_message_mib, GrpcAcceptFunc accept,
 
 GrpcSession *grpc_session_new_server(unsigned max_message_mib, GrpcAcceptFunc accept, void *data)
 {
-    return session_new(max_message_mib, accept, data);
+    return new_session(max_message_mib, accept, data);
 }
 
 GrpcSession *grpc_session_new_client(unsigned max_message_mib)
 {
-    return session_new(max_message_mib, NULL, NULL);
+    return new_session(max_message_mib, NULL, NULL);
 }
 
 static void notify_closed(void *id, void *call, void *unused)

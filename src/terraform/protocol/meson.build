@@ -1,4 +1,4 @@
-terraform_protocol = custom_target(
+tfplugin_messages = custom_target(
   'tfplugin',
   input: 'tfplugin.proto',
   output: ['tfplugin.pb-c.c', 'tfplugin.pb-c.h'],
@@ -9,21 +9,21 @@ terraform_protocol = custom_target(
     meson.current_source_dir() / 'tfplugin.proto',
   ],
 )
-terraform_server_libraries = [
+terraform_protocol_libraries = [
   terraform_plugin,
   dependency('libnghttp2', include_type: 'system'),
   dependency('libprotobuf-c', include_type: 'system'),
   dependency('openssl', version: '>= 3.0', include_type: 'system'),
 ]
-terraform_server = declare_dependency(
+terraform_protocol = declare_dependency(
   link_with: static_library(
-    'terraform-server',
-    terraform_protocol,
+    'terraform-protocol',
+    tfplugin_messages,
     files(
       'dispatch.c',
       'grpc.c',
       'handshake.c',
-      'link.c',
+      'grpc-connection.c',
       'message-schema.c',
       'message.c',
       'methods-function.c',
@@ -34,9 +34,9 @@ terraform_server = declare_dependency(
       'tls.c',
       'upstream.c',
     ),
-    dependencies: terraform_server_libraries,
+    dependencies: terraform_protocol_libraries,
   ),
-  sources: terraform_protocol[1],
+  sources: tfplugin_messages[1],
   include_directories: '.',
-  dependencies: terraform_server_libraries,
+  dependencies: terraform_protocol_libraries,
 )

@@ -12,19 +12,19 @@ typedef struct {
     const void *request;
     TfCall *call;
     const TfAttribute *attributes; /* what the call's values and paths follow */
-} Exchange;
+} MethodContext;
 
-GBytes *method_get_schema(Exchange *exchange, GError **error);
-GBytes *method_validate_provider(Exchange *exchange, GError **error);
-GBytes *method_configure(Exchange *exchange, GError **error);
-GBytes *method_validate_resource(Exchange *exchange, GError **error);
-GBytes *method_validate_data_source(Exchange *exchange, GError **error);
-GBytes *method_read_data_source(Exchange *exchange, GError **error);
-GBytes *method_upgrade(Exchange *exchange, GError **error);
-GBytes *method_read_resource(Exchange *exchange, GError **error);
-GBytes *method_plan(Exchange *exchange, GError **error);
-GBytes *method_apply(Exchange *exchange, GError **error);
-GBytes *method_import(Exchange *exchange, GError **error);
+GBytes *method_get_schema(MethodContext *context, GError **error);
+GBytes *method_validate_provider(MethodContext *context, GError **error);
+GBytes *method_configure(MethodContext *context, GError **error);
+GBytes *method_validate_resource(MethodContext *context, GError **error);
+GBytes *method_validate_data_source(MethodContext *context, GError **error);
+GBytes *method_read_data_source(MethodContext *context, GError **error);
+GBytes *method_upgrade(MethodContext *context, GError **error);
+GBytes *method_read_resource(MethodContext *context, GError **error);
+GBytes *method_plan(MethodContext *context, GError **error);
+GBytes *method_apply(MethodContext *context, GError **error);
+GBytes *method_import(MethodContext *context, GError **error);
 
-GBytes *method_get_functions(Exchange *exchange, GError **error);
-GBytes *method_call_function(Exchange *exchange, GError **error);
+GBytes *method_get_functions(MethodContext *context, GError **error);
+GBytes *method_call_function(MethodContext *context, GError **error);

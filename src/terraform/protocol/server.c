@@ -9,20 +9,20 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "terraform/protocol/link.h"
+#include "terraform/protocol/grpc-connection.h"
 
 enum {
     /* How long handlers get to clean up after Terraform has gone. Some cannot be cancelled. */
-    GRACE_SECONDS = 30,
+    CLEANUP_SECONDS = 30,
     MAX_MESSAGE_MIB = 64,
 };
 
 typedef struct {
     GMainContext *context; /* not the global one, which libvirt's event loop takes */
     SSL_CTX *tls;
-    const Responder *responder;
+    const ServerCallbacks *callbacks;
     Dispatcher *dispatcher;
-    GSList *links;
+    GSList *connections;
     GPtrArray *sources; /* those that point at this struct */
     bool terraform_exited;
 } Server;
@@ -40,7 +40,7 @@ static void detach(void *source)
     g_source_unref(source);
 }
 
-static gboolean on_grace_over(void *unused)
+static gboolean on_cleanup_timeout(void *unused)
 {
     _exit(EXIT_FAILURE);
 }
@@ -50,25 +50,25 @@ static void end_serving(Server *server)
     if (server->terraform_exited)
         return;
     server->terraform_exited = true;
-    server->responder->abandon(server->responder->data);
-    attach(server, g_timeout_source_new_seconds(GRACE_SECONDS), on_grace_over, NULL);
+    server->callbacks->abandon(server->callbacks->data);
+    attach(server, g_timeout_source_new_seconds(CLEANUP_SECONDS), on_cleanup_timeout, NULL);
 }
 
-static bool cli_is_connected(const Server *server)
+static bool terraform_is_connected(const Server *server)
 {
-    for (const GSList *each = server->links; each; each = each->next) {
-        if (link_is_authenticated(each->data))
+    for (const GSList *each = server->connections; each; each = each->next) {
+        if (grpc_connection_is_authenticated(each->data))
             return true;
     }
     return false;
 }
 
-static void on_link_closed(Link *link, void *data)
+static void on_connection_closed(GrpcConnection *connection, void *data)
 {
     Server *server = data;
 
-    server->links = g_slist_remove(server->links, link);
-    if (link_is_authenticated(link) && !cli_is_connected(server))
+    server->connections = g_slist_remove(server->connections, connection);
+    if (grpc_connection_is_authenticated(connection) && !terraform_is_connected(server))
         end_serving(server);
 }
 
@@ -92,11 +92,12 @@ static gboolean on_connection(int listener, GIOCondition condition, void *data)
         return G_SOURCE_CONTINUE;
     }
 
-    const unsigned limit = server->responder->upstream ? UPSTREAM_MAX_MESSAGE_MIB : MAX_MESSAGE_MIB;
+    const unsigned limit = server->callbacks->upstream ? UPSTREAM_MAX_MESSAGE_MIB : MAX_MESSAGE_MIB;
     GrpcSession *session = grpc_session_new_server(limit, dispatcher_accept, server->dispatcher);
-    Link *link = link_open(server->context, socket, server->tls, session, on_link_closed, server);
+    GrpcConnection *connection = grpc_connection_open(server->context, socket, server->tls, session,
+                                                      on_connection_closed, server);
 
-    server->links = g_slist_prepend(server->links, link);
+    server->connections = g_slist_prepend(server->connections, connection);
     return G_SOURCE_CONTINUE;
 }
 
@@ -112,8 +113,8 @@ static gboolean on_terminate(void *data)
 {
     Server *server = data;
 
-    server->responder->stop(server->responder->data);
-    if (!cli_is_connected(server))
+    server->callbacks->stop(server->callbacks->data);
+    if (!terraform_is_connected(server))
         end_serving(server);
     return G_SOURCE_CONTINUE;
 }
@@ -183,8 +184,8 @@ static void serve(Server *server, int listener)
     g_main_context_push_thread_default(server->context);
     while (!server->terraform_exited || dispatcher_is_busy(server->dispatcher))
         g_main_context_iteration(server->context, true);
-    while (server->links)
-        link_close(server->links->data);
+    while (server->connections)
+        grpc_connection_close(server->connections->data);
     g_main_context_pop_thread_default(server->context);
 }
 
@@ -194,10 +195,10 @@ bool server_is_expected(void)
                      "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2") == 0;
 }
 
-bool server_run(const Responder *responder, GError **error)
+bool server_run(const ServerCallbacks *callbacks, GError **error)
 {
     /* An upstream provider makes this check for itself. */
-    if (!responder->upstream && !check_protocol(error))
+    if (!callbacks->upstream && !check_protocol(error))
         return false;
 
     /* GLib's idle workers end when they please, even during exit(). OpenSSL's own cleanup there
@@ -207,7 +208,7 @@ bool server_run(const Responder *responder, GError **error)
     /* The upstream provider is starting up meanwhile. */
     g_autoptr(SSL_CTX) tls = tls_context_new(g_getenv("PLUGIN_CLIENT_CERT"), error);
     g_autoptr(GMainContext) context = g_main_context_new();
-    if (!tls || (responder->upstream && !upstream_connect(responder->upstream, context, error)))
+    if (!tls || (callbacks->upstream && !upstream_connect(callbacks->upstream, context, error)))
         return false;
 
     g_autofree char *unique = g_uuid_string_random();
@@ -216,11 +217,11 @@ bool server_run(const Responder *responder, GError **error)
     if (listener < 0)
         return false;
 
-    const int protocol = responder->upstream ? upstream_get_protocol(responder->upstream) : 6;
+    const int protocol = callbacks->upstream ? upstream_get_protocol(callbacks->upstream) : 6;
     g_autofree char *certificate = tls_context_print_certificate(tls);
-    g_autoptr(Dispatcher) dispatcher = dispatcher_new(context, responder);
+    g_autoptr(Dispatcher) dispatcher = dispatcher_new(context, callbacks);
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(detach);
-    Server server = { context, tls, responder, dispatcher, .sources = sources };
+    Server server = { context, tls, callbacks, dispatcher, .sources = sources };
 
     handle_signals(&server);
     printf("1|%d|unix|@%s|grpc|%s\n", protocol, name, certificate);

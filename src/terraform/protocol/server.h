@@ -7,5 +7,5 @@
 bool server_is_expected(void);
 
 /* Prints the handshake, and serves until Terraform has gone and the last call has been answered.
- * If the responder has an upstream provider, this connects to it, and speaks its protocol. */
-bool server_run(const Responder *responder, GError **error);
+ * If the callbacks has an upstream provider, this connects to it, and speaks its protocol. */
+bool server_run(const ServerCallbacks *callbacks, GError **error);

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    GBytes *(*run)(Exchange *exchange, GError **error);
+    GBytes *(*run)(MethodContext *context, GError **error);
     const ProtobufCMessageDescriptor *request; /* NULL if nothing in it matters */
     bool needs_provider;
 } Method;
@@ -52,7 +52,7 @@ static const Method *find_method(const char *path, GError **error)
     return NULL;
 }
 
-static bool lend_provider(Service *service, TfCall *call, GError **error)
+static bool set_provider_data(Service *service, TfCall *call, GError **error)
 {
     g_mutex_lock(&service->lock);
     const bool configured = service->configured;
@@ -64,7 +64,7 @@ static bool lend_provider(Service *service, TfCall *call, GError **error)
     return configured;
 }
 
-static GBytes *configure_once(Service *service, Exchange *exchange, GError **error)
+static GBytes *configure_once(Service *service, MethodContext *context, GError **error)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&service->lock);
 
@@ -73,9 +73,9 @@ static GBytes *configure_once(Service *service, Exchange *exchange, GError **err
         return NULL;
     }
 
-    GBytes *reply = method_configure(exchange, error);
-    service->provider_data = exchange->call->provider;
-    service->configured = reply && !tf_failed(exchange->call);
+    GBytes *reply = method_configure(context, error);
+    service->provider_data = context->call->provider;
+    service->configured = reply && !tf_failed(context->call);
     return reply;
 }
 
@@ -105,24 +105,24 @@ static GBytes *answer(void *data, const char *method, GBytes *request, GError **
 
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(TfCall) call = tf_call_new(NULL, NULL, NULL, NULL);
-    Exchange exchange = { service->provider, arena, NULL, call, service->provider->attributes };
+    MethodContext context = { service->provider, arena, NULL, call, service->provider->attributes };
     const Method *found = find_method(method, error);
 
     if (!found)
         return NULL;
     if (found->request) {
-        exchange.request = message_unpack(arena, found->request, request, error);
-        if (!exchange.request)
+        context.request = message_unpack(arena, found->request, request, error);
+        if (!context.request)
             return NULL;
     }
-    if (found->needs_provider && !lend_provider(service, call, error))
+    if (found->needs_provider && !set_provider_data(service, call, error))
         return NULL;
 
     call->cancellable = service->stopped;
     call->outcome->terraform_exited = service->terraform_exited;
     if (found->run == method_configure)
-        return configure_once(service, &exchange, error);
-    return found->run(&exchange, error);
+        return configure_once(service, &context, error);
+    return found->run(&context, error);
 }
 
 bool service_run(const TfProvider *provider, GError **error)
@@ -130,10 +130,10 @@ bool service_run(const TfProvider *provider, GError **error)
     g_autoptr(GCancellable) stopped = g_cancellable_new();
     g_autoptr(GCancellable) terraform_exited = g_cancellable_new();
     Service service = { provider, stopped, .terraform_exited = terraform_exited };
-    const Responder responder = { answer, stop, abandon, .data = &service };
+    const ServerCallbacks callbacks = { answer, stop, abandon, .data = &service };
 
     g_mutex_init(&service.lock);
-    const bool served = server_run(&responder, error);
+    const bool served = server_run(&callbacks, error);
     if (service.provider_data && provider->free)
         provider->free(service.provider_data);
     g_mutex_clear(&service.lock);

@@ -9,8 +9,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "terraform/protocol/grpc-connection.h"
 #include "terraform/protocol/handshake.h"
-#include "terraform/protocol/link.h"
 
 enum {
     MAX_HANDSHAKE_LENGTH = 4096,
@@ -23,7 +23,7 @@ struct Upstream {
     GSubprocess *process;
     int protocol;
     GMainContext *context;
-    Link *link; /* NULL before it is connected, and after it has gone */
+    GrpcConnection *connection; /* NULL before it is connected, and after it has gone */
 };
 
 /* A blocking call, on its way from a worker to the context's thread and back. */
@@ -34,7 +34,7 @@ typedef struct {
     GBytes *reply;
     GError *error;
     GAsyncQueue *done;
-} Pending;
+} BlockingCall;
 
 /* Terraform waits for the standard error that the child shares with us, so a child that outlived
  * us would hang it. The mask keeps other users from connecting to the child's socket. */
@@ -119,11 +119,11 @@ static gboolean discard_output(GObject *output, void *unused)
                                                     sizeof buffer, NULL, NULL) > 0;
 }
 
-static void on_link_closed(Link *link, void *data)
+static void on_connection_closed(GrpcConnection *connection, void *data)
 {
     Upstream *upstream = data;
 
-    upstream->link = NULL;
+    upstream->connection = NULL;
 }
 
 bool upstream_connect(Upstream *upstream, GMainContext *context, GError **error)
@@ -144,9 +144,9 @@ bool upstream_connect(Upstream *upstream, GMainContext *context, GError **error)
     g_source_attach(source, context);
 
     upstream->context = g_main_context_ref(context);
-    upstream->link =
-        link_open(context, socket, NULL, grpc_session_new_client(UPSTREAM_MAX_MESSAGE_MIB),
-                  on_link_closed, upstream);
+    upstream->connection = grpc_connection_open(context, socket, NULL,
+                                                grpc_session_new_client(UPSTREAM_MAX_MESSAGE_MIB),
+                                                on_connection_closed, upstream);
     return true;
 }
 
@@ -163,7 +163,8 @@ static void on_exited(GObject *process, GAsyncResult *result, void *exited)
 
 static void shut_down(Upstream *upstream)
 {
-    g_autoptr(GSource) deadline = g_timeout_source_new(upstream->link ? EXIT_MILLISECONDS : 0);
+    g_autoptr(GSource) deadline =
+        g_timeout_source_new(upstream->connection ? EXIT_MILLISECONDS : 0);
     bool exited = false;
 
     upstream_notify(upstream, "/plugin.GRPCController/Shutdown");
@@ -186,8 +187,8 @@ void upstream_free(Upstream *upstream)
         g_subprocess_force_exit(upstream->process);
         g_subprocess_wait(upstream->process, NULL, NULL);
     }
-    if (upstream->link)
-        link_close(upstream->link);
+    if (upstream->connection)
+        grpc_connection_close(upstream->connection);
     g_clear_pointer(&upstream->context, g_main_context_unref);
     g_object_unref(upstream->process);
     g_free(upstream->path);
@@ -201,8 +202,8 @@ int upstream_get_protocol(const Upstream *upstream)
 
 GrpcCall *upstream_start_call(Upstream *upstream, const char *method, GError **error)
 {
-    if (upstream->link)
-        return grpc_call_start(link_get_session(upstream->link), method, error);
+    if (upstream->connection)
+        return grpc_call_start(grpc_connection_get_session(upstream->connection), method, error);
     g_set_error(error, GRPC_ERROR, GRPC_UNAVAILABLE, "the provider %s has exited", upstream->path);
     return NULL;
 }
@@ -220,44 +221,45 @@ void upstream_notify(Upstream *upstream, const char *method)
 
 static void on_reply(GBytes *message, void *data)
 {
-    Pending *pending = data;
+    BlockingCall *blocking = data;
 
-    if (!pending->reply)
-        pending->reply = g_bytes_ref(message);
+    if (!blocking->reply)
+        blocking->reply = g_bytes_ref(message);
 }
 
 /* The worker may return, and so drop the queue, before the push has. */
-static void hand_back(Pending *pending)
+static void wake_caller(BlockingCall *blocking)
 {
-    g_autoptr(GAsyncQueue) done = g_async_queue_ref(pending->done);
+    g_autoptr(GAsyncQueue) done = g_async_queue_ref(blocking->done);
 
-    g_async_queue_push(done, pending);
+    g_async_queue_push(done, blocking);
 }
 
 /* A reply that has arrived whole counts even if its status is lost, since it may tell of a VM. */
 static void on_ended(const GError *error, void *data)
 {
-    Pending *pending = data;
+    BlockingCall *blocking = data;
 
-    if (!pending->reply) {
-        pending->error = error ? g_error_copy(error)
-                               : g_error_new(GRPC_ERROR, GRPC_INTERNAL, "the reply has no message");
+    if (!blocking->reply) {
+        blocking->error = error
+                              ? g_error_copy(error)
+                              : g_error_new(GRPC_ERROR, GRPC_INTERNAL, "the reply has no message");
     }
-    hand_back(pending);
+    wake_caller(blocking);
 }
 
-static gboolean start_pending(void *data)
+static gboolean start_blocking_call(void *data)
 {
     static const GrpcListener listener = { .message = on_reply, .ended = on_ended };
-    Pending *pending = data;
-    GrpcCall *call = upstream_start_call(pending->upstream, pending->method, &pending->error);
+    BlockingCall *blocking = data;
+    GrpcCall *call = upstream_start_call(blocking->upstream, blocking->method, &blocking->error);
 
     if (!call) {
-        hand_back(pending);
+        wake_caller(blocking);
         return G_SOURCE_REMOVE;
     }
-    grpc_call_listen(call, &listener, pending);
-    grpc_call_send(call, pending->request);
+    grpc_call_listen(call, &listener, blocking);
+    grpc_call_send(call, blocking->request);
     grpc_call_end_requests(call);
     return G_SOURCE_REMOVE;
 }
@@ -266,13 +268,13 @@ GBytes *upstream_call(Upstream *upstream, const char *method, GBytes *request, G
 {
     g_autoptr(GAsyncQueue) done = g_async_queue_new();
     g_autoptr(GSource) source = g_idle_source_new();
-    Pending pending = { upstream, method, request, .done = done };
+    BlockingCall blocking = { upstream, method, request, .done = done };
 
     g_source_set_priority(source, G_PRIORITY_DEFAULT);
-    g_source_set_callback(source, start_pending, &pending, NULL);
+    g_source_set_callback(source, start_blocking_call, &blocking, NULL);
     g_source_attach(source, upstream->context);
     g_async_queue_pop(done);
-    if (pending.error)
-        g_propagate_error(error, pending.error);
-    return pending.reply;
+    if (blocking.error)
+        g_propagate_error(error, blocking.error);
+    return blocking.reply;
 }

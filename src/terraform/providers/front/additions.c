@@ -5,12 +5,12 @@
 #include "terraform/plugin/state-shape.h"
 #include "terraform/wait/attributes.h"
 
-const char upstream_row_mark;
-const TfAttribute nic_rule_attributes[] = { RULE_ROWS(0), { 0 } };
+const char additions_upstream_mark;
+const TfAttribute additions_for_nic[] = { RULE_ROWS(0), { 0 } };
 
 bool additions_row_is_upstream(const TfAttribute *row)
 {
-    return row->data == &upstream_row_mark;
+    return row->data == &additions_upstream_mark;
 }
 
 bool additions_are_in(const TfAttribute *rows, const TfValue *value)
@@ -46,8 +46,8 @@ TfValue *additions_strip(const TfAttribute *rows, const TfValue *value)
 
 /* The item of `list` that stands for the same NIC as `item`, which is number `index` of another
  * list. Some versions of a provider lack the key, and then the position decides. */
-static const TfValue *find_partner(const TfAttribute *row, const TfValue *list, const TfValue *item,
-                                   size_t index)
+static const TfValue *find_matching_nic(const TfAttribute *row, const TfValue *list,
+                                        const TfValue *item, size_t index)
 {
     const bool has_key = row->key && tf_get(item, row->key) && tf_is_known(item, row->key);
 
@@ -60,7 +60,8 @@ static void insert_into_list(const TfAttribute *row, TfValue *list, const TfValu
     for (size_t i = 0; i < tf_count(list, NULL); i++) {
         TfValue *item = tf_edit_item(list, NULL, i);
 
-        additions_insert(row->type->attributes, item, find_partner(row, arguments, item, i), NULL);
+        additions_insert(row->type->attributes, item, find_matching_nic(row, arguments, item, i),
+                         NULL);
     }
 }
 

@@ -3,7 +3,7 @@
  * into each value that comes back.
  *
  *     static const TfAttribute added[] = {
- *         UPSTREAM_LIST("network_device", nic_rule_attributes),
+ *         UPSTREAM_LIST("network_device", additions_for_nic),
  *         READY_BLOCK_ROW,
  *         RESULT_ROWS,
  *         { 0 },
@@ -19,14 +19,14 @@
  * It does not matter whether its schema has them as blocks or as attributes. */
 #define UPSTREAM_LIST(name, rows) UPSTREAM_LIST_BY_KEY(name, rows, NULL)
 #define UPSTREAM_LIST_BY_KEY(name, rows, key_name) \
-    { (name), TF_BLOCK_LIST(rows), .key = (key_name), .data = &upstream_row_mark }
-#define UPSTREAM_OBJECT(name, rows) { (name), TF_BLOCK(rows), .data = &upstream_row_mark }
+    { (name), TF_BLOCK_LIST(rows), .key = (key_name), .data = &additions_upstream_mark }
+#define UPSTREAM_OBJECT(name, rows) { (name), TF_BLOCK(rows), .data = &additions_upstream_mark }
 
 /* clang-format on */
 
-extern const char upstream_row_mark;
+extern const char additions_upstream_mark;
 /* The three rule lists. */
-extern const TfAttribute nic_rule_attributes[];
+extern const TfAttribute additions_for_nic[];
 
 bool additions_row_is_upstream(const TfAttribute *row);
 

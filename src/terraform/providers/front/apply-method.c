@@ -2,7 +2,7 @@
  *
  * Once the upstream provider has told of a VM, nothing here fails the call. Any trouble becomes a
  * diagnostic beside the state, so that Terraform records the VM. */
-#include "terraform/providers/front/new-vm-note.h"
+#include "terraform/providers/front/new-vm-record.h"
 #include "terraform/providers/front/waiting.h"
 
 typedef struct {
@@ -15,8 +15,8 @@ typedef struct {
     Pb__ApplyReply *reply;
     TfValue *state;
     bool upstream_timed_out; /* in a wait of its own, which could not be switched off */
-    NewVmNote *note;
-} Change;
+    NewVmRecord *record;
+} VmChange;
 
 static void copy_member(TfValue *to, const TfValue *from, const char *name)
 {
@@ -24,48 +24,48 @@ static void copy_member(TfValue *to, const TfValue *from, const char *name)
         tf_set_member(to, name, tf_value_copy(tf_member(from, name)));
 }
 
-static void copy_outputs(const Change *change, const TfValue *from)
+static void copy_outputs(const VmChange *change, const TfValue *from)
 {
     for (const char *const *output = change->request->resource->outputs; *output; output++)
         copy_member(change->state, from, *output);
 }
 
-static bool has_failed(const Change *change)
+static bool has_failed(const VmChange *change)
 {
     return tf_failed(change->request->call) ||
-           diagnostics_have_error(change->reply->diagnostics, change->reply->n_diagnostics);
+           message_diagnostics_have_error(change->reply->diagnostics, change->reply->n_diagnostics);
 }
 
 /* Sets the reply and the state. Neither value has the additions. */
-static bool call_upstream(Change *change, const TfValue *prior, const TfValue *planned,
+static bool call_upstream(VmChange *change, const TfValue *prior, const TfValue *planned,
                           GError **error)
 {
     FrontRequest *request = change->request;
-    TfValue *sent_prior = request_keep(request, tf_value_copy(prior));
-    TfValue *sent_planned = request_keep(request, tf_value_copy(planned));
-    const bool switched = waiting_switch_off(request, !prior, sent_prior, sent_planned);
+    TfValue *sent_prior = front_request_keep(request, tf_value_copy(prior));
+    TfValue *sent_planned = front_request_keep(request, tf_value_copy(planned));
+    const bool switched = upstream_wait_switch_off(request, !prior, sent_prior, sent_planned);
     TfValue *state = NULL;
 
-    change->message->prior = request_encode(request, sent_prior);
-    change->message->planned = request_encode(request, sent_planned);
-    change->message->config = request_encode(request, change->config);
+    change->message->prior = front_request_encode(request, sent_prior);
+    change->message->planned = front_request_encode(request, sent_planned);
+    change->message->config = front_request_encode(request, change->config);
 
     Pb__ApplyReply *reply =
-        request_call(request, NULL, change->message, &pb__apply_reply__descriptor, error);
-    if (!reply || !request_decode(request, reply->state, &state, error))
+        front_request_call(request, NULL, change->message, &pb__apply_reply__descriptor, error);
+    if (!reply || !front_request_decode(request, reply->state, &state, error))
         return false;
 
     if (switched && state)
         request->resource->switch_back(planned, state);
-    if (waiting_is_possible(request) &&
-        request_drop_wait_warning(request, &reply->diagnostics, &reply->n_diagnostics))
+    if (front_request_can_wait(request) &&
+        upstream_wait_drop_warning(request, &reply->diagnostics, &reply->n_diagnostics))
         change->upstream_timed_out = !switched;
     change->reply = reply;
     change->state = state;
     return true;
 }
 
-static void start_new_vm(Change *change, const char *power_attribute)
+static void start_new_vm(VmChange *change, const char *power_attribute)
 {
     const Pb__ApplyReply *created = change->reply;
     g_autoptr(TfValue) started = tf_value_copy(change->state);
@@ -85,34 +85,35 @@ static void start_new_vm(Change *change, const char *power_attribute)
 
 /* Where the upstream provider's own wait cannot be switched off in a create, it may last long
  * after the rules are met. Creating the VM off and then starting it avoids that wait. */
-static const char *find_power_attribute(const Change *change)
+static const char *find_power_attribute(const VmChange *change)
 {
     const FrontedResource *resource = change->request->resource;
 
-    if (!resource->power_attribute || !waiting_is_possible(change->request) ||
+    if (!resource->power_attribute || !front_request_can_wait(change->request) ||
         !waiting_is_customised(change->request, change->arguments))
         return NULL;
     return resource->power_attribute(change->planned);
 }
 
-static bool create(Change *change, GError **error)
+static bool create(VmChange *change, GError **error)
 {
     FrontRequest *request = change->request;
     const char *power_attribute = find_power_attribute(change);
-    TfValue *planned = request_strip(request, change->planned);
+    TfValue *planned = front_request_strip(request, change->planned);
 
-    change->note = new_vm_note_new(request, change->config, planned);
-    if (!new_vm_note_recover(change->note, change->message, &change->reply, &change->state, error))
+    change->record = new_vm_record_new(request, change->config, planned);
+    if (!new_vm_record_recover(change->record, change->message, &change->reply, &change->state,
+                               error))
         return false;
     if (!change->reply) {
-        TfValue *first = request_keep(request, tf_value_copy(planned));
+        TfValue *first = front_request_keep(request, tf_value_copy(planned));
 
         if (power_attribute)
             tf_set_bool(first, power_attribute, false);
         if (!call_upstream(change, NULL, first, error))
             return false;
         if (change->state && !has_failed(change))
-            new_vm_note_write(change->note, change->reply, change->state);
+            new_vm_record_write(change->record, change->reply, change->state);
     }
     if (power_attribute && change->state && !has_failed(change) &&
         !tf_get_bool(change->state, power_attribute))
@@ -121,15 +122,15 @@ static bool create(Change *change, GError **error)
 }
 
 /* An update restarts some providers' VMs whatever it changes, so a change of rule stays here. */
-static bool update(Change *change, GError **error)
+static bool update(VmChange *change, GError **error)
 {
     FrontRequest *request = change->request;
-    TfValue *prior = request_strip(request, change->prior);
+    TfValue *prior = front_request_strip(request, change->prior);
 
-    change->state = request_strip(request, change->planned);
+    change->state = front_request_strip(request, change->planned);
     copy_outputs(change, prior);
     if (!tf_value_equal(change->state, prior))
-        return call_upstream(change, prior, request_strip(request, change->planned), error);
+        return call_upstream(change, prior, front_request_strip(request, change->planned), error);
 
     const Pb__ApplyRequest *rest =
         message_convert(request->arena, change->message, &pb__apply_request__descriptor);
@@ -142,7 +143,7 @@ static bool update(Change *change, GError **error)
 }
 
 /* What the plan has promised stays, whatever the guest has done since. */
-static void restore_known_outputs(const Change *change)
+static void restore_known_outputs(const VmChange *change)
 {
     for (const char *const *output = change->request->resource->outputs; *output; output++) {
         if (tf_is_known(change->planned, *output))
@@ -150,7 +151,7 @@ static void restore_known_outputs(const Change *change)
     }
 }
 
-static void complete_state(Change *change)
+static void complete_state(VmChange *change)
 {
     FrontRequest *request = change->request;
 
@@ -179,44 +180,47 @@ static void complete_state(Change *change)
 static TfValue *find_arguments(FrontRequest *request, const TfValue *planned, const TfValue *config)
 {
     const char *nics = request->resource->nics;
-    TfValue *arguments = request_keep(request, tf_value_copy(planned));
+    TfValue *arguments = front_request_keep(request, tf_value_copy(planned));
 
     if (tf_is_unknown(planned, nics))
         tf_set(arguments, nics, tf_value_copy(tf_get(config, nics)));
     return arguments;
 }
 
-static bool make_change(Change *change, GError **error)
+static bool make_change(VmChange *change, GError **error)
 {
     if (!change->planned)
-        return call_upstream(change, request_strip(change->request, change->prior), NULL, error);
+        return call_upstream(change, front_request_strip(change->request, change->prior), NULL,
+                             error);
     return change->prior ? update(change, error) : create(change, error);
 }
 
 GBytes *front_apply(FrontRequest *request, GError **error)
 {
-    Pb__ChangeRequest *message = request_unpack(request, &pb__change_request__descriptor, error);
-    Change change = { request, .message = message };
+    Pb__ChangeRequest *message =
+        front_request_unpack(request, &pb__change_request__descriptor, error);
+    VmChange change = { request, .message = message };
     TfValue *config = NULL;
 
-    if (!message || !request_decode(request, message->prior, &change.prior, error) ||
-        !request_decode(request, message->planned, &change.planned, error) ||
-        !request_decode(request, message->config, &config, error))
+    if (!message || !front_request_decode(request, message->prior, &change.prior, error) ||
+        !front_request_decode(request, message->planned, &change.planned, error) ||
+        !front_request_decode(request, message->config, &config, error))
         return NULL;
-    change.config = request_strip(request, config);
+    change.config = front_request_strip(request, config);
     change.arguments = find_arguments(request, change.planned, config);
     if (!make_change(&change, error))
         return NULL;
 
     if (change.state) {
         complete_state(&change);
-        change.reply->state = request_encode(request, change.state);
+        change.reply->state = front_request_encode(request, change.state);
     }
-    request_add_diagnostics(request, &change.reply->diagnostics, &change.reply->n_diagnostics);
+    front_request_add_diagnostics(request, &change.reply->diagnostics,
+                                  &change.reply->n_diagnostics);
 
     GBytes *reply = message_pack(change.reply);
-    if (change.note && change.state &&
+    if (change.record && change.state &&
         !g_cancellable_is_cancelled(request->front->terraform_exited))
-        new_vm_note_remove(change.note);
+        new_vm_record_remove(change.record);
     return reply;
 }

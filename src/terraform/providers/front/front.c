@@ -2,7 +2,7 @@
 #include "terraform/providers/front/front.h"
 
 #include "terraform/protocol/server.h"
-#include "terraform/providers/front/intercepted-call.h"
+#include "terraform/providers/front/front-request.h"
 
 typedef enum {
     ABOUT_PROVIDER,
@@ -16,7 +16,7 @@ typedef struct {
     GBytes *(*run)(FrontRequest *request, GError **error);
     Subject subject;
     /* Terraform starts the provider once just to validate, and that launch is spared the schema. */
-    bool needs_outlines;
+    bool needs_schema;
 } Method;
 
 static GBytes *stop_provider(FrontRequest *request, GError **error);
@@ -39,7 +39,10 @@ static const Method methods[] = {
     { "ApplyResourceChange", NULL, front_apply, ABOUT_RESOURCE, true },
 };
 
-static const FrontKind *const kinds[] = { &bpg_kind, &telmate_kind, &libvirt_kind, &vsphere_kind };
+static const FrontedProvider *const providers[] = { &bpg_fronted_provider,
+                                                    &telmate_fronted_provider,
+                                                    &libvirt_fronted_provider,
+                                                    &vsphere_fronted_provider };
 
 static const Method *find_method(const Front *front, const char *path)
 {
@@ -63,13 +66,13 @@ static const FrontedResource *find_resource(const Front *front, const Method *me
         const Pb__TypedRequest *typed =
             message_unpack(arena, &pb__typed_request__descriptor, bytes, NULL);
 
-        return typed ? schema_find_resource(front->kind, typed->type_name) : NULL;
+        return typed ? schema_find_resource(front->provider, typed->type_name) : NULL;
     }
     if (method->subject == ABOUT_MOVE_TARGET) {
         const Pb__MoveRequest *move =
             message_unpack(arena, &pb__move_request__descriptor, bytes, NULL);
 
-        return move ? schema_find_resource(front->kind, move->target_type_name) : NULL;
+        return move ? schema_find_resource(front->provider, move->target_type_name) : NULL;
     }
     return NULL;
 }
@@ -85,17 +88,17 @@ static bool intercepts(void *front, const char *path, GBytes *bytes)
 static GBytes *stop_provider(FrontRequest *request, GError **error)
 {
     g_cancellable_cancel(request->front->stopped);
-    return request_pass_on(request, error);
+    return front_request_pass_on(request, error);
 }
 
 static GBytes *run_method(const Method *method, FrontRequest *request, GError **error)
 {
-    if (!method->needs_outlines)
+    if (!method->needs_schema)
         return method->run(request, error);
-    if (!request_load_outlines(request, error))
+    if (!front_request_load_schema_trees(request, error))
         return NULL;
-    if (request->resource && !schema_fits(request->outlines, request->resource))
-        return request_pass_on(request, error);
+    if (request->resource && !schema_fits(request->schema_trees, request->resource))
+        return front_request_pass_on(request, error);
     return method->run(request, error);
 }
 
@@ -136,20 +139,20 @@ static void abandon(void *data)
         stop(front);
 }
 
-static const FrontKind *find_kind(const char *name, GError **error)
+static const FrontedProvider *find_fronted_provider(const char *name, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        if (g_str_equal(kinds[i]->name, name))
-            return kinds[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(providers); i++) {
+        if (g_str_equal(providers[i]->name, name))
+            return providers[i];
     }
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
                 "there is no front for \"%s\"; there are bpg, telmate, libvirt and vsphere", name);
     return NULL;
 }
 
-bool front_run(const char *kind, const char *upstream_path, GError **error)
+bool front_run(const char *provider, const char *upstream_path, GError **error)
 {
-    const FrontKind *found = find_kind(kind, error);
+    const FrontedProvider *found = find_fronted_provider(provider, error);
     g_autoptr(Upstream) upstream = found ? upstream_spawn(upstream_path, error) : NULL;
 
     if (!upstream)
@@ -158,12 +161,12 @@ bool front_run(const char *kind, const char *upstream_path, GError **error)
     g_autoptr(GCancellable) stopped = g_cancellable_new();
     g_autoptr(GCancellable) terraform_exited = g_cancellable_new();
     Front front = { found, upstream, stopped, .terraform_exited = terraform_exited };
-    const Responder responder = { answer, stop, abandon, &front, upstream, intercepts };
+    const ServerCallbacks callbacks = { answer, stop, abandon, &front, upstream, intercepts };
 
     g_mutex_init(&front.lock);
-    const bool served = server_run(&responder, error);
-    g_clear_pointer(&front.site, site_free);
-    tf_value_free(front.outlines);
+    const bool served = server_run(&callbacks, error);
+    g_clear_pointer(&front.hypervisor, hypervisor_access_free);
+    tf_value_free(front.schema_trees);
     g_mutex_clear(&front.lock);
     return served;
 }

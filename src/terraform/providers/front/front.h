@@ -5,5 +5,5 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Serves until Terraform has gone. kind is "bpg", "telmate", "libvirt" or "vsphere". */
-bool front_run(const char *kind, const char *upstream_path, GError **error);
+/* Serves until Terraform has gone. provider is "bpg", "telmate", "libvirt" or "vsphere". */
+bool front_run(const char *provider, const char *upstream_path, GError **error);

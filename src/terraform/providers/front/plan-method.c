@@ -17,9 +17,9 @@ static bool mean_the_same(const TfValue *a, const TfValue *b)
     return true;
 }
 
-static bool is_harmless(const FrontedResource *resource, const char *name)
+static bool leaves_addresses_alone(const FrontedResource *resource, const char *name)
 {
-    for (const char *const *pattern = resource->harmless; *pattern; pattern++) {
+    for (const char *const *pattern = resource->unrelated_to_addresses; *pattern; pattern++) {
         if (g_pattern_match_simple(*pattern, name))
             return true;
     }
@@ -27,13 +27,13 @@ static bool is_harmless(const FrontedResource *resource, const char *name)
 }
 
 /* Neither value has the additions. */
-static bool change_may_move_addresses(const FrontedResource *resource, const TfValue *prior,
-                                      const TfValue *planned)
+static bool may_change_addresses(const FrontedResource *resource, const TfValue *prior,
+                                 const TfValue *planned)
 {
     for (size_t i = 0; i < tf_count(planned, NULL); i++) {
         const char *name = tf_key(planned, NULL, i);
 
-        if (!is_harmless(resource, name) &&
+        if (!leaves_addresses_alone(resource, name) &&
             !mean_the_same(tf_member(prior, name), tf_member(planned, name)))
             return true;
     }
@@ -62,11 +62,12 @@ static void plan_a_wait(const FrontedResource *resource, const TfValue *config, 
 static void complete_plan(FrontRequest *request, const TfValue *prior, const TfValue *config,
                           TfValue *planned)
 {
-    const bool may_move = !prior || change_may_move_addresses(
-                                        request->resource, request_strip(request, prior), planned);
+    const bool may_change =
+        !prior ||
+        may_change_addresses(request->resource, front_request_strip(request, prior), planned);
 
     additions_insert(request->additions, planned, config, prior);
-    if (!may_move && !rules_change(request, prior, planned))
+    if (!may_change && !rules_change(request, prior, planned))
         return;
     plan_a_wait(request->resource, config, planned);
     if (tf_is_known(config, NULL))
@@ -75,27 +76,29 @@ static void complete_plan(FrontRequest *request, const TfValue *prior, const TfV
 
 GBytes *front_plan(FrontRequest *request, GError **error)
 {
-    Pb__ChangeRequest *message = request_unpack(request, &pb__change_request__descriptor, error);
+    Pb__ChangeRequest *message =
+        front_request_unpack(request, &pb__change_request__descriptor, error);
     TfValue *prior = NULL;
     TfValue *proposed = NULL;
     TfValue *config = NULL;
     TfValue *planned = NULL;
 
-    if (!message || !request_decode(request, message->prior, &prior, error) ||
-        !request_decode(request, message->planned, &proposed, error) ||
-        !request_decode(request, message->config, &config, error))
+    if (!message || !front_request_decode(request, message->prior, &prior, error) ||
+        !front_request_decode(request, message->planned, &proposed, error) ||
+        !front_request_decode(request, message->config, &config, error))
         return NULL;
-    message->prior = request_encode(request, request_strip(request, prior));
-    message->planned = request_encode(request, request_strip(request, proposed));
-    message->config = request_encode(request, request_strip(request, config));
+    message->prior = front_request_encode(request, front_request_strip(request, prior));
+    message->planned = front_request_encode(request, front_request_strip(request, proposed));
+    message->config = front_request_encode(request, front_request_strip(request, config));
 
-    Pb__PlanReply *reply = request_call(request, NULL, message, &pb__plan_reply__descriptor, error);
-    if (!reply || !request_decode(request, reply->planned, &planned, error))
+    Pb__PlanReply *reply =
+        front_request_call(request, NULL, message, &pb__plan_reply__descriptor, error);
+    if (!reply || !front_request_decode(request, reply->planned, &planned, error))
         return NULL;
     if (planned) {
         complete_plan(request, prior, config, planned);
-        reply->planned = request_encode(request, planned);
+        reply->planned = front_request_encode(request, planned);
     }
-    request_add_diagnostics(request, &reply->diagnostics, &reply->n_diagnostics);
+    front_request_add_diagnostics(request, &reply->diagnostics, &reply->n_diagnostics);
     return message_pack(reply);
 }

@@ -1,6 +1,6 @@
 /* Adding the front's attributes to the upstream provider's schema. protobuf-c frees an unpacked
  * message by following its pointers, so each part is copied before it is changed. */
-#include "terraform/providers/front/upstream-schema.h"
+#include "terraform/providers/front/schema-tree.h"
 
 #include "terraform/plugin/codec.h"
 #include "terraform/plugin/describe.h"
@@ -111,19 +111,20 @@ static Pb__Schema *extend_schema(Arena *arena, const Pb__Schema *original, const
     return schema;
 }
 
-void schema_extend(Arena *arena, const FrontKind *kind, const TfValue *outlines,
+void schema_extend(Arena *arena, const FrontedProvider *provider, const TfValue *schema_trees,
                    Pb__SchemaReply *schema)
 {
-    const TfAttribute *provider_rows = schema_provider_additions(outlines, kind);
+    const TfAttribute *provider_rows = schema_provider_additions(schema_trees, provider);
 
     if (provider_rows)
         schema->provider = extend_schema(arena, schema->provider, provider_rows);
 
     schema->resources = arena_join(arena, schema->resources, &schema->n_resources, NULL, 0);
     for (size_t i = 0; i < schema->n_resources; i++) {
-        const FrontedResource *resource = schema_find_resource(kind, schema->resources[i]->name);
+        const FrontedResource *resource =
+            schema_find_resource(provider, schema->resources[i]->name);
 
-        if (resource && schema_fits(outlines, resource)) {
+        if (resource && schema_fits(schema_trees, resource)) {
             Pb__NamedSchema *named = schema->resources[i] =
                 arena_copy_message(arena, schema->resources[i]);
 

@@ -1,14 +1,14 @@
 /* The methods that check, load or refresh a VM, and change nothing at the hypervisor. */
 #include "terraform/plugin/codec.h"
 #include "terraform/plugin/validate.h"
-#include "terraform/providers/front/new-vm-note.h"
+#include "terraform/providers/front/new-vm-record.h"
 #include "terraform/providers/front/waiting.h"
 
 static void validate_additions(FrontRequest *request, const TfValue *config)
 {
     TfCall *call = request->call;
     /* The upstream provider may have an attribute with the name of a rule list. */
-    TfValue *own = request_keep(request, additions_extract(request->additions, config));
+    TfValue *own = front_request_keep(request, additions_extract(request->additions, config));
 
     call->config = own;
     tf_validate_config(call, request->additions);
@@ -18,21 +18,22 @@ static void validate_additions(FrontRequest *request, const TfValue *config)
 
 GBytes *front_validate(FrontRequest *request, GError **error)
 {
-    Pb__ConfigRequest *message = request_unpack(request, &pb__config_request__descriptor, error);
+    Pb__ConfigRequest *message =
+        front_request_unpack(request, &pb__config_request__descriptor, error);
     TfValue *config = NULL;
 
-    if (!message || !request_decode(request, message->config, &config, error))
+    if (!message || !front_request_decode(request, message->config, &config, error))
         return NULL;
     if (!additions_are_in(request->additions, config))
-        return request_pass_on(request, error);
-    message->config = request_encode(request, request_strip(request, config));
+        return front_request_pass_on(request, error);
+    message->config = front_request_encode(request, front_request_strip(request, config));
 
     Pb__DiagnosticsReply *reply =
-        request_call(request, NULL, message, &pb__diagnostics_reply__descriptor, error);
+        front_request_call(request, NULL, message, &pb__diagnostics_reply__descriptor, error);
     if (!reply)
         return NULL;
     validate_additions(request, config);
-    request_add_diagnostics(request, &reply->diagnostics, &reply->n_diagnostics);
+    front_request_add_diagnostics(request, &reply->diagnostics, &reply->n_diagnostics);
     return message_pack(reply);
 }
 
@@ -42,11 +43,11 @@ static bool complete_value(FrontRequest *request, Pb__Value **message, const TfV
 {
     TfValue *value = NULL;
 
-    if (!request_decode(request, *message, &value, error))
+    if (!front_request_decode(request, *message, &value, error))
         return false;
     additions_insert(request->additions, value, source, source);
     if (value)
-        *message = request_encode(request, value);
+        *message = front_request_encode(request, value);
     return true;
 }
 
@@ -56,7 +57,7 @@ static GBytes *load_stored(FrontRequest *request, const void *message,
                            const Pb__StoredState *stored, GError **error)
 {
     Pb__StateReply *reply =
-        request_call(request, NULL, message, &pb__state_reply__descriptor, error);
+        front_request_call(request, NULL, message, &pb__state_reply__descriptor, error);
     g_autoptr(TfValue) source = NULL;
 
     if (stored)
@@ -69,49 +70,51 @@ static GBytes *load_stored(FrontRequest *request, const void *message,
 GBytes *front_upgrade(FrontRequest *request, GError **error)
 {
     const Pb__UpgradeRequest *message =
-        request_unpack(request, &pb__upgrade_request__descriptor, error);
+        front_request_unpack(request, &pb__upgrade_request__descriptor, error);
 
     return message ? load_stored(request, message, message->state, error) : NULL;
 }
 
 GBytes *front_move(FrontRequest *request, GError **error)
 {
-    const Pb__MoveRequest *message = request_unpack(request, &pb__move_request__descriptor, error);
+    const Pb__MoveRequest *message =
+        front_request_unpack(request, &pb__move_request__descriptor, error);
 
     return message ? load_stored(request, message, message->state, error) : NULL;
 }
 
 GBytes *front_read(FrontRequest *request, GError **error)
 {
-    Pb__ReadRequest *message = request_unpack(request, &pb__read_request__descriptor, error);
+    Pb__ReadRequest *message = front_request_unpack(request, &pb__read_request__descriptor, error);
     TfValue *prior = NULL;
     TfValue *state = NULL;
 
-    if (!message || !request_decode(request, message->state, &prior, error))
+    if (!message || !front_request_decode(request, message->state, &prior, error))
         return NULL;
 
     Pb__StateReply *reply =
-        request_read_upstream(request, message, request_strip(request, prior), &state, error);
+        upstream_wait_read_vm(request, message, front_request_strip(request, prior), &state, error);
     if (!reply)
         return NULL;
     if (!state)
         return message_pack(reply);
 
     additions_insert(request->additions, state, prior, prior);
-    if (!diagnostics_have_error(reply->diagnostics, reply->n_diagnostics)) {
-        new_vm_note_forget(request, state);
+    if (!message_diagnostics_have_error(reply->diagnostics, reply->n_diagnostics)) {
+        new_vm_record_forget(request, state);
         waiting_refresh(request, prior, state);
     }
-    reply->state = request_encode(request, state);
-    request_add_diagnostics(request, &reply->diagnostics, &reply->n_diagnostics);
+    reply->state = front_request_encode(request, state);
+    front_request_add_diagnostics(request, &reply->diagnostics, &reply->n_diagnostics);
     return message_pack(reply);
 }
 
 GBytes *front_import(FrontRequest *request, GError **error)
 {
-    const void *message = request_unpack(request, &pb__import_request__descriptor, error);
+    const void *message = front_request_unpack(request, &pb__import_request__descriptor, error);
     Pb__ImportReply *reply =
-        message ? request_call(request, NULL, message, &pb__import_reply__descriptor, error) : NULL;
+        message ? front_request_call(request, NULL, message, &pb__import_reply__descriptor, error)
+                : NULL;
 
     if (!reply)
         return NULL;
@@ -129,15 +132,16 @@ GBytes *front_import(FrontRequest *request, GError **error)
 
 GBytes *front_generate_config(FrontRequest *request, GError **error)
 {
-    Pb__ConfigRequest *message = request_unpack(request, &pb__config_request__descriptor, error);
+    Pb__ConfigRequest *message =
+        front_request_unpack(request, &pb__config_request__descriptor, error);
     TfValue *state = NULL;
 
-    if (!message || !request_decode(request, message->config, &state, error))
+    if (!message || !front_request_decode(request, message->config, &state, error))
         return NULL;
-    message->config = request_encode(request, request_strip(request, state));
+    message->config = front_request_encode(request, front_request_strip(request, state));
 
     Pb__StateReply *reply =
-        request_call(request, NULL, message, &pb__state_reply__descriptor, error);
+        front_request_call(request, NULL, message, &pb__state_reply__descriptor, error);
     if (!reply || !complete_value(request, &reply->state, NULL, error))
         return NULL;
     return message_pack(reply);

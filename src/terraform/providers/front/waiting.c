@@ -1,4 +1,4 @@
-/* Waiting for a fronted VM, in the way that its kind describes. */
+/* Waiting for a fronted VM, in the way that its provider describes. */
 #include "terraform/providers/front/waiting.h"
 
 #include "terraform/wait/advice.h"
@@ -9,15 +9,16 @@ enum {
     LAST_LOOK_MILLISECONDS = 5000
 };
 
-VmWait *front_wait_new(const Site *site, const char *vm, GuestipMode mode, uint64_t timeout_ms,
-                       GError **error)
+VmWait *hypervisor_access_new_wait(const HypervisorAccess *hypervisor, const char *vm,
+                                   GuestipMode mode, uint64_t timeout_ms, GError **error)
 {
     g_autoptr(VmWait) wait = vm_wait_new(mode);
     g_autoptr(GuestipError) problem = NULL;
     GuestipRequest *request = vm_wait_get_request(wait);
 
-    if (!guestip_request_add_vm(request, site->uri, vm ?: "", &problem) ||
-        (site->sources && !guestip_request_add_sources(request, site->sources, &problem))) {
+    if (!guestip_request_add_vm(request, hypervisor->uri, vm ?: "", &problem) ||
+        (hypervisor->sources &&
+         !guestip_request_add_sources(request, hypervisor->sources, &problem))) {
         propagate_guestip_error(problem, error);
         return NULL;
     }
@@ -28,19 +29,20 @@ VmWait *front_wait_new(const Site *site, const char *vm, GuestipMode mode, uint6
     return g_steal_pointer(&wait);
 }
 
-bool waiting_is_possible(const FrontRequest *request)
+bool front_request_can_wait(const FrontRequest *request)
 {
-    return request->site && !request->site->why_no_access;
+    return request->hypervisor && !request->hypervisor->why_no_access;
 }
 
-bool waiting_switch_off(const FrontRequest *request, bool is_create, TfValue *prior,
-                        TfValue *wanted)
+bool upstream_wait_switch_off(const FrontRequest *request, bool is_create, TfValue *prior,
+                              TfValue *wanted)
 {
     const FrontedResource *resource = request->resource;
 
-    if (!wanted || !resource->switch_off || (request->site && request->site->why_no_access))
+    if (!wanted || !resource->switch_off ||
+        (request->hypervisor && request->hypervisor->why_no_access))
         return false;
-    return resource->switch_off(tf_member(request->outlines, resource->added.name), is_create,
+    return resource->switch_off(tf_member(request->schema_trees, resource->added.name), is_create,
                                 prior, wanted);
 }
 
@@ -56,7 +58,7 @@ bool waiting_is_customised(const FrontRequest *request, const TfValue *state)
 }
 
 /* The argument in which the user has asked for more than "an address", or NULL. */
-static const char *find_demand(const FrontRequest *request, const TfValue *state)
+static const char *find_user_condition(const FrontRequest *request, const TfValue *state)
 {
     g_autoptr(TfValue) own = additions_extract(request->additions, state);
 
@@ -67,12 +69,12 @@ static const char *find_demand(const FrontRequest *request, const TfValue *state
 
 void waiting_check(FrontRequest *request, const TfValue *planned)
 {
-    const char *demand = find_demand(request, planned);
+    const char *user_condition = find_user_condition(request, planned);
 
     request->call->config = planned;
-    if (demand && request->site && request->site->why_no_access)
-        tf_error(request->call, demand, "guestip cannot wait with this provider block", "%s",
-                 request->site->why_no_access);
+    if (user_condition && request->hypervisor && request->hypervisor->why_no_access)
+        tf_error(request->call, user_condition, "guestip cannot wait with this provider block",
+                 "%s", request->hypervisor->why_no_access);
     if (request->resource->lacks_host_keys && tf_get_bool(planned, "ready.read_host_keys"))
         tf_error(request->call, "ready.read_host_keys", "Host keys cannot be read here",
                  "They are read through a QEMU guest agent, which this kind of guest does not "
@@ -84,12 +86,12 @@ void waiting_check(FrontRequest *request, const TfValue *planned)
 static void store_outputs(const FrontRequest *request, TfValue *state, const GuestipResult *result)
 {
     const FrontedResource *resource = request->resource;
-    const TfValue *outline = tf_member(request->outlines, resource->added.name);
+    const TfValue *schema_tree = tf_member(request->schema_trees, resource->added.name);
 
     if (resource->store_outputs)
         resource->store_outputs(state, result);
     for (const char *const *output = resource->outputs; *output; output++) {
-        if (!tf_has_member(outline, *output))
+        if (!tf_has_member(schema_tree, *output))
             tf_remove_member(state, *output);
     }
 }
@@ -97,7 +99,7 @@ static void store_outputs(const FrontRequest *request, TfValue *state, const Gue
 static void store_nothing(const FrontRequest *request, TfValue *state)
 {
     results_clear(state);
-    if (waiting_is_possible(request))
+    if (front_request_can_wait(request))
         store_outputs(request, state, NULL);
 }
 
@@ -107,56 +109,59 @@ static bool has_reason(const VmWait *wait, const char *reason)
 }
 
 /* Sets *finished to a wait that has its result, or leaves it NULL if nothing is to be asked. */
-static bool ask(const FrontRequest *request, const TfValue *state, const WaitSettings *settings,
-                GuestipMode mode, VmWait **finished, GError **error)
+static bool ask_hypervisor(const FrontRequest *request, const TfValue *state,
+                           const WaitSettings *settings, GuestipMode mode, VmWait **finished,
+                           GError **error)
 {
     const TfValue *ready = tf_get(state, "ready");
     bool needed = false;
 
-    if (settings->is_off || settings->why_not_asked || !waiting_is_possible(request))
+    if (settings->is_off || settings->why_not_asked || !front_request_can_wait(request))
         return true;
 
-    g_autoptr(VmWait) wait =
-        front_wait_new(request->site, settings->vm, mode, settings->timeout_ms, error);
+    g_autoptr(VmWait) wait = hypervisor_access_new_wait(request->hypervisor, settings->vm, mode,
+                                                        settings->timeout_ms, error);
     if (!wait || !ready_apply(ready, wait, error) ||
         !request->resource->add_conditions(state, wait, &needed, error))
         return false;
     if (!needed && !vm_wait_has_conditions(wait) && !ready_first_demand(ready))
         return true;
-    if (!vm_wait_run(wait, request->site->client, request->call->cancellable, error))
+    if (!vm_wait_run(wait, request->hypervisor->client, request->call->cancellable, error))
         return false;
     *finished = g_steal_pointer(&wait);
     return true;
 }
 
-static void warn_of_idle_demand(FrontRequest *request, const char *demand, const char *why)
+static void warn_of_unchecked_rules(FrontRequest *request, const char *user_condition,
+                                    const char *why)
 {
-    if (demand && why)
-        tf_warning(request->call, demand, "No address was waited for",
+    if (user_condition && why)
+        tf_warning(request->call, user_condition, "No address was waited for",
                    "The rules were not checked: %s.", why);
 }
 
 void waiting_run(FrontRequest *request, TfValue *state, bool upstream_timed_out)
 {
     const FrontedResource *resource = request->resource;
-    const char *demand = find_demand(request, state);
+    const char *user_condition = find_user_condition(request, state);
     WaitSettings settings = resource->read_settings(state);
     g_autoptr(VmWait) wait = NULL;
     g_autoptr(GError) error = NULL;
 
-    if (upstream_timed_out && !demand)
+    if (upstream_timed_out && !user_condition)
         settings.timeout_ms = LAST_LOOK_MILLISECONDS;
     if (!settings.is_off)
-        warn_of_idle_demand(request, demand, settings.why_not_asked);
-    if (!settings.is_off && !settings.why_not_asked && request->site &&
-        request->site->why_no_access)
+        warn_of_unchecked_rules(request, user_condition, settings.why_not_asked);
+    if (!settings.is_off && !settings.why_not_asked && request->hypervisor &&
+        request->hypervisor->why_no_access)
         tf_warning(request->call, NULL, "The wait was left to the provider",
                    "guestip's results, such as `address`, stay empty. %s",
-                   request->site->why_no_access);
-    if (!ask(request, state, &settings, GUESTIP_MODE_WAIT, &wait, &error))
-        tf_error(request->call, demand, "Cannot wait for an address", "%s", error->message);
+                   request->hypervisor->why_no_access);
+    if (!ask_hypervisor(request, state, &settings, GUESTIP_MODE_WAIT, &wait, &error))
+        tf_error(request->call, user_condition, "Cannot wait for an address", "%s", error->message);
     if (wait && settings.may_lack_source && has_reason(wait, "no-source")) {
-        warn_of_idle_demand(request, demand, "nothing can report this guest's addresses");
+        warn_of_unchecked_rules(request, user_condition,
+                                "nothing can report this guest's addresses");
         g_clear_pointer(&wait, vm_wait_free);
     }
     if (!wait) {
@@ -168,8 +173,9 @@ void waiting_run(FrontRequest *request, TfValue *state, bool upstream_timed_out)
     vm_wait_store(wait, state);
     store_outputs(request, state, result);
     if (resource->after_wait && guestip_result_get_status(result) == GUESTIP_STATUS_READY)
-        resource->after_wait(request->site, state, request->call->cancellable);
-    vm_wait_report(wait, request->call, demand, !demand && !settings.timeout_is_error);
+        resource->after_wait(request->hypervisor, state, request->call->cancellable);
+    vm_wait_report(wait, request->call, user_condition,
+                   !user_condition && !settings.timeout_is_error);
 }
 
 /* Keeps each output that the prior state has, and tells whether it has them all. */
@@ -188,7 +194,7 @@ static bool keep_outputs(const FrontedResource *resource, const TfValue *prior, 
     return has_all;
 }
 
-static void warn_if_shut_out(FrontRequest *request, const VmWait *wait)
+static void warn_if_hypervisor_not_reached(FrontRequest *request, const VmWait *wait)
 {
     if (!has_reason(wait, "denied") && !has_reason(wait, "untrusted") &&
         !has_reason(wait, "unreachable"))
@@ -204,7 +210,8 @@ void waiting_refresh(FrontRequest *request, const TfValue *prior, TfValue *state
     g_autoptr(VmWait) wait = NULL;
     g_autoptr(GError) error = NULL;
 
-    if (!request->site || !ask(request, state, &settings, GUESTIP_MODE_GET, &wait, &error)) {
+    if (!request->hypervisor ||
+        !ask_hypervisor(request, state, &settings, GUESTIP_MODE_GET, &wait, &error)) {
         if (error)
             tf_warning(request->call, NULL, "The VM's addresses were not refreshed", "%s",
                        error->message);
@@ -216,7 +223,7 @@ void waiting_refresh(FrontRequest *request, const TfValue *prior, TfValue *state
         return;
     }
 
-    warn_if_shut_out(request, wait);
+    warn_if_hypervisor_not_reached(request, wait);
     warn_of_shared_address(request->call, NULL, vm_wait_get_result(wait));
     const VmRefresh outcome = vm_wait_refresh(wait, state);
     const bool has_outputs = keep_outputs(request->resource, prior, state);

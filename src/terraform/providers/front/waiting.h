@@ -1,14 +1,14 @@
 /* The wait that follows a change to a VM, and the look that follows a refresh. */
 #pragma once
 
-#include "terraform/providers/front/intercepted-call.h"
+#include "terraform/providers/front/front-request.h"
 
 /* Whether the front can reach the hypervisor. If it cannot, the upstream provider keeps its own
  * wait and outputs. */
-bool waiting_is_possible(const FrontRequest *request);
+bool front_request_can_wait(const FrontRequest *request);
 /* As the resource's switch_off(), if that is to be done. */
-bool waiting_switch_off(const FrontRequest *request, bool is_create, TfValue *prior,
-                        TfValue *wanted);
+bool upstream_wait_switch_off(const FrontRequest *request, bool is_create, TfValue *prior,
+                              TfValue *wanted);
 /* Whether the VM has a rule list, even an empty one, or a `ready` block. */
 bool waiting_is_customised(const FrontRequest *request, const TfValue *state);
 

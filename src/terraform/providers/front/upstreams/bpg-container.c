@@ -1,6 +1,6 @@
 /* bpg's proxmox_virtual_environment_container. bpg's own wait has no switch, but ends after 10 s.
  */
-#include "terraform/providers/front/kinds/bpg.h"
+#include "terraform/providers/front/upstreams/bpg.h"
 
 /* The resource has no setting for these. Without rules, a container that gets no address is no
  * error, and should not hold up each apply for long. */
@@ -100,7 +100,7 @@ static void store_outputs(TfValue *state, const GuestipResult *result)
 }
 
 static const TfAttribute added[] = {
-    UPSTREAM_LIST("network_interface", nic_rule_attributes),
+    UPSTREAM_LIST("network_interface", additions_for_nic),
     READY_BLOCK_ROW,
     RESULT_ROWS,
     { 0 },
@@ -110,11 +110,12 @@ const FrontedResource bpg_fronted_container = {
     .added = { "proxmox_virtual_environment_container", .attributes = added },
     .nics = "network_interface",
     .nic_mac = "mac_address",
-    .needs = (const char *const[]){ "id", "started", NULL },
+    .required_paths = (const char *const[]){ "id", "started", NULL },
     .outputs = (const char *const[]){ "ipv4", "ipv6", NULL },
     .lacks_host_keys = true,
-    .harmless = (const char *const[]){ "description", "tags", "pool_id", "protection", "startup",
-                                       "start_on_boot", "vm_id", "timeout_*", NULL },
+    .unrelated_to_addresses =
+        (const char *const[]){ "description", "tags", "pool_id", "protection", "startup",
+                               "start_on_boot", "vm_id", "timeout_*", NULL },
     .read_settings = read_settings,
     .add_conditions = add_conditions,
     .store_outputs = store_outputs,

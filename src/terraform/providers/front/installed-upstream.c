@@ -1,6 +1,6 @@
 /* Finds the real Proxmox provider among those that `init` has installed for this project.
  * Terraform starts a provider in the project's folder, after checking every locked package. */
-#include "terraform/providers/front/installed-peer.h"
+#include "terraform/providers/front/installed-upstream.h"
 
 #include <gio/gio.h>
 #include <string.h>
@@ -107,7 +107,7 @@ static bool configuration_matches(const char *pattern)
 
 /* Terraform itself would say only that a resource type is not supported. This search can be misled
  * by comments, so it never fails a project that our own provider for Telmate might serve. */
-static bool explain_absence(bool is_locked, GError **error)
+static bool check_bpg_is_not_needed(bool is_locked, GError **error)
 {
     if (!configuration_matches("proxmox_(virtual_environment_|download_file)") ||
         configuration_matches("proxmox_(vm_qemu|cloud_init_disk)"))
@@ -121,7 +121,7 @@ static bool explain_absence(bool is_locked, GError **error)
     return false;
 }
 
-bool installed_peer_find(const char **kind, char **path, GError **error)
+bool installed_upstream_find(const char **provider, char **path, GError **error)
 {
     g_autofree char *lock = read_file(".terraform.lock.hcl");
     g_autoptr(GRegex) regex =
@@ -136,7 +136,7 @@ bool installed_peer_find(const char **kind, char **path, GError **error)
         g_autofree char *program = find_release(groups[1], groups[3]);
 
         bpg_is_locked |= g_str_equal(groups[2], "bpg");
-        if (program && found && !g_str_equal(*kind, groups[2])) {
+        if (program && found && !g_str_equal(*provider, groups[2])) {
             g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED,
                         "terraform.local/guestip/proxmox cannot stand in front of both bpg/proxmox "
                         "and Telmate/proxmox. Name those two as the resources' sources, and run "
@@ -144,10 +144,10 @@ bool installed_peer_find(const char **kind, char **path, GError **error)
             return false;
         }
         if (program && !found) {
-            *kind = g_intern_string(groups[2]);
+            *provider = g_intern_string(groups[2]);
             found = g_steal_pointer(&program);
         }
     }
     *path = g_steal_pointer(&found);
-    return *path || explain_absence(bpg_is_locked, error);
+    return *path || check_bpg_is_not_needed(bpg_is_locked, error);
 }

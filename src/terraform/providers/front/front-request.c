@@ -1,5 +1,5 @@
 /* The steps that the front's methods share. */
-#include "terraform/providers/front/intercepted-call.h"
+#include "terraform/providers/front/front-request.h"
 
 #include "terraform/plugin/codec.h"
 #include "terraform/providers/front/waiting.h"
@@ -13,13 +13,14 @@ static void *unpack_editable(Arena *arena, const ProtobufCMessageDescriptor *typ
     return message ? arena_copy_message(arena, message) : NULL;
 }
 
-void *request_unpack(FrontRequest *request, const ProtobufCMessageDescriptor *type, GError **error)
+void *front_request_unpack(FrontRequest *request, const ProtobufCMessageDescriptor *type,
+                           GError **error)
 {
     return unpack_editable(request->arena, type, request->bytes, error);
 }
 
-void *request_call(FrontRequest *request, const char *name, const void *message,
-                   const ProtobufCMessageDescriptor *reply_type, GError **error)
+void *front_request_call(FrontRequest *request, const char *name, const void *message,
+                         const ProtobufCMessageDescriptor *reply_type, GError **error)
 {
     Upstream *upstream = request->front->upstream;
     g_autofree char *method =
@@ -31,37 +32,37 @@ void *request_call(FrontRequest *request, const char *name, const void *message,
     return reply ? unpack_editable(request->arena, reply_type, reply, error) : NULL;
 }
 
-Pb__SchemaReply *request_fetch_schema(FrontRequest *request, GError **error)
+Pb__SchemaReply *front_request_fetch_schema(FrontRequest *request, GError **error)
 {
     Front *front = request->front;
     const char *name =
         upstream_get_protocol(front->upstream) == 5 ? "GetSchema" : "GetProviderSchema";
     Pb__SchemaReply *schema =
-        request_call(request, name, NULL, &pb__schema_reply__descriptor, error);
+        front_request_call(request, name, NULL, &pb__schema_reply__descriptor, error);
 
-    if (schema && !front->outlines)
-        front->outlines = schema_outline(front->kind, schema);
+    if (schema && !front->schema_trees)
+        front->schema_trees = schema_trees_new(front->provider, schema);
     return schema;
 }
 
-bool request_load_outlines(FrontRequest *request, GError **error)
+bool front_request_load_schema_trees(FrontRequest *request, GError **error)
 {
     Front *front = request->front;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&front->lock);
 
-    if (!front->outlines && !request_fetch_schema(request, error))
+    if (!front->schema_trees && !front_request_fetch_schema(request, error))
         return false;
-    request->outlines = front->outlines;
-    request->site = front->site;
+    request->schema_trees = front->schema_trees;
+    request->hypervisor = front->hypervisor;
     return true;
 }
 
-GBytes *request_pass_on(FrontRequest *request, GError **error)
+GBytes *front_request_pass_on(FrontRequest *request, GError **error)
 {
     return upstream_call(request->front->upstream, request->method, request->bytes, error);
 }
 
-TfValue *request_keep(FrontRequest *request, TfValue *value)
+TfValue *front_request_keep(FrontRequest *request, TfValue *value)
 {
     return arena_take(request->arena, value, (GDestroyNotify)tf_value_free);
 }
@@ -75,14 +76,14 @@ static bool decode(const Pb__Value *message, TfValue **value, GError **error)
            tf_value_from_json((const char *)message->json.data, message->json.len, value, error);
 }
 
-bool request_decode(FrontRequest *request, const Pb__Value *message, TfValue **value,
-                    GError **error)
+bool front_request_decode(FrontRequest *request, const Pb__Value *message, TfValue **value,
+                          GError **error)
 {
     g_autoptr(GError) problem = NULL;
 
     *value = NULL;
     const bool decoded = decode(message, value, &problem);
-    request_keep(request, *value);
+    front_request_keep(request, *value);
     if (decoded && (!*value || tf_value_kind(*value) == TF_OBJECT))
         return true;
     g_set_error(error, GRPC_ERROR, GRPC_INVALID_ARGUMENT, "cannot read a value: %s",
@@ -90,17 +91,17 @@ bool request_decode(FrontRequest *request, const Pb__Value *message, TfValue **v
     return false;
 }
 
-TfValue *request_strip(FrontRequest *request, const TfValue *value)
+TfValue *front_request_strip(FrontRequest *request, const TfValue *value)
 {
-    return request_keep(request, additions_strip(request->additions, value));
+    return front_request_keep(request, additions_strip(request->additions, value));
 }
 
-Pb__Value *request_encode(FrontRequest *request, const TfValue *value)
+Pb__Value *front_request_encode(FrontRequest *request, const TfValue *value)
 {
     return message_from_value(request->arena, value);
 }
 
-bool diagnostics_have_error(Pb__Diagnostic *const *diagnostics, size_t count)
+bool message_diagnostics_have_error(Pb__Diagnostic *const *diagnostics, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (diagnostics[i]->severity == PB__DIAGNOSTIC__SEVERITY__ERROR)
@@ -109,7 +110,8 @@ bool diagnostics_have_error(Pb__Diagnostic *const *diagnostics, size_t count)
     return false;
 }
 
-void request_add_diagnostics(FrontRequest *request, Pb__Diagnostic ***diagnostics, size_t *count)
+void front_request_add_diagnostics(FrontRequest *request, Pb__Diagnostic ***diagnostics,
+                                   size_t *count)
 {
     size_t n_own = 0;
     Pb__Diagnostic **own =
@@ -118,7 +120,7 @@ void request_add_diagnostics(FrontRequest *request, Pb__Diagnostic ***diagnostic
     *diagnostics = arena_join(request->arena, *diagnostics, count, own, n_own);
 }
 
-bool request_drop_wait_warning(FrontRequest *request, Pb__Diagnostic ***diagnostics, size_t *count)
+bool upstream_wait_drop_warning(FrontRequest *request, Pb__Diagnostic ***diagnostics, size_t *count)
 {
     Pb__Diagnostic **all = *diagnostics;
     const size_t n_all = *count;
@@ -133,21 +135,21 @@ bool request_drop_wait_warning(FrontRequest *request, Pb__Diagnostic ***diagnost
     return *count < n_all;
 }
 
-Pb__StateReply *request_read_upstream(FrontRequest *request, Pb__ReadRequest *message,
+Pb__StateReply *upstream_wait_read_vm(FrontRequest *request, Pb__ReadRequest *message,
                                       const TfValue *stored, TfValue **state, GError **error)
 {
-    TfValue *sent = request_keep(request, tf_value_copy(stored));
-    const bool switched = waiting_switch_off(request, false, NULL, sent);
+    TfValue *sent = front_request_keep(request, tf_value_copy(stored));
+    const bool switched = upstream_wait_switch_off(request, false, NULL, sent);
 
-    message->state = request_encode(request, sent);
+    message->state = front_request_encode(request, sent);
     Pb__StateReply *reply =
-        request_call(request, "ReadResource", message, &pb__state_reply__descriptor, error);
-    if (!reply || !request_decode(request, reply->state, state, error))
+        front_request_call(request, "ReadResource", message, &pb__state_reply__descriptor, error);
+    if (!reply || !front_request_decode(request, reply->state, state, error))
         return NULL;
 
     if (switched && *state)
         request->resource->switch_back(stored, *state);
     if (switched)
-        request_drop_wait_warning(request, &reply->diagnostics, &reply->n_diagnostics);
+        upstream_wait_drop_warning(request, &reply->diagnostics, &reply->n_diagnostics);
     return reply;
 }

@@ -1,5 +1,5 @@
 /* bpg/proxmox: its provider block, and what its VMs and containers share. */
-#include "terraform/providers/front/kinds/bpg.h"
+#include "terraform/providers/front/upstreams/bpg.h"
 
 #define VARIABLES(name) "PROXMOX_VE_" name ",PM_VE_" name
 
@@ -25,13 +25,13 @@ bool bpg_add_families(const TfValue *wait_for_ip, VmWait *wait, bool *needed, GE
 static const char *credential(const TfValue *config, const char *argument, const char *variables)
 {
     return tf_get(config, argument) ? tf_get_nonempty(config, argument)
-                                    : site_setting(config, argument, variables);
+                                    : provider_block_string(config, argument, variables);
 }
 
 /* bpg drops the path from its endpoint. */
 static char *read_endpoint(const TfValue *config)
 {
-    const char *text = site_setting(config, "endpoint", VARIABLES("ENDPOINT"));
+    const char *text = provider_block_string(config, "endpoint", VARIABLES("ENDPOINT"));
     g_autoptr(GUri) uri = text ? g_uri_parse(text, G_URI_FLAGS_PARSE_RELAXED, NULL) : NULL;
 
     if (!uri)
@@ -42,37 +42,38 @@ static char *read_endpoint(const TfValue *config)
 
 static bool is_insecure(const TfValue *config)
 {
-    const char *variable = site_setting(NULL, "insecure", VARIABLES("INSECURE")) ?: "";
+    const char *variable = provider_block_string(NULL, "insecure", VARIABLES("INSECURE")) ?: "";
 
     return tf_get_bool(config, "insecure") || g_str_equal(variable, "true") ||
            g_str_equal(variable, "1");
 }
 
-static bool configure(const TfValue *config, Site *site, GError **error)
+static bool configure(const TfValue *config, HypervisorAccess *hypervisor, GError **error)
 {
     g_autofree char *endpoint = read_endpoint(config);
-    const char *ticket = site_setting(config, "auth_ticket", VARIABLES("AUTH_TICKET"));
+    const char *ticket = provider_block_string(config, "auth_ticket", VARIABLES("AUTH_TICKET"));
     g_auto(GStrv) ticket_fields = g_strsplit(ticket ?: "", ":", 3);
     ProxmoxLogin login = {
         .endpoint = endpoint,
         .token = credential(config, "api_token", VARIABLES("API_TOKEN")),
         .user = credential(config, "username", VARIABLES("USERNAME")),
         .password = credential(config, "password", VARIABLES("PASSWORD")),
-        .otp = site_setting(config, "otp", VARIABLES("OTP")),
+        .otp = provider_block_string(config, "otp", VARIABLES("OTP")),
         .insecure = is_insecure(config),
     };
 
     /* Proxmox takes a ticket, "PVE:USER@REALM:...", in place of its user's password. */
     if (g_strv_length(ticket_fields) == 3 &&
-        site_setting(config, "csrf_prevention_token", VARIABLES("CSRF_PREVENTION_TOKEN"))) {
+        provider_block_string(config, "csrf_prevention_token",
+                              VARIABLES("CSRF_PREVENTION_TOKEN"))) {
         login.user = ticket_fields[1];
         login.password = ticket;
         login.otp = NULL;
     }
-    return proxmox_login_apply(&login, site, error);
+    return proxmox_login_apply(&login, hypervisor, error);
 }
 
-const FrontKind bpg_kind = {
+const FrontedProvider bpg_fronted_provider = {
     .name = "bpg",
     .resources = (const FrontedResource *const[]){ &bpg_fronted_vm, &bpg_fronted_container, NULL },
     .provider_additions = proxmox_provider_additions,

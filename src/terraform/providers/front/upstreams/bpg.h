@@ -1,7 +1,7 @@
 /* The resources of bpg/proxmox that the front serves. */
 #pragma once
 
-#include "terraform/providers/front/kinds/proxmox-login.h"
+#include "terraform/providers/front/upstreams/proxmox-login.h"
 
 extern const FrontedResource bpg_fronted_vm, bpg_fronted_container;
 

@@ -1,8 +1,8 @@
-/* What the front knows of one kind of upstream provider. Each has its files in kinds/. */
+/* What the front knows of one provider of upstream provider. Each has its files in providers/. */
 #pragma once
 
 #include "terraform/providers/front/additions.h"
-#include "terraform/providers/front/site.h"
+#include "terraform/providers/front/hypervisor-access.h"
 #include "terraform/wait/conditions.h"
 #include "terraform/wait/ready.h"
 
@@ -29,13 +29,13 @@ typedef struct {
     const char *const *outputs; /* its own attributes that hold addresses, where it has them */
     /* Patterns for the attributes whose change neither restarts the VM nor bears on its addresses.
      * A change to any other is followed by a wait. */
-    const char *const *harmless;
+    const char *const *unrelated_to_addresses;
     bool lacks_host_keys; /* nothing can read files in such a guest */
 
     /* Optional. Switches off the upstream provider's own wait in the values that it is about to
-     * get, and tells whether that was possible. `outline` is that of the resource's schema. A read
-     * has only `wanted`, and a create has a NULL `prior`. */
-    bool (*switch_off)(const TfValue *outline, bool is_create, TfValue *prior, TfValue *wanted);
+     * get, and tells whether that was possible. `schema_tree` is that of the resource's schema. A
+     * read has only `wanted`, and a create has a NULL `prior`. */
+    bool (*switch_off)(const TfValue *schema_tree, bool is_create, TfValue *prior, TfValue *wanted);
     /* Undoes that in its reply. `original` is `wanted` as it was before. */
     void (*switch_back)(const TfValue *original, TfValue *state);
     /* Optional. The summary of the warning that it gives when its own wait fails. */
@@ -50,23 +50,25 @@ typedef struct {
     /* Optional. Sets the outputs, once the results are set. result is NULL if nothing was asked. */
     void (*store_outputs)(TfValue *state, const GuestipResult *result);
     /* Optional. Follows a wait that has succeeded. */
-    void (*after_wait)(const Site *site, TfValue *state, GCancellable *cancellable);
+    void (*after_wait)(const HypervisorAccess *hypervisor, TfValue *state,
+                       GCancellable *cancellable);
 } FrontedResource;
 
 typedef struct {
     const char *name;
     const FrontedResource *const *resources; /* the VM first; ends with NULL */
     const TfAttribute *provider_additions;   /* optional */
-    SiteConfigureFunc configure;
+    HypervisorAccessConfigureFunc configure;
     /* NULL, or an argument whose default depends on the provider's version. Where the block leaves
      * it out, `configure` gets the default that the provider itself reports. */
     const char *version_dependent_argument;
-} FrontKind;
+} FrontedProvider;
 
-extern const FrontKind bpg_kind, telmate_kind, libvirt_kind, vsphere_kind;
+extern const FrontedProvider bpg_fronted_provider, telmate_fronted_provider,
+    libvirt_fronted_provider, vsphere_fronted_provider;
 
-/* Helpers for the kinds, from waiting.c. */
+/* Helpers for the providers, from waiting.c. */
 
 /* A wait for that VM, which takes a second best. */
-VmWait *front_wait_new(const Site *site, const char *vm, GuestipMode mode, uint64_t timeout_ms,
-                       GError **error);
+VmWait *hypervisor_access_new_wait(const HypervisorAccess *hypervisor, const char *vm,
+                                   GuestipMode mode, uint64_t timeout_ms, GError **error);

@@ -1,7 +1,7 @@
 /* What the two Proxmox providers' blocks have in common. */
 #pragma once
 
-#include "terraform/providers/front/kind.h"
+#include "terraform/providers/front/fronted-provider.h"
 
 /* Each is NULL if it is not set. A token is preferred to a password. */
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     bool insecure;
 } ProxmoxLogin;
 
-bool proxmox_login_apply(const ProxmoxLogin *login, Site *site, GError **error);
+bool proxmox_login_apply(const ProxmoxLogin *login, HypervisorAccess *hypervisor, GError **error);
 
 /* `fingerprint` and `ca_file`, which guestip 0.1.0 took. They are refused, with what to do. */
 extern const TfAttribute proxmox_provider_additions[];

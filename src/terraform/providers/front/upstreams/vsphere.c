@@ -1,5 +1,5 @@
 /* vmware/vsphere, which was hashicorp/vsphere. */
-#include "terraform/providers/front/kind.h"
+#include "terraform/providers/front/fronted-provider.h"
 
 enum {
     DEFAULT_TIMEOUT_MINUTES = 5
@@ -7,24 +7,26 @@ enum {
 
 static const char *const timeouts[] = { "wait_for_guest_net_timeout", "wait_for_guest_ip_timeout" };
 
-static bool configure(const TfValue *config, Site *site, GError **error)
+static bool configure(const TfValue *config, HypervisorAccess *hypervisor, GError **error)
 {
-    const char *server = site_setting(config, "vsphere_server", "VSPHERE_SERVER")
-                             ?: site_setting(config, "vcenter_server", "VSPHERE_VCENTER");
-    const bool insecure = site_flag(config, "allow_unverified_ssl", "VSPHERE_ALLOW_UNVERIFIED_SSL");
+    const char *server = provider_block_string(config, "vsphere_server", "VSPHERE_SERVER")
+                             ?: provider_block_string(config, "vcenter_server", "VSPHERE_VCENTER");
+    const bool insecure =
+        provider_block_bool(config, "allow_unverified_ssl", "VSPHERE_ALLOW_UNVERIFIED_SSL");
 
     if (!server)
-        return site_refuse("The provider has no address of a server.", error);
-    site->address = g_strdup(server);
-    site->uri = g_strconcat("vsphere://", server, NULL);
-    return site_set_trust(site, insecure, error) &&
-           site_set(site, GUESTIP_SETTING_VSPHERE_USER,
-                    site_setting(config, "user", "VSPHERE_USER"), error) &&
-           site_set(site, GUESTIP_SETTING_VSPHERE_PASSWORD,
-                    site_setting(config, "password", "VSPHERE_PASSWORD"), error);
+        return hypervisor_access_refuse("The provider has no address of a server.", error);
+    hypervisor->address = g_strdup(server);
+    hypervisor->uri = g_strconcat("vsphere://", server, NULL);
+    return hypervisor_access_set_trust(hypervisor, insecure, error) &&
+           hypervisor_access_set(hypervisor, GUESTIP_SETTING_VSPHERE_USER,
+                                 provider_block_string(config, "user", "VSPHERE_USER"), error) &&
+           hypervisor_access_set(hypervisor, GUESTIP_SETTING_VSPHERE_PASSWORD,
+                                 provider_block_string(config, "password", "VSPHERE_PASSWORD"),
+                                 error);
 }
 
-static bool switch_off(const TfValue *outline, bool is_create, TfValue *prior, TfValue *wanted)
+static bool switch_off(const TfValue *schema_tree, bool is_create, TfValue *prior, TfValue *wanted)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(timeouts); i++) {
         if (prior)
@@ -120,13 +122,13 @@ static void store_outputs(TfValue *state, const GuestipResult *result)
 }
 
 static const TfAttribute added[] = {
-    UPSTREAM_LIST("network_interface", nic_rule_attributes),
+    UPSTREAM_LIST("network_interface", additions_for_nic),
     READY_BLOCK_ROW,
     RESULT_ROWS,
     { 0 },
 };
 
-static const char *const harmless[] = {
+static const char *const unrelated_to_addresses[] = {
     "name",
     "annotation",
     "tags",
@@ -143,11 +145,11 @@ static const char *const harmless[] = {
 static const FrontedResource virtual_machine = {
     .added = { "vsphere_virtual_machine", .attributes = added },
     .nics = "network_interface",
-    .needs = (const char *const[]){ "id", "wait_for_guest_net_timeout", "wait_for_guest_ip_timeout",
-                                    NULL },
+    .required_paths = (const char *const[]){ "id", "wait_for_guest_net_timeout",
+                                             "wait_for_guest_ip_timeout", NULL },
     .outputs = (const char *const[]){ "default_ip_address", "guest_ip_addresses", NULL },
     .lacks_host_keys = true,
-    .harmless = harmless,
+    .unrelated_to_addresses = unrelated_to_addresses,
     .switch_off = switch_off,
     .switch_back = switch_back,
     .read_settings = read_settings,
@@ -155,7 +157,7 @@ static const FrontedResource virtual_machine = {
     .store_outputs = store_outputs,
 };
 
-const FrontKind vsphere_kind = {
+const FrontedProvider vsphere_fronted_provider = {
     .name = "vsphere",
     .resources = (const FrontedResource *const[]){ &virtual_machine, NULL },
     .configure = configure,

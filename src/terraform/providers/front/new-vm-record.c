@@ -1,6 +1,6 @@
-/* Notes of VMs that no state has yet. A note's name is PREFIX, a digest of the configuration, and
+/* Notes of VMs that no state has yet. A record's name is PREFIX, a digest of the configuration, and
  * a digest of the VM's id. */
-#include "terraform/providers/front/new-vm-note.h"
+#include "terraform/providers/front/new-vm-record.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,10 +13,10 @@
 
 #define PREFIX "guestip-new-vm-"
 
-struct NewVmNote {
+struct NewVmRecord {
     FrontRequest *request;
     const TfValue *planned;
-    char *config_digest; /* NULL if the front does not wait, and so needs no note */
+    char *config_digest; /* NULL if the front does not wait, and so needs no record */
     char *path;          /* of the file that we have locked, or NULL */
     int fd;
 };
@@ -32,7 +32,7 @@ static const char *data_folder(void)
 static char *digest(const FrontRequest *request, const void *bytes, size_t length)
 {
     g_autofree char *key =
-        g_strdup_printf("%s %s", request->resource->added.name, request->site->address);
+        g_strdup_printf("%s %s", request->resource->added.name, request->hypervisor->address);
 
     return g_compute_hmac_for_data(G_CHECKSUM_SHA256, (const guchar *)key, strlen(key), bytes,
                                    length);
@@ -46,7 +46,7 @@ static char *digest_of_vm(const FrontRequest *request, const TfValue *state)
 }
 
 /* The paths of the notes whose names match the pattern. */
-static GStrv list_notes(const char *pattern)
+static GStrv list_records(const char *pattern)
 {
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     g_autoptr(GDir) folder = g_dir_open(data_folder(), 0, NULL);
@@ -74,40 +74,40 @@ static int lock_abandoned(const char *path)
     return -1;
 }
 
-static void release(NewVmNote *note)
+static void release(NewVmRecord *record)
 {
-    if (note->path)
-        close(note->fd);
-    g_clear_pointer(&note->path, g_free);
+    if (record->path)
+        close(record->fd);
+    g_clear_pointer(&record->path, g_free);
 }
 
-static void note_free(void *data)
+static void record_free(void *data)
 {
-    NewVmNote *note = data;
+    NewVmRecord *record = data;
 
-    release(note);
-    g_free(note->config_digest);
-    g_free(note);
+    release(record);
+    g_free(record->config_digest);
+    g_free(record);
 }
 
-NewVmNote *new_vm_note_new(FrontRequest *request, const TfValue *config, const TfValue *planned)
+NewVmRecord *new_vm_record_new(FrontRequest *request, const TfValue *config, const TfValue *planned)
 {
-    NewVmNote *note = g_new0(NewVmNote, 1);
+    NewVmRecord *record = g_new0(NewVmRecord, 1);
     g_autoptr(GBytes) packed = tf_value_to_msgpack(config);
 
-    note->request = request;
-    note->planned = planned;
-    if (waiting_is_possible(request))
-        note->config_digest =
+    record->request = request;
+    record->planned = planned;
+    if (front_request_can_wait(request))
+        record->config_digest =
             digest(request, g_bytes_get_data(packed, NULL), g_bytes_get_size(packed));
-    return arena_take(request->arena, note, note_free);
+    return arena_take(request->arena, record, record_free);
 }
 
-void new_vm_note_remove(NewVmNote *note)
+void new_vm_record_remove(NewVmRecord *record)
 {
-    if (note->path)
-        unlink(note->path);
-    release(note);
+    if (record->path)
+        unlink(record->path);
+    release(record);
 }
 
 /* A value with the shape of `planned`, which has the parts of `other` where `planned` is unknown.
@@ -134,37 +134,38 @@ static TfValue *merge_unknowns(const TfValue *planned, const TfValue *other, boo
     return merged;
 }
 
-void new_vm_note_write(NewVmNote *note, const Pb__ApplyReply *reply, const TfValue *state)
+void new_vm_record_write(NewVmRecord *record, const Pb__ApplyReply *reply, const TfValue *state)
 {
-    if (!note->config_digest)
+    if (!record->config_digest)
         return;
 
     g_autoptr(TfValue) content = tf_value_new_object();
-    tf_set(content, "computed", merge_unknowns(note->planned, state, false));
+    tf_set(content, "computed", merge_unknowns(record->planned, state, false));
     tf_set_bool(content, "legacy_type_system", reply->legacy_type_system);
 
     g_autoptr(GBytes) packed = tf_value_to_msgpack(content);
     const ssize_t size = (ssize_t)g_bytes_get_size(packed);
-    g_autofree char *vm = digest_of_vm(note->request, state);
+    g_autofree char *vm = digest_of_vm(record->request, state);
     g_autofree char *path =
-        g_strdup_printf("%s/" PREFIX "%s-%s", data_folder(), note->config_digest, vm);
+        g_strdup_printf("%s/" PREFIX "%s-%s", data_folder(), record->config_digest, vm);
 
-    note->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    note->path = note->fd >= 0 ? g_strdup(path) : NULL;
-    if (note->fd < 0 || flock(note->fd, LOCK_EX) != 0 ||
-        write(note->fd, g_bytes_get_data(packed, NULL), size) != size)
+    record->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    record->path = record->fd >= 0 ? g_strdup(path) : NULL;
+    if (record->fd < 0 || flock(record->fd, LOCK_EX) != 0 ||
+        write(record->fd, g_bytes_get_data(packed, NULL), size) != size)
         g_printerr("[WARN] guestip cannot write %s: %s\n", path, g_strerror(errno));
 }
 
 /* Proxmox gives the id of a deleted VM to the next new one, but not its MACs. */
-static bool is_same_vm(const FrontedResource *resource, const TfValue *noted, const TfValue *found)
+static bool is_same_vm(const FrontedResource *resource, const TfValue *recorded,
+                       const TfValue *found)
 {
-    const size_t count = tf_count(noted, resource->nics);
+    const size_t count = tf_count(recorded, resource->nics);
 
     if (!resource->nic_mac)
         return true;
     for (size_t i = 0; i < count; i++) {
-        const TfValue *mac = tf_get(tf_item(noted, resource->nics, i), resource->nic_mac);
+        const TfValue *mac = tf_get(tf_item(recorded, resource->nics, i), resource->nic_mac);
 
         if (!tf_is_empty(mac, NULL) &&
             tf_equivalent_any_case(mac,
@@ -174,7 +175,7 @@ static bool is_same_vm(const FrontedResource *resource, const TfValue *noted, co
     return false;
 }
 
-static TfValue *read_note(const char *path)
+static TfValue *read_record(const char *path)
 {
     g_autofree char *bytes = NULL;
     size_t length = 0;
@@ -185,36 +186,37 @@ static TfValue *read_note(const char *path)
     return content;
 }
 
-static bool recover_locked(NewVmNote *note, const Pb__ChangeRequest *create, Pb__ApplyReply **reply,
-                           TfValue **state, GError **error)
+static bool recover_locked(NewVmRecord *record, const Pb__ChangeRequest *create,
+                           Pb__ApplyReply **reply, TfValue **state, GError **error)
 {
-    FrontRequest *request = note->request;
-    g_autoptr(TfValue) content = read_note(note->path);
-    g_autoptr(TfValue) noted = merge_unknowns(note->planned, tf_get(content, "computed"), true);
+    FrontRequest *request = record->request;
+    g_autoptr(TfValue) content = read_record(record->path);
+    g_autoptr(TfValue) recorded =
+        merge_unknowns(record->planned, tf_get(content, "computed"), true);
     Pb__ReadRequest read = PB__READ_REQUEST__INIT;
     TfValue *found = NULL;
 
     /* Its writer has yet to lock it. */
     if (!content) {
-        release(note);
+        release(record);
         return true;
     }
 
     read.type_name = create->type_name;
     read.private_data = create->private_data;
-    const Pb__StateReply *answer = request_read_upstream(request, &read, noted, &found, error);
+    const Pb__StateReply *answer = upstream_wait_read_vm(request, &read, recorded, &found, error);
     if (!answer)
         return false;
 
-    const bool failed = diagnostics_have_error(answer->diagnostics, answer->n_diagnostics);
-    if (!failed && !(found && is_same_vm(request->resource, noted, found))) {
-        new_vm_note_remove(note);
+    const bool failed = message_diagnostics_have_error(answer->diagnostics, answer->n_diagnostics);
+    if (!failed && !(found && is_same_vm(request->resource, recorded, found))) {
+        new_vm_record_remove(record);
         return true;
     }
 
     *state = failed ? NULL : found;
     *reply = arena_message(request->arena, &pb__apply_reply__descriptor);
-    (*reply)->state = request_encode(request, NULL);
+    (*reply)->state = front_request_encode(request, NULL);
     (*reply)->private_data = answer->private_data;
     (*reply)->identity = answer->identity;
     (*reply)->diagnostics = answer->diagnostics;
@@ -222,38 +224,38 @@ static bool recover_locked(NewVmNote *note, const Pb__ChangeRequest *create, Pb_
     (*reply)->legacy_type_system = tf_get_bool(content, "legacy_type_system");
     tf_warning(request->call, NULL, "An earlier apply made this VM",
                "That apply was killed while it waited for VM %s. %s",
-               request->resource->read_settings(noted).vm ?: "",
+               request->resource->read_settings(recorded).vm ?: "",
                failed ? "The VM could not be read, so it is in no state yet. Run this apply again "
                         "before you change the VM's configuration or destroy the project."
                       : "This one takes the VM over, instead of making another.");
     return true;
 }
 
-bool new_vm_note_recover(NewVmNote *note, const Pb__ChangeRequest *create, Pb__ApplyReply **reply,
-                         TfValue **state, GError **error)
+bool new_vm_record_recover(NewVmRecord *record, const Pb__ChangeRequest *create,
+                           Pb__ApplyReply **reply, TfValue **state, GError **error)
 {
-    if (!note->config_digest)
+    if (!record->config_digest)
         return true;
 
-    g_autofree char *pattern = g_strdup_printf(PREFIX "%s-*", note->config_digest);
-    g_auto(GStrv) paths = list_notes(pattern);
+    g_autofree char *pattern = g_strdup_printf(PREFIX "%s-*", record->config_digest);
+    g_auto(GStrv) paths = list_records(pattern);
     for (char **path = paths; *path && !*reply; path++) {
-        note->fd = lock_abandoned(*path);
-        note->path = note->fd >= 0 ? g_strdup(*path) : NULL;
-        if (note->path && !recover_locked(note, create, reply, state, error))
+        record->fd = lock_abandoned(*path);
+        record->path = record->fd >= 0 ? g_strdup(*path) : NULL;
+        if (record->path && !recover_locked(record, create, reply, state, error))
             return false;
     }
     return true;
 }
 
-void new_vm_note_forget(FrontRequest *request, const TfValue *state)
+void new_vm_record_forget(FrontRequest *request, const TfValue *state)
 {
-    if (!waiting_is_possible(request))
+    if (!front_request_can_wait(request))
         return;
 
     g_autofree char *vm = digest_of_vm(request, state);
     g_autofree char *pattern = g_strdup_printf(PREFIX "*-%s", vm);
-    g_auto(GStrv) paths = list_notes(pattern);
+    g_auto(GStrv) paths = list_records(pattern);
     for (char **path = paths; *path; path++)
         unlink(*path);
 }

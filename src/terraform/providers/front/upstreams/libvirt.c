@@ -1,7 +1,7 @@
 /* dmacvicar/libvirt from version 0.9. Its domain has no outputs of addresses, and each of its
  * interfaces has a `wait_for_ip` object of its own, in place of guestip's rule list of that name.
  */
-#include "terraform/providers/front/kind.h"
+#include "terraform/providers/front/fronted-provider.h"
 #include "terraform/wait/libvirt-provider-uri.h"
 
 #define NICS "devices.interfaces"
@@ -11,18 +11,18 @@ enum {
 };
 
 /* `+sshcmd` is the provider's word for running the ssh program, which libvirt calls `+ssh`. */
-static bool configure(const TfValue *config, Site *site, GError **error)
+static bool configure(const TfValue *config, HypervisorAccess *hypervisor, GError **error)
 {
-    g_autoptr(GString) uri =
-        g_string_new(site_setting(config, "uri", "LIBVIRT_DEFAULT_URI") ?: "qemu:///system");
+    g_autoptr(GString) uri = g_string_new(
+        provider_block_string(config, "uri", "LIBVIRT_DEFAULT_URI") ?: "qemu:///system");
 
-    site->address = g_strdup(uri->str);
+    hypervisor->address = g_strdup(uri->str);
     g_string_replace(uri, "+sshcmd:", "+ssh:", 1);
-    site->uri = uri_translate(uri->str, error);
-    return site->uri != NULL;
+    hypervisor->uri = uri_translate(uri->str, error);
+    return hypervisor->uri != NULL;
 }
 
-static bool switch_off(const TfValue *outline, bool is_create, TfValue *prior, TfValue *wanted)
+static bool switch_off(const TfValue *schema_tree, bool is_create, TfValue *prior, TfValue *wanted)
 {
     for (size_t i = 0; i < tf_count(wanted, NICS); i++) {
         TfValue *nic = tf_edit_item(wanted, NICS, i);
@@ -110,16 +110,16 @@ static const TfAttribute added[] = {
 static const FrontedResource domain = {
     .added = { "libvirt_domain", .attributes = added },
     .nics = NICS,
-    .needs = (const char *const[]){ "uuid", "running", NULL },
+    .required_paths = (const char *const[]){ "uuid", "running", NULL },
     .outputs = (const char *const[]){ NULL },
-    .harmless = (const char *const[]){ NULL }, /* each update restarts the domain */
+    .unrelated_to_addresses = (const char *const[]){ NULL }, /* each update restarts the domain */
     .switch_off = switch_off,
     .switch_back = switch_back,
     .read_settings = read_settings,
     .add_conditions = add_conditions,
 };
 
-const FrontKind libvirt_kind = {
+const FrontedProvider libvirt_fronted_provider = {
     .name = "libvirt",
     .resources = (const FrontedResource *const[]){ &domain, NULL },
     .configure = configure,

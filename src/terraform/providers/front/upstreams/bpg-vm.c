@@ -1,28 +1,29 @@
 /* bpg's proxmox_virtual_environment_vm. */
-#include "terraform/providers/front/kinds/bpg.h"
+#include "terraform/providers/front/upstreams/bpg.h"
 
 #define DEFAULT_TIMEOUT "15m"
 
 static const char *const outputs[] = { "network_interface_names", "mac_addresses", "ipv4_addresses",
                                        "ipv6_addresses", NULL };
 
-/* Takes the members of a block from its outline. Its own blocks are empty, and the rest null. */
-static TfValue *empty_block(const TfValue *outline)
+/* Takes the members of a block from its schema_tree. Its own blocks are empty, and the rest null.
+ */
+static TfValue *empty_block(const TfValue *schema_tree)
 {
     TfValue *block = tf_value_new_object();
 
-    for (size_t i = 0; i < tf_count(outline, NULL); i++) {
-        const bool is_list = tf_value_kind(tf_item(outline, NULL, i)) == TF_LIST;
+    for (size_t i = 0; i < tf_count(schema_tree, NULL); i++) {
+        const bool is_list = tf_value_kind(tf_item(schema_tree, NULL, i)) == TF_LIST;
 
-        tf_set_member(block, tf_key(outline, NULL, i), is_list ? tf_value_new_list() : NULL);
+        tf_set_member(block, tf_key(schema_tree, NULL, i), is_list ? tf_value_new_list() : NULL);
     }
     return block;
 }
 
 /* This is what bpg assumes when there is no block. */
-static TfValue *default_agent(const TfValue *outline)
+static TfValue *default_agent(const TfValue *schema_tree)
 {
-    TfValue *agent = empty_block(outline);
+    TfValue *agent = empty_block(schema_tree);
 
     tf_set_bool(agent, "enabled", false);
     tf_set_bool(agent, "trim", false);
@@ -33,17 +34,17 @@ static TfValue *default_agent(const TfValue *outline)
 
 /* `disabled` came with version 0.109. A time-out that has passed before the first request does the
  * same in any version, but for a warning. */
-static void disable_wait(const TfValue *outline, TfValue *state)
+static void disable_wait(const TfValue *schema_tree, TfValue *state)
 {
     if (tf_is_null(state, "agent.0"))
-        tf_set(state, "agent.0", default_agent(tf_get(outline, "agent.0")));
-    if (tf_is_null(outline, "agent.0.wait_for_ip.0.disabled")) {
+        tf_set(state, "agent.0", default_agent(tf_get(schema_tree, "agent.0")));
+    if (tf_is_null(schema_tree, "agent.0.wait_for_ip.0.disabled")) {
         tf_set_string(state, "agent.0.timeout", "1ns");
         return;
     }
     if (tf_is_null(state, "agent.0.wait_for_ip.0"))
         tf_set(state, "agent.0.wait_for_ip.0",
-               empty_block(tf_get(outline, "agent.0.wait_for_ip.0")));
+               empty_block(tf_get(schema_tree, "agent.0.wait_for_ip.0")));
     tf_set_bool(state, "agent.0.wait_for_ip.0.disabled", true);
 }
 
@@ -54,7 +55,7 @@ static bool inherits_agent(const TfValue *state)
 
 /* bpg restarts the VM after any change inside `agent`, so the switch must neither make a change
  * nor hide one. */
-static bool switch_off(const TfValue *outline, bool is_create, TfValue *prior, TfValue *wanted)
+static bool switch_off(const TfValue *schema_tree, bool is_create, TfValue *prior, TfValue *wanted)
 {
     const bool changes = prior && !tf_value_equal(tf_get(prior, "agent"), tf_get(wanted, "agent"));
 
@@ -62,9 +63,9 @@ static bool switch_off(const TfValue *outline, bool is_create, TfValue *prior, T
     if (is_create && inherits_agent(wanted))
         return false;
 
-    disable_wait(outline, wanted);
+    disable_wait(schema_tree, wanted);
     if (prior)
-        disable_wait(outline, prior);
+        disable_wait(schema_tree, prior);
     if (changes && tf_value_equal(tf_get(prior, "agent"), tf_get(wanted, "agent")))
         tf_set(prior, "agent", tf_value_new_list());
     return true;
@@ -190,18 +191,18 @@ static void store_outputs(TfValue *state, const GuestipResult *result)
 }
 
 static const TfAttribute added[] = {
-    UPSTREAM_LIST("network_device", nic_rule_attributes),
+    UPSTREAM_LIST("network_device", additions_for_nic),
     READY_BLOCK_ROW,
     RESULT_ROWS,
     STORED_SMBIOS_UUID_ROW,
     { 0 },
 };
 
-static const char *const needs[] = {
+static const char *const required_paths[] = {
     "id", "started", "agent.0.enabled", "agent.0.timeout", "agent.0.trim", "agent.0.type", NULL,
 };
 
-static const char *const harmless[] = {
+static const char *const unrelated_to_addresses[] = {
     "name",      "description",  "tags",    "on_boot", "protection",          "startup",
     "pool_id",   "vm_id",        "migrate", "reboot",  "reboot_after_update", "hook_script_file_id",
     "timeout_*", "*_on_destroy", "cdrom",   NULL,
@@ -211,9 +212,9 @@ const FrontedResource bpg_fronted_vm = {
     .added = { "proxmox_virtual_environment_vm", .attributes = added },
     .nics = "network_device",
     .nic_mac = "mac_address",
-    .needs = needs,
+    .required_paths = required_paths,
     .outputs = outputs,
-    .harmless = harmless,
+    .unrelated_to_addresses = unrelated_to_addresses,
     .switch_off = switch_off,
     .switch_back = switch_back,
     .wait_warning = "error waiting for network interfaces from QEMU agent",

@@ -1,6 +1,6 @@
 /* Telmate's proxmox_vm_qemu, in versions 2.9 and 3. Its outputs are the addresses of its
  * lowest-numbered NIC. */
-#include "terraform/providers/front/kinds/telmate.h"
+#include "terraform/providers/front/upstreams/telmate.h"
 
 #include "terraform/wait/telmate-addresses.h"
 
@@ -9,7 +9,7 @@ enum {
     VERSION_2_TIMEOUT_MS = 20 * 60 * 1000
 };
 
-static bool switch_off(const TfValue *outline, bool is_create, TfValue *prior, TfValue *wanted)
+static bool switch_off(const TfValue *schema_tree, bool is_create, TfValue *prior, TfValue *wanted)
 {
     if (prior)
         tf_set_bool(prior, "define_connection_info", false);
@@ -116,28 +116,30 @@ static void store_outputs(TfValue *state, const GuestipResult *result)
         telmate_addresses_store_static(&plan, state);
 }
 
-static void wait_for_late_ipv6(const Site *site, TfValue *state, GCancellable *cancellable)
+static void wait_for_late_ipv6(const HypervisorAccess *hypervisor, TfValue *state,
+                               GCancellable *cancellable)
 {
     g_auto(TelmateAddressPlan) plan = plan_addresses(state);
 
     if (!telmate_addresses_ipv6_may_follow(&plan, state))
         return;
 
-    g_autoptr(VmWait) wait = front_wait_new(site, read_settings(state).vm, GUESTIP_MODE_WAIT,
-                                            TELMATE_LATE_IPV6_MILLISECONDS, NULL);
+    g_autoptr(VmWait) wait =
+        hypervisor_access_new_wait(hypervisor, read_settings(state).vm, GUESTIP_MODE_WAIT,
+                                   TELMATE_LATE_IPV6_MILLISECONDS, NULL);
     if (wait)
-        telmate_addresses_wait_for_ipv6(&plan, state, wait, site->client, cancellable);
+        telmate_addresses_wait_for_ipv6(&plan, state, wait, hypervisor->client, cancellable);
 }
 
 static const TfAttribute added[] = {
-    UPSTREAM_LIST_BY_KEY("network", nic_rule_attributes, "id"),
+    UPSTREAM_LIST_BY_KEY("network", additions_for_nic, "id"),
     READY_BLOCK_ROW,
     RESULT_ROWS,
     STORED_SMBIOS_UUID_ROW,
     { 0 },
 };
 
-static const char *const harmless[] = {
+static const char *const unrelated_to_addresses[] = {
     "desc",       "description",  "tags",     "onboot",  "start_at_node_boot", "startup*",
     "protection", "pool",         "hagroup",  "hastate", "automatic_reboot*",  "agent_timeout",
     "*_wait",     "force_create", "timeouts", NULL,
@@ -147,9 +149,9 @@ const FrontedResource telmate_fronted_vm = {
     .added = { "proxmox_vm_qemu", .attributes = added },
     .nics = "network",
     .nic_mac = "macaddr",
-    .needs = (const char *const[]){ "id", "agent", "define_connection_info", NULL },
+    .required_paths = (const char *const[]){ "id", "agent", "define_connection_info", NULL },
     .outputs = telmate_address_outputs,
-    .harmless = harmless,
+    .unrelated_to_addresses = unrelated_to_addresses,
     .switch_off = switch_off,
     .switch_back = switch_back,
     .read_settings = read_settings,
