@@ -36,7 +36,7 @@ if get_option('vsphere').allowed()
   fuzz_targets += [['soap', 'hypervisors/vsphere', soap_parts, xml]]
 endif
 if get_option('terraform').allowed()
-  codec_parts = ['codec-json', 'codec-msgpack', 'compare', 'tables', 'value', 'value-path']
+  codec_parts = ['codec-json', 'codec-msgpack', 'compare', 'msgpack-check', 'tables', 'value', 'value-path']
   fuzz_targets += [
     ['grpc', 'terraform/protocol', ['grpc'], dependency('libnghttp2', include_type: 'system')],
     ['upstream', '', [], [terraform_front, terraform_protocol]],

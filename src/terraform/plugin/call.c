@@ -1,4 +1,4 @@
-/* A handler's call: its diagnostics, paths and verdict on the state. */
+/* Records what a handler reports: its diagnostics, and what is to become of the state. */
 #include "terraform/plugin/compare.h"
 #include "terraform/plugin/outcome.h"
 
@@ -157,7 +157,7 @@ const char *tf_path_to_item(TfCall *call, const char *path, size_t index)
     return tf_path(call, "%s.%zu", path, index);
 }
 
-/* Looks for that very value, not an equal one, and builds its path on the way back. */
+/* Searches for that very value, and not for an equal one. The path is built from its end, as the recursion returns. */
 static bool find_path(const TfValue *root, const TfValue *wanted, GString *path)
 {
     if (root == wanted)

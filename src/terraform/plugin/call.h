@@ -1,4 +1,6 @@
-/* What a handler is given, and how it reports back.
+/* One call of a resource's handler: the values that the handler is given, and the functions with
+ * which it reports back. `config` is what the user wrote, `prior` is the stored state, and `state`
+ * is the handler's answer.
  *
  *   handler            config  prior  state starts as        and ends as
  *   validate           yes
@@ -12,9 +14,9 @@
  *   import                            an empty object        enough for read
  *   upgrade                           the JSON as stored     fit for the table
  *
- * Defaults are filled in in the plan and in the config of configure and of data sources. Elsewhere
- * config is as written, which tells what the user has set. Unknowns that a handler leaves in what
- * exists become null. */
+ * The plan has the defaults filled in, and so has the config of `configure` and of a data source.
+ * Any other config is as the user wrote it, so it shows which arguments are set. An unknown that a
+ * handler leaves in the state of an existing object becomes null. */
 #pragma once
 
 #include <gio/gio.h>
@@ -27,18 +29,15 @@ struct TfCall {
     const TfValue *prior; /* NULL in the plan of a create */
     TfValue *state;
     const char *import_id;
-    void *provider; /* what configure has set; NULL in validate, upgrade and functions */
+    void *provider; /* set by `configure`; NULL in validate, upgrade and functions */
 
-    /* Cancelled at the first Ctrl-C, on SIGTERM, and when Terraform dies. The handler should then
-     * fail soon. It may first clean up, using no cancellable: the process waits for it,
-     * though for no more than 30 s once Terraform has died. */
+    /* Cancelled at the first Ctrl-C, on SIGTERM or SIGHUP, and when Terraform dies. The handler should then fail soon, and its reply is still sent. It may first clean up, without using this cancellable. The process waits for that, but for no more than 30 s once Terraform has died. */
     GCancellable *cancellable;
 
-    struct TfOutcome *outcome; /* the plugin library's own */
+    struct TfOutcome *outcome; /* what the functions below have recorded */
 };
 
-/* Diagnostics. The path, which may be NULL, makes Terraform show that line of the configuration.
- * The summary is a short title. Any bytes may be passed: they are made valid, printable UTF-8. */
+/* A diagnostic is an error or a warning that Terraform shows to the user. The summary is its short title. The path, such as "disk.0.size", makes Terraform quote that line of the configuration, and may be NULL. The text may hold any bytes, since it is made valid, printable UTF-8. */
 
 /* Returns false, so that a handler can end with it. */
 bool tf_error(TfCall *call, const char *path, const char *summary, const char *format, ...)
@@ -49,37 +48,35 @@ void tf_warning(TfCall *call, const char *path, const char *summary, const char 
  *     if (!find_pool(name, error))
  *         return tf_set_error_path(call, "pool"); */
 bool tf_set_error_path(TfCall *call, const char *path);
-/* Whether an error has been reported. If so the call fails, whatever its handler returns. */
+/* Tells whether an error has been reported. If so, the call fails whatever its handler returns. */
 bool tf_failed(const TfCall *call);
 
-/* These make paths that live as long as the call. */
+/* Formats a path, which lives as long as the call. */
 const char *tf_path(TfCall *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Of the member `name` (NULL: of the block itself) of a block in config, prior or state. */
+/* Gives the path of a block's member, or of the block itself if `name` is NULL. The block must be a part of the call's config, prior or state. The path lives as long as the call. */
 const char *tf_path_in(TfCall *call, const TfValue *block, const char *name);
 
-/* After a failure, Terraform normally records what it had before: nothing for a create, prior
- * for an update or delete. From this call on it records call->state instead. A create calls it as
- * soon as the object exists, and a failure then leaves the resource tainted. An update that got
- * part of the way first puts the real values in call->state. */
+/* Makes Terraform record call->state even if the handler fails. Otherwise a failed create records nothing, and a failed update or delete records the prior state.
+ *
+ * A create calls this as soon as the object exists, so that a failure leaves the resource tainted. An update that got part of the way first puts the real values in call->state. */
 void tf_keep_state(TfCall *call);
-/* From read: the object no longer exists. From create, after tf_keep_state(): it was removed. */
+/* Reports that the object no longer exists, which removes it from the state. A read calls this, and so does a create that has removed its object again after tf_keep_state(). */
 void tf_gone(TfCall *call);
 
-/* In plan and update: whether state differs from prior at that path. An unknown differs; in a
- * legacy resource, empty values do not differ from each other. */
+/* Tells, in a plan or an update, whether the state differs from the prior state at that path. An unknown always differs. In a resource that is like_sdkv2, one empty value equals another. */
 bool tf_changed(const TfCall *call, const char *path);
-/* From plan: the change at that path replaces the resource, though its row does not say so. */
+/* Lets a plan handler replace the resource for a change that the table does not mark. */
 void tf_require_replace(TfCall *call, const char *path);
-/* From plan: whether the state, as planned so far, replaces the resource. */
+/* Tells a plan handler whether the plan, as it stands, replaces the resource. */
 bool tf_will_replace(const TfCall *call);
 
-/* Terraform has died, so nothing that this call returns will be recorded. */
+/* Tells whether Terraform has gone, in which case nothing that this call returns is recorded. */
 bool tf_terraform_has_exited(const TfCall *call);
 
-/* Runs a handler outside a server, as tests do. The call takes over state, but not the others. */
+/* Makes a call for one of the steps in lifecycle.h. The call owns `state`, and borrows the rest. */
 TfCall *tf_call_new(const TfResource *resource, const TfValue *config, const TfValue *prior,
                     TfValue *state);
 void tf_call_free(TfCall *call);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TfCall, tf_call_free)
-/* The diagnostics so far, a line for each: "error: PATH: SUMMARY: DETAIL". The caller frees it. */
+/* Gives the diagnostics for a test to compare, each as a line "error: PATH: SUMMARY: DETAIL". The caller frees the text. */
 char *tf_call_describe(const TfCall *call);

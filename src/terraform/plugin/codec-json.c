@@ -1,4 +1,4 @@
-/* Values as JSON. */
+/* Converts values to and from JSON. */
 #include "terraform/plugin/codec.h"
 
 #include "util/json-strict.h"

@@ -1,14 +1,15 @@
-/* Terraform's MessagePack encoding of values. */
+/* Converts values to and from MessagePack, in the way that Terraform uses it. An unknown is an extension value, and a number that is too precise for a double is a string. */
 #include "terraform/plugin/codec.h"
 
 #include <gio/gio.h>
 #include <msgpack.h>
 
+#include "terraform/plugin/msgpack-check.h"
 #include "terraform/plugin/value-private.h"
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(msgpack_unpacked, msgpack_unpacked_destroy)
 
-/* Stands for the type of another provider's value, and of all that is in it. */
+/* This type marks another provider's value, and everything inside that value. */
 static const TfType foreign_type = { TF_TYPE_MAP, .element = &foreign_type };
 
 static bool decode(const TfType *type, const msgpack_object *object, TfValue **value,
@@ -150,6 +151,7 @@ static int append_bytes(void *output, const char *bytes, size_t length)
     return 0;
 }
 
+/* Wraps what a TfValue cannot hold, so that encode_packed() can write it out again. */
 static TfValue *keep_packed(const msgpack_object *object)
 {
     g_autoptr(GByteArray) packed = g_byte_array_new();
@@ -179,7 +181,7 @@ static bool decode_foreign(const msgpack_object *object, TfValue **value)
     return true;
 }
 
-/* A pair of a type and a value. The value's own shape says all that we need. */
+/* A dynamic value is a pair of a type and a value. We need only the value. */
 static bool decode_dynamic(const msgpack_object *object, TfValue **value, GError **error)
 {
     if (object->type != MSGPACK_OBJECT_ARRAY || object->via.array.size != 2)
@@ -187,7 +189,7 @@ static bool decode_dynamic(const msgpack_object *object, TfValue **value, GError
     return decode(NULL, &object->via.array.ptr[1], value, error);
 }
 
-/* msgpack-c has already limited the depth. */
+/* With a NULL type, this takes any value. The recursion is bounded, since msgpack-c has already limited the depth. */
 static bool decode(const TfType *type, const msgpack_object *object, TfValue **value,
                    GError **error)
 {
@@ -224,59 +226,6 @@ static bool decode(const TfType *type, const msgpack_object *object, TfValue **v
     }
 }
 
-/* What follows a value's first byte. */
-typedef struct {
-    uint8_t length_size; /* the bytes of a length; with none, the length is 1 */
-    uint8_t bytes_each;  /* the bytes for each unit of that length */
-    uint8_t values_each; /* the values for each unit */
-    uint8_t extra;       /* further bytes */
-} Layout;
-
-static Layout layout_of(uint8_t first)
-{
-    if (first >= 0x80 && first <= 0x8f) /* fixmap */
-        return (Layout){ .values_each = 2 * (first & 0x0f) };
-    if (first >= 0x90 && first <= 0x9f) /* fixarray */
-        return (Layout){ .values_each = first & 0x0f };
-    if (first >= 0xa0 && first <= 0xbf) /* fixstr */
-        return (Layout){ .extra = first & 0x1f };
-    if (first >= 0xc4 && first <= 0xc6) /* bin */
-        return (Layout){ 1 << (first - 0xc4), .bytes_each = 1 };
-    if (first >= 0xc7 && first <= 0xc9) /* ext */
-        return (Layout){ 1 << (first - 0xc7), .bytes_each = 1, .extra = 1 };
-    if (first >= 0xca && first <= 0xd3) /* float, uint and int */
-        return (Layout){ .extra = 1 << (first & 3) };
-    if (first >= 0xd4 && first <= 0xd8) /* fixext */
-        return (Layout){ .extra = 1 + (1 << (first - 0xd4)) };
-    if (first >= 0xd9 && first <= 0xdb) /* str */
-        return (Layout){ 1 << (first - 0xd9), .bytes_each = 1 };
-    if (first >= 0xdc && first <= 0xdf) /* array and map */
-        return (Layout){ 2 << (first & 1), .values_each = first >= 0xde ? 2 : 1 };
-    return (Layout){ 0 };
-}
-
-/* msgpack-c allocates for as many items as a list declares, so five bytes could ask it for 96 GiB.
- * This finds out first that all that is declared is there. */
-static bool holds_what_it_declares(const uint8_t *bytes, size_t size)
-{
-    uint64_t at = 0;
-
-    for (uint64_t n_awaited = 1; n_awaited > 0; n_awaited--) {
-        if (at + n_awaited > size)
-            return false;
-
-        const Layout layout = layout_of(bytes[at++]);
-        uint64_t length = layout.length_size ? 0 : 1;
-        if (at + layout.length_size > size)
-            return false;
-        for (unsigned i = 0; i < layout.length_size; i++)
-            length = length << 8 | bytes[at++];
-        at += length * layout.bytes_each + layout.extra;
-        n_awaited += length * layout.values_each;
-    }
-    return at == size;
-}
-
 bool tf_value_from_msgpack(const TfType *type, const void *bytes, size_t length, TfValue **value,
                            GError **error)
 {
@@ -284,7 +233,7 @@ bool tf_value_from_msgpack(const TfType *type, const void *bytes, size_t length,
     size_t used = 0;
 
     *value = NULL;
-    if (!holds_what_it_declares(bytes, length))
+    if (!tf_msgpack_is_complete(bytes, length))
         return refuse(error, "its MessagePack is not of the length that it declares");
     if (msgpack_unpack_next(&unpacked, bytes, length, &used) != MSGPACK_UNPACK_SUCCESS)
         return refuse(error, "it is not one well-formed MessagePack value");

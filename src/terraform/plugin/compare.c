@@ -1,7 +1,7 @@
-/* Comparing values under a schema. */
+/* Compares values under a schema. */
 #include "terraform/plugin/compare.h"
 
-/* Two lists have the same items, in any order. */
+/* Tells whether two lists have the same items, in any order. */
 static bool same_items(const TfType *element, const TfValue *stored, const TfValue *other,
                        bool like_sdkv2)
 {
@@ -25,7 +25,7 @@ static bool same_items(const TfType *element, const TfValue *stored, const TfVal
     return true;
 }
 
-/* For lists, and for maps, whose keys are sorted. */
+/* Compares two lists item by item. This serves for maps too, since their keys are sorted. */
 static bool same_in_order(const TfType *element, const TfValue *stored, const TfValue *other,
                           bool like_sdkv2)
 {
@@ -88,7 +88,7 @@ bool tf_same_attribute(const TfAttribute *attribute, const TfValue *stored, cons
     if (like_sdkv2 && attribute->key &&
         same_items(TF_BLOCK(attribute->type->attributes), stored, other, like_sdkv2))
         return true;
-    /* Terraform lets only a legacy resource answer null with a value, or a value with null. */
+    /* Only from an SDKv2 provider does Terraform accept a value in place of null, or the reverse. */
     if (!like_sdkv2 && (!stored || !other))
         return false;
     return attribute->equivalent && attribute->equivalent(stored, other);

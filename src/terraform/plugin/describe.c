@@ -1,12 +1,11 @@
-/* Describing tables as JSON. */
+/* Describes tables as JSON. describe.h gives the format. */
 #include "terraform/plugin/describe.h"
 
 #include "terraform/plugin/codec.h"
 
 static TfValue *describe_type(const TfType *type);
 
-/* Blocks that Terraform knows as an argument. A third item names the members of an object that may
- * be left out, as they may in a block. */
+/* Gives the type of blocks that may be written as an argument: a list of objects. The object type gets a third item, which names the members that may be left out, as they may in a block. */
 static TfValue *describe_blocks_type(const TfAttribute *attributes)
 {
     TfValue *list = describe_type(TF_LIST_OF(TF_OBJECT_OF(attributes)));
@@ -53,8 +52,7 @@ char *tf_type_to_json(const TfType *type)
     return tf_value_to_json(description);
 }
 
-/* What is null, false or 0 is left out. */
-static void put(TfValue *object, const char *name, TfValue *value)
+static void set_unless_empty(TfValue *object, const char *name, TfValue *value)
 {
     if (tf_is_empty(value, NULL))
         tf_value_free(value);
@@ -85,7 +83,7 @@ static void describe_flags(TfValue *description, unsigned flags)
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        put(description, names[i].name, tf_value_new_bool(flags & names[i].flag));
+        set_unless_empty(description, names[i].name, tf_value_new_bool(flags & names[i].flag));
 }
 
 static TfValue *describe_attributes(const TfAttribute *attributes);
@@ -111,14 +109,14 @@ static TfValue *describe_attribute(const TfAttribute *attribute)
         tf_set(description, "default", tf_attribute_default(attribute));
 
     describe_flags(description, attribute->flags);
-    put(description, "doc", tf_value_new_string(attribute->doc));
-    put(description, "deprecated", tf_value_new_string(attribute->deprecated));
-    put(description, "env", split_at_commas(attribute->env));
-    put(description, "one_of", split_at_commas(attribute->one_of));
-    put(description, "conflicts", split_at_commas(attribute->conflicts));
-    put(description, "min", tf_value_new_int(attribute->min));
-    put(description, "max", tf_value_new_int(attribute->max));
-    put(description, "max_items", tf_value_new_int(attribute->max_items));
+    set_unless_empty(description, "doc", tf_value_new_string(attribute->doc));
+    set_unless_empty(description, "deprecated", tf_value_new_string(attribute->deprecated));
+    set_unless_empty(description, "env", split_at_commas(attribute->env));
+    set_unless_empty(description, "one_of", split_at_commas(attribute->one_of));
+    set_unless_empty(description, "conflicts", split_at_commas(attribute->conflicts));
+    set_unless_empty(description, "min", tf_value_new_int(attribute->min));
+    set_unless_empty(description, "max", tf_value_new_int(attribute->max));
+    set_unless_empty(description, "max_items", tf_value_new_int(attribute->max_items));
     return description;
 }
 
@@ -131,13 +129,13 @@ static TfValue *describe_attributes(const TfAttribute *attributes)
     return list;
 }
 
-static TfValue *describe_table(const char *name, const char *doc, const TfAttribute *attributes)
+TfValue *tf_describe_table(const char *name, const char *doc, const TfAttribute *attributes)
 {
     TfValue *description = tf_value_new_object();
 
     tf_set_string(description, "name", name);
     tf_set(description, "attributes", describe_attributes(attributes));
-    put(description, "doc", tf_value_new_string(doc));
+    set_unless_empty(description, "doc", tf_value_new_string(doc));
     return description;
 }
 
@@ -147,10 +145,10 @@ static TfValue *describe_resources(const TfResource *const *resources)
 
     for (; resources && *resources; resources++) {
         const TfResource *resource = *resources;
-        TfValue *description = describe_table(resource->name, resource->doc, resource->attributes);
+        TfValue *description = tf_describe_table(resource->name, resource->doc, resource->attributes);
 
-        put(description, "importable", tf_value_new_bool(resource->import != NULL));
-        put(description, "import_doc", tf_value_new_string(resource->import_doc));
+        set_unless_empty(description, "importable", tf_value_new_bool(resource->import != NULL));
+        set_unless_empty(description, "import_doc", tf_value_new_string(resource->import_doc));
         tf_append(list, NULL, description);
     }
     return list;
@@ -162,7 +160,7 @@ static TfValue *describe_functions(const TfFunction *const *functions)
 
     for (; functions && *functions; functions++) {
         const TfFunction *function = *functions;
-        TfValue *description = describe_table(function->name, function->doc, function->parameters);
+        TfValue *description = tf_describe_table(function->name, function->doc, function->parameters);
 
         tf_set(description, "returns", describe_type(function->returns));
         tf_append(list, NULL, description);
@@ -173,7 +171,7 @@ static TfValue *describe_functions(const TfFunction *const *functions)
 char *tf_provider_to_json(const TfProvider *provider)
 {
     g_autoptr(TfValue) description =
-        describe_table(provider->name, provider->doc, provider->attributes);
+        tf_describe_table(provider->name, provider->doc, provider->attributes);
 
     tf_set(description, "resources", describe_resources(provider->resources));
     tf_set(description, "data_sources", describe_resources(provider->data_sources));

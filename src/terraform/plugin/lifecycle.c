@@ -1,4 +1,4 @@
-/* The steps of a resource's life. */
+/* Runs each step of a resource's life around the resource's own handler. */
 #include "terraform/plugin/lifecycle.h"
 
 #include "terraform/plugin/outcome.h"
@@ -75,7 +75,7 @@ static void roll_back(const TfCall *created)
     g_autoptr(TfCall) call =
         tf_call_new(created->resource, NULL, created->state, tf_value_copy(created->state));
 
-    /* It has no cancellable, since the create's has been cancelled. */
+    /* The roll-back gets no cancellable, since that of the create has been cancelled. */
     call->provider = created->provider;
     call->outcome->terraform_exited = created->outcome->terraform_exited;
     run(call, call->resource->roll_back, "roll back");

@@ -1,10 +1,10 @@
-/* The table of a provider that is loaded on demand, as the module terraform-NAME.so. */
+/* The entry point of a provider that lives in a module, terraform-NAME.so. The program loads only the module that Terraform asks for, so it runs without the libraries of the others. */
 #pragma once
 
 #include "terraform/plugin/tables.h"
 
 typedef struct {
-    /* Called once, before any thread starts. It may generate tables, which are never freed. */
+    /* This is called once, before any thread starts. It may build tables, which are never freed. */
     const TfProvider *(*get_provider)(void);
 } TfModule;
 

@@ -1,4 +1,4 @@
-/* Shaping states. */
+/* Gives values the shape of their schema. */
 #include "terraform/plugin/state-shape.h"
 
 #include "terraform/plugin/compare.h"
@@ -35,7 +35,7 @@ static TfValue *conform_list(const TfType *type, const TfValue *value, TfConform
     for (size_t i = 0; i < tf_count(value, NULL); i++) {
         TfValue *item = tf_conform(element, tf_item(value, NULL, i), mode);
 
-        /* Terraform takes no null for a block, and dropping it would renumber the rest. */
+        /* Terraform refuses a null block, and dropping it would renumber the others. */
         if (!item && of_blocks) {
             g_autoptr(TfValue) blank = tf_value_new_object();
 
@@ -118,7 +118,7 @@ void tf_keep_equivalent_values(const TfAttribute *attributes, const TfValue *bef
         const TfValue *earlier = tf_member(before, row->name);
         TfValue *now = tf_edit(state, row->name);
 
-        /* A result that is empty is still a result: users compare it with "". */
+        /* A computed "" must not turn back into null, since users compare it with "". */
         if (!earlier && row->flags & TF_COMPUTED)
             continue;
 

@@ -1,4 +1,4 @@
-/* The stock types and equivalences, and questions about a table. */
+/* Defines the common types, and answers questions about a table. */
 #include "terraform/plugin/tables.h"
 
 #include "terraform/plugin/codec.h"

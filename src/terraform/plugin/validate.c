@@ -1,4 +1,4 @@
-/* Checking a configuration against its table. */
+/* Checks a configuration against its table. */
 #include "terraform/plugin/validate.h"
 
 #include "terraform/plugin/compare.h"
@@ -11,7 +11,7 @@ static bool check_choice(const TfAttribute *attribute, const char *text, GError 
 {
     g_auto(GStrv) choices = g_strsplit(attribute->one_of, ",", -1);
 
-    /* SDKv2's states, and so the configurations generated from them, leave it to us with "". */
+    /* For a computed attribute, "" means that it is not set. SDKv2 stores it that way, and so it also appears in configurations that were generated from such a state. */
     if (g_strv_contains((const char *const *)choices, text) ||
         (!*text && attribute->flags & TF_COMPUTED))
         return true;
@@ -83,7 +83,7 @@ static void check_count(TfCall *call, const TfAttribute *attribute, const TfValu
 {
     const size_t count = tf_count(value, NULL);
 
-    /* Unknown items of a set may turn out to be one. */
+    /* Two unknown items of a set may turn out to be the same item. */
     if (tf_value_kind(value) != TF_LIST || !tf_is_known(value, NULL))
         return;
     if (attribute->max_items > 0 && count > attribute->max_items)
@@ -91,7 +91,7 @@ static void check_count(TfCall *call, const TfAttribute *attribute, const TfValu
                  attribute->max_items, count);
 }
 
-/* Known to be in the configuration: an unknown may yet turn out to be null. */
+/* Tells whether the configuration certainly sets the attribute. An unknown may yet become null. */
 static bool is_set(const TfAttribute *attribute, const TfValue *value)
 {
     if (!value || tf_is_unknown(value, NULL))

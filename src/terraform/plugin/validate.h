@@ -1,11 +1,10 @@
-/* The checks that a table declares. Failures become diagnostics of the call. */
+/* Runs the checks that a table declares, such as ranges and choices. Each failure becomes a diagnostic of the call. */
 #pragma once
 
 #include "terraform/plugin/call.h"
 
-/* Checks call->config, passing over what is unknown. */
+/* Checks call->config. A value that is still unknown is skipped. */
 void tf_validate_config(TfCall *call, const TfAttribute *attributes);
-/* What an attribute is where the configuration has null: from the environment, else its default.
- * A variable's value is checked as a configured one would be. */
+/* Gives the value of an attribute that the configuration leaves null: that of its environment variable, or else its default. A variable's value is checked as a configured one would be. */
 TfValue *tf_attribute_from_env_or_default(TfCall *call, const TfAttribute *attribute,
                                           const char *path);

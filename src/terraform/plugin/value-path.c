@@ -1,4 +1,4 @@
-/* Reading and writing inside a value, by path. */
+/* Reads and writes the values inside a value, by their paths. */
 #include "terraform/plugin/value-private.h"
 
 static bool parse_index(const char *step, guint64 *index)
@@ -155,7 +155,7 @@ static TfValue **step_slot(TfValue *container, const char *step)
     return (TfValue **)&container->items->pdata[index];
 }
 
-/* Where the path's value is stored, or NULL if the path does not fit what is there. */
+/* Gives the place where the path's value is stored, and makes the lists and objects on the way. Gives NULL if the path does not fit what is there, as when it names a member of a list. */
 static TfValue **make_slot(TfValue *value, const char *path)
 {
     if (!value || !path)
@@ -225,7 +225,6 @@ TfValue *tf_append(TfValue *value, const char *path, TfValue *item)
     return item;
 }
 
-/* Nothing can be set inside an unknown. */
 static TfValue *editable(const TfValue *value)
 {
     return tf_value_kind(value) == TF_UNKNOWN ? NULL : (TfValue *)value;

@@ -1,4 +1,4 @@
-/* The inside of a value, shared by value.c and value-path.c. */
+/* The layout of a TfValue, which only value.c, value-path.c and codec-msgpack.c may see. */
 #pragma once
 
 #include "terraform/plugin/value.h"
@@ -6,14 +6,14 @@
 struct TfValue {
     TfKind kind;
     bool boolean;
-    bool is_packed; /* the string is MessagePack that we only pass on, in base64 */
-    bool whole;     /* the number is exactly `integer` */
-    int64_t integer;
-    double real;
-    char *text;       /* of a string, or of a number that came as decimal text */
-    GPtrArray *items; /* of TfValue, or NULL for null; in a list or object */
-    GPtrArray *keys;  /* of an object: sorted, one for each item */
+    bool is_packed; /* The text is base64 of another provider's MessagePack, to be passed on. */
+bool whole; /* The number is exactly `integer`. */
+int64_t integer;
+double real;
+char *text; /* a string, or the decimal text that a number was made from */
+GPtrArray *items; /* the TfValues in a list or object, where NULL is null */
+GPtrArray *keys; /* an object's member names, sorted, one for each item */
 };
 
-/* Where an object stores that member. A missing one is added, as null. */
+/* Gives the place where an object stores that member. A missing member is first added as null. */
 TfValue **tf_value_member_slot(TfValue *object, const char *key);

@@ -1,4 +1,4 @@
-/* Making, copying and comparing values. */
+/* Makes, copies and compares values. */
 #include "terraform/plugin/value-private.h"
 
 #include <math.h>
@@ -174,7 +174,7 @@ char *tf_value_to_text(const TfValue *value)
     return NULL;
 }
 
-/* Whether the key is there; either way, index is where it belongs. */
+/* Searches the object's sorted keys. If the key is missing, *index is where to insert it. */
 static bool find_key(const TfValue *object, const char *key, unsigned *index)
 {
     unsigned low = 0;

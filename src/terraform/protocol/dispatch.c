@@ -1,4 +1,4 @@
-/* Handing calls to workers or to the relay. */
+/* Hands each call to a worker thread or to the relay. */
 #include "terraform/protocol/dispatch.h"
 
 #include <openssl/crypto.h>
@@ -12,7 +12,7 @@ struct Dispatcher {
     unsigned n_running;
 };
 
-/* A call of one request and one reply. */
+/* A call that we answer ourselves. In gRPC's words it is unary: it has one request and one reply. */
 typedef struct {
     Dispatcher *dispatcher;
     GrpcCall *call; /* NULL once Terraform has given up on it */
@@ -64,7 +64,7 @@ static void answer_on_worker(void *data, void *unused)
 
     unary->reply = callbacks->answer(callbacks->data, unary->method, unary->request, &unary->error);
 
-    /* The pool does not join its threads, so their state must not wait for them to end. */
+    /* The pool does not join its threads, so OpenSSL's state for this one is freed now. */
     OPENSSL_thread_stop();
     g_source_set_priority(source, G_PRIORITY_DEFAULT);
     g_source_set_callback(source, on_answered, unary, NULL);
@@ -81,7 +81,7 @@ static bool is_shutdown(const char *method)
     return g_str_equal(method, "/plugin.GRPCController/Shutdown");
 }
 
-/* Terraform also reads our own output from the pipes, so this stream stays open and empty. */
+/* Terraform opens a stream through which a plugin may send its standard output and error. It also reads both from our pipes, so we leave that stream open and empty. */
 static bool is_output_stream(const char *method)
 {
     return g_str_has_prefix(method, "/plugin.GRPCStdio/");

@@ -1,33 +1,32 @@
-/* What becomes of each call from Terraform: a worker thread answers it, or it is relayed to the
- * upstream provider. */
+/* Decides who answers each gRPC call from Terraform. Either a worker thread of ours does, or the call is relayed to the upstream provider, which is another provider that we stand in front of. */
 #pragma once
 
 #include "terraform/protocol/upstream.h"
 
-/* A provider as the server sees it. Only `answer` runs on a worker, and may block. */
+/* What the server needs from the provider that it serves. `answer` runs on a worker thread and may block. The other functions run on the server's thread and may not. */
 typedef struct {
     /* Turns a request into its reply, or fails with a GRPC_ERROR. */
     GBytes *(*answer)(void *data, const char *method, GBytes *request, GError **error);
-    /* Cancels every call, now and later. */
+    /* Cancels the calls that are running, and all later ones. */
     void (*stop)(void *data);
-    /* The same, when Terraform has gone and will record no more results. */
+    /* Is called instead of `stop` when Terraform has gone, and so will record no more results. */
     void (*abandon)(void *data);
     void *data;
 
-    /* Optional: gets each call that `intercepts` turns down. That is asked when a call starts,
-     * with a NULL request, and if it says yes, again with the request. */
+    /* If this is not NULL, it gets every call for which `intercepts` returns false. */
     Upstream *upstream;
+    /* Tells whether `answer` is to get a call. It is first asked with a NULL request, when the call starts. If it returns true, it is asked again once the request has arrived. */
     bool (*intercepts)(void *data, const char *method, GBytes *request);
 } ServerCallbacks;
 
 typedef struct Dispatcher Dispatcher;
 
 Dispatcher *dispatcher_new(GMainContext *context, const ServerCallbacks *callbacks);
-/* It may not be busy. */
+/* Call this only when dispatcher_is_busy() is false. */
 void dispatcher_free(Dispatcher *dispatcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dispatcher, dispatcher_free)
 
-/* A GrpcAcceptFunc. */
+/* Takes charge of a new call. Give this to grpc_session_new_server(). */
 void dispatcher_accept(GrpcCall *call, const char *method, void *dispatcher);
-/* Whether a worker is answering a call. */
+/* Tells whether a worker is answering a call. */
 bool dispatcher_is_busy(const Dispatcher *dispatcher);

@@ -1,4 +1,4 @@
-/* Moving bytes between a socket and a gRPC session. */
+/* Moves bytes between a socket and a gRPC session. */
 #include "terraform/protocol/grpc-connection.h"
 
 #include <errno.h>
@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* A source of its own, since what it polls for changes with each write. */
+/* The connection is a GSource of its own, since the events that it polls for change as it writes. */
 struct GrpcConnection {
     GSource source;
     void *poll_tag;
@@ -19,7 +19,7 @@ struct GrpcConnection {
     void *data;
 };
 
-/* After a TLS call that did nothing: whether it can be tried again. */
+/* Tells whether a TLS call that made no progress can be tried again when the socket is ready, and adds to *awaited the event that it needs. */
 static bool tls_must_wait(GrpcConnection *connection, int result, GIOCondition *awaited)
 {
     const int reason = SSL_get_error(connection->tls, result);
@@ -29,7 +29,7 @@ static bool tls_must_wait(GrpcConnection *connection, int result, GIOCondition *
     return reason == SSL_ERROR_WANT_READ || reason == SSL_ERROR_WANT_WRITE;
 }
 
-/* The same after a read (G_IO_IN) or a write (G_IO_OUT), with or without TLS. */
+/* Does the same after a read (G_IO_IN) or a write (G_IO_OUT), with or without TLS. */
 static bool must_wait(GrpcConnection *connection, ssize_t result, GIOCondition direction,
                       GIOCondition *awaited)
 {
@@ -97,7 +97,7 @@ static bool make_progress(GrpcConnection *connection, GIOCondition *awaited)
     return read_all(connection, awaited) && write_all(connection, awaited);
 }
 
-/* Other sources add to the session's output. Once the socket is full, polling takes over. */
+/* Other sources add to the session's output, which wakes this one. While earlier output is still unsent the socket is full, and polling wakes it instead. */
 static gboolean prepare(GSource *source, int *timeout)
 {
     GrpcConnection *connection = (GrpcConnection *)source;

@@ -1,4 +1,4 @@
-/* gRPC over nghttp2. */
+/* Implements gRPC on nghttp2. A call is one HTTP/2 stream, each message in it has a prefix with its length, and the status follows in the trailers. */
 #include "terraform/protocol/grpc.h"
 
 #include <nghttp2/nghttp2.h>
@@ -18,13 +18,13 @@ struct GrpcCall {
     const GrpcListener *listener; /* NULL once the call has ended or been closed */
     void *data;
 
-    GByteArray *input; /* the start of the next message */
+    GByteArray *input; /* as much of the next message as has arrived */
     GByteArray *output;
-    size_t sent;
-    bool sends_body; /* nghttp2 reads from output */
+    size_t sent; /* how much of the output nghttp2 has taken */
+    bool sends_body; /* whether nghttp2 has been told to read from the output */
     bool output_ended;
 
-    /* What a client has received, or what a server is to send. */
+    /* The status that a client has received, or that a server is to send. */
     int status;
     char *status_text;
 };
@@ -69,7 +69,7 @@ static nghttp2_nv header(const char *name, const char *value)
     return (nghttp2_nv){ (uint8_t *)name, (uint8_t *)value, strlen(name), strlen(value), 0 };
 }
 
-/* A reply with no message has its status in its only headers. */
+/* Sends the status as trailers. A reply with no message has one set of headers, with the status. */
 static void submit_status(GrpcCall *call)
 {
     g_autofree char *code = g_strdup_printf("%d", call->status);

@@ -1,4 +1,4 @@
-/* Reading a plugin's handshake. */
+/* Splits a plugin's handshake into its fields, and checks that we can connect to it. */
 #include "terraform/protocol/handshake.h"
 
 #include <gio/gio.h>

@@ -20,10 +20,11 @@ terraform_protocol = declare_dependency(
     'terraform-protocol',
     tfplugin_messages,
     files(
+      'arena.c',
       'dispatch.c',
+      'grpc-connection.c',
       'grpc.c',
       'handshake.c',
-      'grpc-connection.c',
       'message-schema.c',
       'message.c',
       'methods-function.c',

@@ -1,78 +1,10 @@
-/* Values, paths and diagnostics as messages. */
+/* Converts values, paths and diagnostics to and from the protocol's messages. */
 #include "terraform/protocol/message.h"
 
 #include "terraform/plugin/codec.h"
 #include "terraform/plugin/outcome.h"
 #include "terraform/plugin/state-shape.h"
 #include "terraform/protocol/grpc.h"
-
-typedef struct {
-    void *object;
-    GDestroyNotify destroy;
-} Owned;
-
-struct Arena {
-    GArray *owned;
-};
-
-Arena *arena_new(void)
-{
-    Arena *arena = g_new0(Arena, 1);
-
-    arena->owned = g_array_new(false, false, sizeof(Owned));
-    return arena;
-}
-
-void arena_free(Arena *arena)
-{
-    for (unsigned i = arena->owned->len; i > 0; i--) {
-        const Owned *owned = &g_array_index(arena->owned, Owned, i - 1);
-
-        owned->destroy(owned->object);
-    }
-    g_array_unref(arena->owned);
-    g_free(arena);
-}
-
-void *arena_take(Arena *arena, void *object, GDestroyNotify destroy)
-{
-    const Owned owned = { object, destroy };
-
-    if (object)
-        g_array_append_val(arena->owned, owned);
-    return object;
-}
-
-void *arena_message(Arena *arena, const ProtobufCMessageDescriptor *type)
-{
-    void *message = g_malloc(type->sizeof_message);
-
-    protobuf_c_message_init(type, message);
-    return arena_take(arena, message, g_free);
-}
-
-void *arena_pointers(Arena *arena, size_t count)
-{
-    return arena_take(arena, g_new0(void *, count), g_free);
-}
-
-void *arena_copy_message(Arena *arena, const void *message)
-{
-    const ProtobufCMessage *base = message;
-
-    return arena_take(arena, g_memdup2(message, base->descriptor->sizeof_message), g_free);
-}
-
-void *arena_join(Arena *arena, const void *items, size_t *count, const void *more, size_t n_more)
-{
-    void **joined = arena_pointers(arena, *count + n_more);
-
-    for (size_t i = 0; i < *count; i++)
-        joined[i] = ((void *const *)items)[i];
-    for (size_t i = 0; i < n_more; i++)
-        joined[(*count)++] = ((void *const *)more)[i];
-    return joined;
-}
 
 static void free_unpacked(void *message)
 {
@@ -144,8 +76,7 @@ Pb__Value *message_from_value(Arena *arena, const TfValue *value)
     return message;
 }
 
-/* Fills in the step, and returns the type that it leads to; NULL if it leads nowhere. The items
- * of a set have no path. */
+/* Fills in one step of a path, and gives the type that it leads to, or NULL if it leads nowhere. No path leads to an item of a set. */
 static const TfType *follow_step(const TfType *type, char *text, Pb__Step *step, TfType *storage)
 {
     if (type->kind == TF_TYPE_BLOCK) {
@@ -183,6 +114,15 @@ Pb__Path *message_from_path(Arena *arena, const TfAttribute *attributes, const c
             message->steps[message->n_steps++] = step;
     }
     return message->n_steps > 0 ? message : NULL;
+}
+
+bool message_diagnostics_have_error(Pb__Diagnostic *const *diagnostics, size_t count)
+{
+for (size_t i = 0; i < count; i++) {
+if (diagnostics[i]->severity == PB__DIAGNOSTIC__SEVERITY__ERROR)
+return true;
+}
+return false;
 }
 
 Pb__Diagnostic **message_from_diagnostics(Arena *arena, const TfCall *call,

@@ -1,44 +1,29 @@
-/* Between the plugin library's values and the protocol's messages. All that a reply is built from
- * belongs to an arena, which is freed in one go. */
+/* Converts between the plugin library's values and tables, and the protobuf messages of Terraform's plugin protocol, which tfplugin.proto declares. What a function gives belongs to its arena. */
 #pragma once
 
 #include "terraform/plugin/call.h"
+#include "terraform/protocol/arena.h"
 #include "tfplugin.pb-c.h"
 
-typedef struct Arena Arena;
-
-Arena *arena_new(void);
-void arena_free(Arena *arena);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arena, arena_free)
-
-/* Returns the object, which the arena now owns. It may be NULL. */
-void *arena_take(Arena *arena, void *object, GDestroyNotify destroy);
-/* An empty message of that type. */
-void *arena_message(Arena *arena, const ProtobufCMessageDescriptor *type);
-/* Room for the pointers of a repeated field. */
-void *arena_pointers(Arena *arena, size_t count);
-/* A shallow copy. */
-void *arena_copy_message(Arena *arena, const void *message);
-/* A copy of a repeated field, with more items after its own. Adds to *count. */
-void *arena_join(Arena *arena, const void *items, size_t *count, const void *more, size_t n_more);
-
-/* These two fail with GRPC_INVALID_ARGUMENT. The value is the arena's. */
+/* Parses bytes as a message of that type, or fails with GRPC_INVALID_ARGUMENT. */
 void *message_unpack(Arena *arena, const ProtobufCMessageDescriptor *type, GBytes *bytes,
                      GError **error);
+/* Decodes a value, or fails with GRPC_INVALID_ARGUMENT. A NULL message gives null. */
 bool message_to_value(Arena *arena, const Pb__Value *message, const TfType *type,
                       const TfValue **value, GError **error);
 
+/* Serialises a message. The caller frees the bytes. */
 GBytes *message_pack(const void *message);
-/* A copy of the message as another type, which declares others of its fields. NULL if those are
- * not well-formed. */
+/* Reads a message again as another type, to reach fields that its own type does not declare. Gives NULL if those fields are not well-formed. */
 void *message_convert(Arena *arena, const void *message, const ProtobufCMessageDescriptor *type);
 Pb__Value *message_from_value(Arena *arena, const TfValue *value);
-/* A dotted path as far as it leads through blocks, to an attribute at most; or NULL. */
+/* Converts a path such as "disk.0.size". The result stops at the first attribute that is not a block, and is NULL if the path leads nowhere. */
 Pb__Path *message_from_path(Arena *arena, const TfAttribute *attributes, const char *path);
-Pb__Diagnostic **message_from_diagnostics(Arena *arena, const TfCall *call,
-                                          const TfAttribute *attributes, size_t *count);
+/* Converts the call's diagnostics, whose paths lead through `attributes`. */
+Pb__Diagnostic **message_from_diagnostics(Arena *arena, const TfCall *call, const TfAttribute *attributes, size_t *count);
+bool message_diagnostics_have_error(Pb__Diagnostic *const *diagnostics, size_t count);
 
-/* legacy is as in TfResource. */
+/* These three convert tables into schemas. TfResource explains like_sdkv2. */
 Pb__Block *message_from_attributes(Arena *arena, const TfAttribute *attributes, const char *doc,
                                    bool like_sdkv2);
 Pb__SchemaReply *message_from_provider(Arena *arena, const TfProvider *provider);

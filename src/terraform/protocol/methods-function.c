@@ -65,7 +65,7 @@ GBytes *method_call_function(MethodContext *context, GError **error)
     if (!function || !read_arguments(context, function->parameters, error))
         return NULL;
 
-    /* Terraform holds back a call only for arguments that are wholly unknown. */
+    /* Terraform skips the call if an argument is unknown, but not if it only holds an unknown. */
     if (tf_is_known(context->call->config, NULL))
         tf_run_function(context->call, function);
     else

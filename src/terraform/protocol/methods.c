@@ -69,7 +69,7 @@ static GBytes *reply_with_diagnostics(MethodContext *context)
     return message_pack(&reply);
 }
 
-/* We keep no private data, but a provider that we stand in for may get its own back. */
+/* Terraform stores a provider's private data beside each resource. We have none, but pass on what is there, so that it survives if the user goes back to the provider that wrote it. */
 static GBytes *reply_with_state(MethodContext *context, const ProtobufCBinaryData *private_data)
 {
     Pb__StateReply reply = PB__STATE_REPLY__INIT;

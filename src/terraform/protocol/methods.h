@@ -1,17 +1,16 @@
-/* The protocol's methods. Each reads its request into a call, runs a step of lifecycle.h, and packs
- * the reply; or fails with a GRPC_ERROR. They keep nothing from one request to the next. */
+/* The gRPC methods of a provider that is declared by tables. Each reads its request into a TfCall, runs a step of plugin/lifecycle.h, and gives the packed reply. A malformed request fails with a GRPC_ERROR, and a handler's failure is a diagnostic in the reply. The methods keep nothing from one request to the next. */
 #pragma once
 
 #include "terraform/plugin/call.h"
 #include "terraform/protocol/message.h"
 
-/* One request on its way to a reply. */
+/* What a method needs while it answers one request. */
 typedef struct {
     const TfProvider *provider;
     Arena *arena;
-    const void *request;
+    const void *request; /* the unpacked message, whose type depends on the method */
     TfCall *call;
-    const TfAttribute *attributes; /* what the call's values and paths follow */
+    const TfAttribute *attributes; /* the table of the resource, or of the provider's block */
 } MethodContext;
 
 GBytes *method_get_schema(MethodContext *context, GError **error);

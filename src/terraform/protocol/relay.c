@@ -1,4 +1,4 @@
-/* Joining two calls. Each one's listener has the other call as its data, and whichever ends first
+/* Joins two calls. Each one's listener has the other call as its data, and whichever ends first
  * closes the other. */
 #include "terraform/protocol/relay.h"
 

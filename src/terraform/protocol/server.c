@@ -1,4 +1,4 @@
-/* The launch, the listening socket, and the end. */
+/* Listens for Terraform, handles signals, and decides when the process ends. */
 #include "terraform/protocol/server.h"
 
 #include <errno.h>
@@ -18,12 +18,12 @@ enum {
 };
 
 typedef struct {
-    GMainContext *context; /* not the global one, which libvirt's event loop takes */
+    GMainContext *context; /* not the global context, which libvirt's event loop takes */
     SSL_CTX *tls;
     const ServerCallbacks *callbacks;
     Dispatcher *dispatcher;
     GSList *connections;
-    GPtrArray *sources; /* those that point at this struct */
+    GPtrArray *sources; /* the GSources that must not outlive this struct */
     bool terraform_exited;
 } Server;
 
@@ -101,14 +101,14 @@ static gboolean on_connection(int listener, GIOCondition condition, void *data)
     return G_SOURCE_CONTINUE;
 }
 
-/* Nobody reads our output any more: this shows Terraform's death even before it has connected. */
+/* Nobody reads our output any more. This shows that Terraform has died, even if it had not yet connected. */
 static gboolean on_output_closed(int output, GIOCondition condition, void *server)
 {
     end_serving(server);
     return G_SOURCE_REMOVE;
 }
 
-/* Calls end as after a Ctrl-C, and their replies still go out, so that the state is recorded. */
+/* Cancels the calls as a Ctrl-C does. Their replies still go out, so that the state is recorded. */
 static gboolean on_terminate(void *data)
 {
     Server *server = data;
@@ -144,7 +144,7 @@ static void handle_signals(Server *server)
         attach(server, g_unix_signal_source_new(SIGHUP), on_terminate, server);
 }
 
-/* The name is abstract, so there is no file to leave behind, nor a TMPDIR to be too long. */
+/* The socket has an abstract name. So a killed provider leaves no file behind, and a long TMPDIR cannot make the name too long. */
 static int listen_on(const char *name, GError **error)
 {
     struct sockaddr_un address = { .sun_family = AF_UNIX };
@@ -197,7 +197,7 @@ bool server_is_expected(void)
 
 bool server_run(const ServerCallbacks *callbacks, GError **error)
 {
-    /* An upstream provider makes this check for itself. */
+    /* An upstream provider chooses the protocol itself. */
     if (!callbacks->upstream && !check_protocol(error))
         return false;
 
@@ -205,7 +205,7 @@ bool server_run(const ServerCallbacks *callbacks, GError **error)
      * would free the state of such a thread a second time. */
     OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
 
-    /* The upstream provider is starting up meanwhile. */
+    /* Our certificate is made first, since the upstream provider is still starting up. */
     g_autoptr(SSL_CTX) tls = tls_context_new(g_getenv("PLUGIN_CLIENT_CERT"), error);
     g_autoptr(GMainContext) context = g_main_context_new();
     if (!tls || (callbacks->upstream && !upstream_connect(callbacks->upstream, context, error)))

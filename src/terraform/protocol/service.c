@@ -1,5 +1,4 @@
-/* Routing requests to methods, and keeping what lasts between them: the configured provider, and
- * whether it has been stopped. */
+/* Routes each request to its method. It also keeps what lasts between requests: the configured provider, and whether Terraform has asked it to stop. */
 #include "terraform/protocol/service.h"
 
 #include "terraform/plugin/outcome.h"
@@ -12,7 +11,7 @@ typedef struct {
     const TfProvider *provider;
     GCancellable *stopped;
     GCancellable *terraform_exited;
-    GMutex lock; /* for the next two */
+    GMutex lock; /* guards `configured` and provider_data */
     bool configured;
     void *provider_data;
 } Service;
@@ -20,7 +19,7 @@ typedef struct {
 typedef struct {
     const char *name;
     GBytes *(*run)(MethodContext *context, GError **error);
-    const ProtobufCMessageDescriptor *request; /* NULL if nothing in it matters */
+    const ProtobufCMessageDescriptor *request; /* NULL if the method reads no request */
     bool needs_provider;
 } Method;
 

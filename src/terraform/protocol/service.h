@@ -1,7 +1,7 @@
-/* The protocol's methods for a provider that is declared by tables. */
+/* Serves a provider that is declared by tables, as plugin/tables.h describes. */
 #pragma once
 
 #include "terraform/plugin/call.h"
 
-/* Serves the provider, as server_run() does. */
+/* Answers Terraform's calls with the provider's handlers, and returns when Terraform has gone. */
 bool service_run(const TfProvider *provider, GError **error);

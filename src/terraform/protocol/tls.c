@@ -1,4 +1,4 @@
-/* Our certificate, and whom we trust. */
+/* Makes our self-signed certificate, and trusts Terraform's. */
 #include "terraform/protocol/tls.h"
 
 #include <gio/gio.h>

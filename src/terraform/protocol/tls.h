@@ -7,7 +7,7 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SSL_CTX, SSL_CTX_free)
 
-/* A server that accepts only the holder of that certificate, which is in PEM. */
+/* Makes the context for a TLS server with a new key, which accepts only the client that holds the given certificate. That certificate is in PEM. */
 SSL_CTX *tls_context_new(const char *client_certificate, GError **error);
-/* Our certificate as the handshake line has it: DER in base64, without padding. */
+/* Gives our certificate for the handshake line, as DER in base64 without padding. The caller frees it. */
 char *tls_context_print_certificate(SSL_CTX *context);

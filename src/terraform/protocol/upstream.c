@@ -1,4 +1,4 @@
-/* Starting, calling and ending the upstream provider. */
+/* Starts, calls and ends the upstream provider. */
 #include "terraform/protocol/upstream.h"
 
 #include <errno.h>
@@ -14,7 +14,7 @@
 
 enum {
     MAX_HANDSHAKE_LENGTH = 4096,
-    /* Terraform gives us 2 s to exit. */
+    /* How long the provider gets to exit. Terraform gives us 2 s in all. */
     EXIT_MILLISECONDS = 1500,
 };
 
@@ -23,7 +23,7 @@ struct Upstream {
     GSubprocess *process;
     int protocol;
     GMainContext *context;
-    GrpcConnection *connection; /* NULL before it is connected, and after it has gone */
+    GrpcConnection *connection; /* NULL until it has connected, and once it has gone */
 };
 
 /* A blocking call, on its way from a worker to the context's thread and back. */
@@ -37,7 +37,7 @@ typedef struct {
 } BlockingCall;
 
 /* Terraform waits for the standard error that the child shares with us, so a child that outlived
- * us would hang it. The mask keeps other users from connecting to the child's socket. */
+ * us would hang it. The umask keeps other users from connecting to the child's socket. */
 static void set_up_child(void *on_hangup)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -52,8 +52,7 @@ Upstream *upstream_spawn(const char *path, GError **error)
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     struct sigaction on_hangup;
 
-    /* Without this variable it serves without TLS, which saves it making a P-521 key at each
-     * launch. connect_and_unlink() keeps others out instead. */
+    /* Without this variable the provider serves without TLS, which saves it from making a P-521 key at each launch. connect_and_unlink() keeps other clients out instead. */
     g_subprocess_launcher_unsetenv(launcher, "PLUGIN_CLIENT_CERT");
     /* GLib resets this signal in a child, but under nohup it has to stay ignored. */
     sigaction(SIGHUP, NULL, &on_hangup);
@@ -91,8 +90,7 @@ static char *read_first_line(GInputStream *output, GError **error)
     return g_strndup(text, strcspn(text, "\r\n"));
 }
 
-/* Once its name is gone, nobody else can connect to the socket. That is so before the provider
- * has been given any credential. */
+/* Once the socket's file is gone, nobody else can connect to it. That happens before the provider is given any credential. */
 static int connect_and_unlink(const char *path, GError **error)
 {
     struct sockaddr_un address = { .sun_family = AF_UNIX };
@@ -227,7 +225,7 @@ static void on_reply(GBytes *message, void *data)
         blocking->reply = g_bytes_ref(message);
 }
 
-/* The worker may return, and so drop the queue, before the push has. */
+/* The caller may wake up and drop the queue before the push has returned, so the push holds a reference of its own. */
 static void wake_caller(BlockingCall *blocking)
 {
     g_autoptr(GAsyncQueue) done = g_async_queue_ref(blocking->done);
@@ -235,7 +233,7 @@ static void wake_caller(BlockingCall *blocking)
     g_async_queue_push(done, blocking);
 }
 
-/* A reply that has arrived whole counts even if its status is lost, since it may tell of a VM. */
+/* A reply that has arrived whole counts even if its status is lost, since it may be the only record of a new VM. */
 static void on_ended(const GError *error, void *data)
 {
     BlockingCall *blocking = data;
