@@ -98,12 +98,12 @@ def collect_nested(rows: list[Row], prefix: str, found: dict[str, list[str]]) ->
             collect_nested(row["attributes"], f"{prefix}{row['name']}.", found)
 
 
-def all_tables(rows: list[Row]) -> list[str]:
+def all_tables(rows: list[Row], level: str = "##") -> list[str]:
     nested: dict[str, list[str]] = {}
     collect_nested(rows, "", nested)
     parts = attribute_tables(rows)
     for text, (first, *others) in nested.items():
-        parts += [f"## `{first}`", text]
+        parts += [f"{level} `{first}`", text]
         if others:
             parts.append(f"The same goes for {code(others)}.")
     return parts
@@ -135,9 +135,52 @@ def without_replacing(rows: list[Row]) -> list[Row]:
     return [{key: value for key, value in row.items() if key != "replaces"} for row in rows]
 
 
-def pages_of(name: str) -> dict[str, str]:
+def read_tables(name: str) -> Any:
     command = [str(BUILD / "src/terraform/terraform-provider-guestip"), "--schema", name]
-    provider = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def fronted_resource(resource: Row) -> list[str]:
+    """The section on one VM resource of a provider that guestip stands in front of."""
+    outputs, unrelated = resource["outputs"], resource["unrelated_to_addresses"]
+    return [
+        f"## `{resource['name']}`",
+        resource["doc"],
+        f"guestip's wait sets these outputs of the provider: {code(outputs)}." if outputs else "",
+        f"Every change is followed by a wait, except a change to {code(unrelated)}."
+        if unrelated
+        else "Every change is followed by a wait.",
+        *all_tables(resource["attributes"], "###"),
+    ]
+
+
+def upstream_page(upstream: Row) -> str:
+    parts = [
+        "This page lists what guestip adds to the provider. [The front](README.md) explains how "
+        "that works for every provider.",
+        upstream["doc"],
+    ]
+    for resource in upstream["resources"]:
+        parts += fronted_resource(resource)
+    if upstream["attributes"]:
+        parts += ["## The provider's block", *all_tables(upstream["attributes"])]
+    return page(f"In front of `{upstream['source']}`", *parts)
+
+
+def front_pages() -> dict[str, str]:
+    front = read_tables("front")
+    pages = {f"{each['name']}.md": upstream_page(each) for each in front["upstreams"]}
+    links = [
+        f"- [`{each['source']}`]({each['name']}.md): "
+        + code([resource["name"] for resource in each["resources"]])
+        for each in front["upstreams"]
+    ]
+    pages["README.md"] = page("The front", front["doc"], "## Providers", "\n".join(links))
+    return pages
+
+
+def provider_pages(name: str) -> dict[str, str]:
+    provider = read_tables(name)
 
     pages = {
         f"{each['name']}.md": resource_page(each, "resource") for each in provider["resources"]
@@ -162,12 +205,13 @@ def pages_of(name: str) -> dict[str, str]:
 def main() -> int:
     parser = argparse.ArgumentParser(description="Writes the providers' reference pages.")
     parser.add_argument("--check", action="store_true", help="only name the pages that are stale")
-    parser.add_argument("providers", nargs="*", default=["guestip", "libvirt", "proxmox"])
+    parser.add_argument("providers", nargs="*", default=["guestip", "libvirt", "proxmox", "front"])
     arguments = parser.parse_args()
 
     stale = False
     for name in arguments.providers:
-        wanted = {REFERENCE / name / file: text for file, text in pages_of(name).items()}
+        pages = front_pages() if name == "front" else provider_pages(name)
+        wanted = {REFERENCE / name / file: text for file, text in pages.items()}
         present = {path: path.read_text("utf-8") for path in (REFERENCE / name).glob("*.md")}
         for path in sorted(wanted | present):
             if wanted.get(path) == present.get(path):

@@ -1,4 +1,6 @@
-/* terraform-provider-guestip: the program behind all of guestip's providers. */
+/* terraform-provider-guestip is the one program behind all of guestip's Terraform providers. The
+ * launcher, which is the script that Terraform starts, says in the arguments which of them to be.
+ */
 #include <gio/gio.h>
 #include <stdio.h>
 
@@ -12,14 +14,16 @@
 #include "terraform/providers/guestip/provider.h"
 #include "util/module.h"
 
-/* GLib aborts if it cannot get those for its main context and its signals. */
+/* GLib aborts if it cannot open the file descriptors for its main context and its signals, so the
+ * program first checks that this many are free. */
 #define DESCRIPTORS_TO_START 8
 
 static const char usage[] =
     "This is a plugin, which Terraform or OpenTofu starts. `guestip terraform --help` says how\n"
     "to set that up. By hand it can only describe itself:\n"
     "\n"
-    "  terraform-provider-guestip --schema guestip|libvirt|proxmox   print a provider's tables\n"
+    "  terraform-provider-guestip --schema NAME   print the tables of guestip, libvirt,\n"
+    "                                             proxmox or front as JSON\n"
     "  terraform-provider-guestip --version\n";
 
 static const TfProvider *load_provider(const char *name, const char *option, GError **error)
@@ -45,14 +49,21 @@ static const TfProvider *find_provider(const char *name, GError **error)
     return NULL;
 }
 
+static char *describe(const char *name, GError **error)
+{
+    if (g_str_equal(name, "front"))
+        return front_to_json();
+
+    const TfProvider *provider = find_provider(name, error);
+    return provider ? tf_provider_to_json(provider) : NULL;
+}
+
 static bool print_schema(const char *name, GError **error)
 {
-    const TfProvider *provider = find_provider(name, error);
+    g_autofree char *json = describe(name, error);
 
-    if (!provider)
+    if (!json)
         return false;
-
-    g_autofree char *json = tf_provider_to_json(provider);
     if (puts(json) < 0 || fflush(stdout) != 0) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "cannot write the schema");
         return false;
@@ -60,8 +71,11 @@ static bool print_schema(const char *name, GError **error)
     return true;
 }
 
-/* The launcher passes the provider's name. A link to this program has it in its own name, where a
- * version may follow: "terraform-provider-libvirt_v0.8.3". */
+/* Serves the provider whose name the launcher has passed as the argument. Without one, the name
+ * comes from that of a link to this program, such as "terraform-provider-libvirt_v0.8.3".
+ *
+ * The provider "proxmox" is the front if the project has installed a real Proxmox provider, and
+ * otherwise our own with Telmate's schema. */
 static bool serve(const char *program, const char *argument, GError **error)
 {
     static const char prefix[] = "terraform-provider-";
@@ -83,7 +97,8 @@ static bool serve(const char *program, const char *argument, GError **error)
 
 int main(int argc, char **argv)
 {
-    /* A launcher beside another provider runs us as: front KIND PATH-OF-THAT-PROVIDER */
+    /* A launcher that stands in front of another provider passes: front NAME PATH-OF-THAT-PROVIDER
+     */
     const bool is_front = argc == 4 && g_str_equal(argv[1], "front");
     g_autoptr(GError) error = NULL;
     bool succeeded = false;
@@ -98,7 +113,8 @@ int main(int argc, char **argv)
         if (resources_check_descriptors(DESCRIPTORS_TO_START, &error))
             succeeded =
                 is_front ? front_run(argv[2], argv[3], &error) : serve(argv[0], argv[1], &error);
-        /* Of a plugin that fails to start, Terraform shows only the first line of output. */
+        /* If a plugin fails to start, Terraform shows only the first line of its standard output.
+         */
         if (error)
             printf("guestip: %s\n", error->message);
     } else {

@@ -3,12 +3,7 @@
 #include "fuzz.h"
 #include "terraform/plugin/codec.h"
 #include "terraform/protocol/handshake.h"
-#include "terraform/providers/front/schema-tree.h"
-
-static const FrontedProvider *const providers[] = { &bpg_fronted_provider,
-                                                    &telmate_fronted_provider,
-                                                    &libvirt_fronted_provider,
-                                                    &vsphere_fronted_provider };
+#include "terraform/providers/front/schema-extend.h"
 
 static void try_handshake(const uint8_t *data, size_t size)
 {
@@ -83,8 +78,8 @@ static void try_value(const uint8_t *data, size_t size)
     g_assert_true(tf_value_from_foreign_msgpack(g_bytes_get_data(packed, NULL),
                                                 g_bytes_get_size(packed), &again, NULL));
     assert_same_bytes(value, again);
-    for (size_t i = 0; i < G_N_ELEMENTS(providers) && tf_value_kind(value) == TF_OBJECT; i++) {
-        for (const FrontedResource *const *resource = providers[i]->resources; *resource;
+    for (size_t i = 0; fronted_providers[i] && tf_value_kind(value) == TF_OBJECT; i++) {
+        for (const FrontedResource *const *resource = fronted_providers[i]->resources; *resource;
              resource++)
             try_state(*resource, value);
     }
@@ -95,8 +90,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GBytes) bytes = g_bytes_new(data, size);
 
     try_handshake(data, size);
-    for (size_t i = 0; i < G_N_ELEMENTS(providers); i++)
-        try_schema(providers[i], bytes);
+    for (size_t i = 0; fronted_providers[i]; i++)
+        try_schema(fronted_providers[i], bytes);
     try_value(data, size);
     return 0;
 }

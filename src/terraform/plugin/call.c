@@ -157,7 +157,8 @@ const char *tf_path_to_item(TfCall *call, const char *path, size_t index)
     return tf_path(call, "%s.%zu", path, index);
 }
 
-/* Searches for that very value, and not for an equal one. The path is built from its end, as the recursion returns. */
+/* Searches for that very value, and not for an equal one. The path is built from its end, as the
+ * recursion returns. */
 static bool find_path(const TfValue *root, const TfValue *wanted, GString *path)
 {
     if (root == wanted)

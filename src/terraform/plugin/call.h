@@ -31,13 +31,18 @@ struct TfCall {
     const char *import_id;
     void *provider; /* set by `configure`; NULL in validate, upgrade and functions */
 
-    /* Cancelled at the first Ctrl-C, on SIGTERM or SIGHUP, and when Terraform dies. The handler should then fail soon, and its reply is still sent. It may first clean up, without using this cancellable. The process waits for that, but for no more than 30 s once Terraform has died. */
+    /* Cancelled at the first Ctrl-C, on SIGTERM or SIGHUP, and when Terraform dies. The handler
+     * should then fail soon, and its reply is still sent. It may first clean up, without using this
+     * cancellable. The process waits for that, but for no more than 30 s once Terraform has died.
+     */
     GCancellable *cancellable;
 
     struct TfOutcome *outcome; /* what the functions below have recorded */
 };
 
-/* A diagnostic is an error or a warning that Terraform shows to the user. The summary is its short title. The path, such as "disk.0.size", makes Terraform quote that line of the configuration, and may be NULL. The text may hold any bytes, since it is made valid, printable UTF-8. */
+/* A diagnostic is an error or a warning that Terraform shows to the user. The summary is its short
+ * title. The path, such as "disk.0.size", makes Terraform quote that line of the configuration, and
+ * may be NULL. The text may hold any bytes, since it is made valid, printable UTF-8. */
 
 /* Returns false, so that a handler can end with it. */
 bool tf_error(TfCall *call, const char *path, const char *summary, const char *format, ...)
@@ -53,17 +58,22 @@ bool tf_failed(const TfCall *call);
 
 /* Formats a path, which lives as long as the call. */
 const char *tf_path(TfCall *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Gives the path of a block's member, or of the block itself if `name` is NULL. The block must be a part of the call's config, prior or state. The path lives as long as the call. */
+/* Gives the path of a block's member, or of the block itself if `name` is NULL. The block must be a
+ * part of the call's config, prior or state. The path lives as long as the call. */
 const char *tf_path_in(TfCall *call, const TfValue *block, const char *name);
 
-/* Makes Terraform record call->state even if the handler fails. Otherwise a failed create records nothing, and a failed update or delete records the prior state.
+/* Makes Terraform record call->state even if the handler fails. Otherwise a failed create records
+ * nothing, and a failed update or delete records the prior state.
  *
- * A create calls this as soon as the object exists, so that a failure leaves the resource tainted. An update that got part of the way first puts the real values in call->state. */
+ * A create calls this as soon as the object exists, so that a failure leaves the resource tainted.
+ * An update that got part of the way first puts the real values in call->state. */
 void tf_keep_state(TfCall *call);
-/* Reports that the object no longer exists, which removes it from the state. A read calls this, and so does a create that has removed its object again after tf_keep_state(). */
+/* Reports that the object no longer exists, which removes it from the state. A read calls this, and
+ * so does a create that has removed its object again after tf_keep_state(). */
 void tf_gone(TfCall *call);
 
-/* Tells, in a plan or an update, whether the state differs from the prior state at that path. An unknown always differs. In a resource that is like_sdkv2, one empty value equals another. */
+/* Tells, in a plan or an update, whether the state differs from the prior state at that path. An
+ * unknown always differs. In a resource that is like_sdkv2, one empty value equals another. */
 bool tf_changed(const TfCall *call, const char *path);
 /* Lets a plan handler replace the resource for a change that the table does not mark. */
 void tf_require_replace(TfCall *call, const char *path);
@@ -78,5 +88,6 @@ TfCall *tf_call_new(const TfResource *resource, const TfValue *config, const TfV
                     TfValue *state);
 void tf_call_free(TfCall *call);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TfCall, tf_call_free)
-/* Gives the diagnostics for a test to compare, each as a line "error: PATH: SUMMARY: DETAIL". The caller frees the text. */
+/* Gives the diagnostics for a test to compare, each as a line "error: PATH: SUMMARY: DETAIL". The
+ * caller frees the text. */
 char *tf_call_describe(const TfCall *call);

@@ -1,4 +1,5 @@
-/* Converts values to and from MessagePack, in the way that Terraform uses it. An unknown is an extension value, and a number that is too precise for a double is a string. */
+/* Converts values to and from MessagePack, in the way that Terraform uses it. An unknown is an
+ * extension value, and a number that is too precise for a double is a string. */
 #include "terraform/plugin/codec.h"
 
 #include <gio/gio.h>
@@ -189,7 +190,8 @@ static bool decode_dynamic(const msgpack_object *object, TfValue **value, GError
     return decode(NULL, &object->via.array.ptr[1], value, error);
 }
 
-/* With a NULL type, this takes any value. The recursion is bounded, since msgpack-c has already limited the depth. */
+/* With a NULL type, this takes any value. The recursion is bounded, since msgpack-c has already
+ * limited the depth. */
 static bool decode(const TfType *type, const msgpack_object *object, TfValue **value,
                    GError **error)
 {

@@ -88,7 +88,8 @@ bool tf_same_attribute(const TfAttribute *attribute, const TfValue *stored, cons
     if (like_sdkv2 && attribute->key &&
         same_items(TF_BLOCK(attribute->type->attributes), stored, other, like_sdkv2))
         return true;
-    /* Only from an SDKv2 provider does Terraform accept a value in place of null, or the reverse. */
+    /* Only from an SDKv2 provider does Terraform accept a value in place of null, or the reverse.
+     */
     if (!like_sdkv2 && (!stored || !other))
         return false;
     return attribute->equivalent && attribute->equivalent(stored, other);

@@ -5,7 +5,8 @@
 
 static TfValue *describe_type(const TfType *type);
 
-/* Gives the type of blocks that may be written as an argument: a list of objects. The object type gets a third item, which names the members that may be left out, as they may in a block. */
+/* Gives the type of blocks that may be written as an argument: a list of objects. The object type
+ * gets a third item, which names the members that may be left out, as they may in a block. */
 static TfValue *describe_blocks_type(const TfAttribute *attributes)
 {
     TfValue *list = describe_type(TF_LIST_OF(TF_OBJECT_OF(attributes)));
@@ -145,7 +146,8 @@ static TfValue *describe_resources(const TfResource *const *resources)
 
     for (; resources && *resources; resources++) {
         const TfResource *resource = *resources;
-        TfValue *description = tf_describe_table(resource->name, resource->doc, resource->attributes);
+        TfValue *description =
+            tf_describe_table(resource->name, resource->doc, resource->attributes);
 
         set_unless_empty(description, "importable", tf_value_new_bool(resource->import != NULL));
         set_unless_empty(description, "import_doc", tf_value_new_string(resource->import_doc));
@@ -160,7 +162,8 @@ static TfValue *describe_functions(const TfFunction *const *functions)
 
     for (; functions && *functions; functions++) {
         const TfFunction *function = *functions;
-        TfValue *description = tf_describe_table(function->name, function->doc, function->parameters);
+        TfValue *description =
+            tf_describe_table(function->name, function->doc, function->parameters);
 
         tf_set(description, "returns", describe_type(function->returns));
         tf_append(list, NULL, description);

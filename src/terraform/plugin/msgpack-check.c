@@ -3,10 +3,10 @@
 
 /* What follows the first byte of a value: perhaps a length, and then bytes or further values. */
 typedef struct {
-uint8_t length_size; /* the size of the length in bytes; if it is 0, the length is 1 */
-uint8_t bytes_each; /* how many bytes follow for each unit of the length */
-uint8_t values_each; /* how many values follow for each unit of the length */
-uint8_t extra; /* how many bytes follow whatever the length */
+    uint8_t length_size; /* the size of the length in bytes; if it is 0, the length is 1 */
+    uint8_t bytes_each;  /* how many bytes follow for each unit of the length */
+    uint8_t values_each; /* how many values follow for each unit of the length */
+    uint8_t extra;       /* how many bytes follow whatever the length */
 } MsgpackLayout;
 
 static MsgpackLayout layout_of(uint8_t first)
@@ -38,7 +38,7 @@ bool tf_msgpack_is_complete(const uint8_t *bytes, size_t size)
 
     for (uint64_t n_awaited = 1; n_awaited > 0; n_awaited--) {
         /* Each value that is still to come takes at least one byte. */
-if (at + n_awaited > size)
+        if (at + n_awaited > size)
             return false;
 
         const MsgpackLayout layout = layout_of(bytes[at++]);

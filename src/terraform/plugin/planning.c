@@ -1,4 +1,6 @@
-/* Plans a resource's new state. Terraform sends a proposal of its own, which is not used: it matches blocks by position alone, and knows neither the defaults nor which values are equivalent. */
+/* Plans a resource's new state. Terraform sends a proposal of its own, which is not used: it
+ * matches blocks by position alone, and knows neither the defaults nor which values are equivalent.
+ */
 #include "terraform/plugin/planning.h"
 
 #include "terraform/plugin/compare.h"
@@ -7,9 +9,9 @@
 
 /* What to plan for a computed attribute that the configuration does not set. */
 typedef enum {
-COMPUTED_STAYS_NULL, /* null, since only the defaults are wanted */
-COMPUTED_FROM_PRIOR, /* the stored value */
-COMPUTED_AFRESH, /* unknown, unless the row has TF_KEEPS_STATE */
+    COMPUTED_STAYS_NULL, /* null, since only the defaults are wanted */
+    COMPUTED_FROM_PRIOR, /* the stored value */
+    COMPUTED_AFRESH,     /* unknown, unless the row has TF_KEEPS_STATE */
 } ComputedMode;
 
 typedef struct {
@@ -21,7 +23,8 @@ typedef struct {
 static TfValue *plan_block(const Planner *planner, const TfAttribute *attributes,
                            const TfValue *config, const TfValue *prior, const char *path);
 
-/* The blocks of a set have no position. So a configured block matches a stored one if planning it against that one changes nothing. */
+/* The blocks of a set have no position. So a configured block matches a stored one if planning it
+ * against that one changes nothing. */
 static const TfValue *find_matching_block_in_set(const Planner *planner,
                                                  const TfAttribute *attributes,
                                                  const TfValue *config, const TfValue *stored)
@@ -82,7 +85,8 @@ static TfValue *plan_computed(const Planner *planner, const TfAttribute *attribu
     return tf_value_new_unknown();
 }
 
-/* Tells whether a block sets at least one unknown, and nothing that is known. A computed member that equals the stored one is overlooked, since `ignore_changes` may have put it there. */
+/* Tells whether a block sets at least one unknown, and nothing that is known. A computed member
+ * that equals the stored one is overlooked, since `ignore_changes` may have put it there. */
 static bool sets_only_unknowns(const TfAttribute *attributes, const TfValue *block,
                                const TfValue *stored)
 {
@@ -97,7 +101,9 @@ static bool sets_only_unknowns(const TfAttribute *attributes, const TfValue *blo
     return !tf_is_known(block, NULL);
 }
 
-/* Tells whether the number of blocks is still unknown. With TF_ALSO_ARGUMENT, a `dynamic` block whose for_each is unknown arrives as one block that sets only unknowns. Planning that block would promise Terraform that there is going to be exactly one. */
+/* Tells whether the number of blocks is still unknown. With TF_ALSO_ARGUMENT, a `dynamic` block
+ * whose for_each is unknown arrives as one block that sets only unknowns. Planning that block would
+ * promise Terraform that there is going to be exactly one. */
 static bool has_unknown_count(const TfAttribute *attribute, const TfValue *config,
                               const TfValue *stored)
 {
@@ -158,8 +164,8 @@ TfValue *tf_plan_from_table(TfCall *call)
         return planned;
 
     /* Something changes, so the update may change the computed values too. */
-tf_value_free(planned);
-planner.computed = COMPUTED_AFRESH;
+    tf_value_free(planned);
+    planner.computed = COMPUTED_AFRESH;
     return plan_block(&planner, resource->attributes, call->config, call->prior, NULL);
 }
 

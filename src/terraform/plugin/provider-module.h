@@ -1,4 +1,5 @@
-/* The entry point of a provider that lives in a module, terraform-NAME.so. The program loads only the module that Terraform asks for, so it runs without the libraries of the others. */
+/* The entry point of a provider that lives in a module, terraform-NAME.so. The program loads only
+ * the module that Terraform asks for, so it runs without the libraries of the others. */
 #pragma once
 
 #include "terraform/plugin/tables.h"

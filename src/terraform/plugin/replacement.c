@@ -53,7 +53,8 @@ static bool blocks_replace(const TfAttribute *attribute, ValueVersions blocks, b
     return false;
 }
 
-/* Tells whether the attribute's change replaces the resource. `inherited` is set if a block around the attribute has TF_REPLACES. */
+/* Tells whether the attribute's change replaces the resource. `inherited` is set if a block around
+ * the attribute has TF_REPLACES. */
 static bool attribute_replaces(const TfAttribute *attribute, ValueVersions value, bool like_sdkv2,
                                bool inherited)
 {
@@ -84,7 +85,8 @@ static bool attribute_replaces(const TfAttribute *attribute, ValueVersions value
     return blocks_replace(attribute, value, like_sdkv2, flagged);
 }
 
-/* Tells whether a path into the blocks means the same block before and after the change. If so, the plan can mark the very attribute that forces the replacement, and not just the whole list. */
+/* Tells whether a path into the blocks means the same block before and after the change. If so, the
+ * plan can mark the very attribute that forces the replacement, and not just the whole list. */
 static bool blocks_match_by_position(const TfAttribute *attribute, ValueVersions value)
 {
     return attribute->type->kind == TF_TYPE_BLOCK_LIST && !attribute->key &&

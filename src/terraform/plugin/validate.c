@@ -11,7 +11,8 @@ static bool check_choice(const TfAttribute *attribute, const char *text, GError 
 {
     g_auto(GStrv) choices = g_strsplit(attribute->one_of, ",", -1);
 
-    /* For a computed attribute, "" means that it is not set. SDKv2 stores it that way, and so it also appears in configurations that were generated from such a state. */
+    /* For a computed attribute, "" means that it is not set. SDKv2 stores it that way, and so it
+     * also appears in configurations that were generated from such a state. */
     if (g_strv_contains((const char *const *)choices, text) ||
         (!*text && attribute->flags & TF_COMPUTED))
         return true;

@@ -155,7 +155,8 @@ static TfValue **step_slot(TfValue *container, const char *step)
     return (TfValue **)&container->items->pdata[index];
 }
 
-/* Gives the place where the path's value is stored, and makes the lists and objects on the way. Gives NULL if the path does not fit what is there, as when it names a member of a list. */
+/* Gives the place where the path's value is stored, and makes the lists and objects on the way.
+ * Gives NULL if the path does not fit what is there, as when it names a member of a list. */
 static TfValue **make_slot(TfValue *value, const char *path)
 {
     if (!value || !path)

@@ -7,12 +7,12 @@ struct TfValue {
     TfKind kind;
     bool boolean;
     bool is_packed; /* The text is base64 of another provider's MessagePack, to be passed on. */
-bool whole; /* The number is exactly `integer`. */
-int64_t integer;
-double real;
-char *text; /* a string, or the decimal text that a number was made from */
-GPtrArray *items; /* the TfValues in a list or object, where NULL is null */
-GPtrArray *keys; /* an object's member names, sorted, one for each item */
+    bool whole;     /* The number is exactly `integer`. */
+    int64_t integer;
+    double real;
+    char *text;       /* a string, or the decimal text that a number was made from */
+    GPtrArray *items; /* the TfValues in a list or object, where NULL is null */
+    GPtrArray *keys;  /* an object's member names, sorted, one for each item */
 };
 
 /* Gives the place where an object stores that member. A missing member is first added as null. */

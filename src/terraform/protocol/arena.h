@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <protobuf-c/protobuf-c.h>
+#include <stdbool.h>
 
 typedef struct Arena Arena;
 

@@ -12,7 +12,8 @@ struct Dispatcher {
     unsigned n_running;
 };
 
-/* A call that we answer ourselves. In gRPC's words it is unary: it has one request and one reply. */
+/* A call that we answer ourselves. In gRPC's words it is unary: it has one request and one reply.
+ */
 typedef struct {
     Dispatcher *dispatcher;
     GrpcCall *call; /* NULL once Terraform has given up on it */
@@ -81,7 +82,8 @@ static bool is_shutdown(const char *method)
     return g_str_equal(method, "/plugin.GRPCController/Shutdown");
 }
 
-/* Terraform opens a stream through which a plugin may send its standard output and error. It also reads both from our pipes, so we leave that stream open and empty. */
+/* Terraform opens a stream through which a plugin may send its standard output and error. It also
+ * reads both from our pipes, so we leave that stream open and empty. */
 static bool is_output_stream(const char *method)
 {
     return g_str_has_prefix(method, "/plugin.GRPCStdio/");

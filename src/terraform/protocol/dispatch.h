@@ -1,9 +1,11 @@
-/* Decides who answers each gRPC call from Terraform. Either a worker thread of ours does, or the call is relayed to the upstream provider, which is another provider that we stand in front of. */
+/* Decides who answers each gRPC call from Terraform. Either a worker thread of ours does, or the
+ * call is relayed to the upstream provider, which is another provider that we stand in front of. */
 #pragma once
 
 #include "terraform/protocol/upstream.h"
 
-/* What the server needs from the provider that it serves. `answer` runs on a worker thread and may block. The other functions run on the server's thread and may not. */
+/* What the server needs from the provider that it serves. `answer` runs on a worker thread and may
+ * block. The other functions run on the server's thread and may not. */
 typedef struct {
     /* Turns a request into its reply, or fails with a GRPC_ERROR. */
     GBytes *(*answer)(void *data, const char *method, GBytes *request, GError **error);
@@ -15,7 +17,8 @@ typedef struct {
 
     /* If this is not NULL, it gets every call for which `intercepts` returns false. */
     Upstream *upstream;
-    /* Tells whether `answer` is to get a call. It is first asked with a NULL request, when the call starts. If it returns true, it is asked again once the request has arrived. */
+    /* Tells whether `answer` is to get a call. It is first asked with a NULL request, when the call
+     * starts. If it returns true, it is asked again once the request has arrived. */
     bool (*intercepts)(void *data, const char *method, GBytes *request);
 } ServerCallbacks;
 

@@ -6,7 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* The connection is a GSource of its own, since the events that it polls for change as it writes. */
+/* The connection is a GSource of its own, since the events that it polls for change as it writes.
+ */
 struct GrpcConnection {
     GSource source;
     void *poll_tag;
@@ -19,7 +20,8 @@ struct GrpcConnection {
     void *data;
 };
 
-/* Tells whether a TLS call that made no progress can be tried again when the socket is ready, and adds to *awaited the event that it needs. */
+/* Tells whether a TLS call that made no progress can be tried again when the socket is ready, and
+ * adds to *awaited the event that it needs. */
 static bool tls_must_wait(GrpcConnection *connection, int result, GIOCondition *awaited)
 {
     const int reason = SSL_get_error(connection->tls, result);
@@ -97,7 +99,8 @@ static bool make_progress(GrpcConnection *connection, GIOCondition *awaited)
     return read_all(connection, awaited) && write_all(connection, awaited);
 }
 
-/* Other sources add to the session's output, which wakes this one. While earlier output is still unsent the socket is full, and polling wakes it instead. */
+/* Other sources add to the session's output, which wakes this one. While earlier output is still
+ * unsent the socket is full, and polling wakes it instead. */
 static gboolean prepare(GSource *source, int *timeout)
 {
     GrpcConnection *connection = (GrpcConnection *)source;

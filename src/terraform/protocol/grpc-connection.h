@@ -6,10 +6,13 @@
 
 typedef struct GrpcConnection GrpcConnection;
 
-/* Is called when the other side has hung up, failed to authenticate or broken the protocol, and also by grpc_connection_close(). Afterwards the session's calls end and the connection is freed. */
+/* Is called when the other side has hung up, failed to authenticate or broken the protocol, and
+ * also by grpc_connection_close(). Afterwards the session's calls end and the connection is freed.
+ */
 typedef void (*GrpcConnectionClosedFunc)(GrpcConnection *connection, void *data);
 
-/* Takes ownership of the session and of the socket, which must be non-blocking. With a TLS context we are the TLS server, and with NULL there is no TLS. */
+/* Takes ownership of the session and of the socket, which must be non-blocking. With a TLS context
+ * we are the TLS server, and with NULL there is no TLS. */
 GrpcConnection *grpc_connection_open(GMainContext *context, int socket, SSL_CTX *tls,
                                      GrpcSession *session, GrpcConnectionClosedFunc closed,
                                      void *data);

@@ -1,4 +1,5 @@
-/* Implements gRPC on nghttp2. A call is one HTTP/2 stream, each message in it has a prefix with its length, and the status follows in the trailers. */
+/* Implements gRPC on nghttp2. A call is one HTTP/2 stream, each message in it has a prefix with its
+ * length, and the status follows in the trailers. */
 #include "terraform/protocol/grpc.h"
 
 #include <nghttp2/nghttp2.h>
@@ -20,7 +21,7 @@ struct GrpcCall {
 
     GByteArray *input; /* as much of the next message as has arrived */
     GByteArray *output;
-    size_t sent; /* how much of the output nghttp2 has taken */
+    size_t sent;     /* how much of the output nghttp2 has taken */
     bool sends_body; /* whether nghttp2 has been told to read from the output */
     bool output_ended;
 

@@ -1,4 +1,5 @@
-/* Parses a plugin's handshake. That is the first line of its output, which says where it listens, as in "1|6|unix|/tmp/plugin123|grpc|". */
+/* Parses a plugin's handshake. That is the first line of its output, which says where it listens,
+ * as in "1|6|unix|/tmp/plugin123|grpc|". */
 #pragma once
 
 #include <glib.h>

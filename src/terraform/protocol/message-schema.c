@@ -1,4 +1,5 @@
-/* Converts a provider's tables into the protocol's schemas. protobuf-c declares no string as const, which is the reason for the casts, but it only reads them. */
+/* Converts a provider's tables into the protocol's schemas. protobuf-c declares no string as const,
+ * which is the reason for the casts, but it only reads them. */
 #include "terraform/plugin/describe.h"
 #include "terraform/protocol/message.h"
 
@@ -28,7 +29,8 @@ static Pb__Attribute *attribute_message(Arena *arena, const TfAttribute *row, bo
     message->required = (row->flags & TF_REQUIRED) != 0;
     message->optional =
         !message->required && (row->flags & TF_OPTIONAL || !(row->flags & TF_COMPUTED));
-    /* Terraform lets only an SDKv2 resource plan a default for an attribute that is not computed. */
+    /* Terraform lets only an SDKv2 resource plan a default for an attribute that is not computed.
+     */
     message->computed = row->flags & TF_COMPUTED || (has_fallback && !like_sdkv2);
     message->sensitive = (row->flags & TF_SENSITIVE) != 0;
     message->deprecated = row->deprecated != NULL;

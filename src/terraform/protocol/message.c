@@ -76,7 +76,8 @@ Pb__Value *message_from_value(Arena *arena, const TfValue *value)
     return message;
 }
 
-/* Fills in one step of a path, and gives the type that it leads to, or NULL if it leads nowhere. No path leads to an item of a set. */
+/* Fills in one step of a path, and gives the type that it leads to, or NULL if it leads nowhere. No
+ * path leads to an item of a set. */
 static const TfType *follow_step(const TfType *type, char *text, Pb__Step *step, TfType *storage)
 {
     if (type->kind == TF_TYPE_BLOCK) {
@@ -118,11 +119,11 @@ Pb__Path *message_from_path(Arena *arena, const TfAttribute *attributes, const c
 
 bool message_diagnostics_have_error(Pb__Diagnostic *const *diagnostics, size_t count)
 {
-for (size_t i = 0; i < count; i++) {
-if (diagnostics[i]->severity == PB__DIAGNOSTIC__SEVERITY__ERROR)
-return true;
-}
-return false;
+    for (size_t i = 0; i < count; i++) {
+        if (diagnostics[i]->severity == PB__DIAGNOSTIC__SEVERITY__ERROR)
+            return true;
+    }
+    return false;
 }
 
 Pb__Diagnostic **message_from_diagnostics(Arena *arena, const TfCall *call,

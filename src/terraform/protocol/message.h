@@ -1,4 +1,5 @@
-/* Converts between the plugin library's values and tables, and the protobuf messages of Terraform's plugin protocol, which tfplugin.proto declares. What a function gives belongs to its arena. */
+/* Converts between the plugin library's values and tables, and the protobuf messages of Terraform's
+ * plugin protocol, which tfplugin.proto declares. What a function gives belongs to its arena. */
 #pragma once
 
 #include "terraform/plugin/call.h"
@@ -14,13 +15,16 @@ bool message_to_value(Arena *arena, const Pb__Value *message, const TfType *type
 
 /* Serialises a message. The caller frees the bytes. */
 GBytes *message_pack(const void *message);
-/* Reads a message again as another type, to reach fields that its own type does not declare. Gives NULL if those fields are not well-formed. */
+/* Reads a message again as another type, to reach fields that its own type does not declare. Gives
+ * NULL if those fields are not well-formed. */
 void *message_convert(Arena *arena, const void *message, const ProtobufCMessageDescriptor *type);
 Pb__Value *message_from_value(Arena *arena, const TfValue *value);
-/* Converts a path such as "disk.0.size". The result stops at the first attribute that is not a block, and is NULL if the path leads nowhere. */
+/* Converts a path such as "disk.0.size". The result stops at the first attribute that is not a
+ * block, and is NULL if the path leads nowhere. */
 Pb__Path *message_from_path(Arena *arena, const TfAttribute *attributes, const char *path);
 /* Converts the call's diagnostics, whose paths lead through `attributes`. */
-Pb__Diagnostic **message_from_diagnostics(Arena *arena, const TfCall *call, const TfAttribute *attributes, size_t *count);
+Pb__Diagnostic **message_from_diagnostics(Arena *arena, const TfCall *call,
+                                          const TfAttribute *attributes, size_t *count);
 bool message_diagnostics_have_error(Pb__Diagnostic *const *diagnostics, size_t count);
 
 /* These three convert tables into schemas. TfResource explains like_sdkv2. */

@@ -69,7 +69,8 @@ static GBytes *reply_with_diagnostics(MethodContext *context)
     return message_pack(&reply);
 }
 
-/* Terraform stores a provider's private data beside each resource. We have none, but pass on what is there, so that it survives if the user goes back to the provider that wrote it. */
+/* Terraform stores a provider's private data beside each resource. We have none, but pass on what
+ * is there, so that it survives if the user goes back to the provider that wrote it. */
 static GBytes *reply_with_state(MethodContext *context, const ProtobufCBinaryData *private_data)
 {
     Pb__StateReply reply = PB__STATE_REPLY__INIT;

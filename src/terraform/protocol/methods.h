@@ -1,4 +1,7 @@
-/* The gRPC methods of a provider that is declared by tables. Each reads its request into a TfCall, runs a step of plugin/lifecycle.h, and gives the packed reply. A malformed request fails with a GRPC_ERROR, and a handler's failure is a diagnostic in the reply. The methods keep nothing from one request to the next. */
+/* The gRPC methods of a provider that is declared by tables. Each reads its request into a TfCall,
+ * runs a step of plugin/lifecycle.h, and gives the packed reply. A malformed request fails with a
+ * GRPC_ERROR, and a handler's failure is a diagnostic in the reply. The methods keep nothing from
+ * one request to the next. */
 #pragma once
 
 #include "terraform/plugin/call.h"

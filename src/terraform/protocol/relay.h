@@ -1,4 +1,5 @@
-/* Passes a call from Terraform on to the upstream provider without reading it. Every message goes through in both directions, and so does the status with which the call ends. */
+/* Passes a call from Terraform on to the upstream provider without reading it. Every message goes
+ * through in both directions, and so does the status with which the call ends. */
 #pragma once
 
 #include "terraform/protocol/upstream.h"

@@ -101,7 +101,8 @@ static gboolean on_connection(int listener, GIOCondition condition, void *data)
     return G_SOURCE_CONTINUE;
 }
 
-/* Nobody reads our output any more. This shows that Terraform has died, even if it had not yet connected. */
+/* Nobody reads our output any more. This shows that Terraform has died, even if it had not yet
+ * connected. */
 static gboolean on_output_closed(int output, GIOCondition condition, void *server)
 {
     end_serving(server);
@@ -144,7 +145,8 @@ static void handle_signals(Server *server)
         attach(server, g_unix_signal_source_new(SIGHUP), on_terminate, server);
 }
 
-/* The socket has an abstract name. So a killed provider leaves no file behind, and a long TMPDIR cannot make the name too long. */
+/* The socket has an abstract name. So a killed provider leaves no file behind, and a long TMPDIR
+ * cannot make the name too long. */
 static int listen_on(const char *name, GError **error)
 {
     struct sockaddr_un address = { .sun_family = AF_UNIX };

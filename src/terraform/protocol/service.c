@@ -1,4 +1,5 @@
-/* Routes each request to its method. It also keeps what lasts between requests: the configured provider, and whether Terraform has asked it to stop. */
+/* Routes each request to its method. It also keeps what lasts between requests: the configured
+ * provider, and whether Terraform has asked it to stop. */
 #include "terraform/protocol/service.h"
 
 #include "terraform/plugin/outcome.h"

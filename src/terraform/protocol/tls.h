@@ -7,7 +7,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SSL_CTX, SSL_CTX_free)
 
-/* Makes the context for a TLS server with a new key, which accepts only the client that holds the given certificate. That certificate is in PEM. */
+/* Makes the context for a TLS server with a new key, which accepts only the client that holds the
+ * given certificate. That certificate is in PEM. */
 SSL_CTX *tls_context_new(const char *client_certificate, GError **error);
-/* Gives our certificate for the handshake line, as DER in base64 without padding. The caller frees it. */
+/* Gives our certificate for the handshake line, as DER in base64 without padding. The caller frees
+ * it. */
 char *tls_context_print_certificate(SSL_CTX *context);

@@ -52,7 +52,8 @@ Upstream *upstream_spawn(const char *path, GError **error)
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     struct sigaction on_hangup;
 
-    /* Without this variable the provider serves without TLS, which saves it from making a P-521 key at each launch. connect_and_unlink() keeps other clients out instead. */
+    /* Without this variable the provider serves without TLS, which saves it from making a P-521 key
+     * at each launch. connect_and_unlink() keeps other clients out instead. */
     g_subprocess_launcher_unsetenv(launcher, "PLUGIN_CLIENT_CERT");
     /* GLib resets this signal in a child, but under nohup it has to stay ignored. */
     sigaction(SIGHUP, NULL, &on_hangup);
@@ -90,7 +91,8 @@ static char *read_first_line(GInputStream *output, GError **error)
     return g_strndup(text, strcspn(text, "\r\n"));
 }
 
-/* Once the socket's file is gone, nobody else can connect to it. That happens before the provider is given any credential. */
+/* Once the socket's file is gone, nobody else can connect to it. That happens before the provider
+ * is given any credential. */
 static int connect_and_unlink(const char *path, GError **error)
 {
     struct sockaddr_un address = { .sun_family = AF_UNIX };
@@ -225,7 +227,8 @@ static void on_reply(GBytes *message, void *data)
         blocking->reply = g_bytes_ref(message);
 }
 
-/* The caller may wake up and drop the queue before the push has returned, so the push holds a reference of its own. */
+/* The caller may wake up and drop the queue before the push has returned, so the push holds a
+ * reference of its own. */
 static void wake_caller(BlockingCall *blocking)
 {
     g_autoptr(GAsyncQueue) done = g_async_queue_ref(blocking->done);
@@ -233,7 +236,8 @@ static void wake_caller(BlockingCall *blocking)
     g_async_queue_push(done, blocking);
 }
 
-/* A reply that has arrived whole counts even if its status is lost, since it may be the only record of a new VM. */
+/* A reply that has arrived whole counts even if its status is lost, since it may be the only record
+ * of a new VM. */
 static void on_ended(const GError *error, void *data)
 {
     BlockingCall *blocking = data;

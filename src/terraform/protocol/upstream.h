@@ -1,4 +1,5 @@
-/* Starts another Terraform provider in the way that Terraform would, and calls it. That program is the upstream provider, such as bpg/proxmox, and guestip stands between it and Terraform. */
+/* Starts another Terraform provider in the way that Terraform would, and calls it. That program is
+ * the upstream provider, such as bpg/proxmox, and guestip stands between it and Terraform. */
 #pragma once
 
 #include "terraform/protocol/grpc.h"
@@ -26,5 +27,6 @@ GrpcCall *upstream_start_call(Upstream *upstream, const char *method, GError **e
 /* Sends an empty request, and ignores the reply. */
 void upstream_notify(Upstream *upstream, const char *method);
 
-/* Sends one request and blocks until its reply, or fails with a GRPC_ERROR. Any thread but the context's may use this. */
+/* Sends one request and blocks until its reply, or fails with a GRPC_ERROR. Any thread but the
+ * context's may use this. */
 GBytes *upstream_call(Upstream *upstream, const char *method, GBytes *request, GError **error);

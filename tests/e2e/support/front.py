@@ -12,9 +12,9 @@ ALONE = {"WITHOUT_FRONT": "1"}
 """In a command's environment, this makes it run the upstream provider by itself."""
 
 
-def put_front_before(project, kind, program):
+def put_front_before(project, fronted, program):
     """Makes that program the project's provider, under the name that its resources start with."""
-    name = "proxmox" if kind in ("bpg", "telmate") else kind
+    name = "proxmox" if fronted in ("bpg", "telmate") else fronted
     source = f"example.org/upstream/{name}"
     folder = project.mirror / source / "1.0.0" / PLATFORM
     folder.mkdir(parents=True, exist_ok=True)
@@ -24,7 +24,7 @@ def put_front_before(project, kind, program):
     launcher = folder / f"terraform-provider-{name}"
     launcher.write_text(
         f'#!/bin/sh\n[ -z "$WITHOUT_FRONT" ] || exec {upstream}\n'
-        f"exec {front} front {kind} {upstream}\n"
+        f"exec {front} front {fronted} {upstream}\n"
     )
     launcher.chmod(0o755)
 

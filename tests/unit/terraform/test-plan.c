@@ -29,7 +29,7 @@ static const TfAttribute rows[] = {
 };
 
 static const TfResource strict = { .name = "strict", .attributes = rows };
-static const TfResource sdkv2_resource = { .name = "legacy",
+static const TfResource sdkv2_resource = { .name = "sdkv2",
                                            .attributes = rows,
                                            .like_sdkv2 = true };
 

@@ -1,4 +1,4 @@
-/* Taking the front's attributes out of values, and putting them back. */
+/* Takes the front's attributes out of values, and puts them back. */
 #include "terraform/providers/front/additions.h"
 
 #include "terraform/plugin/compare.h"
@@ -44,8 +44,8 @@ TfValue *additions_strip(const TfAttribute *rows, const TfValue *value)
     return copy;
 }
 
-/* The item of `list` that stands for the same NIC as `item`, which is number `index` of another
- * list. Some versions of a provider lack the key, and then the position decides. */
+/* Finds the item of `list` that stands for the same NIC as `item`, which is number `index` of
+ * another list. Some versions of a provider lack the key, and then the position decides. */
 static const TfValue *find_matching_nic(const TfAttribute *row, const TfValue *list,
                                         const TfValue *item, size_t index)
 {

@@ -1,21 +1,24 @@
-/* Applying a change to a VM: the upstream provider makes it, and then the front waits.
+/* Applies a change to a VM. The upstream provider makes the change, and then the front waits.
  *
- * Once the upstream provider has told of a VM, nothing here fails the call. Any trouble becomes a
- * diagnostic beside the state, so that Terraform records the VM. */
+ * Once the upstream provider has reported a VM, nothing here may fail the gRPC call, or Terraform
+ * would never record that VM. Any later trouble becomes a diagnostic beside the state. */
+#include "terraform/providers/front/front-methods.h"
 #include "terraform/providers/front/new-vm-record.h"
+#include "terraform/providers/front/upstream-wait.h"
 #include "terraform/providers/front/waiting.h"
 
 typedef struct {
     FrontRequest *request;
     Pb__ChangeRequest *message;
-    TfValue *prior, *planned; /* as Terraform sent them */
+    TfValue *prior, *planned; /* as Terraform sent them; null for a create and for a delete */
     TfValue *config;          /* without the additions */
-    TfValue *arguments;       /* the additions that the user wants */
+    TfValue *arguments;       /* the value from which the user's rules and `ready` are taken */
 
     Pb__ApplyReply *reply;
-    TfValue *state;
-    bool upstream_timed_out; /* in a wait of its own, which could not be switched off */
-    NewVmRecord *record;
+    TfValue *state; /* the new state, which gets the additions last */
+    /* The provider's own wait could not be switched off, and has run out of time. */
+    bool upstream_timed_out;
+    NewVmRecord *record; /* only for a create */
 } VmChange;
 
 static void copy_member(TfValue *to, const TfValue *from, const char *name)
@@ -36,7 +39,8 @@ static bool has_failed(const VmChange *change)
            message_diagnostics_have_error(change->reply->diagnostics, change->reply->n_diagnostics);
 }
 
-/* Sets the reply and the state. Neither value has the additions. */
+/* Has the upstream provider apply a change, and sets the reply and the state from its answer.
+ * Neither `prior` nor `planned` has the additions. */
 static bool call_upstream(VmChange *change, const TfValue *prior, const TfValue *planned,
                           GError **error)
 {
@@ -65,6 +69,7 @@ static bool call_upstream(VmChange *change, const TfValue *prior, const TfValue 
     return true;
 }
 
+/* Starts a VM that has been created off, by sending the upstream provider an update. */
 static void start_new_vm(VmChange *change, const char *power_attribute)
 {
     const Pb__ApplyReply *created = change->reply;
@@ -121,7 +126,8 @@ static bool create(VmChange *change, GError **error)
     return true;
 }
 
-/* An update restarts some providers' VMs whatever it changes, so a change of rule stays here. */
+/* If only the additions change, the upstream provider is not called, since some providers restart
+ * the VM in every update. */
 static bool update(VmChange *change, GError **error)
 {
     FrontRequest *request = change->request;
@@ -142,7 +148,7 @@ static bool update(VmChange *change, GError **error)
     return true;
 }
 
-/* What the plan has promised stays, whatever the guest has done since. */
+/* An output that the plan showed as known must keep that value, or Terraform reports an error. */
 static void restore_known_outputs(const VmChange *change)
 {
     for (const char *const *output = change->request->resource->outputs; *output; output++) {
@@ -151,6 +157,7 @@ static void restore_known_outputs(const VmChange *change)
     }
 }
 
+/* Puts the additions into the new state, and waits if the plan said that it would. */
 static void complete_state(VmChange *change)
 {
     FrontRequest *request = change->request;
@@ -168,7 +175,7 @@ static void complete_state(VmChange *change)
         waiting_run(request, change->state, change->upstream_timed_out);
     restore_known_outputs(change);
 
-    /* With the old rules in the state, the next apply waits for the new ones again. */
+    /* After a failed wait the state gets the old rules back, so that the next apply waits again. */
     if (change->prior && has_failed(change)) {
         g_autoptr(TfValue) waited = tf_value_copy(change->state);
 
@@ -176,7 +183,9 @@ static void complete_state(VmChange *change)
     }
 }
 
-/* The plan counts, since only it heeds `ignore_changes`. But it may leave all the NICs unknown. */
+/* The rules come from the plan, since only the plan heeds `ignore_changes`. But the upstream
+ * provider may plan the whole list of NICs as unknown, and then they come from the configuration.
+ */
 static TfValue *find_arguments(FrontRequest *request, const TfValue *planned, const TfValue *config)
 {
     const char *nics = request->resource->nics;
@@ -219,6 +228,7 @@ GBytes *front_apply(FrontRequest *request, GError **error)
                                   &change.reply->n_diagnostics);
 
     GBytes *reply = message_pack(change.reply);
+    /* If Terraform has gone, it will not get this reply, and the next apply needs the record. */
     if (change.record && change.state &&
         !g_cancellable_is_cancelled(request->front->terraform_exited))
         new_vm_record_remove(change.record);

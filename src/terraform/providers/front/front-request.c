@@ -1,15 +1,14 @@
-/* The steps that the front's methods share. */
+/* Unpacks a request, calls the upstream provider, and converts the values on the way. */
 #include "terraform/providers/front/front-request.h"
 
 #include "terraform/plugin/codec.h"
-#include "terraform/providers/front/waiting.h"
 
 static void *unpack_editable(Arena *arena, const ProtobufCMessageDescriptor *type, GBytes *bytes,
                              GError **error)
 {
     const void *message = message_unpack(arena, type, bytes, error);
 
-    /* protobuf-c frees the original by following its pointers, which must stay as they are. */
+    /* protobuf-c frees the original by following its pointers, so only a copy may be edited. */
     return message ? arena_copy_message(arena, message) : NULL;
 }
 
@@ -57,6 +56,11 @@ bool front_request_load_schema_trees(FrontRequest *request, GError **error)
     return true;
 }
 
+bool front_request_can_wait(const FrontRequest *request)
+{
+    return request->hypervisor && !request->hypervisor->why_no_access;
+}
+
 GBytes *front_request_pass_on(FrontRequest *request, GError **error)
 {
     return upstream_call(request->front->upstream, request->method, request->bytes, error);
@@ -101,15 +105,6 @@ Pb__Value *front_request_encode(FrontRequest *request, const TfValue *value)
     return message_from_value(request->arena, value);
 }
 
-bool message_diagnostics_have_error(Pb__Diagnostic *const *diagnostics, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (diagnostics[i]->severity == PB__DIAGNOSTIC__SEVERITY__ERROR)
-            return true;
-    }
-    return false;
-}
-
 void front_request_add_diagnostics(FrontRequest *request, Pb__Diagnostic ***diagnostics,
                                    size_t *count)
 {
@@ -118,38 +113,4 @@ void front_request_add_diagnostics(FrontRequest *request, Pb__Diagnostic ***diag
         message_from_diagnostics(request->arena, request->call, request->additions, &n_own);
 
     *diagnostics = arena_join(request->arena, *diagnostics, count, own, n_own);
-}
-
-bool upstream_wait_drop_warning(FrontRequest *request, Pb__Diagnostic ***diagnostics, size_t *count)
-{
-    Pb__Diagnostic **all = *diagnostics;
-    const size_t n_all = *count;
-
-    *diagnostics = arena_pointers(request->arena, n_all);
-    *count = 0;
-    for (size_t i = 0; i < n_all; i++) {
-        if (all[i]->severity != PB__DIAGNOSTIC__SEVERITY__WARNING ||
-            g_strcmp0(all[i]->summary, request->resource->wait_warning) != 0)
-            (*diagnostics)[(*count)++] = all[i];
-    }
-    return *count < n_all;
-}
-
-Pb__StateReply *upstream_wait_read_vm(FrontRequest *request, Pb__ReadRequest *message,
-                                      const TfValue *stored, TfValue **state, GError **error)
-{
-    TfValue *sent = front_request_keep(request, tf_value_copy(stored));
-    const bool switched = upstream_wait_switch_off(request, false, NULL, sent);
-
-    message->state = front_request_encode(request, sent);
-    Pb__StateReply *reply =
-        front_request_call(request, "ReadResource", message, &pb__state_reply__descriptor, error);
-    if (!reply || !front_request_decode(request, reply->state, state, error))
-        return NULL;
-
-    if (switched && *state)
-        request->resource->switch_back(stored, *state);
-    if (switched)
-        upstream_wait_drop_warning(request, &reply->diagnostics, &reply->n_diagnostics);
-    return reply;
 }

@@ -1,13 +1,14 @@
-/* Starting the front, and choosing the calls that it answers itself. */
+/* Starts the front, and chooses which of Terraform's calls it answers itself. */
 #include "terraform/providers/front/front.h"
 
 #include "terraform/protocol/server.h"
-#include "terraform/providers/front/front-request.h"
+#include "terraform/providers/front/front-methods.h"
 
+/* What a method's request is about, which says where to find the name of a resource type in it. */
 typedef enum {
     ABOUT_PROVIDER,
     ABOUT_RESOURCE,
-    ABOUT_MOVE_TARGET,
+    ABOUT_MOVE_TARGET, /* the resource that a `moved` block leads to */
 } Subject;
 
 typedef struct {
@@ -15,13 +16,14 @@ typedef struct {
     const char *name_in_5; /* NULL if protocol 5 has the same name */
     GBytes *(*run)(FrontRequest *request, GError **error);
     Subject subject;
-    /* Terraform starts the provider once just to validate, and that launch is spared the schema. */
+    /* Whether the method needs the upstream provider's schema. Fetching that is slow, and Terraform
+     * starts the provider once only to validate, so the methods that validate do without it. */
     bool needs_schema;
 } Method;
 
 static GBytes *stop_provider(FrontRequest *request, GError **error);
 
-/* Every other call, and every call about another resource, is relayed unread. */
+/* Every other call is relayed unread, and so is every call about a resource that is not a VM. */
 static const Method methods[] = {
     { "GetProviderSchema", "GetSchema", front_get_schema, ABOUT_PROVIDER, false },
     { "ValidateProviderConfig", "PrepareProviderConfig", front_validate_provider, ABOUT_PROVIDER,
@@ -38,11 +40,6 @@ static const Method methods[] = {
     { "PlanResourceChange", NULL, front_plan, ABOUT_RESOURCE, true },
     { "ApplyResourceChange", NULL, front_apply, ABOUT_RESOURCE, true },
 };
-
-static const FrontedProvider *const providers[] = { &bpg_fronted_provider,
-                                                    &telmate_fronted_provider,
-                                                    &libvirt_fronted_provider,
-                                                    &vsphere_fronted_provider };
 
 static const Method *find_method(const Front *front, const char *path)
 {
@@ -66,13 +63,14 @@ static const FrontedResource *find_resource(const Front *front, const Method *me
         const Pb__TypedRequest *typed =
             message_unpack(arena, &pb__typed_request__descriptor, bytes, NULL);
 
-        return typed ? schema_find_resource(front->provider, typed->type_name) : NULL;
+        return typed ? fronted_provider_find_resource(front->provider, typed->type_name) : NULL;
     }
     if (method->subject == ABOUT_MOVE_TARGET) {
         const Pb__MoveRequest *move =
             message_unpack(arena, &pb__move_request__descriptor, bytes, NULL);
 
-        return move ? schema_find_resource(front->provider, move->target_type_name) : NULL;
+        return move ? fronted_provider_find_resource(front->provider, move->target_type_name)
+                    : NULL;
     }
     return NULL;
 }
@@ -139,20 +137,9 @@ static void abandon(void *data)
         stop(front);
 }
 
-static const FrontedProvider *find_fronted_provider(const char *name, GError **error)
+bool front_run(const char *name, const char *upstream_path, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(providers); i++) {
-        if (g_str_equal(providers[i]->name, name))
-            return providers[i];
-    }
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                "there is no front for \"%s\"; there are bpg, telmate, libvirt and vsphere", name);
-    return NULL;
-}
-
-bool front_run(const char *provider, const char *upstream_path, GError **error)
-{
-    const FrontedProvider *found = find_fronted_provider(provider, error);
+    const FrontedProvider *found = fronted_provider_find(name, error);
     g_autoptr(Upstream) upstream = found ? upstream_spawn(upstream_path, error) : NULL;
 
     if (!upstream)

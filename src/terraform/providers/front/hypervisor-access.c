@@ -1,4 +1,4 @@
-/* From a provider's block to a client. */
+/* Sets up a guestip client from the upstream provider's block. */
 #include "terraform/providers/front/hypervisor-access.h"
 
 HypervisorAccess *hypervisor_access_new(HypervisorAccessConfigureFunc configure,
@@ -22,6 +22,26 @@ void hypervisor_access_free(HypervisorAccess *hypervisor)
     g_free(hypervisor);
 }
 
+VmWait *hypervisor_access_new_wait(const HypervisorAccess *hypervisor, const char *vm,
+                                   GuestipMode mode, uint64_t timeout_ms, GError **error)
+{
+    g_autoptr(VmWait) wait = vm_wait_new(mode);
+    g_autoptr(GuestipError) problem = NULL;
+    GuestipRequest *request = vm_wait_get_request(wait);
+
+    if (!guestip_request_add_vm(request, hypervisor->uri, vm ?: "", &problem) ||
+        (hypervisor->sources &&
+         !guestip_request_add_sources(request, hypervisor->sources, &problem))) {
+        propagate_guestip_error(problem, error);
+        return NULL;
+    }
+    guestip_request_set_second_best(request, true);
+    /* A time limit of 0 is no limit to the library, but no upstream provider means that by it. */
+    if (mode == GUESTIP_MODE_WAIT)
+        guestip_request_set_timeout(request, MAX(timeout_ms, 1));
+    return g_steal_pointer(&wait);
+}
+
 const char *provider_block_string(const TfValue *config, const char *argument,
                                   const char *variables)
 {
@@ -31,6 +51,13 @@ const char *provider_block_string(const TfValue *config, const char *argument,
     for (char **name = names; *name && !(value && *value); name++)
         value = g_getenv(*name);
     return value && *value ? value : NULL;
+}
+
+const char *provider_block_string_strict(const TfValue *config, const char *argument,
+                                         const char *variables)
+{
+    return tf_get(config, argument) ? tf_get_nonempty(config, argument)
+                                    : provider_block_string(config, argument, variables);
 }
 
 bool provider_block_bool(const TfValue *config, const char *argument, const char *variable)

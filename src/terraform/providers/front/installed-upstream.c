@@ -1,23 +1,21 @@
-/* Finds the real Proxmox provider among those that `init` has installed for this project.
- * Terraform starts a provider in the project's folder, after checking every locked package. */
+/* Finds the real Proxmox provider among those that `init` has installed for this project. Terraform
+ * starts a provider in the project's folder, and has by then checked each installed package against
+ * the lock file. */
 #include "terraform/providers/front/installed-upstream.h"
 
 #include <gio/gio.h>
 #include <string.h>
 
+#include "terraform/plugin/codec.h"
+#include "terraform/providers/front/data-folder.h"
+
 #define PROGRAM "terraform-provider-proxmox"
 
+/* Matches an entry of the lock file. The groups are its address, its namespace and its version. */
 static const char lock_entry_pattern[] = "^\\s*provider\\s+\"([^\"/]+/(bpg|telmate)/"
                                          "proxmox)\"\\s*\\{[^}]*?\\bversion\\s*=\\s*\"([^\"/]+)\"";
 
-static char *in_data_folder(const char *name)
-{
-    const char *folder = g_getenv("TF_DATA_DIR");
-
-    return g_build_filename(folder && *folder ? folder : ".terraform", name, NULL);
-}
-
-/* "" if it cannot be read. */
+/* Gives the file's text, or "" if it cannot be read. */
 static char *read_file(const char *path)
 {
     char *text = NULL;
@@ -36,7 +34,8 @@ static bool is_launcher(const char *path)
            memcmp(g_mapped_file_get_contents(file), opening, strlen(opening)) == 0;
 }
 
-/* Takes the file that Terraform would start, if `guestip terraform use` had added no launcher. */
+/* Terraform starts the first file, by name, that has the provider's prefix. This finds the same
+ * one, but skips a launcher that `guestip terraform use` has added. */
 static char *find_program(const char *package)
 {
     g_autoptr(GDir) files = g_dir_open(package, 0, NULL);
@@ -57,8 +56,7 @@ static char *find_program(const char *package)
 /* `init` installs a release for one platform, this machine's. */
 static char *find_release(const char *address, const char *version)
 {
-    g_autofree char *providers = in_data_folder("providers");
-    g_autofree char *release = g_build_filename(providers, address, version, NULL);
+    g_autofree char *release = g_build_filename(data_folder(), "providers", address, version, NULL);
     g_autoptr(GDir) platforms = g_dir_open(release, 0, NULL);
 
     for (const char *name = NULL; platforms && (name = g_dir_read_name(platforms));) {
@@ -87,26 +85,26 @@ static bool folder_matches(const char *folder, const char *pattern)
     return false;
 }
 
-/* Whether the text of the root module, or of one that it calls, matches. */
+/* Tells whether the text of the root module, or of any module that it calls, has the pattern. */
 static bool configuration_matches(const char *pattern)
 {
-    g_autofree char *path = in_data_folder("modules/modules.json");
-    g_autofree char *manifest = read_file(path);
-    g_autoptr(GRegex) regex = g_regex_new("\"Dir\":\"([^\"]+)\"", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *path = g_build_filename(data_folder(), "modules", "modules.json", NULL);
+    g_autofree char *text = read_file(path);
+    g_autoptr(TfValue) manifest = NULL;
 
-    for (g_regex_match(regex, manifest, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *folder = g_match_info_fetch(match, 1);
+    tf_value_from_json(text, strlen(text), &manifest, NULL);
+    for (size_t i = 0; i < tf_count(manifest, "Modules"); i++) {
+        const char *folder = tf_get_string(tf_item(manifest, "Modules", i), "Dir");
 
-        if (folder_matches(folder, pattern))
+        if (folder && folder_matches(folder, pattern))
             return true;
     }
     return folder_matches(".", pattern);
 }
 
-/* Terraform itself would say only that a resource type is not supported. This search can be misled
- * by comments, so it never fails a project that our own provider for Telmate might serve. */
+/* Fails with advice if the project has bpg's resources, since Terraform itself would say only that
+ * their type is not supported. A comment can mislead this search, so it never fails a project that
+ * also names a resource of our own provider with Telmate's schema. */
 static bool check_bpg_is_not_needed(bool is_locked, GError **error)
 {
     if (!configuration_matches("proxmox_(virtual_environment_|download_file)") ||
@@ -121,7 +119,7 @@ static bool check_bpg_is_not_needed(bool is_locked, GError **error)
     return false;
 }
 
-bool installed_upstream_find(const char **provider, char **path, GError **error)
+bool installed_upstream_find(const char **name, char **path, GError **error)
 {
     g_autofree char *lock = read_file(".terraform.lock.hcl");
     g_autoptr(GRegex) regex =
@@ -136,7 +134,7 @@ bool installed_upstream_find(const char **provider, char **path, GError **error)
         g_autofree char *program = find_release(groups[1], groups[3]);
 
         bpg_is_locked |= g_str_equal(groups[2], "bpg");
-        if (program && found && !g_str_equal(*provider, groups[2])) {
+        if (program && found && !g_str_equal(*name, groups[2])) {
             g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED,
                         "terraform.local/guestip/proxmox cannot stand in front of both bpg/proxmox "
                         "and Telmate/proxmox. Name those two as the resources' sources, and run "
@@ -144,7 +142,7 @@ bool installed_upstream_find(const char **provider, char **path, GError **error)
             return false;
         }
         if (program && !found) {
-            *provider = g_intern_string(groups[2]);
+            *name = g_intern_string(groups[2]);
             found = g_steal_pointer(&program);
         }
     }

@@ -1,10 +1,12 @@
-/* terraform.local/guestip/proxmox stands in front of the real Proxmox provider that the project
- * names as a second entry in required_providers, and that `init` has therefore installed. */
+/* Finds the upstream provider for a project whose source is terraform.local/guestip/proxmox. Such a
+ * project names the real Proxmox provider as a second entry in required_providers, so `init` has
+ * installed that one too. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 
-/* Gives the front's provider and the upstream_path's program. If the project has no upstream_path,
- * *path is NULL; that is an error only if the project has resources that need one. */
-bool installed_upstream_find(const char **provider, char **path, GError **error);
+/* Sets *name to "bpg" or "telmate", and *path to that provider's program, which the caller frees.
+ * If neither is installed, *path is NULL. That is an error only if the project has resources that
+ * only bpg/proxmox provides. */
+bool installed_upstream_find(const char **name, char **path, GError **error);

@@ -1,5 +1,5 @@
-/* Notes of VMs that no state has yet. A record's name is PREFIX, a digest of the configuration, and
- * a digest of the VM's id. */
+/* Writes and finds the records of VMs that no state has yet. A record's file name is PREFIX, a
+ * digest of the configuration, a hyphen, and a digest of the VM's id. */
 #include "terraform/providers/front/new-vm-record.h"
 
 #include <errno.h>
@@ -9,26 +9,21 @@
 #include <unistd.h>
 
 #include "terraform/plugin/codec.h"
-#include "terraform/providers/front/waiting.h"
+#include "terraform/providers/front/data-folder.h"
+#include "terraform/providers/front/upstream-wait.h"
 
 #define PREFIX "guestip-new-vm-"
 
 struct NewVmRecord {
     FrontRequest *request;
     const TfValue *planned;
-    char *config_digest; /* NULL if the front does not wait, and so needs no record */
+    char *config_digest; /* NULL if the front will not wait, and so needs no record */
     char *path;          /* of the file that we have locked, or NULL */
     int fd;
 };
 
-static const char *data_folder(void)
-{
-    const char *folder = g_getenv("TF_DATA_DIR");
-
-    return folder && *folder ? folder : ".terraform";
-}
-
-/* The same configuration or id means another VM on another hypervisor. */
+/* The digest includes the hypervisor's address, since on another hypervisor the same configuration
+ * or id means another VM. */
 static char *digest(const FrontRequest *request, const void *bytes, size_t length)
 {
     g_autofree char *key =
@@ -45,7 +40,7 @@ static char *digest_of_vm(const FrontRequest *request, const TfValue *state)
     return digest(request, vm, strlen(vm));
 }
 
-/* The paths of the notes whose names match the pattern. */
+/* Gives the paths of the records whose names match the glob pattern. */
 static GStrv list_records(const char *pattern)
 {
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
@@ -60,7 +55,8 @@ static GStrv list_records(const char *pattern)
     return g_strv_builder_end(paths);
 }
 
-/* Gives -1 if a process is waiting for that VM, or has just finished with it. */
+/* Locks a record whose writer has died, and gives its descriptor. Gives -1 if a process is still
+ * waiting for that VM, or has just finished with it and removed the file. */
 static int lock_abandoned(const char *path)
 {
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -110,8 +106,9 @@ void new_vm_record_remove(NewVmRecord *record)
     release(record);
 }
 
-/* A value with the shape of `planned`, which has the parts of `other` where `planned` is unknown.
- * Its other parts are those of `planned` if keep_known is set, and else null. */
+/* Gives a value with the shape of `planned`, in which each unknown is replaced by that part of
+ * `other`. The known parts are copied if keep_known is set, and are otherwise null. So one call
+ * picks out what a record stores, and another joins a record with a later plan. */
 static TfValue *merge_unknowns(const TfValue *planned, const TfValue *other, bool keep_known)
 {
     if (tf_is_unknown(planned, NULL))
@@ -156,7 +153,8 @@ void new_vm_record_write(NewVmRecord *record, const Pb__ApplyReply *reply, const
         g_printerr("[WARN] guestip cannot write %s: %s\n", path, g_strerror(errno));
 }
 
-/* Proxmox gives the id of a deleted VM to the next new one, but not its MACs. */
+/* Proxmox gives the id of a deleted VM to the next new one, but not its MACs. A VM with no NIC
+ * cannot be recognised, and so is never taken over. */
 static bool is_same_vm(const FrontedResource *resource, const TfValue *recorded,
                        const TfValue *found)
 {
@@ -186,6 +184,33 @@ static TfValue *read_record(const char *path)
     return content;
 }
 
+/* Makes the reply to a create from the reply to a read. The caller adds the state. */
+static Pb__ApplyReply *reply_from_read(FrontRequest *request, const Pb__StateReply *read,
+                                       bool legacy_type_system)
+{
+    Pb__ApplyReply *reply = arena_message(request->arena, &pb__apply_reply__descriptor);
+
+    reply->state = front_request_encode(request, NULL);
+    reply->private_data = read->private_data;
+    reply->identity = read->identity;
+    reply->diagnostics = read->diagnostics;
+    reply->n_diagnostics = read->n_diagnostics;
+    reply->legacy_type_system = legacy_type_system;
+    return reply;
+}
+
+static void warn_of_earlier_apply(FrontRequest *request, const TfValue *recorded, bool read_failed)
+{
+    tf_warning(request->call, NULL, "An earlier apply made this VM",
+               "That apply was killed while it waited for VM %s. %s",
+               request->resource->read_settings(recorded).vm ?: "",
+               read_failed
+                   ? "The VM could not be read, so it is in no state yet. Run this apply again "
+                     "before you change the VM's configuration or destroy the project."
+                   : "This one takes the VM over, instead of making another.");
+}
+
+/* Tries to take over the VM of the record that has just been locked. */
 static bool recover_locked(NewVmRecord *record, const Pb__ChangeRequest *create,
                            Pb__ApplyReply **reply, TfValue **state, GError **error)
 {
@@ -196,7 +221,7 @@ static bool recover_locked(NewVmRecord *record, const Pb__ChangeRequest *create,
     Pb__ReadRequest read = PB__READ_REQUEST__INIT;
     TfValue *found = NULL;
 
-    /* Its writer has yet to lock it. */
+    /* An empty record has just been created, and its writer has yet to lock it. */
     if (!content) {
         release(record);
         return true;
@@ -215,19 +240,8 @@ static bool recover_locked(NewVmRecord *record, const Pb__ChangeRequest *create,
     }
 
     *state = failed ? NULL : found;
-    *reply = arena_message(request->arena, &pb__apply_reply__descriptor);
-    (*reply)->state = front_request_encode(request, NULL);
-    (*reply)->private_data = answer->private_data;
-    (*reply)->identity = answer->identity;
-    (*reply)->diagnostics = answer->diagnostics;
-    (*reply)->n_diagnostics = answer->n_diagnostics;
-    (*reply)->legacy_type_system = tf_get_bool(content, "legacy_type_system");
-    tf_warning(request->call, NULL, "An earlier apply made this VM",
-               "That apply was killed while it waited for VM %s. %s",
-               request->resource->read_settings(recorded).vm ?: "",
-               failed ? "The VM could not be read, so it is in no state yet. Run this apply again "
-                        "before you change the VM's configuration or destroy the project."
-                      : "This one takes the VM over, instead of making another.");
+    *reply = reply_from_read(request, answer, tf_get_bool(content, "legacy_type_system"));
+    warn_of_earlier_apply(request, recorded, failed);
     return true;
 }
 

@@ -1,4 +1,6 @@
-/* Planning a VM: the upstream provider's plan, and whether a wait will follow it. */
+/* Plans a change to a VM. The upstream provider makes the plan, and the front decides whether a
+ * wait will follow the change. */
+#include "terraform/providers/front/front-methods.h"
 #include "terraform/providers/front/waiting.h"
 
 /* HashiCorp's SDK turns null into "", 0 or [] and back, with no change at the hypervisor. */
@@ -26,7 +28,8 @@ static bool leaves_addresses_alone(const FrontedResource *resource, const char *
     return false;
 }
 
-/* Neither value has the additions. */
+/* Tells whether the planned change may restart the VM or give it other addresses. Neither value has
+ * the additions. */
 static bool may_change_addresses(const FrontedResource *resource, const TfValue *prior,
                                  const TfValue *planned)
 {
@@ -48,8 +51,8 @@ static bool rules_change(FrontRequest *request, const TfValue *prior, const TfVa
     return !tf_value_equal(before, after);
 }
 
-/* A value that is planned as known has to come back unchanged, or what depends on it goes wrong.
- * So whatever a wait may change is planned as unknown. */
+/* A value that is planned as known has to be the same after the apply. So everything that a wait
+ * may change is planned as unknown. The apply tells from that whether it has to wait. */
 static void plan_a_wait(const FrontedResource *resource, const TfValue *config, TfValue *planned)
 {
     results_set_unknown(planned);

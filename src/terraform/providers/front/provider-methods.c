@@ -1,6 +1,7 @@
-/* The methods that are about the provider as a whole. */
+/* The front's methods that are about the provider as a whole: its schema and its block. */
 #include "terraform/plugin/validate.h"
-#include "terraform/providers/front/front-request.h"
+#include "terraform/providers/front/front-methods.h"
+#include "terraform/providers/front/schema-extend.h"
 
 GBytes *front_get_schema(FrontRequest *request, GError **error)
 {
@@ -16,7 +17,8 @@ GBytes *front_get_schema(FrontRequest *request, GError **error)
     return message_pack(schema);
 }
 
-/* Sets *refused if the reply has an error. */
+/* Has the upstream provider validate the block without the additions, and validates those here.
+ * Sets *refused if the reply has an error. */
 static GBytes *validate_block(FrontRequest *request, Pb__ValidateProviderRequest *message,
                               const TfValue *config, bool *refused, GError **error)
 {
@@ -62,8 +64,8 @@ GBytes *front_validate_provider(FrontRequest *request, GError **error)
     return g_steal_pointer(&reply);
 }
 
-/* The provider's first resource is its VM. A version that has none of the others has nothing amiss.
- */
+/* Warns of each VM resource that the front cannot serve in this version of the provider. Only the
+ * first resource has to exist, since an older version may lack the others. */
 static void warn_of_mismatches(FrontRequest *request)
 {
     const FrontedResource *const *resources = request->front->provider->resources;
@@ -84,8 +86,9 @@ static void warn_of_mismatches(FrontRequest *request)
                    text->str);
 }
 
-/* A schema has no defaults, but a provider on HashiCorp's SDK fills them into the block that it
- * validates. If it gives none, the argument stays null. `sent` is the block without additions. */
+/* Sets the version_dependent_argument in `config` to the provider's default for it. A schema does
+ * not show defaults, but a provider on HashiCorp's SDK fills them into a block that it validates.
+ * If it gives none, the argument stays null. `sent` is the block without the additions. */
 static void fill_in_default(FrontRequest *request, Pb__Value *sent, TfValue *config)
 {
     const char *argument = request->front->provider->version_dependent_argument;

@@ -1,11 +1,11 @@
-/* Adding the front's attributes to the upstream provider's schema. protobuf-c frees an unpacked
+/* Adds the front's attributes to the upstream provider's schema. protobuf-c frees an unpacked
  * message by following its pointers, so each part is copied before it is changed. */
-#include "terraform/providers/front/schema-tree.h"
+#include "terraform/providers/front/schema-extend.h"
 
 #include "terraform/plugin/codec.h"
 #include "terraform/plugin/describe.h"
 
-/* The front's own rows of a table, as a block. */
+/* Gives the schema of the rows that the front adds at this level of a table. */
 static Pb__Block *added_block(Arena *arena, const TfAttribute *rows)
 {
     g_autoptr(GArray) own = g_array_new(true, false, sizeof(TfAttribute));
@@ -17,7 +17,8 @@ static Pb__Block *added_block(Arena *arena, const TfAttribute *rows)
     return message_from_attributes(arena, (void *)own->data, NULL, true);
 }
 
-/* The rows that go inside the upstream provider's attribute or block of that name, or NULL. */
+/* Gives the rows that go inside the upstream provider's attribute or block of that name, or NULL.
+ */
 static const TfAttribute *rows_inside(const TfAttribute *rows, const char *name)
 {
     const TfAttribute *row = tf_attribute_find(rows, name);
@@ -25,8 +26,9 @@ static const TfAttribute *rows_inside(const TfAttribute *rows, const char *name)
     return row && additions_row_is_upstream(row) ? row->type->attributes : NULL;
 }
 
-/* The type is ["list", ["object", MEMBERS, NAMES]], where NAMES are those that may be left out.
- * Without them, `network_device = [{ ... }]` would have to name each of our attributes. */
+/* Adds the rows to the type of a list of objects, which is ["list", ["object", MEMBERS, NAMES]].
+ * NAMES are the members that may be left out. Ours go there too, or else a user who writes
+ * `network_device = [{ ... }]` would have to set each of them. */
 static char *extend_type(Arena *arena, const char *json, const TfAttribute *rows)
 {
     g_autoptr(TfValue) type = NULL;
@@ -43,6 +45,8 @@ static char *extend_type(Arena *arena, const char *json, const TfAttribute *rows
     return arena_take(arena, tf_value_to_json(type), g_free);
 }
 
+/* An attribute holds objects in one of two ways: through its type or, only in protocol 6, through
+ * nested attributes. */
 static Pb__NestedAttribute *extend_attribute(Arena *arena, const Pb__NestedAttribute *original,
                                              const TfAttribute *rows)
 {
@@ -122,7 +126,7 @@ void schema_extend(Arena *arena, const FrontedProvider *provider, const TfValue 
     schema->resources = arena_join(arena, schema->resources, &schema->n_resources, NULL, 0);
     for (size_t i = 0; i < schema->n_resources; i++) {
         const FrontedResource *resource =
-            schema_find_resource(provider, schema->resources[i]->name);
+            fronted_provider_find_resource(provider, schema->resources[i]->name);
 
         if (resource && schema_fits(schema_trees, resource)) {
             Pb__NamedSchema *named = schema->resources[i] =

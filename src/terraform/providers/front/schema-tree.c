@@ -1,9 +1,11 @@
-/* Learning from the upstream provider's schema whether the front can serve it. */
+/* Builds the trees of the upstream provider's schema, and checks the front's tables against them.
+ */
 #include "terraform/providers/front/schema-tree.h"
 
 #include "terraform/plugin/codec.h"
 
-/* No path that the front needs has more names than "agent.0.wait_for_ip.0.disabled". */
+/* A tree goes only this many names deep. The longest path that the front needs is
+ * "agent.0.wait_for_ip.0.disabled". */
 enum {
     TREE_DEPTH = 3
 };
@@ -13,6 +15,7 @@ static TfValue *new_leaf(void)
     return tf_value_new_bool(true);
 }
 
+/* A name that a schema has twice becomes a leaf, so that nothing is added inside it. */
 static void add_member(TfValue *object, const char *name, TfValue *schema_tree)
 {
     const bool is_repeated = tf_has_member(object, name);
@@ -22,7 +25,8 @@ static void add_member(TfValue *object, const char *name, TfValue *schema_tree)
         tf_set_member(object, name, new_leaf());
 }
 
-/* Takes over the object. Sets and maps have no paths into them. */
+/* Gives the tree for objects that are nested in that way, and takes ownership of the object's tree.
+ * A set or map becomes a leaf, since no path leads into one. */
 static TfValue *tree_of_nested(TfValue *object, Pb__NestedBlock__Nesting nesting)
 {
     if (nesting == PB__NESTED_BLOCK__NESTING__SINGLE)
@@ -92,15 +96,6 @@ static TfValue *tree_of_block(const Pb__Block *block, unsigned depth)
     return object;
 }
 
-const FrontedResource *schema_find_resource(const FrontedProvider *provider, const char *name)
-{
-    for (const FrontedResource *const *resource = provider->resources; *resource; resource++) {
-        if (g_str_equal((*resource)->added.name, name))
-            return *resource;
-    }
-    return NULL;
-}
-
 TfValue *schema_trees_new(const FrontedProvider *provider, const Pb__SchemaReply *schema)
 {
     TfValue *schema_trees = tf_value_new_object();
@@ -110,13 +105,15 @@ TfValue *schema_trees_new(const FrontedProvider *provider, const Pb__SchemaReply
     for (size_t i = 0; i < schema->n_resources; i++) {
         const Pb__NamedSchema *named = schema->resources[i];
 
-        if (schema_find_resource(provider, named->name))
+        if (fronted_provider_find_resource(provider, named->name))
             add_member(schema_trees, named->name,
                        tree_of_block(named->schema ? named->schema->block : NULL, TREE_DEPTH));
     }
     return schema_trees;
 }
 
+/* The additions fit if none of their names is taken, and each list or object that is to hold some
+ * of them exists. */
 static char *find_additions_mismatch(const TfAttribute *rows, const TfValue *schema_tree)
 {
     char *mismatch = NULL;

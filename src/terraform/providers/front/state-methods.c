@@ -1,13 +1,17 @@
-/* The methods that check, load or refresh a VM, and change nothing at the hypervisor. */
+/* The front's methods that validate, load or refresh a VM. None changes anything at the hypervisor.
+ */
 #include "terraform/plugin/codec.h"
 #include "terraform/plugin/validate.h"
+#include "terraform/providers/front/front-methods.h"
 #include "terraform/providers/front/new-vm-record.h"
-#include "terraform/providers/front/waiting.h"
+#include "terraform/providers/front/refreshing.h"
+#include "terraform/providers/front/upstream-wait.h"
 
 static void validate_additions(FrontRequest *request, const TfValue *config)
 {
     TfCall *call = request->call;
-    /* The upstream provider may have an attribute with the name of a rule list. */
+    /* Only our own attributes are checked, since libvirt's provider has a `wait_for_ip` of its own.
+     */
     TfValue *own = front_request_keep(request, additions_extract(request->additions, config));
 
     call->config = own;
@@ -37,7 +41,8 @@ GBytes *front_validate(FrontRequest *request, GError **error)
     return message_pack(reply);
 }
 
-/* Replaces a value from the upstream provider by one with the additions that `source` has. */
+/* Puts the additions into a value from the upstream provider. They are copied from `source`, and
+ * are null if that is NULL. */
 static bool complete_value(FrontRequest *request, Pb__Value **message, const TfValue *source,
                            GError **error)
 {
@@ -51,8 +56,8 @@ static bool complete_value(FrontRequest *request, Pb__Value **message, const TfV
     return true;
 }
 
-/* HashiCorp's libraries drop the members of a stored state that their schema lacks, so it goes on
- * byte for byte, with the additions in it. */
+/* A stored state goes to the upstream provider byte for byte, with the additions in it. That is
+ * safe because HashiCorp's libraries drop the members that their schema lacks. */
 static GBytes *load_stored(FrontRequest *request, const void *message,
                            const Pb__StoredState *stored, GError **error)
 {
@@ -92,6 +97,7 @@ GBytes *front_read(FrontRequest *request, GError **error)
     if (!message || !front_request_decode(request, message->state, &prior, error))
         return NULL;
 
+    g_autoptr(AddressRefresh) refresh = refreshing_start(request, prior);
     Pb__StateReply *reply =
         upstream_wait_read_vm(request, message, front_request_strip(request, prior), &state, error);
     if (!reply)
@@ -102,7 +108,7 @@ GBytes *front_read(FrontRequest *request, GError **error)
     additions_insert(request->additions, state, prior, prior);
     if (!message_diagnostics_have_error(reply->diagnostics, reply->n_diagnostics)) {
         new_vm_record_forget(request, state);
-        waiting_refresh(request, prior, state);
+        refreshing_finish(refresh, state);
     }
     reply->state = front_request_encode(request, state);
     front_request_add_diagnostics(request, &reply->diagnostics, &reply->n_diagnostics);

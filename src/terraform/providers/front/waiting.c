@@ -1,50 +1,11 @@
-/* Waiting for a fronted VM, in the way that its provider describes. */
+/* Runs the wait for a VM, in the way that its FrontedResource describes. */
 #include "terraform/providers/front/waiting.h"
 
-#include "terraform/wait/advice.h"
-#include "terraform/wait/shared-address.h"
-
-/* Long enough to hear from an agent, or to call it silent. */
+/* The time limit after the upstream provider's own wait has run out. It is long enough to hear from
+ * an agent, or to call it silent. */
 enum {
     LAST_LOOK_MILLISECONDS = 5000
 };
-
-VmWait *hypervisor_access_new_wait(const HypervisorAccess *hypervisor, const char *vm,
-                                   GuestipMode mode, uint64_t timeout_ms, GError **error)
-{
-    g_autoptr(VmWait) wait = vm_wait_new(mode);
-    g_autoptr(GuestipError) problem = NULL;
-    GuestipRequest *request = vm_wait_get_request(wait);
-
-    if (!guestip_request_add_vm(request, hypervisor->uri, vm ?: "", &problem) ||
-        (hypervisor->sources &&
-         !guestip_request_add_sources(request, hypervisor->sources, &problem))) {
-        propagate_guestip_error(problem, error);
-        return NULL;
-    }
-    guestip_request_set_second_best(request, true);
-    /* To the library 0 means no limit, but no upstream provider means that. */
-    if (mode == GUESTIP_MODE_WAIT)
-        guestip_request_set_timeout(request, MAX(timeout_ms, 1));
-    return g_steal_pointer(&wait);
-}
-
-bool front_request_can_wait(const FrontRequest *request)
-{
-    return request->hypervisor && !request->hypervisor->why_no_access;
-}
-
-bool upstream_wait_switch_off(const FrontRequest *request, bool is_create, TfValue *prior,
-                              TfValue *wanted)
-{
-    const FrontedResource *resource = request->resource;
-
-    if (!wanted || !resource->switch_off ||
-        (request->hypervisor && request->hypervisor->why_no_access))
-        return false;
-    return resource->switch_off(tf_member(request->schema_trees, resource->added.name), is_create,
-                                prior, wanted);
-}
 
 bool waiting_is_customised(const FrontRequest *request, const TfValue *state)
 {
@@ -57,7 +18,8 @@ bool waiting_is_customised(const FrontRequest *request, const TfValue *state)
     return !tf_is_null(own, "ready");
 }
 
-/* The argument in which the user has asked for more than "an address", or NULL. */
+/* Gives the path of the argument in which the user has asked for more than "an address", or NULL if
+ * there is none. A failed wait is then an error, which points at that argument. */
 static const char *find_user_condition(const FrontRequest *request, const TfValue *state)
 {
     g_autoptr(TfValue) own = additions_extract(request->additions, state);
@@ -83,7 +45,7 @@ void waiting_check(FrontRequest *request, const TfValue *planned)
                           request->resource->read_settings(planned).timeout_ms);
 }
 
-static void store_outputs(const FrontRequest *request, TfValue *state, const GuestipResult *result)
+void waiting_store_outputs(const FrontRequest *request, TfValue *state, const GuestipResult *result)
 {
     const FrontedResource *resource = request->resource;
     const TfValue *schema_tree = tf_member(request->schema_trees, resource->added.name);
@@ -96,22 +58,22 @@ static void store_outputs(const FrontRequest *request, TfValue *state, const Gue
     }
 }
 
-static void store_nothing(const FrontRequest *request, TfValue *state)
+void waiting_store_nothing(const FrontRequest *request, TfValue *state)
 {
     results_clear(state);
     if (front_request_can_wait(request))
-        store_outputs(request, state, NULL);
+        waiting_store_outputs(request, state, NULL);
 }
 
-static bool has_reason(const VmWait *wait, const char *reason)
+bool waiting_lacks_source(const WaitSettings *settings, const VmWait *wait)
 {
-    return g_strcmp0(guestip_result_get_reason(vm_wait_get_result(wait)), reason) == 0;
+    return settings->may_lack_source &&
+           g_strcmp0(guestip_result_get_reason(vm_wait_get_result(wait)), "no-source") == 0;
 }
 
-/* Sets *finished to a wait that has its result, or leaves it NULL if nothing is to be asked. */
-static bool ask_hypervisor(const FrontRequest *request, const TfValue *state,
-                           const WaitSettings *settings, GuestipMode mode, VmWait **finished,
-                           GError **error)
+bool waiting_ask_hypervisor(const FrontRequest *request, const TfValue *state,
+                            const WaitSettings *settings, GuestipMode mode, VmWait **finished,
+                            GError **error)
 {
     const TfValue *ready = tf_get(state, "ready");
     bool needed = false;
@@ -135,9 +97,20 @@ static bool ask_hypervisor(const FrontRequest *request, const TfValue *state,
 static void warn_of_unchecked_rules(FrontRequest *request, const char *user_condition,
                                     const char *why)
 {
-    if (user_condition && why)
+    if (user_condition)
         tf_warning(request->call, user_condition, "No address was waited for",
                    "The rules were not checked: %s.", why);
+}
+
+static void warn_if_not_waiting(FrontRequest *request, const WaitSettings *settings,
+                                const char *user_condition)
+{
+    if (settings->why_not_asked)
+        warn_of_unchecked_rules(request, user_condition, settings->why_not_asked);
+    else if (request->hypervisor && request->hypervisor->why_no_access)
+        tf_warning(request->call, NULL, "The wait was left to the provider",
+                   "guestip's results, such as `address`, stay empty. %s",
+                   request->hypervisor->why_no_access);
 }
 
 void waiting_run(FrontRequest *request, TfValue *state, bool upstream_timed_out)
@@ -151,84 +124,24 @@ void waiting_run(FrontRequest *request, TfValue *state, bool upstream_timed_out)
     if (upstream_timed_out && !user_condition)
         settings.timeout_ms = LAST_LOOK_MILLISECONDS;
     if (!settings.is_off)
-        warn_of_unchecked_rules(request, user_condition, settings.why_not_asked);
-    if (!settings.is_off && !settings.why_not_asked && request->hypervisor &&
-        request->hypervisor->why_no_access)
-        tf_warning(request->call, NULL, "The wait was left to the provider",
-                   "guestip's results, such as `address`, stay empty. %s",
-                   request->hypervisor->why_no_access);
-    if (!ask_hypervisor(request, state, &settings, GUESTIP_MODE_WAIT, &wait, &error))
+        warn_if_not_waiting(request, &settings, user_condition);
+    if (!waiting_ask_hypervisor(request, state, &settings, GUESTIP_MODE_WAIT, &wait, &error))
         tf_error(request->call, user_condition, "Cannot wait for an address", "%s", error->message);
-    if (wait && settings.may_lack_source && has_reason(wait, "no-source")) {
+    if (wait && waiting_lacks_source(&settings, wait)) {
         warn_of_unchecked_rules(request, user_condition,
                                 "nothing can report this guest's addresses");
         g_clear_pointer(&wait, vm_wait_free);
     }
     if (!wait) {
-        store_nothing(request, state);
+        waiting_store_nothing(request, state);
         return;
     }
 
     const GuestipResult *result = vm_wait_get_result(wait);
     vm_wait_store(wait, state);
-    store_outputs(request, state, result);
+    waiting_store_outputs(request, state, result);
     if (resource->after_wait && guestip_result_get_status(result) == GUESTIP_STATUS_READY)
         resource->after_wait(request->hypervisor, state, request->call->cancellable);
     vm_wait_report(wait, request->call, user_condition,
                    !user_condition && !settings.timeout_is_error);
-}
-
-/* Keeps each output that the prior state has, and tells whether it has them all. */
-static bool keep_outputs(const FrontedResource *resource, const TfValue *prior, TfValue *state)
-{
-    bool has_all = true;
-
-    for (const char *const *output = resource->outputs; *output; output++) {
-        if (!tf_has_member(state, *output))
-            continue;
-        if (tf_is_null(prior, *output))
-            has_all = false;
-        else
-            tf_set_member(state, *output, tf_value_copy(tf_member(prior, *output)));
-    }
-    return has_all;
-}
-
-static void warn_if_hypervisor_not_reached(FrontRequest *request, const VmWait *wait)
-{
-    if (!has_reason(wait, "denied") && !has_reason(wait, "untrusted") &&
-        !has_reason(wait, "unreachable"))
-        return;
-
-    g_autofree char *message = tf_advice_message(vm_wait_get_result(wait), request->call->resource);
-    tf_warning(request->call, NULL, "The VM's addresses were not refreshed", "%s", message);
-}
-
-void waiting_refresh(FrontRequest *request, const TfValue *prior, TfValue *state)
-{
-    const WaitSettings settings = request->resource->read_settings(state);
-    g_autoptr(VmWait) wait = NULL;
-    g_autoptr(GError) error = NULL;
-
-    if (!request->hypervisor ||
-        !ask_hypervisor(request, state, &settings, GUESTIP_MODE_GET, &wait, &error)) {
-        if (error)
-            tf_warning(request->call, NULL, "The VM's addresses were not refreshed", "%s",
-                       error->message);
-        keep_outputs(request->resource, prior, state);
-        return;
-    }
-    if (!wait || (settings.may_lack_source && has_reason(wait, "no-source"))) {
-        store_nothing(request, state);
-        return;
-    }
-
-    warn_if_hypervisor_not_reached(request, wait);
-    warn_of_shared_address(request->call, NULL, vm_wait_get_result(wait));
-    const VmRefresh outcome = vm_wait_refresh(wait, state);
-    const bool has_outputs = keep_outputs(request->resource, prior, state);
-    if (outcome == VM_REFRESH_RENEWED || outcome == VM_REFRESH_LOST || !has_outputs)
-        store_outputs(request, state, vm_wait_get_result(wait));
-    if (tf_is_null(state, "addresses"))
-        results_clear(state);
 }

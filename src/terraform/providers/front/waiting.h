@@ -1,20 +1,30 @@
-/* The wait that follows a change to a VM, and the look that follows a refresh. */
+/* Waits for a VM's addresses after the upstream provider has created or changed the VM, and stores
+ * them. The states here have the front's additions, and trouble becomes a diagnostic of the
+ * request's call. */
 #pragma once
 
 #include "terraform/providers/front/front-request.h"
 
-/* Whether the front can reach the hypervisor. If it cannot, the upstream provider keeps its own
- * wait and outputs. */
-bool front_request_can_wait(const FrontRequest *request);
-/* As the resource's switch_off(), if that is to be done. */
-bool upstream_wait_switch_off(const FrontRequest *request, bool is_create, TfValue *prior,
-                              TfValue *wanted);
-/* Whether the VM has a rule list, even an empty one, or a `ready` block. */
+/* Tells whether the VM has a rule list, even an empty one, or a `ready` block. */
 bool waiting_is_customised(const FrontRequest *request, const TfValue *state);
-
 /* Refuses a plan whose wait cannot succeed. */
 void waiting_check(FrontRequest *request, const TfValue *planned);
-/* These two set the results and outputs in a state that has the additions. If the upstream
- * provider has sat out the time limit already, it is not sat out again. */
+/* Waits, and sets guestip's results and the provider's outputs in the state. If the upstream
+ * provider's own wait has already run out of time, a VM without rules gets only a few seconds. */
 void waiting_run(FrontRequest *request, TfValue *state, bool upstream_timed_out);
-void waiting_refresh(FrontRequest *request, const TfValue *prior, TfValue *state);
+
+/* A refresh shares the steps below with the wait. */
+
+/* Asks the hypervisor about the VM, and sets *finished to a wait that has its result. That stays
+ * NULL if there is nothing to ask. This changes nothing in the request, so any thread may call it.
+ */
+bool waiting_ask_hypervisor(const FrontRequest *request, const TfValue *state,
+                            const WaitSettings *settings, GuestipMode mode, VmWait **finished,
+                            GError **error);
+/* Tells whether nothing can report the guest's addresses, and the VM's settings allow for that. */
+bool waiting_lacks_source(const WaitSettings *settings, const VmWait *wait);
+/* Sets those of the provider's own outputs that this version of it has. */
+void waiting_store_outputs(const FrontRequest *request, TfValue *state,
+                           const GuestipResult *result);
+/* Sets the results and outputs of a VM that the hypervisor was not asked about. */
+void waiting_store_nothing(const FrontRequest *request, TfValue *state);

@@ -37,8 +37,8 @@ def use_small(small_providers, tmp_path):
         entries = [json.loads(line) for line in log.read_text().splitlines()]
         return [entry for entry in entries if entry["call"] in names]
 
-    def use(project, kind, name):
-        put_front_before(project, kind, small_providers)
+    def use(project, fronted, name):
+        put_front_before(project, fronted, small_providers)
         project.environment |= {"SMALL_PROVIDER": name, "SMALL_PROVIDER_LOG": str(log)}
         return calls
 

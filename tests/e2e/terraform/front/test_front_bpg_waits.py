@@ -202,6 +202,32 @@ def test_a_refresh_keeps_the_addresses_of_a_silent_guest_and_follows_new_ones(to
     assert addresses() == [[], []]
 
 
+def test_a_refresh_asks_the_agent_once_while_bpg_is_still_reading(tofu, pve):
+    configure(tofu, bpg("web", AGENT)).apply()
+    agent = pve.vm("web").agent
+    asked = agent.asked["guest-network-get-interfaces"]
+
+    only_bpgs = pve.faults.hold("GET .*/(pools|storage)", times=None)
+    plan = tofu.start("plan", "-detailed-exitcode")
+    only_bpgs.wait_hit()
+    agent.wait_asked(asked + 1)
+    only_bpgs.cancel()
+
+    assert plan.finish().returncode == 0
+    assert agent.asked["guest-network-get-interfaces"] == asked + 1
+
+
+def test_a_refresh_finds_the_address_of_a_vm_that_was_started_elsewhere(tofu, pve):
+    configure(tofu, bpg("web", f"{AGENT}started = false")).apply()
+    vm = pve.vm("web")
+    vm.start()
+    vm.set_addresses("10.7.7.7/8")
+    vm.start_agent()
+
+    tofu.apply("-refresh-only")
+    assert tofu.attributes(f"{BPG}.web")["address"] == "10.7.7.7"
+
+
 def start_waiting(tofu, pve):
     pve.boots["web"] = LATE
     secret = f"initialization {{\n{block('user_account', password='hunter2')}}}\n"
@@ -211,7 +237,7 @@ def start_waiting(tofu, pve):
     return apply, vm
 
 
-def notes(tofu):
+def records(tofu):
     return list((tofu.folder / ".terraform").glob("guestip-new-vm-*"))
 
 
@@ -221,7 +247,7 @@ def test_ctrl_c_during_the_wait_leaves_the_vm_tainted(tofu, pve):
 
     assert "interrupted" in flowed(apply.finish())
     assert tofu.is_tainted(f"{BPG}.web")
-    assert not notes(tofu)
+    assert not records(tofu)
 
 
 def test_the_wait_outlives_bpg(tofu, pve):
@@ -240,16 +266,16 @@ def test_the_next_apply_takes_over_the_vm_of_one_that_was_killed(tofu, pve, site
     apply, vm = start_waiting(tofu, pve)
     os.kill(front_and_upstream(apply)[0] if victim == "front" else apply.pid, signal.SIGKILL)
     apply.finish()
-    (note,) = notes(tofu)
-    assert b"hunter2" not in note.read_bytes()
-    with note.open() as file:
+    (record,) = records(tofu)
+    assert b"hunter2" not in record.read_bytes()
+    with record.open() as file:
         fcntl.flock(file, fcntl.LOCK_EX)  # The front has gone once this returns.
     vm.bring_up(4)
 
     assert "An earlier apply made this VM" in flowed(tofu.apply())
     assert site.vms() == [vm.vmid]
     assert tofu.attributes(f"{BPG}.web")["address"] == vm.dhcp_address()
-    assert not notes(tofu)
+    assert not records(tofu)
     tofu.assert_no_changes()
 
 
@@ -263,4 +289,4 @@ def test_a_stranger_with_that_vms_id_is_not_taken_over(tofu, pve, site):
 
     assert "Warning" not in flowed(tofu.apply())
     assert tofu.attributes(f"{BPG}.web")["vm_id"] == pve.vm("web").vmid != stranger.vmid
-    assert not notes(tofu)
+    assert not records(tofu)

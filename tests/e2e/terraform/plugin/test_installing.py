@@ -72,7 +72,7 @@ def test_an_installed_program_finds_its_modules(tmp_path, environment):
     assert "has no libvirt provider" in result.stderr
 
 
-@pytest.mark.parametrize("name", PROVIDERS)
+@pytest.mark.parametrize("name", [*PROVIDERS, "front"])
 def test_the_reference_pages_are_up_to_date(name, environment):
     command = [sys.executable, ROOT / "scripts/terraform_reference.py", "--check", name]
     result = Process(command, env=environment | {"GUESTIP_BUILD": str(BUILD)}).finish()

@@ -1,9 +1,9 @@
-/* bpg's proxmox_virtual_environment_container. bpg's own wait has no switch, but ends after 10 s.
- */
+/* Describes proxmox_virtual_environment_container of bpg/proxmox to the front. bpg's own wait for a
+ * container cannot be switched off, but it ends after 10 s. */
 #include "terraform/providers/front/upstreams/bpg.h"
 
-/* The resource has no setting for these. Without rules, a container that gets no address is no
- * error, and should not hold up each apply for long. */
+/* The resource has no setting for a time limit. Without rules, a container that gets no address is
+ * no error, and should not hold up each apply for long. */
 enum {
     DEFAULT_TIMEOUT_MS = 60 * 1000,
     CUSTOMISED_TIMEOUT_MS = 5 * 60 * 1000,
@@ -18,7 +18,7 @@ static WaitSettings read_settings(const TfValue *state)
         .vm = tf_get_string(state, "id"),
         .is_off = !tf_get_bool(state, "started") || tf_get_bool(state, "template"),
         .timeout_ms = is_customised ? CUSTOMISED_TIMEOUT_MS : DEFAULT_TIMEOUT_MS,
-        .may_lack_source = true, /* Proxmox before 8.1 */
+        .may_lack_source = true, /* Proxmox before 8.1 does not report a container's addresses. */
     };
 }
 
@@ -56,7 +56,8 @@ static bool is_match(const GuestipResult *result, const GuestipAddress *address)
     return false;
 }
 
-/* Lower is better: what was waited for, then by guestip's ranking, and link-local last. */
+/* Gives a lower number to a better address. One that was waited for comes first, the others follow
+ * in guestip's ranking, and link-local ones come last. */
 static int preference(const GuestipResult *result, const GuestipAddress *address)
 {
     const int rank = guestip_address_get_rank(address);
@@ -90,7 +91,8 @@ static TfValue *map_best_addresses(const GuestipResult *result, GuestipFamily fa
     return map;
 }
 
-/* Each output has one address for each interface. Where guestip saw none, bpg's stay. */
+/* Each output maps an interface's name to one address. If guestip saw no interface, the values from
+ * bpg stay. */
 static void store_outputs(TfValue *state, const GuestipResult *result)
 {
     if (!result || guestip_result_get_n_interfaces(result) == 0)
@@ -106,8 +108,14 @@ static const TfAttribute added[] = {
     { 0 },
 };
 
+static const char doc[] =
+    "Without rules, a container waits for what its `ip_config` and `wait_for_ip` blocks ask for. "
+    "bpg first waits for up to 10 s by itself, which cannot be switched off.\n\n"
+    "The time limit is 1 minute, or 5 minutes with rules or `ready`. Without those, running out of "
+    "time is only a warning. `read_host_keys` is refused, since a container has no guest agent.";
+
 const FrontedResource bpg_fronted_container = {
-    .added = { "proxmox_virtual_environment_container", .attributes = added },
+    .added = { "proxmox_virtual_environment_container", doc, .attributes = added },
     .nics = "network_interface",
     .nic_mac = "mac_address",
     .required_paths = (const char *const[]){ "id", "started", NULL },

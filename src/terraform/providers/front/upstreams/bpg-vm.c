@@ -1,4 +1,4 @@
-/* bpg's proxmox_virtual_environment_vm. */
+/* Describes proxmox_virtual_environment_vm of bpg/proxmox to the front. */
 #include "terraform/providers/front/upstreams/bpg.h"
 
 #define DEFAULT_TIMEOUT "15m"
@@ -6,8 +6,8 @@
 static const char *const outputs[] = { "network_interface_names", "mac_addresses", "ipv4_addresses",
                                        "ipv6_addresses", NULL };
 
-/* Takes the members of a block from its schema_tree. Its own blocks are empty, and the rest null.
- */
+/* Makes a block with every member that its schema has. Nested blocks are empty lists, and all other
+ * members are null. */
 static TfValue *empty_block(const TfValue *schema_tree)
 {
     TfValue *block = tf_value_new_object();
@@ -20,7 +20,7 @@ static TfValue *empty_block(const TfValue *schema_tree)
     return block;
 }
 
-/* This is what bpg assumes when there is no block. */
+/* Makes the `agent` block that bpg assumes when there is none. */
 static TfValue *default_agent(const TfValue *schema_tree)
 {
     TfValue *agent = empty_block(schema_tree);
@@ -32,8 +32,8 @@ static TfValue *default_agent(const TfValue *schema_tree)
     return agent;
 }
 
-/* `disabled` came with version 0.109. A time-out that has passed before the first request does the
- * same in any version, but for a warning. */
+/* `agent.wait_for_ip.disabled` came with version 0.109. An older version gets a time limit that has
+ * passed before its first request. It then gives a warning, which the front drops. */
 static void disable_wait(const TfValue *schema_tree, TfValue *state)
 {
     if (tf_is_null(state, "agent.0"))
@@ -53,13 +53,13 @@ static bool inherits_agent(const TfValue *state)
     return tf_count(state, "clone") > 0 && tf_is_null(state, "agent.0");
 }
 
-/* bpg restarts the VM after any change inside `agent`, so the switch must neither make a change
- * nor hide one. */
+/* bpg restarts the VM after any change inside `agent`. So the edited values must differ there
+ * exactly if the original ones did. */
 static bool switch_off(const TfValue *schema_tree, bool is_create, TfValue *prior, TfValue *wanted)
 {
     const bool changes = prior && !tf_value_equal(tf_get(prior, "agent"), tf_get(wanted, "agent"));
 
-    /* In a new clone, a block would overwrite the template's setting. */
+    /* In a new clone, an `agent` block would overwrite the setting that the template gives it. */
     if (is_create && inherits_agent(wanted))
         return false;
 
@@ -77,8 +77,8 @@ static bool is_default_agent(const TfValue *agent)
            g_str_equal(tf_get_nonempty(agent, "type") ?: "virtio", "virtio");
 }
 
-/* With no block to start from, bpg reports one only for a VM that is no clone, and whose agent is
- * not at the defaults. */
+/* If the original had no `agent` block, bpg by itself would report one only for a VM that is no
+ * clone and whose agent is not at the defaults. */
 static void switch_back(const TfValue *original, TfValue *state)
 {
     const TfValue *before = tf_get(original, "agent.0");
@@ -106,7 +106,7 @@ static bool is_off(const TfValue *state)
     return !tf_get_bool(state, "started") || tf_get_bool(state, "template");
 }
 
-/* An update would not do what `reboot` asks of a create. */
+/* A VM with `reboot` is created in one step, since bpg heeds that setting only in a create. */
 static const char *power_attribute(const TfValue *planned)
 {
     return inherits_agent(planned) && !is_off(planned) && !tf_get_bool(planned, "reboot")
@@ -130,7 +130,7 @@ static WaitSettings read_settings(const TfValue *state)
     return settings;
 }
 
-/* A number that the VM skips has an empty NIC in the list. */
+/* If the VM has net0 and net2 but no net1, the list has a NIC with no model in between. */
 static bool is_plugged(const TfValue *nic)
 {
     const bool is_disabled = tf_get(nic, "enabled") && !tf_get_bool(nic, "enabled");
@@ -144,7 +144,7 @@ static bool add_conditions(const TfValue *state, VmWait *wait, bool *needed, GEr
     const bool wants_ipv4 = tf_get_bool(families, "ipv4") || !tf_get_bool(families, "ipv6");
     const size_t count = tf_count(state, "network_device");
 
-    /* A VM with no NIC of Proxmox's may have a card that is passed through. */
+    /* A VM with no virtual NIC may have a network card that is passed through. */
     *needed = count == 0 && tf_count(state, "hostpci") > 0;
     for (size_t i = 0; i < count; i++) {
         const TfValue *nic = tf_item(state, "network_device", i);
@@ -174,7 +174,8 @@ static void store_interface(TfValue *state, const GuestipInterface *interface)
     }
 }
 
-/* Users index these by position, so they are the agent's reply as it came. */
+/* Users index these lists by position, so they hold the agent's whole reply in its own order. With
+ * no reply, `mac_addresses` lists the configured MACs, as it does without guestip. */
 static void store_outputs(TfValue *state, const GuestipResult *result)
 {
     const size_t count = result ? guestip_result_get_n_interfaces(result) : 0;
@@ -208,8 +209,27 @@ static const char *const unrelated_to_addresses[] = {
     "timeout_*", "*_on_destroy", "cdrom",   NULL,
 };
 
+static const char doc[] =
+    "A VM is waited for if its settings enable the agent, also if a template gave it those "
+    "settings.\n\n"
+    "| configuration | without rules, the VM waits for |\n"
+    "|---|---|\n"
+    "| by default | IPv4 on each NIC whose `ip_config` asks for it. If nothing is asked of any "
+    "NIC, IPv4 on one of them. |\n"
+    "| `agent.wait_for_ip { ipv4, ipv6 }` | Each of those families on some NIC. `ipv6` alone drops "
+    "the default wait for IPv4. |\n"
+    "| `agent.wait_for_ip { disabled = true }` | Nothing. Rules are not checked either, and you "
+    "get a warning. |\n\n"
+    "The time limit is `agent.timeout`. Without rules or `ready`, running out of time is only a "
+    "warning.\n\n"
+    "A clone with no `agent` block inherits its template's agent, and bpg's own wait cannot be "
+    "switched off while it makes such a clone. Without rules, bpg therefore waits first, for up to "
+    "15 minutes, and guestip waits after it. With rules or `ready`, the front has bpg make the VM "
+    "and then start it, in two steps. That sends Proxmox one more request, which sets the "
+    "unchanged name. Adding `agent { enabled = true }` avoids both.";
+
 const FrontedResource bpg_fronted_vm = {
-    .added = { "proxmox_virtual_environment_vm", .attributes = added },
+    .added = { "proxmox_virtual_environment_vm", doc, .attributes = added },
     .nics = "network_device",
     .nic_mac = "mac_address",
     .required_paths = required_paths,

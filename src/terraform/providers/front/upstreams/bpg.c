@@ -1,4 +1,4 @@
-/* bpg/proxmox: its provider block, and what its VMs and containers share. */
+/* Reads the provider block of bpg/proxmox, and the settings that its VMs and containers share. */
 #include "terraform/providers/front/upstreams/bpg.h"
 
 #define VARIABLES(name) "PROXMOX_VE_" name ",PM_VE_" name
@@ -19,13 +19,6 @@ bool bpg_add_families(const TfValue *wait_for_ip, VmWait *wait, bool *needed, GE
     *needed = *needed || ipv4 || ipv6;
     return (!ipv4 || conditions_add_family(wait, "any", GUESTIP_FAMILY_IPV4, error)) &&
            (!ipv6 || conditions_add_family(wait, "any", GUESTIP_FAMILY_IPV6, error));
-}
-
-/* For these, bpg lets an argument of "" hide the variable. */
-static const char *credential(const TfValue *config, const char *argument, const char *variables)
-{
-    return tf_get(config, argument) ? tf_get_nonempty(config, argument)
-                                    : provider_block_string(config, argument, variables);
 }
 
 /* bpg drops the path from its endpoint. */
@@ -55,9 +48,9 @@ static bool configure(const TfValue *config, HypervisorAccess *hypervisor, GErro
     g_auto(GStrv) ticket_fields = g_strsplit(ticket ?: "", ":", 3);
     ProxmoxLogin login = {
         .endpoint = endpoint,
-        .token = credential(config, "api_token", VARIABLES("API_TOKEN")),
-        .user = credential(config, "username", VARIABLES("USERNAME")),
-        .password = credential(config, "password", VARIABLES("PASSWORD")),
+        .token = provider_block_string_strict(config, "api_token", VARIABLES("API_TOKEN")),
+        .user = provider_block_string_strict(config, "username", VARIABLES("USERNAME")),
+        .password = provider_block_string_strict(config, "password", VARIABLES("PASSWORD")),
         .otp = provider_block_string(config, "otp", VARIABLES("OTP")),
         .insecure = is_insecure(config),
     };
@@ -73,8 +66,17 @@ static bool configure(const TfValue *config, HypervisorAccess *hypervisor, GErro
     return proxmox_login_apply(&login, hypervisor, error);
 }
 
+static const char doc[] =
+    "The front has run with version 0.111.1, and only against a simulated Proxmox. It takes "
+    "addresses only from a VM's guest agent, or from a container's node.\n\n"
+    "It logs in with the block's `api_token`, or else with its `auth_ticket`, or else with its "
+    "`username` and `password`. It cannot share a login that needs `otp`, so use an API token "
+    "there. It accepts TLS 1.2 whatever `min_tls` says.";
+
 const FrontedProvider bpg_fronted_provider = {
     .name = "bpg",
+    .source = "bpg/proxmox",
+    .doc = doc,
     .resources = (const FrontedResource *const[]){ &bpg_fronted_vm, &bpg_fronted_container, NULL },
     .provider_additions = proxmox_provider_additions,
     .configure = configure,

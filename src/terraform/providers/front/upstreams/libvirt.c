@@ -1,6 +1,6 @@
-/* dmacvicar/libvirt from version 0.9. Its domain has no outputs of addresses, and each of its
- * interfaces has a `wait_for_ip` object of its own, in place of guestip's rule list of that name.
- */
+/* Describes dmacvicar/libvirt, from version 0.9 on, to the front. Its domain has no outputs with
+ * addresses. Each of its interfaces has a `wait_for_ip` object of the provider's own, so guestip's
+ * rule list of that name is not added. */
 #include "terraform/providers/front/fronted-provider.h"
 #include "terraform/wait/libvirt-provider-uri.h"
 
@@ -63,7 +63,8 @@ static WaitSettings read_settings(const TfValue *state)
     };
 }
 
-/* One wait has one set of sources, so it is narrowed only if each `wait_for_ip` narrows it. */
+/* One wait has one set of sources for all NICs. So the sources are limited only if every
+ * `wait_for_ip` names one. */
 static bool add_sources(const TfValue *state, VmWait *wait, GError **error)
 {
     g_autoptr(GString) sources = g_string_new(NULL);
@@ -107,12 +108,19 @@ static const TfAttribute added[] = {
     { 0 },
 };
 
+static const char domain_doc[] =
+    "Without rules, a domain waits for an address on each interface that has `wait_for_ip`, and "
+    "heeds its `source`. That `wait_for_ip` stays the provider's own setting, so guestip adds only "
+    "`wait_for_ipv4` and `wait_for_ipv6`.\n\n"
+    "The time limit is the longest `wait_for_ip.timeout`, or else 5 minutes. Running out of time "
+    "is always an error.";
+
 static const FrontedResource domain = {
-    .added = { "libvirt_domain", .attributes = added },
+    .added = { "libvirt_domain", domain_doc, .attributes = added },
     .nics = NICS,
     .required_paths = (const char *const[]){ "uuid", "running", NULL },
     .outputs = (const char *const[]){ NULL },
-    .unrelated_to_addresses = (const char *const[]){ NULL }, /* each update restarts the domain */
+    .unrelated_to_addresses = (const char *const[]){ NULL }, /* Every update restarts the domain. */
     .switch_off = switch_off,
     .switch_back = switch_back,
     .read_settings = read_settings,
@@ -121,6 +129,10 @@ static const FrontedResource domain = {
 
 const FrontedProvider libvirt_fronted_provider = {
     .name = "libvirt",
+    .source = "dmacvicar/libvirt",
+    .doc = "The front serves version 0.9 and later, and has run with 0.9.7 on real libvirt and "
+           "QEMU. It connects to the block's `uri`, or else to `LIBVIRT_DEFAULT_URI`, or else to "
+           "`qemu:///system`.",
     .resources = (const FrontedResource *const[]){ &domain, NULL },
     .configure = configure,
 };

@@ -1,12 +1,12 @@
-/* Reaching Proxmox as the upstream provider does. */
+/* Gives guestip's client the same Proxmox login that the upstream provider uses. */
 #include "terraform/providers/front/upstreams/proxmox-login.h"
 
 static bool refuse_trust_argument(const TfValue *value, GError **error)
 {
     return hypervisor_access_refuse(
-        "The real provider now makes the VMs, and it has no such setting. Remove "
-        "this argument, and set the variable SSL_CERT_FILE to a copy of the "
-        "cluster's /etc/pve/pve-root-ca.pem. The provider and guestip both read it.",
+        "The real provider now makes the VMs, and it has no such setting. Remove this argument, "
+        "and set the variable SSL_CERT_FILE to a copy of the cluster's /etc/pve/pve-root-ca.pem. "
+        "The provider and guestip both read it.",
         error);
 }
 
@@ -24,11 +24,10 @@ bool proxmox_login_apply(const ProxmoxLogin *login, HypervisorAccess *hypervisor
         return hypervisor_access_refuse("The provider has no address of a server.", error);
     if (login->otp && !login->token)
         return hypervisor_access_refuse(
-            "A one-time password serves only the provider's own login. Use an API "
-            "token instead.",
+            "A one-time password serves only the provider's own login. Use an API token instead.",
             error);
 
-    /* The providers' outputs list the guest's interfaces by name, which no other source knows. */
+    /* The providers' outputs name the guest's interfaces, and only the agent knows those names. */
     hypervisor->sources = "agent";
     hypervisor->uri = g_strdup("proxmox://");
     hypervisor->address = g_strdup(login->endpoint);

@@ -1,9 +1,9 @@
-/* What the two Proxmox providers' blocks have in common. */
+/* Sets up the access to Proxmox, for both bpg/proxmox and Telmate/proxmox. */
 #pragma once
 
 #include "terraform/providers/front/fronted-provider.h"
 
-/* Each is NULL if it is not set. A token is preferred to a password. */
+/* What a provider's block says about logging in. A string that is not set is NULL. */
 typedef struct {
     const char *endpoint;
     const char *token;
@@ -13,12 +13,14 @@ typedef struct {
     bool insecure;
 } ProxmoxLogin;
 
+/* Configures the client, with the token if there is one, and otherwise with the password. */
 bool proxmox_login_apply(const ProxmoxLogin *login, HypervisorAccess *hypervisor, GError **error);
 
-/* `fingerprint` and `ca_file`, which guestip 0.1.0 took. They are refused, with what to do. */
+/* The arguments `fingerprint` and `ca_file`, which guestip 0.1.0 took. The upstream provider would
+ * ignore them, so they are refused with a message that says what to do instead. */
 extern const TfAttribute proxmox_provider_additions[];
 
-/* Stored by guestip 0.1.0, whose states have to open whole. */
+/* guestip 0.1.0 stored this attribute, and its states have to load with nothing lost. */
 #define STORED_SMBIOS_UUID_ROW \
     { \
         "smbios_uuid", &tf_string, TF_COMPUTED, \

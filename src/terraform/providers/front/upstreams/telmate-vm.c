@@ -1,5 +1,4 @@
-/* Telmate's proxmox_vm_qemu, in versions 2.9 and 3. Its outputs are the addresses of its
- * lowest-numbered NIC. */
+/* Describes proxmox_vm_qemu of Telmate/proxmox, in versions 2.9 and 3, to the front. */
 #include "terraform/providers/front/upstreams/telmate.h"
 
 #include "terraform/wait/telmate-addresses.h"
@@ -24,7 +23,7 @@ static void switch_back(const TfValue *original, TfValue *state)
                     tf_get_bool(original, "define_connection_info"));
 }
 
-/* Versions differ in which of these they have, and in which of them is in use. */
+/* The power setting has had three names. A version may have several, of which only one is set. */
 static bool is_off(const TfValue *state)
 {
     const char *power = tf_get_nonempty(state, "power_state") ?: tf_get_nonempty(state, "vm_state");
@@ -51,7 +50,7 @@ static WaitSettings read_settings(const TfValue *state)
     return settings;
 }
 
-/* From one of Proxmox's lists, such as "ip=dhcp,ip6=auto". */
+/* Gives one property of an attribute that holds a list such as "ip=dhcp,ip6=auto", or NULL. */
 static char *read_property(const TfValue *state, const char *attribute, const char *name)
 {
     g_auto(GStrv) parts = g_strsplit(tf_get_string(state, attribute) ?: "", ",", -1);
@@ -63,7 +62,8 @@ static char *read_property(const TfValue *state, const char *attribute, const ch
     return NULL;
 }
 
-/* In `disk` blocks and in the tree of `disks` alike. An ignored slot may hold the template's. */
+/* Searches `disk` blocks, or the tree of `disks`, for a cloud-init drive. A slot that the provider
+ * is told to ignore may hold the template's. */
 static bool may_hold_cloud_init(const TfValue *drives)
 {
     const char *type = tf_get_string(drives, "type") ?: "";
@@ -145,8 +145,24 @@ static const char *const unrelated_to_addresses[] = {
     "*_wait",     "force_create", "timeouts", NULL,
 };
 
+static const char doc[] =
+    "A VM is waited for if `agent` is 1. The provider's outputs are the addresses of its "
+    "lowest-numbered NIC.\n\n"
+    "| configuration | without rules, the VM waits for |\n"
+    "|---|---|\n"
+    "| by default | IPv4 on the lowest-numbered NIC, and then up to 3 s for IPv6. |\n"
+    "| `ip6=dhcp` or `ip6=auto` in `ipconfig0` | IPv6 too, or IPv6 alone if there is no `ip=`. |\n"
+    "| a static address in `ipconfig0`, with a cloud-init drive | Nothing for that family. The "
+    "address is reported at once, with or without an agent. |\n"
+    "| `skip_ipv6` | IPv4 alone. |\n"
+    "| `skip_ipv4` | IPv6 in place of IPv4. |\n"
+    "| `define_connection_info = false` | Nothing. Rules are not checked either, and you get a "
+    "warning. |\n\n"
+    "The time limit is `agent_timeout`, or 20 minutes in version 2.9. Without rules or `ready`, "
+    "running out of time is only a warning.";
+
 const FrontedResource telmate_fronted_vm = {
-    .added = { "proxmox_vm_qemu", .attributes = added },
+    .added = { "proxmox_vm_qemu", doc, .attributes = added },
     .nics = "network",
     .nic_mac = "macaddr",
     .required_paths = (const char *const[]){ "id", "agent", "define_connection_info", NULL },

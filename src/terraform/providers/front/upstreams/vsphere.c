@@ -1,4 +1,4 @@
-/* vmware/vsphere, which was hashicorp/vsphere. */
+/* Describes vmware/vsphere, which used to be hashicorp/vsphere, to the front. */
 #include "terraform/providers/front/fronted-provider.h"
 
 enum {
@@ -42,7 +42,7 @@ static void switch_back(const TfValue *original, TfValue *state)
         tf_set(state, timeouts[i], tf_value_copy(tf_get(original, timeouts[i])));
 }
 
-/* The provider's two waits follow each other. One whose limit is below 1 is left out. */
+/* The provider runs its two waits one after the other, and skips one whose limit is below 1. */
 static int64_t minutes_asked_for(const TfValue *state)
 {
     int64_t minutes = 0;
@@ -52,11 +52,16 @@ static int64_t minutes_asked_for(const TfValue *state)
     return minutes;
 }
 
+static bool is_off(const TfValue *state)
+{
+    return !g_str_equal(tf_get_nonempty(state, "power_state") ?: "on", "on");
+}
+
 static WaitSettings read_settings(const TfValue *state)
 {
     return (WaitSettings){
         .vm = tf_get_nonempty(state, "moid") ?: tf_get_string(state, "id"),
-        .is_off = !g_str_equal(tf_get_nonempty(state, "power_state") ?: "on", "on"),
+        .is_off = is_off(state),
         .timeout_ms = (minutes_asked_for(state) ?: DEFAULT_TIMEOUT_MINUTES) * 60 * 1000,
         .timeout_is_error = true,
     };
@@ -89,7 +94,8 @@ static bool add_conditions(const TfValue *state, VmWait *wait, bool *needed, GEr
     }
     *needed = *needed && minutes_asked_for(state) > 0;
 
-    /* This is on by default, and so gives way to rules, which may well ask for other addresses. */
+    /* `wait_for_guest_net_routable` is on by default. So it gives way to rules, which may well ask
+     * for an address with no gateway. */
     if (!vm_wait_has_conditions(wait) && tf_get_int(state, "wait_for_guest_net_timeout") > 0 &&
         tf_get_bool(state, "wait_for_guest_net_routable"))
         guestip_request_set_routable(request, true);
@@ -106,7 +112,7 @@ static void append_addresses(TfValue *list, const GuestipInterface *interface, G
     }
 }
 
-/* Where guestip asked nothing, the provider's own outputs stay. */
+/* If guestip has not asked about the VM, the provider's own outputs stay. */
 static void store_outputs(TfValue *state, const GuestipResult *result)
 {
     if (!result)
@@ -142,8 +148,15 @@ static const char *const unrelated_to_addresses[] = {
     NULL,
 };
 
+static const char vm_doc[] =
+    "Without rules, a VM waits for an address on any NIC, unless both `wait_for_guest_net_timeout` "
+    "and `wait_for_guest_ip_timeout` are off. It heeds `ignored_guest_ips` and, if it has no "
+    "rules, `wait_for_guest_net_routable`.\n\n"
+    "The time limit is the sum of those two limits, or else 5 minutes. Running out of time is "
+    "always an error. `read_host_keys` is refused, since it needs a QEMU guest agent.";
+
 static const FrontedResource virtual_machine = {
-    .added = { "vsphere_virtual_machine", .attributes = added },
+    .added = { "vsphere_virtual_machine", vm_doc, .attributes = added },
     .nics = "network_interface",
     .required_paths = (const char *const[]){ "id", "wait_for_guest_net_timeout",
                                              "wait_for_guest_ip_timeout", NULL },
@@ -159,6 +172,12 @@ static const FrontedResource virtual_machine = {
 
 const FrontedProvider vsphere_fronted_provider = {
     .name = "vsphere",
+    .source = "vmware/vsphere",
+    .doc = "The front also serves this provider under its former name, `hashicorp/vsphere`. It has "
+           "run with version 2.16.1, and only against govmomi's simulator, without clones or "
+           "customization.\n\n"
+           "It logs in to the block's `vsphere_server` with its `user` and `password`, and heeds "
+           "`allow_unverified_ssl`.",
     .resources = (const FrontedResource *const[]){ &virtual_machine, NULL },
     .configure = configure,
 };
