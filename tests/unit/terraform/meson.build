@@ -7,6 +7,12 @@ foreach name : ['advice', 'lifecycle', 'plan', 'value']
   )
 endforeach
 
+test(
+  'terraform-front',
+  executable('test-front', 'test-front.c', 'plugin-support.c', dependencies: [terraform_front, terraform_protocol]),
+  protocol: 'tap',
+)
+
 if get_option('libvirt').allowed()
   subdir('libvirt')
 endif

@@ -112,11 +112,17 @@ static void append_addresses(TfValue *list, const GuestipInterface *interface, G
     }
 }
 
-/* If guestip has not asked about the VM, the provider's own outputs stay. */
+/* If guestip has not asked about a running VM, the provider's own outputs stay. For a VM that is
+ * off, the provider would go on reporting the last address. */
 static void store_outputs(TfValue *state, const GuestipResult *result)
 {
-    if (!result)
+    if (!result) {
+        if (is_off(state)) {
+            tf_set(state, "guest_ip_addresses", tf_value_new_list());
+            tf_set_string(state, "default_ip_address", "");
+        }
         return;
+    }
 
     TfValue *all = tf_value_new_list();
     for (size_t i = 0; i < guestip_result_get_n_interfaces(result); i++) {
