@@ -152,7 +152,7 @@ class Host:
     def leftovers(self):
         return self.inventory() - self.before
 
-    def notes(self):
+    def records(self):
         """The UUIDs of the secrets in which the provider keeps its records."""
         return [line.split()[0] for line in virsh("secret-list").splitlines()]
 

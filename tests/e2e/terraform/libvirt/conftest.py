@@ -18,8 +18,8 @@ def host(lab):
     yield watched
     leftovers = watched.leftovers()
     watched.remove(leftovers)
-    for note in watched.notes():
-        lab.virsh("secret-undefine", note)
+    for record in watched.records():
+        lab.virsh("secret-undefine", record)
     assert leftovers == set()
 
 

@@ -64,7 +64,7 @@ def test_a_raw_volume_stays_raw_whatever_its_guest_writes(project, host, lab, tm
     project.import_again(RAW)
     assert project.changes() == {}
     project.destroy()
-    assert host.notes() == []
+    assert host.records() == []
 
 
 def test_a_header_written_before_the_provider_saw_the_volume(project, host, lab, tmp_path):
@@ -100,8 +100,8 @@ def test_a_header_written_before_the_provider_saw_the_volume(project, host, lab,
 def test_the_peer_has_taken_a_guests_header_for_the_format(project, host, lab, tmp_path):
     project.deploy(volume("raw", MIB))
     contents = write_qcow2_header(lab, tmp_path)
-    for note in host.notes():
-        lab.virsh("secret-undefine", note)
+    for record in host.records():
+        lab.virsh("secret-undefine", record)
     edit_volumes_in_state(project, format="qcow2", size=1 << 30)
     assert project.changes() == {}
 

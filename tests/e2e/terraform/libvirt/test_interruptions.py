@@ -141,7 +141,7 @@ def test_both_are_killed_during_upload(project, web, host):
     project.kill(start_upload(project, web), provider_too=True)
     assert_clean_upload(project, web)
     project.destroy()
-    assert host.notes() == []
+    assert host.records() == []
 
 
 def test_both_are_killed_while_a_volume_in_the_state_is_uploaded_again(project, web):
@@ -209,7 +209,7 @@ def test_what_never_reached_the_state_is_adopted_by_its_project_alone(
     twins = re.sub(r'" "(\w)" {', r'" "\1_twin" {', text)
     assert project.errors(text + twins).keys() == {f"{address}_twin" for address in made}
     project.configure(text).destroy()
-    assert host.notes() == []
+    assert host.records() == []
 
 
 def test_both_are_killed_during_wait(project, lab):

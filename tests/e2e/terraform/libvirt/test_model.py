@@ -203,4 +203,4 @@ def test_sequence(seed, project, host, lab, tmp_path):
 
     project.destroy()
     host.remove({("reservation", entry[2]) for entry in model.foreign_reservations})
-    assert host.notes() == []
+    assert host.records() == []

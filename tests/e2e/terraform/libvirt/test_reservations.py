@@ -46,7 +46,7 @@ def test_the_entries_of_others_stay(reserve, project, host):
     assert project.resources().keys() == {"libvirt_domain.namesake"}
 
     project.destroy()
-    assert (host.reservations("default"), host.notes()) == (theirs, [])
+    assert (host.reservations("default"), host.records()) == (theirs, [])
 
 
 def test_an_entry_that_the_peer_left_behind_is_used_as_it_is(reserve, project, host):
