@@ -1,7 +1,7 @@
 /* A private file in the provider's tmp_dir, which is removed when it is freed. */
 #pragma once
 
-#include "terraform/providers/telmate/job.h"
+#include "terraform/providers/telmate/api-context.h"
 
 typedef struct {
     char *path;

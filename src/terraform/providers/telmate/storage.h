@@ -1,7 +1,7 @@
 /* Files on a node's storage. */
 #pragma once
 
-#include "terraform/providers/telmate/job.h"
+#include "terraform/providers/telmate/api-context.h"
 
 typedef struct {
     const char *node;

@@ -1,5 +1,5 @@
 /* The Proxmox provider's settings: sizes, drives, and what an update sends. */
-#include "terraform/providers/telmate/vm/vm-resource.h"
+#include "terraform/providers/telmate/vm/operation.h"
 
 enum {
     SEED = 6,

@@ -1,6 +1,6 @@
 /* Making changes to a VM that exists, restarting it only if Proxmox cannot make them live. */
 #include "terraform/providers/telmate/vm/drives.h"
-#include "terraform/providers/telmate/vm/vm-resource.h"
+#include "terraform/providers/telmate/vm/operation.h"
 
 #include "hypervisors/proxmox/api/property.h"
 

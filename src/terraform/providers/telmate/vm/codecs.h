@@ -1,7 +1,7 @@
 /* Attributes whose form differs from Proxmox's, and the checks and equalities that go with them. */
 #pragma once
 
-#include "terraform/providers/telmate/vm/stored.h"
+#include "terraform/providers/telmate/vm/mapping.h"
 
 /* A string of words that spaces, commas or semicolons divide. */
 extern const Codec codec_words;

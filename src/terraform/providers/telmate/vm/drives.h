@@ -2,7 +2,7 @@
 #pragma once
 
 #include "terraform/providers/telmate/vm/server-vm.h"
-#include "terraform/providers/telmate/vm/spec.h"
+#include "terraform/providers/telmate/vm/config-patch.h"
 
 /* The option's text for an empty slot; NULL if there is nothing to put there yet. */
 char *drive_print_new(const SpecOption *wanted);

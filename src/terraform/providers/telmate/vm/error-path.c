@@ -1,5 +1,5 @@
 /* Finding the attribute that a refusal of the server is about. */
-#include "terraform/providers/telmate/vm/spec.h"
+#include "terraform/providers/telmate/vm/config-patch.h"
 
 #include <string.h>
 

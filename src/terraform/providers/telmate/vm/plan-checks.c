@@ -1,6 +1,6 @@
 /* What is checked before a VM is touched, above all what would become of its disks. */
 #include "terraform/providers/telmate/vm/drives.h"
-#include "terraform/providers/telmate/vm/vm-resource.h"
+#include "terraform/providers/telmate/vm/operation.h"
 
 bool vm_validate(TfCall *call, GError **error)
 {

@@ -1,7 +1,7 @@
 /* A VM on the server: finding it, reading it, and the single steps that change it. */
 #pragma once
 
-#include "terraform/providers/telmate/job.h"
+#include "terraform/providers/telmate/api-context.h"
 #include "terraform/providers/telmate/vm/vm-options.h"
 
 enum {

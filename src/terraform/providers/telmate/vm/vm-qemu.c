@@ -1,5 +1,5 @@
 /* The handlers of proxmox_vm_qemu. */
-#include "terraform/providers/telmate/vm-qemu/vm-qemu.h"
+#include "terraform/providers/telmate/vm/vm-qemu.h"
 
 #include "terraform/providers/telmate/resources.h"
 #include "terraform/providers/telmate/vm/wait-start.h"

@@ -1,5 +1,5 @@
 /* The addresses of proxmox_vm_qemu, which are those of its lowest-numbered NIC. */
-#include "terraform/providers/telmate/vm-qemu/vm-qemu.h"
+#include "terraform/providers/telmate/vm/vm-qemu.h"
 #include "terraform/providers/telmate/vm/wait-start.h"
 #include "terraform/wait/shared-address.h"
 

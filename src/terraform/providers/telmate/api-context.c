@@ -1,5 +1,5 @@
 /* Blocking requests over the connection that the waits use, and their time limits. */
-#include "terraform/providers/telmate/job.h"
+#include "terraform/providers/telmate/api-context.h"
 
 #include "terraform/wait/advice.h"
 

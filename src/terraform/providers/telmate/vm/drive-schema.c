@@ -1,6 +1,6 @@
 /* The two ways in which proxmox_vm_qemu declares drives: `disk` blocks, and `disks` with a block
  * for each of 57 slots. Both are put together here from the same rows. */
-#include "terraform/providers/telmate/vm-qemu/vm-qemu.h"
+#include "terraform/providers/telmate/vm/vm-qemu.h"
 #include "terraform/providers/telmate/vm/codecs.h"
 
 #define LIMIT_ROW(name, type, property, text) \

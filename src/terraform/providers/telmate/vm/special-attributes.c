@@ -1,6 +1,6 @@
 /* What proxmox_vm_qemu means beyond its table. Most of that is settings with an old and a new
  * spelling, of which a refresh fills in the one that the state uses. */
-#include "terraform/providers/telmate/vm-qemu/vm-qemu.h"
+#include "terraform/providers/telmate/vm/vm-qemu.h"
 #include "terraform/providers/telmate/vm/codecs.h"
 
 #include "hypervisors/proxmox/api/property.h"

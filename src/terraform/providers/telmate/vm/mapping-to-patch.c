@@ -1,5 +1,5 @@
 /* From a resource's attributes to the settings that they stand for. */
-#include "terraform/providers/telmate/vm/stored.h"
+#include "terraform/providers/telmate/vm/mapping.h"
 
 #include "hypervisors/proxmox/api/property.h"
 

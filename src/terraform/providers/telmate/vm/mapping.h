@@ -12,7 +12,7 @@
 #pragma once
 
 #include "terraform/plugin/call.h"
-#include "terraform/providers/telmate/vm/spec.h"
+#include "terraform/providers/telmate/vm/config-patch.h"
 
 typedef struct {
     char *(*encode)(const TfValue *value);

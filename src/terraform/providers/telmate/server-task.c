@@ -1,5 +1,5 @@
 /* Following one of Proxmox's background tasks to its end. */
-#include "terraform/providers/telmate/job.h"
+#include "terraform/providers/telmate/api-context.h"
 
 #include <string.h>
 

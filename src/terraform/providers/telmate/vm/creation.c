@@ -3,7 +3,7 @@
  * Proxmox reserves no ids, and a clone takes its id only inside its task. So a VM is ours if our
  * task succeeded. Where the task's end was not seen, a mark decides: until it is set up, a new VM's
  * description is a text that no other has. */
-#include "terraform/providers/telmate/vm/vm-resource.h"
+#include "terraform/providers/telmate/vm/operation.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Wanted settings, and the differences between them. */
-#include "terraform/providers/telmate/vm/spec.h"
+#include "terraform/providers/telmate/vm/config-patch.h"
 
 #include "hypervisors/proxmox/api/property.h"
 

@@ -1,5 +1,5 @@
 /* Finding the VM that a clone is made from. */
-#include "terraform/providers/telmate/vm/vm-resource.h"
+#include "terraform/providers/telmate/vm/operation.h"
 
 /* The best so far: one on the clone's node, then a template, then the lowest id. */
 typedef struct {

@@ -1,6 +1,6 @@
 /* The drives of proxmox_vm_qemu, in either of their two forms. */
 #include "hypervisors/proxmox/api/property.h"
-#include "terraform/providers/telmate/vm-qemu/vm-qemu.h"
+#include "terraform/providers/telmate/vm/vm-qemu.h"
 #include "terraform/providers/telmate/vm/codecs.h"
 
 #include <string.h>

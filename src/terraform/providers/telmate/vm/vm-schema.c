@@ -1,6 +1,6 @@
 /* The table of proxmox_vm_qemu. */
 #include "terraform/providers/telmate/resources.h"
-#include "terraform/providers/telmate/vm-qemu/vm-qemu.h"
+#include "terraform/providers/telmate/vm/vm-qemu.h"
 #include "terraform/providers/telmate/vm/codecs.h"
 #include "terraform/wait/attributes.h"
 

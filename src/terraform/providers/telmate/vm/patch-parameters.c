@@ -1,6 +1,6 @@
 /* The parameters that make changes to a VM's options. */
 #include "terraform/providers/telmate/vm/drives.h"
-#include "terraform/providers/telmate/vm/vm-resource.h"
+#include "terraform/providers/telmate/vm/operation.h"
 
 /* Each of these says whether the option is to change, and sets *text; NULL deletes it. */
 

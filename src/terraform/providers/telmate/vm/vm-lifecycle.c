@@ -1,6 +1,6 @@
 /* Creating, reading, updating and deleting a VM. */
 #include "terraform/providers/telmate/vm/drives.h"
-#include "terraform/providers/telmate/vm/vm-resource.h"
+#include "terraform/providers/telmate/vm/operation.h"
 
 enum {
     /* Without an agent only the power button asks a guest to shut down, and many ignore it. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "terraform/providers/telmate/vm/server-vm.h"
-#include "terraform/providers/telmate/vm/stored.h"
+#include "terraform/providers/telmate/vm/mapping.h"
 
 /* The table has this row, which the life cycle fills in and checks. */
 #define SMBIOS_UUID_ROW \

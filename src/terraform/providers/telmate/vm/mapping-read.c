@@ -3,7 +3,7 @@
  * Blocks that the state has are filled in where they are. Others are added only for a setting
  * that is not the default: a refresh does not see the configuration, and each block too many would
  * be a change in the next plan. */
-#include "terraform/providers/telmate/vm/stored.h"
+#include "terraform/providers/telmate/vm/mapping.h"
 
 #include "hypervisors/proxmox/api/property.h"
 

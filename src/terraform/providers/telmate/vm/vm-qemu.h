@@ -1,7 +1,7 @@
 /* The parts of proxmox_vm_qemu. */
 #pragma once
 
-#include "terraform/providers/telmate/vm/vm-resource.h"
+#include "terraform/providers/telmate/vm/operation.h"
 
 /* Generates the table, once. */
 const TfAttribute *telmate_vm_attributes(void);

@@ -1,6 +1,6 @@
 /* The blocks of proxmox_vm_qemu that are in its schema only to be refused by name. */
 #include "terraform/providers/telmate/resources.h"
-#include "terraform/providers/telmate/vm-qemu/vm-qemu.h"
+#include "terraform/providers/telmate/vm/vm-qemu.h"
 
 enum {
     PCI_SLOTS = 16,
