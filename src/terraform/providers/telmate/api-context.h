@@ -1,79 +1,93 @@
-/* A handler's blocking conversation with Proxmox: requests, tasks and time limits. */
+/* Blocking requests to Proxmox for a resource's handler, with its time limit and Ctrl-C. It also
+ * follows the background tasks that Proxmox starts for slow work, such as a clone. */
 #pragma once
 
 #include "hypervisors/proxmox/api/requests.h"
 #include "terraform/providers/telmate/cluster.h"
 
-#define JOB_ERROR (job_error_quark())
-GQuark job_error_quark(void);
+#define API_ERROR (api_error_quark())
+GQuark api_error_quark(void);
 
 typedef enum {
-    JOB_FAILED,
-    JOB_DENIED,      /* 401 or 403 */
-    JOB_MISSING,     /* the node has no such VM */
-    JOB_EXISTS,      /* a VM has that id already */
-    JOB_CONTENDED,   /* others held a lock for too long; trying again is safe */
-    JOB_VM_LOCKED,   /* by a backup, a clone or the like */
-    JOB_UNREACHABLE, /* nothing was done */
-    JOB_IN_DOUBT,    /* the request or the task may yet have its effect */
-    JOB_STOPPED,     /* by Ctrl-C or the time limit */
-} JobError;
+    API_ERROR_FAILED,
+    API_ERROR_DENIED,          /* The server answered 401 or 403. */
+    API_ERROR_MISSING,         /* The node has no such VM. */
+    API_ERROR_EXISTS,          /* A VM has that id already. */
+    API_ERROR_LOCK_TIMEOUT,    /* Another task held a lock; trying again is safe. */
+    API_ERROR_VM_LOCKED,       /* A backup, a clone or the like has locked the VM. */
+    API_ERROR_UNREACHABLE,     /* The request did not reach the node. */
+    API_ERROR_OUTCOME_UNKNOWN, /* The request or its task may yet take effect. */
+    API_ERROR_STOPPED,         /* Ctrl-C or the time limit ended the work. */
+} ApiError;
 
 typedef struct {
     int64_t seconds;
-    const char *attribute; /* that sets it, for the message */
+    const char *attribute; /* the attribute that sets the limit, or NULL if it is fixed */
 } TimeLimit;
 
+/* What the requests of one handler share. It owns nothing, and may be copied. */
 typedef struct {
     TfCall *call;
     Cluster *cluster;
     GCancellable *cancellable;
     TimeLimit limit;
-    int64_t deadline; /* monotonic */
-    char refused[32]; /* the parameter that the latest request was refused for, or "" */
-} Job;
+    int64_t deadline; /* on the clock of g_get_monotonic_time() */
+    /* the parameter that the server refused in the latest request, or "" */
+    char refused_parameter[32];
+} ApiContext;
 
-/* Names and values. A name whose value is NULL is left out. */
+/* Lists a request's parameters as names and values in turn. A name whose value is NULL is left
+ * out. */
 #define PARAMETERS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 typedef struct {
     char text[24];
 } NumberText;
 
-/* Use as number_text(n).text, within one expression. */
+/* Gives a number as text that needs no freeing. Use number_text(n).text within one expression. */
 NumberText number_text(int64_t number);
 
-Job job_begin(TfCall *call);
-/* A job for tidying up after this one: brief, and deaf to Ctrl-C. */
-Job job_aftermath(const Job *job);
+/* Gives a context with a limit of 30 minutes. */
+ApiContext api_context_for_call(TfCall *call);
+/* Gives a context for cleaning up after a failure. It lasts 20 s, and ignores Ctrl-C. */
+ApiContext api_context_for_cleanup(const ApiContext *context);
 /* Starts a new time limit, unless its seconds are 0. */
-void job_limit(Job *job, TimeLimit limit);
+void api_set_time_limit(ApiContext *context, TimeLimit limit);
 
-/* Fails with JOB_STOPPED after Ctrl-C or the deadline. */
-bool job_may_go_on(const Job *job, GError **error);
-/* Pauses between polls or attempts, for longer as *round, which starts at 0, grows. */
-bool job_pause(const Job *job, unsigned *round, GError **error);
-/* After a failure for a lock that passes: pauses, clears *error and says to try again. */
-bool job_should_retry(const Job *job, unsigned *round, GError **error);
+/* Fails with API_ERROR_STOPPED after Ctrl-C or the deadline. */
+bool api_may_continue(const ApiContext *context, GError **error);
+/* Sleeps between polls or attempts. *attempts starts at 0 and is counted up, and the pause grows
+ * with it. Fails as api_may_continue() does. */
+bool api_pause(const ApiContext *context, unsigned *attempts, GError **error);
+/* Tells whether to repeat a request that failed with *error, which is so if a lock was in the way.
+ * It then pauses and clears *error. */
+bool api_should_retry(const ApiContext *context, unsigned *attempts, GError **error);
 
-/* data may be NULL; *data is NULL for JSON's null. */
-bool job_send(Job *job, const ProxmoxRequest *request, json_object **data, GError **error);
-/* These give an object or an array, or fail. */
-json_object *job_get(Job *job, const char *path, const char *const *parameters, GError **error);
-json_object *job_list(Job *job, const char *path, const char *const *parameters, GError **error);
+/* Sends one request. Unless data is NULL, it receives the reply's data, which is NULL for JSON's
+ * null. */
+bool api_send(ApiContext *context, const ProxmoxRequest *request, json_object **data,
+              GError **error);
+/* These send a GET, up to three times if the reply is lost, and check the type of its data. */
+json_object *api_get_object(ApiContext *context, const char *path, const char *const *parameters,
+                            GError **error);
+json_object *api_get_array(ApiContext *context, const char *path, const char *const *parameters,
+                           GError **error);
 
 typedef enum {
-    TASK_FINISHES, /* stopping it halfway would do harm */
+    TASK_MUST_FINISH, /* Stopping it halfway would do harm. */
     TASK_STOPPABLE,
 } TaskKind;
 
-/* Sends a request and follows the task that it starts, if any, to its end. A failed task's error
- * has its log. If the job is stopped, so is a stoppable task; one that succeeds all the same counts
- * as a success, and one whose end is not seen as JOB_IN_DOUBT. */
-bool job_run(Job *job, const ProxmoxRequest *request, TaskKind kind, GError **error);
+/* Sends a request, and follows the task that it starts, if any, to its end. The error of a failed
+ * task holds the end of its log.
+ *
+ * After Ctrl-C or the time limit, a stoppable task is stopped. If it succeeds all the same, so does
+ * this call. If its end is not seen, the error is API_ERROR_OUTCOME_UNKNOWN. */
+bool api_run_task(ApiContext *context, const ProxmoxRequest *request, TaskKind kind,
+                  GError **error);
 
-/* The kind of a failure that Proxmox tells only in words. */
-JobError job_classify(const char *text);
+/* Classifies the text of a failure, since Proxmox answers 500 for nearly all of them. */
+ApiError api_classify_failure(const char *text);
 
-/* Returns false. */
-bool job_fail(GError **error, JobError code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Sets an API_ERROR, and returns false. */
+bool api_fail(GError **error, ApiError code, const char *format, ...) G_GNUC_PRINTF(3, 4);

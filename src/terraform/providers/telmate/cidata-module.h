@@ -1,5 +1,5 @@
-/* Writing cloud-init images, from a module of its own. libarchive and what it links add much
- * to the provider's memory, and few configurations have a proxmox_cloud_init_disk. */
+/* The table of the module that writes cloud-init images. It is loaded on demand, because libarchive
+ * and what it links take much memory, and few configurations have a proxmox_cloud_init_disk. */
 #pragma once
 
 #include "terraform/images/cidata.h"

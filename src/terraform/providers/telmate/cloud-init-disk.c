@@ -1,16 +1,28 @@
 /* proxmox_cloud_init_disk: a NoCloud image among a storage's ISOs. */
 #include "terraform/providers/telmate/cidata-module.h"
 #include "terraform/providers/telmate/resources.h"
-#include "terraform/providers/telmate/scratch.h"
 #include "terraform/providers/telmate/storage.h"
 #include "util/module.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #define FIXED (TF_OPTIONAL | TF_REPLACES)
+
+static bool validate_file_name(const TfValue *value, GError **error)
+{
+    const char *name = tf_get_nonempty(value, NULL);
+
+    if (!name || g_regex_match_simple("^(?!\\.\\.?\\z)[^/[:cntrl:]]+\\z", name, 0, 0))
+        return true;
+    g_set_error(error, USAGE_ERROR, 0, "\"%s\" is not the name of a file alone", name);
+    return false;
+}
 
 static const TfAttribute disk_attributes[] = {
     LEGACY_ID_ROW("The volume, for a CD-ROM's `iso`."),
     { "name", &tf_string, TF_REQUIRED | TF_REPLACES, .validate = validate_file_name,
-      .doc = "The file is `tf-ci-NAME.iso`." },
+      .doc = "The file is `tf-ci-NAME.iso`. Use only letters, digits and `-_.`." },
     { "pve_node", &tf_string, TF_REQUIRED | TF_REPLACES, .doc = "The node." },
     { "storage", &tf_string, TF_REQUIRED | TF_REPLACES, .doc = "A storage for ISOs." },
     { "user_data", &tf_string, FIXED, .doc = "The content of `user-data`." },
@@ -24,11 +36,10 @@ static const TfAttribute disk_attributes[] = {
 
 static StorageFile file_named(const TfValue *state, const char *name)
 {
-    return (StorageFile){ tf_get_string(state, "pve_node"), tf_get_string(state, "storage"), "iso",
-                          name };
+    return (StorageFile){ tf_get_string(state, "pve_node"), tf_get_string(state, "storage"), name };
 }
 
-static StorageFile stored_file(const TfValue *state)
+static StorageFile file_in_state(const TfValue *state)
 {
     return file_named(state, storage_volume_name(tf_get_string(state, "id")));
 }
@@ -51,30 +62,52 @@ static GBytes *make_image(const TfValue *state, GError **error)
     return module ? module->write(files, error) : NULL;
 }
 
-static bool upload_image(Job *job, const StorageFile *file, GBytes *image, GError **error)
+static bool upload_file(ApiContext *context, const StorageFile *file, const char *local,
+                        GError **error)
 {
-    g_autoptr(Scratch) scratch = scratch_new(job, error);
-    int64_t size;
+    bool exists;
 
-    if (!scratch ||
-        !scratch_write(g_bytes_get_data(image, NULL), g_bytes_get_size(image), scratch, error))
-        return false;
-    if (!storage_find(job, file, &size, error))
-        return tf_set_error_path(job->call, "storage");
-    if (size >= 0)
-        tf_warning(job->call, "name", "A file is overwritten", "%s was there already.", file->name);
-    return storage_upload(job, file, scratch->path, error) ||
-           tf_set_error_path(job->call, "storage");
+    if (!storage_find(context, file, &exists, error))
+        return tf_set_error_path(context->call, "storage");
+    if (exists)
+        tf_warning(context->call, "name", "A file is overwritten", "%s was there already.",
+                   file->name);
+    return storage_upload(context, file, local, error) ||
+           tf_set_error_path(context->call, "storage");
+}
+
+/* The image may hold passwords, so only this user can read its temporary file. */
+static bool upload_image(ApiContext *context, const StorageFile *file, GBytes *image,
+                         GError **error)
+{
+    const char *folder = context->cluster->tmp_dir ?: g_get_tmp_dir();
+    g_autofree char *local = g_build_filename(folder, "guestip-XXXXXX", NULL);
+    const int descriptor = g_mkstemp(local);
+
+    if (descriptor < 0) {
+        return api_fail(error, API_ERROR_FAILED,
+                        "Cannot make a file in %s: %s. tmp_dir can name another folder.", folder,
+                        g_strerror(errno));
+    }
+    close(descriptor);
+
+    const bool uploaded = g_file_set_contents_full(local, g_bytes_get_data(image, NULL),
+                                                   (gssize)g_bytes_get_size(image),
+                                                   G_FILE_SET_CONTENTS_NONE, 0600, error) &&
+                          upload_file(context, file, local, error);
+
+    unlink(local);
+    return uploaded;
 }
 
 static bool create_disk(TfCall *call, GError **error)
 {
-    Job job = job_begin(call);
+    ApiContext context = api_context_for_call(call);
     g_autofree char *name = g_strdup_printf("tf-ci-%s.iso", tf_get_string(call->state, "name"));
     const StorageFile file = file_named(call->config, name);
     g_autoptr(GBytes) image = make_image(call->state, error);
 
-    if (!image || !upload_image(&job, &file, image, error))
+    if (!image || !upload_image(&context, &file, image, error))
         return false;
 
     g_autofree char *volume = storage_volume(&file);
@@ -87,14 +120,34 @@ static bool create_disk(TfCall *call, GError **error)
     return true;
 }
 
+static bool read_disk(TfCall *call, GError **error)
+{
+    const StorageFile file = file_in_state(call->prior);
+    ApiContext context = api_context_for_call(call);
+    bool exists;
+
+    if (!storage_find(&context, &file, &exists, error))
+        return false;
+    if (!exists)
+        tf_gone(call);
+    return true;
+}
+
+static bool delete_disk(TfCall *call, GError **error)
+{
+    const StorageFile file = file_in_state(call->prior);
+    ApiContext context = api_context_for_call(call);
+
+    return storage_delete(&context, &file, error);
+}
+
 const TfResource telmate_cloud_init_disk_resource = {
     .name = "proxmox_cloud_init_disk",
     .doc = "A cloud-init image, to be attached as a CD-ROM. It needs no SSH to the node.",
     .attributes = disk_attributes,
     .like_sdkv2 = true,
     .create = create_disk,
-    .read = file_resource_read,
-    .delete = file_resource_delete,
-    .roll_back = file_resource_delete,
-    .data = &(const FileResource){ .locate = stored_file },
+    .read = read_disk,
+    .delete = delete_disk,
+    .roll_back = delete_disk,
 };

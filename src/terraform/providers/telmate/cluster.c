@@ -6,7 +6,7 @@ Cluster *cluster_new(void)
     Cluster *cluster = g_new0(Cluster, 1);
 
     g_mutex_init(&cluster->lock);
-    g_cond_init(&cluster->turn_ended);
+    g_cond_init(&cluster->change_ended);
     cluster->reserved_ids = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     return cluster;
 }
@@ -22,7 +22,7 @@ void cluster_free(void *data)
     if (cluster->log)
         fclose(cluster->log);
     g_mutex_clear(&cluster->lock);
-    g_cond_clear(&cluster->turn_ended);
+    g_cond_clear(&cluster->change_ended);
     g_hash_table_unref(cluster->reserved_ids);
     g_free(cluster);
 }
@@ -35,21 +35,21 @@ bool cluster_reserve_id(Cluster *cluster, int64_t id)
     return was_free;
 }
 
-/* This needs no cancelling: the holders of the turns are cancelled at the same time. */
-void cluster_begin_turn(Cluster *cluster)
+/* This wait need not watch for Ctrl-C, because that ends the changes which it is waiting for. */
+void cluster_begin_change(Cluster *cluster)
 {
     g_mutex_lock(&cluster->lock);
-    while (cluster->max_turns && cluster->turns >= cluster->max_turns)
-        g_cond_wait(&cluster->turn_ended, &cluster->lock);
-    cluster->turns++;
+    while (cluster->max_changes && cluster->n_changes >= cluster->max_changes)
+        g_cond_wait(&cluster->change_ended, &cluster->lock);
+    cluster->n_changes++;
     g_mutex_unlock(&cluster->lock);
 }
 
-void cluster_end_turn(Cluster *cluster)
+void cluster_end_change(Cluster *cluster)
 {
     g_mutex_lock(&cluster->lock);
-    cluster->turns--;
-    g_cond_signal(&cluster->turn_ended);
+    cluster->n_changes--;
+    g_cond_signal(&cluster->change_ended);
     g_mutex_unlock(&cluster->lock);
 }
 

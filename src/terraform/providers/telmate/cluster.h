@@ -1,4 +1,5 @@
-/* One configured provider: a Proxmox cluster, and what its resources share. */
+/* What the resources of one configured provider share: the clients for its Proxmox cluster, and the
+ * settings of its provider block. */
 #pragma once
 
 #include "terraform/plugin/call.h"
@@ -7,39 +8,39 @@
 #include <guestip.h>
 #include <stdio.h>
 
-/* The client's endpoint setting says where this is. */
-#define CLUSTER_URI "proxmox://"
-
-/* Fixed once the provider is configured, but for what the lock guards. */
+/* Handlers run on several threads. The lock guards the members below it, and the others do not
+ * change once the provider is configured, except for release. */
 typedef struct {
     ApiThread *api;        /* for the requests that make and change VMs */
     GuestipClient *client; /* for the waits */
-    char *unusable;        /* why there is no client; told only to a resource that needs one */
+    /* why no request can be sent, or NULL; a resource that needs one reports it */
+    char *unusable;
 
-    char *tmp_dir; /* NULL is the system's */
+    char *tmp_dir; /* NULL for the system's folder */
     int64_t task_seconds;
-    int32_t random_id_first, random_id_last; /* both 0: the lowest free id */
-    unsigned max_turns;                      /* 0 is no limit */
+    int32_t random_id_first, random_id_last; /* both 0 unless random_vm_ids is set */
+    unsigned max_changes;                    /* pm_parallel, or 0 for no limit */
     FILE *log;
     bool debug;
 
-    int release; /* of Proxmox VE, such as 8, or 0 until a resource asks; atomic */
+    int release; /* Proxmox VE's major version, or 0 until it is read; use atomic access */
 
     GMutex lock;
-    GCond turn_ended;
-    unsigned turns;
+    GCond change_ended;
+    unsigned n_changes;
     GHashTable *reserved_ids;
 } Cluster;
 
 Cluster *cluster_new(void);
 void cluster_free(void *cluster);
 
-/* Whether id was still free among this provider's VMs. Proxmox itself reserves nothing. */
+/* Reserves an id among this provider's resources, and returns false if one of them has it already.
+ * Proxmox itself has no way to reserve an id. */
 bool cluster_reserve_id(Cluster *cluster, int64_t id);
 
-/* Blocks until fewer than max_turns VMs are being changed. */
-void cluster_begin_turn(Cluster *cluster);
-void cluster_end_turn(Cluster *cluster);
+/* Blocks until fewer than pm_parallel VMs are being changed, and counts one more. */
+void cluster_begin_change(Cluster *cluster);
+void cluster_end_change(Cluster *cluster);
 
-/* Parameters are never logged: some are secret. */
+/* Logs a request for pm_debug and pm_log_enable. Parameters are left out, since some are secret. */
 void cluster_log_request(Cluster *cluster, const char *method, const char *path, int status);

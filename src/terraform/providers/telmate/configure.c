@@ -89,7 +89,7 @@ static bool open_log(TfCall *call, Cluster *cluster)
            tf_error(call, "pm_log_file", "Cannot open the log", "%s: %s.", path, g_strerror(errno));
 }
 
-bool provider_configure(TfCall *call, GError **error)
+bool telmate_provider_configure(TfCall *call, GError **error)
 {
     Cluster *cluster = cluster_new();
 
@@ -111,7 +111,7 @@ bool provider_configure(TfCall *call, GError **error)
 
     cluster->tmp_dir = g_strdup(tf_get_nonempty(call->config, "tmp_dir"));
     cluster->task_seconds = tf_get_int(call->config, "pm_timeout");
-    cluster->max_turns = (unsigned)tf_get_int(call->config, "pm_parallel");
+    cluster->max_changes = (unsigned)tf_get_int(call->config, "pm_parallel");
     if (!open_client(call, cluster, &server) || !check_min_tls(call) || !set_ids(call, cluster) ||
         !open_log(call, cluster))
         return false;

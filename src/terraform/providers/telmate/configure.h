@@ -1,9 +1,7 @@
-/* The provider block. */
+/* Configures the provider from its block and the environment. */
 #pragma once
 
 #include "terraform/plugin/call.h"
 
-extern const TfAttribute provider_attributes[];
-
 /* Sets call->provider to a Cluster. */
-bool provider_configure(TfCall *call, GError **error);
+bool telmate_provider_configure(TfCall *call, GError **error);

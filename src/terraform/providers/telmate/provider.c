@@ -1,4 +1,5 @@
-/* Guestip's own provider for Telmate's schema. Its block takes bpg's credentials too. */
+/* guestip's own provider for the schema of Telmate/proxmox 3. Its provider block also takes the
+ * address and the credentials under the names that bpg/proxmox uses. */
 #include "terraform/plugin/provider-module.h"
 #include "terraform/providers/telmate/configure.h"
 #include "terraform/providers/telmate/resources.h"
@@ -7,8 +8,9 @@
 #define BPG_VARIABLE(name) .env = "PROXMOX_VE_" name ",PM_VE_" name
 #define SECRET (TF_OPTIONAL | TF_SENSITIVE)
 
-/* The variables of addresses and credentials are read in configure.c, a family at a time. */
-const TfAttribute provider_attributes[] = {
+/* The addresses and the credentials have no .env here, because server-arguments.c reads their
+ * variables. */
+static const TfAttribute provider_attributes[] = {
     { "endpoint", &tf_string, TF_OPTIONAL,
       .doc = "The API's URL, such as `https://pve.lan:8006/`; or `PROXMOX_VE_ENDPOINT`." },
     { "api_token", &tf_string, SECRET,
@@ -81,11 +83,19 @@ static const TfProvider *get_provider(void)
     };
     static const TfProvider provider = {
         .name = "proxmox",
-        .doc = "Creates VMs on Proxmox VE in the schema of Telmate/proxmox 3, and waits for their "
-               "addresses. It runs only where no real Proxmox provider stands behind guestip.",
+        .doc =
+            "Creates VMs on Proxmox VE 7.4 to 9 in the schema of Telmate/proxmox 3.0.2-rc09, and "
+            "waits for their addresses. It runs when a project has no real Proxmox provider, and "
+            "always under the source `terraform.local/guestip/telmate`.\n\n"
+            "**It has met only a simulator**, so read your first plans, and try it on VMs that "
+            "you can lose. Do not give it a project for Telmate 2.x: like Telmate 3, it detaches "
+            "the disks that are not declared.\n\n"
+            "Give the address and the credentials either all in Telmate's arguments, which start "
+            "with `pm_`, or all in bpg's. If the block has neither, `PROXMOX_VE_ENDPOINT` is "
+            "preferred to `PM_API_URL`.",
         .attributes = provider_attributes,
         .resources = resources,
-        .configure = provider_configure,
+        .configure = telmate_provider_configure,
         .free = cluster_free,
     };
 

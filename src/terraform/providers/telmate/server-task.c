@@ -12,15 +12,16 @@ typedef struct {
     const char *type; /* such as "qmclone" */
     const char *node;
     char *path;
-} Task;
+} ServerTask;
 
-/* The end of the log, a line each after a line break; "" if it cannot be had. */
-static char *fetch_log(const Job *job, const Task *task)
+/* Gives the last lines of the task's log, ready to append to a message, or "" if they cannot be
+ * read. */
+static char *fetch_log(const ApiContext *context, const ServerTask *task)
 {
-    Job aftermath = job_aftermath(job);
+    ApiContext cleanup = api_context_for_cleanup(context);
     g_autofree char *path = g_strconcat(task->path, "/log", NULL);
-    g_autoptr(json_object) lines =
-        job_list(&aftermath, path, PARAMETERS("limit", number_text(LOG_LINES_FETCHED).text), NULL);
+    g_autoptr(json_object) lines = api_get_array(
+        &cleanup, path, PARAMETERS("limit", number_text(LOG_LINES_FETCHED).text), NULL);
     const size_t count = lines ? json_object_array_length(lines) : 0;
     GString *log = g_string_new(count ? "\n\nIts log:" : "");
 
@@ -32,20 +33,21 @@ static char *fetch_log(const Job *job, const Task *task)
     return g_string_free(log, FALSE);
 }
 
-/* The task goes on whether or not we can see it, so an outage is waited out. */
-static char *await_exit_status(Job *job, const Task *task, GError **error)
+/* The task goes on whether or not the server can be reached, so polling continues through an
+ * outage. */
+static char *await_exit_status(ApiContext *context, const ServerTask *task, GError **error)
 {
     g_autofree char *path = g_strconcat(task->path, "/status", NULL);
-    unsigned round = 0;
+    unsigned attempts = 0;
 
-    while (job_pause(job, &round, error)) {
+    while (api_pause(context, &attempts, error)) {
         g_autoptr(GError) failure = NULL;
-        g_autoptr(json_object) status = job_get(job, path, NULL, &failure);
+        g_autoptr(json_object) status = api_get_object(context, path, NULL, &failure);
 
         if (g_strcmp0(json_member_string(status, "status"), "stopped") == 0)
             return g_strdup(json_member_string(status, "exitstatus") ?: "no exit status");
-        if (g_error_matches(failure, JOB_ERROR, JOB_DENIED) ||
-            g_error_matches(failure, JOB_ERROR, JOB_FAILED)) {
+        if (g_error_matches(failure, API_ERROR, API_ERROR_DENIED) ||
+            g_error_matches(failure, API_ERROR, API_ERROR_FAILED)) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return NULL;
         }
@@ -53,74 +55,77 @@ static char *await_exit_status(Job *job, const Task *task, GError **error)
     return NULL;
 }
 
-static char *await_within_limits(const Job *job, const Task *task, GError **error)
+/* Waits for pm_timeout or until the handler's own deadline, whichever ends first. */
+static char *await_within_limits(const ApiContext *context, const ServerTask *task, GError **error)
 {
-    Job own = *job;
+    ApiContext own = *context;
 
-    job_limit(&own, (TimeLimit){ job->cluster->task_seconds, "pm_timeout" });
-    if (job->deadline <= own.deadline)
-        own = *job;
+    api_set_time_limit(&own, (TimeLimit){ context->cluster->task_seconds, "pm_timeout" });
+    if (context->deadline <= own.deadline)
+        own = *context;
     return await_exit_status(&own, task, error);
 }
 
-static char *wind_up(const Job *job, const Task *task, TaskKind kind)
+/* After Ctrl-C or a time-out, stops the task if that is safe, and waits briefly for its end. */
+static char *stop_or_await(const ApiContext *context, const ServerTask *task, TaskKind kind)
 {
-    Job aftermath = job_aftermath(job);
+    ApiContext cleanup = api_context_for_cleanup(context);
 
     if (kind == TASK_STOPPABLE)
-        job_send(&aftermath, &(ProxmoxRequest){ "DELETE", .path = task->path }, NULL, NULL);
-    return await_exit_status(&aftermath, task, NULL);
+        api_send(&cleanup, &(ProxmoxRequest){ "DELETE", .path = task->path }, NULL, NULL);
+    return await_exit_status(&cleanup, task, NULL);
 }
 
-static bool follow(Job *job, const Task *task, TaskKind kind, GError **error)
+static bool follow(ApiContext *context, const ServerTask *task, TaskKind kind, GError **error)
 {
     g_autoptr(GError) lost = NULL;
-    g_autofree char *exit_status = await_within_limits(job, task, &lost);
+    g_autofree char *exit_status = await_within_limits(context, task, &lost);
 
-    if (g_error_matches(lost, JOB_ERROR, JOB_STOPPED))
-        exit_status = wind_up(job, task, kind);
+    if (g_error_matches(lost, API_ERROR, API_ERROR_STOPPED))
+        exit_status = stop_or_await(context, task, kind);
     if (!exit_status) {
-        return job_fail(error, JOB_IN_DOUBT, "%s The task %s may still be running on %s.",
-                        lost->message, task->type, task->node);
+        return api_fail(error, API_ERROR_OUTCOME_UNKNOWN,
+                        "%s The task %s may still be running on %s.", lost->message, task->type,
+                        task->node);
     }
     if (g_str_equal(exit_status, "OK"))
         return true;
 
-    g_autofree char *log = fetch_log(job, task);
+    g_autofree char *log = fetch_log(context, task);
 
     if (g_str_has_prefix(exit_status, "WARNINGS")) {
-        tf_warning(job->call, NULL, "A Proxmox task ended with warnings",
+        tf_warning(context->call, NULL, "A Proxmox task ended with warnings",
                    "The task %s on %s succeeded.%s", task->type, task->node, log);
         return true;
     }
     if (lost) {
-        return job_fail(error, JOB_STOPPED, "%s The task %s on %s was stopped.%s", lost->message,
-                        task->type, task->node, log);
+        return api_fail(error, API_ERROR_STOPPED, "%s The task %s on %s was stopped.%s",
+                        lost->message, task->type, task->node, log);
     }
-    return job_fail(error, job_classify(exit_status), "The task %s on %s failed: %s%s", task->type,
-                    task->node, exit_status, log);
+    return api_fail(error, api_classify_failure(exit_status), "The task %s on %s failed: %s%s",
+                    task->type, task->node, exit_status, log);
 }
 
-bool job_run(Job *job, const ProxmoxRequest *request, TaskKind kind, GError **error)
+bool api_run_task(ApiContext *context, const ProxmoxRequest *request, TaskKind kind, GError **error)
 {
     g_autoptr(json_object) data = NULL;
 
-    if (!job_send(job, request, &data, error))
+    if (!api_send(context, request, &data, error))
         return false;
-    /* Some calls are tasks only from a certain release on. */
+    /* Some calls start a task only in newer releases of Proxmox VE. */
     if (!json_object_is_type(data, json_type_string))
         return true;
 
-    /* UPID:node:pid:pstart:start:type:id:user: */
+    /* A task's id has the form UPID:node:pid:pstart:start:type:id:user: */
     const char *upid = json_object_get_string(data);
     g_auto(GStrv) fields = g_strsplit(upid, ":", 7);
 
     if (g_strv_length(fields) < 7 || !g_str_equal(fields[0], "UPID")) {
-        return job_fail(error, JOB_IN_DOUBT, "Proxmox's reply to %s %s names no task.",
+        return api_fail(error, API_ERROR_OUTCOME_UNKNOWN, "Proxmox's reply to %s %s names no task.",
                         request->method, request->path);
     }
 
     g_autofree char *path = proxmox_path("nodes", fields[1], "tasks", upid, NULL);
 
-    return follow(job, &(Task){ fields[5], fields[1], path }, kind, error);
+    return follow(context, &(ServerTask){ fields[5], fields[1], path }, kind, error);
 }

@@ -1,4 +1,4 @@
-/* Files on a node's storage. */
+/* Finds, uploads and deletes ISO files on a storage of a Proxmox node. */
 #pragma once
 
 #include "terraform/providers/telmate/api-context.h"
@@ -6,27 +6,20 @@
 typedef struct {
     const char *node;
     const char *storage;
-    const char *content; /* such as "iso" */
     const char *name;
 } StorageFile;
 
-/* STORAGE:CONTENT/NAME */
+/* Gives the file's volume id, "STORAGE:iso/NAME". */
 char *storage_volume(const StorageFile *file);
-/* The NAME of such a volume, or "". */
+/* Gives the NAME in a volume id, or "" if it has none. */
 const char *storage_volume_name(const char *volume);
 
-/* *size is -1 if the file is certainly not there. */
-bool storage_find(Job *job, const StorageFile *file, int64_t *size, GError **error);
-bool storage_upload(Job *job, const StorageFile *file, const char *local, GError **error);
+/* Fails if the storage cannot be listed, so *exists is false only if the file is certainly
+ * absent. */
+bool storage_find(ApiContext *context, const StorageFile *file, bool *exists, GError **error);
+
+/* Uploads the local file at that path, replacing any file of the same name. */
+bool storage_upload(ApiContext *context, const StorageFile *file, const char *local,
+                    GError **error);
 /* A file that is gone already is no error. */
-bool storage_delete(Job *job, const StorageFile *file, GError **error);
-
-bool validate_file_name(const TfValue *value, GError **error);
-
-/* The data of a resource that is one such file, for the two handlers below. */
-typedef struct {
-    StorageFile (*locate)(const TfValue *state);
-} FileResource;
-
-bool file_resource_read(TfCall *call, GError **error);
-bool file_resource_delete(TfCall *call, GError **error);
+bool storage_delete(ApiContext *context, const StorageFile *file, GError **error);

@@ -1,5 +1,5 @@
 /* The Proxmox provider's settings: sizes, drives, and what an update sends. */
-#include "terraform/providers/telmate/vm/operation.h"
+#include "terraform/providers/telmate/vm/patch-parameters.h"
 
 enum {
     SEED = 6,
@@ -48,15 +48,15 @@ static const DriveCase drive_cases[] = {
 static void test_drive(const void *data)
 {
     const DriveCase *row = data;
-    g_autoptr(Texts) options = texts_new();
+    g_autoptr(StringMap) options = string_map_new();
 
-    texts_set(options, "scsi0", row->text);
+    string_map_set(options, "scsi0", row->text);
 
-    g_autoptr(Texts) drive = option_properties(options, "scsi0");
+    g_autoptr(StringMap) drive = option_properties(options, "scsi0");
 
-    g_assert_cmpstr(texts_get(drive, DRIVE_KIND), ==, row->kind);
-    g_assert_cmpstr(texts_get(drive, DRIVE_STORAGE), ==, row->storage);
-    g_assert_cmpstr(texts_get(drive, DRIVE_FORMAT), ==, row->format);
+    g_assert_cmpstr(string_map_get(drive, DRIVE_KIND), ==, row->kind);
+    g_assert_cmpstr(string_map_get(drive, DRIVE_STORAGE), ==, row->storage);
+    g_assert_cmpstr(string_map_get(drive, DRIVE_FORMAT), ==, row->format);
 }
 
 static const char *const managed[][2] = {
@@ -64,37 +64,38 @@ static const char *const managed[][2] = {
     { "cpu", "cputype" }, { "cpu", "flags" }, { "startup", "order" }, { "startup", "up" },
 };
 
-static Spec *random_spec(GRand *random)
+static ConfigPatch *random_patch(GRand *random)
 {
     static const char *const texts[] = { NULL, "1", "2", "a=b" };
-    Spec *spec = spec_new();
+    ConfigPatch *patch = patch_new();
 
     for (size_t i = 0; i < G_N_ELEMENTS(managed); i++) {
         if (g_rand_int_range(random, 0, 4) > 0) {
-            spec_set(spec, managed[i][0], managed[i][1],
-                     texts[g_rand_int_range(random, 0, G_N_ELEMENTS(texts))], "somewhere");
+            patch_set(patch, managed[i][0], managed[i][1],
+                      texts[g_rand_int_range(random, 0, G_N_ELEMENTS(texts))], "somewhere");
         }
     }
-    return spec;
+    return patch;
 }
 
 /* Does to options what Proxmox would do with the request, and gives its number of parameters. */
-static unsigned send_changes(const Spec *before, const Spec *after, Texts *options)
+static unsigned send_changes(const ConfigPatch *before, const ConfigPatch *after,
+                             StringMap *options)
 {
-    g_autoptr(Spec) changes = spec_changes(before, after);
+    g_autoptr(ConfigPatch) changes = patch_diff(before, after);
     g_autoptr(GPtrArray) parameters = g_ptr_array_new_with_free_func(g_free);
     bool allocates;
 
-    print_changes(after, changes, options, false, parameters, &allocates);
+    patch_to_parameters(after, changes, options, false, parameters, &allocates);
     for (unsigned i = 0; i < parameters->len; i += 2) {
         g_auto(GStrv) deleted = g_strsplit(parameters->pdata[i + 1], ",", -1);
 
         if (!g_str_equal(parameters->pdata[i], "delete")) {
-            texts_set(options, parameters->pdata[i], parameters->pdata[i + 1]);
+            string_map_set(options, parameters->pdata[i], parameters->pdata[i + 1]);
             continue;
         }
         for (char **name = deleted; *name; name++)
-            texts_set(options, *name, NULL);
+            string_map_set(options, *name, NULL);
     }
     return parameters->len / 2;
 }
@@ -102,31 +103,31 @@ static unsigned send_changes(const Spec *before, const Spec *after, Texts *optio
 static void test_updates_reach_the_goal_and_spare_the_rest(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
-    g_autoptr(Texts) options = texts_new();
-    g_autoptr(Spec) before = NULL;
+    g_autoptr(StringMap) options = string_map_new();
+    g_autoptr(ConfigPatch) before = NULL;
 
-    texts_set(options, "agent", "freeze-fs=0");
-    texts_set(options, "watchdog", "model=ib700");
+    string_map_set(options, "agent", "freeze-fs=0");
+    string_map_set(options, "watchdog", "model=ib700");
     for (int round = 0; round < ROUNDS; round++) {
-        Spec *after = random_spec(random);
+        ConfigPatch *after = random_patch(random);
 
         send_changes(before, after, options);
         for (size_t i = 0; i < G_N_ELEMENTS(managed); i++) {
             g_autofree char *actual = option_get(options, managed[i][0], managed[i][1]);
 
             g_assert_cmpstr(actual, ==,
-                            spec_text(spec_option(after, managed[i][0]), managed[i][1]));
+                            patch_text(patch_option(after, managed[i][0]), managed[i][1]));
         }
         /* As after a failure that left the old state. */
         g_assert_cmpuint(send_changes(before, after, options), ==, 0);
-        g_clear_pointer(&before, spec_free);
+        g_clear_pointer(&before, patch_free);
         before = after;
     }
 
     g_autofree char *foreign = option_get(options, "agent", "freeze-fs");
 
     g_assert_cmpstr(foreign, ==, "0");
-    g_assert_cmpstr(texts_get(options, "watchdog"), ==, "model=ib700");
+    g_assert_cmpstr(string_map_get(options, "watchdog"), ==, "model=ib700");
 }
 
 int main(int argc, char **argv)

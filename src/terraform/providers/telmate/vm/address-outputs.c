@@ -1,248 +1,103 @@
-/* The addresses of proxmox_vm_qemu, which are those of its lowest-numbered NIC. */
-#include "terraform/providers/telmate/vm/vm-qemu.h"
-#include "terraform/providers/telmate/vm/wait-start.h"
+/* Runs the waits that give proxmox_vm_qemu its addresses. */
+#include "terraform/providers/telmate/vm/address-outputs.h"
+
 #include "terraform/wait/shared-address.h"
+#include "terraform/wait/telmate-addresses.h"
 
-#include <string.h>
-
-enum {
-    /* For an IPv6 address that nobody asked for, but that many guests have a moment later. */
-    IPV6_GRACE_MILLISECONDS = 3000,
-};
-
-/* What there is to do about one family. */
-typedef struct {
-    const char *attribute;
-    GuestipFamily family;
-    char *fixed; /* the static address in ipconfig0 */
-    bool awaited;
-} Wish;
-
-typedef struct {
-    Life *life;
-    TfValue *state;
-    int nic; /* -1 if there is none */
-    Wish ipv4, ipv6;
-    bool has_rules;
-} Quest;
-
-static void quest_clear(Quest *quest)
+void address_outputs_set_unknown(TfValue *state)
 {
-    g_free(quest->ipv4.fixed);
-    g_free(quest->ipv6.fixed);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Quest, quest_clear)
-
-static const char *const outputs[] = { "default_ipv4_address", "default_ipv6_address", "ssh_host",
-                                       "ssh_port" };
-
-void telmate_addresses_set_unknown(TfValue *state)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++)
-        tf_set_unknown(state, outputs[i]);
+    for (const char *const *output = telmate_address_outputs; *output; output++)
+        tf_set_unknown(state, *output);
     results_set_unknown(state);
 }
 
-static bool store_nothing(TfValue *state)
+static TelmateAddressPlan plan_addresses(const ServerVm *vm, const TfValue *state)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++)
-        tf_set_string(state, outputs[i], "");
-    results_clear(state);
-    return true;
-}
-
-static char *static_address(const char *setting)
-{
-    const char *slash = setting ? strchr(setting, '/') : NULL;
-
-    return slash ? g_strndup(setting, slash - setting) : NULL;
-}
-
-static const TfValue *lowest_nic(const TfValue *state)
-{
-    const TfValue *lowest = NULL;
-
-    for (size_t i = 0; i < tf_count(state, "network"); i++) {
-        const TfValue *nic = tf_item(state, "network", i);
-
-        if (!lowest || tf_get_int(nic, "id") < tf_get_int(lowest, "id"))
-            lowest = nic;
-    }
-    return lowest;
-}
-
-static Quest quest_for(Life *life)
-{
-    TfValue *state = life->job.call->state;
-    const TfValue *nic = lowest_nic(state);
     /* Without the drive, cloud-init's settings never reach the guest. */
-    const Texts *options =
-        drive_find_cloud_init(life->guest->options) ? life->guest->options : NULL;
-    g_autofree char *ipv4 = option_get(options, "ipconfig0", "ip");
-    g_autofree char *ipv6 = option_get(options, "ipconfig0", "ip6");
-    g_autofree char *custom = option_get(options, "cicustom", "network");
-    const bool skip_ipv4 = tf_get_bool(state, "skip_ipv4");
-    Quest quest = {
-        life,
-        state,
-        nic ? (int)tf_get_int(nic, "id") : -1,
-        .ipv4 = { "default_ipv4_address", GUESTIP_FAMILY_IPV4, .fixed = static_address(ipv4) },
-        .ipv6 = { "default_ipv6_address", GUESTIP_FAMILY_IPV6, .fixed = static_address(ipv6) },
-        .has_rules = blocks_have_rules(tf_get(state, "network")),
-    };
+    const StringMap *options = drive_find_cloud_init(vm->options) ? vm->options : NULL;
+    g_autofree char *ip = option_get(options, "ipconfig0", "ip");
+    g_autofree char *ip6 = option_get(options, "ipconfig0", "ip6");
+    g_autofree char *custom_network = option_get(options, "cicustom", "network");
 
-    if (!nic || block_has_rule_lists(nic) || tf_get_bool(nic, "link_down"))
-        return quest;
-    quest.ipv4.awaited = !skip_ipv4 && !quest.ipv4.fixed && (ipv4 || !ipv6 || custom);
-    quest.ipv6.awaited = !tf_get_bool(state, "skip_ipv6") && !quest.ipv6.fixed &&
-                         (ipv6 || (skip_ipv4 && !quest.ipv4.fixed));
-    return quest;
+    return telmate_addresses_plan(state, ip, ip6, custom_network != NULL);
 }
 
-static bool needs_agent(const Quest *quest)
+/* Sets the outputs if that takes no question to the guest agent, and tells whether it did. */
+static bool store_without_agent(const ServerVm *vm, const TelmateAddressPlan *plan, TfValue *state)
 {
-    return guest_has_agent(quest->life->guest) &&
-           (quest->has_rules || quest->ipv4.awaited || quest->ipv6.awaited);
-}
-
-/* IPv4 alone is "an address", with its second bests. Beside IPv6 it has to be IPv4. */
-static VmWait *run(const Quest *quest, GuestipMode mode, GError **error)
-{
-    const uint64_t milliseconds = tf_get_int(quest->state, "agent_timeout") * UINT64_C(1000);
-    const NumberText selector = number_text(quest->nic);
-    g_autoptr(VmWait) wait = guest_wait_new(quest->life->guest, mode, milliseconds, error);
-
-    for (size_t i = 0; wait && i < tf_count(quest->state, "network"); i++) {
-        const TfValue *nic = tf_item(quest->state, "network", i);
-        const int64_t id = tf_get_int(nic, "id");
-        const bool by_default = id == quest->nic && quest->ipv4.awaited && !quest->ipv6.awaited;
-
-        if (!vm_wait_add_nic(wait, nic, number_text(id).text, by_default, error))
-            return NULL;
+    if (!server_vm_is_running(vm) || !tf_get_bool(state, "define_connection_info")) {
+        telmate_addresses_store_none(state);
+        results_clear(state);
+        return true;
     }
-    if (!wait || (quest->ipv4.awaited && quest->ipv6.awaited &&
-                  !wait_add_family(wait, selector.text, GUESTIP_FAMILY_IPV4, error)))
-        return NULL;
-    if (quest->ipv6.awaited && !wait_add_family(wait, selector.text, GUESTIP_FAMILY_IPV6, error))
-        return NULL;
-    return guest_wait_run(quest->life->guest, wait, error) ? g_steal_pointer(&wait) : NULL;
-}
-
-static bool is_candidate(const GuestipAddress *address, const Wish *wish)
-{
-    return guestip_address_get_family(address) == wish->family &&
-           !guestip_address_is_link_local(address) && guestip_address_get_rank(address) >= 0;
-}
-
-/* The NIC's best address of a family; but the one in the state, if the NIC still has it. */
-static const char *best_on_nic(const Quest *quest, const Wish *wish, const GuestipResult *result)
-{
-    const char *stored = tf_get_nonempty(quest->state, wish->attribute);
-    const GuestipAddress *best = NULL;
-
-    for (size_t i = 0; i < guestip_result_get_n_interfaces(result); i++) {
-        const GuestipInterface *interface = guestip_result_get_interface(result, i);
-
-        for (size_t j = 0; j < guestip_interface_get_n_addresses(interface); j++) {
-            const GuestipAddress *address = guestip_interface_get_address(interface, j);
-
-            if (guestip_interface_get_nic(interface) != quest->nic || !is_candidate(address, wish))
-                continue;
-            if (!quest->has_rules && g_strcmp0(guestip_address_get_text(address), stored) == 0)
-                return guestip_address_get_text(address);
-            if (!best || guestip_address_get_rank(address) < guestip_address_get_rank(best))
-                best = address;
-        }
-    }
-    return best ? guestip_address_get_text(best) : NULL;
-}
-
-/* What met a rule on that NIC or, as a second best, on an interface that is no NIC's. */
-static const char *matched(const Quest *quest, const Wish *wish, const GuestipResult *result)
-{
-    for (size_t i = 0; i < guestip_result_get_n_matches(result); i++) {
-        const GuestipAddress *address = guestip_result_get_match(result, i);
-        const int nic = guestip_interface_get_nic(guestip_address_get_interface(address));
-
-        if ((nic < 0 || nic == quest->nic) && guestip_address_get_family(address) == wish->family &&
-            !guestip_address_is_link_local(address))
-            return guestip_address_get_text(address);
-    }
-    return NULL;
-}
-
-/* result may be NULL. */
-static void store_family(const Quest *quest, const Wish *wish, const GuestipResult *result)
-{
-    const char *met = result ? matched(quest, wish, result) : NULL;
-    const char *best = result ? best_on_nic(quest, wish, result) : NULL;
-
-    tf_set_string(quest->state, wish->attribute,
-                  (quest->has_rules ? met : NULL) ?: wish->fixed ?: best ?: met ?: "");
-}
-
-static void store_ssh(TfValue *state)
-{
-    tf_set_string(state, "ssh_host",
-                  tf_get_nonempty(state, "default_ipv4_address")
-                      ?: tf_get_string(state, "default_ipv6_address"));
-    tf_set_string(state, "ssh_port", "22");
-}
-
-static void store_defaults(const Quest *quest, const GuestipResult *result)
-{
-    store_family(quest, &quest->ipv4, result);
-    store_family(quest, &quest->ipv6, result);
-    store_ssh(quest->state);
-}
-
-static bool store_static(const Quest *quest)
-{
-    store_defaults(quest, NULL);
-    results_clear(quest->state);
-    tf_set_string(quest->state, "address", quest->ipv4.fixed ?: quest->ipv6.fixed);
-    tf_set_string(quest->state, "ipv4_address", quest->ipv4.fixed);
-    tf_set_string(quest->state, "ipv6_address", quest->ipv6.fixed);
-    if (quest->ipv4.fixed)
-        tf_append(quest->state, "addresses", tf_value_new_string(quest->ipv4.fixed));
-    if (quest->ipv6.fixed)
-        tf_append(quest->state, "addresses", tf_value_new_string(quest->ipv6.fixed));
+    if (server_vm_has_agent(vm) && (plan->has_rules || plan->ipv4.awaited || plan->ipv6.awaited))
+        return false;
+    telmate_addresses_store_static(plan, state);
     return true;
 }
 
-static void give_ipv6_a_moment(const Quest *quest)
+static VmWait *wait_new(const ServerVm *vm, GuestipMode mode, uint64_t milliseconds, GError **error)
 {
-    const Guest *guest = quest->life->guest;
-    g_autoptr(VmWait) wait =
-        guest_wait_new(guest, GUESTIP_MODE_WAIT, IPV6_GRACE_MILLISECONDS, NULL);
+    g_autoptr(VmWait) wait = vm_wait_new(mode);
+    g_autoptr(GuestipError) problem = NULL;
+    GuestipRequest *request = vm_wait_get_request(wait);
 
-    if (wait && wait_add_family(wait, number_text(quest->nic).text, GUESTIP_FAMILY_IPV6, NULL) &&
-        guest_wait_run(guest, wait, NULL))
-        store_family(quest, &quest->ipv6, vm_wait_get_result(wait));
+    /* A URI with no host means the endpoint that the client was given. */
+    if (!guestip_request_add_vm(request, "proxmox://", number_text(vm->id).text, &problem)) {
+        propagate_guestip_error(problem, error);
+        return NULL;
+    }
+    guestip_request_set_second_best(request, true);
+    if (mode == GUESTIP_MODE_WAIT)
+        guestip_request_set_timeout(request, MAX(milliseconds, 1));
+    return g_steal_pointer(&wait);
 }
 
-static bool reports_addresses(const Life *life)
+static VmWait *run_wait(const ServerVm *vm, const TelmateAddressPlan *plan, GuestipMode mode,
+                        GError **error)
 {
-    return guest_is_running(life->guest) &&
-           tf_get_bool(life->job.call->state, "define_connection_info");
+    const ApiContext *context = vm->context;
+    const TfValue *state = context->call->state;
+    const uint64_t milliseconds = tf_get_int(state, "agent_timeout") * UINT64_C(1000);
+    g_autoptr(VmWait) wait = wait_new(vm, mode, milliseconds, error);
+
+    if (!wait || !telmate_addresses_add_conditions(plan, state, wait, error) ||
+        !vm_wait_run(wait, context->cluster->client, context->cancellable, error))
+        return NULL;
+    return g_steal_pointer(&wait);
 }
 
-bool telmate_wait(Life *life, GError **error)
+static void wait_for_late_ipv6(const ServerVm *vm, const TelmateAddressPlan *plan)
 {
-    TfCall *call = life->job.call;
-    g_auto(Quest) quest = quest_for(life);
+    const ApiContext *context = vm->context;
+    g_autoptr(VmWait) wait = wait_new(vm, GUESTIP_MODE_WAIT, TELMATE_LATE_IPV6_MILLISECONDS, NULL);
 
-    if (!tf_get_bool(call->state, "define_connection_info"))
-        warn_of_idle_rules(call, "network", "define_connection_info is false");
-    else if (!guest_has_agent(life->guest))
-        warn_of_idle_rules(call, "network", "the agent is not enabled");
-    if (!reports_addresses(life))
-        return store_nothing(call->state);
-    if (!needs_agent(&quest))
-        return store_static(&quest);
+    if (wait)
+        telmate_addresses_wait_for_ipv6(plan, context->call->state, wait, context->cluster->client,
+                                        context->cancellable);
+}
 
-    g_autoptr(VmWait) wait = run(&quest, GUESTIP_MODE_WAIT, error);
+static void warn_if_rules_are_unchecked(const ServerVm *vm, TfCall *call)
+{
+    const bool reports = tf_get_bool(call->state, "define_connection_info");
+
+    if (!reports || !server_vm_has_agent(vm)) {
+        tf_warning(call, "network", "No address was waited for", "The rules were not checked: %s.",
+                   reports ? "the agent is not enabled" : "define_connection_info is false");
+    }
+}
+
+bool address_outputs_wait(const ServerVm *vm, GError **error)
+{
+    TfCall *call = vm->context->call;
+    g_auto(TelmateAddressPlan) plan = plan_addresses(vm, call->state);
+
+    if (plan.has_rules)
+        warn_if_rules_are_unchecked(vm, call);
+    if (store_without_agent(vm, &plan, call->state))
+        return true;
+
+    g_autoptr(VmWait) wait = run_wait(vm, &plan, GUESTIP_MODE_WAIT, error);
 
     if (!wait)
         return false;
@@ -250,35 +105,33 @@ bool telmate_wait(Life *life, GError **error)
     const GuestipResult *result = vm_wait_get_result(wait);
 
     vm_wait_store(wait, call->state);
-    store_defaults(&quest, result);
-    if (guestip_result_get_status(result) == GUESTIP_STATUS_READY && quest.ipv4.awaited &&
-        !tf_get_bool(call->state, "skip_ipv6") &&
-        !tf_get_nonempty(call->state, quest.ipv6.attribute))
-        give_ipv6_a_moment(&quest);
-    return vm_wait_report(wait, call, quest.has_rules ? "network" : "agent_timeout",
-                          !quest.has_rules);
+    telmate_addresses_store(&plan, call->state, result);
+    if (guestip_result_get_status(result) == GUESTIP_STATUS_READY &&
+        telmate_addresses_ipv6_may_follow(&plan, call->state))
+        wait_for_late_ipv6(vm, &plan);
+    return vm_wait_report(wait, call, plan.has_rules ? "network" : "agent_timeout",
+                          !plan.has_rules);
 }
 
-bool telmate_look(Life *life, GError **error)
+bool address_outputs_refresh(const ServerVm *vm, GError **error)
 {
-    g_auto(Quest) quest = quest_for(life);
+    TfCall *call = vm->context->call;
+    g_auto(TelmateAddressPlan) plan = plan_addresses(vm, call->state);
 
-    if (!reports_addresses(life))
-        return store_nothing(quest.state);
-    if (!needs_agent(&quest))
-        return store_static(&quest);
+    if (store_without_agent(vm, &plan, call->state))
+        return true;
 
-    g_autoptr(VmWait) wait = run(&quest, GUESTIP_MODE_GET, error);
+    g_autoptr(VmWait) wait = run_wait(vm, &plan, GUESTIP_MODE_GET, error);
 
     if (!wait)
         return false;
+    warn_of_shared_address(call, NULL, vm_wait_get_result(wait));
 
-    warn_of_shared_address(life->job.call, NULL, vm_wait_get_result(wait));
+    const VmRefresh outcome = vm_wait_refresh(wait, call->state);
 
-    const VmRefresh outcome = vm_wait_refresh(wait, quest.state);
-
+    /* An empty ssh_port means that the outputs have not been set since the VM started. */
     if (outcome == VM_REFRESH_RENEWED || outcome == VM_REFRESH_LOST ||
-        !tf_get_nonempty(quest.state, "ssh_port"))
-        store_defaults(&quest, vm_wait_get_result(wait));
+        !tf_get_nonempty(call->state, "ssh_port"))
+        telmate_addresses_store(&plan, call->state, vm_wait_get_result(wait));
     return true;
 }

@@ -1,126 +1,127 @@
-/* Making changes to a VM that exists, restarting it only if Proxmox cannot make them live. */
-#include "terraform/providers/telmate/vm/drives.h"
-#include "terraform/providers/telmate/vm/operation.h"
+/* Changes a VM that exists, in the order that Proxmox needs: drives, options, pool, power and
+ * HA. */
+#include "terraform/providers/telmate/vm/apply.h"
 
 #include "hypervisors/proxmox/api/property.h"
+#include "terraform/providers/telmate/vm/drives.h"
+#include "terraform/providers/telmate/vm/patch-parameters.h"
 
 #include <string.h>
 
 typedef struct {
-    Life *life;
-    Guest *guest;
-    const Spec *wanted;
-    const Spec *changes;
-    bool cloud_init_changed; /* in a way that the guest sees only at its next start */
+    VmOperation *operation;
+    ServerVm *vm;
+    const ConfigPatch *wanted;
+    const ConfigPatch *changes;
+    bool cloud_init_changed; /* the guest sees such a change only at its next start */
 } Update;
 
 static bool stop_for(Update *update, const char *purpose, GError **error)
 {
-    const Policy *policy = &update->life->policy;
-
-    if (!guest_is_running(update->guest))
+    if (!server_vm_is_running(update->vm))
         return true;
-    if (policy->may_restart)
-        return life_shut_down(update->life, policy->restart, error);
-    return tf_error(update->life->job.call, policy->restart_path, "The VM must be restarted",
-                    "Proxmox cannot %s while the VM runs, and %s forbids stopping it.", purpose,
-                    policy->restart_path);
+    if (update->operation->policy.may_restart)
+        return operation_shut_down(update->operation, error);
+    return tf_error(
+        update->operation->context.call, "automatic_reboot", "The VM must be restarted",
+        "Proxmox cannot %s while the VM runs, and automatic_reboot forbids stopping it.", purpose);
 }
 
-/* The running VM has refused the change, which stays pending: a restart makes it. */
+/* This error means that the running VM refused a change. It stays pending, and a restart makes
+ * it. */
 static bool is_hotplug_failure(const GError *error)
 {
     return strstr(error->message, "hotplug problem") != NULL;
 }
 
-/* A POST that fails can have made some of its changes, so each attempt starts from what is. */
-static bool write_options(Update *update, const Spec *changes, GError **error)
+/* A request that fails may have made some of its changes, so the options are read again before each
+ * new attempt. */
+static bool write_options(Update *update, const ConfigPatch *changes, GError **error)
 {
-    Guest *guest = update->guest;
-    unsigned round = 0;
+    ServerVm *vm = update->vm;
+    unsigned attempts = 0;
 
     while (true) {
         g_autoptr(GPtrArray) parameters = g_ptr_array_new_with_free_func(g_free);
         g_autoptr(GError) failure = NULL;
         bool allocates;
 
-        print_changes(update->wanted, changes, guest->options, update->life->is_new, parameters,
-                      &allocates);
+        patch_to_parameters(update->wanted, changes, vm->options, update->operation->is_new,
+                            parameters, &allocates);
         if (parameters->len == 0)
             return true;
         g_ptr_array_add(parameters, NULL);
 
-        if (guest_run_once(guest, allocates ? "POST" : "PUT", "config",
-                           (const char *const *)parameters->pdata, TASK_FINISHES, &failure) ||
+        if (server_vm_run_once(vm, allocates ? "POST" : "PUT", "config",
+                               (const char *const *)parameters->pdata, TASK_MUST_FINISH,
+                               &failure) ||
             is_hotplug_failure(failure))
-            return guest_read_config(guest, error);
-        if (!job_should_retry(guest->job, &round, &failure)) {
-            life_blame(update->life, changes, failure);
+            return server_vm_read_config(vm, error);
+        if (!api_should_retry(vm->context, &attempts, &failure)) {
+            operation_set_error_path(update->operation, changes, failure);
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;
         }
-        if (!guest_read_config(guest, error))
+        if (!server_vm_read_config(vm, error))
             return false;
     }
 }
 
-static bool any_pending(Update *update, const Spec *changes, bool *found, GError **error)
+static bool any_pending(Update *update, const ConfigPatch *changes, bool *found, GError **error)
 {
     *found = false;
-    if (!guest_is_running(update->guest) || spec_is_empty(changes))
+    if (!server_vm_is_running(update->vm) || patch_is_empty(changes))
         return true;
 
-    g_autoptr(Texts) pending = guest_read_pending(update->guest, error);
+    g_autoptr(StringMap) pending = server_vm_read_pending(update->vm, error);
 
     FOR_EACH_NODE(node, pending)
-    *found |= spec_option(changes, g_tree_node_key(node)) != NULL;
+    *found |= patch_option(changes, g_tree_node_key(node)) != NULL;
     return pending != NULL;
 }
 
-static Spec *find_drives_in_the_way(const Update *update)
+static ConfigPatch *find_drives_to_detach(const Update *update)
 {
-    const Texts *options = update->guest->options;
+    const StringMap *options = update->vm->options;
     const char *cloud_init = drive_find_cloud_init(options);
-    Spec *removals = spec_new();
+    ConfigPatch *removals = patch_new();
 
     FOR_EACH_NODE(node, update->changes->options)
     {
-        const SpecOption *change = g_tree_node_value(node);
+        const PatchOption *change = g_tree_node_value(node);
 
         if (!option_is_drive(change->name))
             continue;
-
-        const bool enrols = !update->life->is_new && drive_changes_keys(change, options);
-
-        if (enrols || drive_is_in_the_way(change, options))
-            spec_add_option(removals, change->name, change->path)->removed = true;
+        if (drive_must_be_detached(change, options))
+            patch_add_option(removals, change->name, change->path)->removed = true;
         if (cloud_init && !g_str_equal(cloud_init, change->name) &&
-            g_strcmp0(spec_text(change, DRIVE_KIND), KIND_CLOUD_INIT) == 0)
-            spec_add_option(removals, cloud_init, change->path)->removed = true;
+            g_strcmp0(patch_text(change, DRIVE_KIND), KIND_CLOUD_INIT) == 0)
+            patch_add_option(removals, cloud_init, change->path)->removed = true;
     }
     return removals;
 }
 
 static bool clear_slots(Update *update, GError **error)
 {
-    g_autoptr(Spec) removals = find_drives_in_the_way(update);
+    g_autoptr(ConfigPatch) removals = find_drives_to_detach(update);
 
-    if (spec_is_empty(removals))
+    if (patch_is_empty(removals))
         return true;
     return stop_for(update, "exchange a drive", error) && write_options(update, removals, error);
 }
 
-/* Before their properties change: that can be pending, and would then bring the old size back. */
+/* This comes before the disks' properties are changed. Such a change can stay pending, and would
+ * bring the old size back when it is made. */
 static bool move_and_grow_disks(Update *update, GError **error)
 {
     FOR_EACH_NODE(node, update->changes->options)
     {
-        const SpecOption *change = g_tree_node_value(node);
+        const PatchOption *change = g_tree_node_value(node);
 
-        if (!option_is_slot(change->name) && drive_will_move(change, update->guest->options) &&
+        if (!option_is_slot(change->name) && drive_will_move(change, update->vm->options) &&
             !stop_for(update, "move an EFI disk or a TPM's state", error))
             return false;
-        if (!drive_move(update->guest, change, error) || !drive_grow(update->guest, change, error))
+        if (!drive_move(update->vm, change, error) || !drive_grow(update->vm, change, error))
             return false;
     }
     return true;
@@ -130,29 +131,31 @@ static bool grow_new_disks(Update *update, GError **error)
 {
     FOR_EACH_NODE(node, update->changes->options)
     {
-        if (!drive_grow(update->guest, g_tree_node_value(node), error))
+        if (!drive_grow(update->vm, g_tree_node_value(node), error))
             return false;
     }
     return true;
 }
 
+/* Tells whether the changes alter cloud-init's settings. A change to the SSH keys alone does not
+ * count, so that it restarts no VM. */
 static bool changes_cloud_init(const Update *update)
 {
-    const Texts *options = update->guest->options;
-    g_autoptr(Spec) relevant = spec_changes(NULL, update->changes);
+    const StringMap *options = update->vm->options;
+    g_autoptr(ConfigPatch) relevant = patch_diff(NULL, update->changes);
     g_autoptr(GPtrArray) parameters = g_ptr_array_new_with_free_func(g_free);
     bool allocates;
 
     FOR_EACH_NODE(node, update->changes->options)
     {
-        const SpecOption *change = g_tree_node_value(node);
+        const PatchOption *change = g_tree_node_value(node);
 
         if (!option_is_cloud_init(change->name) || g_str_equal(change->name, "sshkeys"))
             g_tree_remove(relevant->options, change->name);
         else if (change->removed)
-            spec_add_option(relevant, change->name, NULL)->removed = true;
+            patch_add_option(relevant, change->name, NULL)->removed = true;
     }
-    print_changes(update->wanted, relevant, options, false, parameters, &allocates);
+    patch_to_parameters(update->wanted, relevant, options, false, parameters, &allocates);
     return parameters->len > 0 && drive_find_cloud_init(options);
 }
 
@@ -162,35 +165,35 @@ static bool stop_if_needed(Update *update, GError **error)
 
     if (!any_pending(update, update->changes, &pending, error))
         return false;
-    if (!guest_is_running(update->guest) || (!pending && !update->cloud_init_changed))
+    if (!server_vm_is_running(update->vm) || (!pending && !update->cloud_init_changed))
         return true;
-    if (update->life->policy.may_restart)
-        return life_shut_down(update->life, update->life->policy.restart, error);
-    update->life->restart_pending = true;
+    if (update->operation->policy.may_restart)
+        return operation_shut_down(update->operation, error);
+    update->operation->restart_pending = true;
     return true;
 }
 
 static bool set_pool(Update *update, GError **error)
 {
-    const SpecOption *pool = spec_option(update->changes, OPTION_POOL);
+    const PatchOption *pool = patch_option(update->changes, OPTION_POOL);
 
-    return !pool || guest_set_pool(update->guest, spec_text(pool, WHOLE), error) ||
-           tf_set_error_path(update->life->job.call, pool->path);
+    return !pool || server_vm_set_pool(update->vm, patch_text(pool, WHOLE), error) ||
+           tf_set_error_path(update->operation->context.call, pool->path);
 }
 
 static bool set_ha(Update *update, GError **error)
 {
-    const SpecOption *change = spec_option(update->changes, OPTION_HA);
-    const SpecOption *ha = spec_option(update->wanted, OPTION_HA);
+    const PatchOption *change = patch_option(update->changes, OPTION_HA);
+    const PatchOption *ha = patch_option(update->wanted, OPTION_HA);
 
     return !change ||
-           guest_set_ha(update->guest, spec_text(ha, "state"), spec_text(ha, "group"), error) ||
-           tf_set_error_path(update->life->job.call, change->path);
+           server_vm_set_ha(update->vm, patch_text(ha, "state"), patch_text(ha, "group"), error) ||
+           tf_set_error_path(update->operation->context.call, change->path);
 }
 
-static bool wants(const Spec *spec, const char *option, bool fallback)
+static bool wants(const ConfigPatch *patch, const char *option, bool fallback)
 {
-    return proxmox_boolean(spec_text(spec_option(spec, option), WHOLE), fallback);
+    return proxmox_boolean(patch_text(patch_option(patch, option), WHOLE), fallback);
 }
 
 static bool change_settings(Update *update, GError **error)
@@ -202,27 +205,29 @@ static bool change_settings(Update *update, GError **error)
            stop_if_needed(update, error) && grow_new_disks(update, error);
 }
 
-bool life_apply(Life *life, const Spec *wanted, const Spec *changes, GError **error)
+bool vm_apply_changes(VmOperation *operation, const ConfigPatch *wanted, const ConfigPatch *changes,
+                      GError **error)
 {
-    Update update = { life, life->guest, wanted, .changes = changes };
-    const bool was_running = guest_is_running(life->guest);
-    const bool is_template = guest_is_template(life->guest);
-    const bool to_run = !is_template && wants(wanted, OPTION_RUNNING, was_running || life->is_new);
+    Update update = { operation, operation->vm, wanted, .changes = changes };
+    const bool was_running = server_vm_is_running(operation->vm);
+    const bool is_template = server_vm_is_template(operation->vm);
+    const bool to_run =
+        !is_template && wants(wanted, OPTION_RUNNING, was_running || operation->is_new);
 
-    if (!drives_check(life->job.call, changes, life->guest->options))
+    if (!drives_check(operation->context.call, changes, operation->vm->options))
         return false;
-    if (!to_run && !life_shut_down(life, life->policy.shutdown, error))
+    if (!to_run && !operation_shut_down(operation, error))
         return false;
 
     if (!change_settings(&update, error)) {
         /* A change that failed is no reason to leave a service down. */
-        if (was_running && to_run && !guest_is_running(life->guest)) {
-            life->job = job_aftermath(&life->job);
-            guest_start(life->guest, NULL);
+        if (was_running && to_run && !server_vm_is_running(operation->vm)) {
+            operation->context = api_context_for_cleanup(&operation->context);
+            server_vm_start(operation->vm, NULL);
         }
         return false;
     }
-    if (to_run && !guest_is_running(life->guest) && !life_start(life, error))
-        return life_blame(life, wanted, *error);
+    if (to_run && !server_vm_is_running(operation->vm) && !operation_start(operation, error))
+        return operation_set_error_path(operation, wanted, *error);
     return set_ha(&update, error);
 }

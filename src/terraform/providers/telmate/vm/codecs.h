@@ -1,29 +1,31 @@
-/* Attributes whose form differs from Proxmox's, and the checks and equalities that go with them. */
+/* Converts, compares and validates the attributes whose form differs from that of Proxmox's
+ * text. */
 #pragma once
 
 #include "terraform/providers/telmate/vm/mapping.h"
 
-/* A string of words that spaces, commas or semicolons divide. */
-extern const Codec codec_words;
-extern const Codec codec_tag_string;
-extern const Codec codec_key_string;
-extern const Codec codec_description, codec_lower_mac;
-/* A bool that is "on" or "ignore"; a number that is 0 or 1. */
-extern const Codec codec_discard, codec_switch;
-/* A size as a string in which a bare number is GiB. */
-extern const Codec codec_size;
+/* Words that are divided by spaces, commas or semicolons. Proxmox gets them divided by spaces. */
+extern const AttributeCodec codec_words;
+extern const AttributeCodec codec_tag_string;
+extern const AttributeCodec codec_key_string;
+extern const AttributeCodec codec_description, codec_lower_mac;
+/* codec_discard writes a bool as "on" or "ignore", and codec_switch a number as "0" or "1". */
+extern const AttributeCodec codec_discard, codec_switch;
+/* A size such as "32G", in which a number with no suffix is in GiB. */
+extern const AttributeCodec codec_size;
 
-bool same_words(const TfValue *stored, const TfValue *other);
-bool same_word_set(const TfValue *stored, const TfValue *other);
-bool same_keys(const TfValue *stored, const TfValue *other);
-bool same_description(const TfValue *stored, const TfValue *other);
-bool same_size(const TfValue *stored, const TfValue *other);
-bool codec_same_mac(const TfValue *stored, const TfValue *other);
-bool same_properties(const TfValue *stored, const TfValue *other);
-/* For a computed attribute, where 0 asks for nothing. */
-bool same_unless_positive(const TfValue *stored, const TfValue *other);
+/* Each of these tells whether two values mean the same, so that a plan shows no change for them. */
+bool codec_same_words(const TfValue *prior, const TfValue *other);
+bool codec_same_word_set(const TfValue *prior, const TfValue *other);
+bool codec_same_keys(const TfValue *prior, const TfValue *other);
+bool codec_same_description(const TfValue *prior, const TfValue *other);
+bool codec_same_size(const TfValue *prior, const TfValue *other);
+bool codec_same_mac(const TfValue *prior, const TfValue *other);
+bool codec_same_properties(const TfValue *prior, const TfValue *other);
+/* For `vmid`, where 0 or less means that any id will do. */
+bool codec_same_unless_positive(const TfValue *prior, const TfValue *other);
 
-bool validate_slot(const TfValue *value, GError **error);
-bool validate_size(const TfValue *value, GError **error);
-bool validate_mac(const TfValue *value, GError **error);
-bool validate_volume(const TfValue *value, GError **error);
+bool codec_validate_slot(const TfValue *value, GError **error);
+bool codec_validate_size(const TfValue *value, GError **error);
+bool codec_validate_mac(const TfValue *value, GError **error);
+bool codec_validate_volume(const TfValue *value, GError **error);

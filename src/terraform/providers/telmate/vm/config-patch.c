@@ -1,11 +1,11 @@
-/* Wanted settings, and the differences between them. */
+/* Builds and compares patches to a VM's configuration. */
 #include "terraform/providers/telmate/vm/config-patch.h"
 
 #include "hypervisors/proxmox/api/property.h"
 
 static void value_free(void *data)
 {
-    SpecValue *value = data;
+    PatchValue *value = data;
 
     g_free(value->text);
     g_free(value->path);
@@ -14,7 +14,7 @@ static void value_free(void *data)
 
 static void option_free(void *data)
 {
-    SpecOption *option = data;
+    PatchOption *option = data;
 
     g_free(option->name);
     g_free(option->path);
@@ -22,136 +22,132 @@ static void option_free(void *data)
     g_free(option);
 }
 
-Spec *spec_new(void)
+ConfigPatch *patch_new(void)
 {
-    Spec *spec = g_new0(Spec, 1);
+    ConfigPatch *patch = g_new0(ConfigPatch, 1);
 
-    spec->options = g_tree_new_full(option_compare, NULL, NULL, option_free);
-    spec->exclusive = g_ptr_array_new();
-    return spec;
+    patch->options = g_tree_new_full(option_compare, NULL, NULL, option_free);
+    return patch;
 }
 
-void spec_free(Spec *spec)
+void patch_free(ConfigPatch *patch)
 {
-    g_tree_unref(spec->options);
-    g_ptr_array_unref(spec->exclusive);
-    g_free(spec);
+    g_tree_unref(patch->options);
+    g_free(patch);
 }
 
-SpecOption *spec_add_option(Spec *spec, const char *name, const char *path)
+PatchOption *patch_add_option(ConfigPatch *patch, const char *name, const char *path)
 {
-    SpecOption *option = g_tree_lookup(spec->options, name);
+    PatchOption *option = g_tree_lookup(patch->options, name);
 
     if (option)
         return option;
-    option = g_new0(SpecOption, 1);
+    option = g_new0(PatchOption, 1);
     option->name = g_strdup(name);
     option->path = g_strdup(path);
     option->values = g_tree_new_full(option_compare, NULL, g_free, value_free);
-    g_tree_insert(spec->options, option->name, option);
+    g_tree_insert(patch->options, option->name, option);
     return option;
 }
 
-SpecValue *spec_set(Spec *spec, const char *option, const char *property, const char *text,
-                    const char *path)
+PatchValue *patch_set(ConfigPatch *patch, const char *option, const char *property,
+                      const char *text, const char *path)
 {
-    SpecValue *value = g_new0(SpecValue, 1);
+    PatchValue *value = g_new0(PatchValue, 1);
 
     value->text = g_strdup(text);
     value->path = g_strdup(path);
-    g_tree_replace(spec_add_option(spec, option, path)->values, g_strdup(property), value);
+    g_tree_replace(patch_add_option(patch, option, path)->values, g_strdup(property), value);
     return value;
 }
 
-const SpecOption *spec_option(const Spec *spec, const char *option)
+const PatchOption *patch_option(const ConfigPatch *patch, const char *option)
 {
-    return spec ? g_tree_lookup(spec->options, option) : NULL;
+    return patch ? g_tree_lookup(patch->options, option) : NULL;
 }
 
-const SpecValue *spec_value(const SpecOption *option, const char *property)
+const PatchValue *patch_value(const PatchOption *option, const char *property)
 {
     return option ? g_tree_lookup(option->values, property) : NULL;
 }
 
-const char *spec_text(const SpecOption *option, const char *property)
+const char *patch_text(const PatchOption *option, const char *property)
 {
-    const SpecValue *value = spec_value(option, property);
+    const PatchValue *value = patch_value(option, property);
 
     return value ? value->text : NULL;
 }
 
-bool spec_is_empty(const Spec *spec)
+bool patch_is_empty(const ConfigPatch *patch)
 {
-    return g_tree_nnodes(spec->options) == 0;
+    return g_tree_nnodes(patch->options) == 0;
 }
 
-static bool value_changes(const SpecValue *before, const SpecValue *after)
+static bool value_changes(const PatchValue *before, const PatchValue *after)
 {
-    if (!before)
-        return true;
-    if (after->initial)
-        return false;
-    return g_strcmp0(before->text, after->text) != 0;
+    return !before || g_strcmp0(before->text, after->text) != 0;
 }
 
-static SpecValue *add_change(Spec *changes, const SpecOption *option, const char *property,
-                             const char *text, const char *path)
+static PatchValue *add_change(ConfigPatch *changes, const PatchOption *option, const char *property,
+                              const char *text, const char *path)
 {
-    spec_add_option(changes, option->name, option->path)->device = option->device;
-    return spec_set(changes, option->name, property, text, path);
+    patch_add_option(changes, option->name, option->path)->device = option->device;
+    return patch_set(changes, option->name, property, text, path);
 }
 
-static void add_changed_values(Spec *changes, const SpecOption *before, const SpecOption *after)
+static void add_changed_values(ConfigPatch *changes, const PatchOption *before,
+                               const PatchOption *after)
 {
     FOR_EACH_NODE(node, after->values)
     {
         const char *property = g_tree_node_key(node);
-        const SpecValue *value = g_tree_node_value(node);
+        const PatchValue *value = g_tree_node_value(node);
 
-        if (!value_changes(spec_value(before, property), value) || (before && value->initial))
+        if (!value_changes(patch_value(before, property), value) || (before && value->initial))
             continue;
 
-        SpecValue *change = add_change(changes, after, property, value->text, value->path);
+        PatchValue *change = add_change(changes, after, property, value->text, value->path);
 
         change->initial = value->initial;
         change->is_default = value->is_default;
     }
 }
 
-static void add_dropped_values(Spec *changes, const SpecOption *before, const SpecOption *after)
+static void add_dropped_values(ConfigPatch *changes, const PatchOption *before,
+                               const PatchOption *after)
 {
     FOR_EACH_NODE(node, before->values)
     {
         const char *property = g_tree_node_key(node);
-        const SpecValue *value = g_tree_node_value(node);
+        const PatchValue *value = g_tree_node_value(node);
 
-        if (value->text && property[0] != '@' && !spec_value(after, property))
+        if (value->text && property[0] != '@' && !patch_value(after, property))
             add_change(changes, before, property, NULL, NULL);
     }
 }
 
-static void add_removal(Spec *changes, const char *name)
+static void add_removal(ConfigPatch *changes, const char *name)
 {
-    SpecOption *option = spec_add_option(changes, name, NULL);
+    PatchOption *option = patch_add_option(changes, name, NULL);
 
     option->device = true;
     option->removed = true;
 }
 
-Spec *spec_changes(const Spec *before, const Spec *after)
+ConfigPatch *patch_diff(const ConfigPatch *before, const ConfigPatch *after)
 {
-    Spec *changes = spec_new();
+    ConfigPatch *changes = patch_new();
 
     FOR_EACH_NODE(node, after->options)
     {
-        const SpecOption *option = g_tree_node_value(node);
+        const PatchOption *option = g_tree_node_value(node);
 
-        add_changed_values(changes, spec_option(before, option->name), option);
+        add_changed_values(changes, patch_option(before, option->name), option);
     }
     FOR_EACH_NODE(node, before ? before->options : NULL)
     {
-        const SpecOption *option = g_tree_node_value(node);
-        const SpecOption *successor = spec_option(after, option->name);
+        const PatchOption *option = g_tree_node_value(node);
+        const PatchOption *successor = patch_option(after, option->name);
 
         if (option->device && !successor)
             add_removal(changes, option->name);
@@ -161,42 +157,38 @@ Spec *spec_changes(const Spec *before, const Spec *after)
     return changes;
 }
 
-static bool is_excluded(const Spec *wanted, const char *option)
+static bool must_be_declared(const char *option)
 {
-    for (unsigned i = 0; i < wanted->exclusive->len; i++) {
-        const char *kind = wanted->exclusive->pdata[i];
-
-        if (g_str_equal(kind, ALL_SLOTS) ? option_is_slot(option)
-                                         : proxmox_key_number(option, kind) >= 0)
-            return !spec_option(wanted, option);
-    }
-    return false;
+    return option_is_slot(option) || proxmox_key_number(option, "net") >= 0 ||
+           proxmox_key_number(option, "serial") >= 0 || proxmox_key_number(option, "usb") >= 0;
 }
 
-void spec_add_removals(Spec *changes, const Spec *wanted, const Texts *options)
+void patch_add_removals(ConfigPatch *changes, const ConfigPatch *wanted, const StringMap *options)
 {
     FOR_EACH_NODE(node, options)
     {
-        if (is_excluded(wanted, g_tree_node_key(node)))
-            add_removal(changes, g_tree_node_key(node));
+        const char *option = g_tree_node_key(node);
+
+        if (must_be_declared(option) && !patch_option(wanted, option))
+            add_removal(changes, option);
     }
 }
 
-bool spec_merge(const SpecOption *change, Texts *properties, bool is_new, bool explicit)
+bool patch_merge(const PatchOption *change, StringMap *properties, bool is_new, bool explicit)
 {
     bool altered = false;
 
     FOR_EACH_NODE(node, change->values)
     {
         const char *property = g_tree_node_key(node);
-        const SpecValue *value = g_tree_node_value(node);
-        const char *present = texts_get(properties, property);
+        const PatchValue *value = g_tree_node_value(node);
+        const char *present = string_map_get(properties, property);
 
         if (property[0] == '@' || (value->initial && !is_new))
             continue;
         if (g_strcmp0(present, value->text) == 0 || (!present && value->is_default && !explicit))
             continue;
-        texts_set(properties, property, value->text);
+        string_map_set(properties, property, value->text);
         altered = true;
     }
     return altered;

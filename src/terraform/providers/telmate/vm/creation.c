@@ -1,93 +1,52 @@
-/* Bringing a VM into being under an id that other clients may be after too.
+/* Creates or clones a VM under an id that other clients may be trying to take too.
  *
- * Proxmox reserves no ids, and a clone takes its id only inside its task. So a VM is ours if our
- * task succeeded. Where the task's end was not seen, a mark decides: until it is set up, a new VM's
- * description is a text that no other has. */
-#include "terraform/providers/telmate/vm/operation.h"
+ * Proxmox reserves no ids, and a clone takes its id only inside its task. So the VM is ours if our
+ * task succeeded. If the end of the task was not seen, a mark decides: until it is configured, a
+ * new VM has a description with a random UUID in it. */
+#include "terraform/providers/telmate/vm/creation.h"
 
+#include "terraform/providers/telmate/vm/id-allocation.h"
+#include "terraform/providers/telmate/vm/patch-parameters.h"
 #include <string.h>
 
 #define MARK_PREFIX "Being created by guestip, attempt "
 
 enum {
-    ID_ATTEMPTS = 1000,
-    ROUNDS_FOR_TASK_TO_START = 20, /* about 4 s */
+    POLLS_FOR_TASK_TO_START = 20, /* about 4 s */
 };
 
-static bool has_mark(const Guest *guest, const char *mark)
+static bool has_mark(const ServerVm *vm, const char *mark)
 {
-    return g_str_has_prefix(texts_get(guest->options, "description") ?: "", mark);
+    return g_str_has_prefix(string_map_get(vm->options, "description") ?: "", mark);
 }
 
-bool state_is_unconfirmed(const TfValue *state)
+bool vm_state_is_unconfirmed(const TfValue *state)
 {
     return g_str_has_prefix(tf_get_string(state, "description") ?: "", MARK_PREFIX);
 }
 
-bool state_claims_another(const TfValue *state, const Guest *guest)
+bool vm_state_names_foreign_vm(const TfValue *state, const ServerVm *vm)
 {
     g_autofree char *mark = g_strdup(tf_get_string(state, "description"));
 
-    return state_is_unconfirmed(state) && !has_mark(guest, g_strstrip(mark));
+    return vm_state_is_unconfirmed(state) && !has_mark(vm, g_strstrip(mark));
 }
 
-static int64_t first_candidate(Job *job, GError **error)
+static bool create_from_nothing(VmOperation *operation, const ConfigPatch *wanted, const char *mark,
+                                GError **error)
 {
-    g_autoptr(json_object) next = NULL;
-
-    if (!job_send(job, &(ProxmoxRequest){ .path = "/cluster/nextid" }, &next, error))
-        return 0;
-
-    const int64_t id = json_object_get_int64(next);
-
-    if (id >= FIRST_VM_ID && id <= LAST_VM_ID)
-        return id;
-    job_fail(error, JOB_FAILED, "Proxmox's next free id is no VM id.");
-    return 0;
-}
-
-/* 0 on failure. */
-static int64_t choose_id(Job *job, GError **error)
-{
-    Cluster *cluster = job->cluster;
-    const bool at_random = cluster->random_id_last != 0;
-    const int64_t first = at_random ? cluster->random_id_first : first_candidate(job, error);
-    const int64_t span = (at_random ? cluster->random_id_last : LAST_VM_ID) - first + 1;
-    const int64_t offset = at_random ? g_random_int_range(0, (int32_t)span) : 0;
-    unsigned asked = 0;
-
-    if (!first)
-        return 0;
-    for (int64_t i = 0; i < span && asked < ID_ATTEMPTS; i++) {
-        const int64_t id = first + (offset + i) % span;
-        bool is_free;
-
-        if (!cluster_reserve_id(cluster, id))
-            continue;
-        if (!guest_id_is_free(job, id, &is_free, error))
-            return 0;
-        if (is_free)
-            return id;
-        asked++;
-    }
-    job_fail(error, JOB_FAILED, "Found no free VM id from %" G_GINT64_FORMAT " on.", first);
-    return 0;
-}
-
-static bool create_from_nothing(Life *life, const Spec *wanted, const char *mark, GError **error)
-{
-    g_autoptr(Spec) changes = spec_changes(NULL, wanted);
+    g_autoptr(ConfigPatch) changes = patch_diff(NULL, wanted);
     g_autoptr(GPtrArray) parameters = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *path = proxmox_path("nodes", life->guest->node, "qemu", NULL);
-    const char *pool = spec_text(spec_option(wanted, OPTION_POOL), WHOLE);
+    g_autofree char *path = proxmox_path("nodes", operation->vm->node, "qemu", NULL);
+    const char *pool = patch_text(patch_option(wanted, OPTION_POOL), WHOLE);
     bool allocates;
 
     g_tree_remove(changes->options, "description");
-    /* It is set afterwards, once every device that it may name exists. */
+    /* The boot order is set afterwards, once every device that it may name exists. */
     g_tree_remove(changes->options, "boot");
-    print_changes(wanted, changes, NULL, true, parameters, &allocates);
+    patch_to_parameters(wanted, changes, NULL, true, parameters, &allocates);
 
-    const NumberText id = number_text(life->guest->id);
+    const NumberText id = number_text(operation->vm->id);
     const char *const more[] = { "vmid", id.text, "description", mark, "pool", pool, NULL };
 
     for (size_t i = 0; i < G_N_ELEMENTS(more); i++)
@@ -96,39 +55,39 @@ static bool create_from_nothing(Life *life, const Spec *wanted, const char *mark
     const ProxmoxRequest request = { "POST", path,
                                      .parameters = (const char *const *)parameters->pdata };
 
-    return job_run(&life->job, &request, TASK_STOPPABLE, error);
+    return api_run_task(&operation->context, &request, TASK_STOPPABLE, error);
 }
 
-static bool clone_to(Life *life, const Spec *wanted, Guest *source, const char *node,
-                     const char *mark, GError **error)
+static bool clone_to(VmOperation *operation, const ConfigPatch *wanted, ServerVm *source,
+                     const char *node, const char *mark, GError **error)
 {
-    const CloneSource *settings = &life->policy.source;
-    const NumberText id = number_text(life->guest->id);
+    const CloneSource *settings = &operation->policy.source;
+    const NumberText id = number_text(operation->vm->id);
     const bool stays = g_str_equal(node, source->node);
 
-    g_free(life->guest->node);
-    life->guest->node = g_strdup(node);
-    return guest_run_once(source, "POST", "clone",
-                          PARAMETERS("newid", id.text, "description", mark, "full",
-                                     settings->full ? "1" : "0", "name",
-                                     spec_text(spec_option(wanted, "name"), WHOLE), "pool",
-                                     spec_text(spec_option(wanted, OPTION_POOL), WHOLE), "target",
-                                     stays ? NULL : node),
-                          TASK_STOPPABLE, error);
+    g_free(operation->vm->node);
+    operation->vm->node = g_strdup(node);
+    return server_vm_run_once(source, "POST", "clone",
+                              PARAMETERS("newid", id.text, "description", mark, "full",
+                                         settings->full ? "1" : "0", "name",
+                                         patch_text(patch_option(wanted, "name"), WHOLE), "pool",
+                                         patch_text(patch_option(wanted, OPTION_POOL), WHOLE),
+                                         "target", stays ? NULL : node),
+                              TASK_STOPPABLE, error);
 }
 
 /* Proxmox clones to another node only within shared storage. Other clones migrate afterwards. */
-static bool create_by_cloning(Life *life, const Spec *wanted, Guest *source, const char *mark,
-                              GError **error)
+static bool create_by_cloning(VmOperation *operation, const ConfigPatch *wanted, ServerVm *source,
+                              const char *mark, GError **error)
 {
-    if (clone_to(life, wanted, source, life->policy.node, mark, error))
+    if (clone_to(operation, wanted, source, operation->policy.node, mark, error))
         return true;
     if (!strstr((*error)->message, "local storage") && !strstr((*error)->message, "non-shared"))
         return false;
-    if (!life->policy.source.full || g_str_equal(source->node, life->policy.node))
+    if (!operation->policy.source.full || g_str_equal(source->node, operation->policy.node))
         return false;
     g_clear_error(error);
-    return clone_to(life, wanted, source, source->node, mark, error);
+    return clone_to(operation, wanted, source, source->node, mark, error);
 }
 
 typedef enum {
@@ -138,113 +97,121 @@ typedef enum {
     OWNER_UNKNOWN,
 } Owner;
 
-static Owner find_owner(Life *life, const char *mark)
+static Owner find_owner(VmOperation *operation, const char *mark)
 {
-    unsigned round = 0;
+    unsigned attempts = 0;
 
     do {
         g_autoptr(GError) failure = NULL;
 
-        if (guest_read(life->guest, &failure) && !texts_get(life->guest->options, "lock"))
-            return has_mark(life->guest, mark) ? OWNER_US : OWNER_ANOTHER;
-        /* Until then it can be missing, or seem hidden by appearing between two requests. */
-        if (round < ROUNDS_FOR_TASK_TO_START)
+        if (server_vm_read(operation->vm, &failure) &&
+            !string_map_get(operation->vm->options, "lock"))
+            return has_mark(operation->vm, mark) ? OWNER_US : OWNER_ANOTHER;
+        /* While the task may still be starting, the VM can be missing. It can also seem hidden, if
+         * it appears between two of our requests. */
+        if (attempts < POLLS_FOR_TASK_TO_START)
             continue;
-        if (g_error_matches(failure, JOB_ERROR, JOB_MISSING))
+        if (g_error_matches(failure, API_ERROR, API_ERROR_MISSING))
             return OWNER_NOBODY;
-        if (g_error_matches(failure, JOB_ERROR, JOB_DENIED))
+        if (g_error_matches(failure, API_ERROR, API_ERROR_DENIED))
             break;
-    } while (job_pause(&life->job, &round, NULL));
+    } while (api_pause(&operation->context, &attempts, NULL));
     return OWNER_UNKNOWN;
 }
 
-static void record(Life *life)
+static void record(VmOperation *operation)
 {
-    life->dialect->set_identity(life->job.call->state, life->guest);
-    tf_keep_state(life->job.call);
+    vm_state_set_identity(operation->context.call->state, operation->vm);
+    tf_keep_state(operation->context.call);
 }
 
-/* Turns a failure in doubt into a success or a plain failure, where that can be told. */
-static bool settle_doubt(Life *life, const char *mark, GError **error)
+/* Finds out from the VM's mark whether a request whose outcome was lost has succeeded. If even that
+ * fails, the id and the mark enter the state, so that a later run can tell. */
+static bool resolve_unknown_outcome(VmOperation *operation, const char *mark, GError **error)
 {
-    switch (find_owner(life, mark)) {
+    switch (find_owner(operation, mark)) {
     case OWNER_US:
         g_clear_error(error);
         return true;
     case OWNER_ANOTHER:
-        (*error)->code = JOB_EXISTS;
+        (*error)->code = API_ERROR_EXISTS;
         return false;
     case OWNER_NOBODY:
-        (*error)->code = JOB_FAILED;
+        (*error)->code = API_ERROR_FAILED;
         return false;
     default:
-        record(life);
-        tf_set_string(life->job.call->state, "description", mark);
+        record(operation);
+        tf_set_string(operation->context.call->state, "description", mark);
         g_prefix_error(error,
                        "Cannot tell whether VM %" G_GINT64_FORMAT " was made. It is in the state, "
                        "and the next run replaces it if it is ours. ",
-                       life->guest->id);
+                       operation->vm->id);
         return false;
     }
 }
 
-static bool attempt(Life *life, const Spec *wanted, Guest *source, GError **error)
+static bool attempt(VmOperation *operation, const ConfigPatch *wanted, ServerVm *source,
+                    GError **error)
 {
     g_autofree char *uuid = g_uuid_string_random();
     g_autofree char *mark = g_strconcat(MARK_PREFIX, uuid, NULL);
 
-    if (source ? create_by_cloning(life, wanted, source, mark, error)
-               : create_from_nothing(life, wanted, mark, error))
+    if (source ? create_by_cloning(operation, wanted, source, mark, error)
+               : create_from_nothing(operation, wanted, mark, error))
         return true;
-    return g_error_matches(*error, JOB_ERROR, JOB_IN_DOUBT) && settle_doubt(life, mark, error);
+    return g_error_matches(*error, API_ERROR, API_ERROR_OUTCOME_UNKNOWN) &&
+           resolve_unknown_outcome(operation, mark, error);
 }
 
-static bool take_id(Life *life, GError **error)
+static bool take_id(VmOperation *operation, GError **error)
 {
-    const int64_t id = life->policy.id ?: choose_id(&life->job, error);
+    const int64_t id = operation->policy.id ?: vm_id_allocate(&operation->context, error);
 
     if (!id)
         return false;
-    cluster_reserve_id(life->job.cluster, id);
-    g_clear_pointer(&life->guest, server_vm_free);
-    life->guest = server_vm_new(&life->job, id, life->policy.node);
+    cluster_reserve_id(operation->context.cluster, id);
+    g_clear_pointer(&operation->vm, server_vm_free);
+    operation->vm = server_vm_new(&operation->context, id, operation->policy.node);
     return true;
 }
 
-static void blame_birth(Life *life, const Spec *wanted, bool cloning, const GError *error)
+static void set_creation_error_path(VmOperation *operation, const ConfigPatch *wanted, bool cloning,
+                                    const GError *error)
 {
-    const Policy *policy = &life->policy;
-    TfCall *call = life->job.call;
+    const VmPolicy *policy = &operation->policy;
+    TfCall *call = operation->context.call;
 
-    if (g_error_matches(error, JOB_ERROR, JOB_EXISTS))
-        tf_set_error_path(call, policy->id_path);
+    if (g_error_matches(error, API_ERROR, API_ERROR_EXISTS))
+        tf_set_error_path(call, "vmid");
     else if (strstr(error->message, "hostname lookup") || strstr(error->message, "cluster node"))
         tf_set_error_path(call, policy->node_path);
-    else if (cloning && !spec_blame(wanted, life->job.refused, error->message))
+    else if (cloning &&
+             !patch_find_error_path(wanted, operation->context.refused_parameter, error->message))
         tf_set_error_path(call, policy->source.path);
     else
-        life_blame(life, wanted, error);
+        operation_set_error_path(operation, wanted, error);
 }
 
-bool life_give_birth(Life *life, const Spec *wanted, Guest *source, GError **error)
+bool vm_create_or_clone(VmOperation *operation, const ConfigPatch *wanted, ServerVm *source,
+                        GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    unsigned round = 0;
+    unsigned attempts = 0;
 
-    if (!take_id(life, error))
+    if (!take_id(operation, error))
         return false;
 
-    while (!attempt(life, wanted, source, &failure)) {
-        if (g_error_matches(failure, JOB_ERROR, JOB_EXISTS) && !life->policy.id) {
+    while (!attempt(operation, wanted, source, &failure)) {
+        if (g_error_matches(failure, API_ERROR, API_ERROR_EXISTS) && !operation->policy.id) {
             g_clear_error(&failure);
-            if (!take_id(life, error))
+            if (!take_id(operation, error))
                 return false;
-        } else if (!job_should_retry(&life->job, &round, &failure)) {
-            blame_birth(life, wanted, source != NULL, failure);
+        } else if (!api_should_retry(&operation->context, &attempts, &failure)) {
+            set_creation_error_path(operation, wanted, source != NULL, failure);
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;
         }
     }
-    record(life);
+    record(operation);
     return true;
 }

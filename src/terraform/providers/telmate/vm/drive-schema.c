@@ -1,6 +1,6 @@
-/* The two ways in which proxmox_vm_qemu declares drives: `disk` blocks, and `disks` with a block
- * for each of 57 slots. Both are put together here from the same rows. */
-#include "terraform/providers/telmate/vm/vm-qemu.h"
+/* Builds the schemas of the `disk` and `disks` blocks from the same rows. */
+#include "terraform/providers/telmate/vm/drive-schema.h"
+
 #include "terraform/providers/telmate/vm/codecs.h"
 
 #define LIMIT_ROW(name, type, property, text) \
@@ -17,11 +17,11 @@ const TfAttribute telmate_disk_options[] = {
     { "discard", &tf_bool, TF_OPTIONAL,
       PROPERTY("discard", .unset = "ignore", .codec = &codec_discard),
       .doc = "Whether the guest's trims reach the storage." },
-    { "emulatessd", &tf_bool, TF_OPTIONAL, PROPERTY("ssd", .flags = STORED_NO_VIRTIO),
+    { "emulatessd", &tf_bool, TF_OPTIONAL, PROPERTY("ssd", .flags = MAPPING_NO_VIRTIO),
       .doc = "Whether the guest sees an SSD; not for VirtIO." },
-    { "iothread", &tf_bool, TF_OPTIONAL, PROPERTY("iothread", .flags = STORED_NO_ATA),
+    { "iothread", &tf_bool, TF_OPTIONAL, PROPERTY("iothread", .flags = MAPPING_NO_ATA),
       .doc = "A thread of its own; not for IDE or SATA." },
-    { "readonly", &tf_bool, TF_OPTIONAL, PROPERTY("ro", .flags = STORED_NO_ATA),
+    { "readonly", &tf_bool, TF_OPTIONAL, PROPERTY("ro", .flags = MAPPING_NO_ATA),
       .doc = "Not for IDE or SATA." },
     { "replicate", &tf_bool, TF_OPTIONAL, PROPERTY("replicate", .unset = "1"),
       .doc = "Whether replication jobs include it." },
@@ -40,16 +40,16 @@ const TfAttribute telmate_disk_options[] = {
     { 0 },
 };
 
-static bool same_format(const TfValue *stored, const TfValue *other)
+static bool same_format(const TfValue *prior, const TfValue *other)
 {
-    return g_str_equal(tf_get_nonempty(stored, NULL) ?: "raw",
+    return g_str_equal(tf_get_nonempty(prior, NULL) ?: "raw",
                        tf_get_nonempty(other, NULL) ?: "raw");
 }
 
 #define SIZE_ROW(flags) \
     { \
         "size", &tf_string, flags, \
-            .validate = validate_size, .equivalent = same_size, \
+            .validate = codec_validate_size, .equivalent = codec_same_size, \
             PROPERTY(DRIVE_SIZE, .codec = &codec_size), \
             .doc = "Such as `32G`; a bare number is GiB. A disk can grow, and cannot shrink." \
     }
@@ -61,7 +61,7 @@ static bool same_format(const TfValue *stored, const TfValue *other)
     { \
         "format", &tf_string, TF_OPTIONAL, \
             .default_text = (fallback), .equivalent = same_format, \
-            PROPERTY(DRIVE_FORMAT, .unset = "raw", .flags = STORED_EXPLICIT), \
+            PROPERTY(DRIVE_FORMAT, .unset = "raw", .flags = MAPPING_EXPLICIT), \
             .doc = "`raw` unless set; or `qcow2`, `vmdk`. A change converts the disk." \
     }
 #define NUMBER_ROWS \
@@ -81,7 +81,7 @@ static const TfAttribute passthrough_attributes[] = {
 };
 
 static const TfAttribute cdrom_attributes[] = {
-    { "iso", &tf_string, TF_OPTIONAL, .conflicts = "passthrough", .validate = validate_volume,
+    { "iso", &tf_string, TF_OPTIONAL, .conflicts = "passthrough", .validate = codec_validate_volume,
       .doc = "An ISO's volume; by default the drive is empty." },
     { "passthrough", &tf_bool, TF_OPTIONAL, .doc = "The node's own drive." },
     { 0 },
@@ -93,13 +93,14 @@ static const TfAttribute cloud_init_attributes[] = {
 };
 
 static const TfAttribute listed_disk_attributes[] = {
-    { "slot", &tf_string, TF_REQUIRED, .validate = validate_slot, .doc = "Such as `scsi0`." },
+    { "slot", &tf_string, TF_REQUIRED, .validate = codec_validate_slot, .doc = "Such as `scsi0`." },
     { "type", &tf_string, TF_OPTIONAL, .default_text = KIND_DISK,
       .one_of = "cdrom,cloudinit,disk,ignore", .doc = "`ignore` leaves the slot as it is." },
     SIZE_ROW(TF_OPTIONAL | TF_COMPUTED),
     STORAGE_ROW(TF_OPTIONAL),
     FORMAT_ROW(NULL),
-    { "iso", &tf_string, TF_OPTIONAL, .validate = validate_volume, .doc = "A CD-ROM's volume." },
+    { "iso", &tf_string, TF_OPTIONAL, .validate = codec_validate_volume,
+      .doc = "A CD-ROM's volume." },
     { "passthrough", &tf_bool, TF_OPTIONAL, .default_text = "false",
       .doc = "The node's own CD-ROM drive, or its `disk_file`." },
     { "disk_file", &tf_string, TF_OPTIONAL, .doc = "The node's device." },
@@ -107,7 +108,8 @@ static const TfAttribute listed_disk_attributes[] = {
     { 0 },
 };
 
-/* What is generated lasts as long as the process, as if it were static. */
+/* Keeps generated memory reachable for as long as the process lives, so that leak checkers accept
+ * it. */
 static void *keep(void *memory)
 {
     static GSList *kept;
@@ -140,7 +142,8 @@ static void add_block(GArray *rows, const char *name, const TfType *type, const 
     g_array_append_val(rows, row);
 }
 
-/* own, and the options that a disk in that slot can have; with no slot, all of them. */
+/* Gives a block type with the rows in own, and the disk options that the slot's bus has. If slot is
+ * NULL, it has all the options. */
 static const TfType *disk_type(const TfAttribute *own, const char *slot)
 {
     GArray *rows = rows_new();
@@ -148,7 +151,7 @@ static const TfType *disk_type(const TfAttribute *own, const char *slot)
     for (const TfAttribute *row = own; row->name; row++)
         g_array_append_vals(rows, row, 1);
     for (const TfAttribute *row = telmate_disk_options; row->name; row++) {
-        if (stored_applies(row->data, slot))
+        if (mapping_applies(row->data, slot))
             g_array_append_vals(rows, row, 1);
     }
     return blocks_of(rows_finish(rows));
@@ -170,7 +173,7 @@ const TfType *telmate_slots_type(const char *prefix, int count, const TfAttribut
     return blocks_of(rows_finish(slots));
 }
 
-static const TfType *bus_type(const Bus *bus)
+static const TfType *bus_type(const DriveBus *bus)
 {
     static const TfAttribute ignore = { "ignore", &tf_bool, TF_OPTIONAL,
                                         .doc = "Leaves the slot as it is." };
@@ -190,7 +193,7 @@ const TfType *telmate_disks_type(void)
 {
     GArray *rows = rows_new();
 
-    for (const Bus *bus = buses; bus->name; bus++)
+    for (const DriveBus *bus = drive_buses; bus->name; bus++)
         add_block(rows, bus->name, bus_type(bus), "The slots of this bus.");
     return blocks_of(rows_finish(rows));
 }

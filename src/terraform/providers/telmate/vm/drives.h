@@ -1,25 +1,29 @@
-/* A VM's drives, whose volumes are made, moved and grown apart from their properties. */
+/* Makes, moves and grows the volumes behind a VM's drives. Proxmox has separate calls for these,
+ * which a change to the drive's option does not replace. */
 #pragma once
 
-#include "terraform/providers/telmate/vm/server-vm.h"
 #include "terraform/providers/telmate/vm/config-patch.h"
+#include "terraform/providers/telmate/vm/server-vm.h"
 
-/* The option's text for an empty slot; NULL if there is nothing to put there yet. */
-char *drive_print_new(const SpecOption *wanted);
+/* Gives the option's text that creates the drive in an empty slot, or NULL if the slot is
+ * ignored. */
+char *drive_print_new(const PatchOption *wanted);
 
-/* Whether what is in the slot has to leave it before the change can be made. */
-bool drive_is_in_the_way(const SpecOption *change, const Texts *options);
+/* Tells whether the drive in the slot has to be taken out first, as when a CD-ROM replaces a
+ * disk. */
+bool drive_must_be_detached(const PatchOption *change, const StringMap *options);
 
 /* Keys are enrolled only as an EFI disk is made, so a change to them takes a new one. */
-bool drive_changes_keys(const SpecOption *change, const Texts *options);
+bool drive_changes_keys(const PatchOption *change, const StringMap *options);
 
-/* Whether the change moves the drive's volume to another storage or format. */
-bool drive_will_move(const SpecOption *change, const Texts *options);
-/* These do nothing where the change does not call for it. */
-bool drive_move(Guest *guest, const SpecOption *change, GError **error);
-bool drive_grow(Guest *guest, const SpecOption *change, GError **error);
+/* Tells whether the change moves the drive's volume to another storage or format. */
+bool drive_will_move(const PatchOption *change, const StringMap *options);
+/* These succeed without a request if the change asks for no move, or for no larger size. */
+bool drive_move(ServerVm *vm, const PatchOption *change, GError **error);
+bool drive_grow(ServerVm *vm, const PatchOption *change, GError **error);
 
-/* Fails, at the attribute, if the change asks for less than that many bytes. */
-bool drive_refuse_shrinking(TfCall *call, const SpecOption *change, int64_t bytes);
-/* Refuses that, and what else cannot be done to the disks that a VM or a clone's source has. */
-bool drives_check(TfCall *call, const Spec *changes, const Texts *options);
+/* Adds an error to the call if the change asks for a disk smaller than bytes. */
+bool drive_refuse_shrinking(TfCall *call, const PatchOption *change, int64_t bytes);
+/* Adds an error to the call if the changes would shrink a disk in options, or change the type of an
+ * EFI disk or a TPM. */
+bool drives_check(TfCall *call, const ConfigPatch *changes, const StringMap *options);

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-/* Refusals that name neither the option nor its value, and the options that can cause them. */
+/* Some errors name neither the option nor its value. Each row has words from such an error, and a
+ * pattern for the options that can cause it. */
 static const struct {
     const char *words;
     const char *options;
@@ -20,7 +21,7 @@ static const struct {
     { "Sys.Modify", "^startup$" },
 };
 
-/* As the server names things: in quotes, or last in a privilege's path. */
+/* The server names a value in quotes, or as the last part of a privilege's path. */
 static bool mentions(const char *message, const char *text)
 {
     g_autofree char *quoted = g_strdup_printf("'%s'", text);
@@ -29,43 +30,43 @@ static bool mentions(const char *message, const char *text)
     return strstr(message, quoted) || strstr(message, in_path);
 }
 
-static const char *blame_value(const SpecOption *option, const char *message)
+static const char *path_by_value(const PatchOption *option, const char *message)
 {
     FOR_EACH_NODE(node, option->values)
     {
-        const SpecValue *value = g_tree_node_value(node);
+        const PatchValue *value = g_tree_node_value(node);
 
-        /* A small number could stand for anything. */
+        /* A value of one or two characters could match by chance. */
         if (value->text && strlen(value->text) > 2 && mentions(message, value->text))
             return value->path;
     }
     return NULL;
 }
 
-static const char *blame_within(const SpecOption *option, const char *message)
+static const char *path_within_option(const PatchOption *option, const char *message)
 {
     FOR_EACH_NODE(node, option->values)
     {
         const char *property = g_tree_node_key(node);
-        const SpecValue *value = g_tree_node_value(node);
-        /* As "net0.tag: ", or only "tag: ". */
+        const PatchValue *value = g_tree_node_value(node);
+        /* The server names a property as "net0.tag: ", or only as "tag: ". */
         g_autofree char *name = g_regex_escape_string(property + (property[0] == '@'), -1);
         g_autofree char *pattern = g_strdup_printf("[\\s.]%s: ", name);
 
         if (*name && g_regex_match_simple(pattern, message, 0, 0))
             return value->path;
     }
-    return blame_value(option, message) ?: option->path;
+    return path_by_value(option, message) ?: option->path;
 }
 
-static const char *blame_by_cause(const Spec *changes, const char *message)
+static const char *path_by_cause(const ConfigPatch *changes, const char *message)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
         if (!strstr(message, causes[i].words))
             continue;
         FOR_EACH_NODE(node, changes->options)
         {
-            const SpecOption *option = g_tree_node_value(node);
+            const PatchOption *option = g_tree_node_value(node);
 
             if (g_regex_match_simple(causes[i].options, option->name, 0, 0))
                 return option->path;
@@ -83,27 +84,28 @@ static bool names_option(const char *message, const char *option)
     return g_regex_match_simple(pattern, message, G_REGEX_MULTILINE, 0);
 }
 
-const char *spec_blame(const Spec *changes, const char *parameter, const char *message)
+const char *patch_find_error_path(const ConfigPatch *changes, const char *parameter,
+                                  const char *message)
 {
-    const SpecOption *named =
-        spec_option(changes, g_str_equal(parameter, "pool") ? OPTION_POOL : parameter);
+    const PatchOption *named =
+        patch_option(changes, g_str_equal(parameter, "pool") ? OPTION_POOL : parameter);
 
     if (named)
-        return blame_within(named, message);
+        return path_within_option(named, message);
 
     FOR_EACH_NODE(node, changes->options)
     {
-        const SpecOption *option = g_tree_node_value(node);
+        const PatchOption *option = g_tree_node_value(node);
 
         if (names_option(message, option->name))
-            return blame_within(option, message);
+            return path_within_option(option, message);
     }
     FOR_EACH_NODE(node, changes->options)
     {
-        const char *path = blame_value(g_tree_node_value(node), message);
+        const char *path = path_by_value(g_tree_node_value(node), message);
 
         if (path)
             return path;
     }
-    return blame_by_cause(changes, message);
+    return path_by_cause(changes, message);
 }

@@ -1,18 +1,18 @@
-/* From a VM's options to a resource's attributes.
+/* Sets mapped attributes from a VM's options.
  *
- * Blocks that the state has are filled in where they are. Others are added only for a setting
- * that is not the default: a refresh does not see the configuration, and each block too many would
+ * The blocks that the state has are filled in where they are. A block of default values is never
+ * added, because a refresh does not see the configuration, and a block that is missing there would
  * be a change in the next plan. */
 #include "terraform/providers/telmate/vm/mapping.h"
 
 #include "hypervisors/proxmox/api/property.h"
 
-static TfValue *decode(const TfAttribute *row, const char *text, const TfValue *old)
+static TfValue *decode(const TfAttribute *row, const char *text)
 {
-    const Stored *stored = row->data;
+    const OptionMapping *mapping = row->data;
 
-    if (stored->codec)
-        return stored->codec->decode(text, old);
+    if (mapping->codec)
+        return mapping->codec->decode(text);
 
     switch (row->type->kind) {
     case TF_TYPE_BOOL:
@@ -26,129 +26,118 @@ static TfValue *decode(const TfAttribute *row, const char *text, const TfValue *
     }
 }
 
-static void read_attribute(const Mapping *mapping, const TfAttribute *row, TfValue *block,
+static void read_attribute(const Conversion *conversion, const TfAttribute *row, TfValue *block,
                            const char *block_option)
 {
-    const Stored *stored = row->data;
-    const TfValue *old = tf_get(block, row->name);
+    const OptionMapping *mapping = row->data;
+    g_autofree char *text = option_get(conversion->options, mapping->option ?: block_option,
+                                       mapping->property ?: WHOLE);
 
-    g_autofree char *text =
-        option_get(mapping->options, stored->option ?: block_option, stored->property ?: WHOLE);
-
-    tf_set(block, row->name, decode(row, text ?: stored->unset, old));
+    tf_set(block, row->name, decode(row, text ?: mapping->unset));
 }
 
 static bool has_only_defaults(const TfAttribute *rows, const TfValue *block)
 {
     for (const TfAttribute *row = rows; row->name; row++) {
         if (row->data && !(row->flags & TF_COMPUTED) &&
-            !stored_is_default(row, tf_get(block, row->name)))
+            !mapping_is_default(row, tf_get(block, row->name)))
             return false;
     }
     return true;
 }
 
-void stored_read_group(const Mapping *mapping, const TfAttribute *row, TfValue *parent,
-                       const char *option)
+void mapping_read_group(const Conversion *conversion, const TfAttribute *row, TfValue *parent)
 {
     const TfAttribute *rows = row->type->attributes;
 
     if (tf_count(parent, row->name) > 0) {
-        stored_read(mapping, rows, tf_edit_item(parent, row->name, 0), option);
+        mapping_read(conversion, rows, tf_edit_item(parent, row->name, 0), NULL);
         return;
     }
 
-    g_autoptr(TfValue) block = stored_default_block(rows);
+    g_autoptr(TfValue) block = mapping_default_block(rows);
 
-    stored_read(mapping, rows, block, option);
+    mapping_read(conversion, rows, block, NULL);
     tf_set(parent, row->name, tf_value_new_list());
     if (!has_only_defaults(rows, block))
         tf_append(parent, row->name, g_steal_pointer(&block));
 }
 
-/* old may be NULL. */
-static TfValue *read_device(const Mapping *mapping, const TfAttribute *row, const TfValue *old,
-                            const char *option)
+/* Gives the block for a device. It starts from old, the state's block, unless that is NULL. */
+static TfValue *read_device(const Conversion *conversion, const TfAttribute *row,
+                            const TfValue *old, const char *option)
 {
     const TfAttribute *rows = row->type->attributes;
-    TfValue *block = old ? tf_value_copy(old) : stored_default_block(rows);
+    TfValue *block = old ? tf_value_copy(old) : mapping_default_block(rows);
 
-    stored_read(mapping, rows, block, option);
+    mapping_read(conversion, rows, block, option);
     return block;
 }
 
-static bool belongs_to(const Mapping *mapping, const Stored *stored, const char *option)
+static bool belongs_to(const Conversion *conversion, const OptionMapping *mapping,
+                       const char *option)
 {
-    if (!texts_get(mapping->options, option))
+    if (!string_map_get(conversion->options, option))
         return false;
-    if (!stored->key)
-        return g_str_equal(option, stored->option);
-    return proxmox_key_number(option, stored->option) >= 0;
+    if (!(mapping->flags & MAPPING_NUMBERED))
+        return g_str_equal(option, mapping->option);
+    return proxmox_key_number(option, mapping->option) >= 0;
 }
 
-static void set_key(const TfAttribute *row, TfValue *block, const char *option)
-{
-    const Stored *stored = row->data;
-
-    if (!stored->key)
-        return;
-    if (tf_attribute_find(row->type->attributes, stored->key)->type->kind == TF_TYPE_INT)
-        tf_set_int(block, stored->key, proxmox_key_number(option, stored->option));
-    else
-        tf_set_string(block, stored->key, option);
-}
-
-static void read_named(const Mapping *mapping, const TfAttribute *row, const TfValue *old,
+static void read_named(const Conversion *conversion, const TfAttribute *row, const TfValue *old,
                        TfValue *blocks)
 {
-    const Stored *stored = row->data;
-    g_autoptr(Texts) listed = texts_new();
+    const OptionMapping *mapping = row->data;
+    g_autoptr(StringMap) listed = string_map_new();
 
     for (size_t i = 0; i < tf_count(old, NULL); i++) {
-        g_autofree char *option = stored_device_option(stored, tf_item(old, NULL, i));
+        g_autofree char *option = mapping_device_option(mapping, tf_item(old, NULL, i));
 
-        if (option && belongs_to(mapping, stored, option)) {
-            tf_append(blocks, NULL, read_device(mapping, row, tf_item(old, NULL, i), option));
-            texts_set(listed, option, "");
+        if (option && belongs_to(conversion, mapping, option)) {
+            tf_append(blocks, NULL, read_device(conversion, row, tf_item(old, NULL, i), option));
+            string_map_set(listed, option, "");
         }
     }
 
-    FOR_EACH_NODE(node, mapping->options)
+    FOR_EACH_NODE(node, conversion->options)
     {
         const char *option = g_tree_node_key(node);
 
-        if (belongs_to(mapping, stored, option) && !texts_get(listed, option))
-            set_key(row, tf_append(blocks, NULL, read_device(mapping, row, NULL, option)), option);
+        if (!belongs_to(conversion, mapping, option) || string_map_get(listed, option))
+            continue;
+
+        TfValue *block = tf_append(blocks, NULL, read_device(conversion, row, NULL, option));
+
+        if (mapping->flags & MAPPING_NUMBERED)
+            tf_set_int(block, "id", proxmox_key_number(option, mapping->option));
     }
 }
 
-static void read_devices(const Mapping *mapping, const TfAttribute *row, TfValue *parent)
+static void read_devices(const Conversion *conversion, const TfAttribute *row, TfValue *parent)
 {
-    const Stored *stored = row->data;
+    const OptionMapping *mapping = row->data;
     const TfValue *old = tf_is_unknown(parent, row->name) ? NULL : tf_get(parent, row->name);
 
-    if ((stored->flags & STORED_OPT_IN) && tf_count(old, NULL) == 0)
+    if ((mapping->flags & MAPPING_OPT_IN) && tf_count(old, NULL) == 0)
         return;
 
     TfValue *blocks = tf_value_new_list();
 
-    read_named(mapping, row, old, blocks);
+    read_named(conversion, row, old, blocks);
     tf_set(parent, row->name, blocks);
 }
 
-void stored_read(const Mapping *mapping, const TfAttribute *rows, TfValue *block,
-                 const char *option)
+void mapping_read(const Conversion *conversion, const TfAttribute *rows, TfValue *block,
+                  const char *option)
 {
     for (const TfAttribute *row = rows; row->name; row++) {
-        const Stored *stored = row->data;
+        const OptionMapping *mapping = row->data;
 
-        if (!stored || (stored->flags & STORED_NOT_READ) || !stored_applies(stored, option))
+        if (!mapping || (mapping->flags & MAPPING_NOT_READ) || !mapping_applies(mapping, option))
             continue;
         if (!tf_type_is_block(row->type))
-            read_attribute(mapping, row, block, option);
-        else if (stored->option)
-            read_devices(mapping, row, block);
+            read_attribute(conversion, row, block, option);
         else
-            stored_read_group(mapping, row, block, option);
+            read_devices(conversion, row, block);
     }
 }

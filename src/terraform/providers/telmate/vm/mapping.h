@@ -1,81 +1,90 @@
-/* Where Proxmox stores an attribute. A row of a resource's table says so once, and both directions
- * follow from that: from a plan to a Spec, and from a VM's options to a state.
+/* Maps an attribute to the option in which Proxmox stores it. The attribute's row in the schema
+ * says so once, and both directions follow from that: from a plan to a ConfigPatch, and from a VM's
+ * options to a state.
  *
- *     { "cores", &tf_int, TF_OPTIONAL, STORED("cores", .unset = "1") },
- *     { "type", &tf_string, TF_OPTIONAL, STORED("vga", "type") },
- *     { "nic", TF_BLOCK_LIST(nic_rows), TF_OPTIONAL, STORED("net", .key = "id") },
+ *     { "cores", &tf_int, TF_OPTIONAL, OPTION("cores", .unset = "1") },
+ *     { "agent", &tf_int, TF_OPTIONAL, OPTION("agent", "enabled") },
+ *     { "network", TF_BLOCK_LIST(nic_rows), TF_OPTIONAL, OPTION("net", .flags = MAPPING_NUMBERED)
+ * },
  *
- * and among nic_rows, whose option is their block's:
+ * A block with an option stands for a device, and its rows name properties of that option:
  *
- *     { "vlan", &tf_int, TF_OPTIONAL, PROPERTY("tag") },
- */
+ *     { "tag", &tf_int, TF_OPTIONAL, PROPERTY("tag") }, */
 #pragma once
 
 #include "terraform/plugin/call.h"
 #include "terraform/providers/telmate/vm/config-patch.h"
 
+/* Converts an attribute whose form differs from that of Proxmox's text. */
 typedef struct {
     char *(*encode)(const TfValue *value);
-    /* text may be NULL; stored is what the state has. */
-    TfValue *(*decode)(const char *text, const TfValue *stored);
-} Codec;
+    TfValue *(*decode)(const char *text); /* text is NULL if the VM lacks the setting */
+} AttributeCodec;
 
 typedef enum {
-    STORED_EXPLICIT = 1 << 0,  /* written even where Proxmox would do the same without it */
-    STORED_NOT_READ = 1 << 1,  /* the server does not tell, or the dialect reads it */
-    STORED_NO_VIRTIO = 1 << 2, /* a drive's property that this bus lacks */
-    STORED_NO_ATA = 1 << 3,    /* the same for IDE and SATA */
-    STORED_STICKY = 1 << 4,    /* an empty value leaves the setting as it is */
-
-    /* Of blocks. One with an option or a key stands for a device; others only group attributes. */
-    STORED_IMPLIED = 1 << 5,   /* no block means one with the defaults */
-    STORED_EXCLUSIVE = 1 << 6, /* a clone loses the devices of this kind that have no block */
-    STORED_OPT_IN = 1 << 7,    /* a device that has no block gets none */
-} StoredFlags;
+    MAPPING_EXPLICIT = 1 << 0,      /* The value is written even if it is Proxmox's default. */
+    MAPPING_NOT_READ = 1 << 1,      /* The server hides it, or vm-attributes.c reads it. */
+    MAPPING_NO_VIRTIO = 1 << 2,     /* A VirtIO drive has no such property. */
+    MAPPING_NO_ATA = 1 << 3,        /* An IDE or SATA drive has no such property. */
+    MAPPING_KEEP_IF_EMPTY = 1 << 4, /* An empty value leaves the setting as it is. */
+    MAPPING_NUMBERED = 1 << 5,      /* A block's `id` follows the option's name, as in "net0". */
+    MAPPING_OPT_IN = 1 << 6,        /* A refresh adds no block if the state has none. */
+} MappingFlags;
 
 typedef struct {
-    const char *option;   /* NULL: that of the block */
-    const char *property; /* NULL: the whole option */
-    const char *unset;    /* what its absence means, if not "" or 0 */
-    const char *initial;  /* for a new device, where a computed attribute is not set */
-    const Codec *codec;
+    const char *option;   /* NULL for the option of the enclosing block */
+    const char *property; /* NULL for the whole text of the option */
+    const char *unset;    /* what Proxmox assumes if it is absent, unless that is "" or 0 */
+    const char *initial;  /* what a new device gets if the attribute is computed and not set */
+    const AttributeCodec *codec;
     unsigned flags;
-    const char *key; /* of a block: the attribute whose value, after option, names its device */
-} Stored;
+} OptionMapping;
 
-#define STORED(...) .data = (&(const Stored){ .option = __VA_ARGS__ })
-#define PROPERTY(...) .data = (&(const Stored){ .property = __VA_ARGS__ })
-#define GROUP(...) .data = (&(const Stored){ .flags = __VA_ARGS__ })
+#define OPTION(...) .data = (&(const OptionMapping){ .option = __VA_ARGS__ })
+#define PROPERTY(...) .data = (&(const OptionMapping){ .property = __VA_ARGS__ })
 
-/* One pass over a resource's value, in either direction. */
+/* Marks a block, such as `cpu`, whose rows name options of their own. Leaving the block out means
+ * the same as a block with all its defaults. Read it with mapping_read_group(). */
+#define GROUP_OF_OPTIONS .data = (&(const OptionMapping){ .flags = MAPPING_NOT_READ })
+
+/* What one conversion works on. It either writes the patch or reads the options. */
 typedef struct {
     TfCall *call;
-    Spec *spec;           /* to write */
-    const Texts *options; /* to read */
-} Mapping;
+    ConfigPatch *patch;
+    const StringMap *options;
+} Conversion;
 
-/* option is that of the enclosing device, or NULL. A value that Proxmox's syntax cannot carry, and
- * a device that is declared twice, are errors of the call. Unknown values are passed over. */
-void stored_describe(const Mapping *mapping, const TfAttribute *rows, const TfValue *block,
-                     const char *path, const char *option);
-/* For what no row says; with the same checks. */
-bool stored_add_drive(const Mapping *mapping, const char *slot, const char *kind, const char *path);
-SpecValue *stored_set(const Mapping *mapping, const char *option, const char *property,
-                      const char *text, const char *path);
+/* Adds the mapped attributes of a block to the patch. path is the block's, and option is that of
+ * its device; both are NULL at the top. An unknown value leaves its setting alone. A value with a
+ * comma inside an option, or a device that is declared twice, adds an error to the call. */
+void mapping_to_patch(const Conversion *conversion, const TfAttribute *rows, const TfValue *block,
+                      const char *path, const char *option);
 
-void stored_read(const Mapping *mapping, const TfAttribute *rows, TfValue *block,
-                 const char *option);
-/* The same for one row's block, which only groups attributes. */
-void stored_read_group(const Mapping *mapping, const TfAttribute *row, TfValue *parent,
-                       const char *option);
+/* These add a drive or a value that no row maps, with the same checks. */
+bool mapping_add_drive(const Conversion *conversion, const char *slot, const char *kind,
+                       const char *path);
+PatchValue *mapping_set(const Conversion *conversion, const char *option, const char *property,
+                        const char *text, const char *path);
 
-void stored_set_defaults(const TfAttribute *rows, TfValue *block);
-TfValue *stored_default_block(const TfAttribute *rows);
-bool stored_is_default(const TfAttribute *row, const TfValue *value);
-/* Whether the drive in that option, which may be NULL, can have the attribute. */
-bool stored_applies(const Stored *stored, const char *option);
-/* Warns of each attribute that the block sets and the drive in that slot cannot have. */
-void stored_warn_of_unfit(TfCall *call, const TfAttribute *rows, const TfValue *block,
-                          const char *slot);
-/* The option of a block of a row of devices; NULL if that is not known yet. */
-char *stored_device_option(const Stored *stored, const TfValue *block);
+/* Sets the mapped attributes of a block from the VM's options. */
+void mapping_read(const Conversion *conversion, const TfAttribute *rows, TfValue *block,
+                  const char *option);
+
+/* Reads the block of a GROUP_OF_OPTIONS row. If parent has no such block, it gets one only if a
+ * setting differs from its default. */
+void mapping_read_group(const Conversion *conversion, const TfAttribute *row, TfValue *parent);
+
+void mapping_set_defaults(const TfAttribute *rows, TfValue *block);
+TfValue *mapping_default_block(const TfAttribute *rows);
+bool mapping_is_default(const TfAttribute *row, const TfValue *value);
+
+/* Tells whether the bus of a slot, such as "ide0", has the mapped property. NULL has them all. */
+bool mapping_applies(const OptionMapping *mapping, const char *option);
+
+/* Warns of each attribute that the block switches on, but that the slot's bus lacks. */
+void mapping_warn_of_unsupported(TfCall *call, const TfAttribute *rows, const TfValue *block,
+                                 const char *slot);
+
+/* Gives the option that a device's block stands for, such as "net0", or NULL if its id is unknown.
+ */
+char *mapping_device_option(const OptionMapping *mapping, const TfValue *block);

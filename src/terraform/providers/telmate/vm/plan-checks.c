@@ -1,15 +1,11 @@
-/* What is checked before a VM is touched, above all what would become of its disks. */
+/* Checks a plan before the VM is touched, above all for what would become of its disks. */
+#include "terraform/providers/telmate/vm/plan-checks.h"
+
+#include "terraform/providers/telmate/vm/clone-source.h"
 #include "terraform/providers/telmate/vm/drives.h"
-#include "terraform/providers/telmate/vm/operation.h"
+#include "terraform/providers/telmate/vm/vm-attributes.h"
 
-bool vm_validate(TfCall *call, GError **error)
-{
-    /* Describing it reports what Proxmox could not be told. */
-    spec_free(vm_describe(call, call->config, NULL));
-    return !tf_failed(call);
-}
-
-/* An empty value leaves the setting as it is. */
+/* Plans the prior value for an attribute that the configuration leaves empty. */
 static void keep_when_empty(TfCall *call, const char *path)
 {
     if (tf_is_known(call->state, path) && tf_is_empty(call->state, path) &&
@@ -17,9 +13,9 @@ static void keep_when_empty(TfCall *call, const char *path)
         tf_set(call->state, path, tf_value_copy(tf_get(call->prior, path)));
 }
 
-static bool holds_data(const SpecOption *drive)
+static bool holds_data(const PatchOption *drive)
 {
-    const char *kind = spec_text(drive, DRIVE_KIND) ?: KIND_DISK;
+    const char *kind = patch_text(drive, DRIVE_KIND) ?: KIND_DISK;
 
     return drive && option_is_drive(drive->name) &&
            (g_str_equal(kind, KIND_DISK) || g_str_equal(kind, KIND_IGNORED));
@@ -40,20 +36,20 @@ static void warn_of_detaching(TfCall *call, const GString *disks, const char *wh
                whose, disks->str);
 }
 
-static bool is_detached_by(const SpecOption *old, const SpecOption *change)
+static bool is_detached_by(const PatchOption *old, const PatchOption *change)
 {
-    const char *kind = spec_text(change, DRIVE_KIND);
+    const char *kind = patch_text(change, DRIVE_KIND);
 
     if (kind)
         return !g_str_equal(kind, KIND_IGNORED) && !g_str_equal(kind, KIND_DISK);
-    /* A device of the node gives way to a disk on a storage. */
-    if (spec_text(old, DRIVE_VOLUME) && spec_text(change, DRIVE_STORAGE))
+    /* A disk on a storage replaces a disk that was passed through from the node. */
+    if (patch_text(old, DRIVE_VOLUME) && patch_text(change, DRIVE_STORAGE))
         return true;
-    return change->removed || spec_text(change, DRIVE_PATH) || spec_value(change, DRIVE_VOLUME) ||
-           spec_value(change, "pre-enrolled-keys");
+    return change->removed || patch_value(change, DRIVE_VOLUME);
 }
 
-/* Blocks that are not known yet would look like blocks that were removed. */
+/* Tells whether the plan knows which drives there are. Unknown blocks would look like removed
+ * ones. */
 static bool drives_are_known(const TfValue *config)
 {
     static const char *const names[] = { "disk", "disks", "efidisk", "tpm_state" };
@@ -71,33 +67,33 @@ static bool drives_are_known(const TfValue *config)
     return true;
 }
 
-/* For changes to drives that no state describes. */
-static void check_against(TfCall *call, const Spec *changes, const Texts *options,
+/* Checks changes against the drives that the server has, for drives that no state describes. It
+ * adds the names of those that would be detached to detached. */
+static void check_against(TfCall *call, const ConfigPatch *changes, const StringMap *options,
                           GString *detached)
 {
     FOR_EACH_NODE(node, changes->options)
     {
-        const SpecOption *change = g_tree_node_value(node);
-        const bool enrols = call->prior && drive_changes_keys(change, options);
+        const PatchOption *change = g_tree_node_value(node);
 
         if (drive_is(options, change->name, KIND_DISK) &&
-            (change->removed || enrols || drive_is_in_the_way(change, options)))
+            (change->removed || drive_must_be_detached(change, options)))
             add_name(detached, change->name);
     }
     drives_check(call, changes, options);
 }
 
-static Spec *drives_in_new_slots(const Spec *before, const Spec *wanted)
+static ConfigPatch *drives_in_new_slots(const ConfigPatch *before, const ConfigPatch *wanted)
 {
-    Spec *added = spec_changes(NULL, wanted);
+    ConfigPatch *added = patch_diff(NULL, wanted);
 
     FOR_EACH_NODE(node, wanted->options)
     {
         const char *name = g_tree_node_key(node);
-        const SpecOption *old = spec_option(before, name);
-        const bool was_ignored = g_strcmp0(spec_text(old, DRIVE_KIND), KIND_IGNORED) == 0;
+        const PatchOption *old = patch_option(before, name);
+        const bool was_ignored = g_strcmp0(patch_text(old, DRIVE_KIND), KIND_IGNORED) == 0;
         const bool is_disk =
-            g_strcmp0(spec_text(g_tree_node_value(node), DRIVE_KIND), KIND_DISK) == 0;
+            g_strcmp0(patch_text(g_tree_node_value(node), DRIVE_KIND), KIND_DISK) == 0;
 
         if (!option_is_drive(name) || (old && !(was_ignored && is_disk)))
             g_tree_remove(added->options, name);
@@ -106,52 +102,46 @@ static Spec *drives_in_new_slots(const Spec *before, const Spec *wanted)
 }
 
 /* A slot that gets its first block can hold a disk already: one that was cloned or ignored. */
-static void check_new_slots(TfCall *call, const Spec *before, const Spec *wanted, GString *detached)
+static void check_new_slots(TfCall *call, const ConfigPatch *before, const ConfigPatch *wanted,
+                            GString *detached)
 {
-    const Dialect *dialect = call->resource->data;
-    g_autoptr(Spec) declared = drives_in_new_slots(before, wanted);
-    Job job = job_begin(call);
-    g_autoptr(Guest) guest = server_vm_new(&job, dialect->id(call->prior), NULL);
+    g_autoptr(ConfigPatch) declared = drives_in_new_slots(before, wanted);
+    ApiContext context = api_context_for_call(call);
+    g_autoptr(ServerVm) vm = server_vm_new(&context, vm_state_get_id(call->prior), NULL);
 
-    if (spec_is_empty(declared))
+    if (patch_is_empty(declared))
         return;
-    if (!guest_find(guest, NULL) || !guest_read_config(guest, NULL))
+    if (!server_vm_find(vm, NULL) || !server_vm_read_config(vm, NULL))
         return;
-
-    g_autoptr(Spec) placed = vm_describe(call, call->state, guest->options);
-    g_autoptr(Spec) added = drives_in_new_slots(before, placed);
-
-    check_against(call, added, guest->options, detached);
+    check_against(call, declared, vm->options, detached);
 }
 
-static bool plan_update(TfCall *call, const Spec *before, const Spec *wanted)
+static bool plan_update(TfCall *call, const ConfigPatch *before, const ConfigPatch *wanted)
 {
-    const Dialect *dialect = call->resource->data;
-    g_autoptr(Spec) changes = spec_changes(before, wanted);
+    g_autoptr(ConfigPatch) changes = patch_diff(before, wanted);
     g_autoptr(GString) detached = g_string_new(NULL);
-    g_autofree char *whose = g_strdup_printf("VM %" G_GINT64_FORMAT, dialect->id(call->prior));
+    g_autofree char *whose = g_strdup_printf("VM %" G_GINT64_FORMAT, vm_state_get_id(call->prior));
 
     FOR_EACH_NODE(node, changes->options)
     {
-        const SpecOption *change = g_tree_node_value(node);
-        const SpecOption *old = spec_option(before, change->name);
+        const PatchOption *change = g_tree_node_value(node);
+        const PatchOption *old = patch_option(before, change->name);
 
         if (!holds_data(old))
             continue;
         if (is_detached_by(old, change))
             add_name(detached, change->name);
         else
-            drive_refuse_shrinking(call, change, size_parse(spec_text(old, DRIVE_SIZE), 1));
+            drive_refuse_shrinking(call, change, size_parse(patch_text(old, DRIVE_SIZE), 1));
     }
     check_new_slots(call, before, wanted, detached);
     warn_of_detaching(call, detached, whose);
     return !tf_failed(call);
 }
 
-static void plan_replacement(TfCall *call, const Spec *before)
+static void plan_replacement(TfCall *call, const ConfigPatch *before)
 {
-    const Dialect *dialect = call->resource->data;
-    const CloneSource source = dialect->policy(call->prior, NULL).source;
+    const CloneSource source = vm_policy_read(call->prior, NULL).source;
     g_autoptr(GString) disks = g_string_new(NULL);
 
     FOR_EACH_NODE(node, before->options)
@@ -163,34 +153,35 @@ static void plan_replacement(TfCall *call, const Spec *before)
         return;
     tf_warning(call, NULL, "This plan destroys disks",
                "VM %" G_GINT64_FORMAT " is replaced, which destroys every disk that it owns: %s.",
-               dialect->id(call->prior), disks->len ? disks->str : "those that were cloned");
+               vm_state_get_id(call->prior), disks->len ? disks->str : "those that were cloned");
 }
 
-/* For a new resource that starts from the drives of origin. */
-static bool plan_from(TfCall *call, const Guest *origin, const char *whose)
+/* Checks a new resource that starts with the drives of origin, which it clones or takes over. */
+static bool plan_from(TfCall *call, const ServerVm *origin, const char *whose)
 {
-    g_autoptr(Spec) wanted = vm_describe(call, call->state, origin->options);
-    g_autoptr(Spec) changes = spec_changes(NULL, wanted);
+    g_autoptr(ConfigPatch) wanted = vm_attributes_to_patch(call, call->state);
+    g_autoptr(ConfigPatch) changes = patch_diff(NULL, wanted);
     g_autoptr(GString) detached = g_string_new(NULL);
 
-    spec_add_removals(changes, wanted, origin->options);
+    patch_add_removals(changes, wanted, origin->options);
     check_against(call, changes, origin->options, detached);
     warn_of_detaching(call, detached, whose);
     return !tf_failed(call);
 }
 
-/* The source may not exist yet, or the provider may not be configured. Apply checks again. */
+/* Failures to read the server are ignored here, since the source may not exist yet, or the provider
+ * may not be configured. The apply checks again. */
 static bool plan_creation(TfCall *call)
 {
-    const Dialect *dialect = call->resource->data;
-    const Policy policy = dialect->policy(call->state, NULL);
-    Job job = job_begin(call);
-    g_autoptr(Guest) holder = server_vm_new(&job, policy.id, NULL);
+    const VmPolicy policy = vm_policy_read(call->state, NULL);
+    ApiContext context = api_context_for_call(call);
+    g_autoptr(ServerVm) holder = server_vm_new(&context, policy.id, NULL);
 
-    if (policy.adopts && policy.id && guest_find(holder, NULL) && guest_read_config(holder, NULL)) {
+    if (policy.takes_over && policy.id && server_vm_find(holder, NULL) &&
+        server_vm_read_config(holder, NULL)) {
         g_autofree char *whose = g_strdup_printf("VM %" G_GINT64_FORMAT, policy.id);
 
-        tf_warning(call, policy.id_path, "This plan takes over a VM",
+        tf_warning(call, "vmid", "This plan takes over a VM",
                    "%s exists. It will be stopped and changed, and destroyed with this resource.",
                    whose);
         return plan_from(call, holder, whose);
@@ -198,26 +189,26 @@ static bool plan_creation(TfCall *call)
     if (!policy.source.id && !policy.source.name)
         return true;
 
-    g_autoptr(Guest) source = source_find(&job, &policy, NULL);
+    g_autoptr(ServerVm) source = clone_source_find(&context, &policy, NULL);
 
     return !source || plan_from(call, source, "the new clone");
 }
 
-static void keep_sticky_attributes(TfCall *call)
+static void keep_empty_attributes(TfCall *call)
 {
     for (const TfAttribute *row = call->resource->attributes; row->name; row++) {
-        const Stored *stored = row->data;
+        const OptionMapping *mapping = row->data;
 
-        if (stored && (stored->flags & STORED_STICKY))
+        if (mapping && (mapping->flags & MAPPING_KEEP_IF_EMPTY))
             keep_when_empty(call, row->name);
     }
 }
 
-bool vm_plan(TfCall *call, GError **error)
+bool vm_check_plan(TfCall *call)
 {
-    keep_sticky_attributes(call);
+    keep_empty_attributes(call);
 
-    g_autoptr(Spec) wanted = vm_describe(call, call->state, NULL);
+    g_autoptr(ConfigPatch) wanted = vm_attributes_to_patch(call, call->state);
     const bool drives_known = drives_are_known(call->config);
 
     if (tf_failed(call))
@@ -225,7 +216,7 @@ bool vm_plan(TfCall *call, GError **error)
     if (!call->prior)
         return !drives_known || plan_creation(call);
 
-    g_autoptr(Spec) before = vm_describe(call, call->prior, NULL);
+    g_autoptr(ConfigPatch) before = vm_attributes_to_patch(call, call->prior);
 
     if (tf_will_replace(call)) {
         plan_replacement(call, before);

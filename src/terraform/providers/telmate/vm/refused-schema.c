@@ -1,6 +1,8 @@
-/* The blocks of proxmox_vm_qemu that are in its schema only to be refused by name. */
+/* Declares the blocks of Telmate's schema that this provider does not implement. */
+#include "terraform/providers/telmate/vm/refused-schema.h"
+
 #include "terraform/providers/telmate/resources.h"
-#include "terraform/providers/telmate/vm/vm-qemu.h"
+#include "terraform/providers/telmate/vm/drive-schema.h"
 
 enum {
     PCI_SLOTS = 16,

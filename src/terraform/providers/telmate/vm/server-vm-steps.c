@@ -1,91 +1,92 @@
-/* What is done to a VM outside its configuration: power, node, pool and high availability. */
+/* Changes what Proxmox keeps outside a VM's configuration: its power, node, pool and high
+ * availability. */
 #include "terraform/providers/telmate/vm/server-vm.h"
 
 /* Under high availability a task only files a request, and the manager acts on it later. */
-static bool await_power(Guest *guest, bool running, GError **error)
+static bool await_power(ServerVm *vm, bool running, GError **error)
 {
-    unsigned round = 0;
+    unsigned attempts = 0;
 
-    while (guest_read_status(guest, error)) {
-        if (guest_is_running(guest) == running || !guest->ha_managed)
+    while (server_vm_read_status(vm, error)) {
+        if (server_vm_is_running(vm) == running || !vm->ha_managed)
             return true;
-        if (!job_pause(guest->job, &round, error))
+        if (!api_pause(vm->context, &attempts, error))
             return false;
     }
     return false;
 }
 
-bool guest_start(Guest *guest, GError **error)
+bool server_vm_start(ServerVm *vm, GError **error)
 {
-    return guest_run(guest, "POST", "status/start", NULL, TASK_FINISHES, error) &&
-           await_power(guest, true, error);
+    return server_vm_run(vm, "POST", "status/start", NULL, TASK_MUST_FINISH, error) &&
+           await_power(vm, true, error);
 }
 
-bool guest_stop(Guest *guest, int64_t grace_seconds, GError **error)
+bool server_vm_stop(ServerVm *vm, int64_t grace_seconds, GError **error)
 {
     const NumberText grace = number_text(grace_seconds);
     const bool asked =
-        grace_seconds > 0
-            ? guest_run(guest, "POST", "status/shutdown",
-                        PARAMETERS("timeout", grace.text, "forceStop", "1"), TASK_STOPPABLE, error)
-            : guest_run(guest, "POST", "status/stop", NULL, TASK_FINISHES, error);
+        grace_seconds > 0 ? server_vm_run(vm, "POST", "status/shutdown",
+                                          PARAMETERS("timeout", grace.text, "forceStop", "1"),
+                                          TASK_STOPPABLE, error)
+                          : server_vm_run(vm, "POST", "status/stop", NULL, TASK_MUST_FINISH, error);
 
-    return asked && await_power(guest, false, error);
+    return asked && await_power(vm, false, error);
 }
 
-bool guest_migrate(Guest *guest, const char *node, GError **error)
+bool server_vm_migrate(ServerVm *vm, const char *node, GError **error)
 {
-    const char *online = guest_is_running(guest) ? "1" : NULL;
-    unsigned round = 0;
+    const char *online = server_vm_is_running(vm) ? "1" : NULL;
+    unsigned attempts = 0;
 
-    if (!guest_run(guest, "POST", "migrate",
-                   PARAMETERS("target", node, "online", online, "with-local-disks", "1"),
-                   TASK_STOPPABLE, error))
+    if (!server_vm_run(vm, "POST", "migrate",
+                       PARAMETERS("target", node, "online", online, "with-local-disks", "1"),
+                       TASK_STOPPABLE, error))
         return false;
 
-    while (guest_read(guest, error)) {
-        if (g_str_equal(guest->node, node) && !texts_get(guest->options, "lock"))
+    while (server_vm_read(vm, error)) {
+        if (g_str_equal(vm->node, node) && !string_map_get(vm->options, "lock"))
             return true;
-        if (!job_pause(guest->job, &round, error))
+        if (!api_pause(vm->context, &attempts, error))
             return false;
     }
     return false;
 }
 
-static bool edit_pool(Guest *guest, const char *pool, bool leave, GError **error)
+static bool edit_pool(ServerVm *vm, const char *pool, bool leave, GError **error)
 {
     g_autofree char *path = proxmox_path("pools", pool, NULL);
-    const NumberText id = number_text(guest->id);
+    const NumberText id = number_text(vm->id);
     const char *const *parameters = PARAMETERS("vms", id.text, "delete", leave ? "1" : NULL);
 
-    if (!job_send(guest->job, &(ProxmoxRequest){ "PUT", path, .parameters = parameters }, NULL,
+    if (!api_send(vm->context, &(ProxmoxRequest){ "PUT", path, .parameters = parameters }, NULL,
                   error))
         return false;
-    texts_set(guest->options, OPTION_POOL, leave ? NULL : pool);
+    string_map_set(vm->options, OPTION_POOL, leave ? NULL : pool);
     return true;
 }
 
-bool guest_set_pool(Guest *guest, const char *pool, GError **error)
+bool server_vm_set_pool(ServerVm *vm, const char *pool, GError **error)
 {
-    g_autofree char *old = g_strdup(texts_get(guest->options, OPTION_POOL));
+    g_autofree char *old = g_strdup(string_map_get(vm->options, OPTION_POOL));
 
     if (g_strcmp0(old, pool) == 0)
         return true;
-    if (old && !edit_pool(guest, old, true, error))
+    if (old && !edit_pool(vm, old, true, error))
         return false;
-    if (!pool || edit_pool(guest, pool, false, error))
+    if (!pool || edit_pool(vm, pool, false, error))
         return true;
-    /* A pool can be what grants access to the VM, so it is not left without one. */
+    /* The user's privileges on the VM may come from its pool, so it goes back to the old one. */
     if (old)
-        edit_pool(guest, old, false, NULL);
+        edit_pool(vm, old, false, NULL);
     return false;
 }
 
-bool guest_set_ha(Guest *guest, const char *state, const char *group, GError **error)
+bool server_vm_set_ha(ServerVm *vm, const char *state, const char *group, GError **error)
 {
-    g_autofree char *sid = g_strdup_printf("vm:%" G_GINT64_FORMAT, guest->id);
+    g_autofree char *sid = g_strdup_printf("vm:%" G_GINT64_FORMAT, vm->id);
     g_autofree char *path = g_strconcat("/cluster/ha/resources/", sid, NULL);
-    g_autofree char *old_group = option_get(guest->options, OPTION_HA, "group");
+    g_autofree char *old_group = option_get(vm->options, OPTION_HA, "group");
     const ProxmoxRequest add = { "POST", "/cluster/ha/resources",
                                  .parameters =
                                      PARAMETERS("sid", sid, "state", state, "group", group) };
@@ -94,13 +95,13 @@ bool guest_set_ha(Guest *guest, const char *state, const char *group, GError **e
                                                            old_group && !group ? "group" : NULL) };
     const ProxmoxRequest drop = { "DELETE", .path = path };
 
-    if (!state && !guest->ha_managed)
+    if (!state && !vm->ha_managed)
         return true;
 
-    const ProxmoxRequest *request = !state ? &drop : guest->ha_managed ? &edit : &add;
+    const ProxmoxRequest *request = !state ? &drop : vm->ha_managed ? &edit : &add;
 
-    if (!job_send(guest->job, request, NULL, error))
+    if (!api_send(vm->context, request, NULL, error))
         return false;
-    guest->ha_managed = state != NULL;
+    vm->ha_managed = state != NULL;
     return true;
 }

@@ -5,65 +5,64 @@
 
 #include <string.h>
 
-Guest *server_vm_new(Job *job, int64_t id, const char *node)
+ServerVm *server_vm_new(ApiContext *context, int64_t id, const char *node)
 {
-    Guest *guest = g_new0(Guest, 1);
+    ServerVm *vm = g_new0(ServerVm, 1);
 
-    *guest = (Guest){ job, id, g_strdup(node), .options = texts_new() };
-    return guest;
+    *vm = (ServerVm){ context, id, g_strdup(node), .options = string_map_new() };
+    return vm;
 }
 
-void server_vm_free(Guest *guest)
+void server_vm_free(ServerVm *vm)
 {
-    g_free(guest->node);
-    g_tree_unref(guest->options);
-    g_free(guest);
+    g_free(vm->node);
+    g_tree_unref(vm->options);
+    g_free(vm);
 }
 
-static char *guest_path(const Guest *guest, const char *suffix)
+static char *vm_path(const ServerVm *vm, const char *suffix)
 {
-    g_autofree char *path =
-        proxmox_path("nodes", guest->node, "qemu", number_text(guest->id).text, NULL);
+    g_autofree char *path = proxmox_path("nodes", vm->node, "qemu", number_text(vm->id).text, NULL);
 
     return g_strjoin("/", path, suffix, NULL);
 }
 
-json_object *guests_list(Job *job, GError **error)
+json_object *server_vm_list_all(ApiContext *context, GError **error)
 {
-    return job_list(job, "/cluster/resources", PARAMETERS("type", "vm"), error);
+    return api_get_array(context, "/cluster/resources", PARAMETERS("type", "vm"), error);
 }
 
-bool guest_id_is_free(Job *job, int64_t id, bool *is_free, GError **error)
+bool server_vm_id_is_free(ApiContext *context, int64_t id, bool *is_free, GError **error)
 {
     const NumberText number = number_text(id);
     const ProxmoxRequest request = { .path = "/cluster/nextid",
                                      .parameters = PARAMETERS("vmid", number.text) };
     g_autoptr(GError) failure = NULL;
 
-    *is_free = job_send(job, &request, NULL, &failure);
-    if (*is_free || g_error_matches(failure, JOB_ERROR, JOB_EXISTS))
+    *is_free = api_send(context, &request, NULL, &failure);
+    if (*is_free || g_error_matches(failure, API_ERROR, API_ERROR_EXISTS))
         return true;
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
 }
 
-static bool explain_absence(Guest *guest, GError **error)
+static bool explain_absence(ServerVm *vm, GError **error)
 {
     bool is_free;
 
-    if (!guest_id_is_free(guest->job, guest->id, &is_free, error))
+    if (!server_vm_id_is_free(vm->context, vm->id, &is_free, error))
         return false;
     if (is_free)
-        return job_fail(error, JOB_MISSING, "There is no VM %" G_GINT64_FORMAT ".", guest->id);
-    return job_fail(error, JOB_DENIED,
+        return api_fail(error, API_ERROR_MISSING, "There is no VM %" G_GINT64_FORMAT ".", vm->id);
+    return api_fail(error, API_ERROR_DENIED,
                     "VM %" G_GINT64_FORMAT " exists, but is hidden from this user or token, which "
                     "needs the privilege VM.Audit on it.",
-                    guest->id);
+                    vm->id);
 }
 
-bool guest_find(Guest *guest, GError **error)
+bool server_vm_find(ServerVm *vm, GError **error)
 {
-    g_autoptr(json_object) guests = guests_list(guest->job, error);
+    g_autoptr(json_object) guests = server_vm_list_all(vm->context, error);
 
     if (!guests)
         return false;
@@ -72,72 +71,70 @@ bool guest_find(Guest *guest, GError **error)
         json_object *entry = json_object_array_get_idx(guests, i);
         const char *node = json_member_string(entry, "node");
 
-        if (json_member_int(entry, "vmid", 0) != guest->id || !node)
+        if (json_member_int(entry, "vmid", 0) != vm->id || !node)
             continue;
         if (g_strcmp0(json_member_string(entry, "type"), "qemu") != 0) {
-            return job_fail(error, JOB_MISSING, "%" G_GINT64_FORMAT " is a container, not a VM.",
-                            guest->id);
+            return api_fail(error, API_ERROR_MISSING,
+                            "%" G_GINT64_FORMAT " is a container, not a VM.", vm->id);
         }
-        g_free(guest->node);
-        guest->node = g_strdup(node);
-        texts_set(guest->options, OPTION_POOL, json_member_string(entry, "pool"));
+        g_free(vm->node);
+        vm->node = g_strdup(node);
+        string_map_set(vm->options, OPTION_POOL, json_member_string(entry, "pool"));
         return true;
     }
-    return explain_absence(guest, error);
+    return explain_absence(vm, error);
 }
 
-bool guest_read_config(Guest *guest, GError **error)
+bool server_vm_read_config(ServerVm *vm, GError **error)
 {
-    g_autofree char *path = guest_path(guest, "config");
-    g_autoptr(json_object) config = job_get(guest->job, path, NULL, error);
+    g_autofree char *path = vm_path(vm, "config");
+    g_autoptr(json_object) config = api_get_object(vm->context, path, NULL, error);
 
     if (!config)
         return false;
 
-    Texts *options = texts_new();
+    StringMap *options = string_map_new();
 
-    FOR_EACH_NODE(node, guest->options)
+    FOR_EACH_NODE(node, vm->options)
     {
         const char *name = g_tree_node_key(node);
 
         if (name[0] == '@')
-            texts_set(options, name, g_tree_node_value(node));
+            string_map_set(options, name, g_tree_node_value(node));
     }
     json_object_object_foreach(config, name, value)
     {
         if (name[0] != '@')
-            texts_set(options, name, json_object_get_string(value));
+            string_map_set(options, name, json_object_get_string(value));
     }
-    texts_set(options, OPTION_TEMPLATE, texts_get(options, "template"));
-    g_tree_unref(guest->options);
-    guest->options = options;
+    g_tree_unref(vm->options);
+    vm->options = options;
     return true;
 }
 
-bool guest_read_status(Guest *guest, GError **error)
+bool server_vm_read_status(ServerVm *vm, GError **error)
 {
-    g_autofree char *path = guest_path(guest, "status/current");
-    g_autoptr(json_object) status = job_get(guest->job, path, NULL, error);
+    g_autofree char *path = vm_path(vm, "status/current");
+    g_autoptr(json_object) status = api_get_object(vm->context, path, NULL, error);
 
     if (!status)
         return false;
 
     const bool running = g_strcmp0(json_member_string(status, "status"), "running") == 0;
 
-    texts_set(guest->options, OPTION_RUNNING, running ? "1" : "0");
-    guest->ha_managed = json_member_int(json_member(status, "ha", json_type_object), "managed", 0);
+    string_map_set(vm->options, OPTION_RUNNING, running ? "1" : "0");
+    vm->ha_managed = json_member_int(json_member(status, "ha", json_type_object), "managed", 0);
     return true;
 }
 
-bool guest_read_ha(Guest *guest, GError **error)
+bool server_vm_read_ha(ServerVm *vm, GError **error)
 {
-    texts_set(guest->options, OPTION_HA, NULL);
-    if (!guest->ha_managed)
+    string_map_set(vm->options, OPTION_HA, NULL);
+    if (!vm->ha_managed)
         return true;
 
-    g_autofree char *path =
-        g_strdup_printf("/cluster/ha/resources/vm:%" G_GINT64_FORMAT, guest->id);
-    g_autoptr(json_object) resource = job_get(guest->job, path, NULL, error);
+    g_autofree char *path = g_strdup_printf("/cluster/ha/resources/vm:%" G_GINT64_FORMAT, vm->id);
+    g_autoptr(json_object) resource = api_get_object(vm->context, path, NULL, error);
 
     if (!resource)
         return false;
@@ -147,46 +144,46 @@ bool guest_read_ha(Guest *guest, GError **error)
         g_strconcat("state=", json_member_string(resource, "state") ?: "started",
                     group ? ",group=" : NULL, group, NULL);
 
-    texts_set(guest->options, OPTION_HA, text);
+    string_map_set(vm->options, OPTION_HA, text);
     return true;
 }
 
-/* A node says the same of a VM that has just migrated as of one that is gone, so only the cluster
- * is believed. */
-bool guest_read(Guest *guest, GError **error)
+/* A node gives the same error for a VM that has just migrated as for one that is gone. So after
+ * that error the cluster's list is read again, and only that can say that the VM is gone. */
+bool server_vm_read(ServerVm *vm, GError **error)
 {
     enum {
         ATTEMPTS = 10
     };
 
-    for (unsigned round = 0; guest_find(guest, error);) {
+    for (unsigned attempts = 0; server_vm_find(vm, error);) {
         g_autoptr(GError) failure = NULL;
 
-        if (guest_read_config(guest, &failure) && guest_read_status(guest, &failure))
+        if (server_vm_read_config(vm, &failure) && server_vm_read_status(vm, &failure))
             return true;
 
-        const bool moved = g_error_matches(failure, JOB_ERROR, JOB_MISSING);
+        const bool moved = g_error_matches(failure, API_ERROR, API_ERROR_MISSING);
 
-        if (!moved || round == ATTEMPTS) {
-            return job_fail(error, moved ? JOB_FAILED : failure->code,
-                            "Cannot read VM %" G_GINT64_FORMAT " on %s. %s", guest->id, guest->node,
+        if (!moved || attempts == ATTEMPTS) {
+            return api_fail(error, moved ? API_ERROR_FAILED : failure->code,
+                            "Cannot read VM %" G_GINT64_FORMAT " on %s. %s", vm->id, vm->node,
                             failure->message);
         }
-        if (!job_pause(guest->job, &round, error))
+        if (!api_pause(vm->context, &attempts, error))
             return false;
     }
     return false;
 }
 
-Texts *guest_read_pending(Guest *guest, GError **error)
+StringMap *server_vm_read_pending(ServerVm *vm, GError **error)
 {
-    g_autofree char *path = guest_path(guest, "pending");
-    g_autoptr(json_object) entries = job_list(guest->job, path, NULL, error);
+    g_autofree char *path = vm_path(vm, "pending");
+    g_autoptr(json_object) entries = api_get_array(vm->context, path, NULL, error);
 
     if (!entries)
         return NULL;
 
-    Texts *pending = texts_new();
+    StringMap *pending = string_map_new();
 
     for (size_t i = 0; i < json_object_array_length(entries); i++) {
         json_object *entry = json_object_array_get_idx(entries, i);
@@ -194,45 +191,45 @@ Texts *guest_read_pending(Guest *guest, GError **error)
 
         if (name && (json_object_object_get_ex(entry, "pending", NULL) ||
                      json_member_int(entry, "delete", 0)))
-            texts_set(pending, name, "");
+            string_map_set(pending, name, "");
     }
     return pending;
 }
 
-bool guest_is_running(const Guest *guest)
+bool server_vm_is_running(const ServerVm *vm)
 {
-    return proxmox_boolean(texts_get(guest->options, OPTION_RUNNING), false);
+    return proxmox_boolean(string_map_get(vm->options, OPTION_RUNNING), false);
 }
 
-bool guest_is_template(const Guest *guest)
+bool server_vm_is_template(const ServerVm *vm)
 {
-    return proxmox_boolean(texts_get(guest->options, OPTION_TEMPLATE), false);
+    return proxmox_boolean(string_map_get(vm->options, "template"), false);
 }
 
-bool guest_has_agent(const Guest *guest)
+bool server_vm_has_agent(const ServerVm *vm)
 {
-    return proxmox_agent_is_enabled(texts_get(guest->options, "agent"));
+    return proxmox_agent_is_enabled(string_map_get(vm->options, "agent"));
 }
 
-bool guest_run_once(Guest *guest, const char *method, const char *suffix,
-                    const char *const *parameters, TaskKind kind, GError **error)
+bool server_vm_run_once(ServerVm *vm, const char *method, const char *suffix,
+                        const char *const *parameters, TaskKind kind, GError **error)
 {
-    g_autofree char *path = guest_path(guest, suffix);
+    g_autofree char *path = vm_path(vm, suffix);
 
-    return job_run(guest->job, &(ProxmoxRequest){ method, path, .parameters = parameters }, kind,
-                   error);
+    return api_run_task(vm->context, &(ProxmoxRequest){ method, path, .parameters = parameters },
+                        kind, error);
 }
 
-bool guest_run(Guest *guest, const char *method, const char *suffix, const char *const *parameters,
-               TaskKind kind, GError **error)
+bool server_vm_run(ServerVm *vm, const char *method, const char *suffix,
+                   const char *const *parameters, TaskKind kind, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    unsigned round = 0;
+    unsigned attempts = 0;
 
     do {
-        if (guest_run_once(guest, method, suffix, parameters, kind, &failure))
+        if (server_vm_run_once(vm, method, suffix, parameters, kind, &failure))
             return true;
-    } while (job_should_retry(guest->job, &round, &failure));
+    } while (api_should_retry(vm->context, &attempts, &failure));
 
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;

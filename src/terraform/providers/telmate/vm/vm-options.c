@@ -10,29 +10,31 @@ int option_compare(const void *a, const void *b, void *unused)
     return strverscmp(a, b);
 }
 
-Texts *texts_new(void)
+StringMap *string_map_new(void)
 {
     return g_tree_new_full(option_compare, NULL, g_free, g_free);
 }
 
-const char *texts_get(const Texts *texts, const char *name)
+const char *string_map_get(const StringMap *map, const char *name)
 {
-    return texts ? g_tree_lookup((GTree *)texts, name) : NULL;
+    return map ? g_tree_lookup((GTree *)map, name) : NULL;
 }
 
-void texts_set(Texts *texts, const char *name, const char *text)
+void string_map_set(StringMap *map, const char *name, const char *text)
 {
     if (text)
-        g_tree_replace(texts, g_strdup(name), g_strdup(text));
+        g_tree_replace(map, g_strdup(name), g_strdup(text));
     else
-        g_tree_remove(texts, name);
+        g_tree_remove(map, name);
 }
 
-const Bus buses[] = { { "ide", 4 }, { "sata", 6 }, { "scsi", 31 }, { "virtio", 16 }, { 0 } };
+const DriveBus drive_buses[] = {
+    { "ide", 4 }, { "sata", 6 }, { "scsi", 31 }, { "virtio", 16 }, { 0 }
+};
 
 bool option_is_slot(const char *option)
 {
-    for (const Bus *bus = buses; bus->name; bus++) {
+    for (const DriveBus *bus = drive_buses; bus->name; bus++) {
         const int number = proxmox_key_number(option, bus->name);
 
         if (number >= 0)
@@ -57,13 +59,13 @@ bool option_is_cloud_init(const char *option)
     return g_strv_contains(names, option) || proxmox_key_number(option, "ipconfig") >= 0;
 }
 
-/* The property that Proxmox lets stand without its name, or NULL. */
+/* Gives the property whose name Proxmox lets an option leave out, as "1" means "enabled=1" in
+ * agent. */
 static const char *main_property(const char *option)
 {
     static const char *const mains[][2] = {
-        { "agent", "enabled" },  { "boot", "legacy" }, { "cpu", "cputype" },
-        { "memory", "current" }, { "rng0", "source" }, { "startup", "order" },
-        { "vga", "type" },
+        { "agent", "enabled" },  { "boot", "legacy" },   { "cpu", "cputype" },
+        { "memory", "current" }, { "startup", "order" }, { "vga", "type" },
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(mains); i++) {
@@ -72,7 +74,7 @@ static const char *main_property(const char *option)
     }
     if (option_is_drive(option) || proxmox_key_number(option, "unused") >= 0)
         return "file";
-    if (proxmox_key_number(option, "hostpci") >= 0 || proxmox_key_number(option, "usb") >= 0)
+    if (proxmox_key_number(option, "usb") >= 0)
         return "host";
     return NULL;
 }
@@ -84,7 +86,7 @@ static const char *drive_kind(const char *volume, const char *media)
     return g_strcmp0(media, "cdrom") == 0 ? KIND_CDROM : KIND_DISK;
 }
 
-/* Only a storage of files has other formats than raw, and there the name tells. */
+/* Only a storage that holds files has formats other than raw, and there the file's suffix tells. */
 static const char *volume_format(const char *volume)
 {
     if (g_str_has_suffix(volume, ".qcow2"))
@@ -92,26 +94,26 @@ static const char *volume_format(const char *volume)
     return g_str_has_suffix(volume, ".vmdk") ? "vmdk" : "raw";
 }
 
-static void derive_drive_parts(Texts *drive)
+static void derive_drive_parts(StringMap *drive)
 {
     g_autofree char *volume =
-        g_strdup(texts_get(drive, "file") ?: texts_get(drive, "volume") ?: "");
+        g_strdup(string_map_get(drive, "file") ?: string_map_get(drive, "volume") ?: "");
     const char *colon = volume[0] == '/' ? NULL : strchr(volume, ':');
     g_autofree char *storage = g_strndup(volume, colon ? colon - volume : 0);
 
-    texts_set(drive, "volume", NULL);
-    texts_set(drive, "file", volume);
-    texts_set(drive, DRIVE_KIND, drive_kind(volume, texts_get(drive, "media")));
-    texts_set(drive, DRIVE_VOLUME, volume);
-    texts_set(drive, DRIVE_STORAGE, storage);
-    texts_set(drive, DRIVE_PATH, colon ? colon + 1 : volume);
-    texts_set(drive, DRIVE_FORMAT, texts_get(drive, "format") ?: volume_format(volume));
-    texts_set(drive, DRIVE_SIZE, texts_get(drive, "size"));
+    string_map_set(drive, "volume", NULL);
+    string_map_set(drive, "file", volume);
+    string_map_set(drive, DRIVE_KIND, drive_kind(volume, string_map_get(drive, "media")));
+    string_map_set(drive, DRIVE_VOLUME, volume);
+    string_map_set(drive, DRIVE_STORAGE, storage);
+    string_map_set(drive, DRIVE_PATH, colon ? colon + 1 : volume);
+    string_map_set(drive, DRIVE_FORMAT, string_map_get(drive, "format") ?: volume_format(volume));
+    string_map_set(drive, DRIVE_SIZE, string_map_get(drive, "size"));
 }
 
-Texts *option_properties(const Texts *options, const char *option)
+StringMap *option_properties(const StringMap *options, const char *option)
 {
-    const char *text = texts_get(options, option);
+    const char *text = string_map_get(options, option);
 
     if (!text)
         return NULL;
@@ -119,36 +121,37 @@ Texts *option_properties(const Texts *options, const char *option)
     g_autoptr(GHashTable) parsed = proxmox_key_number(option, "net") >= 0
                                        ? proxmox_nic_parse(text)
                                        : proxmox_properties_parse(text, main_property(option));
-    Texts *properties = texts_new();
+    StringMap *properties = string_map_new();
     GHashTableIter iterator;
     void *name;
     void *value;
 
     g_hash_table_iter_init(&iterator, parsed);
     while (g_hash_table_iter_next(&iterator, &name, &value))
-        texts_set(properties, name, value);
+        string_map_set(properties, name, value);
     if (g_strcmp0(main_property(option), "file") == 0)
         derive_drive_parts(properties);
     return properties;
 }
 
-char *option_get(const Texts *options, const char *option, const char *property)
+char *option_get(const StringMap *options, const char *option, const char *property)
 {
     if (g_str_equal(property, WHOLE))
-        return g_strdup(texts_get(options, option));
+        return g_strdup(string_map_get(options, option));
 
-    g_autoptr(Texts) properties = option_properties(options, option);
+    g_autoptr(StringMap) properties = option_properties(options, option);
 
-    return g_strdup(texts_get(properties, property));
+    return g_strdup(string_map_get(properties, property));
 }
 
-char *option_print(const char *option, const Texts *properties)
+char *option_print(const char *option, const StringMap *properties)
 {
     const char *first = proxmox_key_number(option, "net") >= 0 ? "model" : main_property(option);
-    const char *first_value = first ? texts_get(properties, first) : NULL;
+    const char *first_value = first ? string_map_get(properties, first) : NULL;
     GString *text = g_string_new(NULL);
 
-    /* The start order is named, as Proxmox itself writes it. */
+    /* Proxmox itself writes "order=" in startup, so the text compares equal when it is read
+     * back. */
     if (first_value && (strchr(first_value, '=') || g_str_equal(first, "order")))
         g_string_append_printf(text, "%s=", first);
     g_string_append(text, first_value ?: "");
@@ -165,7 +168,7 @@ char *option_print(const char *option, const Texts *properties)
     return g_string_free(text, text->len == 0);
 }
 
-bool drive_is(const Texts *options, const char *option, const char *kind)
+bool drive_is(const StringMap *options, const char *option, const char *kind)
 {
     g_autofree char *actual =
         option_is_drive(option) ? option_get(options, option, DRIVE_KIND) : NULL;
@@ -173,7 +176,7 @@ bool drive_is(const Texts *options, const char *option, const char *kind)
     return g_strcmp0(actual, kind) == 0;
 }
 
-const char *drive_find_cloud_init(const Texts *options)
+const char *drive_find_cloud_init(const StringMap *options)
 {
     FOR_EACH_NODE(node, options)
     {

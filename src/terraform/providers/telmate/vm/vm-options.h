@@ -1,7 +1,9 @@
-/* A VM's options as Proxmox writes them, and the properties inside them.
+/* Parses and prints a VM's options. An option is one line of its configuration, such as "net0:
+ * virtio=BC:24:11:2E:06:6F,bridge=vmbr0", and the parts between the commas are its properties.
  *
- * A name that starts with '@' is ours: it is derived on reading, and never sent. As an option it is
- * a fact that Proxmox keeps outside the VM's configuration; as a property, a part of a drive. */
+ * A name that starts with '@' is this provider's own, and is never sent. Such an option holds a
+ * fact that Proxmox keeps outside the configuration, and such a property is derived from a drive's
+ * text. */
 #pragma once
 
 #include <glib.h>
@@ -9,7 +11,6 @@
 #include <stdint.h>
 
 #define OPTION_RUNNING "@running"
-#define OPTION_TEMPLATE "@template"
 #define OPTION_POOL "@pool"
 #define OPTION_HA "@ha" /* with the properties state and group */
 
@@ -30,15 +31,16 @@
 
 #define GIB (INT64_C(1) << 30)
 
-/* Texts by name, in the order of the names: a VM's options, or an option's properties. */
-typedef GTree Texts;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Texts, g_tree_unref)
+/* A map of strings, sorted by name. It holds the options of a VM, or the properties of an
+ * option. */
+typedef GTree StringMap;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StringMap, g_tree_unref)
 
-Texts *texts_new(void);
-/* texts may be NULL. */
-const char *texts_get(const Texts *texts, const char *name);
-/* NULL removes it. */
-void texts_set(Texts *texts, const char *name, const char *text);
+StringMap *string_map_new(void);
+/* Gives NULL if the name is absent, or if the map is NULL. */
+const char *string_map_get(const StringMap *map, const char *name);
+/* A text of NULL removes the name. */
+void string_map_set(StringMap *map, const char *name, const char *text);
 
 /* Runs over any GTree, which may be NULL. */
 #define FOR_EACH_NODE(node, tree) \
@@ -51,27 +53,29 @@ int option_compare(const void *a, const void *b, void *unused);
 typedef struct {
     const char *name;
     int slots;
-} Bus;
+} DriveBus;
 
-/* Ends with a row of zeros. */
-extern const Bus buses[];
+/* The buses that drives attach to, followed by a row of zeros. */
+extern const DriveBus drive_buses[];
 
-/* ideN, sataN, scsiN or virtioN, with an N that Proxmox has. */
+/* Tells whether the option is ideN, sataN, scsiN or virtioN, with an N that Proxmox allows. */
 bool option_is_slot(const char *option);
-/* A slot, the EFI disk or the TPM's state. */
+/* Tells whether the option is a slot, the EFI disk or the TPM's state. */
 bool option_is_drive(const char *option);
 bool option_is_cloud_init(const char *option);
 
-/* NULL if the VM lacks the option. */
-Texts *option_properties(const Texts *options, const char *option);
-char *option_get(const Texts *options, const char *option, const char *property);
-char *option_print(const char *option, const Texts *properties);
+/* Parses an option into its properties, or gives NULL if the VM lacks it. */
+StringMap *option_properties(const StringMap *options, const char *option);
+char *option_get(const StringMap *options, const char *option, const char *property);
+char *option_print(const char *option, const StringMap *properties);
 
-bool drive_is(const Texts *options, const char *option, const char *kind);
-/* The slot of the cloud-init drive, or NULL. */
-const char *drive_find_cloud_init(const Texts *options);
+/* Tells whether the option holds a drive of that kind, such as KIND_CDROM. */
+bool drive_is(const StringMap *options, const char *option, const char *kind);
+/* Gives the slot of the cloud-init drive, or NULL. */
+const char *drive_find_cloud_init(const StringMap *options);
 
-/* Reads "32G", "512M" or "1.5T" as bytes; a bare number counts in bare_unit. -1 if it is none. */
+/* Gives the bytes in a size such as "32G" or "1.5T", or -1 if the text is no size. A number with no
+ * suffix is multiplied by bare_unit. */
 int64_t size_parse(const char *text, int64_t bare_unit);
-/* In the largest unit that leaves no fraction. */
+/* Prints a size in the largest unit that leaves no fraction. */
 char *size_print(int64_t bytes);

@@ -1,9 +1,14 @@
-/* The handlers of proxmox_vm_qemu. */
-#include "terraform/providers/telmate/vm/vm-qemu.h"
-
+/* The handlers of proxmox_vm_qemu, which join the changes to the VM with the wait for its
+ * addresses. */
 #include "terraform/providers/telmate/resources.h"
-#include "terraform/providers/telmate/vm/wait-start.h"
 
+#include "terraform/providers/telmate/vm/address-outputs.h"
+#include "terraform/providers/telmate/vm/drive-blocks.h"
+#include "terraform/providers/telmate/vm/plan-checks.h"
+#include "terraform/providers/telmate/vm/vm-attributes.h"
+#include "terraform/providers/telmate/vm/vm-lifecycle.h"
+#include "terraform/providers/telmate/vm/vm-schema.h"
+#include "terraform/wait/attributes.h"
 #include <string.h>
 
 static bool validate_vm(TfCall *call, GError **error)
@@ -21,12 +26,19 @@ static bool validate_vm(TfCall *call, GError **error)
         tf_error(call, "pxe", "No NIC to boot from", "Set boot, such as \"order=scsi0;net0\".");
     if (tf_get_nonempty(config, "hagroup") && tf_is_empty(config, "hastate"))
         tf_warning(call, "hagroup", "hagroup has no effect", "It needs hastate.");
-    return telmate_validate_drives(call) && validate_blocks_rules(call, "network") &&
-           vm_validate(call, error);
+    if (!drive_blocks_validate(call))
+        return false;
+    for (size_t i = 0; i < tf_count(config, "network"); i++)
+        validate_rules(call, tf_item(config, "network", i));
+
+    /* Making the patch reports the values that Proxmox's syntax cannot carry. */
+    if (!tf_failed(call))
+        patch_free(vm_attributes_to_patch(call, config));
+    return !tf_failed(call);
 }
 
-/* Attributes that spell the same settings. A state, above all one that Telmate/proxmox wrote, can
- * hold values in them that the configuration only implies. */
+/* Each row lists attributes that spell the same settings. A state, above all one that
+ * Telmate/proxmox wrote, can hold values in them that the configuration only implies. */
 static const char *const spellings[][7] = {
     { "cpu", "cores", "sockets", "cpu_type", "numa", "vcpus" },
     { "startup_shutdown", "startup" },
@@ -36,13 +48,15 @@ static const char *const spellings[][7] = {
 
 static bool mean_the_same(TfCall *call, const TfValue *a, const TfValue *b)
 {
-    g_autoptr(Spec) first = vm_describe(call, a, NULL);
-    g_autoptr(Spec) second = vm_describe(call, b, NULL);
-    g_autoptr(Spec) changes = spec_changes(first, second);
+    g_autoptr(ConfigPatch) first = vm_attributes_to_patch(call, a);
+    g_autoptr(ConfigPatch) second = vm_attributes_to_patch(call, b);
+    g_autoptr(ConfigPatch) changes = patch_diff(first, second);
 
-    return spec_is_empty(changes);
+    return patch_is_empty(changes);
 }
 
+/* Keeps the state's values for one row of spellings if the plan means the same, so that it shows no
+ * change. */
 static void keep_spelling(TfCall *call, const char *const *names)
 {
     g_autoptr(TfValue) kept = tf_value_copy(call->state);
@@ -85,7 +99,7 @@ static void plan_update(TfCall *call)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
         keep_spelling(call, spellings[i]);
-    if (!telmate_boot_is_old_form(call->state) && tf_is_known(call->state, "boot"))
+    if (!vm_boot_is_old_form(call->state) && tf_is_known(call->state, "boot"))
         keep_prior(call, "bootdisk");
     if (tf_is_empty(call->state, "hastate") && tf_is_empty(call->prior, "hastate"))
         keep_prior(call, "hagroup");
@@ -98,7 +112,7 @@ static void plan_update(TfCall *call)
     if (tf_get_bool(call->prior, "reboot_required") && tf_get_bool(call->state, "automatic_reboot"))
         tf_set_unknown(call->state, "reboot_required");
     if (bears_on_addresses(call))
-        telmate_addresses_set_unknown(call->state);
+        address_outputs_set_unknown(call->state);
 }
 
 static bool plan_vm(TfCall *call, GError **error)
@@ -107,17 +121,18 @@ static bool plan_vm(TfCall *call, GError **error)
         plan_update(call);
     else if (tf_get_int(call->state, "vmid") <= 0)
         tf_set_unknown(call->state, "vmid");
-    return vm_plan(call, error);
+    return vm_check_plan(call);
 }
 
-static bool learn_release(Life *life, GError **error)
+/* Reads Proxmox VE's major version once, since releases before 8 refuse `ciupgrade`. */
+static bool learn_release(VmOperation *operation, GError **error)
 {
-    Cluster *cluster = life->job.cluster;
+    Cluster *cluster = operation->context.cluster;
 
     if (g_atomic_int_get(&cluster->release))
         return true;
 
-    g_autoptr(json_object) version = job_get(&life->job, "/version", NULL, error);
+    g_autoptr(json_object) version = api_get_object(&operation->context, "/version", NULL, error);
 
     g_atomic_int_set(&cluster->release,
                      (int)g_ascii_strtoll(json_member_string(version, "version") ?: "0", NULL, 10));
@@ -126,19 +141,20 @@ static bool learn_release(Life *life, GError **error)
 
 static bool create_vm(TfCall *call, GError **error)
 {
-    g_autoptr(Life) life = life_new(call);
+    g_autoptr(VmOperation) operation = operation_new(call);
 
     tf_set_bool(call->state, "reboot_required", false);
-    return learn_release(life, error) && life_create(life, error) && telmate_wait(life, error);
+    return learn_release(operation, error) && vm_create(operation, error) &&
+           address_outputs_wait(operation->vm, error);
 }
 
-static bool report_withheld_restart(TfCall *call, const Guest *guest)
+static bool report_withheld_restart(TfCall *call, const ServerVm *vm)
 {
     static const char summary[] = "The VM needs a restart";
     g_autofree char *detail =
         g_strdup_printf("Some changes take effect only when VM %" G_GINT64_FORMAT
                         " is next started. With automatic_reboot = true, apply restarts it.",
-                        guest->id);
+                        vm->id);
 
     if (g_strcmp0(tf_get_string(call->state, "automatic_reboot_severity"), "warning") == 0) {
         tf_warning(call, "automatic_reboot", summary, "%s", detail);
@@ -150,50 +166,52 @@ static bool report_withheld_restart(TfCall *call, const Guest *guest)
 
 static bool update_vm(TfCall *call, GError **error)
 {
-    g_autoptr(Life) life = life_new(call);
+    g_autoptr(VmOperation) operation = operation_new(call);
     const bool asked_to_wait = tf_is_unknown(call->state, "ssh_host");
     const bool asked_to_restart = tf_is_unknown(call->state, "reboot_required");
 
-    if (!learn_release(life, error) || !life_update(life, error))
+    if (!learn_release(operation, error) || !vm_update(operation, error))
         return false;
-    if (asked_to_restart && !life->started && guest_is_running(life->guest) &&
-        !life_restart(life, error))
+    if (asked_to_restart && !operation->started && server_vm_is_running(operation->vm) &&
+        !operation_restart(operation, error))
         return false;
-    if (life->restart_pending || life->started || asked_to_restart)
-        tf_set_bool(call->state, "reboot_required", life->restart_pending);
+    if (operation->restart_pending || operation->started || asked_to_restart)
+        tf_set_bool(call->state, "reboot_required", operation->restart_pending);
 
-    if (!life->restart_pending)
-        return (!asked_to_wait && !life->started) || telmate_wait(life, error);
-    return (!asked_to_wait || telmate_look(life, error)) &&
-           report_withheld_restart(call, life->guest);
+    if (!operation->restart_pending)
+        return (!asked_to_wait && !operation->started) ||
+               address_outputs_wait(operation->vm, error);
+    return (!asked_to_wait || address_outputs_refresh(operation->vm, error)) &&
+           report_withheld_restart(call, operation->vm);
 }
 
 static bool read_vm(TfCall *call, GError **error)
 {
-    g_autoptr(Life) life = life_new(call);
+    g_autoptr(VmOperation) operation = operation_new(call);
 
-    if (!life_refresh(life, error))
+    if (!vm_refresh(operation, error))
         return false;
-    if (!life->guest)
+    if (!operation->vm)
         return true;
 
-    g_autoptr(Texts) pending =
-        guest_is_running(life->guest) ? guest_read_pending(life->guest, error) : texts_new();
+    g_autoptr(StringMap) pending = server_vm_is_running(operation->vm)
+                                       ? server_vm_read_pending(operation->vm, error)
+                                       : string_map_new();
 
     if (!pending)
         return false;
     tf_set_bool(call->state, "reboot_required", g_tree_nnodes(pending) > 0);
-    return telmate_look(life, error);
+    return address_outputs_refresh(operation->vm, error);
 }
 
 static bool import_vm(TfCall *call, GError **error)
 {
     tf_set_string(call->state, "id", call->import_id);
-    if (!strstr(call->import_id, "/qemu/") || !telmate_dialect.id(call->state)) {
+    if (!strstr(call->import_id, "/qemu/") || !vm_state_get_id(call->state)) {
         return tf_error(call, NULL, "Invalid import id", "\"%s\" is not NODE/qemu/VMID.",
                         call->import_id);
     }
-    stored_set_defaults(call->resource->attributes, call->state);
+    mapping_set_defaults(call->resource->attributes, call->state);
     return true;
 }
 
@@ -201,8 +219,32 @@ const TfResource *telmate_vm_resource(void)
 {
     static TfResource resource = {
         .name = "proxmox_vm_qemu",
-        .doc = "A QEMU VM, in the schema of Telmate/proxmox 3. Where its agent is enabled, "
-               "creating it waits for the first NIC's address.",
+        .doc =
+            "A QEMU VM, in the schema of Telmate/proxmox 3. If its agent is enabled, creating it "
+            "waits for the first NIC's address.\n\n"
+            "An update sends only what changed, so settings that were made elsewhere stay. A "
+            "running VM is restarted only if Proxmox leaves a change pending, if cloud-init's "
+            "settings other than `sshkeys` change, if a drive is exchanged, or if an EFI disk "
+            "moves. The guest gets 180 s to shut down, or 60 s if it has no agent, and is then "
+            "forced off. With `automatic_reboot = false` the changes stay pending, and one that "
+            "needs the VM off is an error.\n\n"
+            "| event | result |\n"
+            "|---|---|\n"
+            "| A plan detaches a disk, or replaces or takes over a VM. | A warning names the "
+            "disks. A detached disk stays as `unusedN` until the VM is destroyed. |\n"
+            "| A disk gets a smaller `size`. | This is refused, where Telmate would make a new, "
+            "empty disk. |\n"
+            "| A dynamic `efidisk` or `tpm_state` is known only during apply. | The VM is "
+            "replaced. |\n"
+            "| A step fails after the VM was made. | The VM is in the state, tainted. |\n"
+            "| You press Ctrl-C during a clone. | The task is stopped. If it had finished, the VM"
+            " is in the state. |\n"
+            "| Another task holds a lock. | The step is tried again until the time limit, or for "
+            "a minute if a backup has locked the VM. |\n"
+            "| The VM was deleted, and another has its id. | This is an error, and the other VM "
+            "is not touched. Run `state rm`. |\n"
+            "| The node is down, or privileges hide the VM. | This is an error. The VM does not "
+            "count as deleted. |",
         .like_sdkv2 = true,
         .validate = validate_vm,
         .plan = plan_vm,
@@ -213,7 +255,6 @@ const TfResource *telmate_vm_resource(void)
         .roll_back = vm_roll_back,
         .import = import_vm,
         .import_doc = "`NODE/qemu/VMID`.",
-        .data = &telmate_dialect,
     };
 
     resource.attributes = telmate_vm_attributes();

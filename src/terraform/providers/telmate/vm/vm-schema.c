@@ -1,7 +1,11 @@
-/* The table of proxmox_vm_qemu. */
+/* The attributes of proxmox_vm_qemu, with the options in which Proxmox stores them. */
+#include "terraform/providers/telmate/vm/vm-schema.h"
+
 #include "terraform/providers/telmate/resources.h"
-#include "terraform/providers/telmate/vm/vm-qemu.h"
 #include "terraform/providers/telmate/vm/codecs.h"
+#include "terraform/providers/telmate/vm/drive-schema.h"
+#include "terraform/providers/telmate/vm/refused-schema.h"
+#include "terraform/providers/telmate/vm/server-vm.h"
 #include "terraform/wait/attributes.h"
 
 #define CHOSEN (TF_OPTIONAL | TF_COMPUTED)
@@ -25,32 +29,32 @@ static const TfAttribute cpu_flag_attributes[] = {
 
 const TfAttribute telmate_cpu_attributes[] = {
     { "cores", &tf_int, TF_OPTIONAL, .default_text = "1", .min = 1,
-      STORED("cores", .unset = "1", .flags = STORED_EXPLICIT), .doc = "For each socket." },
+      OPTION("cores", .unset = "1", .flags = MAPPING_EXPLICIT), .doc = "For each socket." },
     { "sockets", &tf_int, TF_OPTIONAL, .default_text = "1", .min = 1,
-      STORED("sockets", .unset = "1", .flags = STORED_EXPLICIT), .doc = "How many." },
+      OPTION("sockets", .unset = "1", .flags = MAPPING_EXPLICIT), .doc = "How many." },
     { "type", &tf_string, TF_OPTIONAL, .default_text = "host",
-      STORED("cpu", "cputype", .unset = "kvm64", .flags = STORED_EXPLICIT), .doc = "The model." },
+      OPTION("cpu", "cputype", .unset = "kvm64", .flags = MAPPING_EXPLICIT), .doc = "The model." },
     { "numa", &tf_bool, TF_OPTIONAL, .default_text = "false",
-      STORED("numa", .flags = STORED_EXPLICIT), .doc = "Whether NUMA is on." },
-    { "vcores", &tf_int, TF_OPTIONAL, .default_text = "0", STORED("vcpus"),
+      OPTION("numa", .flags = MAPPING_EXPLICIT), .doc = "Whether NUMA is on." },
+    { "vcores", &tf_int, TF_OPTIONAL, .default_text = "0", OPTION("vcpus"),
       .doc = "How many vCPUs are plugged in; 0 is all." },
-    { "limit", &tf_int, TF_OPTIONAL, .default_text = "0", STORED("cpulimit"),
+    { "limit", &tf_int, TF_OPTIONAL, .default_text = "0", OPTION("cpulimit"),
       .doc = "In CPUs' worth of time; 0 is none." },
-    { "units", &tf_int, TF_OPTIONAL, .default_text = "0", STORED("cpuunits"),
+    { "units", &tf_int, TF_OPTIONAL, .default_text = "0", OPTION("cpuunits"),
       .doc = "Its weight among the node's VMs." },
-    { "affinity", &tf_string, TF_OPTIONAL, STORED("affinity"),
+    { "affinity", &tf_string, TF_OPTIONAL, OPTION("affinity"),
       .doc = "The node's cores to run on; for `root@pam`." },
     NOT_BUILT_ROW("flags", TF_BLOCK_LIST(cpu_flag_attributes)),
     { 0 },
 };
 
-const TfAttribute telmate_startup_attributes[] = {
+static const TfAttribute startup_attributes[] = {
     { "order", &tf_int, TF_OPTIONAL, .default_text = "-1",
-      STORED("startup", "order", .unset = "-1"), .doc = "Its turn when the node boots." },
+      OPTION("startup", "order", .unset = "-1"), .doc = "Its turn when the node boots." },
     { "startup_delay", &tf_int, TF_OPTIONAL, .default_text = "-1",
-      STORED("startup", "up", .unset = "-1"), .doc = "Seconds before the next VM starts." },
+      OPTION("startup", "up", .unset = "-1"), .doc = "Seconds before the next VM starts." },
     { "shutdown_timeout", &tf_int, TF_OPTIONAL, .default_text = "-1",
-      STORED("startup", "down", .unset = "-1"), .doc = "Seconds that it gets to shut down." },
+      OPTION("startup", "down", .unset = "-1"), .doc = "Seconds that it gets to shut down." },
     { 0 },
 };
 
@@ -59,7 +63,7 @@ static const TfAttribute nic_attributes[] = {
     { "model", &tf_string, TF_REQUIRED, PROPERTY("model"), .doc = "Such as `virtio` or `e1000`." },
     { "bridge", &tf_string, TF_OPTIONAL, .default_text = "nat", PROPERTY("bridge"),
       .doc = "The node's bridge." },
-    { "macaddr", &tf_string, CHOSEN, .validate = validate_mac, .equivalent = codec_same_mac,
+    { "macaddr", &tf_string, CHOSEN, .validate = codec_validate_mac, .equivalent = codec_same_mac,
       PROPERTY("macaddr", .codec = &codec_lower_mac), .doc = "By default a random one." },
     { "tag", &tf_int, TF_OPTIONAL, .max = 4095, PROPERTY("tag"), .doc = "The VLAN; 0 is none." },
     { "firewall", &tf_bool, TF_OPTIONAL, .default_text = "false", PROPERTY("firewall"),
@@ -76,7 +80,7 @@ static const TfAttribute nic_attributes[] = {
 static const TfAttribute efi_attributes[] = {
     { "storage", &tf_string, TF_REQUIRED, PROPERTY(DRIVE_STORAGE), .doc = "The storage." },
     { "efitype", &tf_string, CHOSEN | TF_REPLACES, .one_of = "2m,4m",
-      PROPERTY("efitype", .unset = "2m", .initial = "4m", .flags = STORED_EXPLICIT),
+      PROPERTY("efitype", .unset = "2m", .initial = "4m", .flags = MAPPING_EXPLICIT),
       .doc = "By default `4m`." },
     { "format", &tf_string, CHOSEN, PROPERTY(DRIVE_FORMAT, .initial = "raw"),
       .doc = "By default raw." },
@@ -89,7 +93,8 @@ static const TfAttribute tpm_attributes[] = {
     { "storage", &tf_string, TF_REQUIRED | TF_REPLACES, PROPERTY(DRIVE_STORAGE),
       .doc = "The storage." },
     { "version", &tf_string, FIXED, .default_text = "v2.0", .one_of = "v1.2,v2.0",
-      PROPERTY("version", .unset = "v1.2", .flags = STORED_EXPLICIT), .doc = "The TPM's version." },
+      PROPERTY("version", .unset = "v1.2", .flags = MAPPING_EXPLICIT),
+      .doc = "The TPM's version." },
     { 0 },
 };
 
@@ -109,13 +114,13 @@ static const TfAttribute smbios_attributes[] = {
 
 static const TfAttribute vga_attributes[] = {
     { "type", &tf_string, TF_OPTIONAL, .default_text = "std",
-      PROPERTY("type", .unset = "std", .flags = STORED_EXPLICIT),
+      PROPERTY("type", .unset = "std", .flags = MAPPING_EXPLICIT),
       .doc = "Such as `qxl` or `serial0`." },
     { "memory", &tf_int, TF_OPTIONAL, PROPERTY("memory"), .doc = "In MiB." },
     { 0 },
 };
 
-const TfAttribute telmate_usb_attributes[] = {
+static const TfAttribute usb_attributes[] = {
     { "id", &tf_int, TF_REQUIRED, .max = 4,
       .doc = "The N of `usbN`. With no device named, it is a SPICE port." },
     { "device_id", &tf_string, TF_OPTIONAL, .conflicts = "port_id,mapping_id,host",
@@ -150,22 +155,23 @@ static const TfAttribute timeouts_attributes[] = {
     { 0 },
 };
 
-/* "started" says only how a new VM is left. */
-static bool same_vm_state(const TfValue *stored, const TfValue *other)
+/* "started" only says that a new VM is started, so for an existing VM it is never a change. */
+static bool same_vm_state(const TfValue *prior, const TfValue *other)
 {
     return g_strcmp0(tf_get_string(other, NULL), "started") == 0;
 }
 
-/* Telmate/proxmox never stores ci_wait. */
-static bool same_unless_stored(const TfValue *stored, const TfValue *other)
+/* Telmate/proxmox never stores ci_wait, and a state that it wrote must not show that as a
+ * change. */
+static bool same_unless_stored(const TfValue *prior, const TfValue *other)
 {
-    return !stored;
+    return !prior;
 }
 
 #define IPCONFIG_ROW(n) \
     { \
         "ipconfig" #n, &tf_string, TF_OPTIONAL, \
-            .equivalent = same_properties, STORED("ipconfig" #n), \
+            .equivalent = codec_same_properties, OPTION("ipconfig" #n), \
             .doc = "cloud-init's addresses for `net" #n "`, such as `ip=dhcp`." \
     }
 #define SLEEP_ROW(name, seconds) \
@@ -183,12 +189,13 @@ static bool same_unless_stored(const TfValue *stored, const TfValue *other)
                                  .doc = "As `cpu." successor "`." \
     }
 
-/* The types that are NULL here are generated. */
+/* telmate_vm_attributes() fills in the types that are NULL here. */
 static TfAttribute vm_attributes[] = {
     LEGACY_ID_ROW("`NODE/qemu/VMID`."),
     { "vmid", &tf_int, CHOSEN | TF_REPLACES, .min = -1, .max = LAST_VM_ID,
-      .equivalent = same_unless_positive, .doc = "By default, or with 0, a free one." },
-    SMBIOS_UUID_ROW,
+      .equivalent = codec_same_unless_positive, .doc = "By default, or with 0, a free one." },
+    { "smbios_uuid", &tf_string, TF_COMPUTED | TF_KEEPS_STATE,
+      .doc = "Tells this VM from a later one with the same id, which is never touched." },
     { "force_create", &tf_bool, TF_OPTIONAL, .default_text = "false",
       .doc = "If a VM has that `vmid` already, it is stopped and taken over." },
     { "target_node", &tf_string, TF_OPTIONAL, .conflicts = "target_nodes",
@@ -204,20 +211,21 @@ static TfAttribute vm_attributes[] = {
     { "pxe", &tf_bool, FIXED, .doc = "Checks that `boot` has a NIC in its order." },
     { "force_recreate_on_change_of", &tf_string, FIXED, .doc = "Any text." },
 
-    { "name", &tf_string, TF_OPTIONAL, STORED("name", .flags = STORED_STICKY),
+    { "name", &tf_string, TF_OPTIONAL, OPTION("name", .flags = MAPPING_KEEP_IF_EMPTY),
       .doc = "A DNS name." },
     { "description", &tf_string, TF_OPTIONAL, .default_text = "Managed by Terraform.",
-      .equivalent = same_description,
-      STORED("description", .codec = &codec_description, .flags = STORED_NOT_READ),
+      .equivalent = codec_same_description,
+      OPTION("description", .codec = &codec_description, .flags = MAPPING_NOT_READ),
       .doc = "The VM's notes." },
-    { "desc", &tf_string, TF_OPTIONAL, .conflicts = "description", .equivalent = same_description,
-      .deprecated = "Use description.", .doc = "As `description`." },
-    { "tags", &tf_string, TF_OPTIONAL, .equivalent = same_word_set,
-      STORED("tags", .codec = &codec_tag_string), .doc = "Joined by `;` or `,`, in any order." },
-    { "pool", &tf_string, TF_OPTIONAL, STORED(OPTION_POOL), .doc = "The pool." },
-    { "hastate", &tf_string, TF_OPTIONAL, STORED(OPTION_HA, "state"),
+    { "desc", &tf_string, TF_OPTIONAL, .conflicts = "description",
+      .equivalent = codec_same_description, .deprecated = "Use description.",
+      .doc = "As `description`." },
+    { "tags", &tf_string, TF_OPTIONAL, .equivalent = codec_same_word_set,
+      OPTION("tags", .codec = &codec_tag_string), .doc = "Joined by `;` or `,`, in any order." },
+    { "pool", &tf_string, TF_OPTIONAL, OPTION(OPTION_POOL), .doc = "The pool." },
+    { "hastate", &tf_string, TF_OPTIONAL, OPTION(OPTION_HA, "state"),
       .doc = "Puts it under high availability, in this state, such as `started`." },
-    { "hagroup", &tf_string, TF_OPTIONAL, STORED(OPTION_HA, "group"),
+    { "hagroup", &tf_string, TF_OPTIONAL, OPTION(OPTION_HA, "group"),
       .doc = "Its HA group, with `hastate`." },
     { "power_state", &tf_string, TF_OPTIONAL, .one_of = "running,stopped",
       .doc = "By default it runs." },
@@ -227,51 +235,51 @@ static TfAttribute vm_attributes[] = {
     { "start_at_node_boot", &tf_bool, TF_OPTIONAL, .doc = "Whether it starts with its node." },
     { "onboot", &tf_bool, TF_OPTIONAL, .conflicts = "start_at_node_boot",
       .deprecated = "Use start_at_node_boot.", .doc = "As `start_at_node_boot`." },
-    { "startup_shutdown", TF_BLOCK_LIST(telmate_startup_attributes), TF_OPTIONAL, .max_items = 1,
-      GROUP(STORED_IMPLIED | STORED_NOT_READ),
-      .doc = "Its place among the node's VMs; -1 is Proxmox's default." },
+    { "startup_shutdown", TF_BLOCK_LIST(startup_attributes), TF_OPTIONAL, .max_items = 1,
+      GROUP_OF_OPTIONS, .doc = "Its place among the node's VMs; -1 is Proxmox's default." },
     { "startup", &tf_string, TF_OPTIONAL, .conflicts = "startup_shutdown",
-      .equivalent = same_properties, .deprecated = "Use startup_shutdown.",
+      .equivalent = codec_same_properties, .deprecated = "Use startup_shutdown.",
       .doc = "The same as `order=1,up=30,down=60`." },
     { "protection", &tf_bool, TF_OPTIONAL, .default_text = "false",
-      STORED("protection", .flags = STORED_EXPLICIT), .doc = "Forbids removing it or its disks." },
+      OPTION("protection", .flags = MAPPING_EXPLICIT), .doc = "Forbids removing it or its disks." },
 
     { "agent", &tf_int, TF_OPTIONAL, .default_text = "0", .max = 1,
-      STORED("agent", "enabled", .codec = &codec_switch, .flags = STORED_EXPLICIT),
+      OPTION("agent", "enabled", .codec = &codec_switch, .flags = MAPPING_EXPLICIT),
       .doc = "1 gives the VM a channel for the guest agent." },
     { "memory", &tf_int, TF_OPTIONAL, .default_text = "512",
-      STORED("memory", "current", .unset = "512", .flags = STORED_EXPLICIT), .doc = "In MiB." },
+      OPTION("memory", "current", .unset = "512", .flags = MAPPING_EXPLICIT), .doc = "In MiB." },
     { "balloon", &tf_int, TF_OPTIONAL, .default_text = "0",
-      STORED("balloon", .flags = STORED_EXPLICIT),
+      OPTION("balloon", .flags = MAPPING_EXPLICIT),
       .doc = "The least that ballooning leaves, in MiB; 0 turns it off." },
-    { "cpu", TF_BLOCK_LIST(telmate_cpu_attributes), TF_OPTIONAL, .max_items = 1,
-      GROUP(STORED_IMPLIED | STORED_NOT_READ), .doc = "The processors." },
+    { "cpu", TF_BLOCK_LIST(telmate_cpu_attributes), TF_OPTIONAL, .max_items = 1, GROUP_OF_OPTIONS,
+      .doc = "The processors." },
     OLD_CPU_ROW("cores", &tf_int, "cores"),
     OLD_CPU_ROW("sockets", &tf_int, "sockets"),
     OLD_CPU_ROW("cpu_type", &tf_string, "type"),
     OLD_CPU_ROW("numa", &tf_bool, "numa"),
     OLD_CPU_ROW("vcpus", &tf_int, "vcores"),
     { "bios", &tf_string, TF_OPTIONAL, .default_text = "seabios", .one_of = "ovmf,seabios",
-      STORED("bios", .unset = "seabios", .flags = STORED_EXPLICIT), .doc = "The firmware." },
-    { "machine", &tf_string, TF_OPTIONAL, STORED("machine", .flags = STORED_STICKY),
+      OPTION("bios", .unset = "seabios", .flags = MAPPING_EXPLICIT), .doc = "The firmware." },
+    { "machine", &tf_string, TF_OPTIONAL, OPTION("machine", .flags = MAPPING_KEEP_IF_EMPTY),
       .doc = "Such as `q35`." },
     { "qemu_os", &tf_string, TF_OPTIONAL,
-      STORED("ostype", .unset = "other", .flags = STORED_STICKY | STORED_EXPLICIT),
+      OPTION("ostype", .unset = "other", .flags = MAPPING_KEEP_IF_EMPTY | MAPPING_EXPLICIT),
       .doc = "Such as `l26` or `win11`." },
     { "scsihw", &tf_string, TF_OPTIONAL, .default_text = "lsi",
-      STORED("scsihw", .unset = "lsi", .flags = STORED_EXPLICIT), .doc = "The SCSI controller." },
-    { "boot", &tf_string, CHOSEN, STORED("boot"), .doc = "Such as `order=scsi0;net0`." },
+      OPTION("scsihw", .unset = "lsi", .flags = MAPPING_EXPLICIT), .doc = "The SCSI controller." },
+    { "boot", &tf_string, CHOSEN, OPTION("boot"), .doc = "Such as `order=scsi0;net0`." },
     { "bootdisk", &tf_string, CHOSEN,
       .doc = "The disk that a `boot` in the old form, `c`, means." },
     { "kvm", &tf_bool, TF_OPTIONAL, .default_text = "true",
-      STORED("kvm", .unset = "1", .flags = STORED_EXPLICIT), .doc = "Hardware virtualisation." },
+      OPTION("kvm", .unset = "1", .flags = MAPPING_EXPLICIT), .doc = "Hardware virtualisation." },
     { "tablet", &tf_bool, TF_OPTIONAL, .default_text = "true",
-      STORED("tablet", .unset = "1", .flags = STORED_EXPLICIT), .doc = "A USB tablet as pointer." },
+      OPTION("tablet", .unset = "1", .flags = MAPPING_EXPLICIT),
+      .doc = "A USB tablet as pointer." },
     { "hotplug", &tf_string, TF_OPTIONAL, .default_text = "network,disk,usb",
-      .equivalent = same_word_set,
-      STORED("hotplug", .unset = "network,disk,usb", .flags = STORED_EXPLICIT),
+      .equivalent = codec_same_word_set,
+      OPTION("hotplug", .unset = "network,disk,usb", .flags = MAPPING_EXPLICIT),
       .doc = "What can change while it runs." },
-    { "args", &tf_string, TF_OPTIONAL, STORED("args", .flags = STORED_STICKY),
+    { "args", &tf_string, TF_OPTIONAL, OPTION("args", .flags = MAPPING_KEEP_IF_EMPTY),
       .doc = "More arguments for QEMU; for `root@pam`." },
 
     { "disk", NULL, TF_OPTIONAL, .key = "slot", .conflicts = "disks",
@@ -281,32 +289,32 @@ static TfAttribute vm_attributes[] = {
     { "unused_disk", TF_LIST_OF(TF_OBJECT_OF(unused_disk_attributes)), TF_COMPUTED,
       .doc = "Disks that have been detached." },
     { "efidisk", TF_BLOCK_LIST(efi_attributes), CHOSEN | TF_COUNT_REPLACES, .max_items = 1,
-      STORED("efidisk0"), .doc = "Where OVMF keeps its variables." },
+      OPTION("efidisk0"), .doc = "Where OVMF keeps its variables." },
     { "tpm_state", TF_BLOCK_LIST(tpm_attributes), TF_OPTIONAL, .max_items = 1,
-      STORED("tpmstate0", .flags = STORED_OPT_IN), .doc = "A TPM." },
+      OPTION("tpmstate0", .flags = MAPPING_OPT_IN), .doc = "A TPM." },
     { "network", TF_BLOCK_LIST(nic_attributes), TF_OPTIONAL, .max_items = 32, .key = "id",
-      STORED("net", .key = "id", .flags = STORED_EXCLUSIVE), .doc = "A NIC." },
+      OPTION("net", .flags = MAPPING_NUMBERED), .doc = "A NIC." },
     { "serial", TF_BLOCK_SET(serial_attributes), TF_OPTIONAL,
-      STORED("serial", .key = "id", .flags = STORED_EXCLUSIVE), .doc = "A serial port." },
-    { "usb", TF_BLOCK_LIST(telmate_usb_attributes), TF_OPTIONAL, .max_items = 5, .key = "id",
-      STORED("usb", .key = "id", .flags = STORED_EXCLUSIVE), .doc = "A USB device of the node." },
-    { "vga", TF_BLOCK_SET(vga_attributes), TF_OPTIONAL, STORED("vga", .flags = STORED_OPT_IN),
+      OPTION("serial", .flags = MAPPING_NUMBERED), .doc = "A serial port." },
+    { "usb", TF_BLOCK_LIST(usb_attributes), TF_OPTIONAL, .max_items = 5, .key = "id",
+      OPTION("usb", .flags = MAPPING_NUMBERED), .doc = "A USB device of the node." },
+    { "vga", TF_BLOCK_SET(vga_attributes), TF_OPTIONAL, OPTION("vga", .flags = MAPPING_OPT_IN),
       .doc = "The display." },
 
-    { "ciuser", &tf_string, TF_OPTIONAL, STORED("ciuser"), .doc = "cloud-init's first user." },
+    { "ciuser", &tf_string, TF_OPTIONAL, OPTION("ciuser"), .doc = "cloud-init's first user." },
     { "cipassword", &tf_string, TF_OPTIONAL | TF_SENSITIVE,
-      STORED("cipassword", .flags = STORED_NOT_READ), .doc = "That user's password." },
-    { "sshkeys", &tf_string, TF_OPTIONAL, .equivalent = same_keys,
-      STORED("sshkeys", .codec = &codec_key_string),
+      OPTION("cipassword", .flags = MAPPING_NOT_READ), .doc = "That user's password." },
+    { "sshkeys", &tf_string, TF_OPTIONAL, .equivalent = codec_same_keys,
+      OPTION("sshkeys", .codec = &codec_key_string),
       .doc = "Public keys, a line for each. A change does not restart the VM; others to cloud-init "
              "do." },
     { "ciupgrade", &tf_bool, TF_OPTIONAL, .default_text = "false",
       .doc = "Whether packages are upgraded at the first boot; from Proxmox VE 8." },
-    { "cicustom", &tf_string, FIXED, .equivalent = same_properties, STORED("cicustom"),
+    { "cicustom", &tf_string, FIXED, .equivalent = codec_same_properties, OPTION("cicustom"),
       .doc = "Snippets, such as `vendor=local:snippets/agent.yaml`." },
-    { "searchdomain", &tf_string, TF_OPTIONAL, STORED("searchdomain"), .doc = "For DNS." },
-    { "nameserver", &tf_string, TF_OPTIONAL, .equivalent = same_words,
-      STORED("nameserver", .codec = &codec_words),
+    { "searchdomain", &tf_string, TF_OPTIONAL, OPTION("searchdomain"), .doc = "For DNS." },
+    { "nameserver", &tf_string, TF_OPTIONAL, .equivalent = codec_same_words,
+      OPTION("nameserver", .codec = &codec_words),
       .doc = "Addresses, joined by spaces or commas." },
     IPCONFIG_ROW(0),
     IPCONFIG_ROW(1),
