@@ -2,7 +2,7 @@
  * of guests and a container's interfaces. */
 #include "fuzz.h"
 #include "hypervisors/proxmox/config.h"
-#include "hypervisors/proxmox/listing.h"
+#include "hypervisors/proxmox/guest-list.h"
 #include "hypervisors/proxmox/look-container.h"
 
 static void check_config(json_object *config, bool is_container)

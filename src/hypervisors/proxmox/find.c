@@ -1,7 +1,7 @@
 /* Searches for guests anywhere in the cluster, gathered into rounds. */
 #include "hypervisors/proxmox/find.h"
 
-#include "hypervisors/proxmox/round.h"
+#include "hypervisors/proxmox/scan.h"
 
 struct Inventory {
     Rounds rounds;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hypervisors/proxmox/connection.h"
-#include "hypervisors/proxmox/listing.h"
+#include "hypervisors/proxmox/guest-list.h"
 
 /* It lasts until the callback returns. */
 typedef struct {

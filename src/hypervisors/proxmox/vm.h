@@ -3,7 +3,7 @@
 
 #include "hypervisors/agent/agent.h"
 #include "hypervisors/proxmox/connection.h"
-#include "hypervisors/proxmox/listing.h"
+#include "hypervisors/proxmox/guest-list.h"
 
 enum {
     REQUESTS_PER_SECOND = 5

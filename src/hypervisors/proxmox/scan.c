@@ -6,7 +6,7 @@
  *
  * A request for a node that hangs takes 30 s to fail, so a search waits only a little for a silent
  * node, and then goes by the cluster's list for that node's guests. */
-#include "hypervisors/proxmox/round.h"
+#include "hypervisors/proxmox/scan.h"
 
 #include "hypervisors/proxmox/api/property.h"
 

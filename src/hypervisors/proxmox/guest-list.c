@@ -1,5 +1,5 @@
 /* The cluster's guests, and which of them a text names. */
-#include "hypervisors/proxmox/listing.h"
+#include "hypervisors/proxmox/guest-list.h"
 
 #include "hypervisors/proxmox/api/requests.h"
 #include "util/pattern.h"
