@@ -16,8 +16,8 @@ enum {
     MAX_FILTERED_MIB = 256
 };
 
-/* With nothing set, the system's roots. A fingerprint alone decides, whatever else is set, and
- * insecure comes next. */
+/* Which servers a client trusts. A fingerprint decides alone, then insecure, then the CA file. If
+ * none is set, the system's roots decide. */
 typedef struct {
     const char *ca_file;
     const char *fingerprint; /* SHA-256 of the certificate, as 64 lower-case hex digits */
@@ -32,21 +32,22 @@ typedef struct {
     const char *path;
 } HttpUpload;
 
-/* Gets each piece of a reply's body as it arrives, and changes body to hold what is worth keeping.
- */
+/* Receives each piece of a reply's body as it arrives, and appends what is worth keeping to
+ * body. */
 typedef void (*HttpFilter)(const char *bytes, size_t size, GString *body, void *data);
 
-/* All of it is copied. */
+/* http_send() copies all of this. */
 typedef struct {
     const char *method;         /* NULL is GET */
     const char *url;            /* https; it may be quoted in messages */
     const char *const *headers; /* "Name: value" each, then NULL; never quoted */
     const char *body;
     const HttpUpload *upload; /* in place of body */
-    int64_t time_limit;       /* for the whole call; 0 is none. Connecting has a limit of its own */
+    /* for the whole call, or 0 for none; connecting is limited to 8 s anyway */
+    int64_t time_limit;
 
-    /* A request is sent again if a kept connection dies before the first byte of the reply. This
-     * forbids that, at the price of a new connection. */
+    /* libcurl sends a request again if a reused connection dies before the reply begins. Set this
+     * for a request that must not be repeated, and it gets a new connection. */
     bool at_most_once;
 
     /* Optional. MAX_REPLY_BYTES then limits what is kept, and MAX_FILTERED_MIB what is received. */
@@ -71,11 +72,11 @@ typedef struct {
  */
 typedef void (*HttpDone)(const HttpResponse *response, const GError *error, void *data);
 
-/* Fails with REASON_UNTRUSTED if the CA file is unreadable or holds no certificate; if that is a
- * pipe, calls wait for its end, and fail instead. It blocks SIGPIPE in the calling thread. */
+/* Makes a client, and blocks SIGPIPE in the calling thread. A CA file is read in the background.
+ * Calls wait up to 8 s for that, and fail with REASON_UNTRUSTED if the file is unusable. */
 HttpClient *http_client_new(Loop *loop, const HttpTrust *settings);
 
-/* Cancels the calls under way. */
+/* Cancels the calls under way, and frees the client. */
 void http_client_free(HttpClient *client);
 
 /* Calls done once, later, unless the call is cancelled. The handle is valid until then. */
@@ -84,18 +85,19 @@ HttpCall *http_send(HttpClient *client, const HttpRequest *request, HttpDone don
 /* Ends a call, whose done is then never called. */
 void http_cancel(HttpCall *call);
 
-/* The value of the first header of that name, in any case, at or after *position, which is moved
- * past it; NULL if there is none. position may be NULL. */
+/* Gives the value of the first header of that name, in any letter case, or NULL. To get each of
+ * several, pass a position that starts at 0. Otherwise position may be NULL. */
 const char *http_response_header(const HttpResponse *response, const char *name,
                                  unsigned *position);
 
-/* For a redirect or an HTML page, a sentence that says so and quotes its target or title with the
- * secrets hidden; else NULL. These come from a proxy or a wrong address, not from an API. */
-char *http_response_describe_stray(const HttpResponse *response, const GPtrArray *secrets);
+/* A redirect or an HTML page comes from a proxy or a wrong address, and not from an API. For those
+ * this gives a message that quotes the target or the title, with the secrets hidden. For any other
+ * response it gives NULL. */
+char *http_response_describe_non_api(const HttpResponse *response, const GPtrArray *secrets);
 
-/* "https://HOST:PORT[/PREFIX]", with no final slash, from "SCHEME://HOST[:PORT][/PREFIX]". Fails
- * with REASON_UNREACHABLE, and quotes nothing if the URI may hold a password. */
+/* Turns "SCHEME://HOST[:PORT][/PREFIX]" into "https://HOST:PORT[/PREFIX]", with no final slash.
+ * Fails with REASON_UNREACHABLE, and does not quote a URI that may hold a password. */
 char *http_base_url(const char *text, int default_port, GError **error);
 
-/* Whether a header of that name and value would be one header and nothing more. */
+/* Tells whether the name and the value make exactly one header, with no line break or the like. */
 bool http_header_is_valid(const char *name, const char *value);

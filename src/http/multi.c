@@ -32,7 +32,8 @@ struct HttpCall {
     GError *error;
     CURLcode result;
 
-    /* A caller hears from this timer, never from within libcurl, and so may do anything. */
+    /* This timer calls done. So that never happens inside libcurl, and done may call any
+     * function. */
     Timer ended;
     HttpDone done; /* NULL once cancelled */
     void *data;
@@ -78,7 +79,7 @@ static void end_transfer(HttpClient *client, CURL *easy, CURLcode result)
 
     HttpCall *call = (HttpCall *)private_data;
     call->result = result;
-    if (transfer_turn_into_probe(call->transfer, result))
+    if (transfer_retry_for_fingerprint(call->transfer, result))
         start_transfer(call);
     else
         timer_start(&call->ended, 0);
@@ -160,7 +161,7 @@ static void *initialise_libcurl(void *data)
     return NULL;
 }
 
-/* A TLS library may write to a closed socket. The process's handlers are not ours to change. */
+/* A TLS library may write to a closed socket, and a library must not change the signal handlers. */
 static void block_sigpipe_in_this_thread(void)
 {
     sigset_t signals;

@@ -1,4 +1,4 @@
-/* Certificates as text. */
+/* Converts certificates between DER and PEM. */
 #include "http/pem.h"
 
 #include "util/text.h"
@@ -29,7 +29,8 @@ GBytes *pem_next_certificate(const char **cursor)
     return g_bytes_new_take(der, size);
 }
 
-/* A certificate is an ASN.1 sequence with a length of one or two bytes, which must fit. */
+/* A certificate is an ASN.1 sequence whose length takes one or two bytes. This checks only that the
+ * length matches the size, and leaves the rest to the TLS library. */
 static bool looks_like_der(const uint8_t *bytes, size_t size)
 {
     if (size < 4 || bytes[0] != 0x30)

@@ -61,7 +61,7 @@ static char *quote_title(const char *html, const GPtrArray *secrets)
     return g_strdup_printf(", \"%s\"", excerpt);
 }
 
-char *http_response_describe_stray(const HttpResponse *response, const GPtrArray *secrets)
+char *http_response_describe_non_api(const HttpResponse *response, const GPtrArray *secrets)
 {
     if (response->status / 100 == 3)
         return describe_redirect(response, secrets);

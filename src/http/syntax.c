@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* A name is left in Unicode, since libcurl converts it. */
+/* A name may have letters outside ASCII, which libcurl converts. */
 static bool is_host(const char *host)
 {
     if (g_hostname_is_ip_address(host))
@@ -55,7 +55,7 @@ char *http_base_url(const char *text, int default_port, GError **error)
     g_autoptr(GUri) uri = g_uri_parse(text, G_URI_FLAGS_ENCODED_PATH, NULL);
     const char *problem = uri ? find_problem(uri) : "its host, port or path is malformed";
     if (problem) {
-        /* A query, too, is where people put secrets. */
+        /* The query is not shown, since people put secrets there too. */
         const int shown = (int)strcspn(text, "?");
         g_set_error(error, REASON_ERROR, REASON_UNREACHABLE, "Cannot use the URI \"%.*s%s\": %s.",
                     shown, text, text[shown] ? "?..." : "", problem);

@@ -1,4 +1,4 @@
-/* One request as a libcurl handle: its options, what it receives, and what its end means. */
+/* Sets up one request as a libcurl handle, and interprets how it ended. */
 #include "http/transfer.h"
 
 #include "util/input-limits.h"
@@ -26,7 +26,8 @@ struct Transfer {
     bool connected; /* the request may have been sent */
     bool abandoned;
 
-    char *distrust; /* why verification failed; from then on this is a probe */
+    /* Once this is set, the transfer only fetches the certificate's fingerprint. */
+    char *verification_failure;
     char *fingerprint;
 
     HttpResponse response;
@@ -102,13 +103,14 @@ static size_t receive_header(char *bytes, size_t one, size_t size, void *data)
     return size;
 }
 
-/* libcurl closes a connection that check_connection() refuses, so a kept one has passed before. */
+/* A reused connection shows no certificate. It has passed this check before, because libcurl closes
+ * any connection that check_connection() refuses. */
 static bool pinned_certificate_is_shown(Transfer *transfer)
 {
     long new_connections = 1;
     curl_easy_getinfo(transfer->easy, CURLINFO_NUM_CONNECTS, &new_connections);
 
-    g_autofree char *fingerprint = peer_fingerprint(transfer->easy);
+    g_autofree char *fingerprint = trust_peer_fingerprint(transfer->easy);
     if ((!fingerprint && new_connections == 0) || trust_accepts(transfer->trust, fingerprint))
         return true;
     transfer->error = trust_refusal(transfer->trust, transfer->server, NULL, fingerprint);
@@ -124,8 +126,8 @@ static int check_connection(void *data, char *remote_address, char *local_addres
     transfer->resolving = false;
     if (transfer->abandoned)
         return CURL_PREREQFUNC_ABORT;
-    if (transfer->distrust) {
-        transfer->fingerprint = peer_fingerprint(transfer->easy);
+    if (transfer->verification_failure) {
+        transfer->fingerprint = trust_peer_fingerprint(transfer->easy);
         return CURL_PREREQFUNC_ABORT;
     }
     if (trust_is_pinned(transfer->trust) && !pinned_certificate_is_shown(transfer))
@@ -173,8 +175,8 @@ static void set_connection_options(Transfer *transfer, const HttpRequest *reques
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(easy, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
-    /* Proxmox drops a connection after 5 idle seconds, and libcurl gives up on a request that has
-     * met five such. */
+    /* Proxmox closes a connection after 5 idle seconds, and libcurl gives up on a request after
+     * trying five closed connections. So none is reused after 3 s. */
     curl_easy_setopt(easy, CURLOPT_MAXAGE_CONN, 3L);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     curl_easy_setopt(easy, CURLOPT_FRESH_CONNECT, (long)request->at_most_once);
@@ -290,7 +292,7 @@ void transfer_free(Transfer *transfer)
     curl_slist_free_all(transfer->headers);
     curl_mime_free(transfer->form);
     g_free(transfer->server);
-    g_free(transfer->distrust);
+    g_free(transfer->verification_failure);
     g_free(transfer->fingerprint);
     g_free(transfer->response.phrase);
     g_ptr_array_unref(transfer->response.headers);
@@ -321,13 +323,13 @@ static const char *failure_detail(const Transfer *transfer, CURLcode result)
     return usable ? transfer->detail : curl_easy_strerror(result);
 }
 
-bool transfer_turn_into_probe(Transfer *transfer, CURLcode result)
+bool transfer_retry_for_fingerprint(Transfer *transfer, CURLcode result)
 {
-    if (transfer->distrust ||
+    if (transfer->verification_failure ||
         (result != CURLE_PEER_FAILED_VERIFICATION && result != CURLE_SSL_CACERT_BADFILE))
         return false;
 
-    transfer->distrust = g_strdup(failure_detail(transfer, result));
+    transfer->verification_failure = g_strdup(failure_detail(transfer, result));
     trust_only_record(transfer->easy);
     curl_easy_setopt(transfer->easy, CURLOPT_CAINFO_BLOB, NULL);
     curl_easy_setopt(transfer->easy, CURLOPT_FRESH_CONNECT, 1L);
@@ -354,8 +356,9 @@ static GError *explain_failure(const Transfer *transfer, CURLcode result)
     const char *server = transfer->server;
     const char *detail = failure_detail(transfer, result);
 
-    if (transfer->distrust)
-        return trust_refusal(transfer->trust, server, transfer->distrust, transfer->fingerprint);
+    if (transfer->verification_failure)
+        return trust_refusal(transfer->trust, server, transfer->verification_failure,
+                             transfer->fingerprint);
     if (transfer->error)
         return g_error_copy(transfer->error);
     if (!transfer->connected)

@@ -1,4 +1,5 @@
-/* One request as a libcurl handle: its options, what it receives, and what its end means. */
+/* A transfer is one HTTPS request as a libcurl easy handle. This file sets its options, collects
+ * its response within the size limits, and turns libcurl's result into an error for the user. */
 #pragma once
 
 #include "http/trust.h"
@@ -6,27 +7,30 @@
 typedef struct Transfer Transfer;
 
 enum {
-    /* Less than the default time-out of a single look, so that it can name the cause. */
+    /* This covers the name look-up, the connection and the handshake. It is less than the 10 s of
+     * "guestip get", so that the user hears the cause instead of a time-out. */
     CONNECT_LIMIT_SECONDS = 8
 };
 
-/* The caller applies the trust to its handle, before running it. */
+/* The caller must call trust_apply() on the handle before it runs. */
 Transfer *transfer_new(const Trust *trust, const HttpRequest *request, GError **error);
 
-/* Its handle must be in no multi handle, here and in the next function. */
+/* The handle must have been removed from its multi handle. */
 void transfer_free(Transfer *transfer);
 
-/* If result says that the certificate failed, changes the handle so that running it again sends
- * nothing and only learns the fingerprint, and gives true. */
-bool transfer_turn_into_probe(Transfer *transfer, CURLcode result);
+/* If result says that the certificate was not trusted, this prepares the handle to connect once
+ * more and returns true. That connection sends no request, and only learns the certificate's
+ * fingerprint for the message. The handle must have been removed from its multi handle. */
+bool transfer_retry_for_fingerprint(Transfer *transfer, CURLcode result);
 
 CURL *transfer_handle(const Transfer *transfer);
 
 /* Whether taking the handle from its multi handle now would wait for a name look-up. */
 bool transfer_would_block(const Transfer *transfer);
 
-/* Makes it end before it sends its request. */
+/* Makes the transfer end as soon as it has a connection, without sending its request. */
 void transfer_abandon(Transfer *transfer);
 
-/* The response of a transfer that has ended; it lasts as long as the transfer. */
+/* Gives the response of a transfer that has ended, which the transfer owns, or an error as for
+ * HttpDone. */
 const HttpResponse *transfer_finish(Transfer *transfer, CURLcode result, GError **error);

@@ -126,7 +126,7 @@ bool trust_accepts(const Trust *trust, const char *fingerprint)
     return fingerprint && g_strcmp0(trust->fingerprint, fingerprint) == 0;
 }
 
-char *peer_fingerprint(CURL *easy)
+char *trust_peer_fingerprint(CURL *easy)
 {
     struct curl_certinfo *chain = NULL;
     curl_easy_getinfo(easy, CURLINFO_CERTINFO, &chain);

@@ -24,11 +24,11 @@ void trust_apply(const Trust *trust, CURL *easy);
 bool trust_is_pinned(const Trust *trust);
 bool trust_accepts(const Trust *trust, const char *fingerprint);
 
-/* Makes a handle accept any certificate, and keep it for peer_fingerprint(). */
+/* Makes a handle accept any certificate, and keep it for trust_peer_fingerprint(). */
 void trust_only_record(CURL *easy);
 
 /* Of the certificate on the connection that the handle has just made; NULL if there is none. */
-char *peer_fingerprint(CURL *easy);
+char *trust_peer_fingerprint(CURL *easy);
 
 /* cause is the TLS library's complaint, or NULL if a pinned certificate differed. fingerprint is
  * that of the certificate shown, if known. */

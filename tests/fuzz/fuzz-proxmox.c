@@ -9,15 +9,15 @@ static void check_config(json_object *config, bool is_container)
 {
     g_autoptr(Observation) machine = observation_new();
 
-    config_read_nics(config, is_container, machine);
-    config_enables_agent(config);
+    proxmox_config_read_nics(config, is_container, machine);
+    proxmox_config_enables_agent(config);
     assert_sound_observation(machine);
 }
 
 static void check_container(json_object *list)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Observation) interfaces = container_read_interfaces(list, &error);
+    g_autoptr(Observation) interfaces = proxmox_container_read_interfaces(list, &error);
 
     g_assert_true((interfaces == NULL) != (error == NULL));
     if (interfaces)
@@ -25,11 +25,11 @@ static void check_container(json_object *list)
 }
 
 /* Its id finds it alone, and its node's name stays one segment of its path. */
-static void check_guest(Listing *listing, const Guest *guest)
+static void check_guest(ProxmoxGuestList *list, const ProxmoxGuest *guest)
 {
     bool by_pattern = false;
-    g_autoptr(GPtrArray) found = listing_select(listing, guest->id, &by_pattern);
-    g_autofree char *path = guest_path(guest, "config");
+    g_autoptr(GPtrArray) found = proxmox_guest_list_select(list, guest->id, &by_pattern);
+    g_autofree char *path = proxmox_guest_path(guest, "config");
 
     g_assert_cmpuint(found->len, ==, 1);
     g_assert_true(found->pdata[0] == guest);
@@ -39,18 +39,18 @@ static void check_guest(Listing *listing, const Guest *guest)
 
 static void check_listing(json_object *rows)
 {
-    Listing *listing = listing_new();
+    ProxmoxGuestList *list = proxmox_guest_list_new();
     bool by_pattern = false;
 
     for (size_t i = 0; i < json_object_array_length(rows); i++)
-        listing_add(listing, json_object_array_get_idx(rows, i));
-    listing_sort(listing);
+        proxmox_guest_list_add(list, json_object_array_get_idx(rows, i));
+    proxmox_guest_list_sort(list);
     for (size_t i = 0; i < json_object_array_length(rows); i++)
-        listing_correct(listing, json_object_array_get_idx(rows, i));
-    g_ptr_array_unref(listing_select(listing, "w*", &by_pattern));
-    for (guint i = 0; i < listing->guests->len; i++)
-        check_guest(listing, listing->guests->pdata[i]);
-    listing_free(listing);
+        proxmox_guest_list_update(list, json_object_array_get_idx(rows, i));
+    g_ptr_array_unref(proxmox_guest_list_select(list, "w*", &by_pattern));
+    for (guint i = 0; i < list->guests->len; i++)
+        check_guest(list, list->guests->pdata[i]);
+    proxmox_guest_list_free(list);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

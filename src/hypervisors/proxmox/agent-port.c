@@ -1,24 +1,26 @@
-/* A cheap way to tell that a VM's agent has not started: QEMU's device tree says whether anything
- * in the guest has the agent's port open.
+/* Checks in QEMU's device tree whether anything in the guest has the agent's port open.
  *
- * It costs a request, so it is used only where it gains: in a crowd, where a silent agent delays
- * others, and once one has been met there. Alone, a call to a silent agent is the better way, since
- * it is answered the moment the agent starts. The text is no stable interface, so now and then an
- * agent is asked in spite of it. */
+ * The check costs a request, so it is made only on a busy node, where a silent agent delays other
+ * VMs, and only after a silent agent has been met there. Elsewhere it is better to call the agent,
+ * because that call is answered the moment the agent starts.
+ *
+ * The tree's text is no stable interface, so now and then an agent is called although its port
+ * seems closed. Without the privilege for the monitor, no check is made, and waits are only
+ * slower. */
 #include "hypervisors/proxmox/agent-port.h"
 
 #include <string.h>
 
-static const int64_t hint_lifetime = SECONDS(1);
+static const int64_t port_check_lifetime = SECONDS(1);
 static const int64_t use_after_silence = SECONDS(60);
-static const int64_t test_interval = SECONDS(30);
+static const int64_t verification_interval = SECONDS(30);
 
 typedef struct {
     GTask *task;
     Topic topic;
-} Screening;
+} PendingLook;
 
-bool hint_says_port_is_closed(const char *device_tree)
+bool proxmox_agent_port_is_closed(const char *device_tree)
 {
     const char *name = strstr(device_tree, "name = \"org.qemu.guest_agent.0\"");
     const char *line_end = name ? strchr(name, '\n') : NULL;
@@ -36,45 +38,46 @@ static void fail_as_closed(GTask *task)
               "installed and started there.");
 }
 
-/* A test may hold a worker for 3 s, so a node has few, and they fall on whichever VM comes next. */
-static bool test_is_due(Vm *vm)
+/* Tells whether to call an agent whose port seems closed. That may hold a worker for 3 s, so each
+ * node gets one such call in verification_interval, for whichever VM comes next. */
+static bool verification_is_due(Vm *vm)
 {
-    Node *node = vm->node;
-    if (proxmox_vm_now(vm) < node->next_hint_test)
+    ProxmoxNode *node = vm->node;
+    if (proxmox_vm_now(vm) < node->next_verification)
         return false;
 
-    node->next_hint_test = proxmox_vm_now(vm) + test_interval;
+    node->next_verification = proxmox_vm_now(vm) + verification_interval;
     return true;
 }
 
 static void on_device_tree(Vm *vm, ProxmoxReply *reply, void *data)
 {
-    g_autofree Screening *screening = data;
+    g_autofree PendingLook *look = data;
     const char *tree = json_object_get_string(reply->data);
 
     if (reply->status == 403 || reply->status == 501)
-        vm->connection->hints_denied = true;
+        vm->connection->port_checks_denied = true;
 
-    vm->port_closed = tree && hint_says_port_is_closed(tree);
-    vm->hint_read = proxmox_vm_now(vm);
+    vm->port_closed = tree && proxmox_agent_port_is_closed(tree);
+    vm->port_checked_at = proxmox_vm_now(vm);
     if (vm->port_closed)
-        hint_note_silence(vm);
+        proxmox_agent_note_silence(vm);
 
     if (!vm->listener)
-        task_give_error(screening->task, g_steal_pointer(&reply->error));
-    else if (vm->port_closed && !test_is_due(vm))
-        fail_as_closed(screening->task);
+        task_give_error(look->task, g_steal_pointer(&reply->error));
+    else if (vm->port_closed && !verification_is_due(vm))
+        fail_as_closed(look->task);
     else
-        agent_look(vm->agent, screening->topic, screening->task);
+        agent_look(vm->agent, look->topic, look->task);
 }
 
-static bool hint_gains(const Vm *vm)
+static bool port_check_saves_time(const Vm *vm)
 {
-    return !vm->answers && !vm->hint_misleads && !vm->connection->hints_denied &&
-           proxmox_vm_is_in_crowd(vm) && proxmox_vm_now(vm) < vm->node->hints_until;
+    return !vm->answers && !vm->port_check_was_wrong && !vm->connection->port_checks_denied &&
+           proxmox_vm_node_is_busy(vm) && proxmox_vm_now(vm) < vm->node->port_checks_until;
 }
 
-void hint_or_ask_agent(Vm *vm, Topic topic, GTask *task)
+void proxmox_agent_look(Vm *vm, Topic topic, GTask *task)
 {
     static const char *const parameters[] = { "command", "info qtree", NULL };
     static const ProxmoxRequest request = {
@@ -83,36 +86,37 @@ void hint_or_ask_agent(Vm *vm, Topic topic, GTask *task)
         .parameters = parameters,
         .harmless = true,
     };
-    const Screening screening = { task, topic };
+    const PendingLook look = { task, topic };
 
-    if (!hint_gains(vm)) {
+    if (!port_check_saves_time(vm)) {
         vm->port_closed = false;
         agent_look(vm->agent, topic, task);
-    } else if (vm->port_closed && proxmox_vm_now(vm) - vm->hint_read < hint_lifetime) {
+    } else if (vm->port_closed && proxmox_vm_now(vm) - vm->port_checked_at < port_check_lifetime) {
         fail_as_closed(task);
     } else {
-        proxmox_vm_request(vm, &request, on_device_tree, g_memdup2(&screening, sizeof screening));
+        proxmox_vm_request(vm, &request, on_device_tree, g_memdup2(&look, sizeof look));
     }
 }
 
-void hint_note_answer(Vm *vm)
+void proxmox_agent_note_answer(Vm *vm)
 {
-    /* If the hint is wrong here it may be wrong for the others, so test the next one at once. */
+    /* The check was wrong for this VM and may be for others, so the next one is verified at
+     * once. */
     if (vm->port_closed) {
-        vm->hint_misleads = true;
-        vm->node->next_hint_test = 0;
+        vm->port_check_was_wrong = true;
+        vm->node->next_verification = 0;
     }
     vm->port_closed = false;
     vm->answers = true;
 }
 
-void hint_note_silence(Vm *vm)
+void proxmox_agent_note_silence(Vm *vm)
 {
-    Node *node = vm->node;
+    ProxmoxNode *node = vm->node;
 
-    if (proxmox_vm_now(vm) >= node->hints_until)
-        node->next_hint_test = proxmox_vm_now(vm) + test_interval;
-    node->hints_until = proxmox_vm_now(vm) + use_after_silence;
+    if (proxmox_vm_now(vm) >= node->port_checks_until)
+        node->next_verification = proxmox_vm_now(vm) + verification_interval;
+    node->port_checks_until = proxmox_vm_now(vm) + use_after_silence;
     vm->answers = false;
-    vm->machine.state_doubted = true;
+    vm->cache.silent_since_read = true;
 }

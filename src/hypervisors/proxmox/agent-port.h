@@ -1,14 +1,15 @@
-/* A cheap way to tell that a VM's agent has not started, without holding a worker for 3 s. */
+/* Asks a VM's guest agent. A call to an agent that has not started holds one of the node's workers
+ * for 3 s, so on a busy node this first checks whether the guest has opened the agent's port. */
 #pragma once
 
 #include "hypervisors/proxmox/vm.h"
 
-/* Looks through the agent, unless nothing in the guest has its port open: REASON_AGENT_SILENT. */
-void hint_or_ask_agent(Vm *vm, Topic topic, GTask *task);
+/* Looks through the agent, or fails with REASON_AGENT_SILENT if its port is known to be closed. */
+void proxmox_agent_look(Vm *vm, Topic topic, GTask *task);
 
-/* Tells what came of asking an agent. */
-void hint_note_answer(Vm *vm);
-void hint_note_silence(Vm *vm);
+/* These record whether an agent answered a call, which decides if ports are checked. */
+void proxmox_agent_note_answer(Vm *vm);
+void proxmox_agent_note_silence(Vm *vm);
 
-/* From the output of QEMU's "info qtree"; false if it does not say. */
-bool hint_says_port_is_closed(const char *device_tree);
+/* Reads the output of QEMU's monitor command "info qtree", and gives false if that does not say. */
+bool proxmox_agent_port_is_closed(const char *device_tree);

@@ -1,4 +1,4 @@
-/* The back end for Proxmox VE: its table of entries. */
+/* The back end for Proxmox VE, which follows VMs and containers through the API of any one node. */
 #include "hypervisors/backend.h"
 
 #include "hypervisors/proxmox/agent-port.h"
@@ -7,6 +7,7 @@
 #include "hypervisors/proxmox/look-container.h"
 #include "hypervisors/proxmox/look-machine.h"
 #include "hypervisors/proxmox/server-choice.h"
+#include "hypervisors/proxmox/transport.h"
 
 static Connection *open_connection(const Endpoint *endpoint, GError **error)
 {
@@ -17,8 +18,8 @@ static Connection *open_connection(const Endpoint *endpoint, GError **error)
     Connection *connection = g_new0(Connection, 1);
     connection->loop = endpoint->loop;
     connection->api = api;
-    connection->inventory = proxmox_inventory_new(api, endpoint->loop);
-    connection->declared = declared_asker_new(endpoint);
+    connection->finder = proxmox_finder_new(api, endpoint->loop);
+    connection->declared = proxmox_declared_asker_new(endpoint);
     connection->nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return connection;
 }
@@ -37,7 +38,7 @@ static char **split_tags(const char *text)
     return g_strv_builder_end(tags);
 }
 
-static Labels labels_of(const Guest *guest)
+static Labels labels_of(const ProxmoxGuest *guest)
 {
     return (Labels){
         .tags = guest->tags ? split_tags(guest->tags) : NULL,
@@ -46,7 +47,7 @@ static Labels labels_of(const Guest *guest)
     };
 }
 
-static void on_searched(const SearchResult *result, void *task)
+static void on_searched(const ProxmoxSearchResult *result, void *task)
 {
     if (result->error) {
         task_give_error(task, g_error_copy(result->error));
@@ -57,7 +58,7 @@ static void on_searched(const SearchResult *result, void *task)
     found->by_pattern = result->by_pattern;
     found->note = g_strdup(result->note);
     for (unsigned i = 0; i < result->guests->len; i++) {
-        const Guest *guest = result->guests->pdata[i];
+        const ProxmoxGuest *guest = result->guests->pdata[i];
         FoundVm *vm = find_result_add_vm(found, guest->id, guest->name ? guest->name : guest->id,
                                          guest->stopped && guest->is_live);
         vm->labels = labels_of(guest);
@@ -67,7 +68,7 @@ static void on_searched(const SearchResult *result, void *task)
 
 static void find(Connection *connection, const char *text, GTask *task)
 {
-    proxmox_inventory_search(connection->inventory, text, on_searched, task);
+    proxmox_finder_search(connection->finder, text, on_searched, task);
 }
 
 static const char *pacing_group(const Vm *vm)
@@ -78,7 +79,7 @@ static const char *pacing_group(const Vm *vm)
 static void look_into_container(Vm *vm, Topic topic, GTask *task)
 {
     if (topic == TOPIC_AGENT)
-        container_look(vm, task);
+        proxmox_container_look(vm, task);
     else if (topic == TOPIC_KEY_RENEWAL || topic == TOPIC_HOST_KEYS)
         task_fail(task, REASON_UNSUPPORTED, "Proxmox's API cannot read files in a container.");
     else
@@ -89,8 +90,8 @@ static void look_into_container(Vm *vm, Topic topic, GTask *task)
 
 static void look_into_vm(Vm *vm, Topic topic, GTask *task)
 {
-    if (vm->machine.agent_enabled)
-        hint_or_ask_agent(vm, topic, task);
+    if (vm->cache.agent_enabled)
+        proxmox_agent_look(vm, topic, task);
     else
         task_fail(task, topic == TOPIC_AGENT ? REASON_NO_SOURCE : REASON_UNSUPPORTED,
                   "The QEMU guest agent is off in the VM's options. Switch it on (qm set %s "
@@ -101,34 +102,39 @@ static void look_into_vm(Vm *vm, Topic topic, GTask *task)
 static void look(Vm *vm, Topic topic, GTask *task)
 {
     if (topic == TOPIC_MACHINE) {
-        machine_look(vm, task);
+        proxmox_machine_look(vm, task);
         return;
     }
 
     if (topic == TOPIC_NEIGHBOUR) {
-        declared_look(vm, task);
+        proxmox_declared_look(vm, task);
         return;
     }
 
-    vm->machine.config_used = true;
+    vm->cache.config_used = true;
     if (vm->guest->is_container)
         look_into_container(vm, topic, task);
     else
         look_into_vm(vm, topic, task);
 }
 
+static Vm *attach(Connection *connection, const FoundVm *found, const VmListener *listener)
+{
+    return proxmox_vm_attach(connection, found, listener, &proxmox_transport);
+}
+
 static void detach(Vm *vm)
 {
-    declared_forget(vm);
+    proxmox_declared_forget(vm);
     proxmox_vm_detach(vm);
 }
 
-/* Proxmox has no logging out: a ticket only expires. */
+/* Proxmox has no call to log out, so a ticket is left to expire. */
 static void close_connection(Connection *connection, GTask *task)
 {
     proxmox_api_free(connection->api);
-    proxmox_inventory_free(connection->inventory);
-    declared_asker_free(connection->declared);
+    proxmox_finder_free(connection->finder);
+    proxmox_declared_asker_free(connection->declared);
     g_hash_table_unref(connection->nodes);
     g_free(connection);
     task_give_true(task);
@@ -137,7 +143,7 @@ static void close_connection(Connection *connection, GTask *task)
 const Backend proxmox_backend = {
     .poll_interval = {
         [TOPIC_MACHINE] = { 500, 5000 },
-        /* A Linux agent wakes every 100 ms, so a pause of 200 would just miss it each time. */
+        /* A Linux agent wakes every 100 ms, so a pause of 200 ms would just miss it each time. */
         [TOPIC_AGENT] = { 160, 500 },
         [TOPIC_NEIGHBOUR] = { 2000, 5000 },
         /* Reading a file holds a worker for half a second. */
@@ -156,10 +162,10 @@ const Backend proxmox_backend = {
     .normalize_uri = proxmox_choose_url,
     .open = open_connection,
     .find = find,
-    .attach = proxmox_vm_attach,
+    .attach = attach,
     .pacing_group = pacing_group,
     .look = look,
-    .ask = declared_ask,
+    .ask = proxmox_declared_ask,
     .detach = detach,
     .close = close_connection,
 };

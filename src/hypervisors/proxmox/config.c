@@ -1,18 +1,18 @@
-/* What a guest's config says of its NICs and its agent. */
+/* Reads what a guest's configuration says about its NICs and its agent. */
 #include "hypervisors/proxmox/config.h"
 
 #include "hypervisors/proxmox/api/property.h"
 
-const char *config_value(json_object *config, const char *key)
+const char *proxmox_config_value(json_object *config, const char *key)
 {
     json_object *value = NULL;
     json_object_object_get_ex(config, key, &value);
     return json_object_get_string(value);
 }
 
-bool config_enables_agent(json_object *config)
+bool proxmox_config_enables_agent(json_object *config)
 {
-    return proxmox_agent_is_enabled(config_value(config, "agent"));
+    return proxmox_agent_is_enabled(proxmox_config_value(config, "agent"));
 }
 
 static bool is_cloud_init_drive(const char *key, const char *value)
@@ -39,11 +39,12 @@ static bool config_has_cloud_init_drive(json_object *config)
     return false;
 }
 
-/* ipconfigN reaches the guest only on that drive, and only if no snippet takes its place. */
+/* ipconfigN reaches the guest only through a cloud-init drive, and only if cicustom does not
+ * replace the network settings. */
 static bool ipconfig_applies(json_object *config)
 {
     g_autoptr(GHashTable) snippets =
-        proxmox_properties_parse(config_value(config, "cicustom"), NULL);
+        proxmox_properties_parse(proxmox_config_value(config, "cicustom"), NULL);
     return !g_hash_table_contains(snippets, "network") && config_has_cloud_init_drive(config);
 }
 
@@ -63,7 +64,8 @@ static void declare_addresses(Nic *nic, GHashTable *settings)
 static void declare_ipconfig(Nic *nic, json_object *config)
 {
     g_autofree char *key = g_strdup_printf("ipconfig%d", nic->index);
-    g_autoptr(GHashTable) settings = proxmox_properties_parse(config_value(config, key), NULL);
+    g_autoptr(GHashTable) settings =
+        proxmox_properties_parse(proxmox_config_value(config, key), NULL);
     declare_addresses(nic, settings);
 }
 
@@ -80,7 +82,7 @@ static Nic *add_nic(Observation *machine, int index, GHashTable *properties)
     return nic;
 }
 
-void config_read_nics(json_object *config, bool is_container, Observation *machine)
+void proxmox_config_read_nics(json_object *config, bool is_container, Observation *machine)
 {
     const bool has_ipconfig = ipconfig_applies(config);
     struct json_object_iter entry;

@@ -1,13 +1,14 @@
-/* What a guest's config says of its NICs and its agent. */
+/* Reads what a guest's configuration, as the API gives it, says about its NICs and its agent. */
 #pragma once
 
 #include "core/observation.h"
 #include "util/json-input.h"
 
-/* Adds the NICs, with their declared addresses, to an observation of the machine. */
-void config_read_nics(json_object *config, bool is_container, Observation *machine);
+/* Adds a NIC to the observation for each netN, with the static addresses that are declared for it:
+ * in ipconfigN for a VM, and in netN itself for a container. */
+void proxmox_config_read_nics(json_object *config, bool is_container, Observation *machine);
 
-bool config_enables_agent(json_object *config);
+bool proxmox_config_enables_agent(json_object *config);
 
-/* A member as text, whether it was sent as a string or as a number; NULL if absent. */
-const char *config_value(json_object *config, const char *key);
+/* Gives an option as text, whether it was sent as a string or a number, or NULL if it is absent. */
+const char *proxmox_config_value(json_object *config, const char *key);

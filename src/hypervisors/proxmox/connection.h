@@ -1,26 +1,27 @@
-/* What the parts of the back end share about one cluster. */
+/* The state that the parts of the Proxmox back end share for one cluster. */
 #pragma once
 
 #include "hypervisors/backend.h"
 #include "hypervisors/proxmox/api/requests.h"
 
-typedef struct DeclaredAsker DeclaredAsker;
-typedef struct Inventory Inventory;
+typedef struct ProxmoxDeclaredAsker ProxmoxDeclaredAsker;
+typedef struct ProxmoxFinder ProxmoxFinder;
 
-/* It lasts as long as its connection. */
+/* A node on which a guest is or was followed. It lasts as long as the connection. */
 typedef struct {
     char *name;
-    unsigned n_vms; /* that are attached */
+    unsigned n_vms; /* how many guests are followed on it now */
 
-    int64_t hints_until;    /* a silent agent was met here lately */
-    int64_t next_hint_test; /* when a hint may next be doubted */
-} Node;
+    /* agent ports are checked until then, since a silent agent was met here */
+    int64_t port_checks_until;
+    int64_t next_verification; /* when an agent may next be called although its port seems closed */
+} ProxmoxNode;
 
 struct Connection {
     Loop *loop;
     ProxmoxApi *api;
-    Inventory *inventory;
-    DeclaredAsker *declared;
-    GHashTable *nodes; /* of Node, by name */
-    bool hints_denied;
+    ProxmoxFinder *finder;
+    ProxmoxDeclaredAsker *declared;
+    GHashTable *nodes; /* of ProxmoxNode, by name */
+    bool port_checks_denied;
 };

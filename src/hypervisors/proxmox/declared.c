@@ -6,7 +6,7 @@
 
 #include <net/if.h>
 
-struct DeclaredAsker {
+struct ProxmoxDeclaredAsker {
     DatagramAsker *datagrams;
     GHashTable *asked; /* a set of Vm */
     bool server_is_loopback;
@@ -14,7 +14,7 @@ struct DeclaredAsker {
 
 static bool has_nic(const Vm *vm, const Mac *mac)
 {
-    const Observation *machine = vm->machine.nics;
+    const Observation *machine = vm->cache.nics;
 
     for (guint i = 0; machine && i < machine->nics->len; i++) {
         if (mac_equal(&((const Nic *)machine->nics->pdata[i])->mac, mac))
@@ -25,7 +25,7 @@ static bool has_nic(const Vm *vm, const Mac *mac)
 
 static void on_answer(const ReceivedAnswer *received, void *data)
 {
-    const DeclaredAsker *asker = data;
+    const ProxmoxDeclaredAsker *asker = data;
     GHashTableIter iterator;
 
     g_hash_table_iter_init(&iterator, asker->asked);
@@ -45,10 +45,10 @@ static bool names_loopback(const char *url)
            g_str_has_prefix(host, "127.");
 }
 
-DeclaredAsker *declared_asker_new(const Endpoint *endpoint)
+ProxmoxDeclaredAsker *proxmox_declared_asker_new(const Endpoint *endpoint)
 {
     g_autofree char *url = proxmox_choose_url(endpoint->uri, endpoint->settings);
-    DeclaredAsker *asker = g_new(DeclaredAsker, 1);
+    ProxmoxDeclaredAsker *asker = g_new(ProxmoxDeclaredAsker, 1);
 
     asker->datagrams = datagram_asker_new(endpoint->loop, on_answer, asker);
     asker->asked = g_hash_table_new(NULL, NULL);
@@ -56,7 +56,7 @@ DeclaredAsker *declared_asker_new(const Endpoint *endpoint)
     return asker;
 }
 
-void declared_asker_free(DeclaredAsker *asker)
+void proxmox_declared_asker_free(ProxmoxDeclaredAsker *asker)
 {
     datagram_asker_free(asker->datagrams);
     g_hash_table_unref(asker->asked);
@@ -72,17 +72,18 @@ static bool is_bridge(int device_index)
     return path && g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-/* A server on loopback is this very node, whose guests are on its bridges, or else the end of a
- * tunnel to a place whose networks are not ours, whatever their addresses. */
+/* Finds the device on which the address is on-link. A server on loopback is either this very node,
+ * whose guests are on its bridges, or the end of a tunnel to another network that may use the same
+ * addresses as ours. So in that case only a bridge counts. */
 static bool find_route(const Vm *vm, const Address *address, DirectRoute *route)
 {
     return netlink_find_direct_route(address, 0, route) &&
            (!vm->connection->declared->server_is_loopback || is_bridge(route->device_index));
 }
 
-static bool declares_a_near_address(const Vm *vm)
+static bool declares_an_on_link_address(const Vm *vm)
 {
-    const Observation *machine = vm->machine.nics;
+    const Observation *machine = vm->cache.nics;
     DirectRoute route;
 
     for (guint i = 0; machine && i < machine->nics->len; i++) {
@@ -95,9 +96,9 @@ static bool declares_a_near_address(const Vm *vm)
     return false;
 }
 
-void declared_look(Vm *vm, GTask *task)
+void proxmox_declared_look(Vm *vm, GTask *task)
 {
-    if (declares_a_near_address(vm))
+    if (declares_an_on_link_address(vm))
         task_give_observation(task, observation_new());
     else
         task_fail(task, REASON_NO_SOURCE,
@@ -105,13 +106,13 @@ void declared_look(Vm *vm, GTask *task)
                   "declare, on a network that this host is on.");
 }
 
-AskedBy declared_ask(Vm *vm, const Question *question)
+AskedBy proxmox_declared_ask(Vm *vm, const Question *question)
 {
-    DeclaredAsker *asker = vm->connection->declared;
+    ProxmoxDeclaredAsker *asker = vm->connection->declared;
     DirectRoute route;
 
-    /* What the agent lists needs no question from here, where a VLAN or a firewall may lie between.
-     */
+    /* An address that the agent lists is not asked for, since a VLAN or a firewall may keep the
+     * question from the guest. */
     if (!vm->listener->needs_candidates || !find_route(vm, &question->address, &route))
         return ASKED_NOT_AT_ALL;
 
@@ -119,7 +120,7 @@ AskedBy declared_ask(Vm *vm, const Question *question)
     return datagram_asker_ask(asker->datagrams, question, &route);
 }
 
-void declared_forget(Vm *vm)
+void proxmox_declared_forget(Vm *vm)
 {
     g_hash_table_remove(vm->connection->declared->asked, vm);
 }

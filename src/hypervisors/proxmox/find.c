@@ -1,69 +1,183 @@
-/* Searches for guests anywhere in the cluster, gathered into rounds. */
+/* Answers searches for guests. Searches that arrive together share one scan of the cluster.
+ *
+ * A name in the cluster's list may be old. So the node that seems to hold the guest confirms it,
+ * and every node is asked before the answer is that there is no such guest. */
 #include "hypervisors/proxmox/find.h"
 
 #include "hypervisors/proxmox/scan.h"
 
-struct Inventory {
-    Rounds rounds;
-    GPtrArray *searches; /* for the next round */
-    Timer next_round;
+struct ProxmoxFinder {
+    ProxmoxScanner scanner;
+    GHashTable *found; /* of ProxmoxGuest, by id, each as the latest search that found it saw it */
+    GPtrArray *searches; /* of Search: those that wait for the next scan */
+    Timer next_scan;
 };
 
-static void start_round(void *data)
-{
-    Inventory *inventory = data;
-    GPtrArray *searches = inventory->searches;
+typedef struct {
+    ProxmoxFinder *finder;
+    char *text;
+    bool wants_only_node; /* the text is the id of a guest whose name is known already */
+    bool asks_all_nodes;  /* the cluster's list had no match */
+    ProxmoxSearchDone done;
+    void *data;
+} Search;
 
-    inventory->searches = g_ptr_array_new();
-    round_start(&inventory->rounds, searches);
+static void search_answer(Search *search, const ProxmoxSearchResult *result)
+{
+    search->done(result, search->data);
+    g_free(search->text);
+    g_free(search);
 }
 
-static void add_search(Inventory *inventory, const Search *search)
+static void searches_fail(GPtrArray *searches, const GError *error)
 {
-    const Rounds *rounds = &inventory->rounds;
+    const ProxmoxSearchResult result = { .error = error };
 
-    g_ptr_array_add(inventory->searches, g_memdup2(search, sizeof *search));
-    timer_start_within(&inventory->next_round, rounds->rested_at - loop_now(rounds->loop));
+    for (unsigned i = 0; i < searches->len; i++)
+        search_answer(searches->pdata[i], &result);
+    g_ptr_array_set_size(searches, 0);
 }
 
-void proxmox_inventory_search(Inventory *inventory, const char *text, SearchDone done, void *data)
+static bool is_id(const ProxmoxScan *scan, const char *text)
 {
-    add_search(inventory, &(Search){ g_strdup(text), .done = done, .data = data });
+    return g_hash_table_contains(proxmox_scan_guests(scan)->by_id, text);
 }
 
-void proxmox_inventory_locate(Inventory *inventory, const char *id, SearchDone done, void *data)
+/* Has the scan ask for what the search still needs, and tells whether the search has to wait. */
+static bool await_what_search_needs(ProxmoxScan *scan, Search *search)
 {
-    add_search(inventory,
-               &(Search){ g_strdup(id), .wants_only_node = true, .done = done, .data = data });
+    if (search->wants_only_node && is_id(scan, search->text))
+        return false;
+    if (!proxmox_scan_knows_offline_nodes(scan))
+        return true;
+
+    bool by_pattern = false;
+    g_autoptr(GPtrArray) selected =
+        proxmox_guest_list_select(proxmox_scan_guests(scan), search->text, &by_pattern);
+
+    /* Once a name or a UUID has a guest, other nodes could add only a duplicate, which is rare. */
+    const int64_t for_others =
+        selected->len > 0 && !by_pattern ? PROXMOX_SHORT_PATIENCE : PROXMOX_LONG_PATIENCE;
+    if (g_uuid_string_is_valid(search->text) && proxmox_scan_await_uuids(scan, for_others))
+        return true;
+
+    const int64_t for_selected = by_pattern ? PROXMOX_SHORT_PATIENCE : PROXMOX_LONG_PATIENCE;
+    const bool waits = proxmox_scan_await_nodes_of(scan, selected, for_selected);
+    if (is_id(scan, search->text))
+        return waits;
+
+    search->asks_all_nodes |= selected->len == 0;
+    return proxmox_scan_await_other_names(scan, search->asks_all_nodes, for_others) || waits;
 }
 
-Guest *proxmox_inventory_recall(const Inventory *inventory, const char *id)
+static void remember_guest(const ProxmoxScan *scan, const Search *search, ProxmoxGuest *guest)
 {
-    return g_hash_table_lookup(inventory->rounds.found, id);
+    const bool was_found_by_name =
+        !is_id(scan, search->text) && !g_uuid_string_is_valid(search->text);
+
+    if (was_found_by_name && !guest->is_live && !guest->unconfirmed_text)
+        guest->unconfirmed_text = g_strdup(search->text);
+    guest->node_is_offline = proxmox_scan_node_is_offline(scan, guest);
+    g_hash_table_replace(search->finder->found, guest->id, proxmox_guest_ref(guest));
 }
 
-Inventory *proxmox_inventory_new(ProxmoxApi *api, Loop *loop)
+static void answer_from_scan(const ProxmoxScan *scan, Search *search)
 {
-    Inventory *inventory = g_new0(Inventory, 1);
-    inventory->rounds = (Rounds){
+    bool by_pattern = false;
+    g_autoptr(GPtrArray) guests =
+        proxmox_guest_list_select(proxmox_scan_guests(scan), search->text, &by_pattern);
+    g_autoptr(GError) incomplete = guests->len == 0 ? proxmox_scan_why_incomplete(scan) : NULL;
+
+    if (incomplete) {
+        search_answer(search, &(ProxmoxSearchResult){ .error = incomplete });
+        return;
+    }
+
+    for (unsigned i = 0; i < guests->len; i++)
+        remember_guest(scan, search, guests->pdata[i]);
+    g_autofree char *note = proxmox_scan_explain_absence(scan);
+    search_answer(
+        search, &(ProxmoxSearchResult){ .guests = guests, .by_pattern = by_pattern, .note = note });
+}
+
+/* Answers each search as soon as it can be, so that a slow node holds up only those that need it.
+ */
+static bool on_progress(ProxmoxScan *scan, const GError *error, void *data)
+{
+    GPtrArray *searches = data;
+    int n_waiting = 0;
+
+    if (error)
+        searches_fail(searches, error);
+    for (unsigned i = 0; i < searches->len; i++) {
+        if (await_what_search_needs(scan, searches->pdata[i]))
+            searches->pdata[n_waiting++] = searches->pdata[i];
+        else
+            answer_from_scan(scan, searches->pdata[i]);
+    }
+    g_ptr_array_set_size(searches, n_waiting);
+    if (n_waiting == 0)
+        g_ptr_array_unref(searches);
+    return n_waiting > 0;
+}
+
+static void start_scan(void *data)
+{
+    ProxmoxFinder *finder = data;
+    GPtrArray *searches = finder->searches;
+
+    finder->searches = g_ptr_array_new();
+    proxmox_scan_start(&finder->scanner, on_progress, searches);
+}
+
+static void add_search(ProxmoxFinder *finder, const Search *search)
+{
+    const ProxmoxScanner *scanner = &finder->scanner;
+
+    g_ptr_array_add(finder->searches, g_memdup2(search, sizeof *search));
+    timer_start_within(&finder->next_scan, scanner->next_scan_at - loop_now(scanner->loop));
+}
+
+void proxmox_finder_search(ProxmoxFinder *finder, const char *text, ProxmoxSearchDone done,
+                           void *data)
+{
+    add_search(finder, &(Search){ finder, g_strdup(text), .done = done, .data = data });
+}
+
+void proxmox_finder_locate(ProxmoxFinder *finder, const char *id, ProxmoxSearchDone done,
+                           void *data)
+{
+    add_search(finder, &(Search){ finder, g_strdup(id), .wants_only_node = true, .done = done,
+                                  .data = data });
+}
+
+ProxmoxGuest *proxmox_finder_recall(const ProxmoxFinder *finder, const char *id)
+{
+    return g_hash_table_lookup(finder->found, id);
+}
+
+ProxmoxFinder *proxmox_finder_new(ProxmoxApi *api, Loop *loop)
+{
+    ProxmoxFinder *finder = g_new0(ProxmoxFinder, 1);
+    finder->scanner = (ProxmoxScanner){
         .api = api,
         .loop = loop,
-        .found = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, guest_unref),
         .activity = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
-    inventory->searches = g_ptr_array_new();
-    timer_init(&inventory->next_round, loop, start_round, inventory);
-    return inventory;
+    finder->found = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, proxmox_guest_unref);
+    finder->searches = g_ptr_array_new();
+    timer_init(&finder->next_scan, loop, start_scan, finder);
+    return finder;
 }
 
-void proxmox_inventory_free(Inventory *inventory)
+void proxmox_finder_free(ProxmoxFinder *finder)
 {
     g_autoptr(ProxmoxReply) cancelled = proxmox_reply_new_cancelled();
 
-    timer_stop(&inventory->next_round);
-    searches_fail(inventory->searches, cancelled->error);
-    g_ptr_array_unref(inventory->searches);
-    g_hash_table_unref(inventory->rounds.found);
-    g_hash_table_unref(inventory->rounds.activity);
-    g_free(inventory);
+    timer_stop(&finder->next_scan);
+    searches_fail(finder->searches, cancelled->error);
+    g_ptr_array_unref(finder->searches);
+    g_hash_table_unref(finder->found);
+    g_hash_table_unref(finder->scanner.activity);
+    g_free(finder);
 }

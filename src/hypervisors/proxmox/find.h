@@ -1,29 +1,33 @@
-/* Searches for guests anywhere in the cluster. Searches that come together share their requests. */
+/* Finds guests, which are VMs and containers, anywhere in a cluster. */
 #pragma once
 
 #include "hypervisors/proxmox/connection.h"
 #include "hypervisors/proxmox/guest-list.h"
 
-/* It lasts until the callback returns. */
+/* The result of a search. It lasts until the callback returns. */
 typedef struct {
-    const GError *error; /* if set, nothing else is */
-    GPtrArray *guests;   /* of Guest */
+    const GError *error; /* if this is set, the other members are not */
+    GPtrArray *guests;   /* of ProxmoxGuest */
     bool by_pattern;
     const char *note; /* why guests may be missing */
-} SearchResult;
+} ProxmoxSearchResult;
 
-typedef void (*SearchDone)(const SearchResult *result, void *data);
+typedef void (*ProxmoxSearchDone)(const ProxmoxSearchResult *result, void *data);
 
-Inventory *proxmox_inventory_new(ProxmoxApi *api, Loop *loop);
+ProxmoxFinder *proxmox_finder_new(ProxmoxApi *api, Loop *loop);
 
 /* Fails the searches that are left. Free the API client first. */
-void proxmox_inventory_free(Inventory *inventory);
+void proxmox_finder_free(ProxmoxFinder *finder);
 
-/* Answers later, as listing_select() does, from a list that is read after this call. */
-void proxmox_inventory_search(Inventory *inventory, const char *text, SearchDone done, void *data);
+/* Finds the guests that the text names, as proxmox_guest_list_select() does. done is called later,
+ * with an answer from a list that is read after this call. */
+void proxmox_finder_search(ProxmoxFinder *finder, const char *text, ProxmoxSearchDone done,
+                           void *data);
 
-/* The same for a guest that is already followed. It asks no node, so the name may be old. */
-void proxmox_inventory_locate(Inventory *inventory, const char *id, SearchDone done, void *data);
+/* Finds the present node of a guest that may have migrated. No node is asked, so the name may be
+ * old. */
+void proxmox_finder_locate(ProxmoxFinder *finder, const char *id, ProxmoxSearchDone done,
+                           void *data);
 
-/* What the latest search that found this id said of it. */
-Guest *proxmox_inventory_recall(const Inventory *inventory, const char *id);
+/* Gives the guest with that id as the latest search that found it saw it. The finder owns it. */
+ProxmoxGuest *proxmox_finder_recall(const ProxmoxFinder *finder, const char *id);

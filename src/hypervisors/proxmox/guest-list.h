@@ -1,16 +1,18 @@
-/* The cluster's guests, as one reading of /cluster/resources and what was learnt after it. */
+/* A list of a cluster's guests, which are its VMs and containers. It is built from the rows of
+ * /cluster/resources, and updated from the lists of single nodes. */
 #pragma once
 
 #include "util/json-input.h"
 
-/* What tells one run of a guest's process from the next. Zero is unknown. */
+/* The process that runs a guest. A new pid or a lower uptime shows a restart. Zero means
+ * unknown. */
 typedef struct {
     int64_t pid;
     int64_t uptime; /* in seconds */
-} Boot;
+} ProxmoxProcess;
 
-/* From a guest's status, or its row in a node's list. */
-Boot boot_read(json_object *status);
+/* Reads a guest's status, or its row in a node's list. */
+ProxmoxProcess proxmox_process_read(json_object *status);
 
 typedef struct {
     char *id;
@@ -22,42 +24,44 @@ typedef struct {
     char *pool; /* or NULL */
     bool is_template;
 
-    /* The cluster's names and states are up to 10 s old; those from the guest's node are live. */
+    /* is_live says that the guest's own node gave its name and state. In the cluster's list those
+     * can be 10 s old. */
     bool is_live;
     bool running; /* and not paused */
     bool stopped;
     bool paused;
-    Boot boot; /* known only if is_live */
+    ProxmoxProcess process; /* known only if is_live */
 
     bool node_is_offline;
-    char *unconfirmed_text; /* the name or pattern that chose it while its node did not answer */
-} Guest;
+    /* the name or pattern that selected the guest, if its node has not confirmed the name */
+    char *unconfirmed_text;
+} ProxmoxGuest;
 
-Guest *guest_ref(Guest *guest);
-void guest_unref(void *guest);
+ProxmoxGuest *proxmox_guest_ref(ProxmoxGuest *guest);
+void proxmox_guest_unref(void *guest);
 
-/* "qemu" or "lxc". */
-const char *guest_kind(const Guest *guest);
+/* Gives "qemu" or "lxc". */
+const char *proxmox_guest_kind(const ProxmoxGuest *guest);
 
-/* The API's path for it, followed by call. */
-char *guest_path(const Guest *guest, const char *call);
+/* Gives the path of a call about the guest, such as "/nodes/a/qemu/100/config" for "config". */
+char *proxmox_guest_path(const ProxmoxGuest *guest, const char *call);
 
 typedef struct {
     GPtrArray *guests;   /* by rising id */
-    GHashTable *by_id;   /* of Guest */
-    GHashTable *by_name; /* of arrays of Guest; made when first needed */
-} Listing;
+    GHashTable *by_id;   /* of ProxmoxGuest */
+    GHashTable *by_name; /* of arrays of ProxmoxGuest; made when first needed */
+} ProxmoxGuestList;
 
-Listing *listing_new(void);
-void listing_free(Listing *listing);
+ProxmoxGuestList *proxmox_guest_list_new(void);
+void proxmox_guest_list_free(ProxmoxGuestList *list);
 
-/* Takes in a row of the cluster's list. Sort the listing after the last. */
-void listing_add(Listing *listing, json_object *row);
-void listing_sort(Listing *listing);
+/* Adds a row of the cluster's list, unless it is malformed. Sort the list after the last row. */
+void proxmox_guest_list_add(ProxmoxGuestList *list, json_object *row);
+void proxmox_guest_list_sort(ProxmoxGuestList *list);
 
-/* Takes in a row of a node's own list of its VMs or of its containers. */
-void listing_correct(Listing *listing, json_object *row);
+/* Updates a guest from its row in a node's own list of VMs or containers. */
+void proxmox_guest_list_update(ProxmoxGuestList *list, json_object *row);
 
-/* The guests with that id, else that UUID, else that name, else the names that match the pattern,
- * templates left out. The array does not own them. */
-GPtrArray *listing_select(Listing *listing, const char *text, bool *by_pattern);
+/* Gives the guests that the text names. It is tried as an id, a UUID, a name and a pattern, in that
+ * order, and a pattern matches no template. The array does not own the guests. */
+GPtrArray *proxmox_guest_list_select(ProxmoxGuestList *list, const char *text, bool *by_pattern);

@@ -1,9 +1,10 @@
-/* TOPIC_AGENT for a container, whose interfaces its node reads. */
+/* Reads a container's addresses from its node. */
 #include "hypervisors/proxmox/look-container.h"
 
 #include "core/agent-reply.h"
 
-/* Before 8.4 an entry has only these, each the last address of its family. */
+/* Before 8.4 an entry has only "hwaddr", "inet" and "inet6", with the last address of each
+ * family. */
 static void add_old_form(Interface *interface, json_object *entry)
 {
     static const char *const keys[] = { "inet", "inet6" };
@@ -23,9 +24,9 @@ static void add_old_form(Interface *interface, json_object *entry)
     }
 }
 
-Observation *container_read_interfaces(json_object *list, GError **error)
+Observation *proxmox_container_read_interfaces(json_object *list, GError **error)
 {
-    /* The newer form is the guest agent's. */
+    /* From 8.4 on, an entry has the same form as in a guest agent's reply. */
     Observation *observation = agent_reply_read_interfaces(list, error);
     if (!observation)
         return NULL;
@@ -42,15 +43,16 @@ Observation *container_read_interfaces(json_object *list, GError **error)
     return observation;
 }
 
-/* It is what a stopped or missing container gives; and before 8.3, one on another node. */
+/* Proxmox answers null for a stopped or missing container, and before 8.3 for one on another
+ * node. */
 static void explain_null(Vm *vm, GTask *task)
 {
     const bool answered_before = vm->answers;
 
     vm->answers = false;
-    vm->machine.state_doubted = true;
+    vm->cache.silent_since_read = true;
     if (answered_before) {
-        vm->machine.state_contradicted = true;
+        vm->cache.state_contradicted = true;
         task_fail(task, REASON_NOT_RUNNING, "The container has stopped.");
         return;
     }
@@ -74,16 +76,16 @@ static void on_interfaces(Vm *vm, ProxmoxReply *reply, void *task)
     }
 
     Observation *observation =
-        reply->error ? NULL : container_read_interfaces(reply->data, &reply->error);
+        reply->error ? NULL : proxmox_container_read_interfaces(reply->data, &reply->error);
     vm->answers = observation != NULL;
-    vm->machine.state_doubted |= !observation;
+    vm->cache.silent_since_read |= !observation;
     if (observation)
         task_give_observation(task, observation);
     else
         task_give_error(task, g_steal_pointer(&reply->error));
 }
 
-void container_look(Vm *vm, GTask *task)
+void proxmox_container_look(Vm *vm, GTask *task)
 {
     static const ProxmoxRequest request = { .path = "interfaces" };
     proxmox_vm_request(vm, &request, on_interfaces, task);

@@ -1,9 +1,10 @@
-/* TOPIC_AGENT for a container, whose interfaces its node reads. */
+/* Reads a container's addresses. It needs no agent, since its node can see its interfaces. */
 #pragma once
 
 #include "hypervisors/proxmox/vm.h"
 
-void container_look(Vm *vm, GTask *task);
+/* Looks at TOPIC_AGENT. Proxmox VE has the call for this from 8.1 on. */
+void proxmox_container_look(Vm *vm, GTask *task);
 
-/* From the data of a reply to "interfaces", in the form of any release. */
-Observation *container_read_interfaces(json_object *list, GError **error);
+/* Reads the data of a reply to the call "interfaces", in the form of any release. */
+Observation *proxmox_container_read_interfaces(json_object *list, GError **error);

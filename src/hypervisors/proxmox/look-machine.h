@@ -1,6 +1,6 @@
-/* TOPIC_MACHINE: a guest's state and NICs. */
+/* Reads a guest's power state and NICs, for a look at TOPIC_MACHINE. */
 #pragma once
 
 #include "hypervisors/proxmox/vm.h"
 
-void machine_look(Vm *vm, GTask *task);
+void proxmox_machine_look(Vm *vm, GTask *task);

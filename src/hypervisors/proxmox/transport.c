@@ -1,5 +1,6 @@
-/* Carries the guest agent's commands over Proxmox's agent calls, which exist only for some, and
- * change the form of their answers. */
+/* Sends commands to a QEMU guest agent through Proxmox's API. That has calls for only some
+ * commands, and changes the form of their answers, so this restores the form that the agent itself
+ * uses. */
 #include "hypervisors/proxmox/transport.h"
 
 #include "hypervisors/proxmox/agent-port.h"
@@ -9,7 +10,7 @@
 
 static const char agent_error_prefix[] = "Agent error: ";
 
-/* A proxy can lose the text that names the privilege. */
+/* Adds the name of the privilege, if a proxy has dropped the server's text that names it. */
 static GError *explain_denial(ProxmoxReply *reply, const char *privilege_on_9)
 {
     if (strstr(reply->text, "VM."))
@@ -19,7 +20,8 @@ static GError *explain_denial(ProxmoxReply *reply, const char *privilege_on_9)
                        reply->error->message, privilege_on_9);
 }
 
-/* The agent's own words tell the kind of error, but they are shown only with the secrets hidden. */
+/* The kind of error is read from the agent's own words, but the message has them with secrets
+ * hidden. */
 static GError *read_agent_error(const ProxmoxReply *reply)
 {
     g_autoptr(GError) error = agent_error_new(reply->text + strlen(agent_error_prefix));
@@ -40,20 +42,20 @@ static GError *explain_failure(Vm *vm, ProxmoxReply *reply, const char *privileg
         return g_steal_pointer(&reply->error);
 
     if (g_str_has_prefix(text, agent_error_prefix)) {
-        hint_note_answer(vm);
+        proxmox_agent_note_answer(vm);
         return read_agent_error(reply);
     }
     if (g_str_has_prefix(text, "VM ") && g_str_has_suffix(text, " not running")) {
-        vm->machine.state_contradicted = true;
+        vm->cache.state_contradicted = true;
         return g_error_new(REASON_ERROR, REASON_NOT_RUNNING, "%s", reply->error->message);
     }
-    hint_note_silence(vm);
+    proxmox_agent_note_silence(vm);
     return g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
                        "%s Check that qemu-guest-agent is installed and started in the guest.",
                        reply->error->message);
 }
 
-/* Fails the task unless the agent's answer is in the reply's data. */
+/* Tells whether the reply's data holds the agent's answer, and fails the task if it does not. */
 static bool check_reply(Vm *vm, ProxmoxReply *reply, const char *privilege_on_9, GTask *task)
 {
     if (reply->error) {
@@ -64,7 +66,7 @@ static bool check_reply(Vm *vm, ProxmoxReply *reply, const char *privilege_on_9,
         task_fail(task, REASON_BAD_REPLY, "The reply to the agent call is not a JSON object.");
         return false;
     }
-    hint_note_answer(vm);
+    proxmox_agent_note_answer(vm);
     return true;
 }
 
@@ -102,7 +104,7 @@ static void restore_base64(json_object *status, const char *key)
     json_object_object_add(status, key, json_object_new_string(base64));
 }
 
-/* The result is the command's value, or else the agent's whole error reply. */
+/* The "result" is either the command's value or the agent's whole error reply. */
 static void on_result(Vm *vm, ProxmoxReply *reply, void *task)
 {
     if (!check_reply(vm, reply, "Audit", task))
@@ -118,7 +120,9 @@ static void on_result(Vm *vm, ProxmoxReply *reply, void *task)
 
 static void on_process(Vm *vm, ProxmoxReply *reply, void *task)
 {
-    /* Running a command is only ever a fallback, so the first obstacle is the one to report. */
+    /* A command is run only after a file could not be read. So this refusal is passed on as an
+     * error of the agent, and the user hears of the first failure instead of a missing
+     * privilege. */
     if (reply->status == 403) {
         task_give_error(task, agent_error_new(reply->error->message));
         return;

@@ -1,4 +1,4 @@
-/* Carries the guest agent's commands over Proxmox's agent calls. */
+/* Sends commands to a QEMU guest agent through the agent calls of Proxmox's API. */
 #pragma once
 
 #include "hypervisors/agent/agent.h"

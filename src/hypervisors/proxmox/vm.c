@@ -1,9 +1,8 @@
-/* A guest that is being followed. Its requests go one at a time, five a second at most, and to
- * whichever node holds it. */
+/* Sends the requests about one guest. They go one at a time, at most five a second, to whichever
+ * node holds the guest. */
 #include "hypervisors/proxmox/vm.h"
 
 #include "hypervisors/proxmox/find.h"
-#include "hypervisors/proxmox/transport.h"
 
 #include <string.h>
 
@@ -13,7 +12,7 @@ typedef struct {
     GStrv parameters;
     bool harmless;
     ProxmoxReply *reply; /* kept while the guest is searched for */
-    VmReplyFunc done;
+    ProxmoxVmReplyFunc done;
     void *data;
 } Request;
 
@@ -22,16 +21,16 @@ int64_t proxmox_vm_now(const Vm *vm)
     return loop_now(vm->connection->loop);
 }
 
-bool proxmox_vm_is_in_crowd(const Vm *vm)
+bool proxmox_vm_node_is_busy(const Vm *vm)
 {
     return vm->node->n_vms > PROXMOX_WORKERS_USED;
 }
 
-static void move_to(Vm *vm, Guest *guest)
+static void move_to(Vm *vm, ProxmoxGuest *guest)
 {
-    Node *node = g_hash_table_lookup(vm->connection->nodes, guest->node);
+    ProxmoxNode *node = g_hash_table_lookup(vm->connection->nodes, guest->node);
     if (!node) {
-        node = g_new0(Node, 1);
+        node = g_new0(ProxmoxNode, 1);
         node->name = g_strdup(guest->node);
         g_hash_table_insert(vm->connection->nodes, node->name, node);
     }
@@ -40,18 +39,18 @@ static void move_to(Vm *vm, Guest *guest)
         vm->node->n_vms--;
     vm->node = node;
     vm->node->n_vms++;
-    g_clear_pointer(&vm->guest, guest_unref);
-    vm->guest = guest_ref(guest);
+    g_clear_pointer(&vm->guest, proxmox_guest_unref);
+    vm->guest = proxmox_guest_ref(guest);
 }
 
 static void vm_free(Vm *vm)
 {
     vm->node->n_vms--;
-    guest_unref(vm->guest);
-    g_clear_pointer(&vm->machine.nics, observation_unref);
-    g_free(vm->machine.lock);
-    g_free(vm->machine.run_state);
-    g_free(vm->machine.state_lock);
+    proxmox_guest_unref(vm->guest);
+    g_clear_pointer(&vm->cache.nics, observation_unref);
+    g_free(vm->cache.lock);
+    g_free(vm->cache.run_state);
+    g_free(vm->cache.state_lock);
     g_free(vm);
 }
 
@@ -60,11 +59,12 @@ static void await_turn(Vm *vm)
     timer_start(&vm->turn, vm->turns[0] - proxmox_vm_now(vm));
 }
 
-/* Counting from a request's end keeps the promise however long the next ones are queued. */
+/* A turn is counted from the end of a request, so the rate holds even if requests wait in the
+ * client's queue before they are sent. */
 static void use_up_turn(Vm *vm)
 {
     memmove(vm->turns, vm->turns + 1, sizeof vm->turns - sizeof vm->turns[0]);
-    vm->turns[REQUESTS_PER_SECOND - 1] = proxmox_vm_now(vm) + SECONDS(1);
+    vm->turns[PROXMOX_REQUESTS_PER_SECOND - 1] = proxmox_vm_now(vm) + SECONDS(1);
 }
 
 static void finish_first(Vm *vm, ProxmoxReply *reply)
@@ -93,15 +93,15 @@ static void finish(Vm *vm, ProxmoxReply *reply)
         await_turn(vm);
 }
 
-static Guest *find_self(const Vm *vm, const GPtrArray *guests)
+static ProxmoxGuest *find_self(const Vm *vm, const GPtrArray *guests)
 {
-    Guest *guest = guests->len == 1 ? guests->pdata[0] : NULL;
+    ProxmoxGuest *guest = guests->len == 1 ? guests->pdata[0] : NULL;
     const bool same = guest && g_str_equal(guest->id, vm->guest->id) &&
                       guest->is_container == vm->guest->is_container;
     return same ? guest : NULL;
 }
 
-static void on_searched(const SearchResult *result, void *data)
+static void on_searched(const ProxmoxSearchResult *result, void *data)
 {
     Vm *vm = data;
     Request *request = g_queue_peek_head(&vm->requests);
@@ -112,10 +112,10 @@ static void on_searched(const SearchResult *result, void *data)
         return;
     }
 
-    Guest *guest = result->error ? vm->guest : find_self(vm, result->guests);
+    ProxmoxGuest *guest = result->error ? vm->guest : find_self(vm, result->guests);
     if (guest && !g_str_equal(guest->node, vm->guest->node)) {
         move_to(vm, guest);
-        vm->machine.boot = (Boot){ 0 }; /* a migration is no reboot */
+        vm->cache.process = (ProxmoxProcess){ 0 }; /* a migration is no reboot */
         await_turn(vm);
         return;
     }
@@ -127,8 +127,10 @@ static void on_searched(const SearchResult *result, void *data)
     finish(vm, g_steal_pointer(&reply));
 }
 
-/* A migrated guest and a deleted one give the same text, which a proxy may lose; a deleted one's
- * privileges go with it; and the guests of a dead node may be started elsewhere. */
+/* Tells whether an error may mean that the guest has migrated or been deleted. Both give the text
+ * "Configuration file ... does not exist", which a proxy may drop. A deleted guest also takes its
+ * privileges with it, which gives a 403, and the guests of a dead node may be started on
+ * another. */
 static bool may_have_left(const Request *request, const ProxmoxReply *reply)
 {
     const bool asks_inside =
@@ -154,7 +156,7 @@ static void on_reply(ProxmoxReply *reply, void *data)
     use_up_turn(vm);
     if (may_have_left(request, reply)) {
         request->reply = reply;
-        proxmox_inventory_locate(vm->connection->inventory, vm->guest->id, on_searched, vm);
+        proxmox_finder_locate(vm->connection->finder, vm->guest->id, on_searched, vm);
     } else {
         finish(vm, reply);
     }
@@ -164,7 +166,7 @@ static void send_first(void *data)
 {
     Vm *vm = data;
     const Request *first = g_queue_peek_head(&vm->requests);
-    g_autofree char *path = guest_path(vm->guest, first->call);
+    g_autofree char *path = proxmox_guest_path(vm->guest, first->call);
 
     const ProxmoxRequest request = {
         .method = first->method,
@@ -175,7 +177,7 @@ static void send_first(void *data)
     proxmox_api_send(vm->connection->api, &request, on_reply, vm);
 }
 
-void proxmox_vm_request(Vm *vm, const ProxmoxRequest *request, VmReplyFunc done, void *data)
+void proxmox_vm_request(Vm *vm, const ProxmoxRequest *request, ProxmoxVmReplyFunc done, void *data)
 {
     Request *copy = g_new0(Request, 1);
     copy->method = g_intern_string(request->method);
@@ -190,19 +192,21 @@ void proxmox_vm_request(Vm *vm, const ProxmoxRequest *request, VmReplyFunc done,
         await_turn(vm);
 }
 
-Vm *proxmox_vm_attach(Connection *connection, const FoundVm *found, const VmListener *listener)
+Vm *proxmox_vm_attach(Connection *connection, const FoundVm *found, const VmListener *listener,
+                      const AgentTransport *transport)
 {
     Vm *vm = g_new0(Vm, 1);
     vm->connection = connection;
     vm->listener = listener;
-    vm->agent = agent_new(&proxmox_transport, vm);
+    vm->agent = agent_new(transport, vm);
     timer_init(&vm->turn, connection->loop, send_first, vm);
-    move_to(vm, proxmox_inventory_recall(connection->inventory, found->id));
-    vm->machine.boot = vm->guest->boot;
+    move_to(vm, proxmox_finder_recall(connection->finder, found->id));
+    vm->cache.process = vm->guest->process;
     return vm;
 }
 
-/* With a request out, the connection is closing, and will fail it in a moment. */
+/* If a request is under way, the connection is closing and will soon fail it, which frees the
+ * Vm. */
 void proxmox_vm_detach(Vm *vm)
 {
     const bool request_is_out = !g_queue_is_empty(&vm->requests) && !timer_is_running(&vm->turn);

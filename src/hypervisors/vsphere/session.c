@@ -71,16 +71,16 @@ static void keep_cookie(Session *session, const HttpResponse *response)
 }
 
 /* For a reply that is not SOAP, whose status or kind says more than the parser's complaint. */
-static GError *explain_stray(const Session *session, const HttpResponse *response)
+static GError *explain_non_soap(const Session *session, const HttpResponse *response)
 {
     const int status = response->status;
-    g_autofree char *stray = http_response_describe_stray(response, session->secrets);
+    g_autofree char *non_api = http_response_describe_non_api(response, session->secrets);
 
-    if (status == 200 && !stray)
+    if (status == 200 && !non_api)
         return NULL;
 
     g_autofree char *message =
-        stray ? g_steal_pointer(&stray)
+        non_api ? g_steal_pointer(&non_api)
               : g_strdup_printf("The server answered with status %d, and no SOAP message. Check "
                                 "the URI, and that vSphere has finished starting.",
                                 status);
@@ -102,9 +102,9 @@ static xmlDoc *read_reply(const Exchange *exchange, const HttpResponse *response
         return reply;
     }
 
-    GError *stray =
-        failure->domain == FAULT_ERROR ? NULL : explain_stray(exchange->session, response);
-    g_propagate_error(error, stray ? stray : g_steal_pointer(&failure));
+    GError *non_api =
+        failure->domain == FAULT_ERROR ? NULL : explain_non_soap(exchange->session, response);
+    g_propagate_error(error, non_api ? non_api : g_steal_pointer(&failure));
     return NULL;
 }
 

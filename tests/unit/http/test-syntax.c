@@ -88,7 +88,7 @@ static void test_stray(const void *data)
     g_ptr_array_add(headers, row->header);
 
     const HttpResponse response = { .status = row->status, .headers = headers, .body = body };
-    g_autofree char *sentence = http_response_describe_stray(&response, NULL);
+    g_autofree char *sentence = http_response_describe_non_api(&response, NULL);
     if (row->described)
         g_assert_nonnull(strstr(sentence, row->described));
     else

@@ -1,7 +1,7 @@
 /* What Proxmox writes about a guest: its options, and its device tree. */
 #include "hypervisors/proxmox/agent-port.h"
-#include "hypervisors/proxmox/config.h"
 #include "hypervisors/proxmox/api/property.h"
+#include "hypervisors/proxmox/config.h"
 
 #include <string.h>
 
@@ -57,7 +57,7 @@ static void test_nics(const void *data)
     g_autoptr(Observation) machine = observation_new();
     g_autoptr(GString) text = g_string_new(NULL);
 
-    config_read_nics(config, row->is_container, machine);
+    proxmox_config_read_nics(config, row->is_container, machine);
     for (unsigned i = 0; i < machine->nics->len; i++)
         describe_nic(text, machine->nics->pdata[i]);
     g_assert_cmpstr(text->str, ==, row->nics);
@@ -98,11 +98,11 @@ static void test_nic_is_normalised(void)
 
 static void test_hint(void)
 {
-    g_assert_true(hint_says_port_is_closed(SPICE_PORT OPEN AGENT_PORT CLOSED));
-    g_assert_false(hint_says_port_is_closed(AGENT_PORT OPEN SPICE_PORT CLOSED));
-    g_assert_false(hint_says_port_is_closed(SPICE_PORT CLOSED));
-    g_assert_false(hint_says_port_is_closed(AGENT_PORT));
-    g_assert_false(hint_says_port_is_closed("ERROR: VM 100 not running"));
+    g_assert_true(proxmox_agent_port_is_closed(SPICE_PORT OPEN AGENT_PORT CLOSED));
+    g_assert_false(proxmox_agent_port_is_closed(AGENT_PORT OPEN SPICE_PORT CLOSED));
+    g_assert_false(proxmox_agent_port_is_closed(SPICE_PORT CLOSED));
+    g_assert_false(proxmox_agent_port_is_closed(AGENT_PORT));
+    g_assert_false(proxmox_agent_port_is_closed("ERROR: VM 100 not running"));
 }
 
 int main(int argc, char **argv)

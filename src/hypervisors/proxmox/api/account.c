@@ -1,4 +1,4 @@
-/* Where the API is and who we are to it. No message here quotes a credential. */
+/* Checks the form of Proxmox's address and credentials. No message here quotes a credential. */
 #include "hypervisors/proxmox/api/account.h"
 
 #include "http/http.h"

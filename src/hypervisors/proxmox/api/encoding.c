@@ -1,4 +1,4 @@
-/* The API's wire format: paths and forms going out, replies and their error forms coming in. */
+/* Encodes paths and forms for Proxmox's API, and turns its responses into replies and errors. */
 #include "hypervisors/proxmox/api/encoding.h"
 
 #include "util/text.h"
@@ -63,7 +63,8 @@ ProxmoxReply *proxmox_reply_new_cancelled(void)
     return proxmox_reply_new_failed(error);
 }
 
-/* A proxy's error page may echo the request. */
+/* Prepares a server's text for a message. It hides the secrets, since a proxy's error page may
+ * repeat the request. */
 static char *quote(const char *text, const ProxmoxAccount *account)
 {
     g_autofree char *hidden = text_hide_secrets(text, account->secrets);
@@ -107,11 +108,11 @@ static void append_advice(GString *message, const ProxmoxAccount *account, int s
 }
 
 static GError *explain_status(const ProxmoxAccount *account, const ProxmoxReply *reply,
-                              const char *stray)
+                              const char *non_api)
 {
-    g_autoptr(GString) message = g_string_new(stray);
+    g_autoptr(GString) message = g_string_new(non_api);
 
-    if (!stray) {
+    if (!non_api) {
         g_string_printf(message, "Proxmox answered %d%s", reply->status, *reply->text ? " " : "");
         append_sentence(message, reply->quotation);
         if (reply->errors)
@@ -121,25 +122,26 @@ static GError *explain_status(const ProxmoxAccount *account, const ProxmoxReply 
 
     if (reply->status == 401 || reply->status == 403)
         return g_error_new_literal(REASON_ERROR, REASON_DENIED, message->str);
-    if (stray && reply->status < 500)
+    if (non_api && reply->status < 500)
         return g_error_new_literal(REASON_ERROR, REASON_BAD_REPLY, message->str);
     return g_error_new_literal(PASSING_ERROR, REASON_UNREACHABLE, message->str);
 }
 
-/* The text is the reason phrase. From 8.4 the body has all its lines, and survives any proxy. */
+/* Proxmox puts an error's text in the reason phrase, which a reverse proxy may drop. From 8.4 on,
+ * the body has the whole text too. */
 static void read_failure(ProxmoxReply *reply, const ProxmoxAccount *account,
                          const HttpResponse *response)
 {
     g_autoptr(json_object) body = json_read(response->body->str, response->body->len, NULL);
     const char *message = json_member_string(body, "message");
-    g_autofree char *stray = body && reply->status >= 400
-                                 ? NULL
-                                 : http_response_describe_stray(response, account->secrets);
+    g_autofree char *non_api = body && reply->status >= 400
+                                   ? NULL
+                                   : http_response_describe_non_api(response, account->secrets);
 
     reply->text = g_strstrip(g_strdup(message ? message : response->phrase));
     reply->quotation = quote(reply->text, account);
     reply->errors = json_object_get(json_member(body, "errors", json_type_object));
-    reply->error = explain_status(account, reply, stray);
+    reply->error = explain_status(account, reply, non_api);
 }
 
 static void read_success(ProxmoxReply *reply, const ProxmoxAccount *account,
@@ -156,12 +158,13 @@ static void read_success(ProxmoxReply *reply, const ProxmoxAccount *account,
         return;
     }
 
-    g_autofree char *stray = http_response_describe_stray(response, account->secrets);
-    if (body || stray) {
+    g_autofree char *non_api = http_response_describe_non_api(response, account->secrets);
+    if (body || non_api) {
         g_clear_error(&reply->error);
         g_set_error_literal(
             &reply->error, REASON_ERROR, REASON_BAD_REPLY,
-            stray ? stray : "The reply has no \"data\", so it is not Proxmox's. Check the URI.");
+            non_api ? non_api
+                    : "The reply has no \"data\", so it is not Proxmox's. Check the URI.");
     }
 }
 

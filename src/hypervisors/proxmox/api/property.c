@@ -51,7 +51,8 @@ bool proxmox_boolean(const char *text, bool fallback)
     return g_strv_contains(yes, word) || (fallback && !g_strv_contains(no, word));
 }
 
-/* In "virtio=MAC" the model is the key. Going by the value serves models that are yet to come. */
+/* In "virtio=MAC" the model is the key. Looking for the MAC finds it without a list of all
+ * models. */
 static const char *find_model_key(GHashTable *properties)
 {
     GHashTableIter iterator;

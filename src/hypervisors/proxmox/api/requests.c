@@ -1,4 +1,4 @@
-/* The client of Proxmox VE's API: queues requests so that they do the cluster no harm. */
+/* Queues requests to Proxmox VE's API, so that they do not overload a node. */
 #include "hypervisors/proxmox/api/requests.h"
 
 #include "hypervisors/proxmox/api/encoding.h"
@@ -6,10 +6,12 @@
 
 #include <string.h>
 
-/* The server gives up on a node after 30 s, and says so. */
+/* The server itself gives up on a node after 30 s. This is longer, so that its own error
+ * arrives. */
 static const int64_t request_time_limit = SECONDS(35);
 
-/* Requests that take turns: first come, first served. */
+/* Requests that share a limit. PROXMOX_WORKERS_USED of them run at once, in the order of
+ * arrival. */
 typedef struct {
     GQueue waiting;
     GQueue running;
@@ -46,8 +48,8 @@ typedef struct {
 
 static void advance(ProxmoxApi *api, CallQueue *queue);
 
-/* Almost all that is asked of a node holds one of its workers. Reading a config and receiving a
- * file do not, so they need not wait behind a silent agent. */
+/* Almost every request to a node holds one of its workers. Reading a config and receiving a file do
+ * not, so they have queues of their own, and need not wait behind a call to a silent agent. */
 static char *queue_name(const Call *call)
 {
     static const char nodes[] = "/nodes/";
@@ -76,7 +78,7 @@ static CallQueue *find_queue(ProxmoxApi *api, const Call *call)
     return queue;
 }
 
-/* The call must be in neither of its queue's queues. */
+/* Gives the reply to the caller and frees the call, which must be neither waiting nor running. */
 static void finish(Call *call, ProxmoxReply *reply)
 {
     if (call->cancellation) {

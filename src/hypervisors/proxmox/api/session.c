@@ -1,10 +1,10 @@
-/* The credentials that go with each request: a token, or a ticket that is kept fresh. */
+/* Logs in to Proxmox with a password, and renews the ticket. */
 #include "hypervisors/proxmox/api/session.h"
 
 #include "hypervisors/proxmox/api/encoding.h"
 
-/* A ticket lasts two hours. It is renewed when first used after one, and not used at the very end.
- */
+/* A ticket lasts two hours. The first request after one hour renews it, and it is not used in its
+ * last five minutes. */
 static const int64_t renew_after = SECONDS(60 * 60);
 static const int64_t expire_after = SECONDS(115 * 60);
 static const int64_t login_time_limit = SECONDS(35);
@@ -85,8 +85,8 @@ static void on_login(const HttpResponse *response, const GError *error, void *da
     if (!reply->error)
         take_ticket(session, reply->data, &reply->error);
 
-    /* After a failed renewal the old ticket serves out its time, and the password has one more
-     * chance. Trying with each request could lock the account. */
+    /* After a failed renewal the old ticket is used until it expires, and only then is the password
+     * tried again. Trying it with each request could lock the account. */
     if (reply->error && session->cookie_header)
         session->renewal_failed = true;
     session->done(session->cookie_header ? NULL : reply->error, session->data);

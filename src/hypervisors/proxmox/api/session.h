@@ -1,4 +1,5 @@
-/* The credentials that go with each request: a token, or a ticket that is kept fresh. */
+/* Supplies the credentials for each request. With a token there is nothing to do. With a password
+ * it logs in to get a ticket, and renews that before it expires. */
 #pragma once
 
 #include "http/http.h"
@@ -9,19 +10,20 @@ typedef struct ProxmoxSession ProxmoxSession;
 /* Called when a login has ended; error is NULL if the session is now usable. */
 typedef void (*ProxmoxLoginDone)(const GError *error, void *data);
 
-/* account and http outlive it. Each ticket is added to the account's secrets. */
+/* account and http must outlive the session. It adds each ticket to the account's secrets. */
 ProxmoxSession *proxmox_session_new(ProxmoxAccount *account, HttpClient *http, Loop *loop,
                                     ProxmoxLoginDone done, void *data);
 void proxmox_session_free(ProxmoxSession *session);
 
-/* Whether a request may be sent now. If not, a login is under way. */
+/* Tells whether a request may be sent now. If not, it has started a login, which ends in done. */
 bool proxmox_session_prepare(ProxmoxSession *session);
 
-/* The headers for a request, ending in NULL. The strings are borrowed. */
+/* Gives the headers for a request, followed by NULL. The array does not own the strings. */
 GPtrArray *proxmox_session_headers(const ProxmoxSession *session);
 
-/* It changes with each ticket. */
+/* Gives a number that changes with each new ticket. */
 unsigned proxmox_session_generation(const ProxmoxSession *session);
 
-/* Reports a 401 for a request of that generation. Gives whether trying again may help. */
+/* Reports that a request which was sent in that generation got a 401, and tells whether sending it
+ * again after a new login may help. */
 bool proxmox_session_was_refused(ProxmoxSession *session, unsigned generation);
