@@ -32,7 +32,7 @@ if get_option('proxmox').allowed()
   fuzz_targets += [['proxmox', '', [], proxmox_backend]]
 endif
 if get_option('vsphere').allowed()
-  soap_parts = ['freshness', 'inventory', 'observe', 'soap', 'trim', 'vm-properties']
+  soap_parts = ['inventory', 'observe', 'reply-filter', 'soap', 'staleness', 'vm-record']
   fuzz_targets += [['soap', 'hypervisors/vsphere', soap_parts, xml]]
 endif
 if get_option('terraform').allowed()

@@ -2,8 +2,8 @@
  * is not whole. */
 #include "hypervisors/backend.h"
 
-#include "hypervisors/vsphere/feed.h"
-#include "hypervisors/vsphere/freshness.h"
+#include "hypervisors/vsphere/subscription.h"
+#include "hypervisors/vsphere/staleness.h"
 #include "hypervisors/vsphere/login.h"
 #include "hypervisors/vsphere/observe.h"
 #include "util/pattern.h"

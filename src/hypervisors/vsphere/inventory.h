@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hypervisors/backend.h"
-#include "hypervisors/vsphere/vm-properties.h"
+#include "hypervisors/vsphere/vm-record.h"
 
 typedef struct {
     GHashTable *machines; /* of Machine, by id */

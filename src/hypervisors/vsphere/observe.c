@@ -1,7 +1,7 @@
 /* Turning what vSphere has said of a VM into observations. */
 #include "hypervisors/vsphere/observe.h"
 
-#include "hypervisors/vsphere/freshness.h"
+#include "hypervisors/vsphere/staleness.h"
 #include "util/reason.h"
 
 /* Each card and route is matched against all that Tools lists. A VM has 10 cards at most, and

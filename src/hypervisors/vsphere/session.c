@@ -3,7 +3,7 @@
 
 #include "http/http.h"
 #include "hypervisors/vsphere/login.h"
-#include "hypervisors/vsphere/trim.h"
+#include "hypervisors/vsphere/reply-filter.h"
 
 #include <libxml/parser.h>
 #include <string.h>

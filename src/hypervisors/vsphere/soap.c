@@ -1,7 +1,7 @@
 /* The vim25 API's SOAP messages, as plain bytes. */
 #include "hypervisors/vsphere/soap.h"
 
-#include "hypervisors/vsphere/trim.h"
+#include "hypervisors/vsphere/reply-filter.h"
 #include "util/input-limits.h"
 #include "util/reason.h"
 #include "util/text.h"

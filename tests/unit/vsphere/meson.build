@@ -1,4 +1,4 @@
-foreach name : ['soap', 'trim', 'inventory']
+foreach name : ['soap', 'reply-filter', 'inventory']
   test(
     'vsphere-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: [unit_support, vsphere_backend]),

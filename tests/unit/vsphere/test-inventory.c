@@ -1,5 +1,5 @@
 /* From property updates to observations. */
-#include "hypervisors/vsphere/freshness.h"
+#include "hypervisors/vsphere/staleness.h"
 #include "hypervisors/vsphere/inventory.h"
 #include "hypervisors/vsphere/observe.h"
 #include "support.h"

@@ -1,5 +1,5 @@
 /* Whether the addresses that vSphere holds for a VM are still the guest's. */
-#include "hypervisors/vsphere/freshness.h"
+#include "hypervisors/vsphere/staleness.h"
 
 #include "loop/loop.h"
 

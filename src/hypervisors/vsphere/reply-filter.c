@@ -2,7 +2,7 @@
  *
  * It reads only as much of XML as it takes to find where elements begin and end. Whether the rest
  * is well-formed is left to libxml2, which cannot skip an element without reading it. */
-#include "hypervisors/vsphere/trim.h"
+#include "hypervisors/vsphere/reply-filter.h"
 
 #include "util/input-limits.h"
 

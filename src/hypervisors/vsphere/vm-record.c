@@ -1,8 +1,8 @@
 /* What vSphere has said of one VM, kept up to date property by property. */
-#include "hypervisors/vsphere/vm-properties.h"
+#include "hypervisors/vsphere/vm-record.h"
 
-#include "hypervisors/vsphere/freshness.h"
-#include "hypervisors/vsphere/trim.h"
+#include "hypervisors/vsphere/staleness.h"
+#include "hypervisors/vsphere/reply-filter.h"
 #include "util/reason.h"
 
 #include <string.h>

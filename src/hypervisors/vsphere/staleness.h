@@ -4,7 +4,7 @@
  * customization they are doubted until Tools has reported them anew, or has had the time to. */
 #pragma once
 
-#include "hypervisors/vsphere/vm-properties.h"
+#include "hypervisors/vsphere/vm-record.h"
 
 /* The two ways in which Tools reports addresses. */
 typedef enum {

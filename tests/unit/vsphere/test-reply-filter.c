@@ -1,5 +1,5 @@
 /* What is left out of a reply from vSphere, however it is split as it arrives. */
-#include "hypervisors/vsphere/trim.h"
+#include "hypervisors/vsphere/reply-filter.h"
 #include "support.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Keeps an inventory up to date through one long poll. */
-#include "hypervisors/vsphere/feed.h"
+#include "hypervisors/vsphere/subscription.h"
 
 #include <string.h>
 
