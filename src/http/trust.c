@@ -18,7 +18,8 @@ Trust *trust_new(Loop *loop, const HttpTrust *settings, LoopFunc ready, void *da
     trust->fingerprint = g_strdup(settings->fingerprint);
     trust->insecure = settings->insecure;
 
-    /* A file that has no say must not fail: it may come from a stale SSL_CERT_FILE. */
+    /* A fingerprint or insecure overrules the file, so it is not read: SSL_CERT_FILE may name a
+     * missing one. */
     if (settings->ca_file && !trust->fingerprint && !trust->insecure)
         trust->ca_file = ca_file_open(loop, settings->ca_file, ready, data);
     return trust;
@@ -47,7 +48,8 @@ bool trust_check(const Trust *trust, GError **error)
     return !trust->ca_file || ca_file_roots(trust->ca_file, error);
 }
 
-/* Parsing the system's bundle costs more than the handshake. */
+/* Parsing the system's bundle costs more than the handshake, so it is not loaded where it has no
+ * say. */
 static void forget_system_roots(CURL *easy)
 {
     curl_easy_setopt(easy, CURLOPT_CAINFO, NULL);
@@ -86,7 +88,8 @@ static void verify_by_roots(const Trust *trust, CURL *easy)
     struct curl_blob roots = { pem->str, pem->len, CURL_BLOB_NOCOPY };
     const bool file_is_cheaper = ca_file_is_plain_bundle(trust->ca_file) && keep_parsed_file(easy);
 
-    /* libcurl on GnuTLS takes only a file. */
+    /* A libcurl that is built on GnuTLS takes no blob. It reads the file itself, which must then be
+     * plain PEM. */
     forget_system_roots(easy);
     if (file_is_cheaper || curl_easy_setopt(easy, CURLOPT_CAINFO_BLOB, &roots) != CURLE_OK)
         curl_easy_setopt(easy, CURLOPT_CAINFO, ca_file_path(trust->ca_file));
@@ -144,7 +147,7 @@ char *trust_peer_fingerprint(CURL *easy)
     return certificate ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, certificate) : NULL;
 }
 
-/* As Proxmox, vSphere and openssl show it. */
+/* Writes a fingerprint in capitals and with colons, as Proxmox, vSphere and openssl show it. */
 static char *fingerprint_text(const char *hex)
 {
     GString *text = g_string_new(NULL);

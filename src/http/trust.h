@@ -1,4 +1,4 @@
-/* Which TLS certificates a client accepts. */
+/* Decides which TLS certificates an HttpClient accepts, and sets libcurl's options accordingly. */
 #pragma once
 
 #include "http/http.h"
@@ -7,7 +7,7 @@
 
 typedef struct Trust Trust;
 
-/* It is pending until its CA file is read. If it starts so, ready is called when that ends. */
+/* A trust is pending while its CA file is being read, and ready is called when that has ended. */
 Trust *trust_new(Loop *loop, const HttpTrust *settings, LoopFunc ready, void *data);
 void trust_free(Trust *trust);
 bool trust_is_pending(const Trust *trust);
@@ -15,11 +15,11 @@ bool trust_is_pending(const Trust *trust);
 /* Reads the CA file again if it was unusable, which makes the trust pending once more. */
 void trust_retry(Trust *trust);
 
-/* Whether it can be applied: it is not pending, and any CA file is sound. */
+/* Succeeds if the trust can be applied, which needs any CA file to be read and usable. */
 bool trust_check(const Trust *trust, GError **error);
 
-/* Makes a handle verify the server. If the trust is pinned, the caller has the last word: it must
- * ask trust_accepts() about each new connection. */
+/* Makes a handle verify the server. With a pinned fingerprint libcurl verifies nothing, so the
+ * caller must ask trust_accepts() about each new connection. */
 void trust_apply(const Trust *trust, CURL *easy);
 bool trust_is_pinned(const Trust *trust);
 bool trust_accepts(const Trust *trust, const char *fingerprint);
@@ -27,10 +27,11 @@ bool trust_accepts(const Trust *trust, const char *fingerprint);
 /* Makes a handle accept any certificate, and keep it for trust_peer_fingerprint(). */
 void trust_only_record(CURL *easy);
 
-/* Of the certificate on the connection that the handle has just made; NULL if there is none. */
+/* Gives the SHA-256 of the certificate on the handle's new connection, or NULL if it shows none. */
 char *trust_peer_fingerprint(CURL *easy);
 
-/* cause is the TLS library's complaint, or NULL if a pinned certificate differed. fingerprint is
- * that of the certificate shown, if known. */
+/* Makes the error for a certificate that was refused. cause is the TLS library's message, or NULL
+ * if the certificate is not the pinned one. fingerprint is that of the certificate, or NULL if
+ * unknown. */
 GError *trust_refusal(const Trust *trust, const char *server, const char *cause,
                       const char *fingerprint);

@@ -9,23 +9,23 @@ static void check_text_stays_text(const char *text)
 {
     g_autoptr(GString) xml = g_string_new("<Envelope><Body><EchoResponse><returnval>");
 
-    if (!soap_can_carry(text) || strchr(text, '='))
+    if (!vsphere_soap_can_carry(text) || strchr(text, '='))
         return; /* in a reply, equals signs count towards a limit */
-    soap_add_text(xml, "text", text);
+    vsphere_soap_add_text(xml, "text", text);
     g_string_append(xml, "</returnval></EchoResponse></Body></Envelope>");
 
-    g_autoptr(xmlDoc) echo = soap_parse(xml->str, xml->len, "Echo", NULL, NULL);
+    g_autoptr(xmlDoc) echo = vsphere_soap_parse(xml->str, xml->len, "Echo", NULL, NULL);
     g_assert_nonnull(echo);
-    g_assert_cmpstr(soap_field(soap_result(echo), "text"), ==, text);
+    g_assert_cmpstr(vsphere_soap_field(vsphere_soap_result(echo), "text"), ==, text);
 }
 
-static void check_machine(void *id, void *machine, void *inventory)
+static void check_machine(void *id, void *record, void *inventory)
 {
     static const Topic topics[] = { TOPIC_MACHINE, TOPIC_AGENT, TOPIC_ROUTES };
 
     for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
         g_autoptr(GError) error = NULL;
-        g_autoptr(Observation) seen = observe(machine, topics[i], &error);
+        g_autoptr(Observation) seen = vsphere_observe(record, topics[i], &error);
 
         g_assert_true((seen == NULL) != (error == NULL));
         if (seen)
@@ -39,11 +39,12 @@ static void check_machine(void *id, void *machine, void *inventory)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
-    g_autoptr(Inventory) inventory = vsphere_inventory_new();
+    g_autoptr(VsphereInventory) inventory = vsphere_inventory_new();
     g_autoptr(GError) error = NULL;
-    g_autoptr(xmlDoc) reply = soap_parse((const char *)data, size, "Wait", NULL, &error);
+    g_autoptr(xmlDoc) reply = vsphere_soap_parse((const char *)data, size, "Wait", NULL, &error);
 
-    if (reply && vsphere_inventory_apply(inventory, soap_result(reply), "details", &error)) {
+    if (reply &&
+        vsphere_inventory_apply(inventory, vsphere_soap_result(reply), "details", &error)) {
         g_hash_table_foreach(inventory->machines, check_machine, inventory);
         find_result_free(vsphere_inventory_search(inventory, "w*"));
     } else {

@@ -1,4 +1,5 @@
-/* Where a vSphere server is and who we are to it. No message here quotes a credential. */
+/* Chooses the server and the credentials for a vsphere:// URI. No message here quotes a
+ * credential. */
 #include "hypervisors/vsphere/login.h"
 
 #include "http/http.h"
@@ -67,7 +68,7 @@ static const char *find_login_problem(const Credentials *login)
     if (!login->password)
         return "There is a user name but no password. Set VSPHERE_PASSWORD beside VSPHERE_USER, "
                "or GOVC_PASSWORD beside GOVC_USERNAME.";
-    if (!soap_can_carry(login->user) || !soap_can_carry(login->password))
+    if (!vsphere_soap_can_carry(login->user) || !vsphere_soap_can_carry(login->password))
         return "The user name or password has a control character, or is not UTF-8, so it cannot "
                "be sent to vSphere.";
     return NULL;

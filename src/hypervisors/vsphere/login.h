@@ -1,11 +1,14 @@
-/* Where a vSphere server is and who we are to it, from the URI and the settings. */
+/* Chooses the server and the credentials for a vsphere:// URI, from the client's settings and the
+ * VSPHERE_* and GOVC_* variables. */
 #pragma once
 
 #include "hypervisors/backend.h"
 
-/* Where calls for that URI go. Fails with REASON_UNREACHABLE. */
+/* Gives the URL of the API, such as "https://vcenter.lan:443/sdk". Fails with
+ * REASON_UNREACHABLE. */
 char *vsphere_url(const char *uri, const Settings *settings, GError **error);
 
-/* The user and the password for that URI, borrowed from settings. Fails with REASON_DENIED. */
+/* Sets the user and the password for that URI, which it borrows from settings. Fails with
+ * REASON_DENIED. */
 bool vsphere_choose_login(const char *uri, const Settings *settings, Credentials *login,
                           GError **error);

@@ -1,7 +1,8 @@
-/* Turning what vSphere has said of a VM into observations. */
+/* Turns the record of a VM into the observations that the engine judges. */
 #pragma once
 
 #include "hypervisors/vsphere/vm-record.h"
 
-/* A look at TOPIC_MACHINE, TOPIC_AGENT or TOPIC_ROUTES, with the errors that a Backend's has. */
-Observation *observe(const Machine *machine, Topic topic, GError **error);
+/* Answers a look at TOPIC_MACHINE, TOPIC_AGENT or TOPIC_ROUTES, or fails as a Backend's look does.
+ * NICs are numbered from 0 in the order of their device keys. */
+Observation *vsphere_observe(const VsphereVmRecord *record, Topic topic, GError **error);

@@ -1,7 +1,8 @@
-/* Cuts a reply from vSphere down to what can be parsed within the limits, as it arrives.
+/* Filters a reply from vSphere as it arrives, so that what is kept can be parsed within the limits.
  *
- * One reply tells of many VMs, and none of them may spoil it for the others. So a property's value
- * that is past a limit is left out, and the rest of the reply stays. */
+ * One reply tells of many VMs, and one oversized VM must not fail the others. So a property's value
+ * that is past a limit is left out, and the rest of the reply stays. The backing of disks, which is
+ * never read, is always left out. */
 #pragma once
 
 #include <glib.h>
@@ -9,7 +10,7 @@
 #include <stdint.h>
 
 /* The element that stands in for a <val> that was left out. Its text names the limit. */
-#define TRIMMED_VALUE "valOverLimit"
+#define VALUE_OVER_LIMIT "valOverLimit"
 
 typedef enum {
     IN_TEXT,
@@ -21,16 +22,17 @@ typedef enum {
     IN_SECTION,      /* a comment, CDATA or a processing instruction */
 } XmlPlace;
 
-/* It starts as zeros, and owns no memory. */
+/* The filter's state between two pieces of a reply. It starts as zeros, and owns no memory. */
 typedef struct {
-    const char *limit_passed; /* such as "64 levels of nesting", outside any value; else NULL */
+    /* a limit that was passed outside any value, such as "64 levels of nesting"; else NULL */
+    const char *limit_passed;
 
     XmlPlace place;
     char quote;
     const char *section_end;
     char recent[2]; /* the bytes before this one, the latest last */
     size_t text_size;
-    size_t nodes; /* that were kept */
+    size_t nodes; /* the elements and attributes that were kept */
     int depth;
 
     /* The tag that is being read. Its start is a position in the output. */
@@ -45,7 +47,8 @@ typedef struct {
     size_t value_start;
     size_t nodes_before_value;
     int skipped_depth;
-} Trimmer;
+} VsphereReplyFilter;
 
-/* Appends to out, and may take back some of what earlier calls appended. */
-void trimmer_feed(Trimmer *trimmer, const char *bytes, size_t size, GString *out);
+/* Filters the next piece of the reply into out. It may also remove what earlier calls appended. */
+void vsphere_reply_filter_add(VsphereReplyFilter *filter, const char *bytes, size_t size,
+                              GString *out);

@@ -1,4 +1,4 @@
-/* A login to vCenter or ESXi, and the calls made in it. */
+/* Keeps a session with vCenter or ESXi, and makes the calls in it. */
 #include "hypervisors/vsphere/session.h"
 
 #include "http/http.h"
@@ -10,25 +10,28 @@
 
 enum {
     CALL_LIMIT_S = 30,
+    /* A poll that the server holds on purpose may take this much longer than it was asked to. */
+    POLL_MARGIN_S = 10,
+    /* A back end has 150 ms to close. A session that is left behind expires by itself. */
     LOGOUT_LIMIT_MS = 130,
 };
 
-/* Until the server has told its own. */
+/* Calls name this version of the API until the server has told its own. */
 static const char first_api_version[] = "6.0";
 static const char cookie_prefix[] = "vmware_soap_session=";
 
-struct Session {
+struct VsphereSession {
     HttpClient *http;
     char *url;
     char *user;
     char *password;
     GPtrArray *secrets; /* the password, then the latest cookie's value: a server may quote them */
 
-    Services services;
+    VsphereServices services;
     char *cookie; /* "NAME=VALUE" while logged in; as secret as the password */
-    GQueue exchanges;
+    GQueue pending_calls;
 
-    CallDone logged_in;
+    VsphereCallDone logged_in;
     void *logged_in_data;
 
     GTask *closing;
@@ -37,23 +40,23 @@ struct Session {
 
 /* A call under way. */
 typedef struct {
-    Session *session;
+    VsphereSession *session;
     GList link;
     HttpCall *http;
-    Trimmer trimmer;
+    VsphereReplyFilter filter;
     const char *method;
-    CallDone done;
+    VsphereCallDone done;
     void *data;
-} Exchange;
+} PendingCall;
 
-static bool exchange_is(const Exchange *exchange, const char *method)
+static bool call_is(const PendingCall *pending, const char *method)
 {
-    return g_str_equal(exchange->method, method);
+    return g_str_equal(pending->method, method);
 }
 
 /* Replies */
 
-static void keep_cookie(Session *session, const HttpResponse *response)
+static void keep_cookie(VsphereSession *session, const HttpResponse *response)
 {
     unsigned position = 0;
     const char *value = NULL;
@@ -70,8 +73,9 @@ static void keep_cookie(Session *session, const HttpResponse *response)
     }
 }
 
-/* For a reply that is not SOAP, whose status or kind says more than the parser's complaint. */
-static GError *explain_non_soap(const Session *session, const HttpResponse *response)
+/* Explains a reply that is not SOAP by its status or its kind, which say more than the XML parser's
+ * error. Gives NULL if they say nothing. */
+static GError *explain_non_soap(const VsphereSession *session, const HttpResponse *response)
 {
     const int status = response->status;
     g_autofree char *non_api = http_response_describe_non_api(response, session->secrets);
@@ -81,94 +85,97 @@ static GError *explain_non_soap(const Session *session, const HttpResponse *resp
 
     g_autofree char *message =
         non_api ? g_steal_pointer(&non_api)
-              : g_strdup_printf("The server answered with status %d, and no SOAP message. Check "
-                                "the URI, and that vSphere has finished starting.",
-                                status);
+                : g_strdup_printf("The server answered with status %d, and no SOAP message. Check "
+                                  "the URI, and that vSphere has finished starting.",
+                                  status);
     if (status >= 500 || status == 429)
         return g_error_new_literal(PASSING_ERROR, REASON_UNREACHABLE, message);
     return g_error_new_literal(
         REASON_ERROR, status == 401 || status == 403 ? REASON_DENIED : REASON_BAD_REPLY, message);
 }
 
-static xmlDoc *read_reply(const Exchange *exchange, const HttpResponse *response, GError **error)
+static xmlDoc *read_reply(const PendingCall *pending, const HttpResponse *response, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    xmlDoc *reply = soap_parse(response->body->str, response->body->len, exchange->method,
-                               exchange->session->secrets, &failure);
+    xmlDoc *reply = vsphere_soap_parse(response->body->str, response->body->len, pending->method,
+                                       pending->session->secrets, &failure);
 
     if (reply) {
-        if (exchange_is(exchange, "Login"))
-            keep_cookie(exchange->session, response);
+        if (call_is(pending, "Login"))
+            keep_cookie(pending->session, response);
         return reply;
     }
 
     GError *non_api =
-        failure->domain == FAULT_ERROR ? NULL : explain_non_soap(exchange->session, response);
+        failure->domain == VSPHERE_FAULT ? NULL : explain_non_soap(pending->session, response);
     g_propagate_error(error, non_api ? non_api : g_steal_pointer(&failure));
     return NULL;
 }
 
-static void log_out(Session *session);
+static void log_out(VsphereSession *session);
 
 static void on_response(const HttpResponse *response, const GError *http_error, void *data)
 {
-    g_autofree Exchange *exchange = data;
-    Session *session = exchange->session;
+    g_autofree PendingCall *pending = data;
+    VsphereSession *session = pending->session;
     g_autoptr(GError) error = NULL;
-    g_autoptr(xmlDoc) reply = response ? read_reply(exchange, response, &error) : NULL;
+    g_autoptr(xmlDoc) reply = response ? read_reply(pending, response, &error) : NULL;
 
-    g_queue_unlink(&session->exchanges, &exchange->link);
+    g_queue_unlink(&session->pending_calls, &pending->link);
     if (session->closing)
         log_out(session);
-    else if (exchange->done)
-        exchange->done(reply ? soap_result(reply) : NULL, response ? error : http_error,
-                       exchange->data);
+    else if (pending->done)
+        pending->done(reply ? vsphere_soap_result(reply) : NULL, response ? error : http_error,
+                      pending->data);
 }
 
 /* Calls */
 
-const Services *vsphere_session_services(const Session *session)
+const VsphereServices *vsphere_session_services(const VsphereSession *session)
 {
     return &session->services;
 }
 
-static void trim_reply(const char *bytes, size_t size, GString *body, void *trimmer)
+static void filter_reply(const char *bytes, size_t size, GString *body, void *filter)
 {
-    trimmer_feed(trimmer, bytes, size, body);
+    vsphere_reply_filter_add(filter, bytes, size, body);
 }
 
-void vsphere_session_call(Session *session, const Call *call, CallDone done, void *data)
+void vsphere_session_call(VsphereSession *session, const VsphereCall *call, VsphereCallDone done,
+                          void *data)
 {
     const char *version = session->services.api_version;
     g_autofree char *action =
         g_strdup_printf("SOAPAction: \"urn:vim25/%s\"", version ? version : first_api_version);
     g_autofree char *cookie =
         session->cookie ? g_strconcat("Cookie: ", session->cookie, NULL) : NULL;
-    g_autofree char *body = soap_request(call->method, call->type, call->id, call->arguments);
+    g_autofree char *body =
+        vsphere_soap_request(call->method, call->type, call->id, call->arguments);
     const char *const headers[] = { "Content-Type: text/xml; charset=utf-8", action, cookie, NULL };
-    Exchange *exchange = g_new0(Exchange, 1);
+    PendingCall *pending = g_new0(PendingCall, 1);
     const HttpRequest request = {
         .method = "POST",
         .url = session->url,
         .headers = headers,
         .body = body,
-        .time_limit = SECONDS(call->wait_seconds + CALL_LIMIT_S),
-        .filter = trim_reply,
-        .filter_data = &exchange->trimmer,
+        .time_limit =
+            SECONDS(call->wait_seconds > 0 ? call->wait_seconds + POLL_MARGIN_S : CALL_LIMIT_S),
+        .filter = filter_reply,
+        .filter_data = &pending->filter,
     };
 
-    exchange->session = session;
-    exchange->link.data = exchange;
-    exchange->method = call->method;
-    exchange->done = done;
-    exchange->data = data;
-    exchange->http = http_send(session->http, &request, on_response, exchange);
-    g_queue_push_tail_link(&session->exchanges, &exchange->link);
+    pending->session = session;
+    pending->link.data = pending;
+    pending->method = call->method;
+    pending->done = done;
+    pending->data = data;
+    pending->http = http_send(session->http, &request, on_response, pending);
+    g_queue_push_tail_link(&session->pending_calls, &pending->link);
 }
 
 /* Logging in */
 
-static void services_clear(Services *services)
+static void services_clear(VsphereServices *services)
 {
     g_free(services->root_folder);
     g_free(services->property_collector);
@@ -176,18 +183,18 @@ static void services_clear(Services *services)
     g_free(services->session_manager);
     g_free(services->search_index);
     g_free(services->api_version);
-    *services = (Services){ 0 };
+    *services = (VsphereServices){ 0 };
 }
 
-static bool services_read(Services *services, const xmlNode *content)
+static bool services_read(VsphereServices *services, const xmlNode *content)
 {
-    const char *version = soap_field(xml_child(content, "about"), "apiVersion");
+    const char *version = vsphere_soap_field(xml_child(content, "about"), "apiVersion");
 
-    services->root_folder = g_strdup(soap_field(content, "rootFolder"));
-    services->property_collector = g_strdup(soap_field(content, "propertyCollector"));
-    services->view_manager = g_strdup(soap_field(content, "viewManager"));
-    services->session_manager = g_strdup(soap_field(content, "sessionManager"));
-    services->search_index = g_strdup(soap_field(content, "searchIndex"));
+    services->root_folder = g_strdup(vsphere_soap_field(content, "rootFolder"));
+    services->property_collector = g_strdup(vsphere_soap_field(content, "propertyCollector"));
+    services->view_manager = g_strdup(vsphere_soap_field(content, "viewManager"));
+    services->session_manager = g_strdup(vsphere_soap_field(content, "sessionManager"));
+    services->search_index = g_strdup(vsphere_soap_field(content, "searchIndex"));
     if (version && g_regex_match_simple("^[0-9][0-9a-z.]{0,30}\\z", version, 0, 0))
         services->api_version = g_strdup(version);
 
@@ -195,7 +202,7 @@ static bool services_read(Services *services, const xmlNode *content)
            services->session_manager && services->search_index && services->api_version;
 }
 
-static void fail_login(Session *session, const char *message)
+static void fail_login(VsphereSession *session, const char *message)
 {
     g_autoptr(GError) error = g_error_new_literal(REASON_ERROR, REASON_BAD_REPLY, message);
     session->logged_in(NULL, error, session->logged_in_data);
@@ -203,7 +210,7 @@ static void fail_login(Session *session, const char *message)
 
 static void on_login(const xmlNode *result, const GError *error, void *data)
 {
-    Session *session = data;
+    VsphereSession *session = data;
 
     if (error || session->cookie)
         session->logged_in(result, error, session->logged_in_data);
@@ -214,7 +221,7 @@ static void on_login(const xmlNode *result, const GError *error, void *data)
 
 static void on_service_content(const xmlNode *result, const GError *error, void *data)
 {
-    Session *session = data;
+    VsphereSession *session = data;
 
     if (error) {
         session->logged_in(NULL, error, session->logged_in_data);
@@ -227,17 +234,18 @@ static void on_service_content(const xmlNode *result, const GError *error, void 
     }
 
     g_autoptr(GString) arguments = g_string_new(NULL);
-    soap_add_text(arguments, "userName", session->user);
-    soap_add_text(arguments, "password", session->password);
+    vsphere_soap_add_text(arguments, "userName", session->user);
+    vsphere_soap_add_text(arguments, "password", session->password);
 
-    const Call call = { "Login", "SessionManager", session->services.session_manager,
-                        .arguments = arguments->str };
+    const VsphereCall call = { "Login", "SessionManager", session->services.session_manager,
+                               .arguments = arguments->str };
     vsphere_session_call(session, &call, on_login, session);
 }
 
-void vsphere_session_log_in(Session *session, CallDone done, void *data)
+void vsphere_session_log_in(VsphereSession *session, VsphereCallDone done, void *data)
 {
-    const Call call = { "RetrieveServiceContent", "ServiceInstance", .id = "ServiceInstance" };
+    const VsphereCall call = { "RetrieveServiceContent", "ServiceInstance",
+                               .id = "ServiceInstance" };
 
     services_clear(&session->services);
     session->logged_in = done;
@@ -247,40 +255,42 @@ void vsphere_session_log_in(Session *session, CallDone done, void *data)
 
 /* Logging out */
 
-static void log_out(Session *session)
+static void log_out(VsphereSession *session)
 {
-    const Call call = { "Logout", "SessionManager", .id = session->services.session_manager };
+    const VsphereCall call = { "Logout", "SessionManager",
+                               .id = session->services.session_manager };
 
     if (session->cookie)
         vsphere_session_call(session, &call, NULL, NULL);
     g_clear_pointer(&session->cookie, g_free);
-    if (session->closing && g_queue_is_empty(&session->exchanges))
+    if (session->closing && g_queue_is_empty(&session->pending_calls))
         timer_start(&session->deadline, 0);
 }
 
-void vsphere_session_end(Session *session)
+void vsphere_session_end(VsphereSession *session)
 {
-    for (GList *link = session->exchanges.head, *next = NULL; link; link = next) {
-        Exchange *exchange = link->data;
+    for (GList *link = session->pending_calls.head, *next = NULL; link; link = next) {
+        PendingCall *pending = link->data;
         next = link->next;
 
-        /* A login that is under way makes a session too, and only its reply can end that. */
-        if (exchange_is(exchange, "Logout") || (session->closing && exchange_is(exchange, "Login")))
+        /* A login that is under way makes a session too. Its reply is needed in order to log out of
+         * that. */
+        if (call_is(pending, "Logout") || (session->closing && call_is(pending, "Login")))
             continue;
-        http_cancel(exchange->http);
-        g_queue_unlink(&session->exchanges, link);
-        g_free(exchange);
+        http_cancel(pending->http);
+        g_queue_unlink(&session->pending_calls, link);
+        g_free(pending);
     }
     log_out(session);
 }
 
 static void finish_closing(void *data)
 {
-    Session *session = data;
+    VsphereSession *session = data;
 
     http_client_free(session->http);
-    while (!g_queue_is_empty(&session->exchanges))
-        g_free(g_queue_pop_head_link(&session->exchanges)->data);
+    while (!g_queue_is_empty(&session->pending_calls))
+        g_free(g_queue_pop_head_link(&session->pending_calls)->data);
 
     task_give_true(session->closing);
     services_clear(&session->services);
@@ -291,7 +301,7 @@ static void finish_closing(void *data)
     g_free(session);
 }
 
-void vsphere_session_close(Session *session, GTask *task)
+void vsphere_session_close(VsphereSession *session, GTask *task)
 {
     session->closing = task;
     timer_start(&session->deadline, MILLISECONDS(LOGOUT_LIMIT_MS));
@@ -300,7 +310,7 @@ void vsphere_session_close(Session *session, GTask *task)
 
 /* Opening */
 
-Session *vsphere_session_new(const Endpoint *endpoint, GError **error)
+VsphereSession *vsphere_session_new(const Endpoint *endpoint, GError **error)
 {
     char *const *values = endpoint->settings->values;
     const HttpTrust trust = {
@@ -316,7 +326,7 @@ Session *vsphere_session_new(const Endpoint *endpoint, GError **error)
 
     xmlInitParser();
 
-    Session *session = g_new0(Session, 1);
+    VsphereSession *session = g_new0(VsphereSession, 1);
     session->http = http_client_new(endpoint->loop, &trust);
     session->url = g_steal_pointer(&url);
     session->user = g_strdup(login.user);

@@ -1,10 +1,10 @@
-/* A login to vCenter or ESXi, and the calls made in it. */
+/* Logs in to vCenter or ESXi, makes SOAP calls with the session's cookie, and logs out. */
 #pragma once
 
 #include "hypervisors/backend.h"
 #include "hypervisors/vsphere/soap.h"
 
-typedef struct Session Session;
+typedef struct VsphereSession VsphereSession;
 
 /* The ids of the server's own objects, which differ between vCenter and ESXi. */
 typedef struct {
@@ -14,31 +14,33 @@ typedef struct {
     char *session_manager;
     char *search_index;
     char *api_version;
-} Services;
+} VsphereServices;
 
+/* A call of a method on the managed object with that type and id. */
 typedef struct {
-    const char *method; /* a constant */
+    const char *method; /* must stay valid until the call ends */
     const char *type;
     const char *id;
     const char *arguments; /* XML, or NULL */
-    int wait_seconds;      /* for which the server may hold it on purpose */
-} Call;
+    int wait_seconds;      /* how long the server has been asked to hold the call */
+} VsphereCall;
 
-/* Gets the returnval, if there is one, or else an error: a FAULT_ERROR, or one with a reason. Both
- * last until it returns. */
-typedef void (*CallDone)(const xmlNode *result, const GError *error, void *data);
+/* Receives the reply's returnval, which may be NULL, or else an error. That is a VSPHERE_FAULT or
+ * an error with a Reason. Both last until this returns. */
+typedef void (*VsphereCallDone)(const xmlNode *result, const GError *error, void *data);
 
 /* Checks the URI and the credentials, and makes no contact. */
-Session *vsphere_session_new(const Endpoint *endpoint, GError **error);
+VsphereSession *vsphere_session_new(const Endpoint *endpoint, GError **error);
 
-void vsphere_session_log_in(Session *session, CallDone done, void *data);
+void vsphere_session_log_in(VsphereSession *session, VsphereCallDone done, void *data);
 
-/* These two are for a session that has logged in. done may be NULL. */
-const Services *vsphere_session_services(const Session *session);
-void vsphere_session_call(Session *session, const Call *call, CallDone done, void *data);
+/* Use these two only after a login has succeeded. done may be NULL. */
+const VsphereServices *vsphere_session_services(const VsphereSession *session);
+void vsphere_session_call(VsphereSession *session, const VsphereCall *call, VsphereCallDone done,
+                          void *data);
 
 /* Cancels the calls under way, whose done is never called, and logs out in the background. */
-void vsphere_session_end(Session *session);
+void vsphere_session_end(VsphereSession *session);
 
-/* Ends and frees the session, and gives true to the task, within the time that a Backend has. */
-void vsphere_session_close(Session *session, GTask *task);
+/* Logs out, frees the session and gives true to the task, all within 150 ms. */
+void vsphere_session_close(VsphereSession *session, GTask *task);

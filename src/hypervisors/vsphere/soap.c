@@ -1,4 +1,4 @@
-/* The vim25 API's SOAP messages, as plain bytes. */
+/* Builds SOAP requests for vSphere, and parses its replies and faults. */
 #include "hypervisors/vsphere/soap.h"
 
 #include "hypervisors/vsphere/reply-filter.h"
@@ -13,12 +13,12 @@ enum {
     QUOTED_CHARACTERS = 300
 };
 
-G_DEFINE_QUARK(guestip_vsphere_fault, fault_error)
+G_DEFINE_QUARK(guestip_vsphere_fault, vsphere_fault)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlParserCtxt, xmlFreeParserCtxt)
 
 /* Requests */
 
-bool soap_can_carry(const char *text)
+bool vsphere_soap_can_carry(const char *text)
 {
     for (const char *c = text; *c; c++) {
         if ((unsigned char)*c < ' ' && !strchr("\t\n\r", *c))
@@ -42,28 +42,29 @@ static void append_escaped(GString *xml, const char *text)
     }
 }
 
-void soap_add_text(GString *xml, const char *element, const char *text)
+void vsphere_soap_add_text(GString *xml, const char *element, const char *text)
 {
     g_string_append_printf(xml, "<%s>", element);
     append_escaped(xml, text);
     g_string_append_printf(xml, "</%s>", element);
 }
 
-void soap_add_reference(GString *xml, const char *element, const char *type, const char *id)
+void vsphere_soap_add_reference(GString *xml, const char *element, const char *type, const char *id)
 {
     g_string_append_printf(xml, "<%s type=\"%s\">", element, type);
     append_escaped(xml, id);
     g_string_append_printf(xml, "</%s>", element);
 }
 
-char *soap_request(const char *method, const char *type, const char *id, const char *arguments)
+char *vsphere_soap_request(const char *method, const char *type, const char *id,
+                           const char *arguments)
 {
     GString *xml = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>"
                                 "<s:Envelope xmlns:s=\"http://schemas.xmlsoap.org/soap/envelope/\" "
                                 "xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\"><s:Body>");
 
     g_string_append_printf(xml, "<%s xmlns=\"urn:vim25\">", method);
-    soap_add_reference(xml, "_this", type, id);
+    vsphere_soap_add_reference(xml, "_this", type, id);
     g_string_append_printf(xml, "%s</%s></s:Body></s:Envelope>", arguments ? arguments : "",
                            method);
     return g_string_free(xml, false);
@@ -71,20 +72,20 @@ char *soap_request(const char *method, const char *type, const char *id, const c
 
 /* Fields */
 
-const char *soap_field(const xmlNode *parent, const char *name)
+const char *vsphere_soap_field(const xmlNode *parent, const char *name)
 {
     return xml_text(xml_child(parent, name));
 }
 
-bool soap_flag(const xmlNode *parent, const char *name)
+bool vsphere_soap_flag(const xmlNode *parent, const char *name)
 {
-    const char *text = soap_field(parent, name);
+    const char *text = vsphere_soap_field(parent, name);
     return text && (g_str_equal(text, "true") || g_str_equal(text, "1"));
 }
 
-int soap_number(const xmlNode *parent, const char *name)
+int vsphere_soap_number(const xmlNode *parent, const char *name)
 {
-    const char *text = soap_field(parent, name);
+    const char *text = vsphere_soap_field(parent, name);
     guint64 number = 0;
 
     return text && g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT, &number, NULL) ? (int)number
@@ -93,11 +94,11 @@ int soap_number(const xmlNode *parent, const char *name)
 
 /* Faults */
 
-static Fault classify(const char *type)
+static VsphereFault classify(const char *type)
 {
     static const struct {
         const char *type;
-        Fault fault;
+        VsphereFault fault;
     } known[] = {
         { "InvalidLogin", FAULT_INVALID_LOGIN },
         { "PasswordExpired", FAULT_INVALID_LOGIN },
@@ -127,10 +128,10 @@ static const char *fault_type(const xmlNode *fault)
     return colon ? colon + 1 : type;
 }
 
-GError *soap_fault(const xmlNode *fault, const char *text, const GPtrArray *secrets)
+GError *vsphere_soap_fault(const xmlNode *fault, const char *text, const GPtrArray *secrets)
 {
-    const Fault code = classify(fault_type(fault));
-    const char *privilege = soap_field(fault, "privilegeId");
+    const VsphereFault code = classify(fault_type(fault));
+    const char *privilege = vsphere_soap_field(fault, "privilegeId");
     g_autofree char *type = text_quote(fault_type(fault), QUOTED_CHARACTERS, secrets);
     g_autoptr(GString) message = g_string_new(NULL);
 
@@ -144,12 +145,12 @@ GError *soap_fault(const xmlNode *fault, const char *text, const GPtrArray *secr
         g_autofree char *excerpt = text_quote(text, QUOTED_CHARACTERS, secrets);
         g_string_append_printf(message, ": \"%s\"", excerpt);
     }
-    return g_error_new(FAULT_ERROR, (int)code, "%s.", message->str);
+    return g_error_new(VSPHERE_FAULT, (int)code, "%s.", message->str);
 }
 
-GError *soap_error_to_reason(const GError *error)
+GError *vsphere_soap_error_to_reason(const GError *error)
 {
-    if (error->domain != FAULT_ERROR)
+    if (error->domain != VSPHERE_FAULT)
         return g_error_copy(error);
     if (error->code == FAULT_INVALID_LOGIN)
         return g_error_new(REASON_ERROR, REASON_DENIED,
@@ -173,10 +174,10 @@ typedef struct {
     bool has_document_type;
 } Reading;
 
-/* Bounds the parser's work before it starts. */
-static GString *trim(const char *bytes, size_t size, GError **error)
+/* Enforces the limits on size and nesting before libxml2 spends time and memory on the reply. */
+static GString *apply_filter(const char *bytes, size_t size, GError **error)
 {
-    Trimmer trimmer = { 0 };
+    VsphereReplyFilter filter = { 0 };
     g_autoptr(GString) text = g_string_new(NULL);
 
     if (size > MAX_REPLY_BYTES) {
@@ -184,10 +185,10 @@ static GString *trim(const char *bytes, size_t size, GError **error)
                     "vSphere's reply is over the limit of %d MiB.", MAX_REPLY_MIB);
         return NULL;
     }
-    trimmer_feed(&trimmer, bytes, size, text);
-    if (trimmer.limit_passed) {
+    vsphere_reply_filter_add(&filter, bytes, size, text);
+    if (filter.limit_passed) {
         g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
-                    "vSphere's reply is over the limit of %s.", trimmer.limit_passed);
+                    "vSphere's reply is over the limit of %s.", filter.limit_passed);
         return NULL;
     }
     return g_steal_pointer(&text);
@@ -199,7 +200,7 @@ static int give_bytes(void *data, char *buffer, int wanted)
     Reading *reading = data;
     const size_t size = MIN((size_t)wanted, reading->rest_size);
 
-    /* libxml2 reads on after an error, and may then see tags where the trimmer saw none. */
+    /* libxml2 reads on after an error, and may then find tags that the filter did not count. */
     if (!reading->parser->wellFormed)
         return 0;
 
@@ -272,10 +273,10 @@ static xmlNode *body_of(const xmlDoc *reply)
     return root && g_str_equal(root->name, "Envelope") ? xml_child(root, "Body") : NULL;
 }
 
-xmlDoc *soap_parse(const char *bytes, size_t size, const char *method, const GPtrArray *secrets,
-                   GError **error)
+xmlDoc *vsphere_soap_parse(const char *bytes, size_t size, const char *method,
+                           const GPtrArray *secrets, GError **error)
 {
-    g_autoptr(GString) text = trim(bytes, size, error);
+    g_autoptr(GString) text = apply_filter(bytes, size, error);
     g_autoptr(xmlDoc) reply = text ? read_document(text, secrets, error) : NULL;
     if (!reply)
         return NULL;
@@ -283,7 +284,8 @@ xmlDoc *soap_parse(const char *bytes, size_t size, const char *method, const GPt
     const xmlNode *content = xmlFirstElementChild(body_of(reply));
     if (content && g_str_equal(content->name, "Fault")) {
         const xmlNode *fault = xmlFirstElementChild(xml_child(content, "detail"));
-        g_propagate_error(error, soap_fault(fault, soap_field(content, "faultstring"), secrets));
+        g_propagate_error(
+            error, vsphere_soap_fault(fault, vsphere_soap_field(content, "faultstring"), secrets));
         return NULL;
     }
 
@@ -296,7 +298,7 @@ xmlDoc *soap_parse(const char *bytes, size_t size, const char *method, const GPt
     return g_steal_pointer(&reply);
 }
 
-const xmlNode *soap_result(const xmlDoc *reply)
+const xmlNode *vsphere_soap_result(const xmlDoc *reply)
 {
     return xml_child(xmlFirstElementChild(body_of(reply)), "returnval");
 }

@@ -1,47 +1,53 @@
-/* The vim25 API's SOAP messages, as plain bytes. */
+/* Builds the SOAP requests of vSphere's vim25 API, and parses its replies. It does no I/O. */
 #pragma once
 
 #include "util/xml.h"
 
-/* An error that the server sent. Its code is a Fault, and its message a sentence. */
-#define FAULT_ERROR (fault_error_quark())
-GQuark fault_error_quark(void);
+/* An error that the server sent. Its code is a VsphereFault, and its message a sentence. */
+#define VSPHERE_FAULT (vsphere_fault_quark())
+GQuark vsphere_fault_quark(void);
 
 typedef enum {
     FAULT_OTHER,
     FAULT_INVALID_LOGIN,
     FAULT_NO_PERMISSION,
     FAULT_STATE_LOST, /* the session has ended, or its updates cannot be continued */
-    FAULT_NOT_FOUND,  /* a VM is gone or not yet whole, or something that we made is gone */
+    /* a VM is gone or still being created, or an object of this session is gone */
+    FAULT_NOT_FOUND,
     FAULT_CANCELLED,
     FAULT_INVALID_PROPERTY,
-} Fault;
+} VsphereFault;
 
-/* Whether XML can carry text at all: it must be UTF-8, and most control characters cannot go. */
-bool soap_can_carry(const char *text);
+/* Tells whether the text can be sent in XML, which needs UTF-8 and forbids most control
+ * characters. */
+bool vsphere_soap_can_carry(const char *text);
 
-/* These append an element whose content stays text. A reference names a managed object. */
-void soap_add_text(GString *xml, const char *element, const char *text);
-void soap_add_reference(GString *xml, const char *element, const char *type, const char *id);
+/* These append an element with escaped content. A reference names a managed object. */
+void vsphere_soap_add_text(GString *xml, const char *element, const char *text);
+void vsphere_soap_add_reference(GString *xml, const char *element, const char *type,
+                                const char *id);
 
-/* A call of a method on the object of that type and id. arguments is XML, or NULL. */
-char *soap_request(const char *method, const char *type, const char *id, const char *arguments);
+/* Gives the request that calls a method on the object of that type and id. arguments is XML, or
+ * NULL. */
+char *vsphere_soap_request(const char *method, const char *type, const char *id,
+                           const char *arguments);
 
-/* Reads the reply to a method, and fetches nothing. Fails with a FAULT_ERROR or REASON_BAD_REPLY,
- * whose message quotes none of the secrets. Those may be NULL. */
-xmlDoc *soap_parse(const char *bytes, size_t size, const char *method, const GPtrArray *secrets,
-                   GError **error);
+/* Parses the reply to a method, without loading any external entity. Fails with a VSPHERE_FAULT or
+ * REASON_BAD_REPLY. The message quotes none of the secrets, which may be NULL. */
+xmlDoc *vsphere_soap_parse(const char *bytes, size_t size, const char *method,
+                           const GPtrArray *secrets, GError **error);
 
-/* The returnval of a parsed reply; NULL if the method gave nothing. */
-const xmlNode *soap_result(const xmlDoc *reply);
+/* Gives the returnval element of a parsed reply, or NULL if the method returned nothing. */
+const xmlNode *vsphere_soap_result(const xmlDoc *reply);
 
-/* The FAULT_ERROR for an element that has a fault's xsi:type. Any argument may be NULL. */
-GError *soap_fault(const xmlNode *fault, const char *text, const GPtrArray *secrets);
+/* Makes a VSPHERE_FAULT from an element with a fault's xsi:type. Any argument may be NULL. */
+GError *vsphere_soap_fault(const xmlNode *fault, const char *text, const GPtrArray *secrets);
 
-/* A copy of any error, in which a fault has become the reason that the engine should hear. */
-GError *soap_error_to_reason(const GError *error);
+/* Copies an error for the engine, and turns a VSPHERE_FAULT into an error with a Reason. */
+GError *vsphere_soap_error_to_reason(const GError *error);
 
-/* Of a child element: its text, or NULL; whether it is true; its number, or else -1. */
-const char *soap_field(const xmlNode *parent, const char *name);
-bool soap_flag(const xmlNode *parent, const char *name);
-int soap_number(const xmlNode *parent, const char *name);
+/* These read the first child element of that name. If it is missing or malformed, they give NULL,
+ * false and -1. */
+const char *vsphere_soap_field(const xmlNode *parent, const char *name);
+bool vsphere_soap_flag(const xmlNode *parent, const char *name);
+int vsphere_soap_number(const xmlNode *parent, const char *name);

@@ -1,38 +1,22 @@
-/* Whether the addresses that vSphere holds for a VM are still the guest's.
+/* Decides whether the addresses that vSphere holds for a VM may be older than the guest's.
  *
- * They carry no time stamp, and Tools reports only changes, every 30 s. So after a reboot or a
- * customization they are doubted until Tools has reported them anew, or has had the time to. */
+ * vSphere keeps a VM's last addresses while it is off or being customized, and they have no time
+ * stamp. VMware Tools looks at the guest's network every 30 s, and reports only changes. So after a
+ * reboot or a customization the addresses count as stale until Tools reports them anew, or until it
+ * has run for 30 s without changing them. */
 #pragma once
 
 #include "hypervisors/vsphere/vm-record.h"
 
-/* The two ways in which Tools reports addresses. */
-typedef enum {
-    REPORT_PRIMARY = 1 << 0,
-    REPORT_NICS = 1 << 1,
-} Report;
+/* Applies the new values in an ObjectUpdate to the record, and sets its staleness by what changed.
+ */
+void vsphere_staleness_apply_changes(VsphereVmRecord *record, const xmlNode *update);
 
-/* What is needed of a Machine to tell what an update has changed. */
-typedef struct {
-    bool was_detailed;
-    bool was_reporting;
-    bool had_nics;
-    bool was_customizing;
-    char *boot_time;
-    char *package;
-    char *status;
-    char *end;
-} BeforeUpdate;
+/* Starts or ends the time for which the addresses are stale. Call it after each update, and when
+ * the record's stale_until has come. */
+void vsphere_staleness_advance(VsphereVmRecord *record, int64_t now);
 
-BeforeUpdate freshness_before_update(const Machine *machine);
-void before_update_clear(BeforeUpdate *before);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BeforeUpdate, before_update_clear)
-
-/* Sets the machine's doubt. reports is the set of Reports that the update held. */
-void freshness_after_update(Machine *machine, const BeforeUpdate *before, unsigned reports);
-
-/* To call after each update, and whenever doubt_ends may have passed. */
-void freshness_age_doubt(Machine *machine, int64_t now);
-
-bool customization_may_replace_addresses(const Machine *machine);
-bool customization_has_failed(const Machine *machine);
+/* Tells whether a guest customization is pending, running, or too recent for its addresses to be
+ * known. */
+bool vsphere_customization_may_replace_addresses(const VsphereVmRecord *record);
+bool vsphere_customization_has_failed(const VsphereVmRecord *record);

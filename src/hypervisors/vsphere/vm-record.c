@@ -1,7 +1,6 @@
-/* What vSphere has said of one VM, kept up to date property by property. */
+/* Reads the properties of a VM from vSphere's updates into its record. */
 #include "hypervisors/vsphere/vm-record.h"
 
-#include "hypervisors/vsphere/staleness.h"
 #include "hypervisors/vsphere/reply-filter.h"
 #include "util/reason.h"
 
@@ -12,30 +11,30 @@ static bool text_is(const char *text, const char *value)
     return g_strcmp0(text, value) == 0;
 }
 
-/* Reading values. Each is NULL when its property is unset. */
+/* Each read_*() function gets a value of NULL when its property becomes unset. */
 
 /* vSphere escapes '%', '/' and '\' in a name, as a URL would. */
-static void read_name(Machine *machine, const xmlNode *value)
+static void read_name(VsphereVmRecord *record, const xmlNode *value)
 {
     const char *text = xml_text(value);
 
-    g_free(machine->name);
-    machine->name = g_uri_unescape_string(text, NULL);
-    if (!machine->name)
-        machine->name = g_strdup(text);
+    g_free(record->name);
+    record->name = g_uri_unescape_string(text, NULL);
+    if (!record->name)
+        record->name = g_strdup(text);
 }
 
-static void read_customization(Machine *machine, const xmlNode *value)
+static void read_customization(VsphereVmRecord *record, const xmlNode *value)
 {
-    g_free(machine->customization_status);
-    machine->customization_status = g_strdup(soap_field(value, "customizationStatus"));
-    g_free(machine->customization_end);
-    machine->customization_end = g_strdup(soap_field(value, "endTime"));
+    g_free(record->customization_status);
+    record->customization_status = g_strdup(vsphere_soap_field(value, "customizationStatus"));
+    g_free(record->customization_end);
+    record->customization_end = g_strdup(vsphere_soap_field(value, "endTime"));
 }
 
 static Mac read_mac(const xmlNode *parent)
 {
-    const char *text = soap_field(parent, "macAddress");
+    const char *text = vsphere_soap_field(parent, "macAddress");
     Mac mac;
 
     return text && mac_parse(text, &mac) ? mac : (Mac){ 0 };
@@ -43,28 +42,28 @@ static Mac read_mac(const xmlNode *parent)
 
 static int compare_cards(const void *first, const void *second)
 {
-    const Card *a = first;
-    const Card *b = second;
+    const VsphereEthernetCard *a = first;
+    const VsphereEthernetCard *b = second;
     return (a->key > b->key) - (a->key < b->key);
 }
 
-static void read_cards(Machine *machine, const xmlNode *value)
+static void read_cards(VsphereVmRecord *record, const xmlNode *value)
 {
-    g_array_set_size(machine->cards, 0);
+    g_array_set_size(record->cards, 0);
     XML_FOR_EACH (device, value, "VirtualDevice") {
         /* Only network cards have these, whatever their model. */
         if (!xml_child(device, "macAddress") && !xml_child(device, "addressType"))
             continue;
 
         const xmlNode *link = xml_child(device, "connectable");
-        const Card card = {
-            .key = soap_number(device, "key"),
+        const VsphereEthernetCard card = {
+            .key = vsphere_soap_number(device, "key"),
             .mac = read_mac(device),
-            .connected = !link || soap_flag(link, "connected"),
+            .connected = !link || vsphere_soap_flag(link, "connected"),
         };
-        g_array_append_val(machine->cards, card);
+        g_array_append_val(record->cards, card);
     }
-    g_array_sort(machine->cards, compare_cards);
+    g_array_sort(record->cards, compare_cards);
 }
 
 /* Tools for Linux calls every IPv6 address "unknown", so that must count. */
@@ -84,7 +83,7 @@ static void add_address(GArray *addresses, const char *text, int prefix, const c
     if (!text || !address_parse(text, &seen.address))
         return;
 
-    /* The field cannot be left out, so zero stands for "unknown". */
+    /* vSphere always sends a prefix length, and sends zero if it knows none. */
     if (prefix > 0)
         address_set_prefix(&seen.address, prefix);
     g_array_append_val(addresses, seen);
@@ -95,8 +94,8 @@ static GArray *read_addresses(const xmlNode *nic)
     GArray *addresses = g_array_new(false, false, sizeof(SeenAddress));
 
     XML_FOR_EACH (entry, xml_child(nic, "ipConfig"), "ipAddress") {
-        add_address(addresses, soap_field(entry, "ipAddress"), soap_number(entry, "prefixLength"),
-                    soap_field(entry, "state"));
+        add_address(addresses, vsphere_soap_field(entry, "ipAddress"),
+                    vsphere_soap_number(entry, "prefixLength"), vsphere_soap_field(entry, "state"));
     }
     if (addresses->len > 0)
         return addresses;
@@ -108,43 +107,44 @@ static GArray *read_addresses(const xmlNode *nic)
     return addresses;
 }
 
-static void read_nics(Machine *machine, const xmlNode *value)
+static void read_nics(VsphereVmRecord *record, const xmlNode *value)
 {
-    g_array_set_size(machine->nics, 0);
+    g_array_set_size(record->nics, 0);
     XML_FOR_EACH (entry, value, "GuestNicInfo") {
-        const ToolsNic nic = {
+        const VsphereToolsNic nic = {
             .mac = read_mac(entry),
-            .card_key = soap_number(entry, "deviceConfigId"),
-            .connected = soap_flag(entry, "connected"),
+            .card_key = vsphere_soap_number(entry, "deviceConfigId"),
+            .connected = vsphere_soap_flag(entry, "connected"),
             .addresses = read_addresses(entry),
         };
-        g_array_append_val(machine->nics, nic);
+        g_array_append_val(record->nics, nic);
     }
 }
 
 static void add_route_if_default(GArray *routes, const xmlNode *entry)
 {
-    const char *network_text = soap_field(entry, "network");
+    const char *network_text = vsphere_soap_field(entry, "network");
     Address network;
 
-    if (soap_number(entry, "prefixLength") != 0 || !network_text ||
+    if (vsphere_soap_number(entry, "prefixLength") != 0 || !network_text ||
         !address_parse(network_text, &network))
         return;
 
     const xmlNode *gateway = xml_child(entry, "gateway");
-    const char *gateway_text = soap_field(gateway, "ipAddress");
-    DefaultRoute route = { .family = network.family, .device = soap_number(gateway, "device") };
+    const char *gateway_text = vsphere_soap_field(gateway, "ipAddress");
+    VsphereDefaultRoute route = { .family = network.family,
+                                  .device = vsphere_soap_number(gateway, "device") };
 
     route.has_gateway = gateway_text && address_parse(gateway_text, &route.gateway);
     g_array_append_val(routes, route);
 }
 
-static void read_routes(Machine *machine, const xmlNode *value)
+static void read_routes(VsphereVmRecord *record, const xmlNode *value)
 {
-    g_array_set_size(machine->routes, 0);
+    g_array_set_size(record->routes, 0);
     XML_FOR_EACH (stack, value, "GuestStackInfo") {
         XML_FOR_EACH (entry, xml_child(stack, "ipRouteConfig"), "ipRoute") {
-            add_route_if_default(machine->routes, entry);
+            add_route_if_default(record->routes, entry);
         }
     }
 }
@@ -153,13 +153,13 @@ static void read_routes(Machine *machine, const xmlNode *value)
 
 typedef struct {
     const char *path;
-    PropertySet set;
-    void (*read)(Machine *machine, const xmlNode *value);
+    VspherePropertySet set;
+    void (*read)(VsphereVmRecord *record, const xmlNode *value);
     size_t text_offset; /* with no function, the value is kept as text */
-    Report report;
+    VsphereAddressReport report;
 } Property;
 
-#define KEPT_IN(member) .text_offset = offsetof(Machine, member)
+#define KEPT_IN(member) .text_offset = offsetof(VsphereVmRecord, member)
 
 static const Property properties[] = {
     { "name", PROPERTIES_SUMMARY, .read = read_name },
@@ -178,11 +178,11 @@ static const Property properties[] = {
     { "guest.customizationInfo", PROPERTIES_SINCE_7_0_2, .read = read_customization },
 };
 
-void machine_add_paths(GString *xml, unsigned sets)
+void vsphere_record_add_paths(GString *xml, unsigned sets)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(properties); i++) {
         if (properties[i].set & sets)
-            soap_add_text(xml, "pathSet", properties[i].path);
+            vsphere_soap_add_text(xml, "pathSet", properties[i].path);
     }
 }
 
@@ -195,78 +195,78 @@ static const Property *property_named(const char *path)
     return NULL;
 }
 
-static void assign(Machine *machine, const Property *property, const xmlNode *value)
+static void assign(VsphereVmRecord *record, const Property *property, const xmlNode *value)
 {
     if (property->read) {
-        property->read(machine, value);
+        property->read(record, value);
         return;
     }
 
     const char *text = xml_text(value);
-    char **member = G_STRUCT_MEMBER_P(machine, property->text_offset);
+    char **member = G_STRUCT_MEMBER_P(record, property->text_offset);
     g_free(*member);
     *member = text && *text ? g_strdup(text) : NULL;
 }
 
-/* The trimmer has put the name of a limit in place of a value that was past it. */
-static void note_limit(Machine *machine, const Property *property, const char *limit)
+/* Records whether the reply filter has left out the property's value. limit is NULL if it has
+ * not. */
+static void note_limit(VsphereVmRecord *record, const Property *property, const char *limit)
 {
     const unsigned bit = 1U << (property - properties);
 
-    machine->over_limit &= ~bit;
+    record->over_limit &= ~bit;
     if (!limit)
         return;
-    machine->over_limit |= bit;
-    g_free(machine->limit_passed);
-    machine->limit_passed = g_strdup(limit);
+    record->over_limit |= bit;
+    g_free(record->limit_passed);
+    record->limit_passed = g_strdup(limit);
 }
 
-bool machine_check_limits(const Machine *machine, GError **error)
+bool vsphere_record_check_limits(const VsphereVmRecord *record, GError **error)
 {
-    if (machine->over_limit)
+    if (record->over_limit)
         g_set_error(error, REASON_ERROR, REASON_BAD_REPLY,
                     "The VM's property %s is over the limit of %.60s.",
-                    properties[g_bit_nth_lsf(machine->over_limit, -1)].path, machine->limit_passed);
-    return !machine->over_limit;
+                    properties[g_bit_nth_lsf(record->over_limit, -1)].path, record->limit_passed);
+    return !record->over_limit;
 }
 
-/* Returns the set of Reports that were among them. */
-static unsigned apply_changes(Machine *machine, const xmlNode *update)
+unsigned vsphere_record_apply_changes(VsphereVmRecord *record, const xmlNode *update)
 {
     unsigned reports = 0;
 
     XML_FOR_EACH (change, update, "changeSet") {
-        const Property *property = property_named(soap_field(change, "name"));
+        const Property *property = property_named(vsphere_soap_field(change, "name"));
         if (!property)
             continue;
 
-        assign(machine, property, xml_child(change, "val"));
-        note_limit(machine, property, soap_field(change, TRIMMED_VALUE));
+        assign(record, property, xml_child(change, "val"));
+        note_limit(record, property, vsphere_soap_field(change, VALUE_OVER_LIMIT));
         reports |= property->report;
         if (property->report)
-            g_clear_error(&machine->refusal);
+            g_clear_error(&record->refusal);
     }
     return reports;
 }
 
-static bool apply_missing(Machine *machine, const xmlNode *missing, GError **error)
+static bool apply_missing(VsphereVmRecord *record, const xmlNode *missing, GError **error)
 {
-    const Property *property = property_named(soap_field(missing, "path"));
+    const Property *property = property_named(vsphere_soap_field(missing, "path"));
     g_autoptr(GError) fault =
-        soap_fault(xml_child(xml_child(missing, "fault"), "fault"), NULL, NULL);
+        vsphere_soap_fault(xml_child(xml_child(missing, "fault"), "fault"), NULL, NULL);
 
     if (fault->code == FAULT_STATE_LOST) {
         g_propagate_error(error, g_steal_pointer(&fault));
         return false;
     }
     if (property)
-        assign(machine, property, NULL);
-    if (fault->code == FAULT_NO_PERMISSION && !machine->refusal)
-        machine->refusal = soap_error_to_reason(fault);
+        assign(record, property, NULL);
+    if (fault->code == FAULT_NO_PERMISSION && !record->refusal)
+        record->refusal = vsphere_soap_error_to_reason(fault);
     return true;
 }
 
-static bool nic_has(const ToolsNic *nic, const Address *address)
+static bool nic_has(const VsphereToolsNic *nic, const Address *address)
 {
     for (guint i = 0; i < nic->addresses->len; i++) {
         if (address_equal(&g_array_index(nic->addresses, SeenAddress, i).address, address))
@@ -275,22 +275,19 @@ static bool nic_has(const ToolsNic *nic, const Address *address)
     return false;
 }
 
-bool machine_lists_address(const Machine *machine, const Address *address)
+bool vsphere_record_lists_address(const VsphereVmRecord *record, const Address *address)
 {
-    for (guint i = 0; i < machine->nics->len; i++) {
-        if (nic_has(&g_array_index(machine->nics, ToolsNic, i), address))
+    for (guint i = 0; i < record->nics->len; i++) {
+        if (nic_has(&g_array_index(record->nics, VsphereToolsNic, i), address))
             return true;
     }
     return false;
 }
 
-bool machine_apply(Machine *machine, const xmlNode *update, GError **error)
+bool vsphere_record_apply_missing(VsphereVmRecord *record, const xmlNode *update, GError **error)
 {
-    g_auto(BeforeUpdate) before = freshness_before_update(machine);
-    freshness_after_update(machine, &before, apply_changes(machine, update));
-
     XML_FOR_EACH (missing, update, "missingSet") {
-        if (!apply_missing(machine, missing, error))
+        if (!apply_missing(record, missing, error))
             return false;
     }
     return true;
@@ -300,57 +297,57 @@ bool machine_apply(Machine *machine, const xmlNode *update, GError **error)
 
 static void tools_nic_clear(void *data)
 {
-    ToolsNic *nic = data;
+    VsphereToolsNic *nic = data;
     g_array_unref(nic->addresses);
 }
 
-Machine *machine_new(const char *id)
+VsphereVmRecord *vsphere_record_new(const char *id)
 {
-    Machine *machine = g_new0(Machine, 1);
-    machine->id = g_strdup(id);
-    machine->cards = g_array_new(false, false, sizeof(Card));
-    machine->nics = g_array_new(false, false, sizeof(ToolsNic));
-    machine->routes = g_array_new(false, false, sizeof(DefaultRoute));
-    g_array_set_clear_func(machine->nics, tools_nic_clear);
-    return machine;
+    VsphereVmRecord *record = g_new0(VsphereVmRecord, 1);
+    record->id = g_strdup(id);
+    record->cards = g_array_new(false, false, sizeof(VsphereEthernetCard));
+    record->nics = g_array_new(false, false, sizeof(VsphereToolsNic));
+    record->routes = g_array_new(false, false, sizeof(VsphereDefaultRoute));
+    g_array_set_clear_func(record->nics, tools_nic_clear);
+    return record;
 }
 
-void machine_free(void *data)
+void vsphere_record_free(void *data)
 {
-    Machine *machine = data;
+    VsphereVmRecord *record = data;
 
     for (size_t i = 0; i < G_N_ELEMENTS(properties); i++)
-        assign(machine, &properties[i], NULL);
-    g_array_unref(machine->cards);
-    g_array_unref(machine->nics);
-    g_array_unref(machine->routes);
-    g_clear_error(&machine->refusal);
-    g_free(machine->limit_passed);
-    g_free(machine->id);
-    g_free(machine);
+        assign(record, &properties[i], NULL);
+    g_array_unref(record->cards);
+    g_array_unref(record->nics);
+    g_array_unref(record->routes);
+    g_clear_error(&record->refusal);
+    g_free(record->limit_passed);
+    g_free(record->id);
+    g_free(record);
 }
 
-VmState machine_state(const Machine *machine)
+VmState vsphere_record_state(const VsphereVmRecord *record)
 {
-    if (text_is(machine->power_state, "poweredOn"))
+    if (text_is(record->power_state, "poweredOn"))
         return VM_STATE_RUNNING;
-    if (text_is(machine->power_state, "suspended"))
+    if (text_is(record->power_state, "suspended"))
         return VM_STATE_PAUSED;
-    return text_is(machine->power_state, "poweredOff") ? VM_STATE_OFF : VM_STATE_UNKNOWN;
+    return text_is(record->power_state, "poweredOff") ? VM_STATE_OFF : VM_STATE_UNKNOWN;
 }
 
-bool machine_is_template(const Machine *machine)
+bool vsphere_record_is_template(const VsphereVmRecord *record)
 {
-    return text_is(machine->is_template, "true");
+    return text_is(record->is_template, "true");
 }
 
-bool machine_is_connected(const Machine *machine)
+bool vsphere_record_is_connected(const VsphereVmRecord *record)
 {
-    return !machine->connection_state || text_is(machine->connection_state, "connected");
+    return !record->connection_state || text_is(record->connection_state, "connected");
 }
 
-bool machine_is_reporting(const Machine *machine)
+bool vsphere_record_is_reporting(const VsphereVmRecord *record)
 {
-    return machine_state(machine) == VM_STATE_RUNNING &&
-           text_is(machine->tools_status, "guestToolsRunning");
+    return vsphere_record_state(record) == VM_STATE_RUNNING &&
+           text_is(record->tools_status, "guestToolsRunning");
 }

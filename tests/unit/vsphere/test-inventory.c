@@ -1,7 +1,7 @@
 /* From property updates to observations. */
-#include "hypervisors/vsphere/staleness.h"
 #include "hypervisors/vsphere/inventory.h"
 #include "hypervisors/vsphere/observe.h"
+#include "hypervisors/vsphere/staleness.h"
 #include "support.h"
 
 #include <string.h>
@@ -26,7 +26,8 @@ static const char running[] =
         SET("config.hardware.device", CARD("4001", MAC_B) CARD("4000", MAC_A))
             SET("guest.net", NIC(MAC_A, IP("10.0.0.5", "24")) NIC(MAC_B, IP("10.0.1.5", "24")));
 
-static bool apply(Inventory *inventory, const char *kind, const char *changes, GError **error)
+static bool apply(VsphereInventory *inventory, const char *kind, const char *changes,
+                  GError **error)
 {
     g_autofree char *updates = g_strdup_printf(
         TAG(returnval,
@@ -34,21 +35,21 @@ static bool apply(Inventory *inventory, const char *kind, const char *changes, G
                                TAG(objectSet, TAG(kind, "%s") "<obj type='VirtualMachine'>vm-1"
                                                               "</obj>%s"))),
         kind, changes);
-    g_autofree char *message = soap_request("PollResponse", "T", "", updates);
-    g_autoptr(xmlDoc) reply = soap_parse(message, strlen(message), "Poll", NULL, NULL);
+    g_autofree char *message = vsphere_soap_request("PollResponse", "T", "", updates);
+    g_autoptr(xmlDoc) reply = vsphere_soap_parse(message, strlen(message), "Poll", NULL, NULL);
 
     g_assert_nonnull(reply);
-    return vsphere_inventory_apply(inventory, soap_result(reply), "details", error);
+    return vsphere_inventory_apply(inventory, vsphere_soap_result(reply), "details", error);
 }
 
 static Observation *look_after(const char *changes, Topic topic, GError **error)
 {
-    g_autoptr(Inventory) inventory = vsphere_inventory_new();
+    g_autoptr(VsphereInventory) inventory = vsphere_inventory_new();
 
     g_assert_true(apply(inventory, "enter", running, NULL));
     if (!apply(inventory, "modify", changes, error))
         return NULL;
-    return observe(vsphere_inventory_get(inventory, "vm-1"), topic, error);
+    return vsphere_observe(vsphere_inventory_get(inventory, "vm-1"), topic, error);
 }
 
 typedef struct {
@@ -178,10 +179,10 @@ static const RestartCase restart_cases[] = {
         STATUS("SUCCEEDED") NET("10.0.0.6") } },
 };
 
-static AddressValidity first_validity(const Inventory *inventory)
+static AddressValidity first_validity(const VsphereInventory *inventory)
 {
     g_autoptr(Observation) seen =
-        observe(vsphere_inventory_get(inventory, "vm-1"), TOPIC_AGENT, NULL);
+        vsphere_observe(vsphere_inventory_get(inventory, "vm-1"), TOPIC_AGENT, NULL);
     const Interface *interface = seen->interfaces->pdata[0];
 
     return g_array_index(interface->addresses, SeenAddress, 0).validity;
@@ -190,7 +191,7 @@ static AddressValidity first_validity(const Inventory *inventory)
 static void test_restart(const void *data)
 {
     const RestartCase *row = data;
-    g_autoptr(Inventory) inventory = vsphere_inventory_new();
+    g_autoptr(VsphereInventory) inventory = vsphere_inventory_new();
 
     g_assert_true(apply(inventory, "enter", running, NULL));
     for (size_t i = 0; i < G_N_ELEMENTS(row->updates) && row->updates[i]; i++)
@@ -200,24 +201,24 @@ static void test_restart(const void *data)
 
 static void test_silence_confirms_leftovers(void)
 {
-    g_autoptr(Inventory) inventory = vsphere_inventory_new();
+    g_autoptr(VsphereInventory) inventory = vsphere_inventory_new();
 
     g_assert_true(apply(inventory, "enter", running, NULL));
-    Machine *machine = vsphere_inventory_get(inventory, "vm-1");
+    VsphereVmRecord *record = vsphere_inventory_get(inventory, "vm-1");
     g_assert_true(apply(inventory, "modify", TOOLS_DOWN, NULL));
-    freshness_age_doubt(machine, SECONDS(1));
+    vsphere_staleness_advance(record, SECONDS(1));
     g_assert_true(apply(inventory, "modify", TOOLS_UP, NULL));
-    freshness_age_doubt(machine, SECONDS(100));
+    vsphere_staleness_advance(record, SECONDS(100));
 
-    freshness_age_doubt(machine, SECONDS(129));
+    vsphere_staleness_advance(record, SECONDS(129));
     g_assert_cmpint(first_validity(inventory), ==, VALIDITY_STALE);
-    freshness_age_doubt(machine, SECONDS(130));
+    vsphere_staleness_advance(record, SECONDS(130));
     g_assert_cmpint(first_validity(inventory), ==, VALIDITY_CURRENT);
 }
 
 static AddressValidity validity_after_customization_that_ended(int seconds_ago)
 {
-    g_autoptr(Inventory) inventory = vsphere_inventory_new();
+    g_autoptr(VsphereInventory) inventory = vsphere_inventory_new();
     g_autoptr(GDateTime) end =
         g_date_time_new_from_unix_utc(g_get_real_time() / SECONDS(1) - seconds_ago);
     g_autofree char *time = g_date_time_format_iso8601(end);
@@ -238,14 +239,14 @@ static void test_a_wait_that_begins_after_a_customization(void)
 
 static void test_primary_goes_with_the_nics(void)
 {
-    g_autoptr(Inventory) inventory = vsphere_inventory_new();
+    g_autoptr(VsphereInventory) inventory = vsphere_inventory_new();
 
     g_assert_true(apply(inventory, "enter", running, NULL));
     g_assert_true(apply(inventory, "modify", PRIMARY("10.9.0.1"), NULL));
     g_assert_true(apply(inventory, "modify", UNSET("guest.net"), NULL));
 
     g_autoptr(Observation) seen =
-        observe(vsphere_inventory_get(inventory, "vm-1"), TOPIC_AGENT, NULL);
+        vsphere_observe(vsphere_inventory_get(inventory, "vm-1"), TOPIC_AGENT, NULL);
     g_assert_cmpuint(seen->interfaces->len, ==, 0);
 }
 
@@ -265,7 +266,7 @@ static void test_withheld_properties(void)
     g_assert_null(look_after(MISSING("guest.net", "NoPermission"), TOPIC_AGENT, &denied));
     g_assert_error(denied, REASON_ERROR, REASON_DENIED);
     g_assert_null(look_after(MISSING("name", "NotAuthenticated"), TOPIC_AGENT, &expired));
-    g_assert_error(expired, FAULT_ERROR, FAULT_STATE_LOST);
+    g_assert_error(expired, VSPHERE_FAULT, FAULT_STATE_LOST);
 }
 
 static void test_endless_interfaces(void)

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define LEFT_OUT(limit) "<" TRIMMED_VALUE ">" limit "</" TRIMMED_VALUE ">"
+#define LEFT_OUT(limit) "<" VALUE_OVER_LIMIT ">" limit "</" VALUE_OVER_LIMIT ">"
 
 /* The reply is start, then opening and closing that many times each, then end. */
 typedef struct {
@@ -41,12 +41,12 @@ static void test_trim(const void *data)
     g_string_append(reply, row->end);
 
     for (size_t piece = 1; piece < 100; piece *= 3) {
-        Trimmer trimmer = { 0 };
+        VsphereReplyFilter filter = { 0 };
         g_autoptr(GString) kept = g_string_new(NULL);
 
         for (size_t at = 0; at < reply->len; at += piece)
-            trimmer_feed(&trimmer, reply->str + at, MIN(piece, reply->len - at), kept);
-        g_assert_null(trimmer.limit_passed);
+            vsphere_reply_filter_add(&filter, reply->str + at, MIN(piece, reply->len - at), kept);
+        g_assert_null(filter.limit_passed);
         g_assert_cmpstr(kept->str, ==, row->expected ? row->expected : reply->str);
     }
 }

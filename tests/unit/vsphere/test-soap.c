@@ -11,7 +11,7 @@
 static GError *refusal_of(const char *text)
 {
     GError *error = NULL;
-    g_assert_null(soap_parse(text, strlen(text), "Login", NULL, &error));
+    g_assert_null(vsphere_soap_parse(text, strlen(text), "Login", NULL, &error));
     g_assert_nonnull(error);
     return error;
 }
@@ -19,7 +19,7 @@ static GError *refusal_of(const char *text)
 typedef struct {
     const char *path;
     const char *reply;
-    Fault fault;
+    VsphereFault fault;
     Reason reason;
 } FaultCase;
 
@@ -37,9 +37,9 @@ static void test_fault(const void *data)
 {
     const FaultCase *row = data;
     g_autoptr(GError) fault = refusal_of(row->reply);
-    g_autoptr(GError) error = soap_error_to_reason(fault);
+    g_autoptr(GError) error = vsphere_soap_error_to_reason(fault);
 
-    g_assert_error(fault, FAULT_ERROR, (int)row->fault);
+    g_assert_error(fault, VSPHERE_FAULT, (int)row->fault);
     g_assert_cmpint(error_reason(error), ==, row->reason);
     g_assert_cmpint(error->domain == PASSING_ERROR, ==, row->reason != REASON_DENIED);
 }
@@ -93,22 +93,23 @@ static void test_any_text_survives(void)
             g_string_append(text, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
 
         g_autoptr(GString) argument = g_string_new(NULL);
-        soap_add_text(argument, "returnval", text->str);
-        g_autofree char *message = soap_request("EchoResponse", "T", text->str, argument->str);
-        g_autoptr(xmlDoc) reply = soap_parse(message, strlen(message), "Echo", NULL, NULL);
+        vsphere_soap_add_text(argument, "returnval", text->str);
+        g_autofree char *message =
+            vsphere_soap_request("EchoResponse", "T", text->str, argument->str);
+        g_autoptr(xmlDoc) reply = vsphere_soap_parse(message, strlen(message), "Echo", NULL, NULL);
 
-        g_assert_true(soap_can_carry(text->str));
+        g_assert_true(vsphere_soap_can_carry(text->str));
         g_assert_nonnull(reply);
-        g_assert_cmpstr(xml_text(soap_result(reply)), ==, text->str);
+        g_assert_cmpstr(xml_text(vsphere_soap_result(reply)), ==, text->str);
     }
 }
 
 static void test_what_xml_cannot_carry(void)
 {
-    g_assert_false(soap_can_carry("a\x01"));
-    g_assert_false(soap_can_carry("a\xff"));
-    g_assert_false(soap_can_carry("a\xef\xbf\xbe"));
-    g_assert_false(soap_can_carry("a\xef\xbf\xbf"));
+    g_assert_false(vsphere_soap_can_carry("a\x01"));
+    g_assert_false(vsphere_soap_can_carry("a\xff"));
+    g_assert_false(vsphere_soap_can_carry("a\xef\xbf\xbe"));
+    g_assert_false(vsphere_soap_can_carry("a\xef\xbf\xbf"));
 }
 
 static void test_every_truncation_is_refused(void)
@@ -116,7 +117,7 @@ static void test_every_truncation_is_refused(void)
     static const char whole[] = ENVELOPE("<LoginResponse><returnval>1</returnval></LoginResponse>");
 
     for (size_t size = 0; size < sizeof whole; size++) {
-        g_autoptr(xmlDoc) reply = soap_parse(whole, size, "Login", NULL, NULL);
+        g_autoptr(xmlDoc) reply = vsphere_soap_parse(whole, size, "Login", NULL, NULL);
         g_assert_cmpint(reply != NULL, ==, size == strlen(whole));
     }
 }
