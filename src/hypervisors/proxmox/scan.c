@@ -50,8 +50,6 @@ typedef struct {
     ProxmoxGuest *guest;
 } UuidRequest;
 
-/* Lets the caller go on. The scan lasts until its last request has ended, which can be long after
- * the caller has had enough. */
 static void proceed(void *data);
 
 static int64_t now(const ProxmoxScan *scan)
@@ -288,7 +286,8 @@ static void on_statuses(ProxmoxReply *reply, void *data)
     proceed(scan);
 }
 
-/* A round lasts until its last request has ended, which can be long after its last search. */
+/* Lets the caller go on. The scan lasts until its last request has ended, which can be long after
+ * the caller has stopped waiting. */
 static void proceed(void *data)
 {
     static const ProxmoxRequest statuses = { .path = "/nodes", .take_row = take_status_row };

@@ -112,6 +112,6 @@ int main(int argc, char **argv)
         g_test_add_data_func(nic_cases[i].name, &nic_cases[i], test_nics);
     g_test_add_func("/nic/normalised", test_nic_is_normalised);
     g_test_add_func("/agent/spellings", test_agent_spellings);
-    g_test_add_func("/hint", test_hint);
+    g_test_add_func("/agent-port", test_hint);
     return g_test_run();
 }
