@@ -83,6 +83,9 @@ typedef enum GUESTIP_ENUM_BASE {
     GUESTIP_HOST_KEYS_OPTIONAL = 2, /**< if they cannot be read, it is ready with a warning */
 } GuestipHostKeys;
 
+/** The default time limit of GUESTIP_MODE_WAIT. */
+#define GUESTIP_DEFAULT_WAIT_MINUTES 5
+
 /** With no rule added, a VM is ready when any NIC has an IPv4 address that is not link-local. */
 GUESTIP_API GuestipRequest *guestip_request_new(GuestipMode mode);
 GUESTIP_API void guestip_request_free(GuestipRequest *request);
@@ -162,6 +165,16 @@ GUESTIP_API void guestip_request_set_count(GuestipRequest *request, size_t count
 /** Replaces the mode's time limit, which covers everything, connecting included; 0 is none. */
 GUESTIP_API void guestip_request_set_timeout(GuestipRequest *request, uint64_t milliseconds);
 
+/** Tells whether the request's settings contradict each other, without starting a wait. It also
+ *  refuses a wait that must settle for as long as its time limit or longer. You may still start
+ *  that one, but it can only time out. */
+GUESTIP_API bool guestip_request_validate(const GuestipRequest *request, GuestipError **error);
+
+/** The two parts of a target, which count from 0 in the order added. NULL for a part that the
+ *  target leaves out. */
+GUESTIP_API const char *guestip_request_get_target_uri(const GuestipRequest *request, size_t index);
+GUESTIP_API const char *guestip_request_get_target_vm(const GuestipRequest *request, size_t index);
+
 /* Results: what became of one VM. A result never changes. */
 
 typedef struct GuestipResult GuestipResult;
@@ -211,6 +224,21 @@ GUESTIP_API const char *guestip_result_get_state(const GuestipResult *result);
 /** Why the VM is not ready, as a fixed word such as "agent-silent"; NULL if it is ready. */
 GUESTIP_API const char *guestip_result_get_reason(const GuestipResult *result);
 
+/** Whether the hypervisor gave an answer about the target, even if only that it has no such VM. */
+GUESTIP_API bool guestip_result_reached_hypervisor(const GuestipResult *result);
+
+/** Whether the server denied access, or guestip does not trust the server. Trying again cannot help
+ *  until the credentials or the settings change. */
+GUESTIP_API bool guestip_result_is_refusal(const GuestipResult *result);
+
+/** Whether guestip was kept from looking at the VM: by a refusal, a lost connection, or a name that
+ *  several VMs share. If you have stored an address, keep it, and tell the user. */
+GUESTIP_API bool guestip_result_is_unchecked(const GuestipResult *result);
+
+/** Whether it is certain that the VM lacks the addresses asked for: it does not exist, or its agent
+ *  has listed others. A VM that is merely off or silent proves nothing. */
+GUESTIP_API bool guestip_result_proves_no_address(const GuestipResult *result);
+
 /** The explanation for a person, NULL if the VM is ready. Its first line names the VM and the
  *  reason; further lines show each address that was passed over, and the next step. */
 GUESTIP_API const char *guestip_result_get_message(const GuestipResult *result);
@@ -221,6 +249,10 @@ GUESTIP_API const char *guestip_result_get_warning(const GuestipResult *result, 
 /** The main address: the first reported one that is not link-local, else the first. NULL unless
  *  the VM is ready. */
 GUESTIP_API const char *guestip_result_get_address(const GuestipResult *result);
+
+/** The same among the reported addresses of one family. NULL if there is none. */
+GUESTIP_API const char *guestip_result_get_address_of_family(const GuestipResult *result,
+                                                             GuestipFamily family);
 
 /** The main address if it is only a second best, else NULL. For a VM that is not ready, this is
  *  what a wait would report once it had held for 30 s. */

@@ -13,7 +13,7 @@ G_STATIC_ASSERT((int)GUESTIP_FAMILY_EITHER == (int)FAMILY_EITHER &&
                 (int)GUESTIP_FAMILY_IPV6 == (int)FAMILY_IPV6);
 
 enum {
-    WAIT_TIMEOUT_MS = 5 * 60 * 1000,
+    WAIT_TIMEOUT_MS = GUESTIP_DEFAULT_WAIT_MINUTES * 60 * 1000,
     LOOK_TIMEOUT_MS = 10 * 1000
 };
 
@@ -216,4 +216,50 @@ void guestip_request_set_timeout(GuestipRequest *request, uint64_t milliseconds)
 void guestip_request_set_trace(GuestipRequest *request, bool trace)
 {
     request->trace = trace;
+}
+
+static const Target *target_at(const GuestipRequest *request, size_t index)
+{
+    static const Target none;
+    return index < request->targets->len ? request->targets->pdata[index] : &none;
+}
+
+const char *guestip_request_get_target_uri(const GuestipRequest *request, size_t index)
+{
+    return target_at(request, index)->uri;
+}
+
+const char *guestip_request_get_target_vm(const GuestipRequest *request, size_t index)
+{
+    return target_at(request, index)->vm;
+}
+
+bool request_check_settings(const GuestipRequest *request, GuestipError **error)
+{
+    if ((unsigned)request->mode > GUESTIP_MODE_WATCH)
+        return error_set_invalid(error, "the request's mode is not a GuestipMode");
+    if ((unsigned)request->host_keys > GUESTIP_HOST_KEYS_OPTIONAL)
+        return error_set_invalid(error, "the request's host keys are not a GuestipHostKeys");
+    if (request_is_one_look(request) && (request->settle_ms > 0 || request->await_start))
+        return error_set_invalid(error, "one look cannot wait for a VM to settle or to start");
+    if (request_is_one_look(request) && request->new_boot)
+        return error_set_invalid(error, "one look cannot wait for a new boot");
+    return true;
+}
+
+bool guestip_request_validate(const GuestipRequest *request, GuestipError **error)
+{
+    if (!request_check_settings(request, error))
+        return false;
+
+    /* A watch is of use even if no VM ever becomes ready. */
+    if (request->mode != GUESTIP_MODE_WAIT || request->timeout_ms == 0 ||
+        request->settle_ms < request->timeout_ms)
+        return true;
+
+    g_autoptr(GString) problem = g_string_new("no address can settle for ");
+    duration_append(problem, request->settle_ms);
+    g_string_append(problem, " within the time limit of ");
+    duration_append(problem, request->timeout_ms);
+    return error_set_invalid(error, problem->str);
 }

@@ -78,6 +78,35 @@ const char *guestip_result_get_reason(const GuestipResult *result)
     return reason_name(result->reason);
 }
 
+bool guestip_result_reached_hypervisor(const GuestipResult *result)
+{
+    /* A cluster can list a VM although the node that holds it does not answer. */
+    if (result->id)
+        return result->verdict->state != VM_STATE_UNKNOWN || result->reason != REASON_UNREACHABLE;
+    return result->reason == REASON_NO_SUCH_VM || result->reason == REASON_AMBIGUOUS_VM;
+}
+
+bool guestip_result_is_refusal(const GuestipResult *result)
+{
+    return reason_is_refusal(result->reason);
+}
+
+bool guestip_result_is_unchecked(const GuestipResult *result)
+{
+    return reason_is_refusal(result->reason) || result->reason == REASON_UNREACHABLE ||
+           result->reason == REASON_AMBIGUOUS_VM;
+}
+
+bool guestip_result_proves_no_address(const GuestipResult *result)
+{
+    const Reason reason = result->reason;
+
+    /* Only the agent lists all of a guest's addresses. The other sources see just a part. */
+    if (reason == REASON_NO_ADDRESS || reason == REASON_RULES_UNMET || reason == REASON_NO_SUCH_NIC)
+        return result_source(result) == TOPIC_AGENT;
+    return reason == REASON_NO_SUCH_VM;
+}
+
 const char *guestip_result_get_message(const GuestipResult *result)
 {
     return result->message;
@@ -100,9 +129,13 @@ const char *guestip_result_get_warning(const GuestipResult *result, size_t index
 
 const char *guestip_result_get_address(const GuestipResult *result)
 {
-    if (result->status != GUESTIP_STATUS_READY)
-        return NULL;
-    return verdict_main_address(result->verdict)->text.text;
+    return guestip_result_get_address_of_family(result, GUESTIP_FAMILY_EITHER);
+}
+
+const char *guestip_result_get_address_of_family(const GuestipResult *result, GuestipFamily family)
+{
+    const GuestAddress *address = verdict_main_address_of_family(result->verdict, (Family)family);
+    return address && result->status == GUESTIP_STATUS_READY ? address->text.text : NULL;
 }
 
 const char *guestip_result_get_second_best(const GuestipResult *result)

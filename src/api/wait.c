@@ -63,16 +63,10 @@ static void wait_destroy(void *data)
 static bool check_request(const GuestipRequest *request, const Settings *settings,
                           GuestipError **error)
 {
-    if ((unsigned)request->mode > GUESTIP_MODE_WATCH)
-        return error_set_invalid(error, "the request's mode is not a GuestipMode");
-    if ((unsigned)request->host_keys > GUESTIP_HOST_KEYS_OPTIONAL)
-        return error_set_invalid(error, "the request's host keys are not a GuestipHostKeys");
+    if (!request_check_settings(request, error))
+        return false;
     if (request->targets->len == 0)
         return error_set_invalid(error, "no VM is named");
-    if (request_is_one_look(request) && (request->settle_ms > 0 || request->await_start))
-        return error_set_invalid(error, "one look cannot wait for a VM to settle or to start");
-    if (request_is_one_look(request) && request->new_boot)
-        return error_set_invalid(error, "one look cannot wait for a new boot");
 
     for (guint i = 0; i < request->targets->len; i++) {
         const Target *target = request->targets->pdata[i];

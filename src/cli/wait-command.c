@@ -128,6 +128,10 @@ static int run(const Invocation *invocation, GuestipCancel *cancel, OnlyVm *only
     g_autoptr(GuestipWait) wait = guestip_client_start(client, invocation->request, cancel, &error);
     if (!wait)
         return help_refuse_error(invocation->command, error);
+
+    /* A wait that can only time out is no usage error: it still shows what the guest has. */
+    if (!invocation->format->explains && !guestip_request_validate(invocation->request, &error))
+        print_message("warning: %s", guestip_error_get_message(error));
     return follow(invocation, wait, only);
 }
 

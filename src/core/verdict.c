@@ -136,25 +136,38 @@ Verdict *verdict_new_for_error(const Criteria *criteria, const GError *error, bo
     return verdict;
 }
 
-static const Match *main_match(const Verdict *verdict)
+static const Match *main_match(const Verdict *verdict, Family family)
 {
+    const Match *first_link_local = NULL;
+
     for (guint i = 0; i < verdict->matches->len; i++) {
         const Match *match = verdict_match(verdict, i);
-        if (!address_is_link_local(&match->address->address))
+        const Address *address = &match->address->address;
+
+        if (family != FAMILY_EITHER && address->family != family)
+            continue;
+        if (!address_is_link_local(address))
             return match;
+        if (!first_link_local)
+            first_link_local = match;
     }
-    return verdict->matches->len ? verdict_match(verdict, 0) : NULL;
+    return first_link_local;
+}
+
+const GuestAddress *verdict_main_address_of_family(const Verdict *verdict, Family family)
+{
+    const Match *match = main_match(verdict, family);
+    return match ? match->address : NULL;
 }
 
 const GuestAddress *verdict_main_address(const Verdict *verdict)
 {
-    const Match *match = main_match(verdict);
-    return match ? match->address : NULL;
+    return verdict_main_address_of_family(verdict, FAMILY_EITHER);
 }
 
 GPtrArray *verdict_list_alternatives(const Verdict *verdict, const Criteria *criteria)
 {
-    const Match *match = main_match(verdict);
+    const Match *match = main_match(verdict, FAMILY_EITHER);
     if (!match)
         return g_ptr_array_new();
 
@@ -170,7 +183,7 @@ GPtrArray *verdict_list_alternatives(const Verdict *verdict, const Criteria *cri
 Verdict *verdict_new_alternative(const Verdict *verdict, const Criteria *criteria,
                                  const Evidence *evidence, const Address *alternative)
 {
-    const Match *match = main_match(verdict);
+    const Match *match = main_match(verdict, FAMILY_EITHER);
     return judge(criteria, evidence, &(Preference){ *alternative, match->condition, match->rule });
 }
 

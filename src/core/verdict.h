@@ -57,6 +57,7 @@ static inline const Match *verdict_match(const Verdict *verdict, size_t index)
 
 /* The first match that is not link-local, else the first; NULL if there is none. */
 const GuestAddress *verdict_main_address(const Verdict *verdict);
+const GuestAddress *verdict_main_address_of_family(const Verdict *verdict, Family family);
 
 /* What lies between this host and that address. */
 Reach verdict_reach(const Verdict *verdict);

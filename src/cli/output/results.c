@@ -59,17 +59,10 @@ static bool is_table(const Report *report)
     return report->command == COMMAND_LIST && report->format == format_find("plain");
 }
 
-static bool reached_hypervisor(const GuestipResult *result)
-{
-    if (guestip_result_get_id(result))
-        return guestip_result_get_state(result) || !has_reason(result, "unreachable");
-    return has_reason(result, "no-such-vm") || has_reason(result, "ambiguous-vm");
-}
-
 /* A watch outlasts every failure but a refusal, and a target that could never be looked for. */
 static bool has_defeated_watch(const GuestipResult *result)
 {
-    if (has_reason(result, "denied") || has_reason(result, "untrusted"))
+    if (guestip_result_is_refusal(result))
         return true;
     return guestip_result_get_status(result) == GUESTIP_STATUS_FAILED &&
            !guestip_result_get_id(result);
@@ -79,7 +72,7 @@ static void count_toward_status(Report *report, const GuestipResult *result)
 {
     /* A VM that was found has its row, even if the node that holds it does not answer. */
     if (report->command == COMMAND_LIST &&
-        (guestip_result_get_id(result) || reached_hypervisor(result)))
+        (guestip_result_get_id(result) || guestip_result_reached_hypervisor(result)))
         return;
 
     const GuestipStatus status = guestip_result_get_status(result);
@@ -100,8 +93,8 @@ static void explain(const Report *report, const GuestipResult *result)
     for (size_t i = 0; i < guestip_result_get_n_warnings(result); i++)
         print_message("%s: warning: %s", name, guestip_result_get_warning(result, i));
 
-    const bool row_says_enough =
-        is_table(report) && guestip_result_get_id(result) && reached_hypervisor(result);
+    const bool row_says_enough = is_table(report) && guestip_result_get_id(result) &&
+                                 guestip_result_reached_hypervisor(result);
     if (guestip_result_get_message(result) && !row_says_enough)
         print_message("%s", guestip_result_get_message(result));
 }

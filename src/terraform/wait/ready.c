@@ -16,7 +16,11 @@ bool validate_ignored_ip(const TfValue *value, GError **error)
 
 bool ready_validate_settle(TfCall *call, const TfValue *arguments, uint64_t timeout_ms)
 {
-    if (timeout_ms == 0 || milliseconds_in(tf_get_string(arguments, "settle")) < timeout_ms)
+    g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_WAIT);
+
+    guestip_request_set_timeout(request, timeout_ms);
+    guestip_request_set_settle(request, milliseconds_in(tf_get_string(arguments, "settle")));
+    if (guestip_request_validate(request, NULL))
         return true;
     return tf_error(call, tf_path_in(call, arguments, "settle"), "The wait cannot succeed",
                     "settle must be shorter than the time limit, which is %.10g s.",

@@ -1,5 +1,8 @@
 /* When a refresh changes the stored addresses, and when it leaves them. */
+#include "terraform/wait/refresh.h"
+
 #include "terraform/wait/vm-wait-private.h"
+#include "util/address.h"
 
 /* The guest's usable address that the index-th item of a stored list names, or NULL. */
 static const GuestipAddress *find_stored(const GuestipResult *result, const TfValue *stored,
@@ -87,18 +90,6 @@ static bool is_from_agent(const GuestipResult *result)
     return g_strcmp0(guestip_result_get_source(result), "agent") == 0;
 }
 
-/* Only the agent's word shows that an address is gone: the other sources see just a part. */
-static bool addresses_are_certainly_gone(const GuestipResult *result)
-{
-    static const char *const answered[] = { "no-address", "rules-unmet", "no-such-nic", NULL };
-    const char *reason = guestip_result_get_reason(result);
-
-    if (!reason)
-        return false;
-    return g_str_equal(reason, "no-such-vm") ||
-           (g_strv_contains(answered, reason) && is_from_agent(result));
-}
-
 VmRefresh vm_wait_refresh(const VmWait *wait, TfValue *state)
 {
     if (!wait->result)
@@ -112,7 +103,7 @@ VmRefresh vm_wait_refresh(const VmWait *wait, TfValue *state)
     }
 
     const bool ready = guestip_result_get_status(wait->result) == GUESTIP_STATUS_READY;
-    if (!ready && !addresses_are_certainly_gone(wait->result))
+    if (!ready && !guestip_result_proves_no_address(wait->result))
         return VM_REFRESH_SILENT;
     /* A guest that has moved to a static address leaves behind a lease that is still valid. */
     if (ready && !is_from_agent(wait->result) && results_are_from_agent(state) &&
@@ -120,4 +111,33 @@ VmRefresh vm_wait_refresh(const VmWait *wait, TfValue *state)
         return VM_REFRESH_SILENT;
     vm_wait_store(wait, state);
     return ready ? VM_REFRESH_RENEWED : VM_REFRESH_LOST;
+}
+
+static bool has_family(const char *const *texts, Family family)
+{
+    Address address;
+
+    for (; *texts; texts++) {
+        if (address_parse(*texts, &address) && address.family == family)
+            return true;
+    }
+    return false;
+}
+
+/* Most sources see only a part, so an address is gone only once its family has another. A new one
+ * is no reason to change the list either: every plan would then have a change in it. */
+bool refresh_keeps_nic_addresses(const TfValue *nic, const char *const *found)
+{
+    g_auto(GStrv) stored = tf_get_strv(nic, "addresses");
+    bool any_usable = false;
+    Address address;
+
+    for (char **text = stored; *text; text++) {
+        if (!address_parse(*text, &address) || address_is_link_local(&address))
+            continue;
+        if (!g_strv_contains(found, *text) && has_family(found, address.family))
+            return false;
+        any_usable = true;
+    }
+    return any_usable;
 }

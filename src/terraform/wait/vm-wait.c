@@ -183,23 +183,6 @@ static TfValue *interface_to_value(const GuestipInterface *interface)
     return value;
 }
 
-static const char *main_address_of(const GuestipResult *result, GuestipFamily family)
-{
-    const char *link_local = NULL;
-
-    for (size_t i = 0; i < guestip_result_get_n_matches(result); i++) {
-        const GuestipAddress *address = guestip_result_get_match(result, i);
-
-        if (guestip_address_get_family(address) != family)
-            continue;
-        if (!guestip_address_is_link_local(address))
-            return guestip_address_get_text(address);
-        if (!link_local)
-            link_local = guestip_address_get_text(address);
-    }
-    return link_local;
-}
-
 static const char *result_name_of_rule(const NicCondition *condition, size_t rule,
                                        const GuestipAddress *address)
 {
@@ -251,8 +234,10 @@ void vm_wait_store(const VmWait *wait, TfValue *state)
         store_host_keys(result, state);
     tf_set_string(state, "address", guestip_result_get_address(result));
     tf_set_bool(state, "confirmed", guestip_result_is_confirmed(result));
-    tf_set_string(state, "ipv4_address", main_address_of(result, GUESTIP_FAMILY_IPV4));
-    tf_set_string(state, "ipv6_address", main_address_of(result, GUESTIP_FAMILY_IPV6));
+    tf_set_string(state, "ipv4_address",
+                  guestip_result_get_address_of_family(result, GUESTIP_FAMILY_IPV4));
+    tf_set_string(state, "ipv6_address",
+                  guestip_result_get_address_of_family(result, GUESTIP_FAMILY_IPV6));
     for (size_t i = 0; i < guestip_result_get_n_matches(result); i++)
         store_match(wait, i, state);
     for (size_t i = 0; i < guestip_result_get_n_interfaces(result); i++)

@@ -14,6 +14,10 @@
 #include "terraform/wait/attributes.h"
 #include "terraform/wait/library-client.h"
 
+enum {
+    VM_WAIT_DEFAULT_MS = GUESTIP_DEFAULT_WAIT_MINUTES * 60 * 1000
+};
+
 typedef struct VmWait VmWait;
 
 /* GUESTIP_MODE_WAIT for a create or update; GUESTIP_MODE_GET for a refresh. */
@@ -53,14 +57,3 @@ void vm_wait_store(const VmWait *wait, TfValue *state);
  * path, which may be NULL. If lenient, that is only a warning, except after a Ctrl-C. Returns false
  * if it reported an error. */
 bool vm_wait_report(const VmWait *wait, TfCall *call, const char *path, bool lenient);
-
-typedef enum {
-    VM_REFRESH_HOLDS,   /* the guest still has every stored address, and they stay */
-    VM_REFRESH_SILENT,  /* it is off, silent or out of reach; the state is as it was */
-    VM_REFRESH_RENEWED, /* other addresses meet the rules, and have been stored */
-    VM_REFRESH_LOST,    /* the VM or its addresses are gone, and the results have been cleared */
-} VmRefresh;
-
-/* The refresh rule. After one look with vm_wait_run(), brings RESULT_ROWS in state up to date.
- * The caller then passes the result to warn_of_shared_address(). */
-VmRefresh vm_wait_refresh(const VmWait *wait, TfValue *state);

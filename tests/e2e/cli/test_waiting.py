@@ -87,6 +87,12 @@ def test_settle(guestip, guest):
     assert waiting.running
 
 
+def test_settling_past_the_time_limit_is_warned_of(guestip, guest):
+    waiting = guestip.start("wait", "--settle=1h", guest("10.0.0.2").uri())
+    waiting.wait_for_stderr("warning: no address can settle for 1h within the time limit of 5m")
+    assert waiting.running
+
+
 def test_await_start(guestip, guest, sockets):
     waiting = guestip.start("wait", "--await-start", "-t0", f"qga://{sockets}/late")
     waiting.wait_for_stderr(r"\[\d+:\d\d\]")

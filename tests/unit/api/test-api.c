@@ -20,6 +20,10 @@ static void test_reading_a_result(void)
     guestip_result_free(original);
 
     g_assert_cmpstr(guestip_result_get_address(result), ==, "10.0.0.5");
+    g_assert_cmpstr(guestip_result_get_address_of_family(result, GUESTIP_FAMILY_IPV4), ==,
+                    "10.0.0.5");
+    g_assert_cmpstr(guestip_result_get_address_of_family(result, GUESTIP_FAMILY_IPV6), ==,
+                    "fe80::1");
     g_assert_cmpuint(guestip_result_get_match_condition(result, 1), ==, 1);
     g_assert_cmpuint(guestip_result_get_match_rule(result, 1), ==, 0);
     g_assert_cmpuint(guestip_result_get_match_rule(result, 2), ==, SIZE_MAX);
@@ -32,6 +36,58 @@ static void test_reading_a_result(void)
     g_assert_cmpint(guestip_address_get_rank(guestip_interface_get_address(eth0, 1)), ==, -1);
     g_assert_cmpint(guestip_address_get_rank(guestip_interface_get_address(eth0, 2)), ==, 0);
     g_assert_null(guestip_interface_get_address(eth0, 3));
+}
+
+typedef struct {
+    const char *path;
+    GuestipMode mode;
+    unsigned settle_ms;
+    unsigned timeout_ms;
+    bool valid;
+} SettleCase;
+
+static const SettleCase settle_cases[] = {
+    { "/request/settle/shorter", GUESTIP_MODE_WAIT, 999, 1000, true },
+    { "/request/settle/as-long-as-the-limit", GUESTIP_MODE_WAIT, 1000, 1000, false },
+    { "/request/settle/no-limit", GUESTIP_MODE_WAIT, 1000, 0, true },
+    { "/request/settle/watch", GUESTIP_MODE_WATCH, 2000, 1000, true },
+    { "/request/settle/one-look", GUESTIP_MODE_GET, 1, 1000, false },
+};
+
+static void test_validating_settle(const void *data)
+{
+    const SettleCase *row = data;
+    g_autoptr(GuestipRequest) request = guestip_request_new(row->mode);
+
+    guestip_request_set_settle(request, row->settle_ms);
+    guestip_request_set_timeout(request, row->timeout_ms);
+    g_assert_cmpint(guestip_request_validate(request, NULL), ==, row->valid);
+}
+
+static void test_parts_of_targets(void)
+{
+    g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_GET);
+
+    g_assert_true(guestip_request_add_target(request, "qemu:///system#a#b", NULL));
+    g_assert_true(guestip_request_add_target(request, "a#b://c", NULL));
+    g_assert_cmpstr(guestip_request_get_target_uri(request, 0), ==, "qemu:///system");
+    g_assert_cmpstr(guestip_request_get_target_vm(request, 0), ==, "a#b");
+    g_assert_null(guestip_request_get_target_uri(request, 1));
+    g_assert_cmpstr(guestip_request_get_target_vm(request, 1), ==, "a#b://c");
+    g_assert_null(guestip_request_get_target_vm(request, 2));
+}
+
+static void test_only_an_answer_proves_no_address(void)
+{
+    g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_GET);
+    g_assert_true(guestip_request_add_rule(request, GUESTIP_FAMILY_IPV4, "!private", NULL));
+
+    g_autoptr(GuestipResult) answered = guestip_check(request, "web", REPLY, strlen(REPLY), NULL);
+    g_autoptr(GuestipResult) garbled = guestip_check(request, "web", "[", 1, NULL);
+    g_assert_true(guestip_result_proves_no_address(answered));
+    g_assert_false(guestip_result_is_unchecked(answered));
+    g_assert_null(guestip_result_get_address_of_family(answered, GUESTIP_FAMILY_IPV4));
+    g_assert_false(guestip_result_proves_no_address(garbled));
 }
 
 static void test_a_failed_call_changes_nothing(void)
@@ -155,6 +211,9 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/result/reading", test_reading_a_result);
     g_test_add_func("/request/failed-call", test_a_failed_call_changes_nothing);
+    g_test_add_func("/result/proves-no-address", test_only_an_answer_proves_no_address);
+    ADD_CASES(settle_cases, test_validating_settle);
+    g_test_add_func("/target/parts", test_parts_of_targets);
     ADD_CASES(target_cases, test_passwords_in_targets);
     g_test_add_func("/target/scheme", test_schemes_are_read_in_any_case_and_not_kept);
     g_test_add_func("/filter", test_filter);

@@ -3,6 +3,7 @@
 
 #include "terraform/providers/front/waiting.h"
 #include "terraform/wait/advice.h"
+#include "terraform/wait/refresh.h"
 #include "terraform/wait/shared-address.h"
 
 struct AddressRefresh {
@@ -117,9 +118,7 @@ static bool keep_outputs(const FrontedResource *resource, const TfValue *prior, 
 
 static void warn_if_hypervisor_not_reached(FrontRequest *request, const GuestipResult *result)
 {
-    static const char *const reasons[] = { "denied", "untrusted", "unreachable", NULL };
-
-    if (!g_strv_contains(reasons, guestip_result_get_reason(result) ?: ""))
+    if (!guestip_result_is_unchecked(result))
         return;
 
     g_autofree char *message = tf_advice_message(result, request->call->resource);

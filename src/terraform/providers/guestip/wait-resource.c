@@ -2,9 +2,11 @@
 #include "terraform/providers/guestip/provider.h"
 #include "terraform/wait/advice.h"
 #include "terraform/wait/ready.h"
+#include "terraform/wait/refresh.h"
 #include "terraform/wait/shared-address.h"
+#include "util/pattern.h"
 
-#define DEFAULT_TIMEOUT "5m"
+#define DEFAULT_TIMEOUT G_STRINGIFY(GUESTIP_DEFAULT_WAIT_MINUTES) "m"
 
 static bool validate_selector(const TfValue *value, GError **error)
 {
@@ -59,7 +61,7 @@ static const char *vm_to_look_for(const TfValue *arguments)
     const char *vm = tf_get_string(arguments, "vm");
     const char *id = tf_get_string(arguments, "id");
 
-    return vm && id && strpbrk(vm, "*?[") ? id : vm;
+    return vm && id && text_is_pattern(vm) ? id : vm;
 }
 
 static bool add_target(TfCall *call, const TfValue *arguments, GuestipRequest *request,
@@ -172,16 +174,6 @@ static void warn_unchecked(TfCall *call, const GuestipResult *result)
     tf_warning(call, NULL, "The stored address could not be checked", "%s", advice);
 }
 
-static void warn_unless_guest_is_just_quiet(TfCall *call, const GuestipResult *result)
-{
-    static const char *const faults[] = { "unreachable", "denied", "untrusted", "ambiguous-vm",
-                                          NULL };
-    const char *reason = guestip_result_get_reason(result);
-
-    if (reason && g_strv_contains(faults, reason))
-        warn_unchecked(call, result);
-}
-
 /* Whether the VM was off when the resource was created, and runs now. One look cannot stand in for
  * the wait that was left out, since it checks nothing like `ssh`. */
 static bool wait_is_due(const TfValue *prior, const GuestipResult *result)
@@ -218,24 +210,21 @@ static bool look_once(TfCall *call, GError **error)
         tf_gone(call);
         return true;
     }
-    warn_unless_guest_is_just_quiet(call, result);
+    if (guestip_result_is_unchecked(result))
+        warn_unchecked(call, result);
     warn_of_shared_address(call, NULL, result);
     return true;
 }
 
 static bool import(TfCall *call, GError **error)
 {
-    const char *id = call->import_id;
-    const char *hash = strchr(id, '#');
+    g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_GET);
+    g_autoptr(GuestipError) problem = NULL;
 
-    if (!strstr(id, "://")) {
-        tf_set_string(call->state, "vm", id);
-        return true;
-    }
-
-    g_autofree char *uri = hash ? g_strndup(id, hash - id) : g_strdup(id);
-    tf_set_string(call->state, "uri", uri);
-    tf_set_string(call->state, "vm", hash ? hash + 1 : NULL);
+    if (!guestip_request_add_target(request, call->import_id, &problem))
+        return propagate_guestip_error(problem, error);
+    tf_set_string(call->state, "uri", guestip_request_get_target_uri(request, 0));
+    tf_set_string(call->state, "vm", guestip_request_get_target_vm(request, 0));
     return true;
 }
 
@@ -261,6 +250,13 @@ static bool refuse_endless_settling(TfCall *call)
            ready_validate_settle(call, call->config, milliseconds_in(timeout));
 }
 
+/* The library accepts a URI with no VM only if it is an agent's socket. */
+static bool uri_needs_no_vm(const char *uri)
+{
+    g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_GET);
+    return guestip_request_add_vm(request, uri, NULL, NULL);
+}
+
 static bool validate(TfCall *call, GError **error)
 {
     g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_GET);
@@ -277,7 +273,7 @@ static bool validate(TfCall *call, GError **error)
         return true;
 
     const char *uri = tf_get_nonempty(call->config, "uri");
-    if (tf_is_empty(call->config, "vm") && !(uri && g_ascii_strncasecmp(uri, "qga:", 4) == 0))
+    if (tf_is_empty(call->config, "vm") && !(uri && uri_needs_no_vm(uri)))
         return tf_error(call, "vm", "Missing required argument",
                         "Set vm to the VM's id, UUID or name.");
     return add_target(call, call->config, request, error);

@@ -6,7 +6,7 @@
  * no error, and should not hold up each apply for long. */
 enum {
     DEFAULT_TIMEOUT_MS = 60 * 1000,
-    CUSTOMISED_TIMEOUT_MS = 5 * 60 * 1000,
+    CUSTOMISED_TIMEOUT_MS = VM_WAIT_DEFAULT_MS,
 };
 
 static WaitSettings read_settings(const TfValue *state)

@@ -6,10 +6,10 @@
 #include "terraform/providers/libvirt/provider-host.h"
 #include "terraform/providers/libvirt/state-merge.h"
 #include "terraform/wait/ready.h"
+#include "terraform/wait/refresh.h"
 #include "terraform/wait/rule-lists.h"
 #include "terraform/wait/shared-address.h"
 #include "terraform/wait/vm-wait.h"
-#include "util/address.h"
 
 enum {
     NEW_NIC_LIMIT_MS = 30000
@@ -125,36 +125,6 @@ static GPtrArray *addresses_of(const GuestipResult *result, const char *mac, siz
     return texts;
 }
 
-static bool has_family(const char *const *texts, Family family)
-{
-    Address address;
-
-    for (; *texts; texts++) {
-        if (address_parse(*texts, &address) && address.family == family)
-            return true;
-    }
-    return false;
-}
-
-/* Whether the NIC's stored addresses can stay. Most sources see only some addresses, so a stored
- * one counts as gone only if another of its family was found. An additional address changes nothing
- * either, or every plan would have a change in it. */
-static bool still_hold(const TfValue *nic, const char *const *found)
-{
-    g_auto(GStrv) stored = tf_get_strv(nic, "addresses");
-    bool any_usable = false;
-    Address address;
-
-    for (char **text = stored; *text; text++) {
-        if (!address_parse(*text, &address) || address_is_link_local(&address))
-            continue;
-        if (!g_strv_contains(found, *text) && has_family(found, address.family))
-            return false;
-        any_usable = true;
-    }
-    return any_usable;
-}
-
 /* Updates each NIC's `addresses`, unless they are configured. With `only_blanks`, it fills in only
  * empty lists. Returns whether any NIC got new addresses. */
 static bool store_addresses(TfCall *call, const GuestipResult *result, bool only_blanks)
@@ -170,7 +140,8 @@ static bool store_addresses(TfCall *call, const GuestipResult *result, bool only
 
         if (tf_get_bool(nic, "addresses_configured"))
             continue;
-        if (only_blanks ? tf_count(nic, "addresses") == 0 : *found && !still_hold(nic, found)) {
+        if (only_blanks ? tf_count(nic, "addresses") == 0
+                        : *found && !refresh_keeps_nic_addresses(nic, found)) {
             tf_set_strv(nic, "addresses", found);
             changed = changed || *found;
         }

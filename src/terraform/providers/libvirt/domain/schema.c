@@ -11,7 +11,7 @@
 #include "util/reason.h"
 
 enum {
-    DEFAULT_WAIT_MS = 5 * 60 * 1000,
+    DEFAULT_WAIT_MS = VM_WAIT_DEFAULT_MS,
     DEFAULT_SHUTDOWN_MS = 60 * 1000,
 };
 

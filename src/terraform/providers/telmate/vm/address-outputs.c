@@ -1,6 +1,7 @@
 /* Runs the waits that give proxmox_vm_qemu its addresses. */
 #include "terraform/providers/telmate/vm/address-outputs.h"
 
+#include "terraform/wait/refresh.h"
 #include "terraform/wait/shared-address.h"
 #include "terraform/wait/telmate-addresses.h"
 
