@@ -70,7 +70,7 @@ static bool match_group(const Query *query, const Group *group, GArray *matches)
     }
 
     size_t chosen[MAX_RULES];
-    if (!match_rules(fits, candidates->len, query->rules->len, chosen))
+    if (!matcher_assign(fits, candidates->len, query->rules->len, chosen))
         return false;
 
     for (guint rule = 0; rule < query->rules->len; rule++) {
@@ -147,7 +147,7 @@ static Reason why_unmet(const GPtrArray *groups)
 /* Returns whether the match that was just made on this NIC is only a second best. */
 static bool demote_if_undeclared(const Criteria *criteria, const Group *nic, GArray *matches)
 {
-    const Address *missing = missing_declared_address(nic);
+    const Address *missing = second_best_missing_declared(nic);
     if (!missing || network_set_contains(criteria->ignored, missing))
         return false;
 
@@ -162,7 +162,7 @@ static bool demote_if_undeclared(const Criteria *criteria, const Group *nic, GAr
 
 static const GuestAddress *find_ipv6_address(const Query *query, const GPtrArray *groups)
 {
-    const Rule *rule = not_link_local_rules(FAMILY_IPV6)->pdata[0];
+    const Rule *rule = criteria_not_link_local_rules(FAMILY_IPV6)->pdata[0];
 
     for (guint i = 0; i < groups->len; i++) {
         const GPtrArray *candidates = ((const Group *)groups->pdata[i])->candidates;
@@ -179,7 +179,8 @@ static const GuestAddress *find_ipv6_address(const Query *query, const GPtrArray
 static void add_second_best(const Query *query, const Guest *guest, const GPtrArray *groups,
                             GArray *matches)
 {
-    Match match = { find_stray_address(guest), query->index, 0, SECOND_BEST_STRAY };
+    Match match = { second_best_find_non_nic_address(guest), query->index, 0,
+                    SECOND_BEST_NOT_ON_A_NIC };
     if (!match.address)
         match = (Match){ find_ipv6_address(query, groups), query->index, 0, SECOND_BEST_IPV6 };
     if (match.address)
@@ -237,7 +238,7 @@ GPtrArray *condition_list_alternatives(const Criteria *criteria, const Guest *gu
 {
     const Query query = query_for(criteria, match->condition);
     const Rule *rule = match->second_best == SECOND_BEST_IPV6
-                           ? not_link_local_rules(FAMILY_IPV6)->pdata[0]
+                           ? criteria_not_link_local_rules(FAMILY_IPV6)->pdata[0]
                            : query.rules->pdata[match->rule];
     g_autoptr(GPtrArray) groups = select_groups(query.condition, guest);
     GPtrArray *list = g_ptr_array_new();

@@ -7,9 +7,9 @@
 /* Answers that are probably right but may be early, best first. */
 typedef enum {
     SECOND_BEST_NONE,
-    SECOND_BEST_UNDATED,    /* a lease that cannot be proven, and may be from an earlier boot */
-    SECOND_BEST_UNDECLARED, /* not the address that the hypervisor's settings give the NIC */
-    SECOND_BEST_STRAY,      /* on an interface that is no NIC */
+    SECOND_BEST_UNDATED,      /* a lease that cannot be proven, and may be from an earlier boot */
+    SECOND_BEST_UNDECLARED,   /* not the address that the hypervisor's settings give the NIC */
+    SECOND_BEST_NOT_ON_A_NIC, /* on an interface that is no NIC */
     SECOND_BEST_IPV6,
 } SecondBest;
 

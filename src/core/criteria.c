@@ -187,7 +187,7 @@ const Condition *criteria_condition(const Criteria *criteria, guint index)
 
 const GPtrArray *condition_rules(const Condition *condition)
 {
-    return condition->rules->len ? condition->rules : not_link_local_rules(FAMILY_IPV4);
+    return condition->rules->len ? condition->rules : criteria_not_link_local_rules(FAMILY_IPV4);
 }
 
 bool criteria_allow_second_best(const Criteria *criteria, const Condition *condition)
@@ -232,7 +232,7 @@ TopicSet criteria_topics(const Criteria *criteria)
     return topics;
 }
 
-const GPtrArray *not_link_local_rules(Family family)
+const GPtrArray *criteria_not_link_local_rules(Family family)
 {
     static GMutex lock;
     static GPtrArray *lists[2];

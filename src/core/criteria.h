@@ -65,4 +65,4 @@ bool criteria_take_ipv6(const Criteria *criteria);
 TopicSet criteria_topics(const Criteria *criteria);
 
 /* A list of the one rule "!link" for that family, which lasts for ever. */
-const GPtrArray *not_link_local_rules(Family family);
+const GPtrArray *criteria_not_link_local_rules(Family family);

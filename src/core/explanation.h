@@ -14,5 +14,5 @@ typedef struct {
 } Circumstances;
 
 /* Printable lines, with no line break after the last. */
-Message *explain(const Criteria *criteria, const Verdict *verdict,
-                 const Circumstances *circumstances);
+Message *explanation_new(const Criteria *criteria, const Verdict *verdict,
+                         const Circumstances *circumstances);

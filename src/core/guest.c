@@ -2,31 +2,9 @@
 #include "core/guest.h"
 
 #include "core/nic-guess.h"
-#include "core/rank.h"
 #include "core/sources.h"
 
 #include <string.h>
-
-const GuestInterface *interface_device(const GuestInterface *interface)
-{
-    return interface->parent ? interface->parent : interface;
-}
-
-const Mac *interface_device_mac(const GuestInterface *interface)
-{
-    const GuestInterface *device = interface_device(interface);
-    return device->has_mac && !mac_is_zero(&device->mac) ? &device->mac : NULL;
-}
-
-void address_advance(GuestAddress *address, AddressOutcome outcome)
-{
-    address->outcome = MAX(address->outcome, outcome);
-}
-
-static bool is_candidate(const GuestAddress *address)
-{
-    return address->outcome > OUTCOME_NO_GATEWAY;
-}
 
 /* Interfaces */
 
@@ -144,72 +122,14 @@ static void require_gateways(Guest *guest, const Observation *routes, GTree *by_
 
         for (guint j = 0; j < interface->addresses->len; j++) {
             GuestAddress *address = interface_address(interface, j);
-            if (is_candidate(address) && !(address->address.family == FAMILY_IPV4 ? ipv4 : ipv6))
+            if (address_is_candidate(address) &&
+                !(address->address.family == FAMILY_IPV4 ? ipv4 : ipv6))
                 address->outcome = OUTCOME_NO_GATEWAY;
         }
     }
 }
 
 /* Groups */
-
-void group_free(void *data)
-{
-    Group *group = data;
-    g_clear_pointer(&group->declared, g_array_unref);
-    g_clear_pointer(&group->forwards, g_array_unref);
-    g_ptr_array_unref(group->interfaces);
-    g_ptr_array_unref(group->candidates);
-    g_free(group);
-}
-
-static void gather_candidates(Group *group, const GuestInterface *interface, GTree *seen)
-{
-    for (guint i = 0; i < interface->addresses->len; i++) {
-        GuestAddress *address = interface_address(interface, i);
-        group->has_usable |= (int)address->outcome >= FIRST_USABLE_OUTCOME;
-        if (!is_candidate(address))
-            continue;
-
-        if (g_tree_lookup(seen, &address->address)) {
-            address_advance(address, OUTCOME_REPEATED);
-        } else {
-            g_tree_insert(seen, &address->address, address);
-            g_ptr_array_add(group->candidates, address);
-        }
-    }
-}
-
-/* Takes over interfaces, and copies the rest from like. */
-static Group *group_new(const Group *like, GPtrArray *interfaces)
-{
-    Group *group = g_memdup2(like, sizeof *like);
-    group->declared = like->declared ? g_array_ref(like->declared) : NULL;
-    group->forwards = like->forwards ? g_array_ref(like->forwards) : NULL;
-    group->interfaces = interfaces;
-    group->candidates = g_ptr_array_new();
-    group->has_usable = false;
-
-    g_autoptr(GTree) seen = g_tree_new(address_compare);
-    for (guint i = 0; i < interfaces->len; i++)
-        gather_candidates(group, interfaces->pdata[i], seen);
-
-    rank_candidates(group);
-    for (guint i = 0; i < group->candidates->len; i++) {
-        GuestAddress *address = group->candidates->pdata[i];
-        if (address->rank == NO_RANK)
-            address->rank = (int)i;
-    }
-    return group;
-}
-
-bool group_has_address(const Group *group, const Address *wanted)
-{
-    for (guint i = 0; i < group->candidates->len; i++) {
-        if (address_equal(&((const GuestAddress *)group->candidates->pdata[i])->address, wanted))
-            return true;
-    }
-    return false;
-}
 
 /* A group of interfaces that share the first one's MAC, and so its NIC if it is on one. */
 static Group *group_of(const Guest *guest, GPtrArray *interfaces)
@@ -302,7 +222,7 @@ static void add_next_nic(Guest *guest, const Mac *mac)
 
 static void infer_nics(Guest *guest)
 {
-    g_autoptr(GPtrArray) macs = guess_nic_macs(guest);
+    g_autoptr(GPtrArray) macs = nic_guess_macs(guest->interfaces, guest->by_mac);
 
     for (guint i = 0; i < macs->len; i++)
         add_next_nic(guest, macs->pdata[i]);

@@ -85,7 +85,7 @@ static void favour_earlier_rules(Matching *matching)
     }
 }
 
-bool match_rules(const RuleSet *fits, size_t n_addresses, size_t n_rules, size_t *chosen)
+bool matcher_assign(const RuleSet *fits, size_t n_addresses, size_t n_rules, size_t *chosen)
 {
     if (n_addresses < n_rules)
         return false;

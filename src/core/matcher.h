@@ -11,4 +11,4 @@ typedef uint64_t RuleSet;
 /* fits[a] is the set of rules that address a meets; the addresses stand best first. If every rule
  * can have an address of its own, sets chosen[rule] to it and returns true. Rule 0 gets the best
  * address that leaves the rest satisfiable, then rule 1, and so on. */
-bool match_rules(const RuleSet *fits, size_t n_addresses, size_t n_rules, size_t *chosen);
+bool matcher_assign(const RuleSet *fits, size_t n_addresses, size_t n_rules, size_t *chosen);

@@ -2,14 +2,18 @@
 core_library = static_library(
   'core',
   files(
+    'address-table.c',
     'advice.c',
     'agent-reply.c',
     'condition.c',
     'criteria.c',
     'explanation.c',
+    'group.c',
     'guest.c',
+    'interface.c',
     'matcher.c',
     'network-set.c',
+    'next-step.c',
     'nic-guess.c',
     'observation.c',
     'preconditions.c',

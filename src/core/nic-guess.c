@@ -143,24 +143,24 @@ static Guess guess(const Mac *mac, const GPtrArray *interfaces)
     return is_gateway(&traits) && is_random(mac) ? GUESS_NO_NIC : GUESS_OTHER_NIC;
 }
 
-static void add_macs(GPtrArray *macs, const Guest *guest, Guess wanted)
+static void add_macs(GPtrArray *macs, const GPtrArray *interfaces, GTree *by_mac, Guess wanted)
 {
-    for (guint i = 0; i < guest->interfaces->len; i++) {
-        const GuestInterface *interface = guest->interfaces->pdata[i];
+    for (guint i = 0; i < interfaces->len; i++) {
+        const GuestInterface *interface = interfaces->pdata[i];
         const Mac *mac = interface_device_mac(interface);
-        const GPtrArray *sharing = mac ? g_tree_lookup(guest->by_mac, mac) : NULL;
+        const GPtrArray *sharing = mac ? g_tree_lookup(by_mac, mac) : NULL;
         if (sharing && sharing->pdata[0] == interface && guess(mac, sharing) == wanted)
             g_ptr_array_add(macs, (Mac *)mac);
     }
 }
 
-GPtrArray *guess_nic_macs(const Guest *guest)
+GPtrArray *nic_guess_macs(const GPtrArray *interfaces, GTree *by_mac)
 {
     GPtrArray *macs = g_ptr_array_new();
 
-    add_macs(macs, guest, GUESS_VENDOR_NIC);
-    add_macs(macs, guest, GUESS_OTHER_NIC);
+    add_macs(macs, interfaces, by_mac, GUESS_VENDOR_NIC);
+    add_macs(macs, interfaces, by_mac, GUESS_OTHER_NIC);
     if (macs->len == 0)
-        add_macs(macs, guest, GUESS_NIC_IF_NO_OTHER);
+        add_macs(macs, interfaces, by_mac, GUESS_NIC_IF_NO_OTHER);
     return macs;
 }

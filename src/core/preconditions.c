@@ -1,7 +1,33 @@
-/* What stands in a VM's way whatever its addresses are. */
+/* Checks what must hold before a VM's addresses matter at all. */
 #include "core/preconditions.h"
 
 #include "util/reason.h"
+
+/* Each takes over the cause, and returns false. */
+
+static bool fail(GError **error, GError *cause)
+{
+    g_propagate_error(error, cause);
+    return false;
+}
+
+static bool fail_with_advice(GError **error, GError *cause, AdviceKind advice, const char *value)
+{
+    return fail(error, error_advise(cause, advice, value));
+}
+
+/* This is for a problem that cannot be described without naming an option. */
+static GError *advice_alone(Reason reason, AdviceKind advice)
+{
+    return error_advise(g_error_new_literal(REASON_ERROR, (int)reason, ""), advice, NULL);
+}
+
+static GError *copy_as_unsupported(const GError *cause)
+{
+    GError *copy = g_error_copy(cause);
+    copy->code = REASON_UNSUPPORTED;
+    return copy;
+}
 
 static bool is_running(const Evidence *evidence)
 {
@@ -15,176 +41,180 @@ static bool source_may_report(const Criteria *criteria, const Evidence *evidence
            !error_is(evidence->looks[source].error, REASON_NO_SOURCE);
 }
 
-static GError *find_refusal(const Evidence *evidence)
+/* Problems that waiting cannot solve */
+
+static bool check_no_final_error(const Evidence *evidence, GError **error)
 {
     for (int topic = 0; topic < N_TOPICS; topic++) {
-        const GError *error = evidence->looks[topic].error;
-        if (error_is_refusal(error) || error_is(error, REASON_CLOUD_INIT_FAILED))
-            return g_error_copy(error);
+        const GError *cause = evidence->looks[topic].error;
+        if (error_is_refusal(cause) || error_is(cause, REASON_CLOUD_INIT_FAILED))
+            return fail(error, g_error_copy(cause));
     }
-    return NULL;
+    return true;
 }
 
-static GError *copy_as_unsupported(const GError *error)
+/* Fails if the request needs a topic, such as the routes, that this hypervisor or guest cannot
+ * report. question completes the sentence "Nothing can tell ...". */
+static bool check_topic_supported(const Criteria *criteria, const Evidence *evidence, Topic topic,
+                                  const char *question, GError **error)
 {
-    GError *copy = g_error_copy(error);
-    copy->code = REASON_UNSUPPORTED;
-    return copy;
-}
-
-/* For a problem that cannot be described without naming an option. */
-static GError *advice_alone(Reason reason, AdviceKind advice)
-{
-    return error_advise(g_error_new_literal(REASON_ERROR, (int)reason, ""), advice, NULL);
-}
-
-/* For an option that rests on a topic of its own. */
-static GError *find_untellable(const Criteria *criteria, const Evidence *evidence, Topic topic,
-                               const char *question)
-{
-    const GError *error = evidence->looks[topic].error;
+    const GError *cause = evidence->looks[topic].error;
 
     if (!(criteria_topics(criteria) & TOPIC_BIT(topic)))
-        return NULL;
+        return true;
     if (!(evidence->offered & TOPIC_BIT(topic)))
-        return error_advise(
+        return fail_with_advice(
+            error,
             g_error_new(REASON_ERROR, REASON_UNSUPPORTED, "Nothing here can tell %s.", question),
             ADVICE_PORT_OR_SETTLE_INSTEAD, NULL);
-    if (!error_is(error, REASON_UNSUPPORTED) && !error_is(error, REASON_NO_SOURCE))
-        return NULL;
+    if (!error_is(cause, REASON_UNSUPPORTED) && !error_is(cause, REASON_NO_SOURCE))
+        return true;
 
-    GError *unsupported = copy_as_unsupported(error);
-    g_prefix_error(&unsupported, "Nothing can tell %s. ", question);
-    return unsupported;
+    g_propagate_prefixed_error(error, copy_as_unsupported(cause), "Nothing can tell %s. ",
+                               question);
+    return false;
 }
 
-static GError *find_lack_of_sources(const Criteria *criteria, const Evidence *evidence)
+static bool check_has_source(const Criteria *criteria, const Evidence *evidence, GError **error)
 {
     for (int source = FIRST_SOURCE; source <= LAST_SOURCE; source++) {
         if (source_may_report(criteria, evidence, source))
-            return NULL;
+            return true;
     }
     for (int source = FIRST_SOURCE; source <= LAST_SOURCE; source++) {
         if (evidence->looks[source].error)
-            return g_error_copy(evidence->looks[source].error);
+            return fail(error, g_error_copy(evidence->looks[source].error));
     }
-    return advice_alone(REASON_NO_SOURCE, ADVICE_ALLOW_AGENT);
+    return fail(error, advice_alone(REASON_NO_SOURCE, ADVICE_ALLOW_AGENT));
 }
 
-static GError *no_such_index(const Condition *condition, const Guest *guest)
+static bool check_nic_index(int index, const Guest *guest, GError **error)
 {
+    if (!guest->nics_are_listed || guest_nic(guest, index))
+        return true;
+
     g_autoptr(GString) indexes = g_string_new(NULL);
     for (guint i = 0; i < guest->nics->len; i++) {
         const Group *nic = guest->nics->pdata[i];
         g_string_append_printf(indexes, "%s%d", i ? ", " : "", nic->index);
     }
-    return error_advise(
-        g_error_new(REASON_ERROR, REASON_NO_SUCH_NIC, "The VM has no NIC %d.", condition->index),
+    return fail_with_advice(
+        error, g_error_new(REASON_ERROR, REASON_NO_SUCH_NIC, "The VM has no NIC %d.", index),
         ADVICE_SELECT_EXISTING_INDEX, indexes->str);
 }
 
-static GError *find_hopeless_selector(const Criteria *criteria, const Evidence *evidence,
-                                      const Guest *guest)
+static bool check_selectors(const Criteria *criteria, const Evidence *evidence, const Guest *guest,
+                            GError **error)
 {
     const bool names_are_known =
         !evidence->unnamed_interfaces && source_may_report(criteria, evidence, TOPIC_AGENT);
 
     for (guint i = 0; i < criteria_n_conditions(criteria); i++) {
         const Condition *condition = criteria_condition(criteria, i);
-        if (condition->kind == SELECT_INDEX && guest->nics_are_listed &&
-            !guest_nic(guest, condition->index))
-            return no_such_index(condition, guest);
-        if (condition->kind == SELECT_NAME && !names_are_known)
-            return error_advise(
+
+        if (condition->kind == SELECT_INDEX && !check_nic_index(condition->index, guest, error))
+            return false;
+        if (condition->kind == SELECT_NAME && !names_are_known) {
+            GError *cause =
                 g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
                             "No source here knows the guest's interface names, such as '%s'.",
-                            condition->selector),
-                ADVICE_SELECT_BY_INDEX_OR_MAC, NULL);
+                            condition->selector);
+            return fail_with_advice(error, cause, ADVICE_SELECT_BY_INDEX_OR_MAC, NULL);
+        }
     }
-    return NULL;
+    return true;
 }
 
-/* A route names its interface, and so does no source but the agent. */
-static GError *find_unplaceable_routes(const Criteria *criteria, const Evidence *evidence)
+/* A route refers to its interface by name, and only the agent knows which NIC has that name. */
+static bool check_agent_for_routes(const Criteria *criteria, const Evidence *evidence,
+                                   GError **error)
 {
-    const GError *error = evidence->looks[TOPIC_AGENT].error;
+    const GError *of_agent = evidence->looks[TOPIC_AGENT].error;
 
     if (!criteria->routable || source_may_report(criteria, evidence, TOPIC_AGENT))
-        return NULL;
+        return true;
 
-    GError *unsupported = error ? copy_as_unsupported(error)
-                                : advice_alone(REASON_UNSUPPORTED, ADVICE_ALLOW_AGENT_FOR_ROUTES);
-    g_prefix_error(&unsupported, "Only the guest agent can tell which NIC a route is on. ");
-    return unsupported;
+    GError *cause = of_agent ? copy_as_unsupported(of_agent)
+                             : advice_alone(REASON_UNSUPPORTED, ADVICE_ALLOW_AGENT_FOR_ROUTES);
+    g_propagate_prefixed_error(error, cause,
+                               "Only the guest agent can tell which NIC a route is on. ");
+    return false;
 }
 
-static GError *find_needless_macs(const Criteria *criteria, const Guest *guest)
+/* The user may list the NICs only where no hypervisor does. */
+static bool check_listed_macs(const Criteria *criteria, const Guest *guest, GError **error)
 {
     if (criteria->macs->len == 0 || !guest->has_hypervisor)
-        return NULL;
-    return advice_alone(REASON_UNSUPPORTED, ADVICE_SELECT_MAC_INSTEAD);
+        return true;
+    return fail(error, advice_alone(REASON_UNSUPPORTED, ADVICE_SELECT_MAC_INSTEAD));
 }
 
-GError *find_lasting_obstacle(const Criteria *criteria, const Evidence *evidence,
-                              const Guest *guest)
+bool preconditions_can_be_met(const Criteria *criteria, const Evidence *evidence,
+                              const Guest *guest, GError **error)
 {
-    GError *error = find_refusal(evidence);
+    if (!check_no_final_error(evidence, error))
+        return false;
 
     /* A VM that is off may be given other settings before it starts. */
-    if (error || !is_running(evidence))
-        return error;
+    if (!is_running(evidence))
+        return true;
 
-    error = find_lack_of_sources(criteria, evidence);
-    if (!error)
-        error = find_untellable(criteria, evidence, TOPIC_ROUTES, "the guest's default routes");
-    if (!error)
-        error = find_unplaceable_routes(criteria, evidence);
-    if (!error)
-        error = find_untellable(criteria, evidence, TOPIC_CLOUD_INIT, "how far cloud-init is");
-    if (!error)
-        error = find_needless_macs(criteria, guest);
-    if (!error)
-        error = find_hopeless_selector(criteria, evidence, guest);
-    return error;
+    return check_has_source(criteria, evidence, error) &&
+           check_topic_supported(criteria, evidence, TOPIC_ROUTES, "the guest's default routes",
+                                 error) &&
+           check_agent_for_routes(criteria, evidence, error) &&
+           check_topic_supported(criteria, evidence, TOPIC_CLOUD_INIT, "how far cloud-init is",
+                                 error) &&
+           check_listed_macs(criteria, guest, error) &&
+           check_selectors(criteria, evidence, guest, error);
 }
 
-/* The back end knows better: a template, say, cannot be started. */
+/* Problems that may end by themselves */
+
+/* A back end's note takes precedence. It may say, for example, that a template cannot start. */
 static const char *how_to_start(const Observation *machine)
 {
     return machine->notes->len > 0 ? machine->notes->pdata[0] : "Start the VM.";
 }
 
-static GError *find_halt(const Evidence *evidence)
+static bool check_running(const Evidence *evidence, GError **error)
 {
     const Look *machine = &evidence->looks[TOPIC_MACHINE];
 
     if (is_running(evidence))
-        return NULL;
+        return true;
     if (machine->error)
-        return g_error_copy(machine->error);
+        return fail(error, g_error_copy(machine->error));
+
     if (!machine->seen)
-        return g_error_new(REASON_ERROR, REASON_UNREACHABLE,
-                           "The hypervisor has not said yet what state the VM is in.");
-    if (machine->seen->state == VM_STATE_OFF)
-        return g_error_new_literal(REASON_ERROR, REASON_NOT_RUNNING, how_to_start(machine->seen));
-    return g_error_new(REASON_ERROR, REASON_NOT_RUNNING, "The VM must be resumed to go on.");
+        g_set_error(error, REASON_ERROR, REASON_UNREACHABLE,
+                    "The hypervisor has not said yet what state the VM is in.");
+    else if (machine->seen->state == VM_STATE_OFF)
+        g_set_error_literal(error, REASON_ERROR, REASON_NOT_RUNNING, how_to_start(machine->seen));
+    else
+        g_set_error(error, REASON_ERROR, REASON_NOT_RUNNING, "The VM must be resumed to go on.");
+    return false;
 }
 
-/* Why a look through the agent has given nothing. */
-static GError *silence(const Evidence *evidence, Topic topic)
+/* Fails unless the agent has answered on this topic. */
+static bool check_agent_answered(const Evidence *evidence, Topic topic, GError **error)
 {
-    const GError *error = evidence->looks[topic].error;
-    const GError *machine_error = evidence->looks[TOPIC_MACHINE].error;
+    const GError *cause = evidence->looks[topic].error;
+    const GError *of_machine = evidence->looks[TOPIC_MACHINE].error;
 
-    /* Whether the VM runs is for the next look at the machine to say. */
-    if (error && error_reason(error) != REASON_NOT_RUNNING &&
-        error_reason(error) != REASON_NO_SUCH_VM)
-        return g_error_copy(error);
-    if (machine_error)
-        return g_error_copy(machine_error);
-    return g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
-                       "The guest agent has not answered. Is it installed in the guest, and "
-                       "started?");
+    if (evidence->looks[topic].seen)
+        return true;
+
+    /* Only a look at the machine may decide that the VM has stopped or is gone. */
+    if (cause && error_reason(cause) != REASON_NOT_RUNNING &&
+        error_reason(cause) != REASON_NO_SUCH_VM)
+        return fail(error, g_error_copy(cause));
+    if (of_machine)
+        return fail(error, g_error_copy(of_machine));
+
+    g_set_error(error, REASON_ERROR, REASON_AGENT_SILENT,
+                "The guest agent has not answered. Is it installed in the guest, and started?");
+    return false;
 }
 
 static bool has_seen_an_address(const Guest *guest)
@@ -199,31 +229,28 @@ static bool has_seen_an_address(const Guest *guest)
     return false;
 }
 
-static GError *find_blindness(const Criteria *criteria, const Evidence *evidence,
-                              const Guest *guest)
+/* If no source shows any address, the likely cause is a silent agent or a lost connection, and not
+ * that the guest has no address. */
+static bool check_sources_answered(const Criteria *criteria, const Evidence *evidence,
+                                   const Guest *guest, GError **error)
 {
     if (evidence->looks[TOPIC_AGENT].seen || has_seen_an_address(guest))
-        return NULL;
+        return true;
     if (source_may_report(criteria, evidence, TOPIC_AGENT))
-        return silence(evidence, TOPIC_AGENT);
+        return check_agent_answered(evidence, TOPIC_AGENT, error);
 
     for (int topic = TOPIC_MACHINE; topic <= LAST_SOURCE; topic++) {
         if (error_reason(evidence->looks[topic].error) == REASON_UNREACHABLE)
-            return g_error_copy(evidence->looks[topic].error);
+            return fail(error, g_error_copy(evidence->looks[topic].error));
     }
-    return NULL;
+    return true;
 }
 
-GError *find_present_obstacle(const Criteria *criteria, const Evidence *evidence,
-                              const Guest *guest)
+bool preconditions_are_met(const Criteria *criteria, const Evidence *evidence, const Guest *guest,
+                           GError **error)
 {
-    GError *error = find_halt(evidence);
-
-    if (!error && criteria->cloud_init && !evidence->looks[TOPIC_CLOUD_INIT].seen)
-        error = silence(evidence, TOPIC_CLOUD_INIT);
-    if (!error)
-        error = find_blindness(criteria, evidence, guest);
-    if (!error && criteria->routable && !evidence->looks[TOPIC_ROUTES].seen)
-        error = silence(evidence, TOPIC_ROUTES);
-    return error;
+    return check_running(evidence, error) &&
+           (!criteria->cloud_init || check_agent_answered(evidence, TOPIC_CLOUD_INIT, error)) &&
+           check_sources_answered(criteria, evidence, guest, error) &&
+           (!criteria->routable || check_agent_answered(evidence, TOPIC_ROUTES, error));
 }

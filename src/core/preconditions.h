@@ -1,13 +1,15 @@
-/* What stands in a VM's way whatever its addresses are. Each function gives an error that carries
- * the reason, or NULL. */
+/* Checks what must hold before a VM's addresses matter at all: for example, that the VM runs and
+ * that some source can report an address. Each function fails with an error that carries a
+ * Reason. */
 #pragma once
 
 #include "core/guest.h"
 
-/* One that no waiting can remove. */
-GError *find_lasting_obstacle(const Criteria *criteria, const Evidence *evidence,
-                              const Guest *guest);
+/* Fails if waiting cannot help, for example because the request names a NIC that the VM lacks. */
+bool preconditions_can_be_met(const Criteria *criteria, const Evidence *evidence,
+                              const Guest *guest, GError **error);
 
-/* One that may pass. */
-GError *find_present_obstacle(const Criteria *criteria, const Evidence *evidence,
-                              const Guest *guest);
+/* Fails if something is missing that may yet come, for example because the VM is paused or its
+ * agent has not answered. */
+bool preconditions_are_met(const Criteria *criteria, const Evidence *evidence, const Guest *guest,
+                           GError **error);

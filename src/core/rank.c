@@ -8,8 +8,9 @@ enum {
 };
 
 typedef struct {
-    const Group *group;
-    GTree *networks; /* of Address: the group's IPv6 addresses with a /64, by their network */
+    const Mac *mac;
+    const GArray *declared;
+    GTree *networks; /* of Address: the NIC's IPv6 addresses with a /64, by their network */
 } Ranking;
 
 static bool is_declared(const Address *address, const GArray *declared)
@@ -27,13 +28,13 @@ static bool is_unique_local(const Address *address)
     return network_contains(&unique_local, address);
 }
 
-static bool has_random_ending(const Address *address, const Group *group)
+static bool has_random_ending(const Address *address, const Mac *mac)
 {
     uint64_t big_endian = 0;
     memcpy(&big_endian, address->bytes + NETWORK_BYTES, sizeof big_endian);
 
     const uint64_t identifier = GUINT64_FROM_BE(big_endian);
-    const bool from_mac = group->has_mac && identifier == mac_to_eui64(&group->mac);
+    const bool from_mac = mac && identifier == mac_to_eui64(mac);
     const bool numbered_by_hand = identifier <= UINT32_MAX;
     return !from_mac && !numbered_by_hand;
 }
@@ -47,11 +48,11 @@ static unsigned drawbacks(const GuestAddress *candidate, const Ranking *ranking)
 {
     const Address *address = &candidate->address;
     const bool ipv6 = address->family == FAMILY_IPV6;
-    const bool random = ipv6 && has_random_ending(address, ranking->group);
+    const bool random = ipv6 && has_random_ending(address, ranking->mac);
     const bool worst_first[] = {
         address_is_link_local(address),
         ipv6,
-        !is_declared(address, ranking->group->declared),
+        !is_declared(address, ranking->declared),
         is_unique_local(address),
         !candidate->leased,
         !ipv6 && address->prefix == 32, /* usually a floating address */
@@ -82,15 +83,15 @@ static int compare_networks(const void *a, const void *b)
     return memcmp(((const Address *)a)->bytes, ((const Address *)b)->bytes, NETWORK_BYTES);
 }
 
-void rank_candidates(Group *group)
+void rank_candidates(GPtrArray *candidates, const Mac *mac, const GArray *declared)
 {
     g_autoptr(GTree) networks = g_tree_new(compare_networks);
 
-    for (guint i = 0; i < group->candidates->len; i++) {
-        Address *address = &((GuestAddress *)group->candidates->pdata[i])->address;
+    for (guint i = 0; i < candidates->len; i++) {
+        Address *address = &((GuestAddress *)candidates->pdata[i])->address;
         if (address->family == FAMILY_IPV6 && address->prefix == 64)
             g_tree_insert(networks, address, address);
     }
-    g_ptr_array_sort_with_data(group->candidates, compare_candidates,
-                               &(Ranking){ group, networks });
+    g_ptr_array_sort_with_data(candidates, compare_candidates,
+                               &(Ranking){ mac, declared, networks });
 }

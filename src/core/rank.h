@@ -1,7 +1,9 @@
-/* Which of a NIC's addresses a user would rather have. */
+/* Decides which of a NIC's addresses is reported when several meet a rule. */
 #pragma once
 
-#include "core/guest.h"
+#include "core/interface.h"
 
-/* Sorts the group's candidates, the best first. Ties stay in the order reported. */
-void rank_candidates(Group *group);
+/* Sorts a list of GuestAddress, the best first. IPv4 addresses that tie stay in the order reported.
+ * mac is the NIC's, and declared holds the addresses that the hypervisor's settings give it. Either
+ * may be NULL. */
+void rank_candidates(GPtrArray *candidates, const Mac *mac, const GArray *declared);

@@ -3,7 +3,7 @@
 
 #include "core/nic-guess.h"
 
-const Address *missing_declared_address(const Group *nic)
+const Address *second_best_missing_declared(const Group *nic)
 {
     const Address *missing = NULL;
 
@@ -19,18 +19,18 @@ const Address *missing_declared_address(const Group *nic)
     return missing;
 }
 
-bool stray_interface_is_plausible(const GuestInterface *interface)
+bool second_best_may_be_on(const GuestInterface *interface)
 {
     return !interface_looks_virtual(interface) && !interface_looks_like_own_gateway(interface);
 }
 
-const GuestAddress *find_stray_address(const Guest *guest)
+const GuestAddress *second_best_find_non_nic_address(const Guest *guest)
 {
-    const Rule *rule = not_link_local_rules(FAMILY_IPV4)->pdata[0];
+    const Rule *rule = criteria_not_link_local_rules(FAMILY_IPV4)->pdata[0];
 
     for (guint i = 0; i < guest->interfaces->len; i++) {
         GuestInterface *interface = guest->interfaces->pdata[i];
-        if (interface->nic != NO_NIC || !stray_interface_is_plausible(interface))
+        if (interface->nic != NO_NIC || !second_best_may_be_on(interface))
             continue;
 
         /* Of IPv4 addresses, the best is link-local only if all are. */

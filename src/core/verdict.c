@@ -46,7 +46,7 @@ static void add_cause(Verdict *verdict, Message *cause)
     message_list_add_once(verdict->causes, cause);
 }
 
-static void blame(Verdict *verdict, const GError *error, bool final)
+static void set_error(Verdict *verdict, const GError *error, bool final)
 {
     verdict->reason = error_reason(error);
     verdict->final = final;
@@ -56,7 +56,7 @@ static void blame(Verdict *verdict, const GError *error, bool final)
 }
 
 /* What each source has to say for itself, since any of them may be why no address came. */
-static void add_remarks(Verdict *verdict, const Evidence *evidence)
+static void add_causes_from_looks(Verdict *verdict, const Evidence *evidence)
 {
     for (int topic = 0; topic < N_TOPICS; topic++) {
         const Look *look = &evidence->looks[topic];
@@ -106,13 +106,14 @@ static Verdict *judge(const Criteria *criteria, const Evidence *evidence,
     Verdict *verdict = verdict_begin(criteria, evidence);
     judge_conditions(verdict, criteria, preference);
 
-    g_autoptr(GError) lasting = find_lasting_obstacle(criteria, evidence, verdict->guest);
-    g_autoptr(GError) present = find_present_obstacle(criteria, evidence, verdict->guest);
-    if (lasting || present)
-        blame(verdict, lasting ? lasting : present, lasting != NULL);
+    g_autoptr(GError) error = NULL;
+    if (!preconditions_can_be_met(criteria, evidence, verdict->guest, &error))
+        set_error(verdict, error, true);
+    else if (!preconditions_are_met(criteria, evidence, verdict->guest, &error))
+        set_error(verdict, error, false);
 
-    if (verdict->reason != REASON_NONE && (!lasting || verdict->reason == REASON_NO_SOURCE))
-        add_remarks(verdict, evidence);
+    if (verdict->reason != REASON_NONE && (!verdict->final || verdict->reason == REASON_NO_SOURCE))
+        add_causes_from_looks(verdict, evidence);
     if (verdict->reason == REASON_AGENT_SILENT)
         add_cause(
             verdict,
@@ -132,7 +133,7 @@ Verdict *verdict_new(const Criteria *criteria, const Evidence *evidence)
 Verdict *verdict_new_for_error(const Criteria *criteria, const GError *error, bool final)
 {
     Verdict *verdict = verdict_begin(criteria, &(Evidence){ 0 });
-    blame(verdict, error, final);
+    set_error(verdict, error, final);
     return verdict;
 }
 

@@ -14,13 +14,13 @@ static Message *describe_second_best(const Guest *guest, const Match *match)
     const GuestInterface *interface = match->address->interface;
 
     if (match->second_best == SECOND_BEST_UNDECLARED) {
-        const Address *declared = missing_declared_address(guest_nic(guest, interface->nic));
+        const Address *declared = second_best_missing_declared(guest_nic(guest, interface->nic));
         Message *warning = message_new_printf(
             "The VM's settings give NIC %d the address %s, but the guest has %s.", interface->nic,
             address_text(declared).text, text);
         return message_advise(warning, ADVICE_TAKE_ANY_IPV4, NULL);
     }
-    if (match->second_best == SECOND_BEST_STRAY) {
+    if (match->second_best == SECOND_BEST_NOT_ON_A_NIC) {
         Message *warning =
             message_new_printf("%s is on an interface whose MAC is not a NIC's.", text);
         return message_advise(warning, ADVICE_SELECT_INTERFACE_AT_ONCE,

@@ -52,7 +52,7 @@ GuestipResult *result_new(GuestipStatus status, const Criteria *criteria, Verdic
     result->verdict = verdict_ref(verdict);
 
     if (status != GUESTIP_STATUS_READY) {
-        result->unworded_message = explain(criteria, verdict, circumstances);
+        result->unworded_message = explanation_new(criteria, verdict, circumstances);
         result->message = advice_word_message(result->unworded_message);
         return result;
     }

@@ -23,7 +23,7 @@ static const TfAttribute interface_attributes[] = {
 const TfType result_interfaces_type = { TF_TYPE_LIST,
                                         .element = TF_OBJECT_OF(interface_attributes) };
 
-static const TfAttribute result_attributes[] = { RESULT_ROWS, { 0 } };
+static const TfAttribute result_attributes[] = { RESULT_ATTRIBUTES, { 0 } };
 
 static bool validate_block(GuestipFamily family, const TfValue *value, GError **error)
 {

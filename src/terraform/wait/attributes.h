@@ -6,13 +6,13 @@
 /* clang-format off */
 
 /* For a NIC's block. The resource's validate handler passes each such block to validate_rules(). */
-#define RULE_ROWS(flags) \
-    FAMILY_RULE_ROWS(flags), \
+#define RULE_ATTRIBUTES(flags) \
+    FAMILY_RULE_ATTRIBUTES(flags), \
     { "wait_for_ip", &tf_string_lists, TF_OPTIONAL | (flags), .validate = validate_ip_block, \
       .doc = "The same for addresses of either family." }
 
 /* For a block that has another attribute named `wait_for_ip`. */
-#define FAMILY_RULE_ROWS(flags) \
+#define FAMILY_RULE_ATTRIBUTES(flags) \
     { "wait_for_ipv4", &tf_string_lists, TF_OPTIONAL | (flags), .validate = validate_ipv4_block, \
       .doc = "Rules, each a list of blocks such as `[\"private\", \"!10.0.0.1\"]`. Each rule " \
              "needs an IPv4 address of its own. `[]` waits for nothing." }, \
@@ -20,7 +20,7 @@
       .doc = "The same for IPv6 addresses." }
 
 /* For the resource's own table. vm_wait_store() sets them. */
-#define RESULT_ROWS \
+#define RESULT_ATTRIBUTES \
     { "address", &tf_string, TF_COMPUTED | TF_KEEPS_STATE, \
       .doc = "The main address: the first of `addresses` that is not link-local, else the first." }, \
     { "addresses", &tf_string_list, TF_COMPUTED | TF_KEEPS_STATE, \

@@ -141,7 +141,7 @@ static GHashTable *parse_query(const char *query)
     return g_steal_pointer(&table);
 }
 
-char *uri_translate(const char *text, GError **error)
+char *libvirt_provider_uri_translate(const char *text, GError **error)
 {
     g_autofree char *trimmed = text_trimmed(text);
     const char *scheme = g_uri_peek_scheme(trimmed);

@@ -6,4 +6,4 @@
 
 /* The URI that makes libvirt's client connect the same way. One that is in libvirt's spelling
  * already keeps its meaning. Neither it nor an error holds the password. */
-char *uri_translate(const char *text, GError **error);
+char *libvirt_provider_uri_translate(const char *text, GError **error);

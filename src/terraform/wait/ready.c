@@ -1,7 +1,7 @@
 /* Checking the readiness arguments, and turning them into a request. */
 #include "terraform/wait/ready.h"
 
-static const TfAttribute ready_attributes[] = { READY_ROWS(0, NULL), { 0 } };
+static const TfAttribute ready_attributes[] = { READY_ATTRIBUTES(0, NULL), { 0 } };
 
 const TfType ready_block_type = { TF_TYPE_BLOCK, .attributes = ready_attributes };
 

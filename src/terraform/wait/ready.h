@@ -8,12 +8,12 @@
 /* clang-format off */
 
 /* For a VM resource's table. The block's value is an object, or null. */
-#define READY_BLOCK_ROW \
+#define READY_BLOCK_ATTRIBUTE \
     { "ready", &ready_block_type, TF_OPTIONAL, \
       .doc = "What must hold, besides an address, before the VM counts as ready." }
 
 /* bool_default is "false" where states are to hold that for an argument that is not set. */
-#define READY_ROWS(flags, bool_default) \
+#define READY_ATTRIBUTES(flags, bool_default) \
     { "ignored_ips", &tf_string_list, TF_OPTIONAL | (flags), .validate = validate_ignored_ip, \
       .doc = "Addresses and networks, of either family, that are never reported." }, \
     { "routable", &tf_bool, TF_OPTIONAL | (flags), .default_text = (bool_default), \

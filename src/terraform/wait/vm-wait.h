@@ -50,7 +50,7 @@ const GuestipResult *vm_wait_get_result(const VmWait *wait);
 /* Whether the VM was off from the beginning, as opposed to having stopped during the wait. */
 bool vm_wait_found_vm_off(const VmWait *wait);
 
-/* Sets all of RESULT_ROWS. Unless the VM is ready, the addresses are null or empty. */
+/* Sets all of RESULT_ATTRIBUTES. Unless the VM is ready, the addresses are null or empty. */
 void vm_wait_store(const VmWait *wait, TfValue *state);
 
 /* Passes on the result's warnings and, unless the VM is ready, its explanation as an error at

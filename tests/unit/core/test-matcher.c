@@ -59,8 +59,8 @@ static void test_agrees_with_brute_force(void)
         size_t chosen[MOST_RULES] = { 0 };
         const bool met = brute_force(&problem, 0, 0, expected);
 
-        g_assert_cmpint(match_rules(problem.fits, problem.n_addresses, problem.n_rules, chosen), ==,
-                        met);
+        g_assert_cmpint(matcher_assign(problem.fits, problem.n_addresses, problem.n_rules, chosen),
+                        ==, met);
         if (met)
             g_assert_cmpmem(chosen, sizeof chosen, expected, sizeof expected);
         n_met += met;
@@ -78,7 +78,7 @@ static void test_most_rules_each_yielding(void)
     for (size_t address = 0; address < MAX_RULES; address++)
         fits[address] = UINT64_MAX >> address;
 
-    g_assert_true(match_rules(fits, MAX_RULES, MAX_RULES, chosen));
+    g_assert_true(matcher_assign(fits, MAX_RULES, MAX_RULES, chosen));
     for (size_t rule = 0; rule < MAX_RULES; rule++)
         g_assert_cmpuint(chosen[rule], ==, MAX_RULES - 1 - rule);
 }
@@ -91,7 +91,7 @@ static void test_one_address_short(void)
 
     for (size_t address = 1; address < MAX_RULES; address++)
         fits[address] = UINT64_MAX;
-    g_assert_false(match_rules(fits, MAX_RULES, MAX_RULES, chosen));
+    g_assert_false(matcher_assign(fits, MAX_RULES, MAX_RULES, chosen));
 }
 
 int main(int argc, char **argv)

@@ -163,7 +163,7 @@ static void test_case(const void *data)
         }
     } else if (row->words) {
         const Circumstances circumstances = { "web", verdict->reason, .answered_ms = -1 };
-        g_autoptr(Message) explanation = explain(criteria, verdict, &circumstances);
+        g_autoptr(Message) explanation = explanation_new(criteria, verdict, &circumstances);
         g_autofree char *message = advice_word_message(explanation);
         assert_contains(message, row->words);
     }
@@ -182,7 +182,7 @@ static void test_whole_explanation(void)
     g_autoptr(Verdict) verdict = judge(&row, criteria);
     const Circumstances circumstances = { "web", verdict->reason, .waited_ms = 300000,
                                           .answered_ms = 41000 };
-    g_autoptr(Message) explanation = explain(criteria, verdict, &circumstances);
+    g_autoptr(Message) explanation = explanation_new(criteria, verdict, &circumstances);
     g_autofree char *message = advice_word_message(explanation);
     g_assert_cmpstr(message, ==,
                     "web: no IPv4 address after 5m (rules-unmet)\n"

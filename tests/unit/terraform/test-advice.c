@@ -12,7 +12,7 @@ static bool read_nothing(TfCall *call, GError **error)
     return true;
 }
 
-static const TfAttribute with_ready[] = { READY_BLOCK_ROW, { 0 } };
+static const TfAttribute with_ready[] = { READY_BLOCK_ATTRIBUTE, { 0 } };
 static const TfResource wait_resource = { .name = "guestip_wait" };
 static const TfResource own_vm = { .name = "libvirt_domain",
                                    .attributes = with_ready,

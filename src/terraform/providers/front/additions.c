@@ -6,7 +6,7 @@
 #include "terraform/wait/attributes.h"
 
 const char additions_upstream_mark;
-const TfAttribute additions_for_nic[] = { RULE_ROWS(0), { 0 } };
+const TfAttribute additions_for_nic[] = { RULE_ATTRIBUTES(0), { 0 } };
 
 bool additions_row_is_upstream(const TfAttribute *row)
 {

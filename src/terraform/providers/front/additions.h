@@ -4,8 +4,8 @@
  *
  *     static const TfAttribute added[] = {
  *         UPSTREAM_LIST("network_device", additions_for_nic),
- *         READY_BLOCK_ROW,
- *         RESULT_ROWS,
+ *         READY_BLOCK_ATTRIBUTE,
+ *         RESULT_ATTRIBUTES,
  *         { 0 },
  *     };
  */

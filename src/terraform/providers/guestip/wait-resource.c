@@ -22,7 +22,7 @@ static const TfAttribute network_device_attributes[] = {
       .doc = "Which NIC, if not the one with this block's index: `any`, `all`, an index, a MAC, or "
              "an interface's name in the guest. With `all`, `waited_for_*` lists the addresses of "
              "one NIC after another." },
-    RULE_ROWS(0),
+    RULE_ATTRIBUTES(0),
     { 0 },
 };
 
@@ -42,7 +42,7 @@ static const TfAttribute attributes[] = {
     { "network_device", TF_BLOCK_LIST(network_device_attributes), TF_OPTIONAL | TF_REPLACES,
       .doc = "The n-th block is a condition on NIC n. A block that sets no rule list waits for an "
              "IPv4 address that is not link-local. With no block, any NIC may have that address." },
-    READY_ROWS(TF_REPLACES, "false"),
+    READY_ATTRIBUTES(TF_REPLACES, "false"),
     { "await_start", &tf_bool, TF_OPTIONAL, .default_text = "false",
       .doc = "Wait for a VM that is missing or off until something starts it." },
     { "new_boot", &tf_bool, TF_OPTIONAL, .default_text = "false",
@@ -50,7 +50,7 @@ static const TfAttribute attributes[] = {
              "come back." },
     { "id", &tf_string, TF_COMPUTED | TF_KEEPS_STATE,
       .doc = "The hypervisor's lasting identifier for the VM." },
-    RESULT_ROWS,
+    RESULT_ATTRIBUTES,
     { 0 },
 };
 

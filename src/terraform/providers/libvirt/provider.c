@@ -25,7 +25,7 @@ static bool configure(TfCall *call, GError **error)
         return tf_error(call, "uri", "No libvirt host",
                         "Set uri, such as to \"qemu:///system\", or LIBVIRT_DEFAULT_URI.");
 
-    g_autofree char *uri = written ? uri_translate(written, error) : NULL;
+    g_autofree char *uri = written ? libvirt_provider_uri_translate(written, error) : NULL;
     if (written && !uri)
         return tf_set_error_path(call, "uri");
 

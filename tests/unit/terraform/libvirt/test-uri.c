@@ -38,7 +38,7 @@ static void test_translates(const void *data)
 {
     const UriCase *row = data;
     g_autoptr(GError) error = NULL;
-    g_autofree char *translated = uri_translate(row->written, &error);
+    g_autofree char *translated = libvirt_provider_uri_translate(row->written, &error);
 
     g_assert_no_error(error);
     g_assert_cmpstr(translated, ==, row->translated);
@@ -46,7 +46,8 @@ static void test_translates(const void *data)
 
 static void test_password_leaves_the_uri(void)
 {
-    g_autofree char *uri = uri_translate("qemu+ssh://u:p%40ss@h/system?sshauth=ssh-password", NULL);
+    g_autofree char *uri =
+        libvirt_provider_uri_translate("qemu+ssh://u:p%40ss@h/system?sshauth=ssh-password", NULL);
 
     g_assert_true(
         g_pattern_match_simple("qemu+libssh2://u@h/system?authfile=*&sshauth=password", uri));
@@ -56,7 +57,7 @@ static void test_error_hides_password(void)
 {
     g_autoptr(GError) error = NULL;
 
-    g_assert_null(uri_translate("qemu+ssh://u:secret@h:port/system", &error));
+    g_assert_null(libvirt_provider_uri_translate("qemu+ssh://u:secret@h:port/system", &error));
     g_assert_null(strstr(error->message, "secret"));
 }
 

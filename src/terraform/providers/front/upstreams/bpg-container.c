@@ -103,8 +103,8 @@ static void store_outputs(TfValue *state, const GuestipResult *result)
 
 static const TfAttribute added[] = {
     UPSTREAM_LIST("network_interface", additions_for_nic),
-    READY_BLOCK_ROW,
-    RESULT_ROWS,
+    READY_BLOCK_ATTRIBUTE,
+    RESULT_ATTRIBUTES,
     { 0 },
 };
 

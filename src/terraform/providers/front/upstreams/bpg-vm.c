@@ -193,8 +193,8 @@ static void store_outputs(TfValue *state, const GuestipResult *result)
 
 static const TfAttribute added[] = {
     UPSTREAM_LIST("network_device", additions_for_nic),
-    READY_BLOCK_ROW,
-    RESULT_ROWS,
+    READY_BLOCK_ATTRIBUTE,
+    RESULT_ATTRIBUTES,
     STORED_SMBIOS_UUID_ROW,
     { 0 },
 };

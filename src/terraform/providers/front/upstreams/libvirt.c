@@ -18,7 +18,7 @@ static bool configure(const TfValue *config, HypervisorAccess *hypervisor, GErro
 
     hypervisor->address = g_strdup(uri->str);
     g_string_replace(uri, "+sshcmd:", "+ssh:", 1);
-    hypervisor->uri = uri_translate(uri->str, error);
+    hypervisor->uri = libvirt_provider_uri_translate(uri->str, error);
     return hypervisor->uri != NULL;
 }
 
@@ -97,14 +97,14 @@ static bool add_conditions(const TfValue *state, VmWait *wait, bool *needed, GEr
     return add_sources(state, wait, error);
 }
 
-static const TfAttribute nic_attributes[] = { FAMILY_RULE_ROWS(0), { 0 } };
+static const TfAttribute nic_attributes[] = { FAMILY_RULE_ATTRIBUTES(0), { 0 } };
 static const TfAttribute device_attributes[] = { UPSTREAM_LIST("interfaces", nic_attributes),
                                                  { 0 } };
 
 static const TfAttribute added[] = {
     UPSTREAM_OBJECT("devices", device_attributes),
-    READY_BLOCK_ROW,
-    RESULT_ROWS,
+    READY_BLOCK_ATTRIBUTE,
+    RESULT_ATTRIBUTES,
     { 0 },
 };
 

@@ -133,8 +133,8 @@ static void wait_for_late_ipv6(const HypervisorAccess *hypervisor, TfValue *stat
 
 static const TfAttribute added[] = {
     UPSTREAM_LIST_BY_KEY("network", additions_for_nic, "id"),
-    READY_BLOCK_ROW,
-    RESULT_ROWS,
+    READY_BLOCK_ATTRIBUTE,
+    RESULT_ATTRIBUTES,
     STORED_SMBIOS_UUID_ROW,
     { 0 },
 };

@@ -66,7 +66,7 @@ static const TfAttribute nic_attributes[] = {
              "guest with only IPv6 is accepted after 30 s, with a warning. On a libvirt network, "
              "the IPv4 address is then reserved for the NIC. A rule list, such as `wait_for_ipv4`, "
              "takes the place of this." },
-    RULE_ROWS(0),
+    RULE_ATTRIBUTES(0),
     { "addresses_configured", &tf_bool, TF_COMPUTED,
       .doc = "Whether `addresses` comes from the configuration." },
     { "reserved_addresses", &tf_string_list, TF_COMPUTED,
@@ -254,11 +254,11 @@ const TfAttribute domain_attributes[] = {
     { "xml", TF_BLOCK_LIST(stylesheet_attributes_in_place), TF_OPTIONAL, .max_items = 1,
       .doc = "Edits the XML before libvirt is given it. What the stylesheet changes is not drift, "
              "and so other changes to the domain's definition on the host go unseen too." },
-    READY_BLOCK_ROW,
+    READY_BLOCK_ATTRIBUTE,
     { "timeouts", TF_BLOCK(timeout_attributes), TF_OPTIONAL, .doc = "Time limits." },
     { "change_pending", &tf_bool, TF_COMPUTED,
       .doc = "Whether the last update stopped part of the way. The next apply finishes it." },
-    RESULT_ROWS,
+    RESULT_ATTRIBUTES,
     { 0 },
 };
 

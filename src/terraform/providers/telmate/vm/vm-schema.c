@@ -73,7 +73,7 @@ static const TfAttribute nic_attributes[] = {
     { "mtu", &tf_int, TF_OPTIONAL, PROPERTY("mtu"), .doc = "1 is the bridge's." },
     { "queues", &tf_int, TF_OPTIONAL, PROPERTY("queues"), .doc = "VirtIO queues." },
     { "rate", &tf_int, TF_OPTIONAL, PROPERTY("rate"), .doc = "In MB/s; 0 is no limit." },
-    RULE_ROWS(0),
+    RULE_ATTRIBUTES(0),
     { 0 },
 };
 
@@ -354,7 +354,7 @@ static TfAttribute vm_attributes[] = {
     { "default_ipv6_address", &tf_string, TF_COMPUTED, .doc = "The same for IPv6." },
     { "ssh_host", &tf_string, TF_COMPUTED, .doc = "The former, else the latter." },
     { "ssh_port", &tf_string, TF_COMPUTED, .doc = "`22`, while it runs." },
-    RESULT_ROWS,
+    RESULT_ATTRIBUTES,
 
     SLEEP_ROW("additional_wait", "5"),
     SLEEP_ROW("clone_wait", "10"),
