@@ -1,7 +1,19 @@
 /* guestip: wait until a virtual machine has an address that its user can use.
  *
  * Describe what you want in a GuestipRequest, give it to a GuestipClient, and read a GuestipResult
- * for each VM.
+ * for each VM:
+ *
+ *     GuestipClient *client = guestip_client_new(&error);
+ *     GuestipRequest *request = guestip_request_new(GUESTIP_MODE_WAIT);
+ *     guestip_request_add_target(request, "qemu:///system#web", &error);
+ *     GuestipResults *results = guestip_client_wait(client, request, NULL, &error);
+ *     const char *address = guestip_result_get_address(guestip_results_get(results, 0));
+ *
+ * Words. A target names the VMs to wait for. A NIC is a network card as the hypervisor lists it,
+ * and an interface is a network device inside the guest. A rule describes one wanted address, in
+ * blocks such as "10.0.0.0/8", "private" or "!link" that accept or reject addresses. A condition
+ * selects NICs, and is met when one NIC has an address for each of its rules. A source is where
+ * guestip learns an address, such as the guest's agent or a DHCP lease.
  *
  * Ownership. Arguments are copied. You free an error, and any returned object that is not const,
  * with its _free(), which accepts NULL. A string or object that is returned as const lives as long
@@ -21,6 +33,12 @@
  * Text. Returned strings are valid UTF-8. Names come from guests and servers and can hold any
  * character: pass them through guestip_printable() on their way to a terminal. Messages and
  * warnings are printable already. No string holds a credential.
+ *
+ * Descriptors. Each wait takes one or two, and each "qga://" target one more. A program that waits
+ * on hundreds of sockets should raise its limit on open files.
+ *
+ * Modules. The support for each hypervisor is loaded when a URI first needs it, from the folder
+ * "guestip" beside the library. If it is missing, the result has the reason "unsupported".
  *
  * Compatibility. Later releases add functions and enumeration values, and change none. Expect
  * values that you do not know. An index that is out of range gives NULL. */
@@ -65,10 +83,10 @@ GUESTIP_API void guestip_error_free(GuestipError *error);
 typedef struct GuestipRequest GuestipRequest;
 
 typedef enum GUESTIP_ENUM_BASE {
-    GUESTIP_MODE_WAIT = 0,  /**< until each VM is ready, failed or timed out; by default 5 min */
-    GUESTIP_MODE_GET = 1,   /**< one look, by default 10 s; a pattern skips VMs that are off */
-    GUESTIP_MODE_LIST = 2,  /**< like GET, but a pattern takes VMs that are off too */
-    GUESTIP_MODE_WATCH = 3, /**< reports each change, until cancelled, denied or untrusted */
+    GUESTIP_MODE_WAIT = 0,  /**< waits until each VM is ready, fails or times out */
+    GUESTIP_MODE_GET = 1,   /**< looks once, within 10 s; a pattern skips VMs that are off */
+    GUESTIP_MODE_LIST = 2,  /**< like GET, but a pattern also takes VMs that are off */
+    GUESTIP_MODE_WATCH = 3, /**< reports each change; a refusal or a cancel ends it */
 } GuestipMode;
 
 typedef enum GUESTIP_ENUM_BASE {
@@ -86,83 +104,95 @@ typedef enum GUESTIP_ENUM_BASE {
 /** The default time limit of GUESTIP_MODE_WAIT. */
 #define GUESTIP_DEFAULT_WAIT_MINUTES 5
 
-/** With no rule added, a VM is ready when any NIC has an IPv4 address that is not link-local. */
+/** Makes a request with no target. If you add no condition or rule, a VM is ready when any NIC has
+ *  an IPv4 address that is not link-local. */
 GUESTIP_API GuestipRequest *guestip_request_new(GuestipMode mode);
 GUESTIP_API void guestip_request_free(GuestipRequest *request);
 
-/** Adds "VM", "URI#VM" or "qga:///PATH". VM is an id, a UUID, a name or a shell pattern. If it
- *  names no VM and ends in ".vm", it is tried without that ending. */
+/** Adds a target, which is "VM", "URI#VM" or "qga:///PATH". VM is an id, a UUID, a name, or a shell
+ *  pattern such as "web-*". A name that ends in ".vm" and finds no VM is tried again without that
+ *  ending, which suits a "Host *.vm" entry for ssh. A URI that holds a password is refused. */
 GUESTIP_API bool guestip_request_add_target(GuestipRequest *request, const char *target,
                                             GuestipError **error);
 
-/** The same in two parts, so that either may hold a '#'. A NULL uri is the client's. vm may be
- *  NULL where the URI is an agent's socket. */
+/** Adds a target whose URI and VM are given apart, so that either may hold a '#'. If uri is NULL,
+ *  the client's GUESTIP_SETTING_URI is used. vm may be NULL if the URI is an agent's socket. */
 GUESTIP_API bool guestip_request_add_vm(GuestipRequest *request, const char *uri, const char *vm,
                                         GuestipError **error);
 
-/** Only VMs that have this Proxmox tag, and all others that were added, are found. */
+/** Narrows every target to the VMs that have this Proxmox tag. With several tags, a VM needs
+ *  all. */
 GUESTIP_API bool guestip_request_add_tag(GuestipRequest *request, const char *tag,
                                          GuestipError **error);
 
-/** Starts a condition on the NICs that selector names: "any", "all", an index, a MAC or a guest's
- *  interface name. One that gets no rule has the default rule. Every condition must be met. */
+/** Starts a condition on the NICs that the selector names: "any", "all", a NIC's index, a MAC, or
+ *  the name of an interface in the guest. Every condition must be met. If you add no rule to it, it
+ *  asks for an IPv4 address that is not link-local. */
 GUESTIP_API bool guestip_request_add_condition(GuestipRequest *request, const char *selector,
                                                GuestipError **error);
 
-/** Adds a rule, such as "private,!10.0.0.1", to the latest condition (on any NIC, if none was
- *  started). "" takes any usable address, link-local included. An error quotes the bad block. */
+/** Adds a rule, such as "private,!10.0.0.1", to the latest condition. If none was started, this
+ *  starts one on any NIC. Each rule needs an address of its own. The rule "" takes any usable
+ *  address, link-local included. A condition has at most 64 rules, of 256 blocks each. */
 GUESTIP_API bool guestip_request_add_rule(GuestipRequest *request, GuestipFamily family,
                                           const char *rule, GuestipError **error);
 
-/** Makes addresses unusable: accept blocks of either family, joined by commas. */
+/** Names addresses that are never reported, as blocks joined by commas, such as
+ *  "10.0.0.1,fd00::/8". */
 GUESTIP_API bool guestip_request_add_ignored(GuestipRequest *request, const char *blocks,
                                              GuestipError **error);
 
-/** Lists the next NIC, for a guest whose NICs no hypervisor lists. */
+/** Declares the VM's next NIC by its MAC. This is for a saved reply or an agent's socket, where no
+ *  hypervisor lists the NICs and guestip would otherwise guess them. */
 GUESTIP_API bool guestip_request_add_mac(GuestipRequest *request, const char *mac,
                                          GuestipError **error);
 
-/** Narrows the sources to those added: "agent", "lease", "neighbour", "wire", joined by commas. */
+/** Names the sources that may report an address, joined by commas: "agent", "lease", "neighbour"
+ *  and "wire". By default all may. */
 GUESTIP_API bool guestip_request_add_sources(GuestipRequest *request, const char *sources,
                                              GuestipError **error);
 
-/** Whether a condition with no rule takes, with a warning, a second-best address (such as IPv6
- *  alone) that has held for 30 s. By default only a request with no condition at all does. */
+/** Sets whether a condition with no rule may fall back on a second best. That is an address that is
+ *  probably right but may be early, such as IPv6 while DHCP has not answered. It is reported, with
+ *  a warning, once it has held for 30 s or the time is up. By default only a request with no
+ *  condition at all falls back. */
 GUESTIP_API void guestip_request_set_second_best(GuestipRequest *request, bool allowed);
 
-/** Only addresses with a default gateway of their family on their NIC count. */
+/** Accepts an address only if its NIC has a default gateway of the same family. */
 GUESTIP_API void guestip_request_set_routable(GuestipRequest *request, bool routable);
 
-/** The reported addresses must stay the same for this long. Only for WAIT and WATCH. */
+/** Demands that the reported addresses stay the same for this long. Only for WAIT and WATCH. */
 GUESTIP_API void guestip_request_set_settle(GuestipRequest *request, uint64_t milliseconds);
 
-/** The main address must accept a TCP connection from this host or, behind the NAT of a libvirt
- *  that is reached by ssh, from that one; 0 asks for none. Every address that could be the main
- *  one is tried, and the best that accepts is reported. */
+/** Demands that the main address accept a TCP connection to this port; 0 demands none. Every
+ *  address that could be the main one is tried, and the best that accepts is reported. The
+ *  connection is made from this host, unless the VM is behind the NAT of a libvirt host that is
+ *  reached by ssh. It is then made from that host. */
 GUESTIP_API void guestip_request_set_port(GuestipRequest *request, uint16_t port);
 
-/** An SSH server must greet on that port, or on 22 if none is set. */
+/** Demands that an SSH server greet on the request's port, or on 22 if none is set. */
 GUESTIP_API void guestip_request_set_ssh(GuestipRequest *request, bool ssh);
 
-/** Reads the guest's public SSH host keys through its agent, once its SSH server greets or
- *  cloud-init is done with them. */
+/** Reads the guest's public SSH host keys through its agent. They are read once the SSH server
+ *  greets or cloud-init has renewed them, so that they are not those of the VM's template. */
 GUESTIP_API void guestip_request_set_host_keys(GuestipRequest *request, GuestipHostKeys host_keys);
 
-/** cloud-init must have finished in this boot; addresses are read after that. */
+/** Demands that cloud-init have finished in this boot. The addresses are read after that. */
 GUESTIP_API void guestip_request_set_cloud_init(GuestipRequest *request, bool cloud_init);
 
-/** A VM that is missing or off, or a socket that is not there yet, is waited for. Only for WAIT;
- *  WATCH always does this. */
+/** Waits for a VM that is missing or off, or for a socket that is not there yet, where the wait
+ *  would otherwise fail at once. Only for WAIT; a WATCH always does this. */
 GUESTIP_API void guestip_request_set_await_start(GuestipRequest *request, bool await_start);
 
-/** A guest that answers when the wait begins counts only after it has gone down and come back.
- *  Only for WAIT and WATCH. */
+/** Demands a reboot: a guest that answers when the wait begins counts only after it has gone down
+ *  and come back. Only for WAIT and WATCH. */
 GUESTIP_API void guestip_request_set_new_boot(GuestipRequest *request, bool new_boot);
 
-/** The targets must come to at least this many VMs. */
+/** Demands that the targets, taken together, find at least this many VMs. */
 GUESTIP_API void guestip_request_set_count(GuestipRequest *request, size_t count);
 
-/** Replaces the mode's time limit, which covers everything, connecting included; 0 is none. */
+/** Replaces the mode's time limit, which covers everything, connecting included. 0 means no limit,
+ *  which is the default for WATCH. */
 GUESTIP_API void guestip_request_set_timeout(GuestipRequest *request, uint64_t milliseconds);
 
 /** Tells whether the request's settings contradict each other, without starting a wait. It also
@@ -189,24 +219,25 @@ typedef enum GUESTIP_ENUM_BASE {
     GUESTIP_STATUS_CANCELLED = 4,
 } GuestipStatus;
 
-/** "ready", "not-ready", "timeout", "failed" or "cancelled"; NULL for what is no status. */
+/** Returns "ready", "not-ready", "timeout", "failed" or "cancelled", or NULL for any other
+ *  value. */
 GUESTIP_API const char *guestip_status_name(GuestipStatus status);
 
-/** A copy that outlives the list or event that it came from. */
+/** Returns a copy that outlives the list or event that the result came from. */
 GUESTIP_API GuestipResult *guestip_result_copy(const GuestipResult *result);
 GUESTIP_API void guestip_result_free(GuestipResult *result);
 
-/** The VM's name; if no VM was found, what the target called it. */
+/** The VM's name or, if no VM was found, the name or pattern in the target. */
 GUESTIP_API const char *guestip_result_get_name(const GuestipResult *result);
 
-/** The name to list it under, as in known_hosts: as the target had it if a final ".vm" was dropped
- *  in order to find the VM, and else the VM's name. */
+/** The name under which ssh knows the VM, as in known_hosts. This is the VM's name, with ".vm"
+ *  added if that ending was dropped from the target in order to find it. */
 GUESTIP_API const char *guestip_result_get_host_name(const GuestipResult *result);
 
 /** The VM's Proxmox tags as a NULL-terminated list, which may be empty. */
 GUESTIP_API const char *const *guestip_result_get_tags(const GuestipResult *result);
 
-/** Its Proxmox pool and node when it was found, or NULL. */
+/** The Proxmox pool and node that the VM was in when it was found, or NULL. */
 GUESTIP_API const char *guestip_result_get_pool(const GuestipResult *result);
 GUESTIP_API const char *guestip_result_get_node(const GuestipResult *result);
 
@@ -218,7 +249,7 @@ GUESTIP_API bool guestip_result_is_from_pattern(const GuestipResult *result);
 
 GUESTIP_API GuestipStatus guestip_result_get_status(const GuestipResult *result);
 
-/** "running", "paused" or "off"; NULL if that is not known. */
+/** The VM's state, which is "running", "paused" or "off"; NULL if it is not known. */
 GUESTIP_API const char *guestip_result_get_state(const GuestipResult *result);
 
 /** Why the VM is not ready, as a fixed word such as "agent-silent"; NULL if it is ready. */
@@ -250,26 +281,28 @@ GUESTIP_API const char *guestip_result_get_warning(const GuestipResult *result, 
  *  the VM is ready. */
 GUESTIP_API const char *guestip_result_get_address(const GuestipResult *result);
 
-/** The same among the reported addresses of one family. NULL if there is none. */
+/** Chooses as guestip_result_get_address() does, but among the reported addresses of one family.
+ *  NULL if there is none. */
 GUESTIP_API const char *guestip_result_get_address_of_family(const GuestipResult *result,
                                                              GuestipFamily family);
 
-/** The main address if it is only a second best, else NULL. For a VM that is not ready, this is
- *  what a wait would report once it had held for 30 s. */
+/** The main address if it is only a second best (see guestip_request_set_second_best()), and
+ *  otherwise NULL. For a VM that is not ready, this is what a wait would report after 30 s. */
 GUESTIP_API const char *guestip_result_get_second_best(const GuestipResult *result);
 
 /** Whether the VM is ready, and the guest itself showed every reported address. */
 GUESTIP_API bool guestip_result_is_confirmed(const GuestipResult *result);
 
-/** Where the main address was seen, as for guestip_request_add_sources(). For a VM that is not
- *  ready, the source of its interfaces; NULL if there is none. */
+/** The source that reported the main address, such as "agent" or "lease". For a VM that is not
+ *  ready, this is the source of its interfaces, or NULL if it has none. */
 GUESTIP_API const char *guestip_result_get_source(const GuestipResult *result);
 
-/** "[USER@]HOST[:PORT]" of the SSH host behind whose NAT the main address lies, or NULL. */
+/** If the main address is behind the NAT of a hypervisor that is reached by ssh, that host as
+ *  "[USER@]HOST[:PORT]", for ssh's -J. Otherwise NULL. */
 GUESTIP_API const char *guestip_result_get_jump_host(const GuestipResult *result);
 
-/** The guest's host keys, each as "TYPE BASE64" and nothing more, in a NULL-terminated list. It is
- *  empty unless the VM is ready and they were read. */
+/** The guest's SSH host keys as a NULL-terminated list. Each is "TYPE BASE64", with no comment. The
+ *  list is empty unless the VM is ready and the keys were read. */
 GUESTIP_API const char *const *guestip_result_get_host_keys(const GuestipResult *result);
 
 /** Where to connect in order to reach the port that was waited for. This differs from the main
@@ -277,17 +310,18 @@ GUESTIP_API const char *const *guestip_result_get_host_keys(const GuestipResult 
 GUESTIP_API const char *guestip_result_get_connect_address(const GuestipResult *result);
 GUESTIP_API uint16_t guestip_result_get_connect_port(const GuestipResult *result);
 
-/** If that port lies behind the jump host: a command, as a NULL-terminated list for execvp(), that
- *  joins its standard input and output to it. Else NULL. */
+/** If the open port can be reached only through the jump host, a command that joins its standard
+ *  input and output to that port, as a NULL-terminated list for execvp(). Otherwise NULL. */
 GUESTIP_API const char *const *guestip_result_get_tunnel_command(const GuestipResult *result);
 
-/** The reported addresses, by condition, then NIC, then rule; none unless the VM is ready. */
+/** The matches are the reported addresses, ordered by condition, then NIC, then rule. There are
+ *  none unless the VM is ready. */
 GUESTIP_API size_t guestip_result_get_n_matches(const GuestipResult *result);
 GUESTIP_API const GuestipAddress *guestip_result_get_match(const GuestipResult *result,
                                                            size_t index);
 
-/** Which condition, and which of its rules, that match meets; each counts from 0 in the order
- *  added. SIZE_MAX if there is no such match. */
+/** The condition that a match meets, and the rule within that condition. Each counts from 0 in the
+ *  order added. SIZE_MAX if there is no such match. */
 GUESTIP_API size_t guestip_result_get_match_condition(const GuestipResult *result, size_t index);
 GUESTIP_API size_t guestip_result_get_match_rule(const GuestipResult *result, size_t index);
 
@@ -299,25 +333,27 @@ GUESTIP_API const GuestipInterface *guestip_result_get_interface(const GuestipRe
 /** The name inside the guest, or NULL where the source does not know it. */
 GUESTIP_API const char *guestip_interface_get_name(const GuestipInterface *interface);
 
-/** In lower case with colons, or NULL if the interface has none. */
+/** The MAC in lower case with colons, or NULL if the interface has none. */
 GUESTIP_API const char *guestip_interface_get_mac(const GuestipInterface *interface);
 
-/** The index of the NIC that the interface belongs to, or -1. */
+/** The index of the NIC that has the interface's MAC, or -1 if none has, as for a container's
+ *  bridge. */
 GUESTIP_API int guestip_interface_get_nic(const GuestipInterface *interface);
 
 GUESTIP_API size_t guestip_interface_get_n_addresses(const GuestipInterface *interface);
 GUESTIP_API const GuestipAddress *guestip_interface_get_address(const GuestipInterface *interface,
                                                                 size_t index);
 
-/** In canonical form (RFC 5952), with no prefix or zone. */
+/** The address in canonical form (RFC 5952), with no prefix or zone. */
 GUESTIP_API const char *guestip_address_get_text(const GuestipAddress *address);
 GUESTIP_API GuestipFamily guestip_address_get_family(const GuestipAddress *address);
 
 /** The prefix length, or -1 if it is not known. */
 GUESTIP_API int guestip_address_get_prefix(const GuestipAddress *address);
 
-/** Its place among the usable addresses of its NIC, 0 being the best. -1 if no rule could take it
- *  (loopback, ignored, stale, a repeat), or if it is on no NIC and no condition looked at it. */
+/** The address's place among the usable addresses of its NIC, where 0 is the best. It is -1 if no
+ *  rule could take the address (it is loopback, ignored, stale or listed twice), and also if it is
+ *  on no NIC and no condition examined it. */
 GUESTIP_API int guestip_address_get_rank(const GuestipAddress *address);
 
 /** Whether the guest itself showed the address: its agent listed it, or its NIC sent from it or
@@ -338,77 +374,78 @@ GUESTIP_API void guestip_results_free(GuestipResults *results);
  * Messages and warnings give advice that names the flags of the guestip command, such as "Leave
  * --routable out." If your users set these options in another way, supply your own sentences. */
 
-/** What the user is advised to do. VALUE is the text that comes with the advice. */
+/** What the user is advised to do. Advice that mentions VALUE comes with a value, such as a
+ *  name. */
 typedef enum GUESTIP_ENUM_BASE {
-    /** accept any IPv4 address */
+    /** Accept any IPv4 address. */
     GUESTIP_ADVICE_TAKE_ANY_IPV4 = 1,
-    /** ask for IPv6, which the wait fell back to */
+    /** Ask for IPv6, which the wait fell back to. */
     GUESTIP_ADVICE_TAKE_IPV6_AT_ONCE = 2,
-    /** ask for IPv6, which the guest has */
+    /** Ask for IPv6, which the guest has. */
     GUESTIP_ADVICE_ACCEPT_IPV6 = 3,
-    /** accept a 169.254 address */
+    /** Accept a 169.254 address. */
     GUESTIP_ADVICE_ACCEPT_LINK_LOCAL = 4,
-    /** select the interface named VALUE */
+    /** Select the interface named VALUE. */
     GUESTIP_ADVICE_SELECT_INTERFACE = 5,
-    /** select VALUE, which the wait fell back to */
+    /** Select VALUE, which the wait fell back to. */
     GUESTIP_ADVICE_SELECT_INTERFACE_AT_ONCE = 6,
-    /** select the NIC that has an address already */
+    /** Select the NIC that has an address already. */
     GUESTIP_ADVICE_SELECT_LATER_NIC = 7,
-    /** select the NIC behind user-mode NAT */
+    /** Select the NIC behind user-mode NAT. */
     GUESTIP_ADVICE_SELECT_NAT_NIC = 8,
-    /** select a NIC that the guest reports */
+    /** Select a NIC that the guest reports. */
     GUESTIP_ADVICE_SELECT_OTHER_NIC = 9,
-    /** select one of the indexes in VALUE */
+    /** Select one of the indexes in VALUE. */
     GUESTIP_ADVICE_SELECT_EXISTING_INDEX = 10,
-    /** select the NIC other than by name */
+    /** Select the NIC other than by name. */
     GUESTIP_ADVICE_SELECT_BY_INDEX_OR_MAC = 11,
-    /** select a MAC, and add none to the list */
+    /** Select a MAC, and add none to the list. */
     GUESTIP_ADVICE_SELECT_MAC_INSTEAD = 12,
-    /** set the link up, or select that NIC */
+    /** Set the link up, or select that NIC. */
     GUESTIP_ADVICE_LINK_UP_OR_SELECT_IT = 13,
-    /** set the link up, or select some NIC */
+    /** Set the link up, or select some NIC. */
     GUESTIP_ADVICE_LINK_UP_OR_SELECT_OTHER = 14,
-    /** an agent or a port would prove the address */
+    /** An agent or a port would prove the address. */
     GUESTIP_ADVICE_AGENT_OR_PORT_PROVES = 15,
-    /** an agent or a port would tell its age */
+    /** An agent or a port would tell its age. */
     GUESTIP_ADVICE_AGENT_OR_PORT_DATES = 16,
-    /** wait for a port, or settle, instead */
+    /** Wait for a port, or settle, instead. */
     GUESTIP_ADVICE_PORT_OR_SETTLE_INSTEAD = 17,
-    /** add a default route, or demand none */
+    /** Add a default route, or demand none. */
     GUESTIP_ADVICE_ADD_ROUTE = 18,
-    /** demand no default route */
+    /** Demand no default route. */
     GUESTIP_ADVICE_DROP_ROUTABLE = 19,
-    /** allow the agent, which is the only source */
+    /** Allow the agent, which is the only source. */
     GUESTIP_ADVICE_ALLOW_AGENT = 20,
-    /** allow the agent, or demand no route */
+    /** Allow the agent, or demand no route. */
     GUESTIP_ADVICE_ALLOW_AGENT_FOR_ROUTES = 21,
-    /** give cloud-init data, or do not wait for it */
+    /** Give cloud-init data, or do not wait for it. */
     GUESTIP_ADVICE_ADD_CLOUD_INIT_DISK = 22,
-    /** do not wait for cloud-init */
+    /** Do not wait for cloud-init. */
     GUESTIP_ADVICE_DROP_CLOUD_INIT = 23,
-    /** use a pattern in place of tags */
+    /** Use a pattern in place of tags. */
     GUESTIP_ADVICE_DROP_TAGS = 24,
-    /** reboot the guest, or demand no new boot */
+    /** Reboot the guest, or demand no new boot. */
     GUESTIP_ADVICE_REBOOT = 25,
-    /** allow more time for the reboot */
+    /** Allow more time for the reboot. */
     GUESTIP_ADVICE_MORE_TIME_TO_REBOOT = 26,
-    /** allow more time, or settle for less */
+    /** Allow more time, or settle for less. */
     GUESTIP_ADVICE_MORE_TIME_TO_SETTLE = 27,
-    /** allow more time, or wait for fewer VMs */
+    /** Allow more time, or wait for fewer VMs. */
     GUESTIP_ADVICE_MORE_TIME_FOR_AGENTS = 28,
-    /** await the start of a VM that is off */
+    /** Await the start of a VM that is off. */
     GUESTIP_ADVICE_AWAIT_START = 29,
-    /** list the VMs, or await a new one */
+    /** List the VMs, or await a new one. */
     GUESTIP_ADVICE_AWAIT_NEW_VM = 30,
-    /** await the VMs that the count lacks */
+    /** Await the VMs that the count lacks. */
     GUESTIP_ADVICE_AWAIT_MORE_VMS = 31,
-    /** await the agent's socket */
+    /** Await the agent's socket. */
     GUESTIP_ADVICE_AWAIT_SOCKET = 32,
-    /** check the fingerprint set for server VALUE */
+    /** Check the fingerprint set for server VALUE. */
     GUESTIP_ADVICE_CHECK_FINGERPRINT = 33,
-    /** trust the certificate with SHA-256 VALUE */
+    /** Trust the certificate with SHA-256 VALUE. */
     GUESTIP_ADVICE_SET_FINGERPRINT = 34,
-    /** trust the certificate's authority */
+    /** Trust the certificate's authority. */
     GUESTIP_ADVICE_SET_CA_FILE = 35,
 } GuestipAdvice;
 
@@ -430,13 +467,17 @@ typedef struct GuestipCancel GuestipCancel;
 
 GUESTIP_API GuestipCancel *guestip_cancel_new(GuestipError **error);
 
-/** Ends every wait that was, or will be, given this object. Safe in a signal handler. */
+/** Ends every wait that has been given this object, and any that is given it later. This is safe in
+ *  a signal handler. */
 GUESTIP_API void guestip_cancel_trigger(GuestipCancel *cancel);
 
-/** Waits that still run are not affected. */
+/** You may free the object while waits that were given it still run. They go on. */
 GUESTIP_API void guestip_cancel_free(GuestipCancel *cancel);
 
-/* Clients: a thread of its own, connections and their pacing, shared by all its waits */
+/* Clients
+ *
+ * A client has a thread of its own and the connections to hypervisors, and it paces the calls to
+ * them. All its waits share these, so keep one client for the whole program. */
 
 typedef struct GuestipClient GuestipClient;
 
@@ -458,7 +499,7 @@ GUESTIP_API GuestipClient *guestip_client_new(GuestipError **error);
 /** Logs out and disconnects, within 200 ms. Free the client's waits first. */
 GUESTIP_API void guestip_client_free(GuestipClient *client);
 
-/** Applies to waits started later; NULL unsets. An error never quotes a credential. Connections
+/** Changes a setting for the waits that are started later; NULL unsets it. Connections that were
  *  made with earlier settings stay open until the client is freed, so if your credentials change
  *  often, make a new client now and then. */
 GUESTIP_API bool guestip_client_set(GuestipClient *client, GuestipSetting setting,
@@ -467,8 +508,8 @@ GUESTIP_API bool guestip_client_set(GuestipClient *client, GuestipSetting settin
 /** Accepts any TLS certificate, so that whoever is on the path can read the credentials. */
 GUESTIP_API void guestip_client_set_insecure(GuestipClient *client, bool insecure);
 
-/** Takes GUESTIP_URI, SSL_CERT_FILE, and the Proxmox and vSphere variables that guestip(1) lists,
- *  for settings that are unset. The library reads no credential from the environment unless you
+/** Fills the settings that are unset from GUESTIP_URI, SSL_CERT_FILE, and the Proxmox and vSphere
+ *  variables that guestip(1) lists. The library reads no credential from the environment unless you
  *  call this. */
 GUESTIP_API bool guestip_client_read_environment(GuestipClient *client, GuestipError **error);
 
@@ -478,13 +519,15 @@ typedef enum GUESTIP_ENUM_BASE {
     GUESTIP_LIBVIRT_EVENTS_CALLER = 2,   /**< you have registered one, and you run it */
 } GuestipLibvirtEvents;
 
-/** libvirt has one event loop for the whole process, so guestip uses it only when you say so. */
+/** Lets guestip use libvirt's events, and so learn of starts and reboots as they happen. libvirt
+ *  has one event loop for the whole process, which is why guestip leaves it alone by default. */
 GUESTIP_API void guestip_client_set_libvirt_events(GuestipClient *client,
                                                    GuestipLibvirtEvents events);
 
-/** Blocks until each VM is ready, failed, timed out or cancelled, and gives a result for each, in
- *  the order of the targets. A VM named twice has one result. A target that finds no VM has one
- *  too, and so has a count that is not reached. cancel may be NULL. Not for GUESTIP_MODE_WATCH. */
+/** Blocks until each VM is ready, failed, timed out or cancelled, and returns a result for each, in
+ *  the order of the targets. A VM that is named twice has one result. There is also a result for a
+ *  target that finds no VM, and for a count that is not reached. cancel may be NULL. Not for
+ *  WATCH. */
 GUESTIP_API GuestipResults *guestip_client_wait(GuestipClient *client,
                                                 const GuestipRequest *request,
                                                 GuestipCancel *cancel, GuestipError **error);
@@ -495,7 +538,7 @@ typedef struct GuestipWait GuestipWait;
 typedef struct GuestipEvent GuestipEvent;
 
 typedef enum GUESTIP_ENUM_BASE {
-    GUESTIP_EVENT_CHANGE = 0, /**< a VM's first result, or one with more than a new message */
+    GUESTIP_EVENT_CHANGE = 0, /**< a VM's first result, or a change in more than its message */
     GUESTIP_EVENT_RESULT = 1, /**< a VM's final result: its last event */
     GUESTIP_EVENT_TRACE = 2,  /**< a line about an observation or a decision */
     GUESTIP_EVENT_END = 3,    /**< the wait's last event */
@@ -508,12 +551,12 @@ GUESTIP_API void guestip_request_set_trace(GuestipRequest *request, bool trace);
 GUESTIP_API GuestipWait *guestip_client_start(GuestipClient *client, const GuestipRequest *request,
                                               GuestipCancel *cancel, GuestipError **error);
 
-/** Readable while there are events to take. Poll it; do not read or close it, and take it out of
- *  your loop before you free the wait. */
+/** Returns a descriptor that is readable while there are events to take. Poll it, but do not read
+ *  or close it, and take it out of your loop before you free the wait. */
 GUESTIP_API int guestip_wait_get_fd(const GuestipWait *wait);
 
-/** The oldest event, or NULL if there is none now; never blocks. If you fall thousands of events
- *  behind, traces are dropped and a VM's changes are merged into its latest. */
+/** Takes the oldest event, or returns NULL if there is none now. It never blocks. If you fall
+ *  thousands of events behind, traces are dropped and a VM's changes are merged into its latest. */
 GUESTIP_API GuestipEvent *guestip_wait_next_event(GuestipWait *wait);
 
 /** Abandons the wait if it has not ended. */
@@ -521,13 +564,14 @@ GUESTIP_API void guestip_wait_free(GuestipWait *wait);
 
 GUESTIP_API GuestipEventType guestip_event_get_type(const GuestipEvent *event);
 
-/** Of a CHANGE or RESULT; else NULL. */
+/** The result in a CHANGE or RESULT event, and otherwise NULL. */
 GUESTIP_API const GuestipResult *guestip_event_get_result(const GuestipEvent *event);
 
-/** Of a CHANGE or RESULT: a number that tells the wait's VMs apart, since names can repeat. */
+/** For a CHANGE or RESULT event, a number that tells the wait's VMs apart, since names can
+ *  repeat. */
 GUESTIP_API size_t guestip_event_get_serial(const GuestipEvent *event);
 
-/** Of a TRACE: one printable line; else NULL. */
+/** The printable line in a TRACE event, and otherwise NULL. */
 GUESTIP_API const char *guestip_event_get_text(const GuestipEvent *event);
 
 GUESTIP_API void guestip_event_free(GuestipEvent *event);
@@ -537,25 +581,26 @@ GUESTIP_API void guestip_event_free(GuestipEvent *event);
 /** The most that guestip reads of one reply or file, in bytes. */
 #define GUESTIP_MAX_REPLY_SIZE 16777216
 
-/** Judges a saved reply to the agent's guest-network-get-interfaces, for a VM called name. The
- *  request's targets are not used. A broken reply is a failed result with the reason "bad-reply".
- *  A request to settle, await a start or a new boot, or count is an error, and so is one for tags
- *  or host keys. */
+/** Judges a saved reply to the agent's guest-network-get-interfaces. name is what the result calls
+ *  the VM, and the request's targets are not used. A broken reply gives a failed result with the
+ *  reason "bad-reply". It is an error if the request has tags or a count, or asks to settle, to
+ *  await a start or a new boot, or for host keys. */
 GUESTIP_API GuestipResult *guestip_check(const GuestipRequest *request, const char *name,
                                          const void *reply, size_t size, GuestipError **error);
 
-/** Those of the NULL-terminated addresses (a "/PREFIX" may follow each) that meet an either-family
- *  rule: canonical, each once, best first, NULL-terminated. Text that is no address is skipped.
- *  Free the list with guestip_strings_free(). */
+/** Returns those of the addresses that meet the rule: in canonical form, each once, the best first.
+ *  Both lists end with NULL. An address may be of either family and have a "/PREFIX", and text that
+ *  is no address is skipped. Free the result with guestip_strings_free(). */
 GUESTIP_API char **guestip_filter(const char *const *addresses, const char *rule,
                                   GuestipError **error);
 GUESTIP_API void guestip_strings_free(char **strings);
 
-/** Reads a time: seconds, or like "500ms", "90s", "1.5m", "2m30s", "1h". */
+/** Reads a time, which is a number of seconds or is like "500ms", "90s", "1.5m", "2m30s" or
+ *  "1h". */
 GUESTIP_API bool guestip_parse_time(const char *text, uint64_t *milliseconds, GuestipError **error);
 
-/** A copy of text with control characters, line breaks and bad UTF-8 written as escapes. Free it
- *  with free(). */
+/** Returns a copy of text in which control characters, line breaks and bad UTF-8 are written as
+ *  escapes. Free it with free(). */
 GUESTIP_API char *guestip_printable(const char *text);
 
 #ifdef __cplusplus

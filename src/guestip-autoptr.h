@@ -1,4 +1,5 @@
-/* g_autoptr() for the public objects, which cannot mention GLib themselves. */
+/* Lets guestip's own programs use g_autoptr() with the public objects. This is not in guestip.h,
+ * because users of the library need not have GLib's headers. */
 #pragma once
 
 #include <glib.h>

@@ -1,4 +1,4 @@
-/* A way to end waits that a signal handler may use. */
+/* Implements GuestipCancel, with which another thread or a signal handler ends waits. */
 #include "api/cancel.h"
 
 #include "api/error.h"

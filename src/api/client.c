@@ -1,4 +1,4 @@
-/* The client: a thread that runs the engine, and the settings for the waits to come. */
+/* Implements GuestipClient: it starts and stops the engine's thread, and keeps the settings. */
 #include "api/client.h"
 
 #include "api/error.h"
@@ -8,7 +8,8 @@
 #include <pthread.h>
 #include <signal.h>
 
-/* The engine asks for each target, of which there can be thousands, so the answers are kept. */
+/* The engine asks for a back end once for each target, and there can be thousands of targets. So a
+ * back end that has been loaded is remembered. */
 static const Backend *load_backend(const char *name, GError **error)
 {
     static GMutex lock;
@@ -101,14 +102,17 @@ Settings *client_settings(GuestipClient *client)
     return settings;
 }
 
-/* Gives a copy of the settings to change, and holds the lock until end_change(). */
+/* Returns a copy of the settings for the caller to change, and holds the lock until
+ * end_change(). */
 static Settings *begin_change(GuestipClient *client)
 {
     g_mutex_lock(&client->lock);
     return settings_copy(client->settings);
 }
 
-/* Settings that come out the same are kept, and so are the connections that were made with them. */
+/* Installs the changed settings, unless cause says that the change failed. If they equal the old
+ * ones, the old object is kept, because the engine shares a connection only among waits with the
+ * same object. */
 static bool end_change(GuestipClient *client, Settings *changed, GError *cause,
                        GuestipError **error)
 {

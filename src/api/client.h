@@ -1,4 +1,5 @@
-/* The client: a thread that runs the engine, and the settings for the waits to come. */
+/* The inside of a GuestipClient: a thread that runs the engine, and the settings for the next
+ * waits. */
 #pragma once
 
 #include "engine/engine.h"
@@ -7,13 +8,13 @@ struct GuestipClient {
     Loop *loop;
     GThread *thread;
 
-    /* For that thread alone. */
+    /* Only that thread uses these. */
     Engine *engine;
     bool stopping;
 
     GMutex lock;
-    Settings *settings; /* replaced, never changed, under the lock */
+    Settings *settings; /* guarded by the lock; a change replaces them with a copy */
 };
 
-/* A reference to the settings as they are now. */
+/* Returns a new reference to the current settings. Later changes do not affect it. */
 Settings *client_settings(GuestipClient *client);

@@ -1,4 +1,4 @@
-/* The public error: a GError that the caller can read without GLib. */
+/* Implements GuestipError. */
 #include "api/error.h"
 
 #include "util/reason.h"

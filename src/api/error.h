@@ -1,12 +1,14 @@
-/* The public error: a GError that the caller can read without GLib. */
+/* Makes GuestipErrors. The library uses GError inside, but its callers need not know GLib. As in
+ * the public calls, error may be NULL. */
 #pragma once
 
 #include <glib.h>
 #include <guestip.h>
 
-/* Takes over cause, which may be NULL, and returns whether it is. */
+/* Returns true if cause is NULL. Otherwise it sets *error from cause, frees cause and returns
+ * false. */
 bool error_hand_out(GuestipError **error, GError *cause);
 
-/* These return false. */
+/* Each sets *error and returns false. `doing` completes the phrase "cannot ...". */
 bool error_set_invalid(GuestipError **error, const char *message);
 bool error_set_from_errno(GuestipError **error, const char *doing);

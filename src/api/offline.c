@@ -64,7 +64,7 @@ GuestipResult *guestip_check(const GuestipRequest *request, const char *name, co
     return result_new(status, request->criteria, verdict, &circumstances);
 }
 
-/* The addresses as those of one NIC, so that they are ranked as a guest's would be. */
+/* Presents the addresses as those of one NIC, so that they are ranked as a guest's would be. */
 static Observation *observe_list(const char *const *addresses)
 {
     static const Mac any_mac = { { 0x52, 0x54, 0x00 } }; /* one that is always taken for a NIC's */
@@ -113,7 +113,7 @@ bool guestip_parse_time(const char *text, uint64_t *milliseconds, GuestipError *
     return error_hand_out(error, cause);
 }
 
-/* GLib allocates with the system's malloc(). */
+/* The caller may use free(), because GLib allocates with the system's malloc(). */
 char *guestip_printable(const char *text)
 {
     return text_printable(text);

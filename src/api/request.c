@@ -1,4 +1,4 @@
-/* Building requests. */
+/* Implements the calls that build and check a GuestipRequest. */
 #include "api/request.h"
 
 #include "api/error.h"
@@ -78,7 +78,7 @@ static bool check_target(const char *uri, const char *vm, GError **error)
     if (!uri)
         return refuse_usage(error, vm, "is not a VM's name, id or pattern");
 
-    /* A query is where people put secrets. */
+    /* The message leaves out the URI's query, since people put secrets there. */
     g_autofree char *shown = g_strndup(uri, strcspn(uri, "?"));
     return refuse_usage(error, shown, "names no VM: add '#' and a name, an id or a pattern");
 }
@@ -100,7 +100,8 @@ bool guestip_request_add_target(GuestipRequest *request, const char *target, Gue
     if (!uri_has_scheme(uri))
         return guestip_request_add_vm(request, NULL, target, error);
 
-    /* A '#' in a password would leave the rest of it to be printed as the VM's name. */
+    /* The whole target is checked before it is split. Otherwise a '#' in a password would leave the
+     * rest of the password to be printed as the VM's name. */
     GError *cause = NULL;
     if (!uri_check(target, &cause))
         return error_hand_out(error, cause);

@@ -1,4 +1,4 @@
-/* Reading results. */
+/* Implements the calls that read a GuestipResult, and its interfaces and addresses. */
 #include "engine/vm-result.h"
 
 const char *guestip_status_name(GuestipStatus status)

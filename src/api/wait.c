@@ -1,4 +1,5 @@
-/* Waits as the caller sees them: started and ended from any thread, and read through events. */
+/* Implements GuestipWait. The caller starts and frees a wait from any thread and reads its events
+ * from a queue, while the work is done on the client's thread. */
 #include "api/cancel.h"
 #include "api/client.h"
 #include "api/error.h"
@@ -18,7 +19,7 @@ struct GuestipWait {
     EventQueue *events;
     int cancel_fd; /* or -1 */
 
-    /* For the engine's thread alone. */
+    /* Only the engine's thread uses these. */
     Run *run;
     Watch cancellation;
 };

@@ -106,7 +106,8 @@ static void add_row(Table *table, int nic, const char *interface, const char *ad
     }
 }
 
-/* Returns how many addresses it has to show. Every guest has loopback, so that says nothing. */
+/* Adds a row for each address, and returns how many it added. Loopback is left out, since every
+ * guest has it. */
 static size_t add_interface_rows(Table *table, const GuestInterface *interface)
 {
     size_t count = 0;

@@ -1,4 +1,4 @@
-/* The guest agent's answer to guest-network-get-interfaces, as an observation. */
+/* Turns the guest agent's list of interfaces into an observation. */
 #include "core/agent-reply.h"
 
 #include "util/reason.h"
@@ -88,8 +88,9 @@ static bool has_foreign_key(json_object *entry)
     return json_object_object_length(entry) > n_known;
 }
 
-/* An entry of a list that holds no address where an agent puts one, but has something else, such as
- * the "addr_info" of `ip -j addr` or the "inet" of a Proxmox container; else NULL. */
+/* Detects a list that some other program made, such as `ip -j addr` with its "addr_info". It would
+ * otherwise pass for a guest with no address. Returns an entry with unexpected members, provided
+ * that no entry has an address where an agent puts one; and otherwise NULL. */
 static json_object *find_entry_of_another_shape(json_object *list)
 {
     json_object *foreign = NULL;

@@ -1,4 +1,4 @@
-/* Judging one condition against the guest's addresses. */
+/* Finds the addresses that meet one condition. */
 #include "core/condition.h"
 
 #include "core/matcher.h"
@@ -7,11 +7,11 @@
 #include "util/input-limits.h"
 
 enum {
-    /* Each alternative is connected to, and a guest can list any number of addresses. */
+    /* The engine connects to each alternative, and a guest can list any number of addresses. */
     MAX_ALTERNATIVES = 16
 };
 
-/* What is being looked for. */
+/* The condition that is being judged, and how. */
 typedef struct {
     const Condition *condition;
     guint index;
@@ -47,7 +47,8 @@ static bool is_preferred(const Query *query, const GuestAddress *address)
     return address_equal(&address->address, &query->preference->address);
 }
 
-/* With "all", the other NICs go on choosing for themselves. */
+/* Tells whether the preference applies to this group. With the selector "all" it applies only to
+ * the NIC that has the preferred address. */
 static bool preference_binds(const Query *query, const Group *group)
 {
     return query->preference && (query->condition->kind != SELECT_ALL ||
@@ -93,7 +94,8 @@ static const Group *match_any(const Query *query, const GPtrArray *groups, GArra
     return NULL;
 }
 
-/* Goes on past a group that fails, so that the explanation covers them all. */
+/* Returns the first group if every group meets the rules. It goes on past one that fails, so that
+ * the explanation covers them all. */
 static const Group *match_all(const Query *query, const GPtrArray *groups, GArray *matches)
 {
     const guint length_before = matches->len;
@@ -144,7 +146,9 @@ static Reason why_unmet(const GPtrArray *groups)
     return groups->len ? REASON_NO_ADDRESS : REASON_NO_SUCH_NIC;
 }
 
-/* Returns whether the match that was just made on this NIC is only a second best. */
+/* Makes the latest match a second best if the NIC lacks the address that the hypervisor's settings
+ * give it, and returns whether it did. A clone often takes a lease before cloud-init sets that
+ * address. */
 static bool demote_if_undeclared(const Criteria *criteria, const Group *nic, GArray *matches)
 {
     const Address *missing = second_best_missing_declared(nic);
@@ -198,6 +202,7 @@ Reason condition_judge(const Criteria *criteria, guint index, const Guest *guest
         query.preference = preference;
 
     const Group *met = match_groups(&query, groups, matches);
+    /* An address of unknown age is considered only if nothing else meets the rules. */
     if (!met) {
         query.takes_undated = true;
         met = match_groups(&query, groups, matches);
@@ -212,7 +217,8 @@ Reason condition_judge(const Criteria *criteria, guint index, const Guest *guest
     return why_unmet(groups);
 }
 
-/* Whether the group's other addresses still meet the other rules, if this one takes the match's. */
+/* Tells whether this address could take the match's place, with the group's other addresses still
+ * meeting the other rules. */
 static bool can_replace(Query query, const Group *group, const Match *match,
                         const GuestAddress *address)
 {

@@ -1,4 +1,4 @@
-/* What the user asks of a VM's addresses. */
+/* Builds and reads the criteria, which are what a request asks of a VM's addresses. */
 #include "core/criteria.h"
 
 #include "core/network-set.h"

@@ -1,4 +1,4 @@
-/* Putting a verdict into words. */
+/* Explains why a VM is not ready. */
 #include "core/explanation.h"
 
 #include "core/address-table.h"

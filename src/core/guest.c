@@ -1,4 +1,5 @@
-/* The guest's network as the evidence shows it. */
+/* Builds the picture of the guest's network: it links aliases to their devices, marks the addresses
+ * that have a lease or a gateway, and assigns the interfaces to NICs. */
 #include "core/guest.h"
 
 #include "core/nic-guess.h"
@@ -90,6 +91,7 @@ static void mark_leased(const Guest *guest, const Observation *leases)
 
 /* Gateways */
 
+/* A route serves its own interface, that interface's aliases, and all others with the same MAC. */
 static bool gateway_serves(const Gateway *gateway, const GuestInterface *interface, GTree *by_name)
 {
     const GuestInterface *via =
@@ -131,17 +133,17 @@ static void require_gateways(Guest *guest, const Observation *routes, GTree *by_
 
 /* Groups */
 
-/* A group of interfaces that share the first one's MAC, and so its NIC if it is on one. */
+/* Makes a group of interfaces that all have the first one's MAC, and takes over the list. */
 static Group *group_of(const Guest *guest, GPtrArray *interfaces)
 {
     const GuestInterface *first = interfaces->pdata[0];
     const Group *nic = guest_nic(guest, first->nic);
-    const Group stray = {
+    const Group no_nic = {
         .index = NO_NIC,
         .has_mac = interface_device_mac(first) != NULL,
         .mac = interface_device(first)->mac,
     };
-    return group_new(nic ? nic : &stray, interfaces);
+    return group_new(nic ? nic : &no_nic, interfaces);
 }
 
 Group *guest_group_by_mac(const Guest *guest, const Mac *mac)
@@ -182,6 +184,8 @@ const Group *guest_nic(const Guest *guest, int index)
     return NULL;
 }
 
+/* With no hypervisor to ask, user-mode NAT is recognized by the address that it gives by
+ * default. */
 Reach guest_reach(const Guest *guest, const GuestAddress *address)
 {
     static const Address qemu_default = { FAMILY_IPV4, PREFIX_UNKNOWN, { 10, 0, 2, 15 } };
@@ -228,6 +232,8 @@ static void infer_nics(Guest *guest)
         add_next_nic(guest, macs->pdata[i]);
 }
 
+/* The hypervisor's list of NICs is preferred, then the user's. With neither, the NICs are
+ * guessed. */
 static void list_nics(Guest *guest, const Observation *machine, const GArray *macs)
 {
     for (guint i = 0; machine && i < machine->nics->len; i++)
@@ -244,6 +250,8 @@ static void list_nics(Guest *guest, const Observation *machine, const GArray *ma
         infer_nics(guest);
 }
 
+/* The selectors "any" and "all" leave out a NIC whose link is down. They also leave out one behind
+ * user-mode NAT, which cannot be reached from outside, unless the VM has no other kind. */
 static void decide_which_nics_count(Guest *guest)
 {
     bool has_other_kind = false;

@@ -1,4 +1,4 @@
-/* Giving each rule an address of its own, by augmenting paths (Kuhn's algorithm). */
+/* Gives each rule an address of its own, by augmenting paths (Kuhn's algorithm). */
 #include "core/matcher.h"
 
 #include "util/input-limits.h"
@@ -39,7 +39,8 @@ static void choose(Matching *matching, size_t rule, size_t address)
 
 static bool find_address(Matching *matching, size_t rule, RuleSet *pinned);
 
-/* Takes an address if it is free, or if its holder is not pinned and can move to another. */
+/* Gives the address to the rule if it is free, or if the rule that holds it can move to another. A
+ * pinned rule may not move. */
 // NOLINTNEXTLINE(misc-no-recursion): each level pins one more rule
 static bool try_address(Matching *matching, size_t rule, size_t address, RuleSet *pinned)
 {
@@ -74,8 +75,8 @@ static bool satisfy_all(Matching *matching)
     return true;
 }
 
-/* Each rule in turn lets go and chooses again, moving only later rules. It can at least take back
- * what it had. */
+/* Improves a complete matching. Each rule in turn gives up its address and chooses again, and may
+ * move only later rules. This cannot fail, since it can always take back what it had. */
 static void favour_earlier_rules(Matching *matching)
 {
     for (size_t rule = 0; rule < matching->n_rules; rule++) {

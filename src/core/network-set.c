@@ -17,7 +17,7 @@ static Address without_host_bits(const Address *network)
     return result;
 }
 
-/* How many of the set's networks start at or before address. */
+/* Returns how many of the set's networks start at or before the address. */
 static guint count_up_to(const GArray *set, const Address *address)
 {
     guint low = 0;

@@ -81,7 +81,8 @@ static NextStep choose_next_step(const Verdict *verdict, const Condition *unmet)
     if (verdict->reason == REASON_NO_SUCH_NIC)
         return (NextStep){ .advice = advice_on_missing_nic(verdict->guest) };
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
-        /* With one rule, an address that fits is another NIC's or condition's, and no clue. */
+        /* With one rule, an address that fits must belong to another NIC or condition, and so does
+         * not explain the failure. */
         if (steps[i].outcome == OUTCOME_FITS && condition_rules(unmet)->len == 1)
             continue;
         if (some_address_ended_as(verdict->guest, steps[i].outcome, steps[i].family))
@@ -97,7 +98,8 @@ static NextStep choose_next_step(const Verdict *verdict, const Condition *unmet)
     };
 }
 
-/* A router's only NIC can look like a gateway inside the guest. */
+/* Where the NICs are only guessed, even an interface that looks like the guest's own gateway is
+ * worth suggesting, because a router's only NIC looks like that. */
 static bool is_worth_suggesting(const Guest *guest, const GuestInterface *interface)
 {
     return guest->nics->len > 0 ? second_best_may_be_on(interface)

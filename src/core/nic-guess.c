@@ -1,4 +1,4 @@
-/* Telling a guest's NICs from its bridges and tunnels, where nothing lists the NICs. */
+/* Guesses which of a guest's interfaces are NICs, from their names, MACs and addresses. */
 #include "core/nic-guess.h"
 
 #include <fnmatch.h>
@@ -40,7 +40,7 @@ static const char *const virtual_names[] = {
     "VMware Network Adapter*",
 };
 
-/* How the MACs begin that hypervisors give to NICs. */
+/* The prefixes of the MACs that hypervisors give to NICs. */
 static const uint8_t vendor_prefixes[][3] = {
     { 0x52, 0x54, 0x00 }, /* QEMU and libvirt */
     { 0xbc, 0x24, 0x11 }, /* Proxmox VE */
@@ -67,7 +67,8 @@ static bool has_vendor_prefix(const Mac *mac)
     return false;
 }
 
-/* A card that is passed through has its maker's MAC, which is not random. */
+/* Tells whether the MAC looks as if the guest made it up. A card that is passed through to the VM
+ * has its maker's MAC, and so does not. */
 static bool is_random(const Mac *mac)
 {
     const bool locally_administered = mac->bytes[0] & 0x02;

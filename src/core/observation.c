@@ -1,4 +1,4 @@
-/* What a back end saw of one VM in one look. */
+/* Builds and compares observations. */
 #include "core/observation.h"
 
 #include "util/input-limits.h"
@@ -146,8 +146,8 @@ bool observation_check_limits(const Observation *observation, GError **error)
     return true;
 }
 
-/* Address, SeenAddress and PortForward have no padding, so their bytes tell whether they are the
- * same. */
+/* Address, SeenAddress and PortForward have no padding, so arrays of them can be compared as
+ * bytes. */
 G_STATIC_ASSERT(sizeof(SeenAddress) == sizeof(Family) + sizeof(int) + 16 + sizeof(AddressValidity));
 
 static bool values_equal(GArray *a, GArray *b)

@@ -1,20 +1,23 @@
-/* What a back end saw of one VM in one look. It holds facts, and no opinion on them. */
+/* An observation is what a back end saw of one VM in one look. A look is one question, such as
+ * asking the agent for the guest's interfaces, and its topic says which. An observation holds only
+ * facts: whether they make the VM ready is decided in verdict.h. */
 #pragma once
 
 #include "util/address.h"
 #include "util/mac.h"
 
-/* What a look is about. The sources of addresses stand in their order of precedence. */
+/* What a look is about. TOPIC_AGENT to TOPIC_NEIGHBOUR are the sources of addresses, and stand in
+ * their order of precedence. */
 typedef enum {
-    TOPIC_MACHINE,
-    TOPIC_AGENT, /* whatever lists the guest's interfaces from inside: also Tools, a container */
-    TOPIC_WIRE,
-    TOPIC_LEASE,
-    TOPIC_NEIGHBOUR,
+    TOPIC_MACHINE,   /* the VM's state and NICs, as the hypervisor lists them */
+    TOPIC_AGENT,     /* the interfaces as the agent, VMware Tools or a container lists them */
+    TOPIC_WIRE,      /* the ARP, NDP and DHCP frames that the VM's NICs send */
+    TOPIC_LEASE,     /* the leases of the hypervisor's DHCP server */
+    TOPIC_NEIGHBOUR, /* the host's ARP and NDP tables */
     TOPIC_ROUTES,
-    TOPIC_CLOUD_INIT,
+    TOPIC_CLOUD_INIT, /* is observed once cloud-init has finished */
     TOPIC_BOOT_ID,
-    TOPIC_KEY_RENEWAL, /* an observation means that cloud-init will not replace the host keys now */
+    TOPIC_KEY_RENEWAL, /* is observed once cloud-init can no longer replace the host keys */
     TOPIC_HOST_KEYS,
 } Topic;
 
@@ -51,7 +54,7 @@ typedef enum {
 typedef struct {
     Address host_address; /* of FAMILY_EITHER if the ports are open on every address */
     int host_port;
-    int guest_port; /* 0 if these ports are an exception to the other ranges */
+    int guest_port; /* 0 if these ports are excluded from the other ranges */
     int n_ports;
 } PortForward;
 
@@ -61,15 +64,16 @@ typedef struct {
     Mac mac;
     bool link_down;
     Reach reach;
-    GArray *declared; /* of Address: what the hypervisor's settings give it */
+    GArray *declared; /* of Address: static addresses and DHCP reservations in its settings */
     GArray *forwards; /* of PortForward */
 } Nic;
 
-/* How far the source vouches for an address. The first three count, the best first. */
+/* How far a source can be believed about an address. Only the first three can be reported, and the
+ * earlier is the better. */
 typedef enum {
     VALIDITY_CURRENT,      /* the guest itself has shown that it holds the address */
     VALIDITY_PRESUMED,     /* it is from this boot, but the guest cannot be made to show it */
-    VALIDITY_UNDATED,      /* nor does anything tell whether it is from this boot */
+    VALIDITY_UNDATED,      /* it cannot be shown, and may be from an earlier boot */
     VALIDITY_UNPROVEN,     /* the guest has yet to show it */
     VALIDITY_FIRMWARE,     /* the firmware took it, in order to boot from the network */
     VALIDITY_STALE,        /* left by an earlier boot, or an earlier VM with this MAC */
@@ -90,7 +94,8 @@ typedef struct {
     AddressValidity validity;
 } SeenAddress;
 
-/* An interface inside the guest. A source outside it gives one for each MAC, with no name. */
+/* An interface inside the guest. A source that watches from outside, such as the DHCP leases, gives
+ * one nameless interface for each MAC. */
 typedef struct {
     char *name; /* valid UTF-8, or NULL */
     bool has_mac;
@@ -105,7 +110,8 @@ typedef struct {
     Mac mac;
 } Gateway;
 
-/* Shared and unchanging once the back end has handed it over. */
+/* A look fills in only the members for its topic. Once the back end has handed an observation over,
+ * it is shared and must not change. */
 typedef struct {
     /* TOPIC_MACHINE */
     VmState state;
@@ -113,34 +119,37 @@ typedef struct {
     char *jump_host;        /* "[USER@]HOST[:PORT]", where SSH reaches the hypervisor; else NULL */
     bool announces_reboots; /* the back end hears of every reboot, even one from inside the guest */
 
-    GPtrArray *interfaces; /* of Interface: the sources */
+    GPtrArray *interfaces; /* of Interface: each source of addresses */
     GPtrArray *gateways;   /* of Gateway: TOPIC_ROUTES */
     char *boot_id;         /* TOPIC_BOOT_ID: text that the guest makes anew at each boot */
     char **host_keys;      /* TOPIC_HOST_KEYS: at least one, each "TYPE BASE64" */
 
-    /* TOPIC_AGENT: by the busiest interface, or 0 if unknown. observation_equal() ignores it. */
+    /* TOPIC_AGENT: the packets that the busiest interface has sent, or 0 if that is unknown. It
+     * changes all the time, so observation_equal() ignores it. */
     uint64_t packets_sent;
 
-    /* Sentences. Warnings go with any result that rests on this look. Notes help to explain a VM
-     * that is not ready, such as how to start it, or why this source may never see it. */
+    /* These hold sentences. A warning is shown with any result that relies on this look. A note
+     * helps to explain a VM that is not ready: it may say how to start the VM, or why this source
+     * may never see it. */
     GPtrArray *warnings;
     GPtrArray *notes;
 } Observation;
 
-/* All its arrays exist, and are empty. */
+/* Returns an observation whose arrays all exist, and are empty. */
 Observation *observation_new(void);
 Observation *observation_ref(Observation *observation);
 void observation_unref(void *observation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observation, observation_unref)
 
-/* Keeps the NICs in the order of their indexes. */
+/* Adds a NIC at its place in the order of indexes, and returns it for the caller to fill in. */
 Nic *observation_add_nic(Observation *observation, int index, const Mac *mac);
 
-/* name and mac may be NULL. Bad UTF-8 in the name is repaired. */
+/* Adds an interface with no address. name and mac may be NULL. Bad UTF-8 in the name is
+ * repaired. */
 Interface *observation_add_interface(Observation *observation, const char *name, const Mac *mac);
 void interface_add_address(Interface *interface, const Address *address, AddressValidity validity);
 
-/* One of interface and mac is NULL. */
+/* Adds a default route. Give either the interface's name or its MAC, and NULL for the other. */
 void observation_add_gateway(Observation *observation, Family family, const char *interface,
                              const Mac *mac);
 
@@ -153,11 +162,11 @@ bool observation_check_limits(const Observation *observation, GError **error);
 bool observation_equal(const Observation *a, const Observation *b);
 bool lists_equal(const GPtrArray *a, const GPtrArray *b, GEqualFunc items_equal);
 
-/* Each ends with NULL, or is NULL. */
+/* Compares two NULL-terminated lists. A list that is itself NULL equals only another such. */
 bool string_lists_equal(char *const *a, char *const *b);
 
-/* "agent", "lease" and so on. */
+/* Returns the name that users see, such as "agent" or "lease". */
 const char *topic_name(Topic topic);
 
-/* "running", "paused" or "off"; NULL if unknown. */
+/* Returns "running", "paused" or "off", or NULL if the state is unknown. */
 const char *vm_state_name(VmState state);

@@ -1,4 +1,4 @@
-/* Which of a NIC's addresses a user would rather have. */
+/* Decides which of a NIC's addresses is reported when several meet a rule. */
 #include "core/rank.h"
 
 #include <string.h>
@@ -39,11 +39,15 @@ static bool has_random_ending(const Address *address, const Mac *mac)
     return !from_mac && !numbered_by_hand;
 }
 
-/* One bit for each drawback, so that a worse one outweighs all the lesser together.
+/* Returns a number with one bit for each drawback of the address, so that a worse drawback
+ * outweighs all the lesser ones together. The lowest number is the best.
  *
- * A temporary IPv6 address soon expires, and agents do not mark it, so go by its shape. Its ending
- * is random. Linux gives it a /64. Windows gives it a /128, as DHCPv6 does to a lasting address,
- * but only the temporary one always has a /64 of its network beside it. */
+ * An address with no lease, or an IPv4 /32, is often a cluster's shared address, which may move to
+ * another VM.
+ *
+ * A temporary IPv6 address soon expires. Agents do not mark it, so it is recognized by its random
+ * ending. Linux gives it a /64. Windows gives it a /128, as DHCPv6 does to a lasting address, but
+ * only the temporary one always has a /64 of the same network beside it. */
 static unsigned drawbacks(const GuestAddress *candidate, const Ranking *ranking)
 {
     const Address *address = &candidate->address;
@@ -74,7 +78,8 @@ static int compare_candidates(const void *first, const void *second, void *ranki
     if (difference != 0)
         return difference;
 
-    /* Guests list IPv6 addresses newest first, so their order would change the answer. */
+    /* Guests list IPv6 addresses newest first, so keeping their order would let the answer change
+     * over time. The lowest address wins instead. */
     return a->address.family == FAMILY_IPV6 ? address_compare(&a->address, &b->address) : 0;
 }
 

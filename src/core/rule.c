@@ -1,4 +1,4 @@
-/* A rule: what one wanted address must be like. */
+/* Parses rules, and tests addresses against them. */
 #include "core/rule.h"
 
 #include "core/network-set.h"
@@ -65,7 +65,8 @@ static bool add_word(const Rule *rule, GArray *set, const char *word)
     return known;
 }
 
-/* Stricter than address_parse(): a user's slip is an error, where a guest's is passed over. */
+/* This is stricter than address_parse(), which forgives a guest a bad prefix: a user's slip must be
+ * an error. "0.0.0.0" and "::" with no prefix stand for their whole family. */
 static bool parse_network(const char *text, Address *network)
 {
     if (!address_parse(text, network) || (network->family == FAMILY_IPV4 && strchr(text, '%')))

@@ -1,4 +1,6 @@
-/* A rule: what one wanted address must be like. It never changes, and may be shared. */
+/* A rule says what one wanted address must be like, as in "private,!10.0.0.1". The parts between
+ * the commas are its blocks. An address meets the rule if no block rejects it and, if any blocks
+ * accept addresses, one of them accepts it. A rule never changes, and may be shared. */
 #pragma once
 
 #include "util/address.h"
@@ -6,12 +8,12 @@
 typedef struct {
     Family family;
     char *text;
-    GArray *accepted; /* network sets; with no accept block, all that is not rejected is taken */
+    GArray *accepted; /* a network set; if it is empty, all that is not rejected is accepted */
     GArray *rejected;
 } Rule;
 
-/* Reads blocks joined by commas. earlier holds the rules that "!*" refers to, and may be NULL.
- * Fails with USAGE_ERROR. */
+/* Parses a rule, or fails with USAGE_ERROR. The block "!*" rejects whatever the accepting blocks of
+ * the condition's earlier rules accept. earlier lists those rules, and may be NULL. */
 Rule *rule_parse(Family family, const char *text, const GPtrArray *earlier, GError **error);
 
 Rule *rule_ref(Rule *rule);

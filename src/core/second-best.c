@@ -1,4 +1,4 @@
-/* Addresses that do not meet the default rule, but are probably what the user wants. */
+/* Finds addresses that are not quite what the default rule asks for, but probably will do. */
 #include "core/second-best.h"
 
 #include "core/nic-guess.h"
@@ -33,7 +33,7 @@ const GuestAddress *second_best_find_non_nic_address(const Guest *guest)
         if (interface->nic != NO_NIC || !second_best_may_be_on(interface))
             continue;
 
-        /* Of IPv4 addresses, the best is link-local only if all are. */
+        /* Testing the best address is enough, since it is a non-link-local IPv4 one if any is. */
         g_autoptr(Group) group = guest_group_of_interface(guest, interface);
         const GuestAddress *best = group->candidates->len ? group->candidates->pdata[0] : NULL;
         if (best && rule_accepts(rule, &best->address))

@@ -1,4 +1,4 @@
-/* Combining what the sources say into one list of interfaces. */
+/* Combines what the sources of addresses say into one list of interfaces. */
 #include "core/sources.h"
 
 #include "core/network-set.h"
@@ -54,16 +54,17 @@ static void add_addresses(GuestInterface *interface, const Interface *from, Topi
     }
 }
 
-/* A link-local address neither wins nor loses: the frames always show one, and that must not hide
- * a DHCPv6 lease. */
+/* Tells whether the address takes part in the choice between sources. A link-local one does not:
+ * the NIC's frames always show one, and that must not hide a DHCPv6 lease. */
 static bool competes(const GuestAddress *address, Family family)
 {
     return address->address.family == family && (int)address->outcome >= FIRST_USABLE_OUTCOME &&
            !address_is_link_local(&address->address);
 }
 
-/* An address that the guest has shown needs no source's word. Among the others, which stand in
- * their sources' order of precedence, the first source decides. */
+/* Marks the addresses of one family that a better source contradicts. If the guest has confirmed
+ * any address, all unconfirmed ones lose. Otherwise the source of the most valid address wins, and
+ * in a tie the source that takes precedence. */
 static void let_best_source_decide(GuestInterface *interface, Family family)
 {
     const GuestAddress *best = NULL;
@@ -81,13 +82,14 @@ static void let_best_source_decide(GuestInterface *interface, Family family)
     }
 }
 
-/* Two sources that agree on an address know more together than either does. */
+/* Merges two sources' reports of the same address, and keeps the best that either knows. */
 static void merge_address(GuestAddress *kept, const GuestAddress *other)
 {
     const int prefix =
         kept->address.prefix != PREFIX_UNKNOWN ? kept->address.prefix : other->address.prefix;
 
-    /* Of two doubts, one that says why is the better one to show. */
+    /* If both doubt the address, the explanation gains more from a cause such as "stale" than from
+     * "unproven". */
     if (other->outcome > kept->outcome ||
         (other->outcome == OUTCOME_NOT_VALID && kept->outcome == OUTCOME_NOT_VALID &&
          kept->validity == VALIDITY_UNPROVEN && other->validity != VALIDITY_UNPROVEN))

@@ -1,4 +1,4 @@
-/* Whether the evidence makes a VM ready, and if not, why not. */
+/* Judges the evidence by the criteria. */
 #include "core/verdict.h"
 
 #include "core/preconditions.h"
@@ -55,7 +55,8 @@ static void set_error(Verdict *verdict, const GError *error, bool final)
     add_cause(verdict, error_to_message(error));
 }
 
-/* What each source has to say for itself, since any of them may be why no address came. */
+/* Adds the errors and notes of every look, since any of them may be why no address came. While the
+ * agent answers, the other sources do not matter and are left out. */
 static void add_causes_from_looks(Verdict *verdict, const Evidence *evidence)
 {
     for (int topic = 0; topic < N_TOPICS; topic++) {
@@ -172,7 +173,7 @@ GPtrArray *verdict_list_alternatives(const Verdict *verdict, const Criteria *cri
     if (!match)
         return g_ptr_array_new();
 
-    /* Beside other matches, a link-local address would not be the main one. */
+    /* If there are other matches, a link-local address could not become the main one. */
     GPtrArray *list = condition_list_alternatives(criteria, verdict->guest, match);
     for (guint i = list->len - 1; i > 0 && verdict->matches->len > 1; i--) {
         if (address_is_link_local(&((const GuestAddress *)list->pdata[i])->address))

@@ -1,4 +1,4 @@
-/* What a user should know about addresses that are reported all the same. */
+/* Collects the warnings that go with a ready VM. */
 #include "core/warnings.h"
 
 #include "core/second-best.h"

@@ -1,7 +1,8 @@
-/* What a user should know about addresses that are reported all the same. */
+/* Collects the warnings that go with a ready VM, for example that its address is only a second best
+ * or cannot be reached from outside. */
 #pragma once
 
 #include "core/verdict.h"
 
-/* Fills verdict->warnings from its matches, and from the looks that they rest on. */
+/* Fills verdict->warnings from its matches, and from the observations that they rely on. */
 void warnings_collect(Verdict *verdict, const Evidence *evidence);

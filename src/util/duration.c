@@ -12,13 +12,14 @@ enum {
     HOUR = 60 * MINUTE
 };
 
-/* "ms" stands before the "m" that it starts with. */
+/* "ms" must be tried before "m", with which it starts. */
 static const struct {
     const char *name;
     int milliseconds;
 } units[] = { { "h", HOUR }, { "ms", 1 }, { "m", MINUTE }, { "s", SECOND } };
 
-/* Digits with at most one point: strtod() alone would also take signs, exponents and "inf". */
+/* Reads digits with at most one point. strtod() alone would also take signs, exponents and
+ * "inf". */
 static bool read_number(const char **cursor, double *number)
 {
     const size_t length = strspn(*cursor, "0123456789.");

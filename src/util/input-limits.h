@@ -1,4 +1,5 @@
-/* How much input guestip takes. Past a limit, it refuses and names the limit. */
+/* The limits on what guestip reads from guests, servers and users. Input past a limit is refused
+ * with a message that names the limit. */
 #pragma once
 
 enum {

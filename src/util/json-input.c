@@ -30,7 +30,7 @@ static bool check_size(size_t size, GError **error)
     return false;
 }
 
-/* Which limit the text is past, or NULL. Its syntax is left to the parser. */
+/* Describes the limit that the text is past, or returns NULL. Its syntax is left to the parser. */
 static const char *limit_passed(const GString *text)
 {
     size_t containers = 0;
@@ -81,7 +81,8 @@ static void set_syntax_error(const GString *text, size_t offset, const char *pro
         }
     }
 
-    /* The error may lie in the middle of a secret, whose rest could not be recognized. */
+    /* Nothing is quoted from text that holds a secret. The error may lie in the middle of the
+     * secret, and the rest of it could then not be recognized and hidden. */
     const char *rest = text_has_secret(text->str, options->secrets) ? "" : text->str + offset;
     g_autofree char *excerpt = text_excerpt(rest, EXCERPT_CHARACTERS);
     g_autofree char *place = *excerpt ? g_strdup_printf(", before \"%s\"", excerpt) : g_strdup("");

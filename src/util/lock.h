@@ -1,4 +1,4 @@
-/* Holds a GMutex until the end of the block. */
+/* HOLD_LOCK(&mutex) locks a GMutex, and unlocks it when the enclosing block is left in any way. */
 #pragma once
 
 #include <glib.h>

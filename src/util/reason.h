@@ -1,4 +1,5 @@
-/* Why a VM is not ready, and the errors that carry such a reason. */
+/* The reasons why a VM is not ready, and the GError domains that carry them. Users see a reason as
+ * a fixed word, such as "agent-silent", and docs/reasons.md explains each. */
 #pragma once
 
 #include "util/message.h"
@@ -26,16 +27,18 @@ typedef enum {
     REASON_BAD_REPLY,
 } Reason;
 
-/* An error whose code is a Reason. Its message is one or more whole sentences, with their full
- * stops: the cause, then the next step. It need not name the VM, and may quote a server as it is:
- * it is made printable later. */
+/* An error whose code is a Reason. Its message is whole sentences, with their full stops: the
+ * cause, and then the next step. A next step that names an option is added with error_advise(). The
+ * message need not name the VM. It may quote a server as it is, because it is made printable
+ * later. */
 #define REASON_ERROR (reason_error_quark())
 
-/* The same, for trouble that passes (a 5xx, a dropped connection, a locked VM). Whatever its
- * reason, it never ends a wait. */
+/* Like REASON_ERROR, but for temporary trouble such as an HTTP 503, a dropped connection or a
+ * locked VM. Whatever its reason, it never ends a wait. */
 #define PASSING_ERROR (passing_error_quark())
 
-/* What the user wrote is wrong. The code is 0; the message is a phrase that quotes it. */
+/* An error in what the user wrote. The code is 0, and the message is a phrase that quotes the
+ * text. */
 #define USAGE_ERROR (usage_error_quark())
 
 GQuark reason_error_quark(void);
@@ -53,18 +56,21 @@ Message *error_to_message(const GError *error);
 /* Sets a USAGE_ERROR that reads "'QUOTED' PROBLEM", and returns false. */
 bool refuse_usage(GError **error, const char *quoted, const char *problem);
 
-/* The reason that an error carries: none for NULL, and "unreachable" for one of another domain. */
+/* Returns the error's reason. That is REASON_NONE for NULL, and REASON_UNREACHABLE for an error of
+ * another domain, such as GIO's. */
 Reason error_reason(const GError *error);
 
-/* Whether an error has that reason, and is not one that passes. */
+/* Tells whether the error is a REASON_ERROR with that reason. A PASSING_ERROR never is. */
 bool error_is(const GError *error, Reason reason);
 
-/* Whether the hypervisor, or we, refused the other: asking again cannot help. */
+/* Each tells whether the server denied access or is not trusted, so that asking again cannot
+ * help. */
 bool reason_is_refusal(Reason reason);
 bool error_is_refusal(const GError *error);
 
-/* Such as "agent-silent"; NULL for REASON_NONE. */
+/* Returns the word that users see, such as "agent-silent", or NULL for REASON_NONE. */
 const char *reason_name(Reason reason);
 
-/* A sentence on what to do about errno_value if it means that descriptors ran out; else "". */
+/* If errno_value means that file descriptors ran out, returns a space and a sentence on what to do.
+ * Otherwise it returns "". */
 const char *descriptor_advice(int errno_value);

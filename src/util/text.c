@@ -15,7 +15,7 @@ static bool is_printable(gunichar character)
            type != G_UNICODE_LINE_SEPARATOR && type != G_UNICODE_PARAGRAPH_SEPARATOR;
 }
 
-/* Returns the start of the next character. */
+/* Appends one character, escaped if necessary, and returns where the next one starts. */
 static const char *append_character(GString *out, const char *text)
 {
     if (g_ascii_isprint(*text)) {
@@ -76,7 +76,7 @@ static void mark_spellings(const char *text, const char *secret, bool *is_secret
     mark_occurrences(text, for_xml, is_secret);
 }
 
-/* All are marked before any is replaced, since one secret may contain or overlap another. */
+/* Every secret is marked before any is replaced, since one may contain or overlap another. */
 char *text_hide_secrets(const char *text, const GPtrArray *secrets)
 {
     g_autofree bool *is_secret = g_new0(bool, strlen(text) + 1);

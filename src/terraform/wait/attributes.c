@@ -1,4 +1,4 @@
-/* Checks and defaults for the shared attributes. */
+/* Checks the rules in a NIC's block, and sets the results that every waiting resource has. */
 #include "terraform/wait/attributes.h"
 
 #include "terraform/wait/library-client.h"
@@ -31,7 +31,8 @@ static bool validate_block(GuestipFamily family, const TfValue *value, GError **
     g_autofree char *block = g_strdup(tf_get_string(value, NULL));
     g_autoptr(GuestipError) problem = NULL;
 
-    /* The library would take these for the empty rule, and for several blocks. */
+    /* The library would take an empty block for the empty rule, and one with a comma for several
+     * blocks. */
     if (*g_strstrip(block) == '\0' || strchr(block, ',')) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                     "\"%s\" is not one block. Write each block as a string of its own, as in "

@@ -1,4 +1,4 @@
-/* Making a provider's client. */
+/* Makes a provider's client of libguestip, and converts the library's errors. */
 #include "terraform/wait/library-client.h"
 
 GuestipClient *provider_client_new(GError **error)

@@ -1,12 +1,12 @@
-/* The library as the providers use it. */
+/* Helps a provider to use libguestip: it makes the client, and converts the library's errors. */
 #pragma once
 
 #include <gio/gio.h>
 
 #include "guestip-autoptr.h"
 
-/* A client for a provider's configure handler. It follows libvirt's events, and has read nothing
- * from the environment. */
+/* Makes the client for a provider's configure handler. It follows libvirt's events, and has not yet
+ * read anything from the environment. */
 GuestipClient *provider_client_new(GError **error);
 
 /* Passes on the error of a library call. Returns false:

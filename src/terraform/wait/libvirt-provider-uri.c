@@ -46,7 +46,8 @@ static void move_path(GHashTable *parameters, const char *from, const char *to)
         set_parameter(parameters, to, expanded);
 }
 
-/* The peer takes "?no_verify" with no value for yes. Anything but a clear yes keeps the check. */
+/* That provider takes "?no_verify" with no value for yes. Anything but a clear yes keeps the
+ * check. */
 static bool says_yes(const char *value)
 {
     static const char *const words[] = { "", "1", "true", "yes", "on", NULL };
@@ -55,9 +56,10 @@ static bool says_yes(const char *value)
     return word && g_strv_contains(words, word);
 }
 
-/* Returns the transport. The ssh program honours all of the user's SSH configuration, so it is
- * preferred; but libvirt can give it neither a password nor a file of known hosts. With libssh,
- * libvirt hangs on a wrong password. */
+/* Rewrites the SSH parameters, and returns the libvirt transport that can honour them. "+ssh" runs
+ * the ssh program and so follows all of the user's SSH configuration. It is preferred, but libvirt
+ * can give it neither a password nor a file of known hosts. A password needs "+libssh2", because
+ * with "+libssh" libvirt hangs on a wrong one. */
 static const char *translate_ssh(GHashTable *parameters, bool has_password)
 {
     const char *methods = g_hash_table_lookup(parameters, "sshauth");
@@ -86,8 +88,8 @@ static const char *translate_ssh(GHashTable *parameters, bool has_password)
     return by_password ? "+libssh2" : "+libssh";
 }
 
-/* URIs get into messages, so a password goes where libvirt looks for one: in an auth.conf. This one
- * is in memory, and stays open for as long as the process may connect again. */
+/* A URI may be quoted in messages, so the password is moved to an auth.conf, where libvirt looks
+ * for one. The file is only in memory, and is never closed, since the process may connect again. */
 static bool move_password(GHashTable *parameters, const char *escaped, GError **error)
 {
     g_autofree char *password = g_uri_unescape_string(escaped, NULL);

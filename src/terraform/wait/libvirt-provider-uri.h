@@ -1,9 +1,9 @@
-/* Connection URIs as terraform-provider-libvirt spells them. It has an SSH client of its own, with
- * parameters that libvirt's client knows by other names or not at all. */
+/* Translates the connection URIs of dmacvicar/terraform-provider-libvirt. That provider has an SSH
+ * client of its own, with parameters that libvirt knows by other names or not at all. */
 #pragma once
 
 #include <glib.h>
 
-/* The URI that makes libvirt's client connect the same way. One that is in libvirt's spelling
- * already keeps its meaning. Neither it nor an error holds the password. */
+/* Returns a URI that makes libvirt connect in the same way. A URI that is already in libvirt's
+ * spelling keeps its meaning. Neither the result nor an error holds the password. */
 char *libvirt_provider_uri_translate(const char *text, GError **error);

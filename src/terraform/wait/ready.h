@@ -1,18 +1,19 @@
-/* What must hold of a VM besides having an address. These arguments are the `ready` block of a VM
- * resource, and also stand directly in guestip_wait. `arguments` below is that block or that
- * resource, and is NULL where a VM resource has no such block. */
+/* The arguments that demand more of a VM than an address, such as `ssh` and `cloud_init`. They form
+ * the `ready` block of a VM resource, and stand directly in guestip_wait. Below, `arguments` is
+ * that block or that resource. It is NULL if a VM's configuration has no such block. */
 #pragma once
 
 #include "terraform/wait/vm-wait.h"
 
 /* clang-format off */
 
-/* For a VM resource's table. The block's value is an object, or null. */
+/* The `ready` block, for a VM resource's table. Its value is an object, or null. */
 #define READY_BLOCK_ATTRIBUTE \
     { "ready", &ready_block_type, TF_OPTIONAL, \
       .doc = "What must hold, besides an address, before the VM counts as ready." }
 
-/* bool_default is "false" where states are to hold that for an argument that is not set. */
+/* The arguments themselves. bool_default is "false" if the state is to hold false for a boolean
+ * that is not set, and NULL if it is to hold null. */
 #define READY_ATTRIBUTES(flags, bool_default) \
     { "ignored_ips", &tf_string_list, TF_OPTIONAL | (flags), .validate = validate_ignored_ip, \
       .doc = "Addresses and networks, of either family, that are never reported." }, \
@@ -33,13 +34,14 @@
 
 extern const TfType ready_block_type;
 
-/* For .validate. */
+/* This is for an attribute's .validate. */
 bool validate_ignored_ip(const TfValue *value, GError **error);
 
-/* Refuses a `settle` that the time limit leaves no room for. A limit of 0 is none. */
+/* Refuses a `settle` that is not shorter than the time limit. A timeout_ms of 0 means no limit. */
 bool ready_validate_settle(TfCall *call, const TfValue *arguments, uint64_t timeout_ms);
 
-/* The name of an argument that is set and asks something of an address, or NULL if none does. */
+/* Returns the name of the first argument that is set and can only be checked by waiting for an
+ * address, or NULL if there is none. */
 const char *ready_first_demand(const TfValue *arguments);
 
 /* Adds the arguments to the wait's request. A refresh (GUESTIP_MODE_GET) gets only those that

@@ -1,10 +1,11 @@
-/* When a refresh changes the stored addresses, and when it leaves them. */
+/* Decides whether a refresh changes the stored addresses. */
 #include "terraform/wait/refresh.h"
 
 #include "terraform/wait/vm-wait-private.h"
 #include "util/address.h"
 
-/* The guest's usable address that the index-th item of a stored list names, or NULL. */
+/* Returns the guest's address that equals the index-th item of a stored list, or NULL if the guest
+ * no longer has it or it is not usable. */
 static const GuestipAddress *find_stored(const GuestipResult *result, const TfValue *stored,
                                          size_t index)
 {
@@ -15,7 +16,8 @@ static const GuestipAddress *find_stored(const GuestipResult *result, const TfVa
 
         for (size_t j = 0; j < guestip_interface_get_n_addresses(interface); j++) {
             const GuestipAddress *address = guestip_interface_get_address(interface, j);
-            /* One look ranks no second best on an interface that belongs to no NIC. */
+            /* A stored second best may be on an interface that belongs to no NIC, and a single look
+             * may leave those addresses unranked. */
             const bool usable =
                 guestip_address_get_rank(address) >= 0 || guestip_interface_get_nic(interface) < 0;
 
@@ -44,7 +46,7 @@ static bool all_are_confirmed(const GuestipResult *result, const TfValue *stored
     return true;
 }
 
-/* This is what the default rule asks for. Anything else that it takes is a second best. */
+/* The default rule asks for IPv4 on a NIC. Anything else that it yields is a second best. */
 static bool is_ipv4_on_a_nic(const GuestipAddress *address)
 {
     return address && guestip_address_get_family(address) == GUESTIP_FAMILY_IPV4 &&
@@ -69,7 +71,8 @@ static bool has_rules(const NicCondition *condition)
     return false;
 }
 
-/* Whether the wait took a second best, such as IPv6 alone, and what it wanted has since come. */
+/* Tells whether the stored address is a second best, such as IPv6 alone, and the IPv4 address that
+ * was really wanted has since come. */
 static bool second_best_is_outdone(const VmWait *wait, const TfValue *state)
 {
     for (size_t i = 0; i < guestip_result_get_n_matches(wait->result); i++) {
@@ -105,7 +108,8 @@ VmRefresh vm_wait_refresh(const VmWait *wait, TfValue *state)
     const bool ready = guestip_result_get_status(wait->result) == GUESTIP_STATUS_READY;
     if (!ready && !guestip_result_proves_no_address(wait->result))
         return VM_REFRESH_SILENT;
-    /* A guest that has moved to a static address leaves behind a lease that is still valid. */
+    /* A lease must not overrule what the agent once said, because a guest that has moved to a
+     * static address leaves behind a lease that is still valid. */
     if (ready && !is_from_agent(wait->result) && results_are_from_agent(state) &&
         tf_count(stored, NULL) > 0)
         return VM_REFRESH_SILENT;
@@ -124,8 +128,9 @@ static bool has_family(const char *const *texts, Family family)
     return false;
 }
 
-/* Most sources see only a part, so an address is gone only once its family has another. A new one
- * is no reason to change the list either: every plan would then have a change in it. */
+/* Most sources see only some of a NIC's addresses, so a stored one counts as gone only once its
+ * family has another. An additional address does not change the list either, or every plan would
+ * show a change. */
 bool refresh_keeps_nic_addresses(const TfValue *nic, const char *const *found)
 {
     g_auto(GStrv) stored = tf_get_strv(nic, "addresses");

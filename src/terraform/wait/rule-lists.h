@@ -1,4 +1,6 @@
-/* The three rule lists of a NIC's block, in the order in which their rules are added. */
+/* Names the three rule lists of a NIC's block, such as `wait_for_ipv4`, and the result that each
+ * fills, such as `waited_for_ipv4`. They stand in the order in which their rules are added to a
+ * request. */
 #pragma once
 
 #include "guestip.h"

@@ -1,10 +1,11 @@
-/* Which VM was first seen with each address. */
+/* Remembers which VM was first seen with each address. */
 #include "terraform/wait/shared-address.h"
 
 static GMutex lock;
 static GHashTable *first_results; /* of GuestipResult, by "JUMP-HOST ADDRESS" */
 
-/* Records the result unless there is an earlier one. What it returns is never freed. */
+/* Returns the first result that had this address, which may be a copy of this one. It is never
+ * freed. */
 static const GuestipResult *first_result_with(const char *address, const GuestipResult *result)
 {
     /* The NAT networks of two hosts may well use the same addresses. */

@@ -1,5 +1,5 @@
-/* Noticing that two VMs have one address. The library does so within one wait, but here each
- * resource has a wait of its own. */
+/* Warns if two VMs have one address, as clones with the same machine id do. The library notices
+ * this within one wait, but in Terraform each resource has a wait of its own. */
 #pragma once
 
 #include "guestip.h"

@@ -1,4 +1,4 @@
-/* The inside of a VmWait, for vm-wait.c and refresh.c. */
+/* The members of a VmWait, which only vm-wait.c and refresh.c use. */
 #pragma once
 
 #include "terraform/wait/rule-lists.h"
@@ -18,5 +18,6 @@ struct VmWait {
     bool saw_vm_on;
 };
 
-/* The condition that the result's match of that index meets; NULL if no NIC block made it. */
+/* Returns the condition that the result's match with that index meets, or NULL if that condition
+ * did not come from a NIC's block. */
 const NicCondition *vm_wait_condition_of_match(const VmWait *wait, size_t index);

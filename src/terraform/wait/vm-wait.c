@@ -1,4 +1,4 @@
-/* Running a resource's wait, and turning its result into state and diagnostics. */
+/* Runs a resource's wait, and turns its result into state and diagnostics. */
 #include "terraform/wait/vm-wait.h"
 
 #include "terraform/wait/advice.h"
@@ -191,7 +191,7 @@ static const char *result_name_of_rule(const NicCondition *condition, size_t rul
             return rule_lists[list].result;
         rule -= condition->n_rules[list];
     }
-    /* The default rule, whose second best can be IPv6. */
+    /* The block has only the default rule, which can also yield IPv6 as a second best. */
     return guestip_address_get_family(address) == GUESTIP_FAMILY_IPV4 ? "waited_for_ipv4"
                                                                       : "waited_for_ipv6";
 }

@@ -1,4 +1,5 @@
-/* pick() and filter(): the rules and the ranking, for addresses that come from elsewhere. */
+/* The functions pick() and filter(), which apply a rule and guestip's ranking to any list of
+ * addresses. */
 #include "terraform/providers/guestip/provider.h"
 
 /* Adds the strings in a value, at any depth of lists. Nulls are passed over. */
@@ -25,7 +26,7 @@ static GStrv strings_of(TfCall *call, const char *parameter)
     return NULL;
 }
 
-/* The addresses that meet the rule, best first; NULL after an error. */
+/* Returns the addresses that meet the rule, the best first, or NULL after reporting an error. */
 static TfValue *usable_addresses(TfCall *call)
 {
     g_auto(GStrv) addresses = strings_of(call, "addresses");
@@ -64,7 +65,9 @@ static bool pick(TfCall *call, GError **error)
 static const TfAttribute parameters[] = {
     { "addresses", &tf_dynamic, TF_REQUIRED,
       .doc = "A list of addresses, or of lists of them at any depth. Each may have a `/PREFIX`. "
-             "Nulls, and text that is no address, are passed over." },
+             "Nulls, and text that is no address, are passed over. A list of addresses does not "
+             "show which are a container bridge's, so reject those in the rule, as with "
+             "`!172.17.0.0/16`." },
     { "rule", &tf_dynamic, TF_REQUIRED,
       .doc = "One rule, for either family: a list of blocks such as `[\"private\", \"!link\"]`, or "
              "those joined by commas. The block `0.0.0.0` stands for IPv4, and `::` for IPv6." },

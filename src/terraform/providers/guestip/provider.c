@@ -1,4 +1,4 @@
-/* The guestip provider's own block. */
+/* The guestip provider's own block, whose arguments become the settings of its client. */
 #include "terraform/providers/guestip/provider.h"
 
 bool validate_uri(const TfValue *value, GError **error)

@@ -1,4 +1,4 @@
-/* The guestip provider: a wait to put beside any other provider's VM. */
+/* The guestip provider, whose guestip_wait waits for a VM that any other provider has made. */
 #pragma once
 
 #include "terraform/plugin/call.h"
@@ -12,11 +12,11 @@ extern const TfFunction filter_function;
 
 /* What the provider's handlers find in call->provider. */
 typedef struct {
-    GuestipClient *client; /* one for all waits, which so share connections and pacing */
+    GuestipClient *client; /* All waits use it, and so share connections and pacing. */
     /* An argument of the provider's block that is not known until the apply, or NULL. Until then
      * a look could go to the wrong hypervisor, or with the wrong credentials. */
     const char *unknown_argument;
 } WaitProvider;
 
-/* For .validate. */
+/* This is for an attribute's .validate. */
 bool validate_uri(const TfValue *value, GError **error);

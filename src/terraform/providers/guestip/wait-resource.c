@@ -1,4 +1,4 @@
-/* guestip_wait, the resource and the data source. */
+/* guestip_wait, as a resource and as a data source. */
 #include "terraform/providers/guestip/provider.h"
 #include "terraform/wait/advice.h"
 #include "terraform/wait/ready.h"
@@ -41,7 +41,9 @@ static const TfAttribute attributes[] = {
              "limit." },
     { "network_device", TF_BLOCK_LIST(network_device_attributes), TF_OPTIONAL | TF_REPLACES,
       .doc = "The n-th block is a condition on NIC n. A block that sets no rule list waits for an "
-             "IPv4 address that is not link-local. With no block, any NIC may have that address." },
+             "IPv4 address that is not link-local. With no block, any NIC may have that address. "
+             "`wait_for_ipv4 = []` passes over a NIC; if every block does so, the VM is not looked "
+             "up and `address` is null." },
     READY_ATTRIBUTES(TF_REPLACES, "false"),
     { "await_start", &tf_bool, TF_OPTIONAL, .default_text = "false",
       .doc = "Wait for a VM that is missing or off until something starts it." },
@@ -54,8 +56,8 @@ static const TfAttribute attributes[] = {
     { 0 },
 };
 
-/* A pattern may since have come to match more VMs, and in one look it matches none that is off.
- * So once it has chosen a VM, that one is looked at. */
+/* Once a pattern has chosen a VM, a refresh looks at that VM by its id. The pattern may since have
+ * come to match more VMs, and in a single look it would not match a VM that is off. */
 static const char *vm_to_look_for(const TfValue *arguments)
 {
     const char *vm = tf_get_string(arguments, "vm");
@@ -125,7 +127,7 @@ static bool run(TfCall *call, VmWait *wait, GError **error)
            tf_set_error_path(call, "vm");
 }
 
-/* Waits, and stores the outcome without reporting it. NULL if the wait could not be run. */
+/* Waits, and stores the outcome without reporting it. Returns NULL if the wait could not be run. */
 static VmWait *wait_and_store(TfCall *call, GError **error)
 {
     g_autoptr(VmWait) wait = prepare(call, GUESTIP_MODE_WAIT, error);
@@ -149,7 +151,8 @@ static bool read_data_source(TfCall *call, GError **error)
     return wait && vm_wait_report(wait, call, NULL, false);
 }
 
-/* A resource that follows its VM is also created when the configuration stops that VM. */
+/* With replace_triggered_by, this resource is also created anew when the configuration stops its
+ * VM. A VM that is off from the start is therefore only a warning. */
 static bool create(TfCall *call, GError **error)
 {
     g_autoptr(VmWait) wait = wait_and_store(call, error);
@@ -166,7 +169,8 @@ static bool create(TfCall *call, GError **error)
     return true;
 }
 
-/* A refresh that cannot ask must not stand in the way of a plan, least of all a destroy. */
+/* This is only a warning, because a hypervisor that is out of reach must not prevent a plan or a
+ * destroy. */
 static void warn_unchecked(TfCall *call, const GuestipResult *result)
 {
     g_autofree char *advice = tf_advice_message(result, call->resource);
@@ -174,15 +178,16 @@ static void warn_unchecked(TfCall *call, const GuestipResult *result)
     tf_warning(call, NULL, "The stored address could not be checked", "%s", advice);
 }
 
-/* Whether the VM was off when the resource was created, and runs now. One look cannot stand in for
- * the wait that was left out, since it checks nothing like `ssh`. */
+/* Tells whether the VM was off when the resource was created, and runs now. The wait that was left
+ * out is then due. A refresh cannot replace it, since it does not check arguments such as `ssh`. */
 static bool wait_is_due(const TfValue *prior, const GuestipResult *result)
 {
     return tf_count(prior, "addresses") == 0 &&
            g_strcmp0(guestip_result_get_state(result), "running") == 0;
 }
 
-/* Removing the resource from the state makes the next apply wait again. */
+/* Refreshes or imports the resource. If the stored address is gone, it removes the resource from
+ * the state, which makes the next apply wait again. */
 static bool look_once(TfCall *call, GError **error)
 {
     const WaitProvider *provider = call->provider;
@@ -228,7 +233,8 @@ static bool import(TfCall *call, GError **error)
     return true;
 }
 
-/* Options that concern an address would be ignored by a wait for none. */
+/* Refuses an argument such as `ssh` if no address is waited for, since it would silently be
+ * ignored. */
 static bool refuse_idle_options(TfCall *call, GError **error)
 {
     const char *demand = ready_first_demand(call->config);
@@ -282,7 +288,29 @@ static bool validate(TfCall *call, GError **error)
 const TfResource wait_resource = {
     .name = "guestip_wait",
     .doc = "Waits until a VM has the addresses that are asked for, and keeps them in the state. It "
-           "never changes the VM: to replace this resource is to wait again.",
+           "never changes the VM: to replace this resource is to wait again.\n\n"
+           "Give it `lifecycle { replace_triggered_by = [THE_VM] }`. Without that, an apply that "
+           "replaces the VM under the same name or id leaves the old VM's address here until the "
+           "next apply.\n"
+           "\n"
+           "A change to what is waited for replaces the resource. `timeout`, `settle`, "
+           "`await_start` and `new_boot` are only stored for the next wait. A time-out or Ctrl-C "
+           "stores nothing, so the next apply waits again. A VM that is off from the start gives a "
+           "warning and a null `address`, and the first apply that finds it running waits again.\n"
+           "\n"
+           "A refresh looks once and never waits. It does not repeat `port`, `ssh`, `cloud_init` "
+           "or `settle`. If `vm` is a pattern, it looks at the VM that the pattern chose.\n"
+           "\n"
+           "| the refresh finds | outcome |\n"
+           "|---|---|\n"
+           "| every stored address | no change, even if there is now a better one |\n"
+           "| an IPv4 address, after a wait that took a second best | it is stored |\n"
+           "| the VM off, or its agent silent | no change; a lease does not overrule what the "
+           "agent said |\n"
+           "| the hypervisor out of reach, or refusing | no change, and a warning |\n"
+           "| other addresses that meet the rules | they are stored |\n"
+           "| no address that meets the rules | the next apply waits again |\n"
+           "| no such VM, or another VM under that name | the next apply waits again |",
     .attributes = attributes,
     .validate = validate,
     .create = create,
@@ -294,7 +322,8 @@ const TfResource wait_resource = {
 
 const TfResource wait_data_source = {
     .name = "guestip_wait",
-    .doc = "Waits until a VM has the addresses that are asked for, each time that it is read.",
+    .doc = "Waits until a VM has the addresses that are asked for, each time that it is read. A VM "
+           "that is off is an error, unless `await_start` is set.",
     .attributes = attributes + 1,
     .validate = validate,
     .read = read_data_source,
