@@ -103,7 +103,7 @@ int check_command(const Invocation *invocation)
     if (invocation->verbose)
         trace_verdict(shown, reply->len, result);
 
-    g_autoptr(Report) report = results_new(invocation);
-    results_add(report, 0, result);
-    return results_finish(report);
+    g_autoptr(ResultPrinter) printer = results_new(invocation);
+    results_add(printer, 0, result);
+    return results_finish(printer);
 }

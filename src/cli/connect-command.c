@@ -28,7 +28,7 @@ typedef struct {
     size_t start;
     size_t end;
     char buffer[BUFFER_BYTES];
-} Flow;
+} Direction;
 
 /* Returns the socket, or -1 with errno set. */
 static int connect_to(const char *address, uint16_t port)
@@ -54,70 +54,73 @@ static int connect_to(const char *address, uint16_t port)
     return -1;
 }
 
-static struct pollfd awaited_by(const Flow *flow)
+static struct pollfd poll_entry_for(const Direction *direction)
 {
-    if (flow->start < flow->end)
-        return (struct pollfd){ .fd = flow->to, .events = POLLOUT };
-    return (struct pollfd){ .fd = flow->has_ended ? -1 : flow->from, .events = POLLIN };
+    if (direction->start < direction->end)
+        return (struct pollfd){ .fd = direction->to, .events = POLLOUT };
+    return (struct pollfd){ .fd = direction->has_ended ? -1 : direction->from, .events = POLLIN };
 }
 
 /* Writing must never block, since the reader may first want us to take what it has sent. A pipe
  * that is writable takes PIPE_BUF bytes at once. */
-static ssize_t write_some(const Flow *flow)
+static ssize_t write_some(const Direction *direction)
 {
-    const char *bytes = flow->buffer + flow->start;
-    const size_t size = flow->end - flow->start;
+    const char *bytes = direction->buffer + direction->start;
+    const size_t size = direction->end - direction->start;
 
-    return flow->to == STDOUT_FILENO ? write(flow->to, bytes, MIN(size, PIPE_BUF))
-                                     : send(flow->to, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL);
+    return direction->to == STDOUT_FILENO
+               ? write(direction->to, bytes, MIN(size, PIPE_BUF))
+               : send(direction->to, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
-/* Reads or writes once. Returns false, with errno set, if that ended the flow with an error. */
-static bool advance(Flow *flow)
+/* Reads or writes once. Returns false, with errno set, if that ended the direction with an error.
+ */
+static bool advance(Direction *direction)
 {
-    const bool writes = flow->start < flow->end;
-    const ssize_t size = writes ? write_some(flow) : read(flow->from, flow->buffer, BUFFER_BYTES);
+    const bool writes = direction->start < direction->end;
+    const ssize_t size =
+        writes ? write_some(direction) : read(direction->from, direction->buffer, BUFFER_BYTES);
 
     if (size < 0 && (errno == EAGAIN || errno == EINTR))
         return true;
     if (writes && size >= 0) {
-        flow->start += (size_t)size;
+        direction->start += (size_t)size;
         return true;
     }
-    flow->start = 0;
-    flow->end = (size_t)MAX(size, 0);
-    flow->has_ended = size <= 0;
+    direction->start = 0;
+    direction->end = (size_t)MAX(size, 0);
+    direction->has_ended = size <= 0;
     return size >= 0;
 }
 
 /* It ends when the guest hangs up. The end of standard input is only passed on, since the answer
  * may be yet to come. */
-static bool carry(int socket)
+static bool relay(int socket)
 {
-    g_autofree Flow *up = g_new0(Flow, 1);
-    g_autofree Flow *down = g_new0(Flow, 1);
+    g_autofree Direction *to_guest = g_new0(Direction, 1);
+    g_autofree Direction *from_guest = g_new0(Direction, 1);
 
-    up->from = STDIN_FILENO;
-    up->to = down->from = socket;
-    down->to = STDOUT_FILENO;
-    while (!down->has_ended) {
-        struct pollfd fds[] = { awaited_by(up), awaited_by(down) };
+    to_guest->from = STDIN_FILENO;
+    to_guest->to = from_guest->from = socket;
+    from_guest->to = STDOUT_FILENO;
+    while (!from_guest->has_ended) {
+        struct pollfd fds[] = { poll_entry_for(to_guest), poll_entry_for(from_guest) };
         if (poll(fds, G_N_ELEMENTS(fds), -1) < 0 && errno != EINTR)
             return false;
-        if (fds[1].revents && !advance(down))
+        if (fds[1].revents && !advance(from_guest))
             return false;
-        if (fds[0].revents && (!advance(up) || up->has_ended))
+        if (fds[0].revents && (!advance(to_guest) || to_guest->has_ended))
             shutdown(socket, SHUT_WR);
     }
     return true;
 }
 
-static int join(const GuestipResult *result)
+static int connect_and_relay(const GuestipResult *result)
 {
     const char *address = guestip_result_get_connect_address(result);
     const uint16_t port = guestip_result_get_connect_port(result);
 
-    print_transient(NULL);
+    print_live_lines(NULL);
     process_release_signals();
 
     /* Keystrokes must not wait for more to come. */
@@ -125,7 +128,7 @@ static int join(const GuestipResult *result)
     if (socket >= 0)
         setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
 
-    const bool went_well = socket >= 0 && carry(socket);
+    const bool went_well = socket >= 0 && relay(socket);
     if (!went_well)
         print_message("the connection to port %u of %s failed: %s", port, address,
                       g_strerror(errno));
@@ -137,10 +140,10 @@ static int join(const GuestipResult *result)
 int connect_command(const Invocation *invocation, GuestipCancel *cancel)
 {
     g_autoptr(GuestipResult) result = NULL;
-    const int status = run_for_one_vm(invocation, cancel, &result);
+    const int status = wait_for_one_vm(invocation, cancel, &result);
     if (!result)
         return status;
 
     const char *const *tunnel = guestip_result_get_tunnel_command(result);
-    return tunnel ? exec_program(tunnel) : join(result);
+    return tunnel ? exec_program(tunnel) : connect_and_relay(result);
 }

@@ -51,7 +51,7 @@ char *exec_write_temporary_file(const char *text, GError **error)
 
 int exec_program(const char *const *argv)
 {
-    print_transient(NULL);
+    print_live_lines(NULL);
     process_release_signals();
     execvp(argv[0], (char *const *)argv);
 

@@ -49,7 +49,7 @@ static int dispatch(int argc, char **argv)
         return ssh_command(&invocation, cancel);
     if (invocation.command->id == COMMAND_CONNECT)
         return connect_command(&invocation, cancel);
-    return run_command(&invocation, cancel);
+    return wait_command(&invocation, cancel);
 }
 
 int main(int argc, char **argv)

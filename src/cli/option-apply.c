@@ -76,9 +76,9 @@ static bool apply(OptionId id, const char *value, Invocation *invocation, Guesti
         return guestip_request_add_rule(request, GUESTIP_FAMILY_IPV6, value, error);
     case OPTION_IP:
         return guestip_request_add_rule(request, GUESTIP_FAMILY_EITHER, value, error);
-    case OPTION_USUAL_IPV4:
+    case OPTION_SHORT_IPV4:
         return guestip_request_add_rule(request, GUESTIP_FAMILY_IPV4, "!link", error);
-    case OPTION_USUAL_IPV6:
+    case OPTION_SHORT_IPV6:
         return guestip_request_add_rule(request, GUESTIP_FAMILY_IPV6, "!link", error);
     case OPTION_IGNORE:
         return guestip_request_add_ignored(request, value, error);

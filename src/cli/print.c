@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 /* How long a reader that takes nothing can hold us up after a signal. */
-#define PATIENCE_AFTER_SIGNAL_MS 100
+#define WRITE_LIMIT_AFTER_SIGNAL_MS 100
 
 #define ERASE_BELOW "\r\033[J"
 
@@ -23,18 +23,19 @@ typedef struct {
 } Stream;
 
 static Stream output = { .fd = STDOUT_FILENO };
-static Stream aside = { .fd = STDERR_FILENO };
-static bool showing_transient;
+static Stream errors = { .fd = STDERR_FILENO };
+static bool shows_live_lines;
 
 static bool wait_until_writable(int fd)
 {
     while (true) {
-        const bool hurried = process_caught_signal() != 0;
+        const bool has_signal = process_caught_signal() != 0;
         struct pollfd fds[] = {
             { .fd = fd, .events = POLLOUT },
-            { .fd = hurried ? -1 : process_signal_fd(), .events = POLLIN },
+            { .fd = has_signal ? -1 : process_signal_fd(), .events = POLLIN },
         };
-        const int ready = poll(fds, G_N_ELEMENTS(fds), hurried ? PATIENCE_AFTER_SIGNAL_MS : -1);
+        const int ready =
+            poll(fds, G_N_ELEMENTS(fds), has_signal ? WRITE_LIMIT_AFTER_SIGNAL_MS : -1);
         if (ready == 0)
             return false;
         if (fds[0].revents || (ready < 0 && errno != EINTR))
@@ -62,16 +63,16 @@ static void stream_write(Stream *stream, const char *text)
     }
 }
 
-static void erase_transient(void)
+static void erase_live_lines(void)
 {
-    if (showing_transient)
-        stream_write(&aside, ERASE_BELOW);
-    showing_transient = false;
+    if (shows_live_lines)
+        stream_write(&errors, ERASE_BELOW);
+    shows_live_lines = false;
 }
 
 void print_output(const char *text)
 {
-    erase_transient();
+    erase_live_lines();
     stream_write(&output, text);
 }
 
@@ -88,7 +89,7 @@ void print_output_closed(void)
 
 int print_finish(int status)
 {
-    erase_transient();
+    erase_live_lines();
     if (!output.error || output.error == EINTR)
         return status;
     if (output.error == EPIPE)
@@ -98,10 +99,10 @@ int print_finish(int status)
     return EXIT_FAILED;
 }
 
-void print_aside(const char *text)
+void print_stderr(const char *text)
 {
-    erase_transient();
-    stream_write(&aside, text);
+    erase_live_lines();
+    stream_write(&errors, text);
 }
 
 void print_message(const char *format, ...)
@@ -118,15 +119,15 @@ void print_message(const char *format, ...)
         g_string_append(out, line);
         g_string_append_c(out, '\n');
     }
-    print_aside(out->str);
+    print_stderr(out->str);
 }
 
 /* The cursor is left on the first line. Erasing then needs no count of lines, which a resized
  * window or an echoed key would make wrong. */
-void print_transient(const char *lines)
+void print_live_lines(const char *lines)
 {
     if (!lines) {
-        erase_transient();
+        erase_live_lines();
         return;
     }
 
@@ -138,6 +139,6 @@ void print_transient(const char *lines)
     g_string_append_printf(out, "%s\r", lines);
     if (line_breaks > 0)
         g_string_append_printf(out, "\033[%uA", line_breaks);
-    stream_write(&aside, out->str);
-    showing_transient = true;
+    stream_write(&errors, out->str);
+    shows_live_lines = true;
 }

@@ -17,7 +17,7 @@ void print_output_closed(void);
 int print_finish(int status);
 
 /* Writes to standard error, as it is. */
-void print_aside(const char *text);
+void print_stderr(const char *text);
 
 /* Writes "guestip: ", the text and a line end to standard error. Line breaks are kept; other
  * control characters are escaped. */
@@ -25,4 +25,4 @@ G_GNUC_PRINTF(1, 2) void print_message(const char *format, ...);
 
 /* Shows lines on the terminal until anything else is printed; NULL takes them away. They must
  * fit the screen. */
-void print_transient(const char *lines);
+void print_live_lines(const char *lines);

@@ -136,7 +136,7 @@ int ssh_command(Invocation *invocation, GuestipCancel *cancel)
         return help_refuse(invocation->command, "the user before '@' is empty");
     invocation->operands->pdata[0] = (char *)target;
 
-    const int status = run_for_one_vm(invocation, cancel, &result);
+    const int status = wait_for_one_vm(invocation, cancel, &result);
     if (!result)
         return status;
 

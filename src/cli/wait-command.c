@@ -25,7 +25,7 @@ static bool add_targets(const Invocation *invocation, GuestipError **error)
     return true;
 }
 
-GuestipClient *run_new_client(const Invocation *invocation, GuestipError **error)
+GuestipClient *invocation_new_client(const Invocation *invocation, GuestipError **error)
 {
     g_autoptr(GuestipClient) client = guestip_client_new(error);
     if (!client)
@@ -78,7 +78,7 @@ static bool note_only_vm(OnlyVm *only, const GuestipEvent *event)
 /* only is NULL if there may be any number of VMs. */
 static int follow(const Invocation *invocation, GuestipWait *wait, OnlyVm *only)
 {
-    g_autoptr(Report) report = results_new(invocation);
+    g_autoptr(ResultPrinter) printer = results_new(invocation);
     g_autoptr(Progress) progress = progress_new(invocation);
 
     while (!print_output_failed()) {
@@ -98,21 +98,21 @@ static int follow(const Invocation *invocation, GuestipWait *wait, OnlyVm *only)
         switch (guestip_event_get_type(event)) {
         case GUESTIP_EVENT_CHANGE:
             if (invocation->command->id == COMMAND_WATCH)
-                results_print(report, result);
+                results_print(printer, result);
             progress_change(progress, guestip_event_get_serial(event), result);
             break;
         case GUESTIP_EVENT_RESULT:
-            results_add(report, guestip_event_get_serial(event), result);
+            results_add(printer, guestip_event_get_serial(event), result);
             progress_finish(progress, guestip_event_get_serial(event), result);
             break;
         case GUESTIP_EVENT_TRACE:
             progress_trace(guestip_event_get_text(event));
             break;
         case GUESTIP_EVENT_END:
-            return results_finish(report);
+            return results_finish(printer);
         }
     }
-    return results_finish(report);
+    return results_finish(printer);
 }
 
 static int run(const Invocation *invocation, GuestipCancel *cancel, OnlyVm *only)
@@ -121,7 +121,7 @@ static int run(const Invocation *invocation, GuestipCancel *cancel, OnlyVm *only
     if (!add_targets(invocation, &error))
         return help_refuse_error(invocation->command, error);
 
-    g_autoptr(GuestipClient) client = run_new_client(invocation, &error);
+    g_autoptr(GuestipClient) client = invocation_new_client(invocation, &error);
     if (!client)
         return help_refuse_error(invocation->command, error);
 
@@ -135,12 +135,12 @@ static int run(const Invocation *invocation, GuestipCancel *cancel, OnlyVm *only
     return follow(invocation, wait, only);
 }
 
-int run_command(const Invocation *invocation, GuestipCancel *cancel)
+int wait_command(const Invocation *invocation, GuestipCancel *cancel)
 {
     return run(invocation, cancel, NULL);
 }
 
-int run_for_one_vm(const Invocation *invocation, GuestipCancel *cancel, GuestipResult **ready)
+int wait_for_one_vm(const Invocation *invocation, GuestipCancel *cancel, GuestipResult **ready)
 {
     OnlyVm only = { 0 };
     const int status = run(invocation, cancel, &only);

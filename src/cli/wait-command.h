@@ -4,11 +4,11 @@
 #include "cli/invocation.h"
 
 /* A client with the settings of the command line and the environment. */
-GuestipClient *run_new_client(const Invocation *invocation, GuestipError **error);
+GuestipClient *invocation_new_client(const Invocation *invocation, GuestipError **error);
 
 /* Returns the status to exit with. */
-int run_command(const Invocation *invocation, GuestipCancel *cancel);
+int wait_command(const Invocation *invocation, GuestipCancel *cancel);
 
 /* The same for a target that must be one VM. If that is ready, it returns EXIT_READY and sets
  * *ready, which the caller frees. The hypervisor's connection is closed by then. */
-int run_for_one_vm(const Invocation *invocation, GuestipCancel *cancel, GuestipResult **ready);
+int wait_for_one_vm(const Invocation *invocation, GuestipCancel *cancel, GuestipResult **ready);

@@ -8,23 +8,23 @@
 
 static void check_constraints(const char *text)
 {
-    g_autoptr(GArray) constraints = g_array_new(false, false, sizeof(Constraint));
-    const Version preferred = { .numbers = { 0, 8, 3 } };
-    Version chosen;
-    Version again;
+    g_autoptr(GArray) constraints = g_array_new(false, false, sizeof(VersionConstraint));
+    const ProviderVersion preferred = { .numbers = { 0, 8, 3 } };
+    ProviderVersion chosen;
+    ProviderVersion again;
 
-    if (!constraints_parse(text, constraints) ||
-        !constraints_choose(constraints, &preferred, &chosen))
+    if (!version_constraints_parse(text, constraints) ||
+        !version_constraints_choose(constraints, &preferred, &chosen))
         return;
 
     g_autofree char *written = version_to_text(&chosen);
-    g_assert_true(constraints_allow(constraints, &chosen));
+    g_assert_true(version_constraints_allow(constraints, &chosen));
     g_assert_true(version_parse(written, &again));
     g_assert_cmpint(version_compare(&chosen, &again), ==, 0);
 }
 
 /* Files are edited by these spans, so a block's members must lie within it, in order. */
-static void check_node(const Node *node, size_t from, size_t to)
+static void check_node(const HclNode *node, size_t from, size_t to)
 {
     if (node->end > 0) {
         g_assert_cmpuint(from, <=, node->start);
@@ -33,12 +33,12 @@ static void check_node(const Node *node, size_t from, size_t to)
         from = node->start;
         to = node->end;
     }
-    if (node->kind == NODE_STRING)
+    if (node->kind == HCL_STRING)
         check_constraints(node->text);
 
-    g_ptr_array_unref(node_members(node, NULL));
+    g_ptr_array_unref(hcl_node_members(node, NULL));
     for (guint i = 0; i < node->children->len; i++) {
-        const Node *child = node->children->pdata[i];
+        const HclNode *child = node->children->pdata[i];
         check_node(child, from, to);
         if (child->end > 0)
             from = child->end;
@@ -52,7 +52,7 @@ static void check_file(const char *name, const uint8_t *data, size_t size)
 
     g_assert_true(g_file_set_contents_full(name, size ? (const char *)data : "", (gssize)size,
                                            G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-    g_autoptr(Node) root = hcl_read(name, NULL, &error);
+    g_autoptr(HclNode) root = hcl_read(name, NULL, &error);
     if (root)
         check_node(root, 0, size);
     else

@@ -93,7 +93,7 @@ static void offer_vms(const char *typed, int n_words, char **words)
     g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_LIST);
     guestip_request_add_sources(request, "lease", NULL);
     guestip_request_set_timeout(request, TIMEOUT_MS);
-    g_autoptr(GuestipClient) client = run_new_client(&invocation, NULL);
+    g_autoptr(GuestipClient) client = invocation_new_client(&invocation, NULL);
     if (!client || !guestip_request_add_target(request, target, NULL))
         return;
 

@@ -2,7 +2,7 @@
 #include "cli/output/formats.h"
 
 #include "cli/output/ansible.h"
-#include "cli/output/json.h"
+#include "cli/output/json-writer.h"
 
 #include <string.h>
 
@@ -37,19 +37,19 @@ static void append_plain(GString *out, const GuestipResult *result, bool alone)
 
 static void append_json(GString *out, const GuestipResult *result, bool alone)
 {
-    json_append_result(out, result);
+    json_writer_append_result(out, result);
     g_string_append_c(out, '\n');
 }
 
-static void append_hosts_file(GString *out, const HostEntry *hosts, size_t count)
+static void append_hosts_file(GString *out, const HostEntry *entries, size_t count)
 {
-    for (const HostEntry *host = hosts; host < hosts + count; host++) {
+    for (const HostEntry *entry = entries; entry < entries + count; entry++) {
         /* Two conditions may report the same address. */
         g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
-        for (size_t i = 0; i < guestip_result_get_n_matches(host->result); i++) {
-            const char *address = match_text(host->result, i);
+        for (size_t i = 0; i < guestip_result_get_n_matches(entry->result); i++) {
+            const char *address = match_text(entry->result, i);
             if (g_hash_table_add(written, (void *)address))
-                g_string_append_printf(out, "%s\t%s\n", address, host->name);
+                g_string_append_printf(out, "%s\t%s\n", address, entry->name);
         }
     }
 }
@@ -62,28 +62,28 @@ static void add_known_host(GString *names, const char *name, uint16_t port)
         g_string_append_printf(names, ",[%s]:%u", name, port);
 }
 
-static void append_known_hosts(GString *out, const HostEntry *hosts, size_t count)
+static void append_known_hosts(GString *out, const HostEntry *entries, size_t count)
 {
-    for (const HostEntry *host = hosts; host < hosts + count; host++) {
-        const uint16_t port = guestip_result_get_connect_port(host->result);
+    for (const HostEntry *entry = entries; entry < entries + count; entry++) {
+        const uint16_t port = guestip_result_get_connect_port(entry->result);
         g_autoptr(GString) names = g_string_new(NULL);
 
-        add_known_host(names, host->name, port);
-        for (size_t i = 0; i < guestip_result_get_n_matches(host->result); i++)
-            add_known_host(names, match_text(host->result, i), port);
+        add_known_host(names, entry->name, port);
+        for (size_t i = 0; i < guestip_result_get_n_matches(entry->result); i++)
+            add_known_host(names, match_text(entry->result, i), port);
 
-        for (const char *const *key = guestip_result_get_host_keys(host->result); *key; key++)
+        for (const char *const *key = guestip_result_get_host_keys(entry->result); *key; key++)
             g_string_append_printf(out, "%s %s\n", names->str, *key);
     }
 }
 
-static void append_ssh_config(GString *out, const HostEntry *hosts, size_t count)
+static void append_ssh_config(GString *out, const HostEntry *entries, size_t count)
 {
-    for (const HostEntry *host = hosts; host < hosts + count; host++) {
-        g_string_append_printf(out, "%sHost %s\n    HostName %s\n", host == hosts ? "" : "\n",
-                               host->name, guestip_result_get_address(host->result));
-        if (host->jump_host)
-            g_string_append_printf(out, "    ProxyJump %s\n", host->jump_host);
+    for (const HostEntry *entry = entries; entry < entries + count; entry++) {
+        g_string_append_printf(out, "%sHost %s\n    HostName %s\n", entry == entries ? "" : "\n",
+                               entry->name, guestip_result_get_address(entry->result));
+        if (entry->jump_host)
+            g_string_append_printf(out, "    ProxyJump %s\n", entry->jump_host);
     }
 }
 
@@ -120,14 +120,14 @@ const Format formats[] = {
     },
     {
         .name = "hosts",
-        .append_hosts = append_hosts_file,
+        .append_entries = append_hosts_file,
         .allows_in_name = allows_in_word,
         .doc =
             "This prints lines for `/etc/hosts`: each reported address, a tab, and the VM's name.",
     },
     {
         .name = "known-hosts",
-        .append_hosts = append_known_hosts,
+        .append_entries = append_known_hosts,
         .allows_in_name = allows_in_word,
         .shows_host_keys = true,
         .doc = "This prints a line in the form of ssh's `known_hosts` for each of the guest's "
@@ -139,7 +139,7 @@ const Format formats[] = {
     },
     {
         .name = "ssh-config",
-        .append_hosts = append_ssh_config,
+        .append_entries = append_ssh_config,
         .allows_in_name = allows_in_word,
         .doc =
             "This prints a `Host` section for each VM, with the main address as its `HostName`. If "
@@ -148,7 +148,7 @@ const Format formats[] = {
     },
     {
         .name = "ansible",
-        .append_hosts = ansible_append_inventory,
+        .append_entries = ansible_append_inventory,
         .allows_in_name = allows_in_ansible,
         .doc = "This prints what an Ansible inventory script prints for `--list`. Every VM is in "
                "the group `guestip`, and its `ansible_host` is the main address. A jump host is "

@@ -11,7 +11,7 @@ typedef struct {
     const char *jump_host; /* or NULL */
 } HostEntry;
 
-/* A format has either append_result, and is printed as VMs finish, or append_hosts and
+/* A format has either append_result, and is printed as VMs finish, or append_entries and
  * allows_in_name, and is printed once, at the end. */
 typedef struct {
     const char *name;
@@ -22,7 +22,7 @@ typedef struct {
     /* alone: this is the only VM that the command line can mean */
     void (*append_result)(GString *out, const GuestipResult *result, bool alone);
 
-    void (*append_hosts)(GString *out, const HostEntry *hosts, size_t count);
+    void (*append_entries)(GString *out, const HostEntry *entries, size_t count);
     bool (*allows_in_name)(gunichar character);
 } Format;
 

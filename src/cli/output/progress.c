@@ -62,7 +62,7 @@ Progress *progress_new(const Invocation *invocation)
 
 void progress_free(Progress *progress)
 {
-    print_transient(NULL);
+    print_live_lines(NULL);
     g_tree_unref(progress->waiting);
     g_free(progress);
 }
@@ -175,7 +175,7 @@ static void draw(const Progress *progress)
         g_string_append_c(out, '\n');
         columns_append_clipped(out, row, width);
     }
-    print_transient(out->str);
+    print_live_lines(out->str);
 }
 
 static bool is_background_job(void)
@@ -205,5 +205,5 @@ void progress_trace(const char *text)
     g_autofree char *line = g_strdup_printf(
         "%02d:%02d:%02d.%03d %s\n", g_date_time_get_hour(now), g_date_time_get_minute(now),
         g_date_time_get_second(now), g_date_time_get_microsecond(now) / 1000, text);
-    print_aside(line);
+    print_stderr(line);
 }

@@ -2,7 +2,7 @@
 #include "cli/output/results.h"
 
 #include "cli/exit-status.h"
-#include "cli/output/hosts.h"
+#include "cli/output/host-entries.h"
 #include "cli/output/table.h"
 #include "cli/print.h"
 
@@ -11,42 +11,42 @@
 typedef struct {
     size_t serial;
     GuestipResult *result;
-} HeldResult;
+} BufferedResult;
 
-struct Report {
+struct ResultPrinter {
     const Format *format;
     CommandId command;
     bool has_one_target;
-    GArray *held; /* of HeldResult; NULL if results are printed as they come */
+    GArray *buffered; /* of BufferedResult; NULL if results are printed as they come */
     bool any_failed;
     bool any_timed_out;
     bool any_not_ready;
 };
 
-static void held_result_clear(void *data)
+static void buffered_result_clear(void *data)
 {
-    HeldResult *held = data;
-    guestip_result_free(held->result);
+    BufferedResult *buffered = data;
+    guestip_result_free(buffered->result);
 }
 
-Report *results_new(const Invocation *invocation)
+ResultPrinter *results_new(const Invocation *invocation)
 {
-    Report *report = g_new0(Report, 1);
-    report->format = invocation->format;
-    report->command = invocation->command->id;
-    report->has_one_target = invocation->operands->len == 1;
+    ResultPrinter *printer = g_new0(ResultPrinter, 1);
+    printer->format = invocation->format;
+    printer->command = invocation->command->id;
+    printer->has_one_target = invocation->operands->len == 1;
 
-    if (report->format->append_hosts || report->command == COMMAND_LIST) {
-        report->held = g_array_new(false, false, sizeof(HeldResult));
-        g_array_set_clear_func(report->held, held_result_clear);
+    if (printer->format->append_entries || printer->command == COMMAND_LIST) {
+        printer->buffered = g_array_new(false, false, sizeof(BufferedResult));
+        g_array_set_clear_func(printer->buffered, buffered_result_clear);
     }
-    return report;
+    return printer;
 }
 
-void results_free(Report *report)
+void results_free(ResultPrinter *printer)
 {
-    g_clear_pointer(&report->held, g_array_unref);
-    g_free(report);
+    g_clear_pointer(&printer->buffered, g_array_unref);
+    g_free(printer);
 }
 
 static bool has_reason(const GuestipResult *result, const char *reason)
@@ -54,13 +54,13 @@ static bool has_reason(const GuestipResult *result, const char *reason)
     return g_strcmp0(guestip_result_get_reason(result), reason) == 0;
 }
 
-static bool is_table(const Report *report)
+static bool is_table(const ResultPrinter *printer)
 {
-    return report->command == COMMAND_LIST && report->format == format_find("plain");
+    return printer->command == COMMAND_LIST && printer->format == format_find("plain");
 }
 
 /* A watch outlasts every failure but a refusal, and a target that could never be looked for. */
-static bool has_defeated_watch(const GuestipResult *result)
+static bool ends_watch_with_failure(const GuestipResult *result)
 {
     if (guestip_result_is_refusal(result))
         return true;
@@ -68,115 +68,116 @@ static bool has_defeated_watch(const GuestipResult *result)
            !guestip_result_get_id(result);
 }
 
-static void count_toward_status(Report *report, const GuestipResult *result)
+static void count_toward_status(ResultPrinter *printer, const GuestipResult *result)
 {
     /* A VM that was found has its row, even if the node that holds it does not answer. */
-    if (report->command == COMMAND_LIST &&
+    if (printer->command == COMMAND_LIST &&
         (guestip_result_get_id(result) || guestip_result_reached_hypervisor(result)))
         return;
 
     const GuestipStatus status = guestip_result_get_status(result);
-    if (report->command == COMMAND_WATCH)
-        report->any_failed |= has_defeated_watch(result);
+    if (printer->command == COMMAND_WATCH)
+        printer->any_failed |= ends_watch_with_failure(result);
     else
-        report->any_failed |= status == GUESTIP_STATUS_FAILED;
-    report->any_timed_out |= status == GUESTIP_STATUS_TIMEOUT;
-    report->any_not_ready |= status != GUESTIP_STATUS_READY;
+        printer->any_failed |= status == GUESTIP_STATUS_FAILED;
+    printer->any_timed_out |= status == GUESTIP_STATUS_TIMEOUT;
+    printer->any_not_ready |= status != GUESTIP_STATUS_READY;
 }
 
-static void explain(const Report *report, const GuestipResult *result)
+static void explain(const ResultPrinter *printer, const GuestipResult *result)
 {
-    if (report->format->explains)
+    if (printer->format->explains)
         return;
 
     g_autofree char *name = guestip_printable(guestip_result_get_name(result));
     for (size_t i = 0; i < guestip_result_get_n_warnings(result); i++)
         print_message("%s: warning: %s", name, guestip_result_get_warning(result, i));
 
-    const bool row_says_enough = is_table(report) && guestip_result_get_id(result) &&
+    const bool row_says_enough = is_table(printer) && guestip_result_get_id(result) &&
                                  guestip_result_reached_hypervisor(result);
     if (guestip_result_get_message(result) && !row_says_enough)
         print_message("%s", guestip_result_get_message(result));
 }
 
-void results_print(const Report *report, const GuestipResult *result)
+void results_print(const ResultPrinter *printer, const GuestipResult *result)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    const bool alone = report->has_one_target && !guestip_result_is_from_pattern(result);
-    report->format->append_result(out, result, alone);
+    const bool alone = printer->has_one_target && !guestip_result_is_from_pattern(result);
+    printer->format->append_result(out, result, alone);
     print_output(out->str);
 }
 
-void results_add(Report *report, size_t serial, const GuestipResult *result)
+void results_add(ResultPrinter *printer, size_t serial, const GuestipResult *result)
 {
     const bool found = guestip_result_get_id(result) != NULL;
-    if (report->command == COMMAND_LIST && !found && has_reason(result, "no-such-vm") &&
+    if (printer->command == COMMAND_LIST && !found && has_reason(result, "no-such-vm") &&
         guestip_result_is_from_pattern(result))
         return; /* an empty list is an answer */
 
-    if (!report->held) {
+    if (!printer->buffered) {
         /* A watch has printed it as a change, and ssh and connect print no address. */
-        if (!(report->command & (COMMAND_WATCH | COMMAND_SSH | COMMAND_CONNECT)))
-            results_print(report, result);
-    } else if (found || !is_table(report)) {
-        const HeldResult held = { serial, guestip_result_copy(result) };
-        g_array_append_val(report->held, held);
+        if (!(printer->command & (COMMAND_WATCH | COMMAND_SSH | COMMAND_CONNECT)))
+            results_print(printer, result);
+    } else if (found || !is_table(printer)) {
+        const BufferedResult buffered = { serial, guestip_result_copy(result) };
+        g_array_append_val(printer->buffered, buffered);
     }
-    explain(report, result);
-    count_toward_status(report, result);
+    explain(printer, result);
+    count_toward_status(printer, result);
 }
 
 static int compare_serials(const void *a, const void *b)
 {
-    const HeldResult *first = a;
-    const HeldResult *second = b;
+    const BufferedResult *first = a;
+    const BufferedResult *second = b;
     return (first->serial > second->serial) - (first->serial < second->serial);
 }
 
 /* web-2 comes before web-10. */
 static int compare_names(const void *a, const void *b)
 {
-    const HeldResult *first = a;
-    const HeldResult *second = b;
+    const BufferedResult *first = a;
+    const BufferedResult *second = b;
     const int order =
         strverscmp(guestip_result_get_name(first->result), guestip_result_get_name(second->result));
     return order != 0 ? order : compare_serials(a, b);
 }
 
-static int exit_status(const Report *report)
+static int exit_status(const ResultPrinter *printer)
 {
-    if (report->any_failed)
+    if (printer->any_failed)
         return EXIT_FAILED;
     /* A watch that nothing else ended has run out of time, even if every VM was ready. */
-    if (report->any_timed_out || report->command == COMMAND_WATCH)
+    if (printer->any_timed_out || printer->command == COMMAND_WATCH)
         return EXIT_TIMED_OUT;
-    if (report->any_not_ready)
-        return report->command == COMMAND_LIST ? EXIT_FAILED : EXIT_NOT_READY;
+    if (printer->any_not_ready)
+        return printer->command == COMMAND_LIST ? EXIT_FAILED : EXIT_NOT_READY;
     return EXIT_READY;
 }
 
-static void print_held(Report *report)
+static void print_buffered(ResultPrinter *printer)
 {
-    g_array_sort(report->held, report->command == COMMAND_LIST ? compare_names : compare_serials);
+    g_array_sort(printer->buffered,
+                 printer->command == COMMAND_LIST ? compare_names : compare_serials);
     g_autoptr(GPtrArray) results = g_ptr_array_new();
-    for (size_t i = 0; i < report->held->len; i++)
-        g_ptr_array_add(results, g_array_index(report->held, HeldResult, i).result);
+    for (size_t i = 0; i < printer->buffered->len; i++)
+        g_ptr_array_add(results, g_array_index(printer->buffered, BufferedResult, i).result);
 
     g_autoptr(GString) out = g_string_new(NULL);
-    if (report->format->append_hosts) {
-        hosts_append(out, report->format, results);
-    } else if (!is_table(report)) {
+    if (printer->format->append_entries) {
+        host_entries_append(out, printer->format, results);
+    } else if (!is_table(printer)) {
         for (size_t i = 0; i < results->len; i++)
-            report->format->append_result(out, results->pdata[i], false);
-    } else if (exit_status(report) == EXIT_READY) {
+            printer->format->append_result(out, results->pdata[i], false);
+    } else if (exit_status(printer) == EXIT_READY) {
         table_append(out, results);
     }
     print_output(out->str);
 }
 
-int results_finish(Report *report)
+int results_finish(ResultPrinter *printer)
 {
-    if (report->held)
-        print_held(report);
-    return exit_status(report);
+    if (printer->buffered)
+        print_buffered(printer);
+    return exit_status(printer);
 }

@@ -3,17 +3,17 @@
 
 #include "cli/invocation.h"
 
-typedef struct Report Report;
+typedef struct ResultPrinter ResultPrinter;
 
-Report *results_new(const Invocation *invocation);
-void results_free(Report *report);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, results_free)
+ResultPrinter *results_new(const Invocation *invocation);
+void results_free(ResultPrinter *printer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ResultPrinter, results_free)
 
 /* Prints a result in a format that needs no other, as `watch` does on each change. */
-void results_print(const Report *report, const GuestipResult *result);
+void results_print(const ResultPrinter *printer, const GuestipResult *result);
 
 /* Takes a VM's final result. Formats that are printed at the end are in the order of serial. */
-void results_add(Report *report, size_t serial, const GuestipResult *result);
+void results_add(ResultPrinter *printer, size_t serial, const GuestipResult *result);
 
 /* Prints what was held back, and returns the status to exit with. */
-int results_finish(Report *report);
+int results_finish(ResultPrinter *printer);

@@ -37,7 +37,7 @@ static const OptionDoc docs[] = {
         .example = "guestip wait --ip '10.0.0.0/8,fd00::/8' web",
     },
     {
-        .id = OPTION_USUAL_IPV4,
+        .id = OPTION_SHORT_IPV4,
         .text = "This option is short for `--ipv4 '!link'`. That is also the default rule, but if "
                 "you give it yourself, guestip takes such an address at once and does not fall "
                 "back on IPv6 or on an interface that belongs to no NIC. See [Second "
@@ -45,7 +45,7 @@ static const OptionDoc docs[] = {
         .example = "guestip wait -4 web",
     },
     {
-        .id = OPTION_USUAL_IPV6,
+        .id = OPTION_SHORT_IPV6,
         .text = "This option is short for `--ipv6 '!link'`. Together with `-4`, it asks for both "
                 "families on one NIC.",
         .example = "guestip wait -4 -6 web",

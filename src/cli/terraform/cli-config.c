@@ -3,12 +3,13 @@
 
 #include <string.h>
 
-static void check_dev_overrides(const Node *installation, const Override *override,
+static void check_dev_overrides(const HclNode *installation, const Override *override,
                                 Problems *problems)
 {
-    g_autoptr(GPtrArray) entries = node_members(node_member(installation, "dev_overrides"), NULL);
+    g_autoptr(GPtrArray) entries =
+        hcl_node_members(hcl_node_member(installation, "dev_overrides"), NULL);
     for (size_t i = 0; i < entries->len; i++) {
-        const Node *entry = entries->pdata[i];
+        const HclNode *entry = entries->pdata[i];
         if (upstream_find(entry->key) == override->upstream)
             problems_refuse(problems, entry,
                             "dev_overrides would run %s without guestip: remove this",
@@ -16,11 +17,11 @@ static void check_dev_overrides(const Node *installation, const Override *overri
     }
 }
 
-static void check_project_mirror(const Node *installation, Problems *problems)
+static void check_project_mirror(const HclNode *installation, Problems *problems)
 {
-    g_autoptr(GPtrArray) mirrors = node_members(installation, "filesystem_mirror");
+    g_autoptr(GPtrArray) mirrors = hcl_node_members(installation, "filesystem_mirror");
     for (size_t i = 0; i < mirrors->len; i++) {
-        const char *path = node_string(mirrors->pdata[i], "path");
+        const char *path = hcl_node_string(mirrors->pdata[i], "path");
         if (path && !g_path_is_absolute(path) && g_str_has_suffix(path, PROJECT_MIRROR))
             return;
     }
@@ -32,8 +33,8 @@ static void check_project_mirror(const Node *installation, Problems *problems)
 /* What is wrong with the file itself is for Terraform to say. */
 static void check_file(const char *path, const GPtrArray *overrides, Problems *problems)
 {
-    g_autoptr(Node) root = hcl_read(path, NULL, NULL);
-    const Node *installation = node_member(root, "provider_installation");
+    g_autoptr(HclNode) root = hcl_read(path, NULL, NULL);
+    const HclNode *installation = hcl_node_member(root, "provider_installation");
     const UpstreamProvider *previous = NULL;
     bool needs_mirror = false;
 

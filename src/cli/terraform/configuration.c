@@ -9,19 +9,19 @@
 typedef struct {
     Configuration *configuration;
     Problems *problems;
-    const Node *manifest; /* where `init` put each module; NULL if it has not run */
-    GHashTable *visited;  /* real paths */
+    const HclNode *manifest; /* where `init` put each module; NULL if it has not run */
+    GHashTable *visited;     /* real paths */
 } Walk;
 
 typedef struct {
     Walk *walk;
     const char *folder;
     const char *key;       /* as in the manifest: "" for the root, else "parent.child" */
-    Node all;              /* a list of its files, overriding ones last */
+    HclNode all;           /* a list of its files, overriding ones last */
     GHashTable *providers; /* local name to its entry in required_providers */
-} Module;
+} ModuleScope;
 
-static void visit_module(Walk *walk, const char *folder, const char *key, const Node *call);
+static void visit_module(Walk *walk, const char *folder, const char *key, const HclNode *call);
 
 static bool is_configuration(const char *name)
 {
@@ -60,7 +60,7 @@ static char *path_in(const char *folder, const char *name)
                                              : g_build_filename(folder, name, NULL);
 }
 
-static void read_files(Module *module, const Node *call)
+static void read_files(ModuleScope *module, const HclNode *call)
 {
     Walk *walk = module->walk;
     g_autoptr(GError) error = NULL;
@@ -79,9 +79,9 @@ static void read_files(Module *module, const Node *call)
 
     for (size_t i = 0; i < names->len; i++) {
         g_autofree char *path = path_in(module->folder, names->pdata[i]);
-        Node *file = g_file_test(path, G_FILE_TEST_IS_DIR)
-                         ? NULL
-                         : problems_read(walk->problems, path, NULL);
+        HclNode *file = g_file_test(path, G_FILE_TEST_IS_DIR)
+                            ? NULL
+                            : problems_read(walk->problems, path, NULL);
         if (file) {
             g_ptr_array_add(walk->configuration->files, file);
             g_ptr_array_add(module->all.children, file);
@@ -90,122 +90,122 @@ static void read_files(Module *module, const Node *call)
 }
 
 /* The members of all the members of node that have that key. */
-static GPtrArray *members_within(const Node *node, const char *key)
+static GPtrArray *members_within(const HclNode *node, const char *key)
 {
-    g_autoptr(GPtrArray) outer = node_members(node, key);
-    const Node together = { .kind = NODE_LIST, .children = outer };
-    return node_members(&together, NULL);
+    g_autoptr(GPtrArray) outer = hcl_node_members(node, key);
+    const HclNode together = { .kind = HCL_LIST, .children = outer };
+    return hcl_node_members(&together, NULL);
 }
 
 /* NULL if that local name is no upstream provider's. */
-static Demand *demand_for(const Module *module, const char *local_name)
+static ProviderUsage *usage_for(const ModuleScope *module, const char *local_name)
 {
-    const Node *entry = g_hash_table_lookup(module->providers, local_name);
-    const UpstreamProvider *upstream = upstream_find(node_string(entry, "source"));
-    return upstream ? &module->walk->configuration->demands[upstream - upstreams] : NULL;
+    const HclNode *entry = g_hash_table_lookup(module->providers, local_name);
+    const UpstreamProvider *upstream = upstream_find(hcl_node_string(entry, "source"));
+    return upstream ? &module->walk->configuration->usages[upstream - upstream_providers] : NULL;
 }
 
-static void add_pin(Demand *demand, const Node *holder)
+static void add_pin(ProviderUsage *usage, const HclNode *holder)
 {
-    const Node *pin = node_member(holder, "version");
+    const HclNode *pin = hcl_node_member(holder, "version");
     if (pin)
-        g_ptr_array_add(demand->pins, (void *)pin);
+        g_ptr_array_add(usage->pins, (void *)pin);
 }
 
-static void collect_requirements(Module *module)
+static void collect_requirements(ModuleScope *module)
 {
-    g_autoptr(GPtrArray) settings = node_members(&module->all, "terraform");
-    const Node together = { .kind = NODE_LIST, .children = settings };
+    g_autoptr(GPtrArray) settings = hcl_node_members(&module->all, "terraform");
+    const HclNode together = { .kind = HCL_LIST, .children = settings };
     g_autoptr(GPtrArray) entries = members_within(&together, "required_providers");
     for (size_t i = 0; i < entries->len; i++) {
-        Node *entry = entries->pdata[i];
+        HclNode *entry = entries->pdata[i];
         g_hash_table_replace(module->providers, entry->key, entry);
     }
 
     for (size_t i = 0; i < entries->len; i++) {
-        const Node *entry = entries->pdata[i];
+        const HclNode *entry = entries->pdata[i];
         const bool overridden = g_hash_table_lookup(module->providers, entry->key) != entry;
-        Demand *demand = demand_for(module, entry->key);
-        if (!demand || overridden)
+        ProviderUsage *usage = usage_for(module, entry->key);
+        if (!usage || overridden)
             continue;
-        if (!demand->declaration)
-            demand->declaration = entry;
-        add_pin(demand, entry);
+        if (!usage->declaration)
+            usage->declaration = entry;
+        add_pin(usage, entry);
     }
 }
 
 /* The last one, since an override file replaces a backend whole. */
-static const Node *find_backend(const Module *module)
+static const HclNode *find_backend(const ModuleScope *module)
 {
-    const Node *backend = NULL;
+    const HclNode *backend = NULL;
     g_autoptr(GPtrArray) settings = members_within(&module->all, "terraform");
     for (size_t i = 0; i < settings->len; i++) {
-        const Node *setting = settings->pdata[i];
+        const HclNode *setting = settings->pdata[i];
         if (strcmp(setting->key, "cloud") == 0)
             backend = setting;
         else if (strcmp(setting->key, "backend") == 0)
-            backend = node_member(setting, NULL);
+            backend = hcl_node_member(setting, NULL);
     }
     return backend;
 }
 
-static void collect_provider_blocks(const Module *module)
+static void collect_provider_blocks(const ModuleScope *module)
 {
     g_autoptr(GPtrArray) bodies = members_within(&module->all, "provider");
     for (size_t i = 0; i < bodies->len; i++) {
-        const Node *body = bodies->pdata[i];
-        Demand *demand = demand_for(module, body->key);
-        if (!demand)
+        const HclNode *body = bodies->pdata[i];
+        ProviderUsage *usage = usage_for(module, body->key);
+        if (!usage)
             continue;
-        const Block block = { "provider", body->key, body };
-        g_array_append_val(demand->blocks, block);
-        add_pin(demand, body);
+        const ConfigurationBlock block = { "provider", body->key, body };
+        g_array_append_val(usage->blocks, block);
+        add_pin(usage, body);
     }
 }
 
 /* A resource belongs to the provider that it names, else to the one that its type starts with. */
-static char *local_name_of(const char *type, const Node *body)
+static char *local_name_of(const char *type, const HclNode *body)
 {
-    const Node *named = node_member(body, "provider");
+    const HclNode *named = hcl_node_member(body, "provider");
     if (named && named->text)
         return g_strndup(named->text, strcspn(named->text, ".["));
     return g_strndup(type, strcspn(type, "_"));
 }
 
-static void collect_resources(const Module *module, const Node *parent, const char *kind)
+static void collect_resources(const ModuleScope *module, const HclNode *parent, const char *kind)
 {
     g_autoptr(GPtrArray) types = members_within(parent, kind);
     for (size_t i = 0; i < types->len; i++) {
-        const Node *type = types->pdata[i];
-        g_autoptr(GPtrArray) bodies = node_members(type, NULL);
+        const HclNode *type = types->pdata[i];
+        g_autoptr(GPtrArray) bodies = hcl_node_members(type, NULL);
         for (size_t j = 0; j < bodies->len; j++) {
-            const Block block = { kind, type->key, bodies->pdata[j] };
+            const ConfigurationBlock block = { kind, type->key, bodies->pdata[j] };
             g_autofree char *local_name = local_name_of(block.type, block.body);
-            Demand *demand = demand_for(module, local_name);
-            if (demand)
-                g_array_append_val(demand->blocks, block);
+            ProviderUsage *usage = usage_for(module, local_name);
+            if (usage)
+                g_array_append_val(usage->blocks, block);
         }
     }
 }
 
 static const char *downloaded_folder(const Walk *walk, const char *key)
 {
-    const Node *records = node_member(walk->manifest, "Modules");
+    const HclNode *records = hcl_node_member(walk->manifest, "Modules");
     for (size_t i = 0; records && i < records->children->len; i++) {
-        const Node *record = records->children->pdata[i];
-        if (g_strcmp0(node_string(record, "Key"), key) == 0)
-            return node_string(record, "Dir");
+        const HclNode *record = records->children->pdata[i];
+        if (g_strcmp0(hcl_node_string(record, "Key"), key) == 0)
+            return hcl_node_string(record, "Dir");
     }
     return NULL;
 }
 
-static void follow_call(const Module *module, const Node *call)
+static void follow_call(const ModuleScope *module, const HclNode *call)
 {
-    if (!node_member(call, "source"))
+    if (!hcl_node_member(call, "source"))
         return; /* it overrides something else of a call */
 
     Walk *walk = module->walk;
-    const char *source = node_string(call, "source");
+    const char *source = hcl_node_string(call, "source");
     g_autofree char *key = g_strconcat(module->key, *module->key ? "." : "", call->key, NULL);
     if (source && (g_str_has_prefix(source, "./") || g_str_has_prefix(source, "../"))) {
         g_autofree char *folder = path_in(module->folder, source);
@@ -223,7 +223,7 @@ static void follow_call(const Module *module, const Node *call)
                         key);
 }
 
-static void visit_module(Walk *walk, const char *folder, const char *key, const Node *call)
+static void visit_module(Walk *walk, const char *folder, const char *key, const HclNode *call)
 {
     char *real_path = realpath(folder, NULL);
     if (real_path && !g_hash_table_add(walk->visited, real_path))
@@ -231,7 +231,7 @@ static void visit_module(Walk *walk, const char *folder, const char *key, const 
 
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_autoptr(GHashTable) providers = g_hash_table_new(g_str_hash, g_str_equal);
-    Module module = { walk, folder, key, { .kind = NODE_LIST, .children = files }, providers };
+    ModuleScope module = { walk, folder, key, { .kind = HCL_LIST, .children = files }, providers };
     read_files(&module, call);
 
     if (!call)
@@ -254,14 +254,14 @@ static void visit_module(Walk *walk, const char *folder, const char *key, const 
 Configuration *configuration_load(Problems *problems)
 {
     Configuration *configuration = g_new0(Configuration, 1);
-    configuration->files = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
+    configuration->files = g_ptr_array_new_with_free_func((GDestroyNotify)hcl_node_free);
     for (size_t i = 0; i < N_UPSTREAMS; i++) {
-        configuration->demands[i].pins = g_ptr_array_new();
-        configuration->demands[i].blocks = g_array_new(false, false, sizeof(Block));
+        configuration->usages[i].pins = g_ptr_array_new();
+        configuration->usages[i].blocks = g_array_new(false, false, sizeof(ConfigurationBlock));
     }
 
     g_autofree char *path = g_build_filename(project_data_folder(), "modules/modules.json", NULL);
-    g_autoptr(Node) manifest =
+    g_autoptr(HclNode) manifest =
         g_file_test(path, G_FILE_TEST_EXISTS) ? problems_read(problems, path, NULL) : NULL;
     g_autoptr(GHashTable) visited = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
     Walk walk = { configuration, problems, manifest, visited };
@@ -272,8 +272,8 @@ Configuration *configuration_load(Problems *problems)
 void configuration_free(Configuration *configuration)
 {
     for (size_t i = 0; i < N_UPSTREAMS; i++) {
-        g_ptr_array_unref(configuration->demands[i].pins);
-        g_array_unref(configuration->demands[i].blocks);
+        g_ptr_array_unref(configuration->usages[i].pins);
+        g_array_unref(configuration->usages[i].blocks);
     }
     g_ptr_array_unref(configuration->files);
     g_free(configuration);

@@ -8,19 +8,19 @@
 typedef struct {
     const char *kind; /* "provider", "resource", "data", "ephemeral" or "action" */
     const char *type; /* such as "libvirt_domain"; of a provider, its local name */
-    const Node *body;
-} Block;
+    const HclNode *body;
+} ConfigurationBlock;
 
 typedef struct {
-    const Node *declaration; /* the first in required_providers; NULL if it is not used */
-    GPtrArray *pins;         /* of Node: each version constraint */
-    GArray *blocks;          /* of Block */
-} Demand;
+    const HclNode *declaration; /* the first in required_providers; NULL if it is not used */
+    GPtrArray *pins;            /* of HclNode: each version constraint */
+    GArray *blocks;             /* of ConfigurationBlock */
+} ProviderUsage;
 
 typedef struct {
-    GPtrArray *files;            /* of Node; they own every Node that is named here */
-    Demand demands[N_UPSTREAMS]; /* in the order of upstreams[] */
-    const Node *backend;         /* the root module's, keyed by its type or "cloud"; or NULL */
+    GPtrArray *files;                  /* of HclNode; they own every HclNode that is named here */
+    ProviderUsage usages[N_UPSTREAMS]; /* in the order of upstream_providers[] */
+    const HclNode *backend; /* the root module's, keyed by its type or "cloud"; or NULL */
 } Configuration;
 
 /* Refuses what cannot be read, and goes on. */

@@ -22,7 +22,7 @@ typedef struct {
     unsigned problem_line;
 } Parser;
 
-static Node *parse_expression(Parser *parser, const char *stops);
+static HclNode *parse_expression(Parser *parser, const char *stops);
 
 static void fail(Parser *parser, unsigned line, const char *problem)
 {
@@ -79,34 +79,34 @@ static void skip_space(Parser *parser, bool across_lines)
     }
 }
 
-static Node *node_new(const Parser *parser, NodeKind kind)
+static HclNode *node_new(const Parser *parser, HclNodeKind kind)
 {
-    Node *node = g_new0(Node, 1);
+    HclNode *node = g_new0(HclNode, 1);
     node->kind = kind;
-    node->written = parser->is_json ? WRITTEN_AS_JSON : WRITTEN_AS_ARGUMENT;
-    node->children = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
+    node->written = parser->is_json ? HCL_WRITTEN_AS_JSON : HCL_WRITTEN_AS_ARGUMENT;
+    node->children = g_ptr_array_new_with_free_func((GDestroyNotify)hcl_node_free);
     node->file = parser->file;
     node->line = parser->line;
     return node;
 }
 
-static void make_opaque(Node *node)
+static void reduce_to_expression(HclNode *node)
 {
-    node->kind = NODE_EXPRESSION;
+    node->kind = HCL_EXPRESSION;
     g_clear_pointer(&node->text, g_free);
     g_ptr_array_set_size(node->children, 0);
 }
 
-static void go_deeper(Parser *parser)
+static void enter_nesting(Parser *parser)
 {
     if (++parser->depth > MAX_DEPTH)
         fail(parser, parser->line, "this is nested more than " G_STRINGIFY(MAX_DEPTH) " deep");
 }
 
 /* Parses what follows an opening bracket, up to and including the closing one. */
-static Node *parse_list(Parser *parser, const char *closer)
+static HclNode *parse_list(Parser *parser, const char *closer)
 {
-    Node *list = node_new(parser, NODE_LIST);
+    HclNode *list = node_new(parser, HCL_LIST);
     for (skip_space(parser, true); !take(parser, closer); skip_space(parser, true)) {
         if (strchr(")]}", *parser->at)) { /* or the end of the text */
             fail(parser, list->line, "this bracket is not closed");
@@ -118,10 +118,10 @@ static Node *parse_list(Parser *parser, const char *closer)
     return list;
 }
 
-static Node *parse_opaque(Parser *parser, const char *closer)
+static HclNode *parse_as_expression(Parser *parser, const char *closer)
 {
-    Node *node = parse_list(parser, closer);
-    make_opaque(node);
+    HclNode *node = parse_list(parser, closer);
+    reduce_to_expression(node);
     return node;
 }
 
@@ -144,9 +144,9 @@ static void append_escape(Parser *parser, GString *out)
 }
 
 /* Parses what follows an opening quotation mark. */
-static Node *parse_string(Parser *parser)
+static HclNode *parse_string(Parser *parser)
 {
-    Node *node = node_new(parser, NODE_STRING);
+    HclNode *node = node_new(parser, HCL_STRING);
     GString *text = g_string_new(NULL);
     bool is_template = false;
 
@@ -162,7 +162,7 @@ static Node *parse_string(Parser *parser)
         } else if (take(parser, "${") || take(parser, "%{")) {
             is_template = true;
             if (!parser->is_json) /* there, the quotation marks inside it are escaped */
-                node_free(parse_list(parser, "}"));
+                hcl_node_free(parse_list(parser, "}"));
         } else {
             g_string_append_c(text, *parser->at++);
         }
@@ -170,7 +170,7 @@ static Node *parse_string(Parser *parser)
 
     node->text = g_string_free(text, false);
     if (is_template)
-        make_opaque(node);
+        reduce_to_expression(node);
     return node;
 }
 
@@ -184,9 +184,9 @@ static char *take_word(Parser *parser)
 }
 
 /* Parses what follows "<<". */
-static Node *parse_heredoc(Parser *parser)
+static HclNode *parse_heredoc(Parser *parser)
 {
-    Node *node = node_new(parser, NODE_EXPRESSION);
+    HclNode *node = node_new(parser, HCL_EXPRESSION);
     take(parser, "-");
     g_autofree char *marker = take_word(parser);
 
@@ -207,25 +207,25 @@ static bool starts_for_expression(const Parser *parser)
 }
 
 /* Parses what follows the "{" of an object in an expression. */
-static Node *parse_object(Parser *parser)
+static HclNode *parse_object(Parser *parser)
 {
     const unsigned line = parser->line;
     skip_space(parser, true);
     if (starts_for_expression(parser))
-        return parse_opaque(parser, "}");
+        return parse_as_expression(parser, "}");
 
-    Node *object = node_new(parser, NODE_OBJECT);
+    HclNode *object = node_new(parser, HCL_OBJECT);
     for (; !take(parser, "}"); skip_space(parser, true)) {
         if (take(parser, ","))
             continue;
-        g_autoptr(Node) key = parse_expression(parser, "=:,");
+        g_autoptr(HclNode) key = parse_expression(parser, "=:,");
         if (!take(parser, "=") && !take(parser, ":")) {
             fail(parser, *parser->at ? key->line : line,
                  "a key and its value, or }, should follow");
             break;
         }
 
-        Node *value = parse_expression(parser, parser->is_json ? "," : ",\n");
+        HclNode *value = parse_expression(parser, parser->is_json ? "," : ",\n");
         value->key = g_strdup(key->text ? key->text : "");
         value->line = key->line;
         g_ptr_array_add(object->children, value);
@@ -234,11 +234,11 @@ static Node *parse_object(Parser *parser)
 }
 
 /* A value, a bracketed part or an operator. */
-static Node *parse_term(Parser *parser)
+static HclNode *parse_term(Parser *parser)
 {
     const size_t start = parser->at - parser->text;
     if (take(parser, "\"")) {
-        Node *string = parse_string(parser);
+        HclNode *string = parse_string(parser);
         string->start = start;
         string->end = parser->at - parser->text;
         return string;
@@ -248,75 +248,76 @@ static Node *parse_term(Parser *parser)
     if (take(parser, "{"))
         return parse_object(parser);
     if (take(parser, "("))
-        return parse_opaque(parser, ")");
+        return parse_as_expression(parser, ")");
     if (take(parser, "[")) {
         skip_space(parser, true);
-        return starts_for_expression(parser) ? parse_opaque(parser, "]") : parse_list(parser, "]");
+        return starts_for_expression(parser) ? parse_as_expression(parser, "]")
+                                             : parse_list(parser, "]");
     }
 
-    Node *node = node_new(parser, NODE_WORD);
+    HclNode *node = node_new(parser, HCL_WORD);
     node->text = take_word(parser);
     if (!*node->text) {
-        make_opaque(node);
+        reduce_to_expression(node);
         advance(parser, 1);
     }
     return node;
 }
 
 /* Stops before a closing bracket, or any character of stops. */
-static Node *parse_expression(Parser *parser, const char *stops)
+static HclNode *parse_expression(Parser *parser, const char *stops)
 {
     const bool across_lines = !strchr(stops, '\n');
-    Node *node = NULL;
+    HclNode *node = NULL;
 
-    go_deeper(parser);
+    enter_nesting(parser);
     skip_space(parser, across_lines);
     while (!strchr(")]}", *parser->at) && !strchr(stops, *parser->at)) {
-        Node *term = parse_term(parser);
+        HclNode *term = parse_term(parser);
         if (node) {
-            node_free(term);
-            make_opaque(node);
+            hcl_node_free(term);
+            reduce_to_expression(node);
         } else {
             node = term;
         }
         skip_space(parser, across_lines);
     }
     parser->depth--;
-    return node ? node : node_new(parser, NODE_EXPRESSION);
+    return node ? node : node_new(parser, HCL_EXPRESSION);
 }
 
 /* The name of an argument or block, or a label; NULL if there is none here. */
 static char *take_name(Parser *parser)
 {
     if (take(parser, "\"")) {
-        g_autoptr(Node) string = parse_string(parser);
+        g_autoptr(HclNode) string = parse_string(parser);
         return g_steal_pointer(&string->text);
     }
     g_autofree char *word = take_word(parser);
     return *word ? g_steal_pointer(&word) : NULL;
 }
 
-static void parse_body(Parser *parser, Node *body, bool is_file);
+static void parse_body(Parser *parser, HclNode *body, bool is_file);
 
 /* An argument, or a block, in which each label opens another object. */
-static Node *parse_member(Parser *parser)
+static HclNode *parse_member(Parser *parser)
 {
     const unsigned line = parser->line;
     const size_t start = parser->at - parser->text;
     char *name = take_name(parser);
     if (!name) {
         fail(parser, line, "an argument or a block should stand here");
-        return node_new(parser, NODE_EXPRESSION);
+        return node_new(parser, HCL_EXPRESSION);
     }
 
-    Node *node = NULL;
+    HclNode *node = NULL;
     skip_space(parser, false);
     if (take(parser, "=")) {
         node = parse_expression(parser, "\n");
     } else {
-        node = node_new(parser, NODE_OBJECT);
-        node->written = WRITTEN_AS_BLOCK;
-        go_deeper(parser);
+        node = node_new(parser, HCL_OBJECT);
+        node->written = HCL_WRITTEN_AS_BLOCK;
+        enter_nesting(parser);
         if (take(parser, "{"))
             parse_body(parser, node, false);
         else
@@ -331,7 +332,7 @@ static Node *parse_member(Parser *parser)
     return node;
 }
 
-static void parse_body(Parser *parser, Node *body, bool is_file)
+static void parse_body(Parser *parser, HclNode *body, bool is_file)
 {
     for (skip_space(parser, true); *parser->at; skip_space(parser, true)) {
         if (!is_file && take(parser, "}"))
@@ -342,17 +343,17 @@ static void parse_body(Parser *parser, Node *body, bool is_file)
         fail(parser, body->line, "this block is not closed");
 }
 
-static Node *parse_file(Parser *parser)
+static HclNode *parse_file(Parser *parser)
 {
     take(parser, "\xef\xbb\xbf");
     if (!parser->is_json) {
-        Node *body = node_new(parser, NODE_OBJECT);
+        HclNode *body = node_new(parser, HCL_OBJECT);
         parse_body(parser, body, true);
         return body;
     }
 
-    Node *value = parse_expression(parser, "");
-    if (*parser->at || (value->kind != NODE_OBJECT && value->kind != NODE_LIST))
+    HclNode *value = parse_expression(parser, "");
+    if (*parser->at || (value->kind != HCL_OBJECT && value->kind != HCL_LIST))
         fail(parser, parser->line, "this is not one JSON object");
     return value;
 }
@@ -385,7 +386,7 @@ static char *read_text(const char *path, GError **error)
     return g_steal_pointer(&text);
 }
 
-Node *hcl_parse(const char *path, const char *text, GError **error)
+HclNode *hcl_parse(const char *path, const char *text, GError **error)
 {
     Parser parser = {
         .file = g_intern_string(path),
@@ -394,7 +395,7 @@ Node *hcl_parse(const char *path, const char *text, GError **error)
         .line = 1,
         .is_json = g_str_has_suffix(path, ".json"),
     };
-    g_autoptr(Node) root = parse_file(&parser);
+    g_autoptr(HclNode) root = parse_file(&parser);
     if (parser.problem) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s:%u: %s", path, parser.problem_line,
                     parser.problem);
@@ -403,10 +404,10 @@ Node *hcl_parse(const char *path, const char *text, GError **error)
     return g_steal_pointer(&root);
 }
 
-Node *hcl_read(const char *path, char **text, GError **error)
+HclNode *hcl_read(const char *path, char **text, GError **error)
 {
     g_autofree char *contents = read_text(path, error);
-    Node *root = contents ? hcl_parse(path, contents, error) : NULL;
+    HclNode *root = contents ? hcl_parse(path, contents, error) : NULL;
     if (root && text)
         *text = g_steal_pointer(&contents);
     return root;

@@ -8,45 +8,45 @@
 #include <stdbool.h>
 
 typedef enum {
-    NODE_STRING,     /* with no template in it */
-    NODE_WORD,       /* a number, true, false, null, or a reference such as var.x */
-    NODE_EXPRESSION, /* anything that would need evaluating */
-    NODE_LIST,
-    NODE_OBJECT, /* also a block, and a whole file */
-} NodeKind;
+    HCL_STRING,     /* with no template in it */
+    HCL_WORD,       /* a number, true, false, null, or a reference such as var.x */
+    HCL_EXPRESSION, /* anything that would need evaluating */
+    HCL_LIST,
+    HCL_OBJECT, /* also a block, and a whole file */
+} HclNodeKind;
 
 typedef enum {
-    WRITTEN_AS_ARGUMENT,
-    WRITTEN_AS_BLOCK,
-    WRITTEN_AS_JSON, /* which does not tell the two apart */
-} Written;
+    HCL_WRITTEN_AS_ARGUMENT,
+    HCL_WRITTEN_AS_BLOCK,
+    HCL_WRITTEN_AS_JSON, /* which does not tell the two apart */
+} HclSyntax;
 
 typedef struct {
-    NodeKind kind;
-    Written written;
+    HclNodeKind kind;
+    HclSyntax written;
     char *key;           /* in an object; else NULL */
     char *text;          /* of a string or word; else NULL */
-    GPtrArray *children; /* of Node; never NULL */
+    GPtrArray *children; /* of HclNode; never NULL */
     const char *file;    /* interned */
     unsigned line;
     size_t start, end; /* the bytes of a member, its key included, or of a string in a list */
-} Node;
+} HclNode;
 
-void node_free(Node *node);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
+void hcl_node_free(HclNode *node);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HclNode, hcl_node_free)
 
 /* The members with that key, or all if it is NULL, of an object or of a list of objects. A member
  * that is a list of objects, as JSON writes repeated blocks, is given once. node may be NULL. */
-GPtrArray *node_members(const Node *node, const char *key);
+GPtrArray *hcl_node_members(const HclNode *node, const char *key);
 
 /* The last of those, or NULL. */
-const Node *node_member(const Node *node, const char *key);
+const HclNode *hcl_node_member(const HclNode *node, const char *key);
 
 /* The value of that member if it is a string, else NULL. */
-const char *node_string(const Node *node, const char *key);
+const char *hcl_node_string(const HclNode *node, const char *key);
 
 /* Parses the text of a file, as JSON if its name ends in .json. */
-Node *hcl_parse(const char *path, const char *text, GError **error);
+HclNode *hcl_parse(const char *path, const char *text, GError **error);
 
 /* Reads and parses a file. If text is not NULL, it gets the contents. */
-Node *hcl_read(const char *path, char **text, GError **error);
+HclNode *hcl_read(const char *path, char **text, GError **error);

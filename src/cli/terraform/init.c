@@ -44,7 +44,7 @@ static bool user_agrees(const char *program)
 
     g_autofree char *question =
         g_strdup_printf("The providers are not installed. Run `%s init` now? [y/N] ", program);
-    print_aside(question);
+    print_stderr(question);
 
     char answer[16];
     if (!fgets(answer, sizeof answer, stdin))

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-const char mirror_launcher_text[] = LAUNCHER_TEXT;
+const char launcher_mirror_text[] = LAUNCHER_TEXT;
 
 char *launcher_name(const UpstreamProvider *upstream)
 {

@@ -10,7 +10,7 @@ char *launcher_name(const UpstreamProvider *upstream);
 char *launcher_text(const UpstreamProvider *upstream, bool own);
 
 /* The launcher of the terraform.local providers, which 0.1.0 also put into projects. */
-extern const char mirror_launcher_text[];
+extern const char launcher_mirror_text[];
 
 /* Whether a file that starts with these bytes is one of our launchers. */
 bool launcher_recognise(const char *contents, size_t size);

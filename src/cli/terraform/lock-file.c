@@ -6,7 +6,7 @@
 struct LockFile {
     char *path;
     char *text;
-    Node *root; /* NULL until there is a file or an edit */
+    HclNode *root; /* NULL until there is a file or an edit */
     const char *newline;
     bool is_edited;
 };
@@ -30,15 +30,15 @@ LockFile *lock_file_load(const char *path, Problems *problems)
 
 void lock_file_free(LockFile *lock)
 {
-    g_clear_pointer(&lock->root, node_free);
+    g_clear_pointer(&lock->root, hcl_node_free);
     g_free(lock->text);
     g_free(lock->path);
     g_free(lock);
 }
 
-void lock_file_save(const LockFile *lock, Transaction *transaction)
+void lock_file_save(const LockFile *lock, FileTransaction *transaction)
 {
-    if (lock->is_edited && node_member(lock->root, "provider"))
+    if (lock->is_edited && hcl_node_member(lock->root, "provider"))
         transaction_write(transaction, lock->path, lock->text, false);
     else if (lock->is_edited)
         transaction_remove(transaction, lock->path);
@@ -47,44 +47,44 @@ void lock_file_save(const LockFile *lock, Transaction *transaction)
 GStrv lock_file_addresses(const LockFile *lock)
 {
     g_autoptr(GStrvBuilder) addresses = g_strv_builder_new();
-    g_autoptr(GPtrArray) entries = node_members(lock->root, "provider");
+    g_autoptr(GPtrArray) entries = hcl_node_members(lock->root, "provider");
     for (size_t i = 0; i < entries->len; i++) {
-        const Node *body = node_member(entries->pdata[i], NULL);
+        const HclNode *body = hcl_node_member(entries->pdata[i], NULL);
         if (body)
             g_strv_builder_add(addresses, body->key);
     }
     return g_strv_builder_end(addresses);
 }
 
-static const Node *find_entry(const LockFile *lock, const char *address)
+static const HclNode *find_entry(const LockFile *lock, const char *address)
 {
-    g_autoptr(GPtrArray) entries = node_members(lock->root, "provider");
+    g_autoptr(GPtrArray) entries = hcl_node_members(lock->root, "provider");
     for (size_t i = 0; i < entries->len; i++) {
-        if (node_member(entries->pdata[i], address))
+        if (hcl_node_member(entries->pdata[i], address))
             return entries->pdata[i];
     }
     return NULL;
 }
 
-static const Node *find_argument(const LockFile *lock, const char *address, const char *name)
+static const HclNode *find_argument(const LockFile *lock, const char *address, const char *name)
 {
-    return node_member(node_member(find_entry(lock, address), address), name);
+    return hcl_node_member(hcl_node_member(find_entry(lock, address), address), name);
 }
 
 const char *lock_file_version(const LockFile *lock, const char *address)
 {
-    const Node *version = find_argument(lock, address, "version");
+    const HclNode *version = find_argument(lock, address, "version");
     return version ? version->text : NULL;
 }
 
-/* The strings in the entry's list of hashes, as Nodes. */
+/* The strings in the entry's list of hashes, as HclNode. */
 static GPtrArray *find_hashes(const LockFile *lock, const char *address)
 {
     GPtrArray *hashes = g_ptr_array_new();
-    const Node *list = find_argument(lock, address, "hashes");
-    for (size_t i = 0; list && list->kind == NODE_LIST && i < list->children->len; i++) {
-        Node *item = list->children->pdata[i];
-        if (item->kind == NODE_STRING)
+    const HclNode *list = find_argument(lock, address, "hashes");
+    for (size_t i = 0; list && list->kind == HCL_LIST && i < list->children->len; i++) {
+        HclNode *item = list->children->pdata[i];
+        if (item->kind == HCL_STRING)
             g_ptr_array_add(hashes, item);
     }
     return hashes;
@@ -92,7 +92,7 @@ static GPtrArray *find_hashes(const LockFile *lock, const char *address)
 
 static gboolean has_text(const void *node, const void *text)
 {
-    return strcmp(((const Node *)node)->text, text) == 0;
+    return strcmp(((const HclNode *)node)->text, text) == 0;
 }
 
 unsigned lock_file_count_hashes(const LockFile *lock, const char *address)
@@ -117,11 +117,11 @@ static bool splice(LockFile *lock, size_t start, size_t end, const char *text)
 {
     g_autofree char *before = g_strndup(lock->text, start);
     g_autofree char *edited = g_strconcat(before, text, lock->text + end, NULL);
-    Node *root = hcl_parse(lock->path, edited, NULL);
+    HclNode *root = hcl_parse(lock->path, edited, NULL);
     if (!root)
         return false;
 
-    g_clear_pointer(&lock->root, node_free);
+    g_clear_pointer(&lock->root, hcl_node_free);
     g_free(lock->text);
     lock->root = root;
     lock->text = g_steal_pointer(&edited);
@@ -137,7 +137,7 @@ void lock_file_add_hash(LockFile *lock, const char *address, const char *hash)
 
     g_autoptr(GPtrArray) hashes = find_hashes(lock, address);
     for (size_t i = 0; i < hashes->len; i++) {
-        const Node *next = hashes->pdata[i];
+        const HclNode *next = hashes->pdata[i];
         if (strcmp(hash, next->text) < 0) {
             g_autofree char *item = g_strdup_printf("\"%s\",%s    ", hash, lock->newline);
             splice(lock, next->start, next->start, item);
@@ -145,7 +145,7 @@ void lock_file_add_hash(LockFile *lock, const char *address, const char *hash)
         }
     }
 
-    const Node *last = hashes->pdata[hashes->len - 1];
+    const HclNode *last = hashes->pdata[hashes->len - 1];
     g_autofree char *item = g_strdup_printf(",%s    \"%s\"", lock->newline, hash);
     splice(lock, last->end, last->end, item);
 }
@@ -157,14 +157,14 @@ void lock_file_remove_hash(LockFile *lock, const char *address, const char *hash
     if (hashes->len < 2 || !g_ptr_array_find_with_equal_func(hashes, hash, has_text, &i))
         return;
 
-    const Node *const *items = (const Node *const *)hashes->pdata;
+    const HclNode *const *items = (const HclNode *const *)hashes->pdata;
     if (i + 1 < hashes->len)
         splice(lock, items[i]->start, items[i + 1]->start, "");
     else
         splice(lock, items[i - 1]->end, items[i]->end, "");
 }
 
-static char *text_of(const LockFile *lock, const Node *member)
+static char *text_of(const LockFile *lock, const HclNode *member)
 {
     if (!member)
         return g_strdup("");
@@ -177,7 +177,7 @@ char *lock_file_entry_text(const LockFile *lock, const char *address)
 }
 
 /* Removes the line ends that append_entry() puts around it, too. */
-static bool remove_entry(LockFile *lock, const Node *entry)
+static bool remove_entry(LockFile *lock, const HclNode *entry)
 {
     const size_t length = strlen(lock->newline);
     size_t start = entry->start;
@@ -198,7 +198,7 @@ static bool append_entry(LockFile *lock, const char *text)
 
 bool lock_file_set_entry(LockFile *lock, const char *address, const char *text)
 {
-    const Node *entry = find_entry(lock, address);
+    const HclNode *entry = find_entry(lock, address);
     if (!entry)
         return !*text || append_entry(lock, text);
     return *text ? splice(lock, entry->start, entry->end, text) : remove_entry(lock, entry);

@@ -15,7 +15,7 @@ void lock_file_free(LockFile *lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LockFile, lock_file_free)
 
 /* Writes the file if it was edited, or removes it if no entry is left. */
-void lock_file_save(const LockFile *lock, Transaction *transaction);
+void lock_file_save(const LockFile *lock, FileTransaction *transaction);
 
 GStrv lock_file_addresses(const LockFile *lock);
 

@@ -1,7 +1,7 @@
 /* Adds a launcher to an installed package, and takes it out again. */
 #include "cli/terraform/override.h"
 
-#include "cli/terraform/standalone.h"
+#include "cli/terraform/launcher-only.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,16 +31,16 @@ static bool is_well_formed(const char *address, const char *version)
 }
 
 /* The standalone hash in a lock file records that the project runs guestip's own provider. */
-static bool runs_own_provider(const Override *override, const Project *project)
+static bool runs_own_provider(const Override *override, const TerraformProject *project)
 {
     if (!override->upstream->own_provider)
         return false;
-    g_autofree char *hash = standalone_hash(override->upstream);
+    g_autofree char *hash = launcher_only_hash(override->upstream);
     return upstream_is_replaced(override->upstream, override->version) ||
            lock_file_has_hash(project->lock, override->address, hash);
 }
 
-Override *override_new(Project *project, const char *address, const char *version)
+Override *override_new(TerraformProject *project, const char *address, const char *version)
 {
     const UpstreamProvider *upstream = upstream_find(address);
     if (!upstream)
@@ -99,15 +99,15 @@ static bool is_locked(const Override *override, const LockFile *lock)
     return lock && g_strcmp0(lock_file_version(lock, override->address), override->version) == 0;
 }
 
-bool override_has_upstream(const Override *override, const Project *project)
+bool override_has_upstream(const Override *override, const TerraformProject *project)
 {
-    const Package *package = override->package;
+    const ProviderPackage *package = override->package;
     return package->has_upstream && is_locked(override, project->lock) &&
            (lock_file_accepts(project->lock, override->address, package->hash) ||
             lock_file_accepts(project->lock, override->address, package->upstream_hash));
 }
 
-bool override_is_applied(const Override *override, const Project *project)
+bool override_is_applied(const Override *override, const TerraformProject *project)
 {
     g_autofree char *path = launcher_path(override);
     g_autofree char *text = launcher_text(override->upstream, override->is_own);
@@ -120,7 +120,7 @@ bool override_is_applied(const Override *override, const Project *project)
 
 typedef void HashEdit(LockFile *lock, const char *address, const char *hash);
 
-static void edit_lock_files(const Override *override, Project *project, HashEdit *edit,
+static void edit_lock_files(const Override *override, TerraformProject *project, HashEdit *edit,
                             const char *hash)
 {
     if (is_locked(override, project->lock))
@@ -131,7 +131,7 @@ static void edit_lock_files(const Override *override, Project *project, HashEdit
 
 /* A linked package lies in a cache or a mirror, which other projects use. Its files are copied,
  * and not linked, because a later `init` may unpack the provider over them. */
-static void replace_link_by_copy(const Override *override, Transaction *transaction)
+static void replace_link_by_copy(const Override *override, FileTransaction *transaction)
 {
     g_autofree char *shared = realpath(override->folder, NULL);
     g_autofree char *saved = saved_link_path(override);
@@ -145,7 +145,8 @@ static void replace_link_by_copy(const Override *override, Transaction *transact
     }
 }
 
-static void install_launcher(const Override *override, const char *text, Transaction *transaction)
+static void install_launcher(const Override *override, const char *text,
+                             FileTransaction *transaction)
 {
     g_autofree char *path = launcher_path(override);
     g_autofree char *renamed = g_strconcat(path, RENAMED_SUFFIX, NULL);
@@ -161,9 +162,9 @@ static void install_launcher(const Override *override, const char *text, Transac
     transaction_write(transaction, path, text, true);
 }
 
-void override_apply(const Override *override, Project *project)
+void override_apply(const Override *override, TerraformProject *project)
 {
-    const Package *package = override->package;
+    const ProviderPackage *package = override->package;
     g_autofree char *text = launcher_text(override->upstream, override->is_own);
     g_autofree char *hash = package_hash_with(package, override->upstream, text);
 
@@ -171,19 +172,19 @@ void override_apply(const Override *override, Project *project)
     if (package->has_upstream) {
         /* A lock file that `init` made from a package with our launcher lacks the upstream hash. */
         edit_lock_files(override, project, lock_file_add_hash, package->upstream_hash);
-        standalone_unlist(override, NULL, project);
+        launcher_only_remove_from_mirror(override, NULL, project);
     } else {
-        standalone_apply(override, project);
+        launcher_only_apply(override, project);
     }
 
     edit_lock_files(override, project, lock_file_add_hash, hash);
     if (override->is_own) {
-        g_autofree char *own_hash = standalone_hash(override->upstream);
+        g_autofree char *own_hash = launcher_only_hash(override->upstream);
         edit_lock_files(override, project, lock_file_add_hash, own_hash);
     }
 }
 
-static void remove_launcher(const Override *override, Transaction *transaction)
+static void remove_launcher(const Override *override, FileTransaction *transaction)
 {
     g_autofree char *path = launcher_path(override);
     g_autofree char *renamed = g_strconcat(path, RENAMED_SUFFIX, NULL);
@@ -203,9 +204,9 @@ static void remove_launcher(const Override *override, Transaction *transaction)
     transaction_prune(transaction, saved, ADDRESS_DEPTH + 4);
 }
 
-void override_undo(const Override *override, Project *project)
+void override_undo(const Override *override, TerraformProject *project)
 {
-    const Package *package = override->package;
+    const ProviderPackage *package = override->package;
     if (override_has_upstream(override, project)) {
         g_autofree char *text = launcher_text(override->upstream, override->is_own);
         g_autofree char *hash = package_hash_with(package, override->upstream, text);
@@ -214,9 +215,9 @@ void override_undo(const Override *override, Project *project)
         edit_lock_files(override, project, lock_file_remove_hash, hash);
     }
     if (override->upstream->own_provider) {
-        g_autofree char *own_hash = standalone_hash(override->upstream);
+        g_autofree char *own_hash = launcher_only_hash(override->upstream);
         edit_lock_files(override, project, lock_file_remove_hash, own_hash);
-        standalone_undo(override, project);
+        launcher_only_undo(override, project);
     }
     remove_launcher(override, project->transaction);
 }

@@ -16,25 +16,25 @@ typedef struct {
     char *version;
     bool is_own; /* guestip's own provider runs, rather than the front */
     char *folder;
-    char *saved_folder; /* .terraform/guestip/saved/ADDRESS */
-    Package *package;   /* as it was found */
+    char *saved_folder;       /* .terraform/guestip/saved/ADDRESS */
+    ProviderPackage *package; /* as it was found */
 } Override;
 
 /* NULL if the address is no upstream provider's, or if the package cannot be read, which is
  * refused. */
-Override *override_new(Project *project, const char *address, const char *version);
+Override *override_new(TerraformProject *project, const char *address, const char *version);
 void override_free(Override *override);
 
 /* Whether the upstream provider is installed, with the bytes that the lock file names. */
-bool override_has_upstream(const Override *override, const Project *project);
+bool override_has_upstream(const Override *override, const TerraformProject *project);
 
 /* Whether Terraform would now start our launcher. */
-bool override_is_applied(const Override *override, const Project *project);
+bool override_is_applied(const Override *override, const TerraformProject *project);
 
 /* Where the upstream provider is not installed, the launcher is installed standalone. */
-void override_apply(const Override *override, Project *project);
+void override_apply(const Override *override, TerraformProject *project);
 
-void override_undo(const Override *override, Project *project);
+void override_undo(const Override *override, TerraformProject *project);
 
 /* This machine's name among Terraform's platforms, such as "linux_amd64". */
 extern const char native_platform[];

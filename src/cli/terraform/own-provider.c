@@ -4,28 +4,28 @@
 #include "cli/terraform/schema-check.h"
 #include "cli/terraform/state-file.h"
 
-char *own_provider_choose_version(const UpstreamProvider *upstream, const Demand *demand,
+char *own_provider_choose_version(const UpstreamProvider *upstream, const ProviderUsage *usage,
                                   const char *locked, Problems *problems)
 {
-    g_autoptr(GArray) constraints = g_array_new(false, false, sizeof(Constraint));
-    for (size_t i = 0; i < demand->pins->len; i++) {
-        const Node *pin = demand->pins->pdata[i];
-        if (!pin->text || !constraints_parse(pin->text, constraints)) {
+    g_autoptr(GArray) constraints = g_array_new(false, false, sizeof(VersionConstraint));
+    for (size_t i = 0; i < usage->pins->len; i++) {
+        const HclNode *pin = usage->pins->pdata[i];
+        if (!pin->text || !version_constraints_parse(pin->text, constraints)) {
             problems_refuse(problems, pin, "this is not a version constraint, such as \"~> 0.8\"");
             return NULL;
         }
     }
 
-    Version preferred;
+    ProviderVersion preferred;
     if (!version_parse(locked, &preferred))
         version_parse(upstream->own_version, &preferred);
 
-    Version version;
-    if (constraints_choose(constraints, &preferred, &version))
+    ProviderVersion version;
+    if (version_constraints_choose(constraints, &preferred, &version))
         return version_to_text(&version);
 
-    for (size_t i = 0; i < demand->pins->len; i++) {
-        const Node *pin = demand->pins->pdata[i];
+    for (size_t i = 0; i < usage->pins->len; i++) {
+        const HclNode *pin = usage->pins->pdata[i];
         problems_refuse(problems, pin, "no version of %s meets both \"%s\" and the other pins",
                         upstream->source, pin->text);
     }
@@ -42,9 +42,9 @@ void own_provider_check(const UpstreamProvider *upstream, const Configuration *c
         return;
     }
 
-    const Demand *demand = &configuration->demands[upstream - upstreams];
-    for (size_t i = 0; i < demand->blocks->len; i++)
-        schema_check_block(&g_array_index(demand->blocks, Block, i), schema, problems);
+    const ProviderUsage *usage = &configuration->usages[upstream - upstream_providers];
+    for (size_t i = 0; i < usage->blocks->len; i++)
+        schema_check_block(&g_array_index(usage->blocks, ConfigurationBlock, i), schema, problems);
 
     g_autoptr(GPtrArray) states = states_load(configuration, problems);
     states_check(states, upstream, schema, problems);

@@ -6,7 +6,7 @@
 
 /* The version that a project's pins ask for: `locked` if they allow it, which may be NULL. Refuses
  * pins that nothing meets, and gives NULL. */
-char *own_provider_choose_version(const UpstreamProvider *upstream, const Demand *demand,
+char *own_provider_choose_version(const UpstreamProvider *upstream, const ProviderUsage *usage,
                                   const char *locked, Problems *problems);
 
 /* Refuses all in the configuration and the local states that our provider does not serve. */

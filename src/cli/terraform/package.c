@@ -40,7 +40,7 @@ static char *hash_files(GTree *files)
 }
 
 typedef struct {
-    Package *package;
+    ProviderPackage *package;
     const char *folder;
     const char *launcher_name;
 } Scan;
@@ -86,11 +86,11 @@ static bool scan_folder(const Scan *scan, const char *subfolder, GError **error)
     return true;
 }
 
-Package *package_read(const char *folder, const UpstreamProvider *upstream, GError **error)
+ProviderPackage *package_read(const char *folder, const UpstreamProvider *upstream, GError **error)
 {
     g_autofree char *name = launcher_name(upstream);
     g_autofree char *renamed = g_strconcat(name, RENAMED_SUFFIX, NULL);
-    Package *package = g_new0(Package, 1);
+    ProviderPackage *package = g_new0(ProviderPackage, 1);
     package->files = files_new();
 
     const Scan scan = { package, folder, name };
@@ -107,7 +107,7 @@ Package *package_read(const char *folder, const UpstreamProvider *upstream, GErr
     return package;
 }
 
-void package_free(Package *package)
+void package_free(ProviderPackage *package)
 {
     g_tree_unref(package->files);
     g_free(package->hash);
@@ -121,7 +121,7 @@ static gboolean copy_file_entry(void *name, void *sum, void *files)
     return false;
 }
 
-char *package_hash_with(const Package *package, const UpstreamProvider *upstream,
+char *package_hash_with(const ProviderPackage *package, const UpstreamProvider *upstream,
                         const char *launcher)
 {
     g_autofree char *name = launcher_name(upstream);

@@ -13,12 +13,12 @@ typedef struct {
     bool has_launcher;
     char *hash;          /* of the folder as it is */
     char *upstream_hash; /* of the folder as it was before a launcher was added */
-} Package;
+} ProviderPackage;
 
 /* A folder that is missing counts as empty. */
-Package *package_read(const char *folder, const UpstreamProvider *upstream, GError **error);
-void package_free(Package *package);
+ProviderPackage *package_read(const char *folder, const UpstreamProvider *upstream, GError **error);
+void package_free(ProviderPackage *package);
 
 /* The hash that it would have with that launcher. A NULL package is an empty one. */
-char *package_hash_with(const Package *package, const UpstreamProvider *upstream,
+char *package_hash_with(const ProviderPackage *package, const UpstreamProvider *upstream,
                         const char *launcher);

@@ -12,8 +12,8 @@ void problems_clear(Problems *problems)
 }
 
 G_GNUC_PRINTF(4, 0)
-static void add_line(Problems *problems, const Node *where, const char *label, const char *format,
-                     va_list arguments)
+static void add_line(Problems *problems, const HclNode *where, const char *label,
+                     const char *format, va_list arguments)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     if (where)
@@ -23,7 +23,7 @@ static void add_line(Problems *problems, const Node *where, const char *label, c
     problems->lines = g_list_prepend(problems->lines, guestip_printable(line->str));
 }
 
-void problems_refuse(Problems *problems, const Node *where, const char *format, ...)
+void problems_refuse(Problems *problems, const HclNode *where, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -32,7 +32,7 @@ void problems_refuse(Problems *problems, const Node *where, const char *format, 
     problems->n_refusals++;
 }
 
-void problems_warn(Problems *problems, const Node *where, const char *format, ...)
+void problems_warn(Problems *problems, const HclNode *where, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -53,10 +53,10 @@ void problems_print(const Problems *problems)
         print_message("%s", (const char *)line->data);
 }
 
-Node *problems_read(Problems *problems, const char *path, char **text)
+HclNode *problems_read(Problems *problems, const char *path, char **text)
 {
     g_autoptr(GError) error = NULL;
-    Node *root = hcl_read(path, text, &error);
+    HclNode *root = hcl_read(path, text, &error);
     if (!root)
         problems_refuse(problems, NULL, "%s", error->message);
     return root;

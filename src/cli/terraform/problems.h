@@ -14,9 +14,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Problems, problems_clear)
 
 /* These add a line, which starts with the file and line of `where` unless that is NULL. */
 G_GNUC_PRINTF(3, 4)
-void problems_refuse(Problems *problems, const Node *where, const char *format, ...);
+void problems_refuse(Problems *problems, const HclNode *where, const char *format, ...);
 G_GNUC_PRINTF(3, 4)
-void problems_warn(Problems *problems, const Node *where, const char *format, ...);
+void problems_warn(Problems *problems, const HclNode *where, const char *format, ...);
 
 /* Adds all of `more`, and leaves it empty. */
 void problems_take(Problems *problems, Problems *more);
@@ -25,4 +25,4 @@ void problems_take(Problems *problems, Problems *more);
 void problems_print(const Problems *problems);
 
 /* Parses a file, or refuses it and gives NULL. */
-Node *problems_read(Problems *problems, const char *path, char **text);
+HclNode *problems_read(Problems *problems, const char *path, char **text);

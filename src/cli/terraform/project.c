@@ -4,9 +4,9 @@
 #include "cli/print.h"
 #include "cli/process.h"
 
-void project_open(Project *project, const char *unit)
+void project_open(TerraformProject *project, const char *unit)
 {
-    *project = (Project){ .transaction = transaction_new() };
+    *project = (TerraformProject){ .transaction = transaction_new() };
     project->lock = lock_file_load(LOCK_FILE, &project->problems);
     if (unit) {
         g_autofree char *path = g_build_filename(unit, LOCK_FILE, NULL);
@@ -14,7 +14,7 @@ void project_open(Project *project, const char *unit)
     }
 }
 
-void project_close(Project *project)
+void project_close(TerraformProject *project)
 {
     g_clear_pointer(&project->transaction, transaction_cancel);
     g_clear_pointer(&project->unit_lock, lock_file_free);
@@ -23,7 +23,7 @@ void project_close(Project *project)
 }
 
 /* The lock files come last: until then, the project still says what it said before. */
-static bool finish(Project *project, bool *changed)
+static bool finish(TerraformProject *project, bool *changed)
 {
     lock_file_save(project->lock, project->transaction);
     if (project->unit_lock)
@@ -37,7 +37,7 @@ static bool finish(Project *project, bool *changed)
     return false;
 }
 
-bool project_save(Project *project, bool *changed)
+bool project_save(TerraformProject *project, bool *changed)
 {
     problems_print(&project->problems);
     if (project->problems.n_refusals == 0 && !process_caught_signal() && finish(project, changed))
@@ -46,7 +46,7 @@ bool project_save(Project *project, bool *changed)
     return false;
 }
 
-void project_refuse_links(Project *project, const char *path, unsigned n_parts)
+void project_refuse_links(TerraformProject *project, const char *path, unsigned n_parts)
 {
     if (n_parts == 0 || project->problems.n_refusals > 0)
         return;

@@ -11,7 +11,7 @@ static const char *const resource_meta[] = { "connection",  "count",     "depend
 static const char *const provider_meta[] = { "alias", "for_each", "version", "_", NULL };
 static const char *const no_meta[] = { NULL };
 
-static void check_body(const Node *body, json_object *owner, const char *path,
+static void check_body(const HclNode *body, json_object *owner, const char *path,
                        const char *const *meta, Problems *problems);
 
 static json_object *field(json_object *object, const char *name)
@@ -31,9 +31,9 @@ static json_object *find_named(json_object *list, const char *name)
     return NULL;
 }
 
-static bool is_null(const Node *value)
+static bool is_null(const HclNode *value)
 {
-    return value->kind == NODE_WORD && strcmp(value->text, "null") == 0;
+    return value->kind == HCL_WORD && strcmp(value->text, "null") == 0;
 }
 
 static bool is_number(const char *text, double *number)
@@ -43,17 +43,17 @@ static bool is_number(const char *text, double *number)
     return end != text && !*end;
 }
 
-static bool is_literal(const Node *value)
+static bool is_literal(const HclNode *value)
 {
     static const char *const words[] = { "true", "false", "null", NULL };
     double number = 0;
-    if (value->kind == NODE_WORD)
+    if (value->kind == HCL_WORD)
         return g_strv_contains(words, value->text) || is_number(value->text, &number);
-    return value->kind != NODE_EXPRESSION;
+    return value->kind != HCL_EXPRESSION;
 }
 
 /* Terraform converts between strings, numbers and booleans, so they are compared as text. */
-static bool is_default(const Node *value, json_object *default_value)
+static bool is_default(const HclNode *value, json_object *default_value)
 {
     static const char *const empty[] = { "", "0", "false", NULL };
 
@@ -62,7 +62,7 @@ static bool is_default(const Node *value, json_object *default_value)
     if (!default_value)
         return value->text ? g_strv_contains(empty, value->text) : value->children->len == 0;
 
-    if (value->kind == NODE_LIST && json_object_is_type(default_value, json_type_array)) {
+    if (value->kind == HCL_LIST && json_object_is_type(default_value, json_type_array)) {
         bool same = value->children->len == json_object_array_length(default_value);
         for (size_t i = 0; same && i < value->children->len; i++)
             same =
@@ -79,10 +79,10 @@ static bool is_default(const Node *value, json_object *default_value)
     return strcmp(value->text, expected) == 0;
 }
 
-static void check_not_built(const Node *member, json_object *attribute, bool is_dynamic,
-                            const char *path, Problems *problems)
+static void check_unimplemented(const HclNode *member, json_object *attribute, bool is_dynamic,
+                                const char *path, Problems *problems)
 {
-    const bool is_block = field(attribute, "block") || member->written == WRITTEN_AS_BLOCK;
+    const bool is_block = field(attribute, "block") || member->written == HCL_WRITTEN_AS_BLOCK;
     json_object *doc = field(attribute, "doc");
 
     if (is_dynamic || !is_literal(member))
@@ -95,7 +95,7 @@ static void check_not_built(const Node *member, json_object *attribute, bool is_
 }
 
 /* For a dynamic block, member is what its label opens. */
-static void check_member(const Node *member, json_object *owner, bool is_dynamic,
+static void check_member(const HclNode *member, json_object *owner, bool is_dynamic,
                          const char *owner_path, Problems *problems)
 {
     g_autofree char *path = g_strconcat(owner_path, ".", member->key, NULL);
@@ -107,27 +107,27 @@ static void check_member(const Node *member, json_object *owner, bool is_dynamic
 
     /* A list of objects may be written as blocks, though it is an argument. */
     const bool can_be_block = field(attribute, "block") || field(attribute, "attributes");
-    const bool is_argument = member->written == WRITTEN_AS_ARGUMENT ||
-                             (member->kind != NODE_OBJECT && member->kind != NODE_LIST);
+    const bool is_argument = member->written == HCL_WRITTEN_AS_ARGUMENT ||
+                             (member->kind != HCL_OBJECT && member->kind != HCL_LIST);
     if (field(attribute, "block") && is_argument)
         problems_refuse(problems, member, "%s must be written as a block, not with =", path);
-    else if (!can_be_block && member->written == WRITTEN_AS_BLOCK)
+    else if (!can_be_block && member->written == HCL_WRITTEN_AS_BLOCK)
         problems_refuse(problems, member, "%s must be written with =, not as a block", path);
     else if (field(attribute, "not_built"))
-        check_not_built(member, attribute, is_dynamic, path, problems);
+        check_unimplemented(member, attribute, is_dynamic, path, problems);
     else if (can_be_block)
-        check_body(is_dynamic ? node_member(member, "content") : member, attribute, path, no_meta,
-                   problems);
+        check_body(is_dynamic ? hcl_node_member(member, "content") : member, attribute, path,
+                   no_meta, problems);
 }
 
-static void check_body(const Node *body, json_object *owner, const char *path,
+static void check_body(const HclNode *body, json_object *owner, const char *path,
                        const char *const *meta, Problems *problems)
 {
-    g_autoptr(GPtrArray) members = node_members(body, NULL);
+    g_autoptr(GPtrArray) members = hcl_node_members(body, NULL);
     for (size_t i = 0; i < members->len; i++) {
-        const Node *member = members->pdata[i];
+        const HclNode *member = members->pdata[i];
         if (strcmp(member->key, "dynamic") == 0) {
-            g_autoptr(GPtrArray) labelled = node_members(member, NULL);
+            g_autoptr(GPtrArray) labelled = hcl_node_members(member, NULL);
             for (size_t j = 0; j < labelled->len; j++)
                 check_member(labelled->pdata[j], owner, true, path, problems);
         } else if (!g_strv_contains(meta, member->key)) {
@@ -141,7 +141,7 @@ bool schema_has_resource(json_object *schema, const char *type)
     return find_named(field(schema, "resources"), type) != NULL;
 }
 
-void schema_check_block(const Block *block, json_object *schema, Problems *problems)
+void schema_check_block(const ConfigurationBlock *block, json_object *schema, Problems *problems)
 {
     if (strcmp(block->kind, "provider") == 0) {
         g_autofree char *path = g_strconcat("provider.", block->type, NULL);

@@ -6,6 +6,6 @@
 #include <json.h>
 
 /* Refuses, by name, each type, argument and nested block that the provider does not serve. */
-void schema_check_block(const Block *block, json_object *schema, Problems *problems);
+void schema_check_block(const ConfigurationBlock *block, json_object *schema, Problems *problems);
 
 bool schema_has_resource(json_object *schema, const char *type);

@@ -72,7 +72,7 @@ static bool is_remote(const char *backend)
     return *backend && strcmp(backend, "local") != 0;
 }
 
-static void warn_of_remote_state(const char *backend, const Node *where, Problems *problems)
+static void warn_of_remote_state(const char *backend, const HclNode *where, Problems *problems)
 {
     problems_warn(problems, where,
                   "the state is in the %s backend, so it is not checked. " IF_PLAN_FAILS, backend);
@@ -83,16 +83,16 @@ static void warn_of_remote_state(const char *backend, const Node *where, Problem
 }
 
 /* What `init` noted comes first, since it includes any -backend-config. */
-static const char *local_setting(json_object *noted, const Node *declared, const char *name,
+static const char *local_setting(json_object *noted, const HclNode *declared, const char *name,
                                  const char *fallback)
 {
     const char *text = string_at(json_object_object_get(noted, "config"), name);
     if (!*text && declared && !is_remote(declared->key))
-        text = node_string(declared, name);
+        text = hcl_node_string(declared, name);
     return text && *text ? text : fallback;
 }
 
-static void add_local_states(GPtrArray *states, json_object *noted, const Node *declared,
+static void add_local_states(GPtrArray *states, json_object *noted, const HclNode *declared,
                              Problems *problems)
 {
     add_state(states, local_setting(noted, declared, "path", STATE_FILE), problems);
@@ -111,7 +111,7 @@ GPtrArray *states_load(const Configuration *configuration, Problems *problems)
     g_autofree char *notes_path = g_build_filename(project_data_folder(), STATE_FILE, NULL);
     g_autoptr(json_object) notes = load(notes_path, problems);
     json_object *noted = json_object_object_get(notes, "backend");
-    const Node *declared = configuration->backend;
+    const HclNode *declared = configuration->backend;
 
     GPtrArray *states = g_ptr_array_new_with_free_func(state_free);
     if (is_remote(string_at(noted, "type"))) {

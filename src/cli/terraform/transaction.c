@@ -14,11 +14,11 @@
 typedef struct {
     char *path;         /* where something now is */
     char *origin;       /* where it was; NULL if it is new */
-    bool is_rubbish;    /* delete it once all has succeeded */
+    bool is_backup;     /* delete it once all has succeeded */
     unsigned n_parents; /* how many folders above its origin go at the end, if empty */
 } Step;
 
-struct Transaction {
+struct FileTransaction {
     GArray *steps;
     GError *error;
 };
@@ -61,29 +61,29 @@ static void step_clear(void *data)
     g_free(step->origin);
 }
 
-Transaction *transaction_new(void)
+FileTransaction *transaction_new(void)
 {
-    Transaction *transaction = g_new0(Transaction, 1);
+    FileTransaction *transaction = g_new0(FileTransaction, 1);
     transaction->steps = g_array_new(false, false, sizeof(Step));
     g_array_set_clear_func(transaction->steps, step_clear);
     return transaction;
 }
 
-bool transaction_is_empty(const Transaction *transaction)
+bool transaction_is_empty(const FileTransaction *transaction)
 {
     return transaction->steps->len == 0;
 }
 
-static Step *add_step(Transaction *transaction, const char *path, const char *origin,
-                      bool is_rubbish)
+static Step *add_step(FileTransaction *transaction, const char *path, const char *origin,
+                      bool is_backup)
 {
-    const Step step = { g_strdup(path), g_strdup(origin), is_rubbish, 0 };
+    const Step step = { g_strdup(path), g_strdup(origin), is_backup, 0 };
     g_array_append_val(transaction->steps, step);
     return &g_array_index(transaction->steps, Step, transaction->steps->len - 1);
 }
 
 /* Takes the result of a system call. */
-static bool succeeded(Transaction *transaction, int result, const char *verb, const char *path)
+static bool succeeded(FileTransaction *transaction, int result, const char *verb, const char *path)
 {
     const int code = errno;
     if (result != 0)
@@ -92,7 +92,7 @@ static bool succeeded(Transaction *transaction, int result, const char *verb, co
     return result == 0;
 }
 
-static void make_parent(Transaction *transaction, const char *path)
+static void make_parent(FileTransaction *transaction, const char *path)
 {
     g_autofree char *parent = g_path_get_dirname(path);
     if (transaction->error || g_file_test(parent, G_FILE_TEST_IS_DIR))
@@ -103,7 +103,7 @@ static void make_parent(Transaction *transaction, const char *path)
         add_step(transaction, parent, NULL, false);
 }
 
-void transaction_prune(Transaction *transaction, const char *path, unsigned n_parents)
+void transaction_prune(FileTransaction *transaction, const char *path, unsigned n_parents)
 {
     if (transaction->error || !path_exists(path))
         return;
@@ -113,19 +113,19 @@ void transaction_prune(Transaction *transaction, const char *path, unsigned n_pa
         add_step(transaction, aside, path, true)->n_parents = n_parents;
 }
 
-void transaction_remove(Transaction *transaction, const char *path)
+void transaction_remove(FileTransaction *transaction, const char *path)
 {
     transaction_prune(transaction, path, 0);
 }
 
-static bool make_room(Transaction *transaction, const char *path)
+static bool make_room(FileTransaction *transaction, const char *path)
 {
     transaction_remove(transaction, path);
     make_parent(transaction, path);
     return !transaction->error;
 }
 
-void transaction_write(Transaction *transaction, const char *path, const char *text,
+void transaction_write(FileTransaction *transaction, const char *path, const char *text,
                        bool executable)
 {
     if (path_holds(path, text) && (!executable || g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)))
@@ -143,7 +143,7 @@ void transaction_write(Transaction *transaction, const char *path, const char *t
         succeeded(transaction, g_chmod(path, old.st_mode & 0777), "set the mode of", path);
 }
 
-void transaction_link(Transaction *transaction, const char *path, const char *target)
+void transaction_link(FileTransaction *transaction, const char *path, const char *target)
 {
     g_autofree char *old_target = g_file_read_link(path, NULL);
     if (g_strcmp0(old_target, target) != 0 && make_room(transaction, path) &&
@@ -151,7 +151,7 @@ void transaction_link(Transaction *transaction, const char *path, const char *ta
         add_step(transaction, path, NULL, false);
 }
 
-void transaction_copy(Transaction *transaction, const char *from, const char *to)
+void transaction_copy(FileTransaction *transaction, const char *from, const char *to)
 {
     if (!make_room(transaction, to))
         return;
@@ -167,7 +167,7 @@ void transaction_copy(Transaction *transaction, const char *from, const char *to
         add_step(transaction, to, NULL, false);
 }
 
-void transaction_move(Transaction *transaction, const char *from, const char *to,
+void transaction_move(FileTransaction *transaction, const char *from, const char *to,
                       unsigned n_parents)
 {
     if (path_exists(from) && make_room(transaction, to) &&
@@ -187,18 +187,18 @@ static void remove_empty_parents(const char *path, unsigned n_parents)
         remove_empty_parents(parent, n_parents - 1);
 }
 
-static void delete_rubbish(const Transaction *transaction)
+static void delete_backups(const FileTransaction *transaction)
 {
     for (size_t i = 0; i < transaction->steps->len; i++) {
         const Step *step = &g_array_index(transaction->steps, Step, i);
-        if (step->is_rubbish)
+        if (step->is_backup)
             nftw(step->path, remove_entry, MAX_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
         if (step->origin)
             remove_empty_parents(step->origin, step->n_parents);
     }
 }
 
-static void take_back(Transaction *transaction)
+static void roll_back(FileTransaction *transaction)
 {
     for (size_t i = transaction->steps->len; i-- > 0;) {
         const Step *step = &g_array_index(transaction->steps, Step, i);
@@ -207,13 +207,13 @@ static void take_back(Transaction *transaction)
     }
 }
 
-bool transaction_finish(Transaction *transaction, GError **error)
+bool transaction_finish(FileTransaction *transaction, GError **error)
 {
     const bool ok = !transaction->error;
     if (ok) {
-        delete_rubbish(transaction);
+        delete_backups(transaction);
     } else {
-        take_back(transaction);
+        roll_back(transaction);
         g_propagate_error(error, transaction->error);
     }
     g_array_unref(transaction->steps);
@@ -221,7 +221,7 @@ bool transaction_finish(Transaction *transaction, GError **error)
     return ok;
 }
 
-void transaction_cancel(Transaction *transaction)
+void transaction_cancel(FileTransaction *transaction)
 {
     if (!transaction->error)
         g_set_error(&transaction->error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "cancelled");

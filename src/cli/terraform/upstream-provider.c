@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-const UpstreamProvider upstreams[N_UPSTREAMS] = {
+const UpstreamProvider upstream_providers[N_UPSTREAMS] = {
     { .source = "bpg/proxmox", .type = "proxmox", .front = "bpg" },
     {
         .source = "telmate/proxmox",
@@ -24,7 +24,8 @@ const UpstreamProvider upstreams[N_UPSTREAMS] = {
     { .source = "hashicorp/vsphere", .type = "vsphere", .front = "vsphere" },
 };
 
-const char *const registries[N_REGISTRIES] = { "registry.opentofu.org", "registry.terraform.io" };
+const char *const upstream_registries[N_REGISTRIES] = { "registry.opentofu.org",
+                                                        "registry.terraform.io" };
 
 const UpstreamProvider *upstream_find(const char *source)
 {
@@ -34,16 +35,16 @@ const UpstreamProvider *upstream_find(const char *source)
     const char *first_slash = strchr(source, '/');
     const char *name = first_slash != strrchr(source, '/') ? first_slash + 1 : source;
     for (size_t i = 0; i < N_UPSTREAMS; i++) {
-        if (g_ascii_strcasecmp(name, upstreams[i].source) == 0)
-            return &upstreams[i];
+        if (g_ascii_strcasecmp(name, upstream_providers[i].source) == 0)
+            return &upstream_providers[i];
     }
     return NULL;
 }
 
 bool upstream_is_replaced(const UpstreamProvider *upstream, const char *version)
 {
-    Version release;
-    Version limit;
+    ProviderVersion release;
+    ProviderVersion limit;
     return version_parse(upstream->own_before, &limit) && version_parse(version, &release) &&
            version_compare(&release, &limit) < 0;
 }

@@ -17,10 +17,10 @@ typedef struct {
     const char *own_before;  /* ours replaces all earlier releases; NULL if it is no default */
 } UpstreamProvider;
 
-extern const UpstreamProvider upstreams[N_UPSTREAMS];
+extern const UpstreamProvider upstream_providers[N_UPSTREAMS];
 
 /* OpenTofu's and Terraform's. A source without a host means that of the program that reads it. */
-extern const char *const registries[N_REGISTRIES];
+extern const char *const upstream_registries[N_REGISTRIES];
 
 /* The provider that a source such as "Telmate/proxmox" names, with a host or without; or NULL. */
 const UpstreamProvider *upstream_find(const char *source);

@@ -5,9 +5,9 @@
 #include "cli/print.h"
 #include "cli/terraform/cli-config.h"
 #include "cli/terraform/init.h"
-#include "cli/terraform/selection.h"
-#include "cli/terraform/standalone.h"
-#include "cli/terraform/takeover.h"
+#include "cli/terraform/launcher-only.h"
+#include "cli/terraform/migration.h"
+#include "cli/terraform/override-plan.h"
 #include "cli/terraform/terragrunt.h"
 
 #include <errno.h>
@@ -22,7 +22,7 @@ typedef enum {
     USE_FAILED
 } UseOutcome;
 
-typedef UseOutcome UseAction(Project *project);
+typedef UseOutcome UseAction(TerraformProject *project);
 
 static const char advice[] =
     "Run this command again after `init` in each new clone, and after `init -upgrade`.\n"
@@ -38,7 +38,7 @@ static char *program_link_path(void)
     return g_build_filename(project_data_folder(), "guestip", PROVIDER_PROGRAM, NULL);
 }
 
-static void find_program(ProviderProgram *program, Project *project)
+static void find_program(ProviderProgram *program, TerraformProject *project)
 {
     g_autoptr(GError) error = NULL;
     if (!provider_program_find(program, &error))
@@ -46,7 +46,7 @@ static void find_program(ProviderProgram *program, Project *project)
 }
 
 /* when is "now ", "already " or "". */
-static void say_what_runs(const GPtrArray *overrides, const char *when)
+static void print_overrides(const GPtrArray *overrides, const char *when)
 {
     const UpstreamProvider *previous = NULL;
     for (size_t i = 0; i < overrides->len; i++) {
@@ -60,22 +60,22 @@ static void say_what_runs(const GPtrArray *overrides, const char *when)
     }
 }
 
-static void give_advice(const GPtrArray *overrides, const Project *project)
+static void give_advice(const GPtrArray *overrides, const TerraformProject *project)
 {
     bool lacks_hashes = false;
     for (size_t i = 0; i < overrides->len; i++) {
         const Override *override = overrides->pdata[i];
-        lacks_hashes |= override->is_own && standalone_has_only_hash(override, project->lock);
+        lacks_hashes |= override->is_own && launcher_only_has_only_hash(override, project->lock);
     }
     if (lacks_hashes)
         print_output(unshareable_lock_file);
     print_output(advice);
 }
 
-static UseOutcome apply_selection(const Selection *selection, const ProviderProgram *program,
-                                  Project *project)
+static UseOutcome apply_plan(const OverridePlan *plan, const ProviderProgram *program,
+                             TerraformProject *project)
 {
-    const GPtrArray *overrides = selection->overrides;
+    const GPtrArray *overrides = plan->overrides;
     cli_config_check(overrides, &project->problems);
     for (size_t i = 0; i < overrides->len && project->problems.n_refusals == 0; i++)
         override_apply(overrides->pdata[i], project);
@@ -87,14 +87,14 @@ static UseOutcome apply_selection(const Selection *selection, const ProviderProg
     bool changed = false;
     if (!project_save(project, &changed))
         return USE_FAILED;
-    say_what_runs(overrides, changed ? "now " : "already ");
+    print_overrides(overrides, changed ? "now " : "already ");
     if (changed)
         give_advice(overrides, project);
     return USE_DONE;
 }
 
 /* `init` would only install the old launcher again, so its removal is saved. */
-static UseOutcome prepare_for_init(Project *project)
+static UseOutcome prepare_for_init(TerraformProject *project)
 {
     bool changed = false;
     if (!project_save(project, &changed))
@@ -105,33 +105,32 @@ static UseOutcome prepare_for_init(Project *project)
     return USE_NEEDS_INIT;
 }
 
-static UseOutcome use_project(Project *project)
+static UseOutcome use_project(TerraformProject *project)
 {
     g_auto(ProviderProgram) program = { 0 };
     find_program(&program, project);
 
     bool was_replaced[N_UPSTREAMS];
     for (size_t i = 0; i < N_UPSTREAMS; i++)
-        was_replaced[i] = takeover_undo(&upstreams[i], project);
+        was_replaced[i] = migration_undo_old_release(&upstream_providers[i], project);
     if (project->problems.n_refusals > 0)
         return prepare_for_init(project);
 
-    g_auto(Selection) selection = { 0 };
-    selection_for_use(&selection, project, &program, was_replaced);
-    return selection.needs_init ? prepare_for_init(project)
-                                : apply_selection(&selection, &program, project);
+    g_auto(OverridePlan) plan = { 0 };
+    override_plan_for_use(&plan, project, &program, was_replaced);
+    return plan.needs_init ? prepare_for_init(project) : apply_plan(&plan, &program, project);
 }
 
 /* Reads no configuration, so that it works whatever has become of that. */
-static UseOutcome undo_project(Project *project)
+static UseOutcome undo_project(TerraformProject *project)
 {
     for (size_t i = 0; i < N_UPSTREAMS; i++)
-        takeover_undo(&upstreams[i], project);
+        migration_undo_old_release(&upstream_providers[i], project);
 
-    g_auto(Selection) selection = { 0 };
-    selection_for_undo(&selection, project);
-    for (size_t i = 0; i < selection.overrides->len && project->problems.n_refusals == 0; i++)
-        override_undo(selection.overrides->pdata[i], project);
+    g_auto(OverridePlan) plan = { 0 };
+    override_plan_for_undo(&plan, project);
+    for (size_t i = 0; i < plan.overrides->len && project->problems.n_refusals == 0; i++)
+        override_undo(plan.overrides->pdata[i], project);
 
     g_autofree char *link = program_link_path();
     transaction_prune(project->transaction, link, 2);
@@ -146,7 +145,7 @@ static UseOutcome undo_project(Project *project)
     return USE_DONE;
 }
 
-static void check_program(Project *project)
+static void check_program(TerraformProject *project)
 {
     g_auto(ProviderProgram) program = { 0 };
     find_program(&program, project);
@@ -157,21 +156,21 @@ static void check_program(Project *project)
                         PROVIDER_PROGRAM " is not on PATH: run `guestip terraform use`");
 }
 
-static UseOutcome check_project(Project *project)
+static UseOutcome check_project(TerraformProject *project)
 {
     Problems *problems = &project->problems;
-    g_auto(Selection) selection = { 0 };
-    selection_from_lock_file(&selection, project);
-    cli_config_check(selection.overrides, problems);
+    g_auto(OverridePlan) plan = { 0 };
+    override_plan_from_lock_file(&plan, project);
+    cli_config_check(plan.overrides, problems);
 
-    for (size_t i = 0; i < selection.overrides->len; i++) {
-        const Override *override = selection.overrides->pdata[i];
+    for (size_t i = 0; i < plan.overrides->len; i++) {
+        const Override *override = plan.overrides->pdata[i];
         if (!override_is_applied(override, project))
             problems_refuse(problems, NULL,
                             "guestip is not in place for %s %s: run `guestip terraform use`",
                             override->address, override->version);
     }
-    if (selection.overrides->len == 0 && problems->n_refusals == 0)
+    if (plan.overrides->len == 0 && problems->n_refusals == 0)
         problems_refuse(problems, NULL,
                         "guestip is not in place, since no " LOCK_FILE
                         " here names a provider that it serves");
@@ -181,11 +180,11 @@ static UseOutcome check_project(Project *project)
     problems_print(problems);
     if (problems->n_refusals > 0)
         return USE_FAILED;
-    say_what_runs(selection.overrides, "");
+    print_overrides(plan.overrides, "");
     return USE_DONE;
 }
 
-static bool enter(const char *folder)
+static bool change_folder(const char *folder)
 {
     if (g_chdir(folder) == 0)
         return true;
@@ -193,47 +192,47 @@ static bool enter(const char *folder)
     return false;
 }
 
-static UseOutcome act_in_folder(UseAction *action, const char *folder)
+static UseOutcome run_in_folder(UseAction *action, const char *folder)
 {
-    if (!enter(folder))
+    if (!change_folder(folder))
         return USE_FAILED;
 
     g_autofree char *unit = terragrunt_unit_of(folder);
-    g_auto(Project) project = { 0 };
+    g_auto(TerraformProject) project = { 0 };
     project_open(&project, unit);
     return action(&project);
 }
 
 /* Acts on the project in that folder or, for a Terragrunt unit, on each of its working copies. */
-static UseOutcome act(UseAction *action, const char *folder)
+static UseOutcome run_action(UseAction *action, const char *folder)
 {
     if (!terragrunt_is_unit(folder))
-        return act_in_folder(action, folder);
+        return run_in_folder(action, folder);
 
     g_auto(GStrv) copies = terragrunt_working_copies(folder);
     if (!*copies && action == use_project && !path_exists(project_data_folder()))
         return USE_NEEDS_INIT;
     if (!*copies)
-        return act_in_folder(action, folder);
+        return run_in_folder(action, folder);
 
     UseOutcome outcome = USE_DONE;
     for (char **copy = copies; *copy; copy++) {
-        const UseOutcome next = act_in_folder(action, *copy);
+        const UseOutcome next = run_in_folder(action, *copy);
         outcome = MAX(outcome, next);
     }
-    return enter(folder) ? outcome : USE_FAILED;
+    return change_folder(folder) ? outcome : USE_FAILED;
 }
 
 int terraform_use(const UseOptions *options)
 {
-    if (options->folder && !enter(options->folder))
+    if (options->folder && !change_folder(options->folder))
         return EXIT_FAILED;
 
     UseAction *action = options->undo ? undo_project : options->check ? check_project : use_project;
     g_autofree char *folder = g_get_current_dir();
-    UseOutcome outcome = act(action, folder);
+    UseOutcome outcome = run_action(action, folder);
     if (outcome == USE_NEEDS_INIT && init_offer(options->init)) {
-        outcome = act(action, folder);
+        outcome = run_action(action, folder);
         if (outcome == USE_NEEDS_INIT)
             print_message("`init` has installed no provider that guestip serves, or none that "
                           "matches the lock file");

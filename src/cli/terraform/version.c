@@ -7,7 +7,7 @@ static const char constraint_pattern[] =
     "^\\s*(=|!=|>=?|<=?|~>|)\\s*v?([0-9]{1,9})(?:\\.([0-9]{1,9}))?(?:\\.([0-9]{1,9}))?"
     "(?:-([0-9A-Za-z.-]{1,63}))?\\s*$";
 
-static bool parse_constraint(const char *text, Constraint *constraint)
+static bool parse_constraint(const char *text, VersionConstraint *constraint)
 {
     g_autoptr(GRegex) regex = g_regex_new(constraint_pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -18,7 +18,7 @@ static bool parse_constraint(const char *text, Constraint *constraint)
     g_auto(GStrv) groups = g_match_info_fetch_all(match);
     const unsigned n_groups = g_strv_length(groups);
 
-    *constraint = (Constraint){ 0 };
+    *constraint = (VersionConstraint){ 0 };
     g_strlcpy(constraint->relation, *groups[1] ? groups[1] : "=", sizeof constraint->relation);
     for (unsigned i = 0; i < 3 && i + 2 < n_groups && *groups[i + 2]; i++)
         constraint->version.numbers[constraint->n_numbers++] =
@@ -28,23 +28,23 @@ static bool parse_constraint(const char *text, Constraint *constraint)
     return true;
 }
 
-bool version_parse(const char *text, Version *version)
+bool version_parse(const char *text, ProviderVersion *version)
 {
-    Constraint constraint;
+    VersionConstraint constraint;
     if (!text || !g_ascii_isdigit(*text) || !parse_constraint(text, &constraint))
         return false;
     *version = constraint.version;
     return true;
 }
 
-char *version_to_text(const Version *version)
+char *version_to_text(const ProviderVersion *version)
 {
     return g_strdup_printf("%u.%u.%u%s%s", (unsigned)version->numbers[0],
                            (unsigned)version->numbers[1], (unsigned)version->numbers[2],
                            *version->prerelease ? "-" : "", version->prerelease);
 }
 
-int version_compare(const Version *a, const Version *b)
+int version_compare(const ProviderVersion *a, const ProviderVersion *b)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(a->numbers); i++) {
         if (a->numbers[i] != b->numbers[i])
@@ -55,11 +55,11 @@ int version_compare(const Version *a, const Version *b)
     return strcmp(a->prerelease, b->prerelease);
 }
 
-bool constraints_parse(const char *text, GArray *constraints)
+bool version_constraints_parse(const char *text, GArray *constraints)
 {
     g_auto(GStrv) parts = g_strsplit(text, ",", -1);
     for (char **part = parts; *part; part++) {
-        Constraint constraint;
+        VersionConstraint constraint;
         if (!parse_constraint(*part, &constraint))
             return false;
         g_array_append_val(constraints, constraint);
@@ -67,7 +67,7 @@ bool constraints_parse(const char *text, GArray *constraints)
     return true;
 }
 
-static bool allows(const Constraint *constraint, const Version *version)
+static bool allows(const VersionConstraint *constraint, const ProviderVersion *version)
 {
     const char *relation = constraint->relation;
     const guint64 *numbers = constraint->version.numbers;
@@ -83,11 +83,11 @@ static bool allows(const Constraint *constraint, const Version *version)
     return strchr(relation, order < 0 ? '<' : '>');
 }
 
-bool constraints_allow(const GArray *constraints, const Version *version)
+bool version_constraints_allow(const GArray *constraints, const ProviderVersion *version)
 {
     bool named_exactly = false;
     for (size_t i = 0; i < constraints->len; i++) {
-        const Constraint *constraint = &g_array_index(constraints, Constraint, i);
+        const VersionConstraint *constraint = &g_array_index(constraints, VersionConstraint, i);
         if (!allows(constraint, version))
             return false;
         named_exactly |= strcmp(constraint->relation, "=") == 0;
@@ -96,9 +96,9 @@ bool constraints_allow(const GArray *constraints, const Version *version)
 }
 
 /* A version that this constraint alone allows, as near as can be to the one that it names. */
-static Version suggestion(const Constraint *constraint)
+static ProviderVersion suggestion(const VersionConstraint *constraint)
 {
-    Version version = constraint->version;
+    ProviderVersion version = constraint->version;
     if (strcmp(constraint->relation, "=") == 0)
         return version;
 
@@ -114,16 +114,18 @@ static Version suggestion(const Constraint *constraint)
     return version;
 }
 
-bool constraints_choose(const GArray *constraints, const Version *preferred, Version *chosen)
+bool version_constraints_choose(const GArray *constraints, const ProviderVersion *preferred,
+                                ProviderVersion *chosen)
 {
     *chosen = *preferred;
-    if (constraints_allow(constraints, preferred))
+    if (version_constraints_allow(constraints, preferred))
         return true;
 
     bool found = false;
     for (size_t i = 0; i < constraints->len; i++) {
-        const Version version = suggestion(&g_array_index(constraints, Constraint, i));
-        if (constraints_allow(constraints, &version) &&
+        const ProviderVersion version =
+            suggestion(&g_array_index(constraints, VersionConstraint, i));
+        if (version_constraints_allow(constraints, &version) &&
             (!found || version_compare(&version, chosen) > 0)) {
             *chosen = version;
             found = true;

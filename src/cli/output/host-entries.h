@@ -5,4 +5,4 @@
 
 /* Appends the ready VMs among results (of GuestipResult) in that format. A name that the format
  * cannot hold, or that is taken, is changed, with a warning on standard error. */
-void hosts_append(GString *out, const Format *format, const GPtrArray *results);
+void host_entries_append(GString *out, const Format *format, const GPtrArray *results);

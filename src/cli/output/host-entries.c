@@ -1,6 +1,6 @@
 /* Turns results into the hosts of a file that another program will trust. A VM's name is chosen
  * by whoever made the VM, so it must not be able to stand for another host. */
-#include "cli/output/hosts.h"
+#include "cli/output/host-entries.h"
 
 #include "cli/print.h"
 
@@ -22,46 +22,46 @@ static char *safe_name(const Format *format, const char *name)
 
 /* Returns 1 for the first to ask for a name, 2 for the second, and so on. Resolvers ignore letter
  * case, so this does too. */
-static unsigned claim(GHashTable *claims, const char *name)
+static unsigned take_name(GHashTable *taken, const char *name)
 {
     char *key = g_ascii_strdown(name, -1);
-    const unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(claims, key)) + 1;
-    g_hash_table_insert(claims, key, GUINT_TO_POINTER(place));
+    const unsigned place = GPOINTER_TO_UINT(g_hash_table_lookup(taken, key)) + 1;
+    g_hash_table_insert(taken, key, GUINT_TO_POINTER(place));
     return place;
 }
 
-static bool is_claimed(GHashTable *claims, const char *name)
+static bool is_taken(GHashTable *taken, const char *name)
 {
     g_autofree char *key = g_ascii_strdown(name, -1);
-    return g_hash_table_contains(claims, key);
+    return g_hash_table_contains(taken, key);
 }
 
-static void keep_name_if_possible(HostEntry *host, const Format *format, GHashTable *claims)
+static void keep_name_if_possible(HostEntry *entry, const Format *format, GHashTable *taken)
 {
-    const char *name = guestip_result_get_host_name(host->result);
+    const char *name = guestip_result_get_host_name(entry->result);
     g_autofree char *safe = safe_name(format, name);
-    if (strcmp(safe, name) == 0 && !is_claimed(claims, name)) {
-        claim(claims, name);
-        host->name = g_steal_pointer(&safe);
+    if (strcmp(safe, name) == 0 && !is_taken(taken, name)) {
+        take_name(taken, name);
+        entry->name = g_steal_pointer(&safe);
     }
 }
 
-static void rename_host(HostEntry *host, const Format *format, GHashTable *claims)
+static void rename_entry(HostEntry *entry, const Format *format, GHashTable *taken)
 {
-    const char *name = guestip_result_get_host_name(host->result);
+    const char *name = guestip_result_get_host_name(entry->result);
     g_autofree char *safe = safe_name(format, name);
 
-    while (!host->name) {
-        const unsigned place = claim(claims, safe);
+    while (!entry->name) {
+        const unsigned place = take_name(taken, safe);
         g_autofree char *numbered = g_strdup_printf("%s-%u", safe, place);
         if (place == 1)
-            host->name = g_strdup(safe);
-        else if (claim(claims, numbered) == 1)
-            host->name = g_steal_pointer(&numbered);
+            entry->name = g_strdup(safe);
+        else if (take_name(taken, numbered) == 1)
+            entry->name = g_steal_pointer(&numbered);
     }
 
     g_autofree char *shown = guestip_printable(name);
-    print_message("%s: warning: written as '%s', because %s", shown, host->name,
+    print_message("%s: warning: written as '%s', because %s", shown, entry->name,
                   strcmp(safe, name) == 0 ? "another VM has the same name"
                                           : "this format cannot hold its name safely");
 }
@@ -82,26 +82,26 @@ static const char *safe_jump_host(const GuestipResult *result)
     return NULL;
 }
 
-void hosts_append(GString *out, const Format *format, const GPtrArray *results)
+void host_entries_append(GString *out, const Format *format, const GPtrArray *results)
 {
-    g_autofree HostEntry *hosts = g_new0(HostEntry, results->len + 1);
+    g_autofree HostEntry *entries = g_new0(HostEntry, results->len + 1);
     size_t count = 0;
     for (size_t i = 0; i < results->len; i++) {
         const GuestipResult *result = results->pdata[i];
         if (guestip_result_get_status(result) == GUESTIP_STATUS_READY)
-            hosts[count++] = (HostEntry){ .result = result, .jump_host = safe_jump_host(result) };
+            entries[count++] = (HostEntry){ .result = result, .jump_host = safe_jump_host(result) };
     }
 
     /* Two passes, so that a changed name never takes the place of a real one. */
-    g_autoptr(GHashTable) claims = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < count; i++)
-        keep_name_if_possible(&hosts[i], format, claims);
+        keep_name_if_possible(&entries[i], format, taken);
     for (size_t i = 0; i < count; i++) {
-        if (!hosts[i].name)
-            rename_host(&hosts[i], format, claims);
+        if (!entries[i].name)
+            rename_entry(&entries[i], format, taken);
     }
 
-    format->append_hosts(out, hosts, count);
+    format->append_entries(out, entries, count);
     for (size_t i = 0; i < count; i++)
-        g_free(hosts[i].name);
+        g_free(entries[i].name);
 }

@@ -13,14 +13,15 @@
 #include "cli/terraform/override.h"
 
 /* The hash of a package that has nothing but the launcher for guestip's own provider. */
-char *standalone_hash(const UpstreamProvider *upstream);
+char *launcher_only_hash(const UpstreamProvider *upstream);
 
 /* Whether that is the only hash in the lock entry, so that the upstream provider is not accepted.
  */
-bool standalone_has_only_hash(const Override *override, const LockFile *lock);
+bool launcher_only_has_only_hash(const Override *override, const LockFile *lock);
 
-void standalone_apply(const Override *override, Project *project);
-void standalone_undo(const Override *override, Project *project);
+void launcher_only_apply(const Override *override, TerraformProject *project);
+void launcher_only_undo(const Override *override, TerraformProject *project);
 
 /* Takes the provider's versions out of the mirror, apart from kept_version if that is not NULL. */
-void standalone_unlist(const Override *override, const char *kept_version, Project *project);
+void launcher_only_remove_from_mirror(const Override *override, const char *kept_version,
+                                      TerraformProject *project);

@@ -6,7 +6,7 @@
  *   .terraform/providers/ADDRESS/            the launcher, installed
  *   .terraform/guestip/ADDRESS/              what was installed before
  */
-#include "cli/terraform/takeover.h"
+#include "cli/terraform/migration.h"
 
 #include "cli/terraform/override.h"
 
@@ -20,14 +20,14 @@ static unsigned count_launchers(const UpstreamProvider *upstream, const char *fo
     unsigned count = 0;
     for (char **version = versions; *version; version++) {
         g_autofree char *path = g_build_filename(folder, *version, native_platform, name, NULL);
-        count += path_holds(path, mirror_launcher_text);
+        count += path_holds(path, launcher_mirror_text);
     }
     return count;
 }
 
 /* What someone has since put in the launcher's place stays. */
-static void put_back(const UpstreamProvider *upstream, const char *folder, const char *saved,
-                     Transaction *transaction)
+static void restore_folder(const UpstreamProvider *upstream, const char *folder, const char *saved,
+                           FileTransaction *transaction)
 {
     g_auto(GStrv) versions = path_list(folder);
     const unsigned n_launchers = count_launchers(upstream, folder, versions);
@@ -39,7 +39,7 @@ static void put_back(const UpstreamProvider *upstream, const char *folder, const
         transaction_prune(transaction, folder, PLACE_DEPTH - 1);
 }
 
-static void restore_entry(const char *address, const char *path, Project *project)
+static void restore_entry(const char *address, const char *path, TerraformProject *project)
 {
     g_autofree char *entry = NULL;
     g_file_get_contents(path, &entry, NULL, NULL);
@@ -47,10 +47,11 @@ static void restore_entry(const char *address, const char *path, Project *projec
         problems_refuse(&project->problems, NULL, "%s is damaged: remove it", path);
 }
 
-static bool undo_address(const UpstreamProvider *upstream, const char *address, Project *project)
+static bool undo_address(const UpstreamProvider *upstream, const char *address,
+                         TerraformProject *project)
 {
     const char *data = project_data_folder();
-    g_autofree char *hash = package_hash_with(NULL, upstream, mirror_launcher_text);
+    g_autofree char *hash = package_hash_with(NULL, upstream, launcher_mirror_text);
     g_autofree char *mirror = g_build_filename(PROJECT_MIRROR, address, NULL);
     g_autofree char *record = g_build_filename("terraform.d/guestip", address, NULL);
     g_autofree char *saved_entry = g_build_filename(record, "lock-entry", NULL);
@@ -72,19 +73,19 @@ static bool undo_address(const UpstreamProvider *upstream, const char *address, 
         return true;
 
     /* The installed package comes first, while its link into the mirror still shows whose it is. */
-    Transaction *transaction = project->transaction;
-    put_back(upstream, installed, saved_installed, transaction);
-    put_back(upstream, mirror, saved_mirror, transaction);
+    FileTransaction *transaction = project->transaction;
+    restore_folder(upstream, installed, saved_installed, transaction);
+    restore_folder(upstream, mirror, saved_mirror, transaction);
     transaction_prune(transaction, saved_installed, PLACE_DEPTH - 1);
     transaction_prune(transaction, saved_entry, PLACE_DEPTH);
     return true;
 }
 
-bool takeover_undo(const UpstreamProvider *upstream, Project *project)
+bool migration_undo_old_release(const UpstreamProvider *upstream, TerraformProject *project)
 {
     bool was_replaced = false;
     for (size_t i = 0; i < N_REGISTRIES; i++) {
-        g_autofree char *address = g_build_filename(registries[i], upstream->source, NULL);
+        g_autofree char *address = g_build_filename(upstream_registries[i], upstream->source, NULL);
         was_replaced |= undo_address(upstream, address, project);
     }
     return was_replaced;

@@ -6,4 +6,4 @@
 #include "cli/terraform/upstream-provider.h"
 
 /* Returns whether 0.1.0 had replaced that provider. */
-bool takeover_undo(const UpstreamProvider *upstream, Project *project);
+bool migration_undo_old_release(const UpstreamProvider *upstream, TerraformProject *project);

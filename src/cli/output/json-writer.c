@@ -1,6 +1,6 @@
 /* Writing JSON that is safe to show on a terminal. json-c would pass C1 controls and the marks
  * that reverse text through as they are, and would first build a tree of 100,000 addresses. */
-#include "cli/output/json.h"
+#include "cli/output/json-writer.h"
 
 #include <string.h>
 
@@ -50,18 +50,18 @@ static void start_value(GString *out, const char *key)
     }
 }
 
-void json_open(GString *out, const char *key, char bracket)
+void json_writer_open(GString *out, const char *key, char bracket)
 {
     start_value(out, key);
     g_string_append_c(out, bracket);
 }
 
-void json_close(GString *out, char bracket)
+void json_writer_close(GString *out, char bracket)
 {
     g_string_append_c(out, bracket);
 }
 
-void json_add_string(GString *out, const char *key, const char *value)
+void json_writer_add_string(GString *out, const char *key, const char *value)
 {
     start_value(out, key);
     if (value)
@@ -88,7 +88,7 @@ static void add_boolean(GString *out, const char *key, bool value)
 
 static void add_address_members(GString *out, const GuestipAddress *address)
 {
-    json_add_string(out, "address", guestip_address_get_text(address));
+    json_writer_add_string(out, "address", guestip_address_get_text(address));
     add_number(out, "prefix", guestip_address_get_prefix(address));
 }
 
@@ -96,61 +96,62 @@ static void add_match(GString *out, const GuestipAddress *address)
 {
     const GuestipInterface *interface = guestip_address_get_interface(address);
 
-    json_open(out, NULL, '{');
+    json_writer_open(out, NULL, '{');
     add_number(out, "nic", guestip_interface_get_nic(interface));
-    json_add_string(out, "interface", guestip_interface_get_name(interface));
-    json_add_string(out, "mac", guestip_interface_get_mac(interface));
+    json_writer_add_string(out, "interface", guestip_interface_get_name(interface));
+    json_writer_add_string(out, "mac", guestip_interface_get_mac(interface));
     add_address_members(out, address);
-    json_close(out, '}');
+    json_writer_close(out, '}');
 }
 
 static void add_interface(GString *out, const GuestipInterface *interface)
 {
-    json_open(out, NULL, '{');
-    json_add_string(out, "name", guestip_interface_get_name(interface));
-    json_add_string(out, "mac", guestip_interface_get_mac(interface));
+    json_writer_open(out, NULL, '{');
+    json_writer_add_string(out, "name", guestip_interface_get_name(interface));
+    json_writer_add_string(out, "mac", guestip_interface_get_mac(interface));
     add_number(out, "nic", guestip_interface_get_nic(interface));
 
-    json_open(out, "addresses", '[');
+    json_writer_open(out, "addresses", '[');
     for (size_t i = 0; i < guestip_interface_get_n_addresses(interface); i++) {
-        json_open(out, NULL, '{');
+        json_writer_open(out, NULL, '{');
         add_address_members(out, guestip_interface_get_address(interface, i));
-        json_close(out, '}');
+        json_writer_close(out, '}');
     }
-    json_close(out, ']');
-    json_close(out, '}');
+    json_writer_close(out, ']');
+    json_writer_close(out, '}');
 }
 
-void json_append_result(GString *out, const GuestipResult *result)
+void json_writer_append_result(GString *out, const GuestipResult *result)
 {
-    json_open(out, NULL, '{');
-    json_add_string(out, "vm", guestip_result_get_name(result));
-    json_add_string(out, "status", guestip_status_name(guestip_result_get_status(result)));
-    json_add_string(out, "reason", guestip_result_get_reason(result));
-    json_add_string(out, "message", guestip_result_get_message(result));
+    json_writer_open(out, NULL, '{');
+    json_writer_add_string(out, "vm", guestip_result_get_name(result));
+    json_writer_add_string(out, "status", guestip_status_name(guestip_result_get_status(result)));
+    json_writer_add_string(out, "reason", guestip_result_get_reason(result));
+    json_writer_add_string(out, "message", guestip_result_get_message(result));
 
-    json_open(out, "warnings", '[');
+    json_writer_open(out, "warnings", '[');
     for (size_t i = 0; i < guestip_result_get_n_warnings(result); i++)
-        json_add_string(out, NULL, guestip_result_get_warning(result, i));
-    json_close(out, ']');
+        json_writer_add_string(out, NULL, guestip_result_get_warning(result, i));
+    json_writer_close(out, ']');
 
-    json_add_string(out, "address", guestip_result_get_address(result));
-    json_open(out, "addresses", '[');
+    json_writer_add_string(out, "address", guestip_result_get_address(result));
+    json_writer_open(out, "addresses", '[');
     for (size_t i = 0; i < guestip_result_get_n_matches(result); i++)
-        json_add_string(out, NULL, guestip_address_get_text(guestip_result_get_match(result, i)));
-    json_close(out, ']');
-    json_add_string(out, "source", guestip_result_get_source(result));
+        json_writer_add_string(out, NULL,
+                               guestip_address_get_text(guestip_result_get_match(result, i)));
+    json_writer_close(out, ']');
+    json_writer_add_string(out, "source", guestip_result_get_source(result));
     add_boolean(out, "confirmed", guestip_result_is_confirmed(result));
-    json_add_string(out, "second_best", guestip_result_get_second_best(result));
+    json_writer_add_string(out, "second_best", guestip_result_get_second_best(result));
 
-    json_open(out, "matches", '[');
+    json_writer_open(out, "matches", '[');
     for (size_t i = 0; i < guestip_result_get_n_matches(result); i++)
         add_match(out, guestip_result_get_match(result, i));
-    json_close(out, ']');
+    json_writer_close(out, ']');
 
-    json_open(out, "interfaces", '[');
+    json_writer_open(out, "interfaces", '[');
     for (size_t i = 0; i < guestip_result_get_n_interfaces(result); i++)
         add_interface(out, guestip_result_get_interface(result, i));
-    json_close(out, ']');
-    json_close(out, '}');
+    json_writer_close(out, ']');
+    json_writer_close(out, '}');
 }
