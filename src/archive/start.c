@@ -1,8 +1,11 @@
-/* What the archive has in place of each program. It is linked statically, so it runs on any Linux,
- * and it starts the real program in libexec/ through a loader and libraries that suit the host.
+/* The starter of the portable archive, which stands in the archive in place of each program. It
+ * is linked statically, so it runs on any Linux. It starts the real program in libexec/ with a
+ * dynamic loader and libraries that suit the host: either the archive's own, or the host's if
+ * the host's libvirt needs those.
  *
- * The folders are arguments of the loader, not variables, so no child process inherits them. The
- * real programs are linked with -z nodefaultlib: they get no library of the host by accident. */
+ * The library folders are passed as arguments of the loader, and not in LD_LIBRARY_PATH, so that
+ * no child process inherits them. The real programs are linked with -z nodefaultlib, so they get
+ * no library of the host by accident. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -23,7 +26,8 @@
 #define MULTIARCH "x86_64-linux-gnu"
 #endif
 
-/* The loader expands $ORIGIN after it has split its path, so a folder's name may hold a colon. */
+/* The folder of the archive's own libraries. The loader expands $ORIGIN after it has split its
+ * search path at colons, so this works even if the archive's path has a colon. */
 #define OWN "$ORIGIN/../lib/guestip"
 
 /* The shell's status for a program that is there but cannot be run. */
@@ -31,9 +35,10 @@ enum {
     EXIT_CANNOT_RUN = 126
 };
 
-/* Where the host keeps libvirt, if that is made for glibc. */
+/* Where the host keeps libvirt and glibc. All fields are zero if it has no libvirt that was
+ * built for glibc. */
 typedef struct {
-    const char *folder; /* also stands for the same folder under /usr; NULL if there is none */
+    const char *folder; /* such as "/lib64"; the same folder under /usr is meant too */
     const char *loader_folder;
     int glibc_minor;
 } HostLibraries;
@@ -63,8 +68,9 @@ static bool exists(const char *first, const char *second, const char *third)
     return found;
 }
 
-/* Reads the 36 of "release version 2.36" in the library's banner, which is quicker than running it.
- * Gives 0 for any other file, such as the libc.so.6 of Alpine's gcompat. */
+/* Returns the 36 of glibc 2.36, from the banner in the folder's libc.so.6. Reading the file is
+ * quicker than running it. The result is 0 for a file that is not glibc, such as the libc.so.6
+ * of Alpine's gcompat. */
 static int read_glibc_minor(const char *folder)
 {
     static const char banner[] = "release version 2.";
@@ -110,8 +116,9 @@ static HostLibraries find_host_libraries(void)
     return (HostLibraries){ 0 };
 }
 
-/* A process has one glibc and one GLib, and libvirt may need the newest that its host has. So the
- * newer side comes first, and the other only fills the gaps. */
+/* A process can load only one glibc and one GLib, and the host's libvirt may need the versions
+ * that the host has. So the side with the newer glibc is searched first, and the other side only
+ * supplies what is missing. */
 static bool host_comes_first(const HostLibraries *host)
 {
     return host->glibc_minor >= __GLIBC_MINOR__;
@@ -124,8 +131,9 @@ static char *choose_loader(const char *root, const HostLibraries *host)
     return join(host->loader_folder, "/", LOADER);
 }
 
-/* Our libcurl always comes first. Distributions disagree about the versions of its symbols, and
- * the loader would warn of that at each start. */
+/* Returns the loader's search path. The archive's own libcurl always comes first, because
+ * distributions give libcurl's symbols different versions, and the loader would warn of that at
+ * each start. */
 static char *choose_library_path(const HostLibraries *host)
 {
     static const char bundled[] = OWN "/curl:" OWN "/glibc:" OWN "/bundled";
@@ -153,14 +161,14 @@ static const char *cut_last_part(char *path)
 
 int main(int argc, char **argv)
 {
-    /* Unlike /proc/self/exe, this is there in a root without /proc. */
+    /* Unlike /proc/self/exe, AT_EXECFN also works where /proc is not mounted. */
     const char *started = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
     char root[PATH_MAX];
 
     if (argc < 1 || !realpath(started, root))
         fail(started);
 
-    /* This file is in bin/ in the archive, and at the top of a provider's zip. */
+    /* This program is in bin/ in the archive, but at the top of a provider's zip file. */
     const bool is_provider = strstr(cut_last_part(root), "terraform-provider-") != NULL;
     const char *name = is_provider ? "guestip-provider" : "guestip";
     if (!exists(root, "/libexec/", name))

@@ -1,4 +1,4 @@
-/* The command that judges a saved agent reply. */
+/* `guestip check`, which judges a guest agent's reply that was saved to a file. */
 #include "cli/check-command.h"
 
 #include "cli/exit-status.h"
@@ -16,7 +16,8 @@
 
 #define CHUNK_SIZE 65536
 
-/* These functions return 0 or an errno. A time-out of 0 is none. */
+/* The three functions that read the file return 0 or an errno value. The file may be a pipe that
+ * never ends, so they give up on a signal, and after timeout_ms unless that is 0. */
 
 static int wait_until_readable(int fd, gint64 started, uint64_t timeout_ms)
 {
@@ -36,7 +37,8 @@ static int wait_until_readable(int fd, gint64 started, uint64_t timeout_ms)
     return EINTR;
 }
 
-/* Stops just past the limit, which the library then names. */
+/* Reading stops just past the size limit. The library then refuses the reply and names the
+ * limit. */
 static int read_all(int fd, uint64_t timeout_ms, GByteArray *bytes)
 {
     const gint64 started = g_get_monotonic_time();
@@ -63,7 +65,7 @@ static int read_file(const char *path, uint64_t timeout_ms, GByteArray *bytes)
     if (strcmp(path, "-") == 0)
         return read_all(STDIN_FILENO, timeout_ms, bytes);
 
-    /* Opening a FIFO would block where no time-out can end it. */
+    /* Without O_NONBLOCK, opening a FIFO would block until it has a writer, beyond any time-out. */
     const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (fd < 0)
         return errno;

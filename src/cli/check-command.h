@@ -1,4 +1,4 @@
-/* The command that judges a saved agent reply. */
+/* `guestip check`, which judges a guest agent's reply that was saved to a file. */
 #pragma once
 
 #include "cli/invocation.h"

@@ -20,7 +20,8 @@ enum {
     BUFFER_BYTES = 64 * 1024
 };
 
-/* One direction of the connection. It reads again only when all has been written. */
+/* One direction of the connection. It reads again only when it has written all that it read
+ * before, which lies in the buffer from start to end. */
 typedef struct {
     int from;
     int to;
@@ -61,8 +62,8 @@ static struct pollfd poll_entry_for(const Direction *direction)
     return (struct pollfd){ .fd = direction->has_ended ? -1 : direction->from, .events = POLLIN };
 }
 
-/* Writing must never block, since the reader may first want us to take what it has sent. A pipe
- * that is writable takes PIPE_BUF bytes at once. */
+/* Writing must never block, because the other side may be waiting for us to read first. A pipe
+ * that poll() calls writable takes PIPE_BUF bytes without blocking. */
 static ssize_t write_some(const Direction *direction)
 {
     const char *bytes = direction->buffer + direction->start;
@@ -93,8 +94,8 @@ static bool advance(Direction *direction)
     return size >= 0;
 }
 
-/* It ends when the guest hangs up. The end of standard input is only passed on, since the answer
- * may be yet to come. */
+/* Copies bytes both ways until the guest hangs up. The end of standard input does not end it,
+ * since the guest's answer may be yet to come. Returns false, with errno set, on an error. */
 static bool relay(int socket)
 {
     g_autofree Direction *to_guest = g_new0(Direction, 1);
@@ -123,7 +124,7 @@ static int connect_and_relay(const GuestipResult *result)
     print_live_lines(NULL);
     process_release_signals();
 
-    /* Keystrokes must not wait for more to come. */
+    /* TCP_NODELAY sends each keystroke of an ssh session at once. */
     const int socket = connect_to(address, port);
     if (socket >= 0)
         setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));

@@ -1,4 +1,4 @@
-/* Letting another program take over the process. */
+/* Replacing this process with another program, and cleaning up after that program. */
 #include "cli/exec.h"
 
 #include "cli/exit-status.h"
@@ -11,7 +11,9 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-/* For a forked child of a process with threads, so it makes only system calls. */
+/* Waits for the parent to end, and then removes the file. It blocks all signals, so that Ctrl-C
+ * does not end it first. It runs in a forked child of a process with threads, and so may make
+ * only system calls. */
 G_GNUC_NORETURN static void remove_after_exit_of(pid_t parent, const char *path)
 {
     sigset_t all;

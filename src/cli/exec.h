@@ -1,4 +1,4 @@
-/* Letting another program take over the process. */
+/* Replacing this process with another program, as `guestip ssh` does with ssh. */
 #pragma once
 
 #include <glib.h>
@@ -7,6 +7,6 @@
  * when this process ends, even if it has become another program by then. */
 char *exec_write_temporary_file(const char *text, GError **error);
 
-/* Looks argv[0] up in PATH. It returns only if that cannot be run: with the status to exit with,
- * after saying why. */
+/* Replaces the process with argv[0], which is looked up in PATH. It returns only if that program
+ * cannot be run. It has then printed why, and gives the status to exit with. */
 int exec_program(const char *const *argv);

@@ -1,4 +1,4 @@
-/* What the command says about its own use, made from the tables of commands and options. */
+/* The help texts, which are made from the tables of commands and options. */
 #include "cli/help.h"
 
 #include "cli/exit-status.h"
@@ -28,7 +28,7 @@ static void append_overview(GString *out)
 
 static void append_options(GString *out, const Command *command)
 {
-    const char *heading = NULL; /* held back until an option stands under it */
+    const char *heading = NULL; /* printed only if the command has an option under it */
 
     for (const Option *option = options; option->help; option++) {
         if (option->section)

@@ -1,4 +1,4 @@
-/* The command line, read and checked. */
+/* What the user asked for on the command line, after parse.c has read and checked it. */
 #pragma once
 
 #include "cli/commands.h"
@@ -6,16 +6,16 @@
 #include "cli/terraform/use.h"
 #include "guestip-autoptr.h"
 
-/* Its strings point into argv. */
+/* The strings point into argv, except for `error`. */
 typedef struct {
-    const Command *command; /* NULL only with help or version */
+    const Command *command; /* NULL only if help or version is set */
     bool help;
     bool version;
     GPtrArray *operands;
-    char **trailing; /* the words after "--", to the end of argv, if the command passes them on */
+    char **trailing; /* the words after "--", if the command passes them on */
 
-    GuestipRequest *request; /* complete but for its targets */
-    uint64_t timeout_ms;     /* as given; 0 if none was */
+    GuestipRequest *request; /* has all the options, but no target yet */
+    uint64_t timeout_ms;     /* the value of --timeout, or 0 if it was not given */
 
     bool has_tags;
     const char *uri;
@@ -32,8 +32,11 @@ typedef struct {
     char *error; /* why the command line was refused */
 } Invocation;
 
-/* Sets invocation->error, and returns false. */
+/* Sets invocation->error to the message, with control characters escaped, and returns false. */
 G_GNUC_PRINTF(2, 3) bool invocation_refuse(Invocation *invocation, const char *format, ...);
+
+/* Returns a client with the settings of the command line and of the environment. */
+GuestipClient *invocation_new_client(const Invocation *invocation, GuestipError **error);
 
 void invocation_clear(Invocation *invocation);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Invocation, invocation_clear)

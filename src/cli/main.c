@@ -1,4 +1,5 @@
-/* The guestip command: a plain user of the library. */
+/* The guestip command. It parses its arguments and runs one command, all through the library's
+ * public API. */
 #include "cli/check-command.h"
 #include "cli/completion/complete.h"
 #include "cli/connect-command.h"

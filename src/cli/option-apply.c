@@ -62,7 +62,8 @@ static bool store_text(Invocation *invocation, const char *value, const char **p
     return true;
 }
 
-/* A failure is described by either *error or invocation->error. */
+/* If the library refuses the value, this sets *error. If we refuse it ourselves, this sets
+ * invocation->error. */
 static bool apply(OptionId id, const char *value, Invocation *invocation, GuestipError **error)
 {
     GuestipRequest *request = invocation->request;
@@ -144,7 +145,7 @@ static bool apply(OptionId id, const char *value, Invocation *invocation, Guesti
         break;
     case OPTION_HELP:
     case OPTION_VERSION:
-        break; /* these stop the parser before any option is applied */
+        break; /* the parser handles these, and then applies no option */
     }
     return true;
 }

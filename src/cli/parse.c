@@ -1,5 +1,5 @@
-/* Reads the command line. Options are collected first and applied afterwards, in order, because
- * the command that decides what they mean may stand after them. */
+/* The parser of guestip's command line. It collects the options first and applies them
+ * afterwards, in order, because the command that decides what they mean may stand after them. */
 #include "cli/parse.h"
 
 #include "cli/option-apply.h"
@@ -10,11 +10,9 @@
 #include <string.h>
 #include <unistd.h>
 
-/* What getopt_long() returns for an operand, and for the first entry of options[]. */
+/* getopt_long() returns these codes for an operand, and for the first entry of options[]. */
 #define CODE_OPERAND 1
 #define CODE_FIRST_OPTION (UCHAR_MAX + 1)
-
-#define SSH_PORT 22
 
 typedef struct {
     const Option *option;
@@ -45,7 +43,8 @@ static const Option *option_for_code(int code)
     return option_find_letter((char)code);
 }
 
-/* What follows the "=" of a guessed option, such as --password, may be a secret. */
+/* Messages quote an option only up to its "=". If a user tries --password=..., the rest is a
+ * secret. */
 static int name_length(const char *word)
 {
     return (int)strcspn(word, "=");
@@ -56,14 +55,15 @@ static bool refuse_unknown(Invocation *invocation, const char *word)
     return invocation_refuse(invocation, "unknown option '%.*s'", name_length(word), word);
 }
 
-/* getopt_long() takes any unique beginning of a name, which a later option could make ambiguous. */
+/* getopt_long() accepts --time for --timeout. We refuse that, because a later release could add
+ * an option that makes it ambiguous, and so break a script. */
 static bool is_abbreviated(int code, const char *word)
 {
     return code >= CODE_FIRST_OPTION &&
            (size_t)name_length(word) != strlen("--") + strlen(option_for_code(code)->name);
 }
 
-/* Explains the failure of getopt_long(), whose details are in its globals. */
+/* Explains why getopt_long() failed. It leaves the details in its global variables. */
 static bool refuse_option(Invocation *invocation, const char *word)
 {
     const Option *option = option_for_code(optopt);
@@ -76,9 +76,11 @@ static bool refuse_option(Invocation *invocation, const char *word)
     return invocation_refuse(invocation, "'%.*s' takes no value", name_length(word), word);
 }
 
+/* Sorts the words before "--" into operands and options, and adds the options to `given`. */
 static bool collect_words(Invocation *invocation, int argc, char **argv, GArray *given)
 {
-    /* "-" returns operands in place, whatever POSIXLY_CORRECT says; ":" silences getopt. */
+    /* With "-", getopt returns each operand in its place, whatever POSIXLY_CORRECT says. With
+     * ":", it prints no message of its own. */
     g_autoptr(GString) letters = g_string_new("-:");
     g_autoptr(GArray) names = g_array_new(true, true, sizeof(struct option));
     describe_to_getopt(letters, names);
@@ -116,7 +118,8 @@ static bool collect_words(Invocation *invocation, int argc, char **argv, GArray 
     return true;
 }
 
-/* What follows "--" is for ssh, once that command has its target. */
+/* The words after "--" are operands too. But once `guestip ssh` has its target, the rest stays
+ * in invocation->trailing for ssh. */
 static void take_trailing_operands(Invocation *invocation)
 {
     GPtrArray *operands = invocation->operands;
@@ -199,7 +202,8 @@ static bool check_ca_file(Invocation *invocation)
                              g_strerror(errno));
 }
 
-/* What holds unless an option says otherwise. */
+/* Sets the defaults that depend on the command. Options are applied afterwards, and replace
+ * them. */
 static void set_defaults(Invocation *invocation)
 {
     const CommandId command = invocation->command->id;
@@ -210,7 +214,8 @@ static void set_defaults(Invocation *invocation)
     guestip_request_set_ssh(invocation->request, command == COMMAND_SSH);
 }
 
-/* ssh gives up if its KnownHostsCommand fails, so one look does not fail for want of keys. */
+/* ssh gives up if its KnownHostsCommand fails. So only `wait` fails when the keys cannot be
+ * read, while `get` and `list` warn. */
 static GuestipHostKeys wanted_host_keys(const Invocation *invocation)
 {
     if (invocation->command->id == COMMAND_SSH)

@@ -1,4 +1,4 @@
-/* Standard output and standard error: unbuffered, and never in the way of a signal. */
+/* Writing to standard output and standard error, in a way that a signal can interrupt. */
 #include "cli/print.h"
 
 #include "cli/exit-status.h"
@@ -12,20 +12,21 @@
 #include <string.h>
 #include <unistd.h>
 
-/* How long a reader that takes nothing can hold us up after a signal. */
+/* After a signal, we wait this long for a reader that takes nothing, and then drop the rest. */
 #define WRITE_LIMIT_AFTER_SIGNAL_MS 100
 
 #define ERASE_BELOW "\r\033[J"
 
 typedef struct {
     int fd;
-    int error; /* the errno that ended it, or 0 */
+    int error; /* the errno value of the first failure, or 0 */
 } Stream;
 
 static Stream output = { .fd = STDOUT_FILENO };
 static Stream errors = { .fd = STDERR_FILENO };
 static bool shows_live_lines;
 
+/* Returns false if a signal has come and the reader still takes nothing. */
 static bool wait_until_writable(int fd)
 {
     while (true) {
@@ -39,7 +40,7 @@ static bool wait_until_writable(int fd)
         if (ready == 0)
             return false;
         if (fds[0].revents || (ready < 0 && errno != EINTR))
-            return true; /* if not, write() will say why */
+            return true; /* if the descriptor is broken, write() will say why */
     }
 }
 
@@ -122,8 +123,8 @@ void print_message(const char *format, ...)
     print_stderr(out->str);
 }
 
-/* The cursor is left on the first line. Erasing then needs no count of lines, which a resized
- * window or an echoed key would make wrong. */
+/* The cursor is moved back to the first of the lines, so that one escape sequence erases them
+ * all. Counting lines at that point would go wrong after a resized window or an echoed key. */
 void print_live_lines(const char *lines)
 {
     if (!lines) {

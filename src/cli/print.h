@@ -1,4 +1,6 @@
-/* Standard output and standard error: unbuffered, and never in the way of a signal. */
+/* All that the command writes to standard output and standard error goes through these
+ * functions. They do not buffer, and a reader that has stopped reading cannot keep a signal from
+ * ending the command. */
 #pragma once
 
 #include <glib.h>
@@ -13,16 +15,17 @@ bool print_output_failed(void);
 /* Notes that the pipe on standard output has no reader any more. */
 void print_output_closed(void);
 
-/* Says why standard output failed, if it did, and returns the status to exit with. */
+/* Call this last. It returns status, unless standard output has failed. It then says why, and
+ * returns the status for that failure. */
 int print_finish(int status);
 
-/* Writes to standard error, as it is. */
+/* Writes the text to standard error, with nothing added or escaped. */
 void print_stderr(const char *text);
 
 /* Writes "guestip: ", the text and a line end to standard error. Line breaks are kept; other
  * control characters are escaped. */
 G_GNUC_PRINTF(1, 2) void print_message(const char *format, ...);
 
-/* Shows lines on the terminal until anything else is printed; NULL takes them away. They must
- * fit the screen. */
+/* Shows lines on the terminal that are erased as soon as anything else is printed. NULL erases
+ * them now. The lines must fit on the screen. */
 void print_live_lines(const char *lines);

@@ -1,4 +1,4 @@
-/* The state that the whole process shares: its descriptors, and the signals that end it. */
+/* The set-up of the whole process: its descriptors, and the signals that end it. */
 #include "cli/process.h"
 
 #include "cli/exit-status.h"
@@ -11,7 +11,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Some systems allow a billion, and libvirt visits each one before it starts ssh. */
+/* We raise the limit no further than this. Some systems allow a billion descriptors, and libvirt
+ * tries to close each one before it starts ssh. */
 #define MAX_DESCRIPTORS (1024 * 1024)
 
 static GuestipCancel *cancel;
@@ -19,8 +20,9 @@ static int signal_fd = -1;
 static volatile sig_atomic_t caught_signal;
 static volatile sig_atomic_t came_from_terminal;
 
-/* If the caller closed standard output, a hypervisor's socket would take its number and be sent
- * our results. The stand-in is open the wrong way round, so that using it still fails. */
+/* If the caller closed standard output, a hypervisor's socket would get its number and be sent
+ * our results. So /dev/null fills each gap. It is opened in the wrong direction, so that using
+ * it still fails. */
 static void reserve_standard_descriptors(void)
 {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {

@@ -1,4 +1,4 @@
-/* guestip ssh: waits for a VM, and then becomes ssh. */
+/* `guestip ssh`, which waits for a VM and then replaces this process with ssh. */
 #include "cli/ssh-command.h"
 
 #include "cli/exec.h"
@@ -27,7 +27,8 @@ G_GNUC_PRINTF(2, 3) static void add_word(GStrvBuilder *command, const char *form
     g_strv_builder_add(command, word);
 }
 
-/* Whoever made the VM chose its name, which must be no option, pattern, user or shell syntax. */
+/* Returns the VM's name in a form that is safe as ssh's destination. Whoever made the VM chose
+ * the name, so ssh must not be able to take it for an option, a pattern, a user or shell syntax. */
 static char *safe_destination(const GuestipResult *result)
 {
     const char *name = guestip_result_get_host_name(result);
@@ -39,7 +40,8 @@ static char *safe_destination(const GuestipResult *result)
     return safe;
 }
 
-/* ssh replaces what follows a "%", and then gives the command to a shell. */
+/* ssh expands "%" sequences in a ProxyCommand and then gives it to a shell, so the words are
+ * protected from both. */
 static char *quote_proxy_command(const char *const *words)
 {
     GString *text = g_string_new(NULL);
@@ -52,13 +54,15 @@ static char *quote_proxy_command(const char *const *words)
     return g_string_free(text, false);
 }
 
-/* OpenSSH before 8.5 does not know the option. Only the first IgnoreUnknown counts, so ours has to
- * cover whatever the user's names. */
+/* OpenSSH before 8.5 does not know KnownHostsCommand, and must be told to ignore it. Only the
+ * first IgnoreUnknown counts, so ours is "*", which also covers whatever the user's own one
+ * names. */
 static void switch_off_known_hosts_command(GStrvBuilder *command)
 {
     g_strv_builder_add_many(command, "-oIgnoreUnknown=*", "-oKnownHostsCommand=none", NULL);
 }
 
+/* Tells ssh how to reach the port that the wait found open. */
 static void add_route(GStrvBuilder *command, const GuestipResult *result, const char *destination)
 {
     const char *const *tunnel = guestip_result_get_tunnel_command(result);
@@ -70,15 +74,18 @@ static void add_route(GStrvBuilder *command, const GuestipResult *result, const 
         add_word(command, "-oProxyCommand=%s", proxy);
     }
 
-    /* The "Host *.vm" lines would look the VM up again, perhaps on another hypervisor. */
+    /* The user's configuration may have a "Host *.vm" section that runs `guestip connect`. That
+     * would look the VM up again, perhaps on another hypervisor. */
     if (g_str_has_suffix(destination, ".vm")) {
         g_strv_builder_add(command, "-oProxyCommand=none");
         switch_off_known_hosts_command(command);
     }
 }
 
-/* ssh takes the first value of an option, so the user's configuration cannot make it accept another
- * key, use a connection that was not checked, or store a key. No real host has the alias. */
+/* Makes ssh accept only these keys. They are listed under an alias in the domain .invalid, which
+ * no real host has. ssh takes the first value that it gets for an option, so the user's
+ * configuration cannot make it accept another key, share a connection that was not checked, or
+ * store a key. */
 static bool add_host_key_check(GStrvBuilder *command, const char *destination,
                                const char *const *keys, GError **error)
 {

@@ -1,5 +1,4 @@
-/* The commands that ask a hypervisor: wait, get, watch, list, ssh and connect. Each starts one
- * wait, and passes its events to the report and the progress. */
+/* Runs one wait, and passes its events on to the printer of results and to the progress display. */
 #include "cli/wait-command.h"
 
 #include "cli/exit-status.h"
@@ -12,6 +11,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+/* Only `list` and a command with --tag can come without a target, and they then mean every VM. */
 static bool add_targets(const Invocation *invocation, GuestipError **error)
 {
     const GPtrArray *targets = invocation->operands;
@@ -25,24 +25,9 @@ static bool add_targets(const Invocation *invocation, GuestipError **error)
     return true;
 }
 
-GuestipClient *invocation_new_client(const Invocation *invocation, GuestipError **error)
-{
-    g_autoptr(GuestipClient) client = guestip_client_new(error);
-    if (!client)
-        return NULL;
-
-    guestip_client_set_libvirt_events(client, GUESTIP_LIBVIRT_EVENTS_REGISTER);
-    guestip_client_set_insecure(client, invocation->insecure);
-    if (!guestip_client_set(client, GUESTIP_SETTING_URI, invocation->uri, error) ||
-        !guestip_client_set(client, GUESTIP_SETTING_CA_FILE, invocation->ca_file, error) ||
-        !guestip_client_set(client, GUESTIP_SETTING_FINGERPRINT, invocation->fingerprint, error) ||
-        !guestip_client_read_environment(client, error))
-        return NULL;
-    return g_steal_pointer(&client);
-}
-
-/* Standard output is polled for its errors alone: `guestip watch web | head -1` should end when
- * head does, not at the next change. */
+/* Sleeps until the wait has an event, or for timeout_ms. Standard output is polled too, for
+ * errors alone, so that `guestip watch web | head -1` ends when head does and not at the next
+ * change. */
 static void sleep_until_event(const GuestipWait *wait, int timeout_ms)
 {
     struct pollfd fds[] = {
@@ -53,7 +38,8 @@ static void sleep_until_event(const GuestipWait *wait, int timeout_ms)
         print_output_closed();
 }
 
-/* What is kept of a wait that must come to one VM. */
+/* The VM of a wait that must come to exactly one. The library numbers the VMs of a wait, and
+ * calls that number the serial. */
 typedef struct {
     bool has_serial;
     size_t serial;
@@ -75,8 +61,9 @@ static bool note_only_vm(OnlyVm *only, const GuestipEvent *event)
     return true;
 }
 
-/* only is NULL if there may be any number of VMs. */
-static int follow(const Invocation *invocation, GuestipWait *wait, OnlyVm *only)
+/* Handles events until the wait ends, and returns the status to exit with. `only` is NULL if
+ * there may be any number of VMs. */
+static int handle_events(const Invocation *invocation, GuestipWait *wait, OnlyVm *only)
 {
     g_autoptr(ResultPrinter) printer = results_new(invocation);
     g_autoptr(Progress) progress = progress_new(invocation);
@@ -115,7 +102,7 @@ static int follow(const Invocation *invocation, GuestipWait *wait, OnlyVm *only)
     return results_finish(printer);
 }
 
-static int run(const Invocation *invocation, GuestipCancel *cancel, OnlyVm *only)
+static int run_wait(const Invocation *invocation, GuestipCancel *cancel, OnlyVm *only)
 {
     g_autoptr(GuestipError) error = NULL;
     if (!add_targets(invocation, &error))
@@ -132,18 +119,18 @@ static int run(const Invocation *invocation, GuestipCancel *cancel, OnlyVm *only
     /* A wait that can only time out is no usage error: it still shows what the guest has. */
     if (!invocation->format->explains && !guestip_request_validate(invocation->request, &error))
         print_message("warning: %s", guestip_error_get_message(error));
-    return follow(invocation, wait, only);
+    return handle_events(invocation, wait, only);
 }
 
 int wait_command(const Invocation *invocation, GuestipCancel *cancel)
 {
-    return run(invocation, cancel, NULL);
+    return run_wait(invocation, cancel, NULL);
 }
 
 int wait_for_one_vm(const Invocation *invocation, GuestipCancel *cancel, GuestipResult **ready)
 {
     OnlyVm only = { 0 };
-    const int status = run(invocation, cancel, &only);
+    const int status = run_wait(invocation, cancel, &only);
 
     /* A closed standard output ends the wait before any result. */
     if (status == EXIT_READY && only.result && !process_caught_signal()) {

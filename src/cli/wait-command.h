@@ -1,14 +1,13 @@
-/* The commands that ask a hypervisor: wait, get, watch, list, ssh and connect. */
+/* Runs one wait for the targets of the command line, and prints its progress and its results.
+ * This is all of `wait`, `get`, `watch` and `list`, and the first step of `ssh` and `connect`. */
 #pragma once
 
 #include "cli/invocation.h"
 
-/* A client with the settings of the command line and the environment. */
-GuestipClient *invocation_new_client(const Invocation *invocation, GuestipError **error);
-
-/* Returns the status to exit with. */
+/* Runs `wait`, `get`, `watch` or `list`, and returns the status to exit with. */
 int wait_command(const Invocation *invocation, GuestipCancel *cancel);
 
-/* The same for a target that must be one VM. If that is ready, it returns EXIT_READY and sets
- * *ready, which the caller frees. The hypervisor's connection is closed by then. */
+/* Waits for a target that must be exactly one VM. If that becomes ready, this returns EXIT_READY
+ * and sets *ready, which the caller frees. Otherwise it returns the status to exit with. The
+ * connection to the hypervisor is closed by the time that it returns. */
 int wait_for_one_vm(const Invocation *invocation, GuestipCancel *cancel, GuestipResult **ready);

@@ -5,14 +5,15 @@
 #include "cli/parse.h"
 #include "cli/print.h"
 #include "cli/ssh-command.h"
-#include "cli/wait-command.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Somebody is waiting at the keyboard. */
+/* Looking up the names of VMs gets only this long, since somebody is waiting at the keyboard. */
 #define TIMEOUT_MS 2000
 
+/* Prints the candidate if it starts with what was typed. A name with control characters is left
+ * out. */
 static void offer(const char *typed, const char *candidate, const char *description)
 {
     g_autofree char *shown = guestip_printable(candidate);
@@ -22,7 +23,7 @@ static void offer(const char *typed, const char *candidate, const char *descript
     print_output(line);
 }
 
-/* Offers each of words, which are joined by spaces, with lead before it. */
+/* Offers each of the words, which are separated by spaces, with `lead` in front of it. */
 static void offer_words(const char *typed, const char *lead, const char *words)
 {
     g_auto(GStrv) candidates = g_strsplit(words, " ", -1);
@@ -32,7 +33,8 @@ static void offer_words(const char *typed, const char *lead, const char *words)
     }
 }
 
-/* lead is the "--option=" that typed starts with, or "". */
+/* Offers values for the option. If the user has typed "--format=j", `lead` is "--format=". If
+ * the value is a word of its own, `lead` is "". */
 static void offer_values(const char *typed, const char *lead, const Option *option)
 {
     switch (option->id) {
@@ -75,7 +77,8 @@ static void offer_options(const char *typed, const Command *command)
 
 static void offer_vms(const char *typed, int n_words, char **words)
 {
-    /* The finished words say where to connect. They lack only a target to be a command line. */
+    /* The finished words may have options that say where to connect. With a target added, they
+     * are a command line that the parser accepts. */
     g_autofree char **argv = g_new0(char *, n_words + 2);
     memcpy(argv, words, n_words * sizeof *words);
     argv[n_words] = "*";
@@ -89,7 +92,8 @@ static void offer_vms(const char *typed, int n_words, char **words)
     g_autofree char *prefix = g_strndup(typed, (mark ? mark + 1 : start) - typed);
     g_autofree char *target = g_strconcat(prefix + (start - typed), "*", NULL);
 
-    /* Only names are wanted, so no guest's agent is troubled, or waited for. */
+    /* Only the names are wanted. Asking for leases alone means that no guest's agent is called
+     * or waited for. */
     g_autoptr(GuestipRequest) request = guestip_request_new(GUESTIP_MODE_LIST);
     guestip_request_add_sources(request, "lease", NULL);
     guestip_request_set_timeout(request, TIMEOUT_MS);
@@ -106,7 +110,7 @@ static void offer_vms(const char *typed, int n_words, char **words)
     }
 }
 
-/* The option that word is, if the next word is its value. */
+/* Returns the option that `word` names if that option takes a value, and otherwise NULL. */
 static const Option *option_awaiting_value(const char *word)
 {
     for (const Option *option = options; option->help; option++) {

@@ -5,8 +5,9 @@
 
 #include <string.h>
 
-/* groups maps a group's name to an array of its hosts' names. Ansible wants that name to be an
- * identifier, and the prefix keeps it apart from "all" and "_meta". */
+/* Adds the entry to a group such as "tag_prod", unless label is NULL. `groups` maps each group's
+ * name to an array of its hosts' names. Ansible wants a group's name to be an identifier, and
+ * the prefix keeps it apart from Ansible's own "all" and "_meta". */
 static void add_to_group(GTree *groups, const char *prefix, const char *label,
                          const HostEntry *entry)
 {

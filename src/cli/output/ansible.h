@@ -1,4 +1,4 @@
-/* The JSON that an Ansible inventory script prints. */
+/* The format `ansible`, which is the JSON that an Ansible inventory script prints for --list. */
 #pragma once
 
 #include "cli/output/formats.h"

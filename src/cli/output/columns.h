@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+/* Returns the width of the text. A Chinese character takes two columns, and a combining accent
+ * none. */
 size_t columns_count(const char *text);
 
 /* Appends as much of text as fits, ending in "..." if that is not all of it. */

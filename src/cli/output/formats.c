@@ -1,12 +1,10 @@
-/* The output formats: each is one function from results to text. */
+/* The table of output formats, and the formats that are too small for a file of their own. */
 #include "cli/output/formats.h"
 
 #include "cli/output/ansible.h"
 #include "cli/output/json-writer.h"
 
 #include <string.h>
-
-#define SSH_PORT 22
 
 static const char *match_text(const GuestipResult *result, size_t index)
 {
@@ -54,7 +52,7 @@ static void append_hosts_file(GString *out, const HostEntry *entries, size_t cou
     }
 }
 
-/* ssh looks a server on another port than 22 up as "[HOST]:PORT". */
+/* If a server's port is not 22, ssh looks for its key under "[HOST]:PORT". */
 static void add_known_host(GString *names, const char *name, uint16_t port)
 {
     g_string_append_printf(names, "%s%s", names->len > 0 ? "," : "", name);
@@ -87,7 +85,8 @@ static void append_ssh_config(GString *out, const HostEntry *entries, size_t cou
     }
 }
 
-/* Leaves out all that starts a comment, a quotation, a pattern or another word. */
+/* In the files of ssh and the resolver, any other character could start a comment, a quotation,
+ * a pattern or another word. */
 static bool allows_in_word(gunichar character)
 {
     return g_unichar_isalnum(character) || (character < 0x80 && strchr("._-+:/", (int)character));

@@ -1,5 +1,5 @@
-/* Turns results into the hosts of a file that another program will trust. A VM's name is chosen
- * by whoever made the VM, so it must not be able to stand for another host. */
+/* Chooses the names in a list of hosts. Whoever made a VM chose its name, so a name such as "*"
+ * must not be able to stand for another host. */
 #include "cli/output/host-entries.h"
 
 #include "cli/print.h"
@@ -20,8 +20,8 @@ static char *safe_name(const Format *format, const char *name)
     return g_string_free(out, false);
 }
 
-/* Returns 1 for the first to ask for a name, 2 for the second, and so on. Resolvers ignore letter
- * case, so this does too. */
+/* Counts one more use of a name, and returns 1 for the first use, 2 for the second, and so on.
+ * Resolvers ignore letter case, so this does too. */
 static unsigned take_name(GHashTable *taken, const char *name)
 {
     char *key = g_ascii_strdown(name, -1);
@@ -66,7 +66,8 @@ static void rename_entry(HostEntry *entry, const Format *format, GHashTable *tak
                                           : "this format cannot hold its name safely");
 }
 
-/* ssh hands a jump host to a shell. */
+/* Returns the result's jump host, or NULL if it has none that is safe to write. ssh passes a
+ * jump host to a shell. */
 static const char *safe_jump_host(const GuestipResult *result)
 {
     static const char allowed[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-@:[]";
@@ -92,7 +93,8 @@ void host_entries_append(GString *out, const Format *format, const GPtrArray *re
             entries[count++] = (HostEntry){ .result = result, .jump_host = safe_jump_host(result) };
     }
 
-    /* Two passes, so that a changed name never takes the place of a real one. */
+    /* All names that can stay are taken first, so that a changed name never displaces a real
+     * one. */
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i < count; i++)
         keep_name_if_possible(&entries[i], format, taken);

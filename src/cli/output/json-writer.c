@@ -1,5 +1,6 @@
-/* Writing JSON that is safe to show on a terminal. json-c would pass C1 controls and the marks
- * that reverse text through as they are, and would first build a tree of 100,000 addresses. */
+/* Writes JSON that is safe to show on a terminal. We do not use json-c for this, because it
+ * leaves C1 control characters and direction overrides unescaped, and would first build a tree
+ * of up to 100,000 addresses. */
 #include "cli/output/json-writer.h"
 
 #include <string.h>
@@ -70,7 +71,7 @@ void json_writer_add_string(GString *out, const char *key, const char *value)
         g_string_append(out, "null");
 }
 
-/* The library says -1 for a number that it does not know. */
+/* The library gives -1 for a number that it does not know, and that is written as null. */
 static void add_number(GString *out, const char *key, int value)
 {
     char digits[sizeof "2147483647"] = "null";

@@ -1,5 +1,4 @@
-/* What standard error shows while VMs are waited for: on a terminal, a few lines that are redrawn
- * and then taken away; elsewhere, a line for each change. */
+/* The progress that standard error shows during a wait. */
 #include "cli/output/progress.h"
 
 #include "cli/output/columns.h"
@@ -9,7 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-/* Also the delay before the first drawing, so that a quick answer does not flicker. */
+/* This is also the delay before the first drawing, so that a quick answer does not flicker. */
 #define REDRAW_INTERVAL_MS 125
 #define MAX_LIVE_ROWS 20
 #define MAX_ADDRESSES_SHOWN 3
@@ -22,7 +21,7 @@ typedef enum {
 
 struct Progress {
     Style style;
-    GTree *waiting; /* serial to summary, for each VM that has not finished */
+    GTree *waiting; /* maps each unfinished VM's serial to its line */
     unsigned n_ready;
     unsigned n_not_ready;
     gint64 started;
@@ -39,7 +38,8 @@ static Style choose_style(const Invocation *invocation)
         return STYLE_NONE;
     if (can_redraw && command != COMMAND_WATCH)
         return STYLE_LIVE;
-    /* One look has no changes: its lines would only repeat the explanation. */
+    /* `get` and `list` look only once, so a line of progress would repeat the explanation. The
+     * standard error of `ssh` and `connect` belongs to the session. */
     return command == COMMAND_WAIT || command == COMMAND_WATCH ? STYLE_LINES : STYLE_NONE;
 }
 
@@ -83,7 +83,7 @@ static void append_usable_addresses(GString *out, const GuestipResult *result)
         g_string_append_printf(out, " and %zu more", count - MAX_ADDRESSES_SHOWN);
 }
 
-/* One printable line. */
+/* Returns one printable line that says how far the VM has come. */
 static char *summarise(const GuestipResult *result)
 {
     const char *message = guestip_result_get_message(result);
@@ -108,7 +108,8 @@ void progress_change(Progress *progress, size_t serial, const GuestipResult *res
     if (progress->style == STYLE_NONE)
         return;
 
-    /* An end is for the report to explain, and a VM that is ready at once made no progress. */
+    /* results.c explains a VM that has failed, and a VM that is ready at once has no progress to
+     * show. */
     const char *previous = g_tree_lookup(progress->waiting, GSIZE_TO_POINTER(serial));
     const GuestipStatus status = guestip_result_get_status(result);
     if (status != GUESTIP_STATUS_NOT_READY && !(status == GUESTIP_STATUS_READY && previous))
@@ -186,7 +187,8 @@ static bool is_background_job(void)
 
 int progress_refresh(Progress *progress)
 {
-    /* Until a VM is known, ssh may be asking for a password on this terminal. */
+    /* Until a VM is known, nothing is drawn, because libvirt's ssh may be asking for a password
+     * on this terminal. */
     if (progress->style != STYLE_LIVE || g_tree_nnodes(progress->waiting) == 0)
         return -1;
 

@@ -1,4 +1,4 @@
-/* What a run makes of its final results: the output, the explanations and the exit status. */
+/* Turns the final results of a wait into output, explanations and the exit status. */
 #include "cli/output/results.h"
 
 #include "cli/exit-status.h"
@@ -112,7 +112,7 @@ void results_add(ResultPrinter *printer, size_t serial, const GuestipResult *res
     const bool found = guestip_result_get_id(result) != NULL;
     if (printer->command == COMMAND_LIST && !found && has_reason(result, "no-such-vm") &&
         guestip_result_is_from_pattern(result))
-        return; /* an empty list is an answer */
+        return; /* for `list`, a pattern that matches nothing is no failure */
 
     if (!printer->buffered) {
         /* A watch has printed it as a change, and ssh and connect print no address. */
@@ -133,7 +133,7 @@ static int compare_serials(const void *a, const void *b)
     return (first->serial > second->serial) - (first->serial < second->serial);
 }
 
-/* web-2 comes before web-10. */
+/* Numbers in names are compared by value, so that web-2 comes before web-10. */
 static int compare_names(const void *a, const void *b)
 {
     const BufferedResult *first = a;

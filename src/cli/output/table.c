@@ -7,7 +7,8 @@
 #define N_COLUMNS 4
 #define GAP 2
 
-/* A cell wider than this pushes its own row aside, rather than widening every row. */
+/* A cell that is wider than this shifts only the rest of its own row, so that one long name does
+ * not widen the whole table. */
 #define MAX_ALIGNED_WIDTH 80
 
 static const char *const headings[N_COLUMNS] = { "NAME", "STATE", "ADDRESS", "SOURCE/REASON" };

@@ -3,5 +3,5 @@
 
 #include <glib.h>
 
-/* Appends a heading, and a row for each GuestipResult. */
+/* Appends a line of headings, and a row for each GuestipResult in `results`. */
 void table_append(GString *out, const GPtrArray *results);

@@ -1,4 +1,4 @@
-/* The user's own settings for tofu and terraform, where they bear on which provider runs. */
+/* Checks the user's CLI configuration for settings that would bypass guestip's launchers. */
 #include "cli/terraform/cli-config.h"
 
 #include <string.h>
@@ -30,7 +30,7 @@ static void check_project_mirror(const HclNode *installation, Problems *problems
                   "filesystem_mirror { path = \"" PROJECT_MIRROR "\" } first in it");
 }
 
-/* What is wrong with the file itself is for Terraform to say. */
+/* A file that is missing or malformed is passed over. Terraform itself will complain of it. */
 static void check_file(const char *path, const GPtrArray *overrides, Problems *problems)
 {
     g_autoptr(HclNode) root = hcl_read(path, NULL, NULL);
@@ -51,18 +51,18 @@ static void check_file(const char *path, const GPtrArray *overrides, Problems *p
 
 static void check_folder(const char *path, const GPtrArray *overrides, Problems *problems)
 {
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *file = g_build_filename(path, name, NULL);
-        if (g_str_has_suffix(name, ".tfrc") || g_str_has_suffix(name, ".tfrc.json") ||
-            strcmp(name, "tofurc") == 0)
+    g_auto(GStrv) names = path_list(path);
+    for (char **name = names; *name; name++) {
+        g_autofree char *file = g_build_filename(path, *name, NULL);
+        if (g_str_has_suffix(*name, ".tfrc") || g_str_has_suffix(*name, ".tfrc.json") ||
+            strcmp(*name, "tofurc") == 0)
             check_file(file, overrides, problems);
     }
 }
 
 void cli_config_check(const GPtrArray *overrides, Problems *problems)
 {
-    /* A file that is named replaces all the others. */
+    /* If a variable names a file, Terraform reads no other. */
     static const char *const variables[] = { "TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG" };
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
         const char *path = g_getenv(variables[i]);

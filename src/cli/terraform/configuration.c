@@ -1,4 +1,4 @@
-/* Walks a project's modules, and collects what they ask of the upstream providers. */
+/* Walks through a project's modules, and collects how they use each upstream provider. */
 #include "cli/terraform/configuration.h"
 
 #include "cli/terraform/project.h"
@@ -9,18 +9,19 @@
 typedef struct {
     Configuration *configuration;
     Problems *problems;
-    const HclNode *manifest; /* where `init` put each module; NULL if it has not run */
-    GHashTable *visited;     /* real paths */
+    const HclNode *manifest; /* modules.json, which says where `init` put each module; or NULL */
+    GHashTable *visited;     /* the real paths of the folders that have been read */
 } Walk;
 
 typedef struct {
     Walk *walk;
     const char *folder;
     const char *key;       /* as in the manifest: "" for the root, else "parent.child" */
-    HclNode all;           /* a list of its files, overriding ones last */
-    GHashTable *providers; /* local name to its entry in required_providers */
+    HclNode all;           /* a list of its files, with override files last */
+    GHashTable *providers; /* maps a local name to its entry in required_providers */
 } ModuleScope;
 
+/* `call` is the module block that leads to the folder, or NULL for the root module. */
 static void visit_module(Walk *walk, const char *folder, const char *key, const HclNode *call);
 
 static bool is_configuration(const char *name)
@@ -51,7 +52,7 @@ static int compare_file_names(const void *a, const void *b)
     return order != 0 ? order : strcmp(first, second);
 }
 
-/* Leaves out "./", for the sake of messages. */
+/* Joins a folder and a name without a needless "./", since messages show the path. */
 static char *path_in(const char *folder, const char *name)
 {
     if (g_str_has_prefix(name, "./"))
@@ -89,7 +90,8 @@ static void read_files(ModuleScope *module, const HclNode *call)
     }
 }
 
-/* The members of all the members of node that have that key. */
+/* Returns the contents of all of a node's members that have that key. For "provider", these are
+ * the bodies of all the provider blocks. */
 static GPtrArray *members_within(const HclNode *node, const char *key)
 {
     g_autoptr(GPtrArray) outer = hcl_node_members(node, key);
@@ -97,7 +99,8 @@ static GPtrArray *members_within(const HclNode *node, const char *key)
     return hcl_node_members(&together, NULL);
 }
 
-/* NULL if that local name is no upstream provider's. */
+/* Returns the usage of the provider that the module calls local_name, or NULL if that is not an
+ * upstream provider. */
 static ProviderUsage *usage_for(const ModuleScope *module, const char *local_name)
 {
     const HclNode *entry = g_hash_table_lookup(module->providers, local_name);
@@ -134,7 +137,8 @@ static void collect_requirements(ModuleScope *module)
     }
 }
 
-/* The last one, since an override file replaces a backend whole. */
+/* Returns the module's last backend or cloud block, since one in an override file replaces the
+ * earlier one whole. */
 static const HclNode *find_backend(const ModuleScope *module)
 {
     const HclNode *backend = NULL;
@@ -202,7 +206,7 @@ static const char *downloaded_folder(const Walk *walk, const char *key)
 static void follow_call(const ModuleScope *module, const HclNode *call)
 {
     if (!hcl_node_member(call, "source"))
-        return; /* it overrides something else of a call */
+        return; /* this block is in an override file, and changes another argument */
 
     Walk *walk = module->walk;
     const char *source = hcl_node_string(call, "source");

@@ -1,5 +1,5 @@
 /* Looking things up in the tree of a Terraform file. */
-#include "cli/terraform/hcl.h"
+#include "cli/terraform/hcl-node.h"
 
 #include <string.h>
 

@@ -1,8 +1,10 @@
-/* Reads the structure of HCL, and of JSON, which is nearly a subset of its expressions. No
- * distribution has an HCL library for C, and json-c keeps no line numbers.
+/* A parser for the structure of HCL. It also reads JSON, which is nearly a subset of HCL's
+ * expressions. It is our own because no distribution has an HCL library for C, and json-c keeps
+ * no line numbers.
  *
- * It finds where things end, and is lenient about the rest: Terraform will judge the file itself.
- * Messages quote nothing from it, since the CLI's configuration holds credentials. */
+ * It only finds where each part ends, and is lenient about the rest, since Terraform will judge
+ * the file itself. Its messages quote nothing from the file, because the CLI configuration holds
+ * credentials. */
 #include "cli/terraform/hcl.h"
 
 #include <glib/gstdio.h>
@@ -18,12 +20,13 @@ typedef struct {
     unsigned line;
     unsigned depth;
     bool is_json;
-    const char *problem; /* the first; `at` is then the end of the text */
+    const char *problem; /* the first error; `at` is then at the end of the text */
     unsigned problem_line;
 } Parser;
 
 static HclNode *parse_expression(Parser *parser, const char *stops);
 
+/* Notes the error, and skips the rest of the text, so that every loop of the parser ends. */
 static void fail(Parser *parser, unsigned line, const char *problem)
 {
     if (!parser->problem) {
@@ -39,7 +42,7 @@ static void advance(Parser *parser, size_t count)
         parser->line += *parser->at++ == '\n';
 }
 
-/* Not g_str_has_prefix(), which may measure the whole rest of the file. */
+/* This avoids g_str_has_prefix(), which may call strlen() on the whole rest of the file. */
 static bool looking_at(const Parser *parser, const char *word)
 {
     return strncmp(parser->at, word, strlen(word)) == 0;
@@ -90,6 +93,7 @@ static HclNode *node_new(const Parser *parser, HclNodeKind kind)
     return node;
 }
 
+/* Drops the contents of a node whose value cannot be known without evaluating it. */
 static void reduce_to_expression(HclNode *node)
 {
     node->kind = HCL_EXPRESSION;
@@ -108,7 +112,7 @@ static HclNode *parse_list(Parser *parser, const char *closer)
 {
     HclNode *list = node_new(parser, HCL_LIST);
     for (skip_space(parser, true); !take(parser, closer); skip_space(parser, true)) {
-        if (strchr(")]}", *parser->at)) { /* or the end of the text */
+        if (strchr(")]}", *parser->at)) { /* strchr() also finds the NUL at the end */
             fail(parser, list->line, "this bracket is not closed");
             break;
         }
@@ -161,7 +165,7 @@ static HclNode *parse_string(Parser *parser)
             g_string_append_len(text, parser->at - 2, 2);
         } else if (take(parser, "${") || take(parser, "%{")) {
             is_template = true;
-            if (!parser->is_json) /* there, the quotation marks inside it are escaped */
+            if (!parser->is_json) /* in JSON, a template's own quotation marks are escaped */
                 hcl_node_free(parse_list(parser, "}"));
         } else {
             g_string_append_c(text, *parser->at++);
@@ -233,7 +237,7 @@ static HclNode *parse_object(Parser *parser)
     return object;
 }
 
-/* A value, a bracketed part or an operator. */
+/* Parses one value, one part in brackets, or one character of an operator. */
 static HclNode *parse_term(Parser *parser)
 {
     const size_t start = parser->at - parser->text;
@@ -264,7 +268,8 @@ static HclNode *parse_term(Parser *parser)
     return node;
 }
 
-/* Stops before a closing bracket, or any character of stops. */
+/* Parses up to a closing bracket or any character of `stops`. Anything longer than one term
+ * becomes an HCL_EXPRESSION. */
 static HclNode *parse_expression(Parser *parser, const char *stops)
 {
     const bool across_lines = !strchr(stops, '\n');
@@ -286,7 +291,8 @@ static HclNode *parse_expression(Parser *parser, const char *stops)
     return node ? node : node_new(parser, HCL_EXPRESSION);
 }
 
-/* The name of an argument or block, or a label; NULL if there is none here. */
+/* Takes the name of an argument or a block, or a block's label. Returns NULL if there is none
+ * here. */
 static char *take_name(Parser *parser)
 {
     if (take(parser, "\"")) {
@@ -299,7 +305,7 @@ static char *take_name(Parser *parser)
 
 static void parse_body(Parser *parser, HclNode *body, bool is_file);
 
-/* An argument, or a block, in which each label opens another object. */
+/* Parses an argument or a block. Each label of a block opens one more object. */
 static HclNode *parse_member(Parser *parser)
 {
     const unsigned line = parser->line;
@@ -377,7 +383,8 @@ static char *read_text(const char *path, GError **error)
                     "%s: this looks like UTF-16, and Terraform reads only UTF-8", path);
         return NULL;
     }
-    /* A comment on its first line would swallow the whole of it. */
+    /* In a file whose lines end in CR alone, a comment on the first line would hide all the
+     * rest. */
     if (strchr(text, '\r') && !strchr(text, '\n') && !g_str_has_suffix(path, ".json")) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
                     "%s: its lines end in CR alone, and Terraform reads only LF or CRLF", path);

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+/* Whether the project's providers come from that registry, going by the lock file or, if that
+ * names none, by what is installed. */
 static bool has_used(const char *registry)
 {
     g_auto(Problems) ignored = { 0 };
@@ -22,7 +24,8 @@ static bool has_used(const char *registry)
     return !*addresses && path_exists(folder);
 }
 
-/* Each program locks providers under its own registry, and would rewrite the other's lock file. */
+/* OpenTofu and Terraform each lock providers under their own registry, so running the wrong one
+ * would rewrite the lock file. */
 static const char *choose_program(void)
 {
     g_autofree char *folder = g_get_current_dir();

@@ -1,8 +1,9 @@
-/* Runs `init` in the current folder, where the providers are not installed yet. */
+/* Runs `tofu init`, `terraform init` or `terragrunt init` in the current folder, for a project
+ * whose providers are not installed yet. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Unless it is allowed already, asks on the terminal; with no terminal, says what to run. Returns
- * whether `init` ran and succeeded. */
+/* Runs `init` if is_allowed is set, or if the user agrees on the terminal. Otherwise it prints
+ * what to run. Returns whether `init` ran and succeeded. */
 bool init_offer(bool is_allowed);

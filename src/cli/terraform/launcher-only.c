@@ -1,11 +1,12 @@
-/* Lets guestip's own provider run where the upstream provider was never installed. */
+/* Installs a package that holds only a launcher, where the upstream provider was never
+ * installed. */
 #include "cli/terraform/launcher-only.h"
 
 #include <string.h>
 
 #define DUMMY_PLATFORM "guestip_use"
 
-/* The parts of terraform.d/plugins/ADDRESS/VERSION. */
+/* The number of parts in the path terraform.d/plugins/ADDRESS/VERSION. */
 #define LISTING_DEPTH (ADDRESS_DEPTH + 3)
 
 char *launcher_only_hash(const UpstreamProvider *upstream)
@@ -63,7 +64,8 @@ void launcher_only_apply(const Override *override, TerraformProject *project)
         transaction_write(project->transaction, saved,
                           launcher_only_has_only_hash(override, lock) ? "" : entry, false);
 
-    /* Other entries keep their hashes, and get ours as one more. */
+    /* An entry that has this version and some hashes stays as it is. The caller adds our hash to
+     * it. */
     g_autofree char *hash = launcher_only_hash(override->upstream);
     if (g_strcmp0(lock_file_version(lock, override->address), override->version) != 0 ||
         lock_file_count_hashes(lock, override->address) == 0)

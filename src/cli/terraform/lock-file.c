@@ -77,7 +77,7 @@ const char *lock_file_version(const LockFile *lock, const char *address)
     return version ? version->text : NULL;
 }
 
-/* The strings in the entry's list of hashes, as HclNode. */
+/* Returns the nodes of the strings in the entry's list of hashes. */
 static GPtrArray *find_hashes(const LockFile *lock, const char *address)
 {
     GPtrArray *hashes = g_ptr_array_new();
@@ -176,7 +176,7 @@ char *lock_file_entry_text(const LockFile *lock, const char *address)
     return text_of(lock, find_entry(lock, address));
 }
 
-/* Removes the line ends that append_entry() puts around it, too. */
+/* Removes the entry, together with the line ends that append_entry() puts around one. */
 static bool remove_entry(LockFile *lock, const HclNode *entry)
 {
     const size_t length = strlen(lock->newline);

@@ -1,7 +1,11 @@
-/* A dependency lock file. An edit leaves every other byte as it is, and can be reversed exactly.
- * An address is HOST/NAMESPACE/TYPE. */
+/* Reads and edits a project's .terraform.lock.hcl, which has an entry for each provider with its
+ * version and the hashes of its packages. An edit leaves every other byte as it is, so that it
+ * can be reversed exactly.
+ *
+ * An `address` names a provider as HOST/NAMESPACE/TYPE. */
 #pragma once
 
+#include "cli/terraform/paths.h"
 #include "cli/terraform/problems.h"
 #include "cli/terraform/transaction.h"
 
@@ -9,7 +13,8 @@
 
 typedef struct LockFile LockFile;
 
-/* One that is missing, or that was refused, has no entries. */
+/* This never returns NULL. A file that is missing has no entries, and so has one that is refused
+ * because it is malformed or a symbolic link. */
 LockFile *lock_file_load(const char *path, Problems *problems);
 void lock_file_free(LockFile *lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LockFile, lock_file_free)
@@ -17,9 +22,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LockFile, lock_file_free)
 /* Writes the file if it was edited, or removes it if no entry is left. */
 void lock_file_save(const LockFile *lock, FileTransaction *transaction);
 
+/* Returns the address of each entry. */
 GStrv lock_file_addresses(const LockFile *lock);
 
-/* NULL if there is no such entry. It lasts until the next edit. */
+/* Returns the locked version, or NULL if there is no such entry. The string lasts until the next
+ * edit. */
 const char *lock_file_version(const LockFile *lock, const char *address);
 
 unsigned lock_file_count_hashes(const LockFile *lock, const char *address);
@@ -28,17 +35,19 @@ bool lock_file_has_hash(const LockFile *lock, const char *address, const char *h
 /* Whether Terraform would run a package with that hash. An entry without hashes accepts any. */
 bool lock_file_accepts(const LockFile *lock, const char *address, const char *hash);
 
-/* Does nothing if the entry accepts the hash already, or is missing. */
+/* Adds a hash to the entry, unless the entry is missing or accepts that hash already. */
 void lock_file_add_hash(LockFile *lock, const char *address, const char *hash);
 
-/* Does nothing if it is the only hash, since the entry would then accept any package. */
+/* Removes a hash from the entry, unless it is the only one. An entry without hashes would accept
+ * any package. */
 void lock_file_remove_hash(LockFile *lock, const char *address, const char *hash);
 
-/* "" if there is no such entry. */
+/* Returns the whole text of the entry, or "" if there is no such entry. */
 char *lock_file_entry_text(const LockFile *lock, const char *address);
 
-/* Replaces or adds an entry; "" removes it. Does nothing, and fails, if the text is malformed. */
+/* Replaces or adds the entry, or removes it if the text is "". If the text is malformed, this
+ * changes nothing and returns false. */
 bool lock_file_set_entry(LockFile *lock, const char *address, const char *text);
 
-/* Makes the entry name that version and that hash alone. */
+/* Makes the entry have that version and only that hash. Its constraints stay. */
 void lock_file_pin(LockFile *lock, const char *address, const char *version, const char *hash);

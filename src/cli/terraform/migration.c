@@ -10,7 +10,7 @@
 
 #include "cli/terraform/override.h"
 
-/* The parts of terraform.d/plugins/ADDRESS, and of the paths like it. */
+/* The number of parts in terraform.d/plugins/ADDRESS, and in the paths like it. */
 #define PLACE_DEPTH (ADDRESS_DEPTH + 2)
 
 static unsigned count_launchers(const UpstreamProvider *upstream, const char *folder,
@@ -25,7 +25,8 @@ static unsigned count_launchers(const UpstreamProvider *upstream, const char *fo
     return count;
 }
 
-/* What someone has since put in the launcher's place stays. */
+/* Restores the folder from `saved`, or removes it if nothing was saved. If someone has since put
+ * something else in the launcher's place, that stays. */
 static void restore_folder(const UpstreamProvider *upstream, const char *folder, const char *saved,
                            FileTransaction *transaction)
 {
@@ -72,7 +73,8 @@ static bool undo_address(const UpstreamProvider *upstream, const char *address,
     if (project->problems.n_refusals > 0)
         return true;
 
-    /* The installed package comes first, while its link into the mirror still shows whose it is. */
+    /* The installed package may be a link into the mirror. It is restored first, while that link
+     * still leads to our launcher and so shows that the package is ours. */
     FileTransaction *transaction = project->transaction;
     restore_folder(upstream, installed, saved_installed, transaction);
     restore_folder(upstream, mirror, saved_mirror, transaction);

@@ -1,4 +1,4 @@
-/* Decides which providers of a project get a launcher. */
+/* Decides which provider packages of a project get a launcher or lose one. */
 #include "cli/terraform/override-plan.h"
 
 #include "cli/terraform/own-provider.h"
@@ -15,7 +15,7 @@ void override_plan_clear(OverridePlan *plan)
     g_clear_pointer(&plan->overrides, g_ptr_array_unref);
 }
 
-/* Gives the new Override, or NULL if it was refused or the list has it already. */
+/* Returns the new Override, or NULL if it was refused or the list has it already. */
 static Override *add_override(GPtrArray *overrides, TerraformProject *project, const char *address,
                               const char *version)
 {
@@ -42,6 +42,8 @@ static GPtrArray *find_locked(const UpstreamProvider *upstream, TerraformProject
     return locked;
 }
 
+/* A provider can be locked under both registries. If one of those entries is installed, this
+ * leaves out those that are not. */
 static GPtrArray *find_locked_and_used(const UpstreamProvider *upstream, TerraformProject *project)
 {
     GPtrArray *locked = find_locked(upstream, project);
@@ -64,14 +66,14 @@ void override_plan_from_lock_file(OverridePlan *plan, TerraformProject *project)
                                      find_locked_and_used(&upstream_providers[i], project));
 }
 
-/* The work of override_plan_for_use(). */
+/* The state of one call of override_plan_for_use(). */
 typedef struct {
     OverridePlan *plan;
     TerraformProject *project;
     const ProviderProgram *program;
     const bool *was_replaced;
     Configuration *configuration; /* NULL until it is needed */
-    Problems unreadable;          /* in the configuration; they matter only to our own providers */
+    Problems unreadable;          /* the configuration's; these matter only to our own providers */
 } Planner;
 
 static const ProviderUsage *find_usage(Planner *planner, const UpstreamProvider *upstream)
@@ -81,13 +83,16 @@ static const ProviderUsage *find_usage(Planner *planner, const UpstreamProvider 
     return &planner->configuration->usages[upstream - upstream_providers];
 }
 
-/* A project whose state guestip's own provider wrote stays with that provider. */
+/* A Telmate project that guestip 0.1.0 moved has a state that guestip's own provider wrote, so
+ * it stays with that provider. */
 static bool keeps_own_provider(const Planner *planner, const UpstreamProvider *upstream)
 {
     return upstream->own_provider && !upstream->own_before &&
            planner->was_replaced[upstream - upstream_providers];
 }
 
+/* Plans guestip's own provider for a package that is not installed. If the upstream provider's
+ * files are there after all, they do not match the lock file, and `init` must mend that. */
 static void plan_own(Planner *planner, const char *address, const char *version)
 {
     Override *override = add_override(planner->plan->overrides, planner->project, address, version);
@@ -97,7 +102,8 @@ static void plan_own(Planner *planner, const char *address, const char *version)
     planner->plan->needs_init |= override->package->has_upstream;
 }
 
-/* Nothing has been installed, so the pins choose the version, as they would for `init`. */
+/* The locked version is not installed, so the project's version constraints choose the version,
+ * as they would for `init`. */
 static void plan_launcher_only(Planner *planner, const Override *locked)
 {
     const UpstreamProvider *upstream = locked->upstream;
@@ -135,7 +141,8 @@ static void plan_locked(Planner *planner, GPtrArray *locked)
     }
 }
 
-/* Nothing shows whether the project is OpenTofu's or Terraform's, so both get the launcher. */
+/* Plans for a provider that is not in the lock file. Nothing then shows whether the project is
+ * OpenTofu's or Terraform's, so the launcher is installed under both registries. */
 static void plan_unlocked(Planner *planner, const UpstreamProvider *upstream)
 {
     const ProviderUsage *usage = find_usage(planner, upstream);
@@ -174,7 +181,8 @@ static void check_own_providers(Planner *planner)
     }
 }
 
-/* The provider may be named by a module that `init` has yet to download. */
+/* If a part of the configuration could not be read, the provider may be named in a module that
+ * `init` has yet to download. */
 static void explain_empty_plan(Planner *planner)
 {
     Problems *problems = &planner->project->problems;
@@ -216,7 +224,7 @@ void override_plan_for_use(OverridePlan *plan, TerraformProject *project,
     problems_clear(&planner.unreadable);
 }
 
-/* Both folders are laid out as HOST/NAMESPACE/TYPE/VERSION. */
+/* Adds an override for each version in `root`, which is laid out as HOST/NAMESPACE/TYPE/VERSION. */
 static void add_releases_in(GPtrArray *overrides, const char *root,
                             const UpstreamProvider *upstream, TerraformProject *project)
 {

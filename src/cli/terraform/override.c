@@ -22,7 +22,8 @@ const char native_platform[] = "linux_riscv64";
 const char native_platform[] = "linux_amd64";
 #endif
 
-/* Both come from the lock file and become parts of paths, which must stay inside the project. */
+/* The address and the version come from the lock file and become parts of paths, so they must
+ * not be able to lead out of the project. */
 static bool is_well_formed(const char *address, const char *version)
 {
     return g_regex_match_simple("^[^./\"\\\\][^/\"\\\\]*/[a-z]+/[a-z]+\\z", address, G_REGEX_RAW,
@@ -30,7 +31,8 @@ static bool is_well_formed(const char *address, const char *version)
            version && g_regex_match_simple("^[0-9][0-9A-Za-z.+-]*\\z", version, G_REGEX_RAW, 0);
 }
 
-/* The standalone hash in a lock file records that the project runs guestip's own provider. */
+/* A project runs guestip's own provider if that is the default for its version, or if the lock
+ * file has the hash of a launcher-only package. That hash is how the choice is recorded. */
 static bool runs_own_provider(const Override *override, const TerraformProject *project)
 {
     if (!override->upstream->own_provider)
@@ -120,6 +122,7 @@ bool override_is_applied(const Override *override, const TerraformProject *proje
 
 typedef void HashEdit(LockFile *lock, const char *address, const char *hash);
 
+/* Edits the project's lock file and, in a Terragrunt working copy, the unit's too. */
 static void edit_lock_files(const Override *override, TerraformProject *project, HashEdit *edit,
                             const char *hash)
 {
@@ -129,8 +132,9 @@ static void edit_lock_files(const Override *override, TerraformProject *project,
         edit(project->unit_lock, override->address, hash);
 }
 
-/* A linked package lies in a cache or a mirror, which other projects use. Its files are copied,
- * and not linked, because a later `init` may unpack the provider over them. */
+/* A package that is a symbolic link lies in a cache or a mirror, which other projects use, so
+ * the launcher must not go there. The files are copied, and not linked one by one, because a
+ * later `init` may unpack the provider over them. */
 static void replace_link_by_copy(const Override *override, FileTransaction *transaction)
 {
     g_autofree char *shared = realpath(override->folder, NULL);
@@ -145,6 +149,7 @@ static void replace_link_by_copy(const Override *override, FileTransaction *tran
     }
 }
 
+/* If the upstream program has the launcher's own name, it is renamed first. */
 static void install_launcher(const Override *override, const char *text,
                              FileTransaction *transaction)
 {

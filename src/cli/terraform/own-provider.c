@@ -46,6 +46,5 @@ void own_provider_check(const UpstreamProvider *upstream, const Configuration *c
     for (size_t i = 0; i < usage->blocks->len; i++)
         schema_check_block(&g_array_index(usage->blocks, ConfigurationBlock, i), schema, problems);
 
-    g_autoptr(GPtrArray) states = states_load(configuration, problems);
-    states_check(states, upstream, schema, problems);
+    state_files_check(configuration, upstream, schema, problems);
 }

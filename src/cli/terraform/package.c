@@ -22,7 +22,7 @@ static void rename_file(GTree *files, const char *from, const char *to)
         g_tree_replace(files, g_strdup(to), sum);
 }
 
-/* The "h1" scheme hashes what sha256sum would print for the files. */
+/* Terraform's "h1" hash is the SHA-256 of what sha256sum would print for the sorted files. */
 static char *hash_files(GTree *files)
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);

@@ -1,4 +1,4 @@
-/* What the checks of a project have to say. */
+/* The refusals and warnings that the checks of a project find. */
 #include "cli/terraform/problems.h"
 
 #include "cli/print.h"

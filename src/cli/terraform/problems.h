@@ -1,9 +1,11 @@
-/* What the checks of a project have to say. They all run, so that one attempt shows everything. */
+/* The refusals and warnings that the checks of a project find. They are collected and printed
+ * together, so that one run shows the user everything. A refusal keeps the project from being
+ * changed, and a warning does not. */
 #pragma once
 
 #include "cli/terraform/hcl.h"
 
-/* Starts as { 0 }. */
+/* Initialise it as { 0 }. */
 typedef struct {
     GList *lines; /* the latest first */
     unsigned n_refusals;
@@ -18,11 +20,11 @@ void problems_refuse(Problems *problems, const HclNode *where, const char *forma
 G_GNUC_PRINTF(3, 4)
 void problems_warn(Problems *problems, const HclNode *where, const char *format, ...);
 
-/* Adds all of `more`, and leaves it empty. */
+/* Moves all the lines of `more` to `problems`. */
 void problems_take(Problems *problems, Problems *more);
 
 /* Prints the lines on standard error. */
 void problems_print(const Problems *problems);
 
-/* Parses a file, or refuses it and gives NULL. */
+/* Reads a file as hcl_read() does. If that fails, this adds a refusal and returns NULL. */
 HclNode *problems_read(Problems *problems, const char *path, char **text);

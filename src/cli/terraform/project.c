@@ -22,7 +22,7 @@ void project_close(TerraformProject *project)
     problems_clear(&project->problems);
 }
 
-/* The lock files come last: until then, the project still says what it said before. */
+/* The lock files are written last, so that they are unchanged if we are killed before this. */
 static bool finish(TerraformProject *project, bool *changed)
 {
     lock_file_save(project->lock, project->transaction);

@@ -1,13 +1,13 @@
-/* Our own provider program, which launchers start. */
+/* Finds terraform-provider-guestip, and asks it for schemas. */
 #include "cli/terraform/provider-program.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/auxv.h>
 
-#define MAX_SCHEMA_DEPTH 64
-
-/* In the archive a loader runs the command by its full path, and /proc/self/exe names that loader.
- * A relative path is of no use, since --chdir may have changed the current folder. */
+/* Returns the real path of this command. In the portable archive, the dynamic loader runs the
+ * command, and /proc/self/exe names that loader, so AT_EXECFN comes first. It is of no use if it
+ * is relative, since --chdir may have changed the current folder. */
 static char *find_command(void)
 {
     const char *started = (const char *)getauxval(AT_EXECFN); // NOLINT(performance-no-int-to-ptr)
@@ -59,9 +59,7 @@ json_object *provider_program_get_schema(const ProviderProgram *program, const c
                       &complaint, &status, error))
         return NULL;
 
-    json_tokener *tokener = json_tokener_new_ex(MAX_SCHEMA_DEPTH);
-    json_object *schema = status == 0 ? json_tokener_parse_ex(tokener, output, -1) : NULL;
-    json_tokener_free(tokener);
+    json_object *schema = status == 0 ? json_read(output, strlen(output), NULL) : NULL;
     if (!schema)
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "%s has no schema for %s: %s",
                     program->path, type, g_strchomp(complaint));

@@ -1,10 +1,12 @@
-/* Holds a project's blocks against the schema of our provider, as its --schema prints it. Values
- * are left to `validate`, except where they decide whether an attribute is served. */
+/* Checks a project's blocks against the schema of guestip's own provider, as its --schema prints
+ * it. Values are left for `terraform validate` to check, except that an attribute which is not
+ * implemented is accepted with its default value. */
 #include "cli/terraform/schema-check.h"
 
 #include <string.h>
 
-/* Terraform keeps these for itself. "_" is the block that escapes them. */
+/* These are Terraform's meta-arguments, which no provider's schema lists. "_" is Terraform's
+ * block for a provider's arguments that have one of these names. */
 static const char *const resource_meta[] = { "connection",  "count",     "depends_on",
                                              "for_each",    "lifecycle", "provider",
                                              "provisioner", "_",         NULL };
@@ -94,7 +96,8 @@ static void check_unimplemented(const HclNode *member, json_object *attribute, b
                         doc ? ". " : "", doc ? json_object_get_string(doc) : "");
 }
 
-/* For a dynamic block, member is what its label opens. */
+/* Checks one argument or nested block. `owner` is the schema of the block that holds it. For
+ * `dynamic "disk" { ... }`, `member` is the node with the key "disk". */
 static void check_member(const HclNode *member, json_object *owner, bool is_dynamic,
                          const char *owner_path, Problems *problems)
 {

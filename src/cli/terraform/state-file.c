@@ -1,5 +1,6 @@
-/* Holds the local states against the schema of our provider. A resource whose block has been
- * removed is still in the state, and no plan can be made without its schema. */
+/* Checks the local state files against the schema of guestip's own provider. A resource whose
+ * block has been removed from the configuration is still in the state, and Terraform can make no
+ * plan without its schema. */
 #include "cli/terraform/state-file.h"
 
 #include "cli/terraform/project.h"
@@ -13,22 +14,16 @@
 #define IF_PLAN_FAILS \
     "If `plan` fails on a resource that is only in the state, undo, and remove that first"
 
+/* What each state file is checked against. */
 typedef struct {
-    char *path;
-    json_object *contents;
-} State;
-
-static void state_free(void *data)
-{
-    State *state = data;
-    g_free(state->path);
-    json_object_put(state->contents);
-    g_free(state);
-}
+    const UpstreamProvider *upstream;
+    json_object *schema;
+    Problems *problems;
+} StateCheck;
 
 static const char *string_at(json_object *object, const char *name)
 {
-    const char *text = json_object_get_string(json_object_object_get(object, name));
+    const char *text = json_member_string(object, name);
     return text ? text : "";
 }
 
@@ -37,7 +32,8 @@ static size_t length_of(json_object *list)
     return json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
 }
 
-/* NULL if there is nothing to check. What is wrong with a state is for Terraform to say. */
+/* Returns NULL if the file is missing or empty, or is not JSON. A state can be larger and deeper
+ * than json_read() allows. */
 static json_object *load(const char *path, Problems *problems)
 {
     g_autofree char *text = NULL;
@@ -55,16 +51,48 @@ static json_object *load(const char *path, Problems *problems)
     return state;
 }
 
-static void add_state(GPtrArray *states, const char *path, Problems *problems)
+/* A state names a resource's provider as in module.a.provider["HOST/NAMESPACE/TYPE"].alias. */
+static bool belongs_to(json_object *resource, const UpstreamProvider *upstream)
 {
-    g_autoptr(json_object) contents = load(path, problems);
-    if (json_object_object_get(contents, "encrypted_data")) {
-        problems_warn(problems, NULL, "%s is encrypted, so it is not checked. " IF_PLAN_FAILS,
-                      path);
-    } else if (contents) {
-        const State state = { g_strdup(path), g_steal_pointer(&contents) };
-        g_ptr_array_add(states, g_memdup2(&state, sizeof state));
+    static const char opening[] = "provider[\"";
+    const char *start = strstr(string_at(resource, "provider"), opening);
+    if (!start)
+        return false;
+
+    start += strlen(opening);
+    g_autofree char *address = g_strndup(start, strcspn(start, "\""));
+    return upstream_find(address) == upstream;
+}
+
+static void check_resources(const StateCheck *check, const char *path, json_object *state)
+{
+    json_object *resources = json_object_object_get(state, "resources");
+
+    for (size_t i = 0; i < length_of(resources); i++) {
+        json_object *resource = json_object_array_get_idx(resources, i);
+        const char *module = string_at(resource, "module");
+        const char *type = string_at(resource, "type");
+        const bool exists = strcmp(string_at(resource, "mode"), "managed") == 0 &&
+                            length_of(json_object_object_get(resource, "instances")) > 0;
+
+        if (exists && belongs_to(resource, check->upstream) &&
+            !schema_has_resource(check->schema, type))
+            problems_refuse(check->problems, NULL,
+                            "%s holds %s%s%s.%s, and guestip's provider has no such resource: "
+                            "destroy it with %s first, or forget it with `state rm`",
+                            path, module, *module ? "." : "", type, string_at(resource, "name"),
+                            check->upstream->source);
     }
+}
+
+static void check_state_file(const StateCheck *check, const char *path)
+{
+    g_autoptr(json_object) state = load(path, check->problems);
+    if (json_object_object_get(state, "encrypted_data"))
+        problems_warn(check->problems, NULL,
+                      "%s is encrypted, so it is not checked. " IF_PLAN_FAILS, path);
+    else
+        check_resources(check, path, state);
 }
 
 static bool is_remote(const char *backend)
@@ -82,7 +110,9 @@ static void warn_of_remote_state(const char *backend, const HclNode *where, Prob
                       "set the workspace's execution mode to local");
 }
 
-/* What `init` noted comes first, since it includes any -backend-config. */
+/* Returns a setting of the local backend. `noted` is the backend as `init` recorded it, and
+ * `declared` is its block in the configuration. The first is preferred, since it includes any
+ * -backend-config. */
 static const char *local_setting(json_object *noted, const HclNode *declared, const char *name,
                                  const char *fallback)
 {
@@ -92,20 +122,20 @@ static const char *local_setting(json_object *noted, const HclNode *declared, co
     return text && *text ? text : fallback;
 }
 
-static void add_local_states(GPtrArray *states, json_object *noted, const HclNode *declared,
-                             Problems *problems)
+static void check_workspaces(const StateCheck *check, json_object *noted, const HclNode *declared)
 {
-    add_state(states, local_setting(noted, declared, "path", STATE_FILE), problems);
+    check_state_file(check, local_setting(noted, declared, "path", STATE_FILE));
 
     const char *folder = local_setting(noted, declared, "workspace_dir", STATE_FILE ".d");
-    g_autoptr(GDir) workspaces = g_dir_open(folder, 0, NULL);
-    for (const char *name = NULL; workspaces && (name = g_dir_read_name(workspaces));) {
-        g_autofree char *path = g_build_filename(folder, name, STATE_FILE, NULL);
-        add_state(states, path, problems);
+    g_auto(GStrv) workspaces = path_list(folder);
+    for (char **name = workspaces; *name; name++) {
+        g_autofree char *path = g_build_filename(folder, *name, STATE_FILE, NULL);
+        check_state_file(check, path);
     }
 }
 
-GPtrArray *states_load(const Configuration *configuration, Problems *problems)
+void state_files_check(const Configuration *configuration, const UpstreamProvider *upstream,
+                       json_object *schema, Problems *problems)
 {
     /* In spite of its name, this is where `init` notes the backend. */
     g_autofree char *notes_path = g_build_filename(project_data_folder(), STATE_FILE, NULL);
@@ -113,56 +143,13 @@ GPtrArray *states_load(const Configuration *configuration, Problems *problems)
     json_object *noted = json_object_object_get(notes, "backend");
     const HclNode *declared = configuration->backend;
 
-    GPtrArray *states = g_ptr_array_new_with_free_func(state_free);
     if (is_remote(string_at(noted, "type"))) {
         warn_of_remote_state(string_at(noted, "type"), declared, problems);
-        return states;
+        return;
     }
 
     /* Before the first `init`, a local state may be about to move there. */
     if (declared && is_remote(declared->key))
         warn_of_remote_state(declared->key, declared, problems);
-    add_local_states(states, noted, declared, problems);
-    return states;
-}
-
-/* Its provider is written like module.a.provider["HOST/NAMESPACE/TYPE"].alias. */
-static bool belongs_to(json_object *resource, const UpstreamProvider *upstream)
-{
-    static const char opening[] = "provider[\"";
-    const char *start = strstr(string_at(resource, "provider"), opening);
-    if (!start)
-        return false;
-
-    start += strlen(opening);
-    g_autofree char *address = g_strndup(start, strcspn(start, "\""));
-    return upstream_find(address) == upstream;
-}
-
-static void check_state(const State *state, const UpstreamProvider *upstream, json_object *schema,
-                        Problems *problems)
-{
-    json_object *resources = json_object_object_get(state->contents, "resources");
-
-    for (size_t i = 0; i < length_of(resources); i++) {
-        json_object *resource = json_object_array_get_idx(resources, i);
-        const char *module = string_at(resource, "module");
-        const char *type = string_at(resource, "type");
-        const bool exists = strcmp(string_at(resource, "mode"), "managed") == 0 &&
-                            length_of(json_object_object_get(resource, "instances")) > 0;
-
-        if (exists && belongs_to(resource, upstream) && !schema_has_resource(schema, type))
-            problems_refuse(problems, NULL,
-                            "%s holds %s%s%s.%s, and guestip's provider has no such resource: "
-                            "destroy it with %s first, or forget it with `state rm`",
-                            state->path, module, *module ? "." : "", type,
-                            string_at(resource, "name"), upstream->source);
-    }
-}
-
-void states_check(const GPtrArray *states, const UpstreamProvider *upstream, json_object *schema,
-                  Problems *problems)
-{
-    for (size_t i = 0; i < states->len; i++)
-        check_state(states->pdata[i], upstream, schema, problems);
+    check_workspaces(&(StateCheck){ upstream, schema, problems }, noted, declared);
 }

@@ -1,13 +1,11 @@
-/* The states that lie in the project's folder. */
+/* Checks the state files in the project's folder against the schema of guestip's own provider. */
 #pragma once
 
 #include "cli/terraform/configuration.h"
-#include "cli/terraform/provider-program.h"
+#include "util/json-input.h"
 
-/* Reads those of all workspaces. Warns of any that is remote, encrypted or damaged. */
-GPtrArray *states_load(const Configuration *configuration, Problems *problems);
-
-/* Refuses each of the upstream provider's resources that our provider, whose schema this is, could
- * not load. */
-void states_check(const GPtrArray *states, const UpstreamProvider *upstream, json_object *schema,
-                  Problems *problems);
+/* Refuses each resource of the upstream provider that guestip's own provider, whose schema this is,
+ * could not load. It reads the states of all workspaces, and warns of any that it cannot check
+ * because it is remote, encrypted or damaged. */
+void state_files_check(const Configuration *configuration, const UpstreamProvider *upstream,
+                       json_object *schema, Problems *problems);

@@ -1,4 +1,4 @@
-/* Terragrunt runs Terraform in a working copy of a unit, under the unit's .terragrunt-cache. */
+/* Finds Terragrunt's units and their working copies. */
 #include "cli/terraform/terragrunt.h"
 
 #include "cli/terraform/project.h"
@@ -15,12 +15,13 @@ static bool has_file(const char *folder, const char *name)
 
 bool terragrunt_is_unit(const char *folder)
 {
-    /* Terragrunt copies terragrunt.hcl too, but leaves this file only in a working copy. */
+    /* A working copy has a terragrunt.hcl too, but only a working copy has the manifest. */
     return (has_file(folder, "terragrunt.hcl") || has_file(folder, "terragrunt.hcl.json")) &&
            !has_file(folder, ".terragrunt-module-manifest");
 }
 
-/* The depth varies, since a source such as "repo//modules/vm" keeps its whole tree. */
+/* Working copies lie at varying depths, because Terragrunt copies the whole repository of a
+ * source such as "repo//modules/vm". */
 static void find_working_copies(const char *folder, GStrvBuilder *found)
 {
     if (has_file(folder, LOCK_FILE) && has_file(folder, project_data_folder())) {

@@ -1,4 +1,6 @@
-/* Terragrunt runs Terraform in a working copy of a unit, under the unit's .terragrunt-cache. */
+/* Finds the folders in which Terragrunt runs Terraform. A unit is a folder with a
+ * terragrunt.hcl. Terragrunt copies the unit's code into a working copy under the unit's
+ * .terragrunt-cache, and the providers are installed there. */
 #pragma once
 
 #include <glib.h>
@@ -7,8 +9,8 @@
 /* Whether that folder is a unit, and not itself a working copy. */
 bool terragrunt_is_unit(const char *folder);
 
-/* The unit's working copies in which `init` has run. */
+/* Returns the unit's working copies in which `init` has run. */
 GStrv terragrunt_working_copies(const char *unit);
 
-/* The unit of which that absolute path is a working copy, or NULL. */
+/* Returns the unit of which that absolute path is a working copy, or NULL if it is none. */
 char *terragrunt_unit_of(const char *folder);

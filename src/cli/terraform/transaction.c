@@ -1,58 +1,30 @@
-/* Changes to files that are made all together or not at all. Nothing is deleted before the end:
- * what is replaced or removed is first renamed, so that each step can be reversed. */
+/* Changes to files that are kept all together or not at all. Nothing is deleted before the end.
+ * Whatever is replaced or removed is first renamed to a backup, so that each step can be
+ * reversed. */
 #include "cli/terraform/transaction.h"
+
+#include "cli/terraform/paths.h"
 
 #include <errno.h>
 #include <ftw.h>
 #include <gio/gio.h>
 #include <glib/gstdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #define MAX_OPEN_FOLDERS 16
 
+/* One file or folder that the transaction has made or moved. */
 typedef struct {
-    char *path;         /* where something now is */
+    char *path;         /* where it is now */
     char *origin;       /* where it was; NULL if it is new */
-    bool is_backup;     /* delete it once all has succeeded */
-    unsigned n_parents; /* how many folders above its origin go at the end, if empty */
+    bool is_backup;     /* it is deleted once all steps have succeeded */
+    unsigned n_parents; /* how many folders above `origin` to remove if they end up empty */
 } Step;
 
 struct FileTransaction {
     GArray *steps;
     GError *error;
 };
-
-bool path_exists(const char *path)
-{
-    GStatBuf status;
-    return g_lstat(path, &status) == 0;
-}
-
-bool path_holds(const char *path, const char *text)
-{
-    GStatBuf status;
-    g_autofree char *contents = NULL;
-    return g_stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-           (size_t)status.st_size == strlen(text) &&
-           g_file_get_contents(path, &contents, NULL, NULL) && strcmp(contents, text) == 0;
-}
-
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-GStrv path_list(const char *folder)
-{
-    GPtrArray *names = g_ptr_array_new();
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name = NULL; entries && (name = g_dir_read_name(entries));)
-        g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_names);
-    g_ptr_array_add(names, NULL);
-    return (GStrv)g_ptr_array_free(names, false);
-}
 
 static void step_clear(void *data)
 {
@@ -82,7 +54,8 @@ static Step *add_step(FileTransaction *transaction, const char *path, const char
     return &g_array_index(transaction->steps, Step, transaction->steps->len - 1);
 }
 
-/* Takes the result of a system call. */
+/* Takes the result of a system call, and records errno as the transaction's error if the call
+ * failed. */
 static bool succeeded(FileTransaction *transaction, int result, const char *verb, const char *path)
 {
     const int code = errno;
@@ -118,6 +91,7 @@ void transaction_remove(FileTransaction *transaction, const char *path)
     transaction_prune(transaction, path, 0);
 }
 
+/* Frees the path for a new file, and makes the folders above it. */
 static bool make_room(FileTransaction *transaction, const char *path)
 {
     transaction_remove(transaction, path);
@@ -156,7 +130,8 @@ void transaction_copy(FileTransaction *transaction, const char *from, const char
     if (!make_room(transaction, to))
         return;
 
-    /* Otherwise GIO loads the desktop's modules, which may not fit the archive's own GLib. */
+    /* Without this, GIO loads the desktop's modules, which may not fit the GLib that the
+     * portable archive brings. */
     g_setenv("GIO_USE_VFS", "local", true);
 
     g_autoptr(GFile) source = g_file_new_for_path(from);

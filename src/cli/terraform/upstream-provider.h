@@ -1,4 +1,5 @@
-/* The providers, made by others, that guestip can stand in front of or replace. */
+/* The table of upstream providers. These are the providers, made by others, that guestip can
+ * stand in front of or replace with its own. */
 #pragma once
 
 #include "cli/terraform/version.h"
@@ -9,20 +10,22 @@
 typedef struct {
     const char *source; /* NAMESPACE/TYPE, in lower case */
     const char *type;
-    const char *front; /* the front's name for it */
+    const char *front; /* the argument by which a launcher names it to the front */
 
-    /* Set only where guestip has a provider of its own with the same resources. */
+    /* These are set only if guestip has a provider of its own with the same resources. */
     const char *own_provider;
     const char *own_version; /* the release whose schema ours has */
-    const char *own_before;  /* ours replaces all earlier releases; NULL if it is no default */
+    const char *own_before;  /* ours replaces the releases before this; NULL if none */
 } UpstreamProvider;
 
 extern const UpstreamProvider upstream_providers[N_UPSTREAMS];
 
-/* OpenTofu's and Terraform's. A source without a host means that of the program that reads it. */
+/* The hosts of OpenTofu's and Terraform's registries. A source without a host means the registry
+ * of the program that reads it. */
 extern const char *const upstream_registries[N_REGISTRIES];
 
-/* The provider that a source such as "Telmate/proxmox" names, with a host or without; or NULL. */
+/* Returns the provider that a source such as "Telmate/proxmox" names, with or without a host in
+ * front. Returns NULL for any other source, and for NULL. */
 const UpstreamProvider *upstream_find(const char *source);
 
 /* Whether guestip's own provider runs in place of that release, rather than the front. */

@@ -1,4 +1,4 @@
-/* `guestip terraform use`, with --undo and --check. A project is changed whole or not at all. */
+/* `guestip terraform use`, with --undo and --check. */
 #include "cli/terraform/use.h"
 
 #include "cli/exit-status.h"
@@ -15,7 +15,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In rising order of importance. */
+/* These are in rising order of importance, so that the outcome for several folders is the
+ * greatest. */
 typedef enum {
     USE_DONE,
     USE_NEEDS_INIT,
@@ -32,7 +33,8 @@ static const char unshareable_lock_file[] =
     "The real provider was never installed, so " LOCK_FILE " lacks its hashes.\n"
     "Before you commit that file, add them with `providers lock`.\n";
 
-/* Launchers look here for the provider program, if it is not on PATH. */
+/* Returns the path of a link to guestip's provider program. A launcher follows it if that
+ * program is not on PATH. */
 static char *program_link_path(void)
 {
     return g_build_filename(project_data_folder(), "guestip", PROVIDER_PROGRAM, NULL);
@@ -45,7 +47,7 @@ static void find_program(ProviderProgram *program, TerraformProject *project)
         problems_refuse(&project->problems, NULL, "%s", error->message);
 }
 
-/* when is "now ", "already " or "". */
+/* Prints a line for each upstream provider. `when` is "now ", "already " or "". */
 static void print_overrides(const GPtrArray *overrides, const char *when)
 {
     const UpstreamProvider *previous = NULL;
@@ -93,7 +95,8 @@ static UseOutcome apply_plan(const OverridePlan *plan, const ProviderProgram *pr
     return USE_DONE;
 }
 
-/* `init` would only install the old launcher again, so its removal is saved. */
+/* Saves the removal of the launchers of guestip 0.1.0 before `init` runs, since `init` would
+ * otherwise install them again. */
 static UseOutcome prepare_for_init(TerraformProject *project)
 {
     bool changed = false;
@@ -121,7 +124,7 @@ static UseOutcome use_project(TerraformProject *project)
     return plan.needs_init ? prepare_for_init(project) : apply_plan(&plan, &program, project);
 }
 
-/* Reads no configuration, so that it works whatever has become of that. */
+/* Undoing reads no .tf file, so that it works even if the configuration is broken. */
 static UseOutcome undo_project(TerraformProject *project)
 {
     for (size_t i = 0; i < N_UPSTREAMS; i++)
@@ -203,7 +206,8 @@ static UseOutcome run_in_folder(UseAction *action, const char *folder)
     return action(&project);
 }
 
-/* Acts on the project in that folder or, for a Terragrunt unit, on each of its working copies. */
+/* Runs the action on the project in that folder or, for a Terragrunt unit, on each of its
+ * working copies. */
 static UseOutcome run_action(UseAction *action, const char *folder)
 {
     if (!terragrunt_is_unit(folder))

@@ -95,7 +95,8 @@ bool version_constraints_allow(const GArray *constraints, const ProviderVersion 
     return named_exactly || !*version->prerelease;
 }
 
-/* A version that this constraint alone allows, as near as can be to the one that it names. */
+/* Returns a version that this one constraint allows, as near as possible to the version that it
+ * names. */
 static ProviderVersion suggestion(const VersionConstraint *constraint)
 {
     ProviderVersion version = constraint->version;
