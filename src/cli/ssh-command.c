@@ -8,6 +8,7 @@
 #include "cli/wait-command.h"
 
 #include <string.h>
+#include <unistd.h>
 
 const char *ssh_skip_user(const char *operand)
 {
@@ -132,6 +133,28 @@ static char **make_command(const GuestipResult *result, const char *user, char *
     return g_strv_builder_end(command);
 }
 
+/* Whether the arguments for ssh choose a port. ssh would ignore that, because our own -oPort comes
+ * first, and the user would be logged in to another server than they meant. */
+static bool arguments_choose_port(char **arguments)
+{
+    /* These are ssh's options that take a value. "+" stops getopt at the remote command. */
+    static const char letters[] = "+:B:b:c:D:E:e:F:I:i:J:L:l:m:O:o:P:p:Q:R:S:W:w:";
+
+    /* getopt skips argv[0], for which the word before the arguments stands in. */
+    const int argc = (int)g_strv_length(arguments) + 1;
+    int letter = 0;
+
+    optind = 0;
+    while ((letter = getopt(argc, arguments - 1, letters)) != -1) {
+        if (letter == 'p')
+            return true;
+        if (letter == 'o' &&
+            g_regex_match_simple("^\\s*port[\\s=]", optarg, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            return true;
+    }
+    return false;
+}
+
 int ssh_command(Invocation *invocation, GuestipCancel *cancel)
 {
     const char *operand = invocation->operands->pdata[0];
@@ -141,6 +164,10 @@ int ssh_command(Invocation *invocation, GuestipCancel *cancel)
 
     if (user && !*user)
         return help_refuse(invocation->command, "the user before '@' is empty");
+    if (arguments_choose_port(invocation->trailing))
+        return help_refuse(invocation->command,
+                           "guestip must know the port to wait for: give --port N before the --, "
+                           "in place of ssh's -p or -o Port");
     invocation->operands->pdata[0] = (char *)target;
 
     const int status = wait_for_one_vm(invocation, cancel, &result);

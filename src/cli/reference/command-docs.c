@@ -44,8 +44,8 @@ const char *command_doc(CommandId id)
                "refused. If the keys cannot be read, guestip says so, and ssh checks the server "
                "against your `known_hosts` as usual.\n\n"
                "A `Host` section for the VM's name in your ssh configuration applies, for example "
-               "to choose the user. Its `HostName` and `Port` do not, and nor does ssh's `-p`. "
-               "Use `--port` for a server that is not on port 22.";
+               "to choose the user. Its `HostName` and `Port` do not. Use `--port` for a server "
+               "that is not on port 22. ssh's own `-p` and `-o Port` are refused.";
     case COMMAND_CONNECT:
         return "This command waits until the VM accepts a connection on `--port`, and then joins "
                "standard input and output to that port. It ends when the guest hangs up. A "

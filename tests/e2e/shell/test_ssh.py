@@ -128,6 +128,9 @@ def test_a_closed_port_is_explained(guestip, agent, with_sshd, command):
     ("line", "complaint"),
     [
         ("ssh web uptime", "put -- before"),
+        ("ssh web -- -p 2222", "give --port N"),
+        ("ssh web -- -i key -tp2222 uptime", "give --port N"),
+        ("ssh web -- -o port=2222", "give --port N"),
         ("ssh @web", "user before '@' is empty"),
         ("ssh --format=json web", "does not apply"),
         ("connect --count=2 web", "does not apply"),
@@ -139,3 +142,10 @@ def test_usage(guestip, line, complaint):
     result = guestip(*line.split())
     assert result.returncode == 2
     assert complaint in result.stderr
+
+
+@pytest.mark.parametrize("arguments", ["mkdir -p a", "-i -p", "-o PermitLocalCommand=no -- -p"])
+def test_only_sshs_own_port_option_is_refused(guestip, tmp_path, arguments):
+    result = guestip("ssh", f"qga://{tmp_path}/missing", "--", *arguments.split())
+    assert result.returncode == 1
+    assert "(unreachable)" in result.stderr
