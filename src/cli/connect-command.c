@@ -74,8 +74,7 @@ static ssize_t write_some(const Direction *direction)
                : send(direction->to, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
-/* Reads or writes once. Returns false, with errno set, if that ended the direction with an error.
- */
+/* Reads or writes once. Returns false, with errno set, if that failed. */
 static bool advance(Direction *direction)
 {
     const bool writes = direction->start < direction->end;

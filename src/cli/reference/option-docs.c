@@ -86,7 +86,9 @@ static const OptionDoc docs[] = {
                 "same for TIME, and one more look has confirmed them. The time starts again "
                 "whenever they change or go. Until then, the reason is `unsettled`.\n\n"
                 "Use it for a clone that takes a DHCP lease and moves to its static address a "
-                "moment later. TIME counts toward `--timeout`.",
+                "moment later. TIME counts toward `--timeout`, and guestip warns if it cannot "
+                "fit. On vSphere use `35s` or more, since VMware Tools looks at the guest's "
+                "network only every 30 s.",
         .default_text = "`0`",
         .example = "guestip wait --settle 5s web",
     },
@@ -176,8 +178,9 @@ static const OptionDoc docs[] = {
                 "libvirt announces every reboot. On Proxmox and `qga://`, guestip compares the "
                 "guest's boot id, which it [reads](#what-the-guest-agent-must-allow) through the "
                 "agent. Where it cannot read that, as on Windows and on vSphere, it takes the "
-                "agent's going away and coming back for the reboot. There, a restart of the agent "
-                "alone ends the wait too.",
+                "agent's going away and coming back for the reboot. A restart of the agent alone "
+                "can then end the wait too. It does not if QEMU's agent reports that the guest "
+                "has sent at least 10,000 packets, and that count has not fallen.",
         .example = "virsh reboot web && guestip wait --new-boot web",
     },
     {

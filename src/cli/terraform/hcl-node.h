@@ -1,9 +1,9 @@
 /* The tree of a Terraform file, with the place of each part in the text. No expression is
  * evaluated.
  *
- * HCL and JSON give the same tree, which has the shape of the JSON. So `resource "a" "b" { ...
- * }` is an object with the key "resource", which holds "a", which holds "b". An object can have
- * the same key several times. */
+ * HCL and JSON give the same tree, which has the shape of the JSON. So `resource "a" "b" {}` is an
+ * object with the key "resource", which holds "a", which holds "b". An object can have the same key
+ * several times. */
 #pragma once
 
 #include <glib.h>
