@@ -57,7 +57,8 @@ def table(text: str) -> str:
     for term, *cells in rows:
         if len(cells) > 1:
             cells = [
-                f"{heading}: {cell.removesuffix('.')}" for heading, cell in zip(headings[1:], cells, strict=True)
+                f"{heading}: {cell.removesuffix('.')}"
+                for heading, cell in zip(headings[1:], cells, strict=True)
             ]
         entries.append(f"{paragraph(term)}\n\t{paragraph('; '.join(cells))}")
     return "\n\n".join(entries)

@@ -22,7 +22,10 @@ def first_column(heading):
 
 
 def test_the_page_is_what_the_tables_give():
-    command = [BUILD / "src/cli/reference/print-reference", ROOT / "src/cli/reference/command.md.in"]
+    command = [
+        BUILD / "src/cli/reference/print-reference",
+        ROOT / "src/cli/reference/command.md.in",
+    ]
     made = subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
     assert made == PAGE, "the page is stale: run scripts/command-reference"
     assert re.findall(r"@[A-Z_]+@", PAGE) == []
