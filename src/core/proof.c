@@ -6,9 +6,9 @@ enum {
     MIN_QUESTIONS = 3,
 
     /* The pause between questions is this fraction of the time since they began, and a second once
-     * they have gone on for EAGER_TIME. */
+     * they have gone on for FREQUENT_TIME. */
     PAUSE_DIVISOR = 100,
-    EAGER_TIME = 10000 * MS,
+    FREQUENT_TIME = 10000 * MS,
     IDLE_PAUSE = 1000 * MS,
 
     /* After a burst, Linux sends one ICMP error a second to each host. Only a longer silence than
@@ -25,7 +25,7 @@ enum {
 
 static const struct {
     int shortest_pause;
-    int patience;
+    int timeout;
 } timings[] = {
     [ASKED_NOT_AT_ALL] = { IDLE_PAUSE, 0 },     [ASKED_NOT_YET] = { 20 * MS, 0 },
     [ASKED_BY_FRAME] = { 10 * MS, 900 * MS },   [ASKED_ANONYMOUSLY] = { 10 * MS, 900 * MS },
@@ -38,7 +38,7 @@ Proof proof_new(int64_t valid_from, int64_t now)
         .validity = VALIDITY_UNPROVEN,
         .asked_by = ASKED_NOT_YET,
         .valid_from = valid_from,
-        .eager_from = now,
+        .frequent_from = now,
         .resolved_at = PROOF_NEVER,
         .decided_at = PROOF_NEVER,
         .busy_until = PROOF_NEVER,
@@ -50,10 +50,10 @@ static bool has_been_silent_for(const Proof *proof, int64_t span, int64_t now)
     return proof->n_unanswered > 0 && now - proof->unanswered_from >= span;
 }
 
-static bool patience_is_over(const Proof *proof, int64_t now)
+static bool has_timed_out(const Proof *proof, int64_t now)
 {
     return proof->n_unanswered >= MIN_QUESTIONS && now > proof->busy_until &&
-           has_been_silent_for(proof, timings[proof->asked_by].patience, now);
+           has_been_silent_for(proof, timings[proof->asked_by].timeout, now);
 }
 
 void proof_prepare_question(const Proof *proof, Question *question, int64_t now)
@@ -85,7 +85,7 @@ void proof_note_question(Proof *proof, AskedBy asked_by, int64_t now)
     proof->asked_by = asked_by;
     proof->n_asked++;
 
-    if (validity_counts(proof->validity) && patience_is_over(proof, now))
+    if (validity_counts(proof->validity) && has_timed_out(proof, now))
         lose(proof, now);
     if (proof->n_unanswered++ == 0)
         proof->unanswered_from = now;
@@ -172,7 +172,7 @@ void proof_note_answer(Proof *proof, const Answer *answer, bool nic_proxies, int
 
 void proof_renew(Proof *proof, int64_t now)
 {
-    proof->eager_from = now;
+    proof->frequent_from = now;
     proof->n_unanswered = 0;
 }
 
@@ -180,18 +180,18 @@ bool proof_is_decided(const Proof *proof, int64_t since, int64_t now)
 {
     if (proof->is_impossible || proof->decided_at >= since)
         return true;
-    return !validity_counts(proof->validity) && patience_is_over(proof, now);
+    return !validity_counts(proof->validity) && has_timed_out(proof, now);
 }
 
 int64_t proof_pause(const Proof *proof, unsigned n_replying, int64_t now)
 {
     const bool is_by_datagram =
         proof->asked_by == ASKED_BY_KERNEL || proof->asked_by == ASKED_REMOTELY;
-    const int64_t eager_for = now - proof->eager_from;
+    const int64_t frequent_for = now - proof->frequent_from;
 
-    if (proof->decided_at >= proof->eager_from)
+    if (proof->decided_at >= proof->frequent_from)
         return is_by_datagram ? (int64_t)MAX(n_replying, 1) * ICMP_PAUSE : IDLE_PAUSE;
-    if (proof->is_impossible || (eager_for >= EAGER_TIME && now > proof->busy_until))
+    if (proof->is_impossible || (frequent_for >= FREQUENT_TIME && now > proof->busy_until))
         return IDLE_PAUSE;
-    return CLAMP(eager_for / PAUSE_DIVISOR, timings[proof->asked_by].shortest_pause, IDLE_PAUSE);
+    return CLAMP(frequent_for / PAUSE_DIVISOR, timings[proof->asked_by].shortest_pause, IDLE_PAUSE);
 }

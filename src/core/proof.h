@@ -63,8 +63,8 @@ typedef struct {
     AskedBy asked_by;
     unsigned n_asked;
     unsigned n_unanswered;
-    int64_t valid_from; /* an answer that the kernel had earlier proves nothing */
-    int64_t eager_from; /* questions are frequent at first, and again after any news */
+    int64_t valid_from;    /* an answer that the kernel had earlier proves nothing */
+    int64_t frequent_from; /* questions are frequent at first, and again after any news */
     int64_t unanswered_from;
     int64_t resolved_at; /* when ARP was first answered */
     int64_t decided_at;  /* when an answer last decided the validity */

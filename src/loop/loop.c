@@ -85,7 +85,7 @@ static gboolean dispatch_timers(GSource *source, GSourceFunc callback, void *dat
         if (!timer || timer->due > now)
             break;
         timer_stop(timer);
-        timer->ring(timer->data);
+        timer->callback(timer->data);
     }
     return G_SOURCE_CONTINUE;
 }
@@ -225,9 +225,9 @@ void loop_post(Loop *loop, LoopFunc func, void *data)
     g_source_attach(source, loop->context);
 }
 
-void timer_init(Timer *timer, Loop *loop, LoopFunc ring, void *data)
+void timer_init(Timer *timer, Loop *loop, LoopFunc callback, void *data)
 {
-    *timer = (Timer){ .loop = loop, .ring = ring, .data = data };
+    *timer = (Timer){ .loop = loop, .callback = callback, .data = data };
 }
 
 void timer_start(Timer *timer, int64_t delay)

@@ -37,15 +37,15 @@ void loop_post(Loop *loop, LoopFunc func, void *data);
  * and never from inside the call that starts it. */
 typedef struct {
     Loop *loop;
-    LoopFunc ring;
+    LoopFunc callback;
     void *data;
     int64_t due;
     uint64_t serial;
     GPtrArray *heap; /* NULL while stopped */
-    unsigned place;
+    unsigned position;
 } Timer;
 
-void timer_init(Timer *timer, Loop *loop, LoopFunc ring, void *data);
+void timer_init(Timer *timer, Loop *loop, LoopFunc callback, void *data);
 void timer_start(Timer *timer, int64_t delay);
 
 /* Like timer_start(), but never puts off a timer that is due sooner. */

@@ -1,15 +1,15 @@
-/* A loop's running timers. Places count from 1, so the children of place n are 2n and 2n + 1. */
+/* A loop's running timers. Places count from 1, so the children of position n are 2n and 2n + 1. */
 #include "loop/timer-heap.h"
 
-static Timer *timer_at(const TimerHeap *heap, unsigned place)
+static Timer *timer_at(const TimerHeap *heap, unsigned position)
 {
-    return heap->pdata[place - 1];
+    return heap->pdata[position - 1];
 }
 
-static void put(TimerHeap *heap, unsigned place, Timer *timer)
+static void put(TimerHeap *heap, unsigned position, Timer *timer)
 {
-    heap->pdata[place - 1] = timer;
-    timer->place = place;
+    heap->pdata[position - 1] = timer;
+    timer->position = position;
 }
 
 bool timer_is_sooner(const Timer *a, const Timer *b)
@@ -17,20 +17,20 @@ bool timer_is_sooner(const Timer *a, const Timer *b)
     return a->due != b->due ? a->due < b->due : a->serial < b->serial;
 }
 
-/* Puts the timer in the vacant place, or as far above or below it as keeps the order. */
-static void fill(TimerHeap *heap, unsigned place, Timer *timer)
+/* Puts the timer in the vacant position, or as far above or below it as keeps the order. */
+static void fill(TimerHeap *heap, unsigned position, Timer *timer)
 {
-    for (; place > 1 && timer_is_sooner(timer, timer_at(heap, place / 2)); place /= 2)
-        put(heap, place, timer_at(heap, place / 2));
+    for (; position > 1 && timer_is_sooner(timer, timer_at(heap, position / 2)); position /= 2)
+        put(heap, position, timer_at(heap, position / 2));
 
-    for (unsigned child; (child = 2 * place) <= heap->len; place = child) {
+    for (unsigned child; (child = 2 * position) <= heap->len; position = child) {
         if (child < heap->len && timer_is_sooner(timer_at(heap, child + 1), timer_at(heap, child)))
             child++;
         if (timer_is_sooner(timer, timer_at(heap, child)))
             break;
-        put(heap, place, timer_at(heap, child));
+        put(heap, position, timer_at(heap, child));
     }
-    put(heap, place, timer);
+    put(heap, position, timer);
 }
 
 Timer *timer_heap_soonest(const TimerHeap *heap)
@@ -49,5 +49,5 @@ void timer_heap_remove(TimerHeap *heap, Timer *timer)
     Timer *last = g_ptr_array_steal_index_fast(heap, heap->len - 1);
 
     if (last != timer)
-        fill(heap, timer->place, last);
+        fill(heap, timer->position, last);
 }

@@ -43,33 +43,33 @@ static void check_saved(const char *reply, size_t size)
 static GString *frame(const char *stream, size_t size, size_t piece)
 {
     GString *events = g_string_new(NULL);
-    Framing framing = { .sync_id = SYNC_ID };
+    QgaFraming framing = { .sync_id = SYNC_ID };
 
     for (const char *end = stream + size; stream < end;) {
         size_t left = MIN(piece, (size_t)(end - stream));
-        const FramingEvent event = framing_feed(&framing, &stream, &left);
+        const QgaFramingEvent event = qga_framing_feed(&framing, &stream, &left);
 
-        if (event != FRAMING_NEEDS_MORE)
+        if (event != QGA_FRAMING_NEEDS_MORE)
             g_string_append_printf(events, "\n%d", event);
-        if (event == FRAMING_LINE)
+        if (event == QGA_FRAMING_LINE)
             g_string_append_len(events, framing.line->str, (gssize)framing.line->len);
     }
-    framing_clear(&framing);
+    qga_framing_clear(&framing);
     return events;
 }
 
 static void check_greeting(const char *stream, size_t size)
 {
-    Greeting greeting = { 0 };
+    QgaGreeting greeting = { 0 };
 
-    greeting_add(&greeting, stream, size / 2);
-    greeting_add(&greeting, stream + size / 2, size - size / 2);
+    qga_greeting_add(&greeting, stream, size / 2);
+    qga_greeting_add(&greeting, stream + size / 2, size - size / 2);
 
-    g_autoptr(GError) fault = greeting_find_fault(&greeting);
+    g_autoptr(GError) fault = qga_greeting_get_error(&greeting);
     if (fault)
         assert_printable(fault->message);
     else
-        g_assert_false(greeting_is_monitors(&greeting));
+        g_assert_false(qga_greeting_is_from_monitor(&greeting));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -62,7 +62,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_auto(GStrv) parts = split_input(data, size, "\f");
     g_autoptr(GHashTable) disk = g_hash_table_new(g_str_hash, g_str_equal);
-    CloudInitMemory memory = { 0 };
+    CloudInitState memory = { 0 };
 
     for (char **part = parts; *part; part++) {
         char *line_end = strchr(*part, '\n');
@@ -74,7 +74,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     look(disk, judge_cloud_init, &memory);
     look(disk, judge_cloud_init, &memory); /* with what the first look remembers */
-    cloud_init_memory_clear(&memory);
+    cloud_init_state_clear(&memory);
     look(disk, judge_routes, NULL);
     if (g_hash_table_contains(disk, "routes"))
         check_route_list(g_hash_table_lookup(disk, "routes"));

@@ -25,11 +25,11 @@ enum {
 
 static const char *const stages[] = { "init-local", "init", "modules-config", "modules-final" };
 
-void cloud_init_memory_clear(CloudInitMemory *memory)
+void cloud_init_state_clear(CloudInitState *state)
 {
-    g_clear_pointer(&memory->boot_id, g_free);
-    g_clear_pointer(&memory->finished, observation_unref);
-    g_clear_error(&memory->running);
+    g_clear_pointer(&state->boot_id, g_free);
+    g_clear_pointer(&state->finished, observation_unref);
+    g_clear_error(&state->running);
 }
 
 static const char *status_file(GuestFiles *files)
@@ -169,19 +169,19 @@ static double age_of_result(GuestFiles *files, double seen_for)
     return MAX(seen_for, uptime ? g_ascii_strtod(uptime, NULL) - json_object_get_double(ended) : 0);
 }
 
-static bool shutdown_is_under_way(GuestFiles *files, json_object *errors, CloudInitMemory *memory,
+static bool shutdown_is_under_way(GuestFiles *files, json_object *errors, CloudInitState *state,
                                   int64_t now)
 {
     if (!cloud_init_was_interrupted(files, errors) || files->wanted)
         return false;
 
-    if (memory->interrupted_at == 0)
-        memory->interrupted_at = now;
-    const double seen_for = (double)(now - memory->interrupted_at) / G_USEC_PER_SEC;
+    if (state->interrupted_at == 0)
+        state->interrupted_at = now;
+    const double seen_for = (double)(now - state->interrupted_at) / G_USEC_PER_SEC;
     return age_of_result(files, seen_for) < SHUTDOWN_GRACE_S;
 }
 
-static GError *check_result(GuestFiles *files, CloudInitMemory *memory, int64_t now)
+static GError *check_result(GuestFiles *files, CloudInitState *state, int64_t now)
 {
     const char *text = CLOUD_INIT_RUN_FILE(files, "result.json");
     if (!text)
@@ -192,40 +192,39 @@ static GError *check_result(GuestFiles *files, CloudInitMemory *memory, int64_t 
     if (!errors)
         return g_error_new(REASON_ERROR, REASON_BAD_REPLY,
                            "The guest's result.json is not as cloud-init writes it.");
-    if (shutdown_is_under_way(files, errors, memory, now))
+    if (shutdown_is_under_way(files, errors, state, now))
         return g_error_new(REASON_ERROR, REASON_CLOUD_INIT_RUNNING,
                            "cloud-init was stopped halfway, as it is when the guest is about to "
                            "reboot. The next boot finishes its work.");
     return json_object_array_length(errors) > 0 ? explain_failure(errors) : NULL;
 }
 
-static Observation *judge_in_full(GuestFiles *files, CloudInitMemory *memory, int64_t now,
+static Observation *judge_in_full(GuestFiles *files, CloudInitState *state, int64_t now,
                                   GError **error)
 {
-    if (memory->finished && memory->boot_id &&
-        g_strcmp0(guest_boot_id(files), memory->boot_id) == 0)
-        return observation_ref(memory->finished);
+    if (state->finished && state->boot_id && g_strcmp0(guest_boot_id(files), state->boot_id) == 0)
+        return observation_ref(state->finished);
 
     /* User data often switches cloud-init off as its last step, and then orders the reboot. */
-    const bool reboot_was_due = memory->ended_at != 0 && !memory->finished;
-    g_autoptr(GError) unfinished = check_result(files, memory, now);
+    const bool reboot_was_due = state->ended_at != 0 && !state->finished;
+    g_autoptr(GError) unfinished = check_result(files, state, now);
     if (unfinished && !(reboot_was_due && error_is(unfinished, REASON_UNSUPPORTED))) {
         g_propagate_error(error, g_steal_pointer(&unfinished));
         return NULL;
     }
 
     const bool is_same_boot =
-        memory->ended_at != 0 && !g_strcmp0(guest_boot_id(files), memory->boot_id);
+        state->ended_at != 0 && !g_strcmp0(guest_boot_id(files), state->boot_id);
     const bool has_rebooted = reboot_was_due && !is_same_boot;
-    const int64_t ended_at = is_same_boot ? memory->ended_at : now;
+    const int64_t ended_at = is_same_boot ? state->ended_at : now;
     const bool will_reboot =
         !has_rebooted && power_change_is_due(files, (double)(now - ended_at) / G_USEC_PER_SEC);
     Observation *finished = will_reboot ? NULL : observe_finished(files);
     const char *this_boot = guest_boot_id(files);
 
     if (!files->wanted) {
-        cloud_init_memory_clear(memory);
-        *memory = (CloudInitMemory){
+        cloud_init_state_clear(state);
+        *state = (CloudInitState){
             .boot_id = g_strdup(this_boot),
             .ended_at = ended_at,
             .finished = finished ? observation_ref(finished) : NULL,
@@ -238,32 +237,31 @@ static Observation *judge_in_full(GuestFiles *files, CloudInitMemory *memory, in
     return finished;
 }
 
-static void remember_progress(GuestFiles *files, CloudInitMemory *memory, const GError *failure)
+static void remember_progress(GuestFiles *files, CloudInitState *state, const GError *failure)
 {
-    g_clear_error(&memory->running);
+    g_clear_error(&state->running);
     if (!error_is(failure, REASON_CLOUD_INIT_RUNNING) || CLOUD_INIT_RUN_FILE(files, "result.json"))
         return;
 
-    memory->interrupted_at = 0;
-    memory->running = g_error_copy(failure);
-    memory->result_path = result_path(files);
-    memory->n_repeats = 0;
+    state->interrupted_at = 0;
+    state->running = g_error_copy(failure);
+    state->result_path = result_path(files);
+    state->n_repeats = 0;
 }
 
-Observation *cloud_init_judge(GuestFiles *files, CloudInitMemory *memory, int64_t now,
-                              GError **error)
+Observation *cloud_init_judge(GuestFiles *files, CloudInitState *state, int64_t now, GError **error)
 {
-    if (memory->running && memory->n_repeats < MAX_REPEATS &&
-        !guest_file(files, memory->result_path)) {
-        memory->n_repeats += !files->wanted;
-        g_propagate_error(error, g_error_copy(memory->running));
+    if (state->running && state->n_repeats < MAX_REPEATS &&
+        !guest_file(files, state->result_path)) {
+        state->n_repeats += !files->wanted;
+        g_propagate_error(error, g_error_copy(state->running));
         return NULL;
     }
 
     GError *failure = NULL;
-    Observation *finished = judge_in_full(files, memory, now, &failure);
+    Observation *finished = judge_in_full(files, state, now, &failure);
     if (!files->wanted)
-        remember_progress(files, memory, failure);
+        remember_progress(files, state, failure);
     if (failure)
         g_propagate_error(error, failure);
     return finished;

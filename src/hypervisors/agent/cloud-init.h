@@ -16,13 +16,13 @@ typedef struct {
     GError *running;
     const char *result_path;
     unsigned n_repeats;
-} CloudInitMemory;
+} CloudInitState;
 
-void cloud_init_memory_clear(CloudInitMemory *memory);
+void cloud_init_state_clear(CloudInitState *state);
 
 /* Gives an observation with cloud-init's warnings, or fails with REASON_CLOUD_INIT_RUNNING,
  * REASON_CLOUD_INIT_FAILED or REASON_UNSUPPORTED. now is in microseconds. */
-Observation *cloud_init_judge(GuestFiles *files, CloudInitMemory *memory, int64_t now,
+Observation *cloud_init_judge(GuestFiles *files, CloudInitState *state, int64_t now,
                               GError **error);
 
 /* Gives an empty observation if cloud-init has made this boot's SSH host keys, or will not run.

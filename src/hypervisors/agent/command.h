@@ -15,7 +15,7 @@ struct Agent {
     GError *interfaces_error;
 
     bool lacks_route_command;
-    CloudInitMemory cloud_init;
+    CloudInitState cloud_init;
     Backoff backoff;
 };
 

@@ -21,9 +21,9 @@ typedef struct {
     unsigned rounds;
     GString *content;
     GError *error; /* kept while the file is closed */
-} Reading;
+} FileRead;
 
-static void finish(Reading *reading, GString *content, GError *error)
+static void finish(FileRead *reading, GString *content, GError *error)
 {
     reading->done(content ? g_string_free(content, false) : NULL, error, reading->data);
     if (reading->content && reading->content != content)
@@ -33,7 +33,7 @@ static void finish(Reading *reading, GString *content, GError *error)
     g_free(reading);
 }
 
-static GError *forbidden(const Reading *reading)
+static GError *permission_error(const FileRead *reading)
 {
     return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
                        "The guest does not let its agent read %s. With SELinux, run this there: "
@@ -41,7 +41,7 @@ static GError *forbidden(const Reading *reading)
                        reading->path);
 }
 
-static GError *blocked(void)
+static GError *blocked_error(void)
 {
     return g_error_new(REASON_ERROR, REASON_UNSUPPORTED,
                        "The guest's agent has its file commands blocked. Allow guest-file-open, "
@@ -49,7 +49,7 @@ static GError *blocked(void)
                        "FILTER_RPC_ARGS, BLOCK_RPCS or BLACKLIST_RPC of /etc/sysconfig/qemu-ga.");
 }
 
-static GError *too_large(const Reading *reading)
+static GError *too_large_error(const FileRead *reading)
 {
     return g_error_new(REASON_ERROR, REASON_BAD_REPLY,
                        "%s in the guest does not end within the limit of %d MiB.", reading->path,
@@ -58,9 +58,9 @@ static GError *too_large(const Reading *reading)
 
 /* The words for "no such file" are in the guest's language, so whatever else keeps a file from
  * being opened is taken for that. */
-static void finish_unopened(Reading *reading, const char *complaint)
+static void finish_unopened(FileRead *reading, const char *message)
 {
-    finish(reading, NULL, strstr(complaint, "Permission denied") ? forbidden(reading) : NULL);
+    finish(reading, NULL, strstr(message, "Permission denied") ? permission_error(reading) : NULL);
 }
 
 static void append_base64(GString *out, const char *encoded)
@@ -72,11 +72,11 @@ static void append_base64(GString *out, const char *encoded)
 
 /* By running cat */
 
-static void poll_cat(Reading *reading);
+static void poll_cat(FileRead *reading);
 
 static void on_cat_status(void *value, GError *error, void *data)
 {
-    Reading *reading = data;
+    FileRead *reading = data;
     g_autoptr(json_object) status = value;
 
     if (error) {
@@ -84,7 +84,7 @@ static void on_cat_status(void *value, GError *error, void *data)
     } else if (!json_member_int(status, "exited", false)) {
         poll_cat(reading);
     } else if (json_member_int(status, "out-truncated", false)) {
-        finish(reading, NULL, too_large(reading));
+        finish(reading, NULL, too_large_error(reading));
     } else if (json_member_int(status, "exitcode", 1) == 0) {
         append_base64(reading->content, json_member_string(status, "out-data"));
         finish(reading, reading->content, NULL);
@@ -94,7 +94,7 @@ static void on_cat_status(void *value, GError *error, void *data)
     }
 }
 
-static void poll_cat(Reading *reading)
+static void poll_cat(FileRead *reading)
 {
     if (reading->rounds++ == MAX_ROUNDS) {
         finish(reading, NULL,
@@ -109,12 +109,12 @@ static void poll_cat(Reading *reading)
 
 static void on_cat_started(void *value, GError *error, void *data)
 {
-    Reading *reading = data;
+    FileRead *reading = data;
     g_autoptr(json_object) process = value;
 
     if (error && error->domain == AGENT_ERROR) {
         g_error_free(error);
-        finish(reading, NULL, blocked());
+        finish(reading, NULL, blocked_error());
     } else if (error) {
         finish(reading, NULL, error);
     } else {
@@ -123,7 +123,7 @@ static void on_cat_started(void *value, GError *error, void *data)
     }
 }
 
-static void run_cat(Reading *reading)
+static void run_cat(FileRead *reading)
 {
     json_object *words = json_object_new_array();
     json_object_array_add(words, json_object_new_string(reading->path));
@@ -137,7 +137,7 @@ static void run_cat(Reading *reading)
 }
 
 /* Takes over the error. */
-static void handle_failure(Reading *reading, GError *error)
+static void handle_failure(FileRead *reading, GError *error)
 {
     if (agent_error_is_lasting(error)) {
         run_cat(reading);
@@ -151,14 +151,14 @@ static void handle_failure(Reading *reading, GError *error)
 
 /* By the file commands */
 
-static json_object *handle_arguments(const Reading *reading)
+static json_object *handle_arguments(const FileRead *reading)
 {
     return agent_arguments("handle", json_object_new_int64(reading->handle));
 }
 
 static void on_closed(void *value, GError *error, void *data)
 {
-    Reading *reading = data;
+    FileRead *reading = data;
 
     json_object_put(value);
     g_clear_error(&error);
@@ -168,18 +168,18 @@ static void on_closed(void *value, GError *error, void *data)
         finish(reading, reading->content, NULL);
 }
 
-static void read_chunk(Reading *reading);
+static void read_chunk(FileRead *reading);
 
 static void on_chunk(void *value, GError *error, void *data)
 {
-    Reading *reading = data;
+    FileRead *reading = data;
     g_autoptr(json_object) chunk = value;
     const gsize length_before = reading->content->len;
 
     append_base64(reading->content, json_member_string(chunk, "buf-b64"));
     reading->error = error;
     if (!error && (reading->content->len > MAX_REPLY_BYTES || ++reading->rounds == MAX_ROUNDS))
-        reading->error = too_large(reading);
+        reading->error = too_large_error(reading);
 
     /* A handle outlives the connection, so it is closed whatever went wrong. */
     if (reading->error || json_member_int(chunk, "eof", false) ||
@@ -190,7 +190,7 @@ static void on_chunk(void *value, GError *error, void *data)
         read_chunk(reading);
 }
 
-static void read_chunk(Reading *reading)
+static void read_chunk(FileRead *reading)
 {
     json_object *arguments = handle_arguments(reading);
     json_object_object_add(arguments, "count", json_object_new_int(CHUNK_BYTES));
@@ -199,7 +199,7 @@ static void read_chunk(Reading *reading)
 
 static void on_opened(void *value, GError *error, void *data)
 {
-    Reading *reading = data;
+    FileRead *reading = data;
     g_autoptr(json_object) handle = value;
 
     if (error) {
@@ -214,7 +214,7 @@ static void on_opened(void *value, GError *error, void *data)
 
 static void on_whole_file(void *value, GError *error, void *data)
 {
-    Reading *reading = data;
+    FileRead *reading = data;
     g_autoptr(GBytes) file = value;
 
     if (error) {
@@ -228,8 +228,8 @@ static void on_whole_file(void *value, GError *error, void *data)
 
 void agent_read_file(Agent *agent, const char *path, AgentCallback done, void *data)
 {
-    Reading *reading = g_new0(Reading, 1);
-    *reading = (Reading){ agent_ref(agent), path, done, data, .content = g_string_new(NULL) };
+    FileRead *reading = g_new0(FileRead, 1);
+    *reading = (FileRead){ agent_ref(agent), path, done, data, .content = g_string_new(NULL) };
 
     if (agent->transport->read_file)
         agent_transport_read_file(agent, path, on_whole_file, reading);

@@ -15,25 +15,25 @@ typedef struct {
     Agent *agent;
     Topic topic;
     GuestFiles files;
-} Inquiry;
+} AgentLook;
 
-static void inquiry_free(void *data)
+static void look_free(void *data)
 {
-    Inquiry *inquiry = data;
-    g_clear_pointer(&inquiry->files.known, g_hash_table_unref);
-    agent_unref(inquiry->agent);
-    g_free(inquiry);
+    AgentLook *look = data;
+    g_clear_pointer(&look->files.known, g_hash_table_unref);
+    agent_unref(look->agent);
+    g_free(look);
 }
 
 /* Takes over both, of which one is NULL. */
-static void conclude(GTask *task, Observation *observation, GError *error)
+static void finish_look(GTask *task, Observation *observation, GError *error)
 {
-    const Inquiry *inquiry = g_task_get_task_data(task);
-    Backoff *backoff = &inquiry->agent->backoff;
+    const AgentLook *look = g_task_get_task_data(task);
+    Backoff *backoff = &look->agent->backoff;
 
-    if (inquiry->topic == TOPIC_CLOUD_INIT)
+    if (look->topic == TOPIC_CLOUD_INIT)
         backoff_note_answer(backoff, observation, error, g_get_monotonic_time());
-    else if (error || inquiry->topic == TOPIC_BOOT_ID)
+    else if (error || look->topic == TOPIC_BOOT_ID)
         backoff_reset(backoff); /* The guest may be rebooting, or have just done so. */
 
     if (observation) {
@@ -54,21 +54,21 @@ static void judge_files(GTask *task);
 
 static void on_file(void *text, GError *error, void *task)
 {
-    Inquiry *inquiry = g_task_get_task_data(task);
+    AgentLook *look = g_task_get_task_data(task);
 
     if (error) {
-        conclude(task, NULL, error);
+        finish_look(task, NULL, error);
         return;
     }
-    g_hash_table_insert(inquiry->files.known, (char *)inquiry->files.wanted, text);
+    g_hash_table_insert(look->files.known, (char *)look->files.wanted, text);
     judge_files(task);
 }
 
-static Observation *observe_files(Inquiry *inquiry, GError **error)
+static Observation *observe_files(AgentLook *look, GError **error)
 {
-    GuestFiles *files = &inquiry->files;
+    GuestFiles *files = &look->files;
 
-    switch (inquiry->topic) {
+    switch (look->topic) {
     case TOPIC_BOOT_ID:
         return boot_id_from_files(files, error);
     case TOPIC_ROUTES:
@@ -78,26 +78,26 @@ static Observation *observe_files(Inquiry *inquiry, GError **error)
     case TOPIC_HOST_KEYS:
         return host_keys_from_files(files, error);
     default:
-        return cloud_init_judge(files, &inquiry->agent->cloud_init, g_get_monotonic_time(), error);
+        return cloud_init_judge(files, &look->agent->cloud_init, g_get_monotonic_time(), error);
     }
 }
 
 static void judge_files(GTask *task)
 {
-    Inquiry *inquiry = g_task_get_task_data(task);
-    Agent *agent = inquiry->agent;
-    GuestFiles *files = &inquiry->files;
+    AgentLook *look = g_task_get_task_data(task);
+    Agent *agent = look->agent;
+    GuestFiles *files = &look->files;
     g_autoptr(GError) error = NULL;
 
     if (!files->known)
         files->known = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     files->wanted = NULL;
 
-    g_autoptr(Observation) observation = observe_files(inquiry, &error);
+    g_autoptr(Observation) observation = observe_files(look, &error);
     if (files->wanted)
         agent_read_file(agent, files->wanted, on_file, task);
     else
-        conclude(task, g_steal_pointer(&observation), g_steal_pointer(&error));
+        finish_look(task, g_steal_pointer(&observation), g_steal_pointer(&error));
 }
 
 /* By commands */
@@ -111,22 +111,22 @@ static bool lacks_route_table(const GError *error)
 
 static void on_routes(void *value, GError *error, void *task)
 {
-    const Inquiry *inquiry = g_task_get_task_data(task);
+    const AgentLook *look = g_task_get_task_data(task);
     g_autoptr(json_object) list = value;
 
     if (agent_error_is_lasting(error) || lacks_route_table(error)) {
         g_error_free(error);
-        inquiry->agent->lacks_route_command = true;
+        look->agent->lacks_route_command = true;
         judge_files(task);
         return;
     }
     Observation *routes = error ? NULL : routes_from_reply(list, &error);
-    conclude(task, routes, error);
+    finish_look(task, routes, error);
 }
 
 static void on_interfaces(void *value, GError *error, void *task)
 {
-    Agent *agent = ((Inquiry *)g_task_get_task_data(task))->agent;
+    Agent *agent = ((AgentLook *)g_task_get_task_data(task))->agent;
     g_autoptr(json_object) list = value;
 
     if (agent_error_is_lasting(error)) {
@@ -146,11 +146,11 @@ static void on_interfaces(void *value, GError *error, void *task)
     }
 
     if (error)
-        conclude(task, NULL, error);
+        finish_look(task, NULL, error);
     else if (agent->interfaces)
-        conclude(task, observation_ref(agent->interfaces), NULL);
+        finish_look(task, observation_ref(agent->interfaces), NULL);
     else
-        conclude(task, NULL, g_error_copy(agent->interfaces_error));
+        finish_look(task, NULL, g_error_copy(agent->interfaces_error));
 }
 
 static void repeat_answer(const Backoff *backoff, GTask *task)
@@ -173,10 +173,10 @@ void agent_look(Agent *agent, Topic topic, GTask *task)
         return;
     }
 
-    Inquiry *inquiry = g_new0(Inquiry, 1);
-    inquiry->agent = agent_ref(agent);
-    inquiry->topic = topic;
-    g_task_set_task_data(task, inquiry, inquiry_free);
+    AgentLook *look = g_new0(AgentLook, 1);
+    look->agent = agent_ref(agent);
+    look->topic = topic;
+    g_task_set_task_data(task, look, look_free);
 
     if (topic == TOPIC_AGENT)
         agent_execute(agent, AGENT_INTERFACES_COMMAND, NULL, on_interfaces, task);

@@ -13,10 +13,10 @@ enum {
 };
 
 typedef struct {
-    bool ordered;
-    bool conditional;
+    bool is_configured;
+    bool depends_on_command;
     double delay_minutes;
-} Order;
+} PowerChange;
 
 /* "now", "+5" or 5. */
 static double read_delay(const char *text)
@@ -25,7 +25,7 @@ static double read_delay(const char *text)
 }
 
 /* The configuration holds secrets, so no error may quote it. */
-static Order order_from_json(const char *text)
+static PowerChange change_from_json(const char *text)
 {
     g_autoptr(json_object) configuration = json_read(text, strlen(text), NULL);
     json_object *settings = json_member(configuration, "power_state", json_type_object);
@@ -36,8 +36,8 @@ static Order order_from_json(const char *text)
     json_object_object_get_ex(settings, "delay", &delay);
     const bool is_fixed = !condition || json_object_is_type(condition, json_type_boolean);
     const bool is_never = condition && is_fixed && !json_object_get_boolean(condition);
-    return (Order){ json_member_string(settings, "mode") && !is_never, !is_fixed,
-                    read_delay(json_object_get_string(delay)) };
+    return (PowerChange){ json_member_string(settings, "mode") && !is_never, !is_fixed,
+                          read_delay(json_object_get_string(delay)) };
 }
 
 static const char *yaml_value(const char *block, const char *key)
@@ -48,11 +48,11 @@ static const char *yaml_value(const char *block, const char *key)
 }
 
 /* cloud-init writes this file itself, always in block style, so no YAML parser is needed. */
-static Order order_from_yaml(const char *text)
+static PowerChange change_from_yaml(const char *text)
 {
     const char *start = text ? strstr(text, "\npower_state:\n") : NULL;
     if (!start)
-        return (Order){ 0 };
+        return (PowerChange){ 0 };
 
     const char *end = strchr(start + 1, '\n');
     while (end && end[1] == ' ')
@@ -61,23 +61,23 @@ static Order order_from_yaml(const char *text)
     g_autofree char *block = end ? g_strndup(start, end - start) : g_strdup(start);
     const char *condition = yaml_value(block, "condition");
     const bool is_never = condition && g_str_has_prefix(condition, "false");
-    return (Order){ yaml_value(block, "mode") && !is_never,
-                    condition && !g_str_has_prefix(condition, "true"),
-                    read_delay(yaml_value(block, "delay")) };
+    return (PowerChange){ yaml_value(block, "mode") && !is_never,
+                          condition && !g_str_has_prefix(condition, "true"),
+                          read_delay(yaml_value(block, "delay")) };
 }
 
-static Order read_order(GuestFiles *files)
+static PowerChange read_change(GuestFiles *files)
 {
     const char *combined = CLOUD_INIT_RUN_FILE(files, "combined-cloud-config.json");
     if (combined)
-        return order_from_json(combined);
+        return change_from_json(combined);
 
     /* Before cloud-init 23.3. */
-    const Order order =
-        order_from_yaml(guest_file(files, "/var/lib/cloud/instance/cloud-config.txt"));
-    if (order.ordered)
-        return order;
-    return order_from_yaml(guest_file(files, "/var/lib/cloud/instance/vendor-cloud-config.txt"));
+    const PowerChange change =
+        change_from_yaml(guest_file(files, "/var/lib/cloud/instance/cloud-config.txt"));
+    if (change.is_configured)
+        return change;
+    return change_from_yaml(guest_file(files, "/var/lib/cloud/instance/vendor-cloud-config.txt"));
 }
 
 static double number_after(const char *text, const char *label)
@@ -97,12 +97,12 @@ bool power_change_is_due(GuestFiles *files, double seen_for)
     if (ran_at < booted_at)
         return false;
 
-    const Order order = read_order(files);
-    if (!order.ordered)
+    const PowerChange change = read_change(files);
+    if (!change.is_configured)
         return false;
 
     const double uptime = booted_at > 0 ? number_after(guest_file(files, "/proc/uptime"), "") : 0;
     const double age = uptime > 0 ? booted_at + uptime - ran_at : seen_for;
-    const bool is_certain = uptime > 0 && !order.conditional;
-    return age < order.delay_minutes * 60 + (is_certain ? CERTAIN_GRACE_S : DOUBTFUL_GRACE_S);
+    const bool is_certain = uptime > 0 && !change.depends_on_command;
+    return age < change.delay_minutes * 60 + (is_certain ? CERTAIN_GRACE_S : DOUBTFUL_GRACE_S);
 }

@@ -14,14 +14,14 @@ struct Vm {
 struct Connection {
     const Endpoint *endpoint;
     char *path;
-    Channel *channel;
+    QgaChannel *channel;
     Vm *vm; /* or NULL */
 
     /* The socket serves one client at a time, so a find that leads to no wait must let it go. */
     Timer release;
 };
 
-static void on_agent_woke(void *data)
+static void on_agent_returned(void *data)
 {
     const Vm *vm = ((Connection *)data)->vm;
     if (vm)
@@ -30,7 +30,7 @@ static void on_agent_woke(void *data)
 
 static void release_socket(void *data)
 {
-    channel_disconnect(((Connection *)data)->channel);
+    qga_channel_disconnect(((Connection *)data)->channel);
 }
 
 static char *socket_path(const char *uri, GError **error)
@@ -59,7 +59,7 @@ static char *socket_path(const char *uri, GError **error)
 }
 
 /* A link may come to lead elsewhere, so none is followed, and so ".." cannot be resolved. */
-static char *locate(const char *uri, const Settings *settings)
+static char *normalize_uri(const char *uri, const Settings *settings)
 {
     g_autofree char *path = socket_path(uri, NULL);
 
@@ -77,7 +77,7 @@ static Connection *open_connection(const Endpoint *endpoint, GError **error)
     Connection *connection = g_new0(Connection, 1);
     connection->endpoint = endpoint;
     connection->path = path;
-    connection->channel = channel_new(endpoint->loop, path, on_agent_woke, connection);
+    connection->channel = qga_channel_new(endpoint->loop, path, on_agent_returned, connection);
     timer_init(&connection->release, endpoint->loop, release_socket, connection);
     return connection;
 }
@@ -86,7 +86,7 @@ static Connection *open_connection(const Endpoint *endpoint, GError **error)
 static void find(Connection *connection, const char *text, GTask *task)
 {
     GError *error = NULL;
-    if (!channel_connect(connection->channel, &error)) {
+    if (!qga_channel_connect(connection->channel, &error)) {
         task_give_error(task, error);
         return;
     }
@@ -102,7 +102,7 @@ static void find(Connection *connection, const char *text, GTask *task)
 
 static void execute(Vm *vm, const char *command, json_object *arguments, GTask *task)
 {
-    channel_execute(vm->connection->channel, command, arguments, task);
+    qga_channel_execute(vm->connection->channel, command, arguments, task);
 }
 
 static Vm *attach(Connection *connection, const FoundVm *found, const VmListener *listener)
@@ -121,7 +121,7 @@ static Vm *attach(Connection *connection, const FoundVm *found, const VmListener
 static void look_at_machine(const Vm *vm, GTask *task)
 {
     g_autoptr(GError) error = NULL;
-    const bool listens = channel_connect(vm->connection->channel, &error);
+    const bool listens = qga_channel_connect(vm->connection->channel, &error);
 
     if (error && !error_is(error, REASON_NOT_RUNNING)) {
         task_give_error(task, g_steal_pointer(&error));
@@ -147,14 +147,14 @@ static void detach(Vm *vm)
 {
     vm->connection->vm = NULL;
     agent_close(vm->agent);
-    channel_disconnect(vm->connection->channel);
+    qga_channel_disconnect(vm->connection->channel);
     g_free(vm);
 }
 
 static void close_connection(Connection *connection, GTask *task)
 {
     timer_stop(&connection->release);
-    channel_free(connection->channel);
+    qga_channel_free(connection->channel);
     g_free(connection->path);
     g_free(connection);
     task_give_true(task);
@@ -171,7 +171,7 @@ const Backend qga_backend = {
         [TOPIC_HOST_KEYS] = { 200, 1000 },
     },
     .agent_looks_are_cheap = true,
-    .normalize_uri = locate,
+    .normalize_uri = normalize_uri,
     .open = open_connection,
     .find = find,
     .attach = attach,

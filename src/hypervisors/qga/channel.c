@@ -21,14 +21,14 @@ enum {
     LAST_COMMAND_LIMIT_S = 24,
 };
 
-struct Channel {
+struct QgaChannel {
     char *path;
-    LoopFunc woke;
+    LoopFunc agent_returned;
     void *data;
 
     Watch socket;
-    Framing framing;
-    Greeting greeting;
+    QgaFraming framing;
+    QgaGreeting greeting;
 
     GTask *task;
     char *request; /* the task's, until it is sent */
@@ -41,7 +41,7 @@ struct Channel {
     char *last_interfaces; /* the last reply that had them, or NULL */
 };
 
-static GTask *take_task(Channel *channel)
+static GTask *take_task(QgaChannel *channel)
 {
     timer_stop(&channel->limit);
     g_clear_pointer(&channel->request, g_free);
@@ -49,10 +49,10 @@ static GTask *take_task(Channel *channel)
 }
 
 /* Takes over the error. Whatever the agent sends next can no longer be trusted to be an answer. */
-static void abandon(Channel *channel, GError *error)
+static void fail_command(QgaChannel *channel, GError *error)
 {
     if (channel->framing.synchronised)
-        framing_clear(&channel->framing);
+        qga_framing_clear(&channel->framing);
 
     if (channel->task)
         task_give_error(take_task(channel), error);
@@ -60,29 +60,29 @@ static void abandon(Channel *channel, GError *error)
         g_error_free(error);
 }
 
-static void hang_up(Channel *channel, GError *error)
+static void hang_up(QgaChannel *channel, GError *error)
 {
     watch_close(&channel->socket);
-    framing_clear(&channel->framing);
-    abandon(channel, error);
+    qga_framing_clear(&channel->framing);
+    fail_command(channel, error);
 }
 
 /* Why no answer came: the given cause, unless the peer has shown that it is no agent. */
-static GError *explain_silence(const Channel *channel, const char *cause)
+static GError *explain_silence(const QgaChannel *channel, const char *cause)
 {
-    GError *fault = greeting_find_fault(&channel->greeting);
+    GError *fault = qga_greeting_get_error(&channel->greeting);
     return fault ? fault : g_error_new_literal(REASON_ERROR, REASON_AGENT_SILENT, cause);
 }
 
-void channel_disconnect(Channel *channel)
+void qga_channel_disconnect(QgaChannel *channel)
 {
     hang_up(channel,
             explain_silence(channel, "The socket was closed before the agent had answered."));
-    channel->greeting = (Greeting){ 0 };
+    channel->greeting = (QgaGreeting){ 0 };
     g_clear_pointer(&channel->last_interfaces, g_free);
 }
 
-static GError *silence_error(const Channel *channel)
+static GError *silence_error(const QgaChannel *channel)
 {
     return explain_silence(channel,
                            "Nothing answers on the socket. Either the agent is not installed or "
@@ -92,28 +92,29 @@ static GError *silence_error(const Channel *channel)
 
 static void on_limit(void *data)
 {
-    Channel *channel = data;
+    QgaChannel *channel = data;
 
     if (channel->request) {
-        abandon(channel, silence_error(channel));
+        fail_command(channel, silence_error(channel));
         return;
     }
     channel->command_limit_s = MIN(2 * channel->command_limit_s, LAST_COMMAND_LIMIT_S);
-    abandon(channel, g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
-                                 "The guest agent has stopped answering: it hangs, or it or the "
-                                 "guest is restarting."));
+    fail_command(channel,
+                 g_error_new(REASON_ERROR, REASON_AGENT_SILENT,
+                             "The guest agent has stopped answering: it hangs, or it or the "
+                             "guest is restarting."));
 }
 
 /* Sending */
 
 /* Requests are far smaller than a socket's buffer, so a short write means that it is broken. */
-static void send_text(Channel *channel, const char *text)
+static void send_text(QgaChannel *channel, const char *text)
 {
     if (send(channel->socket.fd, text, strlen(text), MSG_NOSIGNAL) != (ssize_t)strlen(text))
-        channel_disconnect(channel);
+        qga_channel_disconnect(channel);
 }
 
-static void send_request(Channel *channel)
+static void send_request(QgaChannel *channel)
 {
     g_autofree char *request = g_steal_pointer(&channel->request);
     channel->sent_at = loop_now(channel->limit.loop);
@@ -123,23 +124,24 @@ static void send_request(Channel *channel)
 
 /* QEMU leaves a request in the socket until an agent opens the port, and so it is answered the
  * moment that one starts. Only one that has been read, and may be lost, is sent again. */
-static void synchronise(Channel *channel)
+static void synchronise(QgaChannel *channel)
 {
     int unread = 0;
     ioctl(channel->socket.fd, SIOCOUTQ, &unread);
 
     timer_start(&channel->limit, MILLISECONDS(SYNC_LIMIT_MS));
     if (channel->framing.sync_id == 0 || unread == 0) {
-        g_autofree char *request = framing_begin_sync(&channel->framing);
+        g_autofree char *request = qga_framing_begin_sync(&channel->framing);
         send_text(channel, request);
     }
 }
 
-void channel_execute(Channel *channel, const char *command, json_object *arguments, GTask *task)
+void qga_channel_execute(QgaChannel *channel, const char *command, json_object *arguments,
+                         GTask *task)
 {
     GError *error = NULL;
-    if (!channel_connect(channel, &error) || channel->socket.fd < 0 ||
-        greeting_is_monitors(&channel->greeting)) {
+    if (!qga_channel_connect(channel, &error) || channel->socket.fd < 0 ||
+        qga_greeting_is_from_monitor(&channel->greeting)) {
         task_give_error(task, error ? error : silence_error(channel));
         return;
     }
@@ -156,23 +158,23 @@ void channel_execute(Channel *channel, const char *command, json_object *argumen
 
 /* Receiving */
 
-static void on_synchronised(Channel *channel)
+static void on_synchronised(QgaChannel *channel)
 {
     channel->greeting.is_from_agent = true;
     if (channel->request)
         send_request(channel);
     else
-        channel->woke(channel->data);
+        channel->agent_returned(channel->data);
 }
 
-static bool repeats_last_interfaces(const Channel *channel, const GString *line)
+static bool repeats_last_interfaces(const QgaChannel *channel, const GString *line)
 {
     const char *last = channel->last_interfaces;
     return channel->asks_for_interfaces && last && strlen(last) == line->len &&
            memcmp(last, line->str, line->len) == 0;
 }
 
-static void remember_interfaces(Channel *channel, const GString *line, json_object *reply)
+static void remember_interfaces(QgaChannel *channel, const GString *line, json_object *reply)
 {
     g_clear_pointer(&channel->last_interfaces, g_free);
     if (json_member(reply, "return", json_type_array))
@@ -185,7 +187,7 @@ static void give_unchanged(GTask *task)
     g_object_unref(task);
 }
 
-static void on_line(Channel *channel, bool more_follows)
+static void on_line(QgaChannel *channel, bool more_follows)
 {
     const GString *line = channel->framing.line;
     const bool is_repeat = repeats_last_interfaces(channel, line);
@@ -193,7 +195,7 @@ static void on_line(Channel *channel, bool more_follows)
     g_autoptr(json_object) reply = is_repeat ? NULL : json_read(line->str, line->len, &error);
 
     if (error) {
-        abandon(channel, error);
+        fail_command(channel, error);
         return;
     }
     if (reply && channel->task && channel->asks_for_interfaces)
@@ -204,7 +206,7 @@ static void on_line(Channel *channel, bool more_follows)
 
     /* A line that answers nothing puts every later answer one out of step. */
     if (!channel->task || more_follows)
-        framing_clear(&channel->framing);
+        qga_framing_clear(&channel->framing);
     if (channel->task && is_repeat)
         give_unchanged(take_task(channel));
     else if (channel->task)
@@ -213,45 +215,45 @@ static void on_line(Channel *channel, bool more_follows)
 
 static void on_readable(GIOCondition condition, void *data)
 {
-    Channel *channel = data;
+    QgaChannel *channel = data;
     char buffer[64 * 1024];
     const ssize_t length = recv(channel->socket.fd, buffer, sizeof buffer, 0);
 
     if (length < 0 && errno == EAGAIN)
         return;
     if (length <= 0) {
-        channel_disconnect(channel);
+        qga_channel_disconnect(channel);
         return;
     }
-    greeting_add(&channel->greeting, buffer, length);
-    if (greeting_is_monitors(&channel->greeting)) {
-        abandon(channel, silence_error(channel));
+    qga_greeting_add(&channel->greeting, buffer, length);
+    if (qga_greeting_is_from_monitor(&channel->greeting)) {
+        fail_command(channel, silence_error(channel));
         return;
     }
 
     /* We send nothing until we have an answer, so what follows one in the same read is none. */
     const char *rest = buffer;
     size_t size = length;
-    switch (framing_feed(&channel->framing, &rest, &size)) {
-    case FRAMING_SYNCHRONISED:
+    switch (qga_framing_feed(&channel->framing, &rest, &size)) {
+    case QGA_FRAMING_SYNCHRONISED:
         on_synchronised(channel);
         break;
-    case FRAMING_LINE:
+    case QGA_FRAMING_LINE:
         on_line(channel, size > 0);
         break;
-    case FRAMING_TOO_LONG:
+    case QGA_FRAMING_TOO_LONG:
         hang_up(channel, g_error_new(REASON_ERROR, REASON_BAD_REPLY,
                                      "The agent's reply is larger than the limit of %d MiB.",
                                      MAX_REPLY_MIB));
         break;
-    case FRAMING_NEEDS_MORE:
+    case QGA_FRAMING_NEEDS_MORE:
         break;
     }
 }
 
 /* Connecting */
 
-static void set_connect_error(const Channel *channel, int problem, GError **error)
+static void set_connect_error(const QgaChannel *channel, int problem, GError **error)
 {
     if (problem == ENOENT || problem == ECONNREFUSED)
         g_set_error(error, REASON_ERROR, REASON_NOT_RUNNING,
@@ -266,7 +268,7 @@ static void set_connect_error(const Channel *channel, int problem, GError **erro
                     channel->path, g_strerror(problem), descriptor_advice(problem));
 }
 
-bool channel_connect(Channel *channel, GError **error)
+bool qga_channel_connect(QgaChannel *channel, GError **error)
 {
     if (channel->socket.fd >= 0)
         return true;
@@ -276,7 +278,7 @@ bool channel_connect(Channel *channel, GError **error)
 
     const int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd >= 0 && connect(fd, (struct sockaddr *)&peer, sizeof peer) == 0) {
-        channel->greeting = (Greeting){ 0 };
+        channel->greeting = (QgaGreeting){ 0 };
         watch_start(&channel->socket, fd, G_IO_IN);
         return true;
     }
@@ -289,11 +291,11 @@ bool channel_connect(Channel *channel, GError **error)
     return problem == EAGAIN;
 }
 
-Channel *channel_new(Loop *loop, const char *path, LoopFunc woke, void *data)
+QgaChannel *qga_channel_new(Loop *loop, const char *path, LoopFunc agent_returned, void *data)
 {
-    Channel *channel = g_new0(Channel, 1);
+    QgaChannel *channel = g_new0(QgaChannel, 1);
     channel->path = g_strdup(path);
-    channel->woke = woke;
+    channel->agent_returned = agent_returned;
     channel->data = data;
     channel->command_limit_s = FIRST_COMMAND_LIMIT_S;
     watch_init(&channel->socket, loop, on_readable, channel);
@@ -301,9 +303,9 @@ Channel *channel_new(Loop *loop, const char *path, LoopFunc woke, void *data)
     return channel;
 }
 
-void channel_free(Channel *channel)
+void qga_channel_free(QgaChannel *channel)
 {
-    channel_disconnect(channel);
+    qga_channel_disconnect(channel);
     g_free(channel->path);
     g_free(channel);
 }

@@ -13,35 +13,35 @@ enum {
     MAX_SYNC_ANSWER_BYTES = 256
 };
 
-static void drop_line(Framing *framing)
+static void drop_line(QgaFraming *framing)
 {
     if (framing->line)
         g_string_free(g_steal_pointer(&framing->line), true);
     framing->line_is_complete = false;
 }
 
-void framing_clear(Framing *framing)
+void qga_framing_clear(QgaFraming *framing)
 {
     drop_line(framing);
-    *framing = (Framing){ 0 };
+    *framing = (QgaFraming){ 0 };
 }
 
-char *framing_begin_sync(Framing *framing)
+char *qga_framing_begin_sync(QgaFraming *framing)
 {
-    framing_clear(framing);
+    qga_framing_clear(framing);
     framing->sync_id = g_random_int_range(1, G_MAXINT32);
     return g_strdup_printf("%c{\"execute\":\"guest-sync-delimited\",\"arguments\":{\"id\":%d}}\n",
                            marker, (int)framing->sync_id);
 }
 
-static bool answers_sync(const Framing *framing)
+static bool answers_sync(const QgaFraming *framing)
 {
     g_autoptr(json_object) answer = json_read(framing->line->str, framing->line->len, NULL);
     return framing->sync_id != 0 && json_member_int(answer, "return", 0) == framing->sync_id;
 }
 
 /* A marker voids what came before it on its line. */
-static void take(Framing *framing, const char *data, size_t size)
+static void take(QgaFraming *framing, const char *data, size_t size)
 {
     const char *last_marker = memrchr(data, marker, size);
     if (last_marker && !framing->synchronised) {
@@ -59,24 +59,24 @@ static void take(Framing *framing, const char *data, size_t size)
         framing->after_marker = false;
 }
 
-static FramingEvent end_line(Framing *framing)
+static QgaFramingEvent end_line(QgaFraming *framing)
 {
     framing->line_is_complete = true;
     if (framing->synchronised) {
         const bool is_blank = strspn(framing->line->str, " \r") == framing->line->len;
-        return is_blank ? FRAMING_NEEDS_MORE : FRAMING_LINE;
+        return is_blank ? QGA_FRAMING_NEEDS_MORE : QGA_FRAMING_LINE;
     }
 
     framing->synchronised = framing->after_marker && answers_sync(framing);
     framing->after_marker = false;
-    return framing->synchronised ? FRAMING_SYNCHRONISED : FRAMING_NEEDS_MORE;
+    return framing->synchronised ? QGA_FRAMING_SYNCHRONISED : QGA_FRAMING_NEEDS_MORE;
 }
 
-FramingEvent framing_feed(Framing *framing, const char **data, size_t *size)
+QgaFramingEvent qga_framing_feed(QgaFraming *framing, const char **data, size_t *size)
 {
-    FramingEvent event = FRAMING_NEEDS_MORE;
+    QgaFramingEvent event = QGA_FRAMING_NEEDS_MORE;
 
-    while (*size > 0 && event == FRAMING_NEEDS_MORE) {
+    while (*size > 0 && event == QGA_FRAMING_NEEDS_MORE) {
         const char *newline = memchr(*data, '\n', *size);
         const size_t length = newline ? (size_t)(newline - *data) : *size;
         const size_t consumed = length + (newline != NULL);
@@ -91,7 +91,7 @@ FramingEvent framing_feed(Framing *framing, const char **data, size_t *size)
 
         /* An earlier client's last reply may itself be as long as the limit. */
         if (framing->line->len > MAX_REPLY_BYTES || framing->dropped > 2 * (size_t)MAX_REPLY_BYTES)
-            return FRAMING_TOO_LONG;
+            return QGA_FRAMING_TOO_LONG;
         if (newline)
             event = end_line(framing);
     }

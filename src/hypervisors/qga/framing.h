@@ -7,11 +7,11 @@
 #include <stdint.h>
 
 typedef enum {
-    FRAMING_NEEDS_MORE,
-    FRAMING_SYNCHRONISED,
-    FRAMING_LINE, /* in framing.line, until the next call */
-    FRAMING_TOO_LONG,
-} FramingEvent;
+    QGA_FRAMING_NEEDS_MORE,
+    QGA_FRAMING_SYNCHRONISED,
+    QGA_FRAMING_LINE, /* in framing.line, until the next call */
+    QGA_FRAMING_TOO_LONG,
+} QgaFramingEvent;
 
 /* It starts as zeros: not synchronised. */
 typedef struct {
@@ -21,12 +21,12 @@ typedef struct {
     bool line_is_complete;
     size_t dropped;
     GString *line;
-} Framing;
+} QgaFraming;
 
-void framing_clear(Framing *framing);
+void qga_framing_clear(QgaFraming *framing);
 
 /* Drops all that comes before the answer to the request that it returns. */
-char *framing_begin_sync(Framing *framing);
+char *qga_framing_begin_sync(QgaFraming *framing);
 
 /* Consumes bytes up to the first event. */
-FramingEvent framing_feed(Framing *framing, const char **data, size_t *size);
+QgaFramingEvent qga_framing_feed(QgaFraming *framing, const char **data, size_t *size);

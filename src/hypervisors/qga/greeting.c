@@ -8,22 +8,22 @@
 
 static const char next_step[] = "Give the socket whose port is named org.qemu.guest_agent.0.";
 
-void greeting_add(Greeting *greeting, const char *data, size_t size)
+void qga_greeting_add(QgaGreeting *greeting, const char *data, size_t size)
 {
-    const size_t kept = MIN(size, GREETING_BYTES - greeting->length);
+    const size_t kept = MIN(size, QGA_GREETING_BYTES - greeting->length);
 
     memcpy(greeting->text + greeting->length, data, kept);
     greeting->length += kept;
 }
 
 /* QMP may be set to print its JSON with line breaks. */
-static bool opens_object_with(const Greeting *greeting, const char *key)
+static bool opens_object_with(const QgaGreeting *greeting, const char *key)
 {
     const char *inside = greeting->text + 1;
     return greeting->text[0] == '{' && g_str_has_prefix(inside + strspn(inside, " \r\n"), key);
 }
 
-static const char *monitor_protocol(const Greeting *greeting)
+static const char *monitor_protocol(const QgaGreeting *greeting)
 {
     if (greeting->is_from_agent)
         return NULL;
@@ -32,19 +32,19 @@ static const char *monitor_protocol(const Greeting *greeting)
     return g_pattern_match_simple("QEMU * monitor - *", greeting->text) ? "HMP" : NULL;
 }
 
-bool greeting_is_monitors(const Greeting *greeting)
+bool qga_greeting_is_from_monitor(const QgaGreeting *greeting)
 {
     return monitor_protocol(greeting) != NULL;
 }
 
 /* An agent can stop after its first words: its marker, or a reply to us or to an earlier client. */
-static bool may_be_from_agent(const Greeting *greeting)
+static bool may_be_from_agent(const QgaGreeting *greeting)
 {
     return greeting->is_from_agent || greeting->length == 0 || greeting->text[0] == '\xff' ||
            opens_object_with(greeting, "\"return\"") || opens_object_with(greeting, "\"error\"");
 }
 
-GError *greeting_find_fault(const Greeting *greeting)
+GError *qga_greeting_get_error(const QgaGreeting *greeting)
 {
     const char *protocol = monitor_protocol(greeting);
     if (protocol)

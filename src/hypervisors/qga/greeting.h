@@ -5,21 +5,21 @@
 #include <stdbool.h>
 
 enum {
-    GREETING_BYTES = 80
+    QGA_GREETING_BYTES = 80
 };
 
 /* It starts as zeros. */
 typedef struct {
-    char text[GREETING_BYTES + 1];
+    char text[QGA_GREETING_BYTES + 1];
     size_t length;
     bool is_from_agent; /* an agent has since answered in step */
-} Greeting;
+} QgaGreeting;
 
 /* Keeps as much as there is room for. */
-void greeting_add(Greeting *greeting, const char *data, size_t size);
+void qga_greeting_add(QgaGreeting *greeting, const char *data, size_t size);
 
 /* Whether it is certainly one of QEMU's monitors, so that no answer need be awaited. */
-bool greeting_is_monitors(const Greeting *greeting);
+bool qga_greeting_is_from_monitor(const QgaGreeting *greeting);
 
 /* For a peer that has not answered: a REASON_BAD_REPLY if it spoke as no agent does; else NULL. */
-GError *greeting_find_fault(const Greeting *greeting);
+GError *qga_greeting_get_error(const QgaGreeting *greeting);

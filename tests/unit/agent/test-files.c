@@ -42,7 +42,7 @@ static bool supply_wanted(GuestFiles *files, const char *const *pairs)
 }
 
 /* "finished", or the reason; then the warnings or the message. */
-static char *judge(const char *const *pairs, CloudInitMemory *memory, int second)
+static char *judge(const char *const *pairs, CloudInitState *memory, int second)
 {
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     GuestFiles files = { known, NULL };
@@ -59,7 +59,7 @@ static char *judge(const char *const *pairs, CloudInitMemory *memory, int second
     }
 }
 
-static void assert_judged(const char *const *pairs, CloudInitMemory *memory, int second,
+static void assert_judged(const char *const *pairs, CloudInitState *memory, int second,
                           const char *pattern)
 {
     g_autofree char *outcome = judge(pairs, memory, second);
@@ -154,15 +154,15 @@ static const Case cases[] = {
 static void test_case(const void *data)
 {
     const Case *row = data;
-    CloudInitMemory memory = { 0 };
+    CloudInitState memory = { 0 };
 
     assert_judged(row->files, &memory, 1, row->outcome);
-    cloud_init_memory_clear(&memory);
+    cloud_init_state_clear(&memory);
 }
 
 static void test_boots_are_told_apart(void)
 {
-    CloudInitMemory memory = { 0 };
+    CloudInitState memory = { 0 };
 
     assert_judged((const char *[]){ FINISHED, ORDER(REBOOT), BOOT("a"), NULL }, &memory, 1,
                   "cloud-init-running *");
@@ -171,41 +171,41 @@ static void test_boots_are_told_apart(void)
     assert_judged((const char *[]){ BOOT("b"), NULL }, &memory, 3, "finished ");
     assert_judged((const char *[]){ INSTALLED, BOOT("c"), NULL }, &memory, 4,
                   "cloud-init-running *");
-    cloud_init_memory_clear(&memory);
+    cloud_init_state_clear(&memory);
 }
 
 static void test_switching_off_before_the_ordered_reboot(void)
 {
     const char *const switched_off[] = { SWITCHED_OFF, BOOT("b"), NULL };
-    CloudInitMemory memory = { 0 };
+    CloudInitState memory = { 0 };
 
     assert_judged((const char *[]){ FINISHED, ORDER(REBOOT), BOOT("a"), NULL }, &memory, 1,
                   "cloud-init-running *");
     assert_judged(switched_off, &memory, 2, "finished ");
     assert_judged(switched_off, &memory, 3, "finished ");
     assert_judged((const char *[]){ SWITCHED_OFF, BOOT("c"), NULL }, &memory, 4, "unsupported *");
-    cloud_init_memory_clear(&memory);
+    cloud_init_state_clear(&memory);
 }
 
 static void test_order_to_reboot_after_an_interruption(void)
 {
-    CloudInitMemory memory = { 0 };
+    CloudInitState memory = { 0 };
 
     assert_judged((const char *[]){ SIGNALLED, BOOT("a"), NULL }, &memory, 1, "*halfway*");
     assert_judged((const char *[]){ FINISHED, ORDER(REBOOT), BOOT("b"), NULL }, &memory, 2,
                   "*power_state*");
-    cloud_init_memory_clear(&memory);
+    cloud_init_state_clear(&memory);
 }
 
 static void test_interruption_without_a_reboot(void)
 {
     const char *const signalled[] = { SIGNALLED, NULL };
-    CloudInitMemory memory = { 0 };
+    CloudInitState memory = { 0 };
 
     assert_judged(signalled, &memory, 1, "*halfway*");
     assert_judged(signalled, &memory, 120, "*halfway*");
     assert_judged(signalled, &memory, 121, "cloud-init-failed *");
-    cloud_init_memory_clear(&memory);
+    cloud_init_state_clear(&memory);
 }
 
 static void test_backoff(void)

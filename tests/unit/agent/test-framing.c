@@ -4,7 +4,7 @@
 #include "util/input-limits.h"
 
 /* Feeds the stream in random pieces, and gives the lines that came out, joined by '|'. */
-static char *read_lines(Framing *framing, const GString *stream, GRand *random)
+static char *read_lines(QgaFraming *framing, const GString *stream, GRand *random)
 {
     GString *lines = g_string_new(NULL);
 
@@ -15,7 +15,7 @@ static char *read_lines(Framing *framing, const GString *stream, GRand *random)
 
         offset += size;
         while (size > 0) {
-            if (framing_feed(framing, &data, &size) == FRAMING_LINE)
+            if (qga_framing_feed(framing, &data, &size) == QGA_FRAMING_LINE)
                 g_string_append_printf(lines, "%s|", framing->line->str);
         }
     }
@@ -39,8 +39,8 @@ static void test_only_what_follows_our_sync_is_read(void)
     g_autoptr(GRand) random = g_rand_new_with_seed(5);
 
     for (int round = 0; round < 3000; round++) {
-        Framing framing = { 0 };
-        g_free(framing_begin_sync(&framing));
+        QgaFraming framing = { 0 };
+        g_free(qga_framing_begin_sync(&framing));
 
         g_autoptr(GString) stream = g_string_new(NULL);
         append_leftovers(stream, framing.sync_id, random);
@@ -49,27 +49,27 @@ static void test_only_what_follows_our_sync_is_read(void)
 
         g_autofree char *lines = read_lines(&framing, stream, random);
         g_assert_cmpstr(lines, ==, "one|two|");
-        framing_clear(&framing);
+        qga_framing_clear(&framing);
     }
 }
 
-static FramingEvent feed_line_of(size_t length)
+static QgaFramingEvent feed_line_of(size_t length)
 {
-    Framing framing = { .synchronised = true };
+    QgaFraming framing = { .synchronised = true };
     g_autofree char *line = g_strnfill(length + 1, 'x');
     const char *data = line;
     size_t size = length + 1;
 
     line[length] = '\n';
-    const FramingEvent event = framing_feed(&framing, &data, &size);
-    framing_clear(&framing);
+    const QgaFramingEvent event = qga_framing_feed(&framing, &data, &size);
+    qga_framing_clear(&framing);
     return event;
 }
 
 static void test_limit(void)
 {
-    g_assert_cmpint(feed_line_of(MAX_REPLY_BYTES), ==, FRAMING_LINE);
-    g_assert_cmpint(feed_line_of(MAX_REPLY_BYTES + 1), ==, FRAMING_TOO_LONG);
+    g_assert_cmpint(feed_line_of(MAX_REPLY_BYTES), ==, QGA_FRAMING_LINE);
+    g_assert_cmpint(feed_line_of(MAX_REPLY_BYTES + 1), ==, QGA_FRAMING_TOO_LONG);
 }
 
 int main(int argc, char **argv)
