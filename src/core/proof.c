@@ -1,28 +1,34 @@
-/* Whether a guest has shown that it holds one address. */
+/* Deciding whether a guest really holds an address, from the questions and their answers. */
 #include "core/proof.h"
 
 enum {
     MS = 1000,
+    /* A frame can be lost, so silence means nothing until this many have gone unanswered. */
     MIN_QUESTIONS = 3,
 
-    /* The pause between questions is this fraction of the time since they began, and a second once
-     * they have gone on for FREQUENT_TIME. */
+    /* The pause between questions is the time since they began, divided by PAUSE_DIVISOR. Once they
+     * have gone on for FREQUENT_TIME, it is IDLE_PAUSE. */
     PAUSE_DIVISOR = 100,
     FREQUENT_TIME = 10000 * MS,
     IDLE_PAUSE = 1000 * MS,
 
-    /* After a burst, Linux sends one ICMP error a second to each host. Only a longer silence than
-     * that shows a firewall. */
+    /* After a burst, Linux sends only one ICMP error a second to each host. So only a longer
+     * silence than that shows that a firewall drops our datagrams. */
     ICMP_PAUSE = 1100 * MS,
     FIREWALL_SILENCE = 1300 * MS,
 
-    /* A proxy is not likely to have been leased the address, so it gets less time to object. */
+    /* A guest is not likely to be a proxy for an address that was leased or declared to it. So an
+     * objection is awaited only briefly for such an address. */
     EXPECTED_SILENCE = 50 * MS,
 
+    /* After this long without an answer, a question is marked as overdue. */
     OVERDUE_TIME = 400 * MS,
+    /* How long a sign that a deciding answer is on its way puts off the time-out. */
     BUSY_TIME = 600 * MS,
 };
 
+/* For each way of asking: the shortest pause between questions, and how long the guest may stay
+ * silent before the address is taken not to be its own. */
 static const struct {
     int shortest_pause;
     int timeout;
@@ -99,7 +105,8 @@ static void decide(Proof *proof, AddressValidity validity, int64_t now)
     proof->busy_until = PROOF_NEVER;
 }
 
-/* The address counts if its datagram then brings no objection. */
+/* Handles an answer to ARP. The address counts once the datagram that follows has brought no
+ * objection for long enough. If no objection could reach us, only an expected address counts. */
 static void note_arp(Proof *proof, bool nic_proxies, int64_t now)
 {
     const int64_t silence = proof->is_expected ? EXPECTED_SILENCE : FIREWALL_SILENCE;
@@ -120,12 +127,17 @@ static void note_arp(Proof *proof, bool nic_proxies, int64_t now)
         proof->busy_until = now + BUSY_TIME;
 }
 
+/* Handles a neighbour entry, which is all that there is to go by when the guest's firewall drops
+ * our datagrams. An entry that was confirmed recently enough is as good as an answer to ARP. An
+ * older one keeps an address that counts already, and makes another one presumed only if the entry
+ * is known to be from this boot. */
 static void note_entry(Proof *proof, const Answer *answer, bool nic_proxies, int64_t now)
 {
     const bool counts = validity_counts(proof->validity);
     const bool may_presume =
         !nic_proxies && !proof->was_lost && has_been_silent_for(proof, FIREWALL_SILENCE, now);
 
+    /* This guest replies to datagrams, so an entry from before its silence cannot excuse that. */
     if (counts && proof->has_replied && answer->confirmed_at < proof->unanswered_from)
         return;
 

@@ -1,4 +1,4 @@
-/* Which credentials go to which server. */
+/* Choosing which credentials may be sent to a server. */
 #include "hypervisors/credentials.h"
 
 #include "util/reason.h"
@@ -53,8 +53,9 @@ static bool has_credentials(const Credentials *family)
     return family->token || family->user || family->password;
 }
 
-/* Zero if the family is of no use for this server. One that names the server comes before one that
- * names none, and then a token comes before a user, and a user before a password alone. */
+/* Returns how well a family suits the server. Higher is better, and 0 means that it must not be
+ * used. A family that names this server beats one that names none. After that, a token beats a
+ * user, and a user beats a password alone. */
 static int rank_family(const Credentials *family, const Server *server)
 {
     const bool needs_only_password = server->sources->given.user != NULL;
@@ -88,8 +89,8 @@ static const Credentials *best_family(const Server *server)
     return best;
 }
 
-/* Only PM_* has a variable for a proxy's headers. When that is all it holds, it says nothing of a
- * server of its own, and completes the other family. */
+/* Only PM_* has a variable for a reverse proxy's headers. If that is the only one of its variables
+ * that is set, the headers go with the other family's credentials. */
 static char *choose_headers(const Server *server, const Credentials *in_use)
 {
     const ServerKind *kind = server->sources->kind;
@@ -104,7 +105,8 @@ static char *choose_headers(const Server *server, const Credentials *in_use)
     return NULL;
 }
 
-/* Succeeds if nothing was withheld, so that the back end says which variables are missing. */
+/* Fails if the environment has credentials that were held back from this server. If it has none at
+ * all, this succeeds, so that the back end can say which variables to set. */
 static bool check_withheld(const Server *server, GError **error)
 {
     const ServerKind *kind = server->sources->kind;

@@ -1,4 +1,4 @@
-/* The engine's event loop: a GMainContext with timers and descriptor watches that scale. */
+/* The event loop: one GSource for all timers, and another for all descriptors. */
 #include "loop/loop.h"
 
 #include "loop/resources.h"
@@ -9,15 +9,16 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-/* How much one dispatch does before other sources get their turn. */
+/* How many timers or descriptors one dispatch handles before other sources get their turn. */
 enum {
     BATCH = 64
 };
 
 enum {
-    /* Four are for the loop and GLib. Without the rest no wait could reach its first server. */
+    /* The loop and GLib take four descriptors. Without the rest, no wait could reach its first
+     * server. */
     DESCRIPTORS_NEEDED = 12,
-    /* GLib's worker, the loop's own, and one to look a host's name up. */
+    /* These are GLib's worker thread, the loop's own, and one that resolves host names. */
     THREADS_NEEDED = 3,
 };
 
@@ -33,7 +34,8 @@ struct Loop {
     GMainContext *context;
 
     GSource *timer_source;
-    /* Most timers are started with no delay. Kept apart, they need not pass all the others. */
+    /* Most timers are started with no delay. They have a heap of their own, so that each need not
+     * be sifted past all the delayed ones. */
     TimerHeap *immediate_timers;
     TimerHeap *delayed_timers;
     uint64_t timer_serial;
@@ -42,7 +44,7 @@ struct Loop {
 
     GSource *watch_source;
     int epoll_fd;
-    struct epoll_event batch[BATCH]; /* being dispatched; a stopped watch is struck out */
+    struct epoll_event batch[BATCH]; /* in dispatch; watch_stop() clears its entries */
     int batch_size;
 };
 

@@ -1,4 +1,5 @@
-/* Whether descriptors and threads can be had. The only way to know is to take them for a moment. */
+/* Checking that descriptors and threads are available. The only way to know is to take them for a
+ * moment. */
 #include "loop/resources.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-/* A loop's running timers. Places count from 1, so the children of position n are 2n and 2n + 1. */
+/* A binary heap of timers. Positions count from 1, so the children of n are 2n and 2n + 1. */
 #include "loop/timer-heap.h"
 
 static Timer *timer_at(const TimerHeap *heap, unsigned position)

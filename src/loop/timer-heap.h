@@ -1,5 +1,5 @@
-/* A loop's running timers, as a binary heap. Each look starts and stops several, and a GSequence
- * would allocate a node each time. */
+/* A loop's running timers, as a binary heap with the soonest on top. GLib's GSequence would do the
+ * job, but it allocates a node each time, and every look starts and stops several timers. */
 #pragma once
 
 #include "loop/loop.h"
@@ -9,7 +9,7 @@ typedef GPtrArray TimerHeap;
 /* Of timers that are due together, the one that was started first is the sooner. */
 bool timer_is_sooner(const Timer *a, const Timer *b);
 
-/* NULL if there is none. */
+/* Returns NULL if the heap is empty. */
 Timer *timer_heap_soonest(const TimerHeap *heap);
 
 void timer_heap_add(TimerHeap *heap, Timer *timer);

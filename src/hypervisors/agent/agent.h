@@ -1,5 +1,9 @@
-/* Asking a QEMU guest agent for interfaces, routes and cloud-init's progress, over whatever carries
- * its commands: its own socket, libvirt or Proxmox. */
+/* Looking at a guest through its QEMU guest agent.
+ *
+ * The agent tells the guest's interfaces and routes, and reads files that show its boot id, its SSH
+ * host keys and cloud-init's progress. That works in the same way over the agent's own socket,
+ * libvirt and Proxmox. So a back end supplies only an AgentTransport, which carries one command,
+ * and passes its looks at AGENT_TOPICS on to agent_look(). */
 #pragma once
 
 #include "hypervisors/agent/error-code.h"
@@ -8,40 +12,48 @@
 
 #define AGENT_INTERFACES_COMMAND "guest-network-get-interfaces"
 
-/* The agent's own error reply, with its "desc" as the message. */
+/* The domain for an error that the agent itself replied with. The code is an AgentErrorCode, and
+ * the message is the reply's "desc". */
 #define AGENT_ERROR (agent_error_quark())
 GQuark agent_error_quark(void);
 
-/* description may have a hypervisor's words around the agent's. */
+/* Makes an AGENT_ERROR. The description may have a hypervisor's words around the agent's. */
 GError *agent_error_new(const char *description);
 
-/* Entries complete their tasks as a back end's do, or with an AGENT_ERROR. One call is under way at
- * most, and the next may begin from inside its completion. */
+/* How commands reach the agent. An entry completes its task as a back end's entries do, or with an
+ * AGENT_ERROR. At most one call is under way, and the next may begin from inside its completion. */
 typedef struct {
-    /* Gives a json_object: the reply's "return". arguments is borrowed, and may be NULL. A command
-     * that cannot be carried is an AGENT_ERROR_UNKNOWN_COMMAND. For
-     * AGENT_INTERFACES_COMMAND it may give NULL, which means the same value as it gave last. */
+    /* Completes the task with the "return" member of the reply, as a json_object. arguments is
+     * borrowed, and may be NULL. If the transport cannot carry this command, it fails with
+     * AGENT_ERROR_UNKNOWN_COMMAND.
+     *
+     * For AGENT_INTERFACES_COMMAND, the value may be NULL to say that the reply is the same as the
+     * last one. That saves parsing it again. */
     void (*execute)(Vm *vm, const char *command, json_object *arguments, GTask *task);
 
-    /* Optional, in place of the guest-file- commands. Gives the whole file as GBytes. */
+    /* Optional: reads a whole file in the guest, and completes the task with GBytes. Without this
+     * entry, files are read with the guest-file-* commands. */
     void (*read_file)(Vm *vm, const char *path, GTask *task);
 } AgentTransport;
 
-/* For a transport: the request as one line of JSON, without a line end. */
+/* For a transport: returns the request as one line of JSON, without a line end. */
 char *agent_format_request(const char *command, json_object *arguments);
 
-/* For a transport: completes execute's task from the agent's whole reply, which is borrowed. */
+/* For a transport: completes the task of execute() from the agent's whole reply, which is
+ * borrowed. */
 void agent_give_reply(GTask *task, json_object *reply);
 
 typedef struct Agent Agent;
 
 Agent *agent_new(const AgentTransport *transport, Vm *vm);
 
-/* The transport is not called again. A look under way ends when the transport fails its call. */
+/* Gives up the agent. The transport is not called again, but it must still fail the call that is
+ * under way, which then ends that look. */
 void agent_close(Agent *agent);
 
-/* For a back end that hears of reboots: what is known of cloud-init is checked at the next look. */
+/* Call this if the back end learns of a reboot. The next look at cloud-init then asks the guest,
+ * and does not repeat an earlier answer. */
 void agent_note_reboot(Agent *agent);
 
-/* Does a back end's look at any of AGENT_TOPICS. */
+/* Implements Backend.look() for any of AGENT_TOPICS. */
 void agent_look(Agent *agent, Topic topic, GTask *task);

@@ -4,7 +4,7 @@
 #include "util/reason.h"
 
 enum {
-    /* The pause is this fraction of the time for which the answer has stood. */
+    /* The pause is the time for which the answer has stayed the same, divided by this. */
     PAUSE_DIVISOR = 8,
     LONGEST_PAUSE_US = 4 * G_USEC_PER_SEC,
 };

@@ -1,4 +1,4 @@
-/* One command to the agent, telling a command that is disabled from an agent that is frozen. */
+/* Sending one command to the agent, and telling a blocked command from a frozen guest. */
 #include "hypervisors/agent/command.h"
 
 #include <string.h>
@@ -57,7 +57,8 @@ static void transmit(Call *call, const char *command, json_object *arguments,
 
 static void on_answer(GObject *source, GAsyncResult *task, void *data);
 
-/* A frozen agent always serves this command, so one that refuses it is not frozen. */
+/* Handles the answer to guest-fsfreeze-status, which is sent when a command was called disabled. A
+ * frozen agent always serves it, so an agent that refuses it is not frozen. */
 static void on_freeze_status(GObject *source, GAsyncResult *task, void *data)
 {
     Call *call = data;
@@ -69,7 +70,7 @@ static void on_freeze_status(GObject *source, GAsyncResult *task, void *data)
     } else if (g_strcmp0(json_object_get_string(status), "frozen") == 0) {
         finish_as_frozen(call);
     } else {
-        /* The thaw may have come between the two commands. */
+        /* The guest may have been thawed between the two commands, so try the first again. */
         call->is_second_try = true;
         transmit(call, call->command, call->arguments, on_answer);
     }

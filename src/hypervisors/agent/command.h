@@ -1,16 +1,18 @@
-/* One command to the agent, and what this folder keeps for each guest. */
+/* Sending one command to the agent. This header is private to the folder, and also defines what the
+ * folder keeps for each guest. */
 #pragma once
 
 #include "hypervisors/agent/agent.h"
 #include "hypervisors/agent/backoff.h"
 #include "hypervisors/agent/cloud-init.h"
 
-/* Reference-counted, since a call can outlast agent_close(). */
+/* An Agent is reference-counted, since a call can outlast agent_close(). */
 struct Agent {
     const AgentTransport *transport;
     Vm *vm; /* NULL once closed */
 
-    /* What the last list of interfaces came to. At least one is NULL. */
+    /* The last list of interfaces as it was parsed, or why it could not be. One of them is repeated
+     * when the transport says that the reply is unchanged. */
     Observation *interfaces;
     GError *interfaces_error;
 
@@ -22,19 +24,22 @@ struct Agent {
 Agent *agent_ref(Agent *agent);
 void agent_unref(void *agent);
 
-/* Takes over value and error, of which one is NULL. */
+/* Receives the outcome of a call, and takes over value and error. At least one of them is NULL. */
 typedef void (*AgentCallback)(void *value, GError *error, void *data);
 
-/* Gives a json_object, and takes over arguments. A frozen agent is REASON_AGENT_SILENT, so an
- * AGENT_ERROR_DISABLED from here will last. */
+/* Sends a command, and takes over arguments. The callback's value is a json_object.
+ *
+ * While the guest's file systems are frozen, the agent calls most commands disabled. This function
+ * reports that as REASON_AGENT_SILENT. So an AGENT_ERROR_DISABLED from here means that the agent's
+ * configuration blocks the command. */
 void agent_execute(Agent *agent, const char *command, json_object *arguments, AgentCallback done,
                    void *data);
 
-/* The same for the transport's read_file. Gives GBytes. */
+/* Calls the transport's read_file() in the same way. The callback's value is GBytes. */
 void agent_transport_read_file(Agent *agent, const char *path, AgentCallback done, void *data);
 
-/* Whether the agent will never run the command that drew this error. */
+/* Whether the error means that the agent will never run that command: it is blocked or unknown. */
 bool agent_error_is_lasting(const GError *error);
 
-/* A new object with one member, which it takes over. */
+/* Returns a new JSON object with one member, and takes over value. */
 json_object *agent_arguments(const char *key, json_object *value);

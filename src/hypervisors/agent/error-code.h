@@ -1,5 +1,7 @@
-/* The kinds of error that a guest agent answers with. Its error classes vary with its age, and
- * libvirt and Proxmox drop them, so only its words tell. It never translates those. */
+/* The kinds of error that a guest agent replies with.
+ *
+ * An error's class differs between versions of the agent, and libvirt and Proxmox drop it. So only
+ * the description tells the kind. The agent never translates the words that are matched here. */
 #pragma once
 
 #include <string.h>
@@ -10,13 +12,13 @@ typedef enum {
     AGENT_ERROR_UNKNOWN_COMMAND,
 } AgentErrorCode;
 
-/* description may have a hypervisor's words around the agent's. */
+/* The description may have a hypervisor's words around the agent's. */
 static inline AgentErrorCode agent_classify_error(const char *description)
 {
     if (strstr(description, "has been disabled"))
         return AGENT_ERROR_DISABLED;
 
-    /* A file's handle can be "not found" too. */
+    /* The agent says "has not been found" of a file's handle too. */
     if (strstr(description, "has not been found") && strstr(description, "command guest-"))
         return AGENT_ERROR_UNKNOWN_COMMAND;
 

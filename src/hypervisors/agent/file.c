@@ -1,4 +1,5 @@
-/* Reading one file of the guest. */
+/* Reading one file in the guest: with the transport's own call if it has one, else with the
+ * guest-file-* commands, and with `cat` if those are blocked. */
 #include "hypervisors/agent/file.h"
 
 #include "util/input-limits.h"
@@ -7,7 +8,8 @@
 
 enum {
     CHUNK_BYTES = 256 * 1024,
-    /* More than a file at the limit needs, so that one which trickles for ever ends too. */
+    /* The most commands that one file may take. That is more than a file of the largest size needs,
+     * and it ends the reading of one that trickles for ever. */
     MAX_ROUNDS = 256,
 };
 
@@ -17,10 +19,10 @@ typedef struct {
     AgentCallback done;
     void *data;
 
-    int64_t handle; /* of the open file, or the process */
+    int64_t handle; /* of the open file, or the pid of `cat` */
     unsigned rounds;
     GString *content;
-    GError *error; /* kept while the file is closed */
+    GError *error; /* held back until the file has been closed */
 } FileRead;
 
 static void finish(FileRead *reading, GString *content, GError *error)
@@ -56,8 +58,9 @@ static GError *too_large_error(const FileRead *reading)
                        MAX_REPLY_MIB);
 }
 
-/* The words for "no such file" are in the guest's language, so whatever else keeps a file from
- * being opened is taken for that. */
+/* Ends the reading of a file that could not be opened. The words for "no such file" are in the
+ * guest's language and cannot be matched. So every cause but a denied permission is taken to mean
+ * that the file is missing. */
 static void finish_unopened(FileRead *reading, const char *message)
 {
     finish(reading, NULL, strstr(message, "Permission denied") ? permission_error(reading) : NULL);
@@ -70,7 +73,7 @@ static void append_base64(GString *out, const char *encoded)
     g_string_append_len(out, (const char *)bytes, (gssize)length);
 }
 
-/* By running cat */
+/* Reading with `cat` */
 
 static void poll_cat(FileRead *reading);
 
@@ -136,7 +139,8 @@ static void run_cat(FileRead *reading)
     agent_execute(reading->agent, "guest-exec", arguments, on_cat_started, reading);
 }
 
-/* Takes over the error. */
+/* Decides what follows a failed read, and takes over the error. The match leaves out the first
+ * letter of "failed", since the agent's messages differ in its case. */
 static void handle_failure(FileRead *reading, GError *error)
 {
     if (agent_error_is_lasting(error)) {
@@ -149,7 +153,7 @@ static void handle_failure(FileRead *reading, GError *error)
     g_clear_error(&error);
 }
 
-/* By the file commands */
+/* Reading with the guest-file-* commands */
 
 static json_object *handle_arguments(const FileRead *reading)
 {
@@ -181,7 +185,7 @@ static void on_chunk(void *value, GError *error, void *data)
     if (!error && (reading->content->len > MAX_REPLY_BYTES || ++reading->rounds == MAX_ROUNDS))
         reading->error = too_large_error(reading);
 
-    /* A handle outlives the connection, so it is closed whatever went wrong. */
+    /* The agent keeps a file open even after we disconnect, so close it whatever went wrong. */
     if (reading->error || json_member_int(chunk, "eof", false) ||
         reading->content->len == length_before)
         agent_execute(reading->agent, "guest-file-close", handle_arguments(reading), on_closed,
@@ -210,7 +214,7 @@ static void on_opened(void *value, GError *error, void *data)
     read_chunk(reading);
 }
 
-/* By the transport */
+/* Reading with the transport's own call */
 
 static void on_whole_file(void *value, GError *error, void *data)
 {

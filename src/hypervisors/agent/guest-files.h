@@ -1,18 +1,22 @@
-/* The guest's files, for code that judges by several of them.
+/* Access to the guest's files, for code that draws a conclusion from several of them.
  *
- * Such code is written straight through, as if reading never blocked. A file that has not been read
- * yet seems to be missing, and is noted as wanted; the caller then throws the judgement away, reads
- * that file, and has it judged again. */
+ * Reading a file is asynchronous, but such code is much clearer if it is written straight through.
+ * So guest_file() never blocks. A file that has not been read yet seems to be missing, and its path
+ * is noted in `wanted`. look.c then throws the conclusion away, reads that file, and runs the code
+ * again. This repeats until the code has asked only for files that are known.
+ *
+ * Code that changes lasting state must therefore first check that `wanted` is NULL. */
 #pragma once
 
 #include <glib.h>
 
 typedef struct {
-    GHashTable *known;  /* a path to its text, or to NULL if there is no such file */
+    GHashTable *known;  /* maps a path to its text, or to NULL if there is no such file */
     const char *wanted; /* the first path that was asked for and is not known */
 } GuestFiles;
 
-/* path must be a constant. */
+/* Returns the file's text, or NULL if it is missing or has not been read yet. path must be a string
+ * constant. */
 static inline const char *guest_file(GuestFiles *files, const char *path)
 {
     if (!files->wanted && !g_hash_table_contains(files->known, path))

@@ -1,4 +1,4 @@
-/* The public keys of a guest's SSH server. */
+/* Reading the public host keys of a guest's SSH server. */
 #include "hypervisors/agent/host-keys.h"
 
 #include "util/reason.h"
@@ -7,14 +7,15 @@
 #include <string.h>
 
 enum {
-    /* OpenSSH's largest key, RSA of 16,384 bits, takes some 2,800. */
+    /* OpenSSH's largest key, RSA with 16,384 bits, takes about 2,800 characters. */
     MAX_LINE_LENGTH = 8192,
     LENGTH_BYTES = 4,
     KEYS_PER_FOLDER = 3,
 };
 
-/* Terraform's SSH client takes one key, which must be of the kind that it likes best among the
- * server's. The files are in the order of its liking, so that the first key is that one. */
+/* Terraform's SSH client is given one host key, which must be of the type that it prefers among
+ * those that the server has. These files are in its order of preference, so the first key that we
+ * report is that one. */
 #define KEY_FILES_IN(folder) \
     { \
         folder "ssh_host_ecdsa_key.pub", folder "ssh_host_rsa_key.pub", \
@@ -68,8 +69,8 @@ static bool is_key_of_type(const guchar *key, size_t size, const char *type)
     return false;
 }
 
-/* "TYPE BASE64" for the key on the first line of a .pub file, or NULL if that holds none. Nothing
- * else of the text gets through, so the result is safe in a known_hosts line. */
+/* Returns "TYPE BASE64" for the key on the first line of a .pub file, or NULL if that line holds
+ * none. Nothing else of the text gets through, so the result is safe in a known_hosts file. */
 static char *parse_key(const char *text)
 {
     static const char blanks[] = " \t";
@@ -96,7 +97,8 @@ static char *parse_key(const char *text)
     return g_strconcat(type, " ", canonical, NULL);
 }
 
-/* NULL if those files hold no key. *bad_path is set if one of them holds something else. */
+/* Returns the keys in those files, or NULL if there are none. Sets *bad_path if one of the files
+ * holds something other than a key. */
 static char **read_keys(GuestFiles *files, const char *const *paths, const char **bad_path)
 {
     g_auto(GStrv) keys = g_new0(char *, KEYS_PER_FOLDER + 1);

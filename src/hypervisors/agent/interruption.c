@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-/* Compares as text, since cloud-init has several spellings and shapes for an item. */
+/* Whether an item of the list matches the pattern. Items are compared as text, since cloud-init has
+ * several spellings and shapes for one. */
 static bool has_item_like(json_object *list, const char *pattern)
 {
     for (size_t i = 0; list && i < json_object_array_length(list); i++) {
@@ -22,7 +23,8 @@ static bool reboots_for_packages(GuestFiles *files, json_object *configuration)
             guest_file(files, "/run/reboot-needed"));
 }
 
-/* The instance's id shows that cloud-init's folder is the usual one, and has not been cleaned. */
+/* Whether a complete run would have left the file boot-finished. The instance's id is read to make
+ * sure that cloud-init's folder is the usual one, and has not been cleaned. */
 static bool would_write_boot_finished(GuestFiles *files, json_object *configuration)
 {
     json_object *modules = json_member(configuration, "cloud_final_modules", json_type_array);
@@ -32,12 +34,14 @@ static bool would_write_boot_finished(GuestFiles *files, json_object *configurat
 
 bool cloud_init_was_interrupted(GuestFiles *files, json_object *errors)
 {
-    /* Versions before 25.1 record the signal in this way. Later ones may record nothing. */
+    /* Versions before 25.1 record the signal that stopped them in this way. Later ones may record
+     * nothing. */
     if (has_item_like(errors, "sys.exit(1) called"))
         return true;
 
     /* The first stage removes this file, and the final_message module writes it after all the work.
-     * Reading it first spares most guests the reading of a configuration with secrets in it. */
+     * It is checked first, so that in most guests we never read the configuration, which can hold
+     * secrets. */
     if (guest_file(files, "/var/lib/cloud/instance/boot-finished"))
         return false;
 

@@ -1,4 +1,5 @@
-/* Looks at a guest through its agent. */
+/* Looking at one topic through the agent. The interfaces and routes come from commands, and the
+ * other topics from files in the guest. */
 #include "core/agent-reply.h"
 #include "hypervisors/agent/boot-id.h"
 #include "hypervisors/agent/file.h"
@@ -10,7 +11,7 @@ enum {
     QUOTED_CHARACTERS = 200
 };
 
-/* The task's data. */
+/* One look that is under way. It is the data of that look's task. */
 typedef struct {
     Agent *agent;
     Topic topic;
@@ -25,7 +26,7 @@ static void look_free(void *data)
     g_free(look);
 }
 
-/* Takes over both, of which one is NULL. */
+/* Completes the look's task. Takes over observation and error, one of which is NULL. */
 static void finish_look(GTask *task, Observation *observation, GError *error)
 {
     const AgentLook *look = g_task_get_task_data(task);
@@ -48,7 +49,7 @@ static void finish_look(GTask *task, Observation *observation, GError *error)
     }
 }
 
-/* By files */
+/* Topics that come from files */
 
 static void judge_files(GTask *task);
 
@@ -100,7 +101,7 @@ static void judge_files(GTask *task)
         finish_look(task, g_steal_pointer(&observation), g_steal_pointer(&error));
 }
 
-/* By commands */
+/* Topics that come from commands */
 
 /* The agent's command fails as a whole if it cannot open one of the kernel's tables, and a guest
  * with IPv6 disabled has no /proc/net/ipv6_route. */

@@ -5,26 +5,28 @@
 
 #include <string.h>
 
-/* How long after its delay a reboot can still come. A guest that is up after that has had it
- * called off. A condition that is a command may have said no, so then we wait only briefly. */
+/* For how long after its delay the reboot is still expected. If the guest is up after that, the
+ * reboot is taken to have been called off. If the module's `condition` is a command, we cannot know
+ * whether it said no, so we wait only briefly. */
 enum {
     CERTAIN_GRACE_S = 120,
     DOUBTFUL_GRACE_S = 15
 };
 
+/* What the configuration's power_state section asks for. */
 typedef struct {
     bool is_configured;
     bool depends_on_command;
     double delay_minutes;
 } PowerChange;
 
-/* "now", "+5" or 5. */
+/* Reads a delay in minutes, which is written as "now", "+5" or 5. */
 static double read_delay(const char *text)
 {
     return text ? MAX(g_ascii_strtod(text + strspn(text, " '\""), NULL), 0) : 0;
 }
 
-/* The configuration holds secrets, so no error may quote it. */
+/* The configuration can hold secrets, so no error may quote it. */
 static PowerChange change_from_json(const char *text)
 {
     g_autoptr(json_object) configuration = json_read(text, strlen(text), NULL);
@@ -72,7 +74,8 @@ static PowerChange read_change(GuestFiles *files)
     if (combined)
         return change_from_json(combined);
 
-    /* Before cloud-init 23.3. */
+    /* Versions before 23.3 write no merged configuration. Their user data and vendor data can be
+     * read, but a power_state in the image's own settings goes unseen. */
     const PowerChange change =
         change_from_yaml(guest_file(files, "/var/lib/cloud/instance/cloud-config.txt"));
     if (change.is_configured)
@@ -88,8 +91,8 @@ static double number_after(const char *text, const char *label)
 
 bool power_change_is_due(GuestFiles *files, double seen_for)
 {
-    /* The module acts once for an instance, and leaves "PID: TIME" behind. Reading that first
-     * spares later boots the reading of a configuration with secrets in it. */
+    /* The module acts once for each instance, and leaves a file with "PID: TIME". That file is
+     * checked first, so that later boots never read the configuration, which can hold secrets. */
     const double ran_at = number_after(
         guest_file(files, "/var/lib/cloud/instance/sem/config_power_state_change"), ":");
     const double booted_at =

@@ -1,4 +1,6 @@
-/* cloud-init's power_state module reboots the guest just after cloud-init has written that it has
+/* Foreseeing a reboot that cloud-init has been told to make.
+ *
+ * cloud-init's power_state module reboots the guest just after cloud-init has recorded that it has
  * finished. No status file announces that, so it is worked out from the configuration. */
 #pragma once
 
@@ -6,6 +8,7 @@
 
 #include <stdbool.h>
 
-/* Whether the guest is about to go down. seen_for is how many seconds ago we first saw cloud-init
- * finished in this boot; it stands in for the guest's own record where that is missing. */
+/* Whether the guest is about to reboot or power off. seen_for is how many seconds ago we first saw
+ * that cloud-init had finished in this boot. It is used if the guest has no record of when the
+ * module ran. */
 bool power_change_is_due(GuestFiles *files, double seen_for);

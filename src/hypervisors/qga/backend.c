@@ -1,5 +1,5 @@
-/* The back end for qga:///PATH: one guest agent's socket, with no hypervisor to ask. The VM runs
- * for as long as something listens there. */
+/* The back end for qga:///PATH, which is the socket of one guest agent, with no hypervisor to ask.
+ * The VM counts as running for as long as something listens on that socket. */
 #include "hypervisors/qga/channel.h"
 
 #include <string.h>
@@ -15,9 +15,10 @@ struct Connection {
     const Endpoint *endpoint;
     char *path;
     QgaChannel *channel;
-    Vm *vm; /* or NULL */
+    Vm *vm; /* NULL unless attached */
 
-    /* The socket serves one client at a time, so a find that leads to no wait must let it go. */
+    /* The socket serves one client at a time. This timer disconnects after a find() that no
+     * attach() has followed. */
     Timer release;
 };
 
@@ -58,7 +59,8 @@ static char *socket_path(const char *uri, GError **error)
     return g_strdup(path);
 }
 
-/* A link may come to lead elsewhere, so none is followed, and so ".." cannot be resolved. */
+/* Removes doubled slashes and the like. Symbolic links are not followed, since a link may be
+ * changed to lead elsewhere. For that reason a path with ".." is left as it is. */
 static char *normalize_uri(const char *uri, const Settings *settings)
 {
     g_autofree char *path = socket_path(uri, NULL);

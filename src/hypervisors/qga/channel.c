@@ -1,4 +1,4 @@
-/* The conversation on one agent socket. */
+/* The connection to one guest agent's socket. */
 #include "hypervisors/qga/channel.h"
 
 #include "hypervisors/qga/framing.h"
@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 enum {
-    /* Just under the engine's patience, so that it is our explanation that the user reads. */
+    /* This is just under the engine's own limit for an agent's answer, so that the user reads our
+     * explanation, which is the more exact one. */
     SYNC_LIMIT_MS = 2950,
     /* A command that times out gets twice as long the next time, in case the guest is slow. */
     FIRST_COMMAND_LIMIT_S = 3,
@@ -31,14 +32,15 @@ struct QgaChannel {
     QgaGreeting greeting;
 
     GTask *task;
-    char *request; /* the task's, until it is sent */
+    char *request; /* the command of that task, until it has been sent */
     Timer limit;
     int command_limit_s;
     int64_t sent_at;
 
-    /* A guest that is waited for mostly repeats itself, and parsing is most of a look's cost. */
+    /* While a guest is waited for, its replies are mostly the same, and parsing is most of the cost
+     * of a look. So a reply that equals the last one is not parsed. */
     bool asks_for_interfaces;
-    char *last_interfaces; /* the last reply that had them, or NULL */
+    char *last_interfaces; /* the last reply that listed them, or NULL */
 };
 
 static GTask *take_task(QgaChannel *channel)
@@ -48,7 +50,8 @@ static GTask *take_task(QgaChannel *channel)
     return g_steal_pointer(&channel->task);
 }
 
-/* Takes over the error. Whatever the agent sends next can no longer be trusted to be an answer. */
+/* Fails the command that is under way, if any, and takes over the error. What the agent sends next
+ * may be a late reply, so the next command synchronises first. */
 static void fail_command(QgaChannel *channel, GError *error)
 {
     if (channel->framing.synchronised)
@@ -67,7 +70,8 @@ static void hang_up(QgaChannel *channel, GError *error)
     fail_command(channel, error);
 }
 
-/* Why no answer came: the given cause, unless the peer has shown that it is no agent. */
+/* Returns the error for a command that had no answer. It has the given cause, unless the peer has
+ * shown that it is no guest agent. */
 static GError *explain_silence(const QgaChannel *channel, const char *cause)
 {
     GError *fault = qga_greeting_get_error(&channel->greeting);
@@ -122,8 +126,9 @@ static void send_request(QgaChannel *channel)
     send_text(channel, request);
 }
 
-/* QEMU leaves a request in the socket until an agent opens the port, and so it is answered the
- * moment that one starts. Only one that has been read, and may be lost, is sent again. */
+/* Sends a request to synchronise. QEMU leaves a request in the socket until an agent opens its
+ * port, so it is answered the moment that the agent starts. We therefore send another only if the
+ * last one has been read, and may have been lost. */
 static void synchronise(QgaChannel *channel)
 {
     int unread = 0;
@@ -204,7 +209,8 @@ static void on_line(QgaChannel *channel, bool more_follows)
     if (loop_now(channel->limit.loop) - channel->sent_at < SECONDS(FIRST_COMMAND_LIMIT_S))
         channel->command_limit_s = FIRST_COMMAND_LIMIT_S;
 
-    /* A line that answers nothing puts every later answer one out of step. */
+    /* A line that answers no command would put every later reply out of step, so synchronise
+     * again. */
     if (!channel->task || more_follows)
         qga_framing_clear(&channel->framing);
     if (channel->task && is_repeat)
@@ -231,7 +237,8 @@ static void on_readable(GIOCondition condition, void *data)
         return;
     }
 
-    /* We send nothing until we have an answer, so what follows one in the same read is none. */
+    /* We send one command at a time, so whatever follows a reply in the same read answers
+     * nothing. */
     const char *rest = buffer;
     size_t size = length;
     switch (qga_framing_feed(&channel->framing, &rest, &size)) {

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* No JSON has this byte. It resets the agent's parser, and leads the answer to a sync. */
+/* This byte never occurs in JSON. Sending it resets the agent's parser, and the agent puts it in
+ * front of its answer to guest-sync-delimited. */
 static const char marker = '\xff';
 
 enum {
@@ -40,7 +41,7 @@ static bool answers_sync(const QgaFraming *framing)
     return framing->sync_id != 0 && json_member_int(answer, "return", 0) == framing->sync_id;
 }
 
-/* A marker voids what came before it on its line. */
+/* Adds bytes to the present line. While we synchronise, a marker discards what came before it. */
 static void take(QgaFraming *framing, const char *data, size_t size)
 {
     const char *last_marker = memrchr(data, marker, size);
@@ -89,7 +90,8 @@ QgaFramingEvent qga_framing_feed(QgaFraming *framing, const char **data, size_t 
         if (!framing->synchronised)
             framing->dropped += consumed;
 
-        /* An earlier client's last reply may itself be as long as the limit. */
+        /* An earlier client's last reply may itself be as long as the limit, so twice as much may
+         * be dropped. */
         if (framing->line->len > MAX_REPLY_BYTES || framing->dropped > 2 * (size_t)MAX_REPLY_BYTES)
             return QGA_FRAMING_TOO_LONG;
         if (newline)

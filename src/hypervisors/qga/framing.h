@@ -1,5 +1,8 @@
-/* Picking replies out of an agent's byte stream, which has no sessions: it can start with what an
- * earlier client left, and a reply can stop halfway when the agent restarts. */
+/* Picking replies out of the byte stream from a guest agent.
+ *
+ * The stream has no sessions. It can start with what an earlier client left unread, and a reply can
+ * stop halfway when the agent restarts. So a client first synchronises: it sends
+ * guest-sync-delimited with a random id, and drops everything until that id comes back. */
 #pragma once
 
 #include <glib.h>
@@ -9,11 +12,11 @@
 typedef enum {
     QGA_FRAMING_NEEDS_MORE,
     QGA_FRAMING_SYNCHRONISED,
-    QGA_FRAMING_LINE, /* in framing.line, until the next call */
+    QGA_FRAMING_LINE, /* the reply is in `line`, until the next call */
     QGA_FRAMING_TOO_LONG,
 } QgaFramingEvent;
 
-/* It starts as zeros: not synchronised. */
+/* Initialise it with zeros, which means not synchronised. */
 typedef struct {
     bool synchronised;
     int64_t sync_id;
@@ -25,8 +28,9 @@ typedef struct {
 
 void qga_framing_clear(QgaFraming *framing);
 
-/* Drops all that comes before the answer to the request that it returns. */
+/* Returns a new request to synchronise, for the caller to send. From now on, all that comes before
+ * the answer to that request is dropped. */
 char *qga_framing_begin_sync(QgaFraming *framing);
 
-/* Consumes bytes up to the first event. */
+/* Consumes bytes up to the first event, and moves *data and *size past them. */
 QgaFramingEvent qga_framing_feed(QgaFraming *framing, const char **data, size_t *size);

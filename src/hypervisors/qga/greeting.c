@@ -1,4 +1,4 @@
-/* The first bytes on a connection, which tell a socket that is not a guest agent's. */
+/* Recognising a socket that is not a guest agent's, by the first bytes that come from it. */
 #include "hypervisors/qga/greeting.h"
 
 #include "util/reason.h"
@@ -37,7 +37,8 @@ bool qga_greeting_is_from_monitor(const QgaGreeting *greeting)
     return monitor_protocol(greeting) != NULL;
 }
 
-/* An agent can stop after its first words: its marker, or a reply to us or to an earlier client. */
+/* An agent's first bytes are its marker, or a reply to us or to an earlier client. It may fall
+ * silent after them, for example because the guest reboots. */
 static bool may_be_from_agent(const QgaGreeting *greeting)
 {
     return greeting->is_from_agent || greeting->length == 0 || greeting->text[0] == '\xff' ||
