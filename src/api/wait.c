@@ -4,7 +4,7 @@
 #include "api/client.h"
 #include "api/error.h"
 #include "api/request.h"
-#include "engine/run.h"
+#include "engine/engine-wait.h"
 #include "engine/settings.h"
 #include "engine/uri-scheme.h"
 #include "guestip-autoptr.h"
@@ -20,7 +20,7 @@ struct GuestipWait {
     int cancel_fd; /* or -1 */
 
     /* Only the engine's thread uses these. */
-    Run *run;
+    EngineWait *run;
     Watch cancellation;
 };
 
@@ -32,14 +32,14 @@ static void cancel_run(GIOCondition condition, void *data)
 {
     GuestipWait *wait = data;
     watch_stop(&wait->cancellation);
-    run_cancel(wait->run);
+    engine_wait_cancel(wait->run);
 }
 
 static void start_run(void *data)
 {
     GuestipWait *wait = data;
 
-    wait->run = run_new(wait->client->engine, wait->request, wait->settings, wait->events);
+    wait->run = engine_wait_new(wait->client->engine, wait->request, wait->settings, wait->events);
     watch_init(&wait->cancellation, wait->client->loop, cancel_run, wait);
     if (wait->cancel_fd >= 0)
         watch_start(&wait->cancellation, wait->cancel_fd, G_IO_IN);
@@ -51,7 +51,7 @@ static void wait_destroy(void *data)
 
     if (wait->run) {
         watch_stop(&wait->cancellation);
-        run_free(wait->run);
+        engine_wait_free(wait->run);
     }
     if (wait->cancel_fd >= 0)
         close(wait->cancel_fd);

@@ -1,7 +1,7 @@
 /* The engine: what a client's waits share. */
 #include "engine/engine.h"
 
-#include "engine/monitor.h"
+#include "engine/observer.h"
 #include "engine/pacer.h"
 #include "engine/settings.h"
 #include "engine/uri-scheme.h"
@@ -11,20 +11,20 @@ enum {
     INVENTORY_PAUSE_MS = 5
 };
 
-static void host_free(void *data)
+static void hypervisor_free(void *data)
 {
-    Hypervisor *host = data;
-    g_hash_table_unref(host->monitors);
-    g_hash_table_unref(host->pacers);
-    g_free((char *)host->endpoint.uri);
-    settings_unref((Settings *)host->endpoint.settings);
-    g_free(host);
+    Hypervisor *hypervisor = data;
+    g_hash_table_unref(hypervisor->observers);
+    g_hash_table_unref(hypervisor->pacers);
+    g_free((char *)hypervisor->endpoint.uri);
+    settings_unref((Settings *)hypervisor->endpoint.settings);
+    g_free(hypervisor);
 }
 
 static void on_inventory_changed(void *data)
 {
-    const Hypervisor *host = data;
-    for (const GList *link = host->searches.head; link; link = link->next)
+    const Hypervisor *hypervisor = data;
+    for (const GList *link = hypervisor->searches.head; link; link = link->next)
         timer_start_within(link->data, MILLISECONDS(INVENTORY_PAUSE_MS));
 }
 
@@ -40,7 +40,7 @@ static const Backend *backend_for(const Engine *engine, const char *uri, GError 
 }
 
 /* The host keeps its settings alive, so their address cannot come to mean others. */
-static char *host_key(const Backend *backend, const char *uri, const Settings *settings)
+static char *hypervisor_key(const Backend *backend, const char *uri, const Settings *settings)
 {
     g_autofree char *place = backend->normalize_uri ? backend->normalize_uri(uri, settings) : NULL;
 
@@ -49,28 +49,28 @@ static char *host_key(const Backend *backend, const char *uri, const Settings *s
     return g_strdup_printf("%p %p as %s", (void *)settings, (void *)backend, uri ? uri : "");
 }
 
-static Hypervisor *host_open(Engine *engine, const Backend *backend, const char *uri,
-                             Settings *settings, GError **error)
+static Hypervisor *hypervisor_open(Engine *engine, const Backend *backend, const char *uri,
+                                   Settings *settings, GError **error)
 {
-    Hypervisor *host = g_new0(Hypervisor, 1);
-    host->engine = engine;
-    host->backend = backend;
-    host->endpoint = (Endpoint){
+    Hypervisor *hypervisor = g_new0(Hypervisor, 1);
+    hypervisor->engine = engine;
+    hypervisor->backend = backend;
+    hypervisor->endpoint = (Endpoint){
         .uri = g_strdup(uri),
         .settings = settings_ref(settings),
         .loop = engine->loop,
         .inventory_changed = on_inventory_changed,
-        .data = host,
+        .data = hypervisor,
     };
-    host->monitors = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, monitor_free);
-    host->pacers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, pacer_free);
+    hypervisor->observers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, observer_free);
+    hypervisor->pacers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, pacer_free);
 
-    host->connection = backend->open(&host->endpoint, error);
-    if (!host->connection) {
-        host_free(host);
+    hypervisor->connection = backend->open(&hypervisor->endpoint, error);
+    if (!hypervisor->connection) {
+        hypervisor_free(hypervisor);
         return NULL;
     }
-    return host;
+    return hypervisor;
 }
 
 Hypervisor *engine_get_hypervisor(Engine *engine, const char *uri, Settings *settings,
@@ -83,15 +83,15 @@ Hypervisor *engine_get_hypervisor(Engine *engine, const char *uri, Settings *set
     if (!backend)
         return NULL;
 
-    g_autofree char *key = host_key(backend, uri, settings);
-    Hypervisor *host = g_hash_table_lookup(engine->hosts, key);
-    if (host)
-        return host;
+    g_autofree char *key = hypervisor_key(backend, uri, settings);
+    Hypervisor *hypervisor = g_hash_table_lookup(engine->hypervisors, key);
+    if (hypervisor)
+        return hypervisor;
 
-    host = host_open(engine, backend, uri, settings, error);
-    if (host)
-        g_hash_table_insert(engine->hosts, g_steal_pointer(&key), host);
-    return host;
+    hypervisor = hypervisor_open(engine, backend, uri, settings, error);
+    if (hypervisor)
+        g_hash_table_insert(engine->hypervisors, g_steal_pointer(&key), hypervisor);
+    return hypervisor;
 }
 
 Engine *engine_new(Loop *loop, BackendLoader load_backend)
@@ -99,7 +99,7 @@ Engine *engine_new(Loop *loop, BackendLoader load_backend)
     Engine *engine = g_new0(Engine, 1);
     engine->loop = loop;
     engine->load_backend = load_backend;
-    engine->hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, host_free);
+    engine->hypervisors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, hypervisor_free);
     return engine;
 }
 
@@ -109,29 +109,29 @@ static void on_closed(GObject *source, GAsyncResult *task, void *data)
     (*n_open)--;
 }
 
-static void close_monitor(void *id, void *monitor, void *data)
+static void close_observer(void *id, void *observer, void *data)
 {
-    monitor_close(monitor);
+    observer_close(observer);
 }
 
-static void close_host(void *key, void *value, void *n_open)
+static void close_hypervisor(void *key, void *value, void *n_open)
 {
-    const Hypervisor *host = value;
-    g_hash_table_foreach(host->monitors, close_monitor, NULL);
-    host->backend->close(host->connection, g_task_new(NULL, NULL, on_closed, n_open));
+    const Hypervisor *hypervisor = value;
+    g_hash_table_foreach(hypervisor->observers, close_observer, NULL);
+    hypervisor->backend->close(hypervisor->connection, g_task_new(NULL, NULL, on_closed, n_open));
 }
 
 void engine_free(Engine *engine)
 {
     GMainContext *context = loop_context(engine->loop);
-    size_t n_open = g_hash_table_size(engine->hosts);
+    size_t n_open = g_hash_table_size(engine->hypervisors);
 
-    g_hash_table_foreach(engine->hosts, close_host, &n_open);
+    g_hash_table_foreach(engine->hypervisors, close_hypervisor, &n_open);
 
     /* The looks that closing has failed still refer to their monitors. */
     while (n_open > 0 || g_main_context_pending(context))
         g_main_context_iteration(context, n_open > 0);
 
-    g_hash_table_unref(engine->hosts);
+    g_hash_table_unref(engine->hypervisors);
     g_free(engine);
 }

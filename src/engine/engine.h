@@ -14,8 +14,8 @@ typedef const Backend *(*BackendLoader)(const char *name, GError **error);
 typedef struct {
     Loop *loop;
     BackendLoader load_backend;
-    GHashTable *hosts;
-    size_t n_monitors;
+    GHashTable *hypervisors;
+    size_t n_observers;
     int64_t next_question_slot; /* when a prover may next ask a guest for an address */
 } Engine;
 
@@ -24,9 +24,9 @@ typedef struct {
     const Backend *backend;
     Connection *connection;
     Endpoint endpoint;
-    GHashTable *monitors; /* by the VM's id */
-    GHashTable *pacers;   /* by pacing group */
-    GQueue searches;      /* the Timers to hasten when the inventory changes */
+    GHashTable *observers; /* by the VM's id */
+    GHashTable *pacers;    /* by pacing group */
+    GQueue searches;       /* the Timers to hasten when the inventory changes */
 } Hypervisor;
 
 Engine *engine_new(Loop *loop, BackendLoader load_backend);

@@ -14,8 +14,8 @@ enum {
 
 struct KeySearch {
     const GuestipRequest *request;
-    Monitor *monitor;
-    Timer *review;
+    VmObserver *observer;
+    Timer *recheck;
     bool is_offered;
     int64_t created_at;
 
@@ -32,13 +32,13 @@ struct KeySearch {
 static void on_looked(void *data, Topic topic, bool changed)
 {
     const KeySearch *search = data;
-    timer_start_within(search->review, 0);
+    timer_start_within(search->recheck, 0);
 }
 
 static void stop_looking(KeySearch *search)
 {
     if (search->subscriber.topics)
-        monitor_unsubscribe(search->monitor, &search->subscriber);
+        observer_unsubscribe(search->observer, &search->subscriber);
     search->subscriber.topics = 0;
     g_clear_pointer(&search->greeting, port_search_free);
 }
@@ -47,7 +47,7 @@ static void look_at(KeySearch *search, Topic topic)
 {
     stop_looking(search);
     search->subscriber.topics = TOPIC_BIT(topic);
-    search->earliest = monitor_add_subscriber(search->monitor, &search->subscriber);
+    search->earliest = observer_add_subscriber(search->observer, &search->subscriber);
 }
 
 static bool is_looking_at(const KeySearch *search, Topic topic)
@@ -61,17 +61,17 @@ static void set_cause(KeySearch *search, const char *cause)
     search->cause = g_strdup(cause);
 }
 
-KeySearch *key_search_new(const GuestipRequest *request, Hypervisor *host, Monitor *monitor,
-                          Timer *review)
+KeySearch *key_search_new(const GuestipRequest *request, Hypervisor *hypervisor,
+                          VmObserver *observer, Timer *recheck)
 {
     KeySearch *search = g_new(KeySearch, 1);
 
     *search = (KeySearch){
         request,
-        monitor,
-        review,
-        .is_offered = backend_topics(host->backend) & TOPIC_BIT(TOPIC_HOST_KEYS),
-        .created_at = loop_now(review->loop),
+        observer,
+        recheck,
+        .is_offered = backend_topics(hypervisor->backend) & TOPIC_BIT(TOPIC_HOST_KEYS),
+        .created_at = loop_now(recheck->loop),
         .subscriber = { .looked = on_looked, .data = search },
     };
     return search;
@@ -93,7 +93,7 @@ void key_search_free(KeySearch *search)
 
 static void begin(KeySearch *search)
 {
-    const int64_t now = loop_now(search->review->loop);
+    const int64_t now = loop_now(search->recheck->loop);
     const bool keys_are_final = search->request->ssh || search->request->criteria->cloud_init;
 
     search->grace_ends_at = now + CLAMP(now - search->created_at, SECONDS(SHORTEST_AGENT_GRACE_S),
@@ -106,7 +106,7 @@ static bool server_greets(KeySearch *search, const Verdict *verdict)
     g_autoptr(GPtrArray) addresses = g_ptr_array_new();
 
     if (!search->greeting)
-        search->greeting = port_search_new(SSH_PORT, true, search->monitor, search->review);
+        search->greeting = port_search_new(SSH_PORT, true, search->observer, search->recheck);
     g_ptr_array_add(addresses, (void *)verdict_main_address(verdict));
     port_search_set_addresses(search->greeting, verdict->guest, addresses);
     return port_search_choice(search->greeting, true) != NULL;
@@ -116,14 +116,14 @@ static bool server_greets(KeySearch *search, const Verdict *verdict)
 static Look latest_look(KeySearch *search, const Verdict *verdict)
 {
     if (is_looking_at(search, TOPIC_KEY_RENEWAL)) {
-        const Look renewal = monitor_look(search->monitor, TOPIC_KEY_RENEWAL, search->earliest);
+        const Look renewal = observer_look(search->observer, TOPIC_KEY_RENEWAL, search->earliest);
         const bool is_pending = error_is(renewal.error, REASON_CLOUD_INIT_RUNNING);
 
         if (!renewal.seen && !(is_pending && server_greets(search, verdict)))
             return renewal;
         look_at(search, TOPIC_HOST_KEYS);
     }
-    return monitor_look(search->monitor, TOPIC_HOST_KEYS, search->earliest);
+    return observer_look(search->observer, TOPIC_HOST_KEYS, search->earliest);
 }
 
 static bool is_worth_waiting_out(const KeySearch *search, const GError *error, bool time_is_up)
@@ -138,7 +138,7 @@ static bool is_worth_waiting_out(const KeySearch *search, const GError *error, b
     if (error_is(error, REASON_NO_HOST_KEYS) && search->request->ssh)
         return false;
     return !time_is_up && !request_is_one_look(search->request) &&
-           !timer_await(search->review, search->grace_ends_at);
+           !timer_await(search->recheck, search->grace_ends_at);
 }
 
 KeyStatus key_search_advance(KeySearch *search, const Verdict *verdict, bool time_is_up)

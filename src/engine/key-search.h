@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/verdict.h"
-#include "engine/monitor.h"
+#include "engine/observer.h"
 #include "engine/request.h"
 
 typedef struct KeySearch KeySearch;
@@ -17,8 +17,8 @@ typedef enum {
 } KeyStatus;
 
 /* review is hastened whenever the status may have changed. The arguments must outlive it. */
-KeySearch *key_search_new(const GuestipRequest *request, Hypervisor *host, Monitor *monitor,
-                          Timer *review);
+KeySearch *key_search_new(const GuestipRequest *request, Hypervisor *hypervisor,
+                          VmObserver *observer, Timer *recheck);
 void key_search_free(KeySearch *search);
 
 /* Forgets what was read, since another boot has begun. */

@@ -15,11 +15,12 @@ enum {
 };
 
 struct NewBoot {
-    Timer *review;
-    const Report *report;
-    Monitor *monitor;
-    Subscriber subscriber; /* to the boot id, for as long as that may help; else has no topics */
-    LookNumber joined;
+    Timer *recheck;
+    const VmReporter *reporter;
+    VmObserver *observer;
+    Subscriber
+        boot_id_subscriber; /* to the boot id, for as long as that may help; else has no topics */
+    LookNumber first_look;
     char *old_boot_id; /* NULL if it is not known */
 
     bool saw_old_boot;
@@ -28,26 +29,26 @@ struct NewBoot {
 
     bool agent_has_answered;
     bool agent_is_away;
-    Subscriber agent_listener;
+    Subscriber agent_subscriber;
     int64_t agent_heard_at;
     bool answer_was_late;
 };
 
 static int64_t now(const NewBoot *boot)
 {
-    return loop_now(boot->review->loop);
+    return loop_now(boot->recheck->loop);
 }
 
 static void on_boot_id(void *data, Topic topic, bool changed)
 {
     NewBoot *boot = data;
 
-    if (changed && report_is_tracing(boot->report)) {
-        const Look look = monitor_look(boot->monitor, topic, 0);
+    if (changed && vm_reporter_is_tracing(boot->reporter)) {
+        const Look look = observer_look(boot->observer, topic, 0);
         g_autofree char *seen = trace_describe_look(topic, &look);
-        report_trace(boot->report, "%s: %s", topic_name(topic), seen);
+        vm_reporter_trace(boot->reporter, "%s: %s", topic_name(topic), seen);
     }
-    timer_start_within(boot->review, 0);
+    timer_start_within(boot->recheck, 0);
 }
 
 static void on_agent(void *data, Topic topic, bool changed)
@@ -58,40 +59,40 @@ static void on_agent(void *data, Topic topic, bool changed)
     boot->agent_heard_at = now(boot);
 }
 
-NewBoot *new_boot_new(Hypervisor *host, const FoundVm *vm, TopicSet topics, const Report *report,
-                      Timer *review)
+NewBoot *new_boot_new(Hypervisor *hypervisor, const FoundVm *vm, TopicSet topics,
+                      const VmReporter *reporter, Timer *recheck)
 {
     const TopicSet agent = topics & TOPIC_BIT(TOPIC_AGENT);
     NewBoot *boot = g_new0(NewBoot, 1);
 
-    boot->review = review;
-    boot->report = report;
+    boot->recheck = recheck;
+    boot->reporter = reporter;
     boot->silent_since = NEVER;
     boot->agent_heard_at = now(boot);
-    boot->agent_listener = (Subscriber){ .topics = agent, .looked = on_agent, .data = boot };
-    boot->monitor = monitor_subscribe(host, vm, &boot->agent_listener);
+    boot->agent_subscriber = (Subscriber){ .topics = agent, .looked = on_agent, .data = boot };
+    boot->observer = observer_subscribe(hypervisor, vm, &boot->agent_subscriber);
 
     /* By naming sources, the user may have asked that the agent be left alone. */
     if (agent) {
-        boot->subscriber =
+        boot->boot_id_subscriber =
             (Subscriber){ .topics = TOPIC_BIT(TOPIC_BOOT_ID), .looked = on_boot_id, .data = boot };
-        monitor_subscribe(host, vm, &boot->subscriber);
-        boot->joined = monitor_refresh(boot->monitor, boot->subscriber.topics);
+        observer_subscribe(hypervisor, vm, &boot->boot_id_subscriber);
+        boot->first_look = observer_refresh(boot->observer, boot->boot_id_subscriber.topics);
     }
     return boot;
 }
 
 static void stop_reading_boot_id(NewBoot *boot)
 {
-    if (boot->subscriber.topics)
-        monitor_unsubscribe(boot->monitor, &boot->subscriber);
-    boot->subscriber.topics = 0;
+    if (boot->boot_id_subscriber.topics)
+        observer_unsubscribe(boot->observer, &boot->boot_id_subscriber);
+    boot->boot_id_subscriber.topics = 0;
 }
 
 void new_boot_free(NewBoot *boot)
 {
     stop_reading_boot_id(boot);
-    monitor_unsubscribe(boot->monitor, &boot->agent_listener);
+    observer_unsubscribe(boot->observer, &boot->agent_subscriber);
     g_free(boot->old_boot_id);
     g_free(boot);
 }
@@ -99,10 +100,10 @@ void new_boot_free(NewBoot *boot)
 /* An agent that refuses the file now, having given it before, has been set up anew too. */
 static bool boot_id_has_changed(NewBoot *boot)
 {
-    if (!boot->subscriber.topics)
+    if (!boot->boot_id_subscriber.topics)
         return false;
 
-    const Look look = monitor_look(boot->monitor, TOPIC_BOOT_ID, boot->joined);
+    const Look look = observer_look(boot->observer, TOPIC_BOOT_ID, boot->first_look);
     const bool is_refused =
         error_is(look.error, REASON_UNSUPPORTED) || error_is_refusal(look.error);
     if (boot->old_boot_id)
@@ -123,7 +124,7 @@ static bool agent_call_has_failed(const NewBoot *boot, const Evidence *evidence)
     const Reason reason = error_reason(evidence->looks[TOPIC_AGENT].error);
 
     return (reason == REASON_AGENT_SILENT || reason == REASON_NOT_RUNNING) &&
-           !monitor_agent_is_overdue(boot->monitor);
+           !observer_agent_is_overdue(boot->observer);
 }
 
 /* On a bare socket, a question waits through a quick reboot, which shows only as a late answer. */
@@ -142,7 +143,7 @@ static bool agent_has_returned(NewBoot *boot, const Evidence *evidence, const Ve
 static bool return_is_a_reboot(const NewBoot *boot, const Evidence *evidence)
 {
     if (boot->old_boot_id) {
-        monitor_refresh(boot->monitor, TOPIC_BIT(TOPIC_BOOT_ID));
+        observer_refresh(boot->observer, TOPIC_BIT(TOPIC_BOOT_ID));
         return false;
     }
     if (!boot->guest_has_answered)
@@ -189,8 +190,8 @@ static bool has_stayed_silent(NewBoot *boot, bool is_silent)
     else if (boot->silent_since == NEVER)
         boot->silent_since = now(boot);
     return is_silent &&
-           timer_await(boot->review, boot->silent_since + MILLISECONDS(ANSWER_LIMIT_MS)) &&
-           !monitor_awaits_answers(boot->monitor);
+           timer_await(boot->recheck, boot->silent_since + MILLISECONDS(ANSWER_LIMIT_MS)) &&
+           !observer_awaits_answers(boot->observer);
 }
 
 bool new_boot_has_come(NewBoot *boot, const Evidence *evidence, const Verdict *verdict,
@@ -209,7 +210,7 @@ bool new_boot_has_come(NewBoot *boot, const Evidence *evidence, const Verdict *v
 
     note_answers(boot, verdict);
     return has_stayed_silent(boot, !boot->saw_old_boot && !awaits_first_looks &&
-                                       !monitor_agent_is_overdue(boot->monitor) &&
+                                       !observer_agent_is_overdue(boot->observer) &&
                                        !is_out_of_reach(evidence));
 }
 

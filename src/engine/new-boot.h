@@ -3,15 +3,15 @@
 #pragma once
 
 #include "core/verdict.h"
-#include "engine/monitor.h"
-#include "engine/reporter.h"
+#include "engine/observer.h"
+#include "engine/vm-reporter.h"
 
 typedef struct NewBoot NewBoot;
 
 /* topics are those that the wait looks at. review is hastened whenever an answer below may have
  * changed. It and the report must outlive the NewBoot. */
-NewBoot *new_boot_new(Hypervisor *host, const FoundVm *vm, TopicSet topics, const Report *report,
-                      Timer *review);
+NewBoot *new_boot_new(Hypervisor *hypervisor, const FoundVm *vm, TopicSet topics,
+                      const VmReporter *reporter, Timer *recheck);
 void new_boot_free(NewBoot *boot);
 
 /* Takes in the latest evidence and the verdict on it, and returns whether the old boot is over: the

@@ -17,7 +17,7 @@ struct Pacer {
     unsigned limit;
     Timer dispatch;
 
-    GQueue hopeful; /* of Turn: guests that answered last time, or were never asked */
+    GQueue responsive; /* of Turn: guests that answered last time, or were never asked */
     GQueue silent;
     unsigned n_calls;
     unsigned n_silent_calls;
@@ -29,7 +29,7 @@ static bool silent_guest_may_go(const Pacer *pacer)
 {
     const int64_t now = loop_now(pacer->loop);
 
-    if (pacer->hopeful.length > 0)
+    if (pacer->responsive.length > 0)
         return pacer->n_silent_calls == 0 && now >= pacer->silent_rest_until;
     return pacer->n_silent_calls == 0 || pacer->n_silent_calls + 1 < pacer->limit ||
            now >= pacer->keep_one_free_until;
@@ -41,7 +41,7 @@ static GQueue *next_queue(Pacer *pacer)
         return NULL;
     if (pacer->silent.length > 0 && silent_guest_may_go(pacer))
         return &pacer->silent;
-    return pacer->hopeful.length > 0 ? &pacer->hopeful : NULL;
+    return pacer->responsive.length > 0 ? &pacer->responsive : NULL;
 }
 
 static void dispatch(void *data)
@@ -50,12 +50,12 @@ static void dispatch(void *data)
     GQueue *queue = NULL;
 
     while ((queue = next_queue(pacer))) {
-        Turn *turn = g_queue_pop_head_link(queue)->data;
-        turn->calling = true;
-        turn->began = loop_now(pacer->loop);
+        PacedCall *call = g_queue_pop_head_link(queue)->data;
+        call->is_under_way = true;
+        call->began = loop_now(pacer->loop);
         pacer->n_calls++;
-        pacer->n_silent_calls += turn->silent;
-        turn->begin(turn->data);
+        pacer->n_silent_calls += call->silent;
+        call->begin(call->data);
     }
 
     if (pacer->silent.length > 0 && pacer->n_calls < pacer->limit)
@@ -78,44 +78,44 @@ void pacer_free(void *data)
     g_free(pacer);
 }
 
-static GQueue *queue_of(const Turn *turn)
+static GQueue *queue_of(const PacedCall *call)
 {
-    return turn->silent ? &turn->pacer->silent : &turn->pacer->hopeful;
+    return call->silent ? &call->pacer->silent : &call->pacer->responsive;
 }
 
-void pacer_request(Pacer *pacer, Turn *turn, bool silent)
+void pacer_request(Pacer *pacer, PacedCall *call, bool silent)
 {
-    turn->pacer = pacer;
-    turn->silent = silent;
-    turn->link = (GList){ .data = turn };
-    g_queue_push_tail_link(queue_of(turn), &turn->link);
+    call->pacer = pacer;
+    call->silent = silent;
+    call->link = (GList){ .data = call };
+    g_queue_push_tail_link(queue_of(call), &call->link);
     timer_start_within(&pacer->dispatch, 0);
 }
 
-static void end_call(Pacer *pacer, const Turn *turn, bool answered)
+static void end_call(Pacer *pacer, const PacedCall *call, bool answered)
 {
     const int64_t now = loop_now(pacer->loop);
 
     pacer->n_calls--;
-    pacer->n_silent_calls -= turn->silent;
+    pacer->n_silent_calls -= call->silent;
     if (answered)
         pacer->keep_one_free_until = now + SECONDS(ANSWER_MEMORY_S);
     else
-        pacer->silent_rest_until = now + SILENT_REST_FACTOR * (now - turn->began);
+        pacer->silent_rest_until = now + SILENT_REST_FACTOR * (now - call->began);
     timer_start_within(&pacer->dispatch, 0);
 }
 
-void pacer_release(Turn *turn, bool answered)
+void pacer_release(PacedCall *call, bool answered)
 {
-    if (turn->calling)
-        end_call(turn->pacer, turn, answered);
-    else if (turn->pacer)
-        g_queue_unlink(queue_of(turn), &turn->link);
-    turn->pacer = NULL;
-    turn->calling = false;
+    if (call->is_under_way)
+        end_call(call->pacer, call, answered);
+    else if (call->pacer)
+        g_queue_unlink(queue_of(call), &call->link);
+    call->pacer = NULL;
+    call->is_under_way = false;
 }
 
-bool turn_is_waiting(const Turn *turn)
+bool pacer_call_is_queued(const PacedCall *call)
 {
-    return turn->pacer && !turn->calling;
+    return call->pacer && !call->is_under_way;
 }

@@ -14,18 +14,18 @@ typedef struct {
     Pacer *pacer; /* NULL unless waiting or calling */
     GList link;
     bool silent;
-    bool calling;
+    bool is_under_way;
     int64_t began;
-} Turn;
+} PacedCall;
 
 /* A limit of zero is none. */
 Pacer *pacer_new(Loop *loop, unsigned limit);
 void pacer_free(void *data);
 
 /* silent is whether the guest failed to answer last time. */
-void pacer_request(Pacer *pacer, Turn *turn, bool silent);
+void pacer_request(Pacer *pacer, PacedCall *call, bool silent);
 
 /* Leaves the line, or ends the call. Does nothing to a turn that is neither. */
-void pacer_release(Turn *turn, bool answered);
+void pacer_release(PacedCall *call, bool answered);
 
-bool turn_is_waiting(const Turn *turn);
+bool pacer_call_is_queued(const PacedCall *call);

@@ -30,12 +30,12 @@ enum {
 
 /* One connection. */
 typedef struct {
-    Probe *probe;
+    PortProbe *probe;
     Watch socket;
     GString *received; /* NULL until it has connected */
 } Attempt;
 
-struct Probe {
+struct PortProbe {
     ProbeTarget target;
     LoopFunc changed;
     void *data;
@@ -62,13 +62,13 @@ static void attempt_free(Attempt *attempt)
     g_free(attempt);
 }
 
-static void end_attempts(Probe *probe)
+static void end_attempts(PortProbe *probe)
 {
     g_clear_pointer(&probe->latest, attempt_free);
     g_clear_pointer(&probe->kept, attempt_free);
 }
 
-static void succeed(Probe *probe)
+static void succeed(PortProbe *probe)
 {
     const bool is_news = !probe->open;
 
@@ -82,7 +82,7 @@ static void succeed(Probe *probe)
 }
 
 /* Ends the latest attempt, unless it has been kept. */
-static void fail(Probe *probe, int errno_value, const char *failure)
+static void fail(PortProbe *probe, int errno_value, const char *failure)
 {
     const bool was_accepted = !probe->latest || probe->latest->received;
     const int refused_pause_ms = probe->is_relayed ? RELAYED_PAUSE_MS : REFUSED_PAUSE_MS;
@@ -113,7 +113,7 @@ static char *describe_lack_of_greeting(const Attempt *attempt)
 
 static void give_up_on_greeting(Attempt *attempt)
 {
-    Probe *probe = attempt->probe;
+    PortProbe *probe = attempt->probe;
 
     if (attempt == probe->kept) {
         g_clear_pointer(&probe->kept, attempt_free);
@@ -124,7 +124,7 @@ static void give_up_on_greeting(Attempt *attempt)
     fail(probe, 0, failure);
 }
 
-static void outwait_greeting(Probe *probe)
+static void outwait_greeting(PortProbe *probe)
 {
     g_autofree char *failure = describe_lack_of_greeting(probe->latest);
 
@@ -135,7 +135,7 @@ static void outwait_greeting(Probe *probe)
     fail(probe, 0, failure);
 }
 
-static bool is_greeting(const Probe *probe, const GString *received)
+static bool is_greeting(const PortProbe *probe, const GString *received)
 {
     if (!probe->target.ssh)
         return received->len > 0;
@@ -158,7 +158,7 @@ static void read_greeting(Attempt *attempt)
 }
 
 /* 0 or an errno, or -1 if the relay has ended without telling. */
-static int connection_outcome(const Probe *probe, int fd)
+static int connection_outcome(const PortProbe *probe, int fd)
 {
     guint8 relayed = 0;
     int problem = 0;
@@ -170,7 +170,7 @@ static int connection_outcome(const Probe *probe, int fd)
 }
 
 /* This says nothing about the port. If the host gives no shell, the next attempt is our own. */
-static void note_lost_relay(Probe *probe)
+static void note_lost_relay(PortProbe *probe)
 {
     g_clear_pointer(&probe->latest, attempt_free);
     timer_start(&probe->timer, MILLISECONDS(RELAYED_PAUSE_MS));
@@ -178,7 +178,7 @@ static void note_lost_relay(Probe *probe)
 
 static void finish_connecting(Attempt *attempt)
 {
-    Probe *probe = attempt->probe;
+    PortProbe *probe = attempt->probe;
     const int fd = attempt->socket.fd;
     const int problem = connection_outcome(probe, fd);
 
@@ -205,7 +205,7 @@ static void on_socket_ready(GIOCondition condition, void *data)
         finish_connecting(attempt);
 }
 
-static void connect_directly(Probe *probe)
+static void connect_directly(PortProbe *probe)
 {
     Attempt *attempt = probe->latest;
     struct sockaddr_storage peer;
@@ -222,7 +222,7 @@ static void connect_directly(Probe *probe)
     timer_start(&probe->timer, SECONDS(CONNECT_LIMIT_S));
 }
 
-static void begin_attempt(Probe *probe)
+static void begin_attempt(PortProbe *probe)
 {
     Attempt *attempt = g_new0(Attempt, 1);
     attempt->probe = probe;
@@ -231,7 +231,7 @@ static void begin_attempt(Probe *probe)
 
     const ProbeTarget *target = &probe->target;
     const int relay =
-        target->relay ? monitor_relay(target->relay, &target->address, target->port, target->ssh)
+        target->relay ? observer_relay(target->relay, &target->address, target->port, target->ssh)
                       : -1;
     probe->is_relayed = relay >= 0;
 
@@ -247,7 +247,7 @@ static void begin_attempt(Probe *probe)
 
 static void on_timer(void *data)
 {
-    Probe *probe = data;
+    PortProbe *probe = data;
 
     if (!probe->latest)
         begin_attempt(probe);
@@ -259,9 +259,9 @@ static void on_timer(void *data)
         succeed(probe); /* The proxy has not hung up, so the guest has accepted too. */
 }
 
-Probe *probe_new(Loop *loop, const ProbeTarget *target, LoopFunc changed, void *data)
+PortProbe *port_probe_new(Loop *loop, const ProbeTarget *target, LoopFunc changed, void *data)
 {
-    Probe *probe = g_new0(Probe, 1);
+    PortProbe *probe = g_new0(PortProbe, 1);
     probe->target = *target;
     probe->changed = changed;
     probe->data = data;
@@ -271,7 +271,7 @@ Probe *probe_new(Loop *loop, const ProbeTarget *target, LoopFunc changed, void *
     return probe;
 }
 
-void probe_free(Probe *probe)
+void port_probe_free(PortProbe *probe)
 {
     end_attempts(probe);
     timer_stop(&probe->timer);
@@ -279,7 +279,7 @@ void probe_free(Probe *probe)
     g_free(probe);
 }
 
-void probe_start_again(Probe *probe)
+void port_probe_start_again(PortProbe *probe)
 {
     probe->has_tried = false;
     if (probe->latest && probe->latest->received)
@@ -289,17 +289,17 @@ void probe_start_again(Probe *probe)
     timer_start(&probe->timer, 0);
 }
 
-const ProbeTarget *probe_target(const Probe *probe)
+const ProbeTarget *port_probe_target(const PortProbe *probe)
 {
     return &probe->target;
 }
 
-bool probe_is_open(const Probe *probe)
+bool port_probe_is_open(const PortProbe *probe)
 {
     return probe->open;
 }
 
-bool probe_has_tried(const Probe *probe)
+bool port_probe_has_tried(const PortProbe *probe)
 {
     return probe->has_tried;
 }
@@ -309,12 +309,12 @@ static bool is_silent(const Attempt *attempt)
     return attempt && attempt->received && attempt->received->len == 0;
 }
 
-bool probe_awaits_greeting(const Probe *probe)
+bool port_probe_awaits_greeting(const PortProbe *probe)
 {
     return is_silent(probe->kept);
 }
 
-const char *probe_describe(const Probe *probe)
+const char *port_probe_describe(const PortProbe *probe)
 {
     if (probe->open)
         return "open";
@@ -323,7 +323,7 @@ const char *probe_describe(const Probe *probe)
     return is_silent(probe->latest) ? "connected, but no greeting yet" : "no answer yet";
 }
 
-const char *probe_advice(const Probe *probe, Reach reach)
+const char *port_probe_advice(const PortProbe *probe, Reach reach)
 {
     static const char *const by_reach[] = {
         [REACH_DIRECT] = " Check the guest's firewall, and the route from this host.",

@@ -1,9 +1,9 @@
 /* Trying a TCP port of a guest again and again, without blocking. */
 #pragma once
 
-#include "engine/monitor.h"
+#include "engine/observer.h"
 
-typedef struct Probe Probe;
+typedef struct PortProbe PortProbe;
 
 typedef struct {
     Address address;
@@ -12,26 +12,26 @@ typedef struct {
     bool forwarded; /* a proxy accepts first, and hangs up if the guest then refuses */
 
     /* If set, the host of this monitor's hypervisor connects in our place, where it can. */
-    const Monitor *relay;
+    const VmObserver *relay;
 } ProbeTarget;
 
 /* changed is called after each attempt that ends otherwise than the one before, and must not free
  * the probe. */
-Probe *probe_new(Loop *loop, const ProbeTarget *target, LoopFunc changed, void *data);
-void probe_free(Probe *probe);
+PortProbe *port_probe_new(Loop *loop, const ProbeTarget *target, LoopFunc changed, void *data);
+void port_probe_free(PortProbe *probe);
 
 /* For a port that is not open: sets its last failure aside, and tries it again now. */
-void probe_start_again(Probe *probe);
+void port_probe_start_again(PortProbe *probe);
 
-const ProbeTarget *probe_target(const Probe *probe);
-bool probe_is_open(const Probe *probe);
-bool probe_has_tried(const Probe *probe);
+const ProbeTarget *port_probe_target(const PortProbe *probe);
+bool port_probe_is_open(const PortProbe *probe);
+bool port_probe_has_tried(const PortProbe *probe);
 
 /* Whether a server has accepted a connection, and has said nothing on it so far. */
-bool probe_awaits_greeting(const Probe *probe);
+bool port_probe_awaits_greeting(const PortProbe *probe);
 
 /* A phrase on how the last attempt ended. */
-const char *probe_describe(const Probe *probe);
+const char *port_probe_describe(const PortProbe *probe);
 
 /* Sentences, after a space, on what to do about a closed port. probe is NULL if none was tried. */
-const char *probe_advice(const Probe *probe, Reach reach);
+const char *port_probe_advice(const PortProbe *probe, Reach reach);

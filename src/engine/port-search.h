@@ -8,7 +8,7 @@ typedef struct PortSearch PortSearch;
 
 /* review is hastened whenever an answer below may have changed, and must outlive the search, as
  * must the monitor. */
-PortSearch *port_search_new(uint16_t port, bool ssh, const Monitor *monitor, Timer *review);
+PortSearch *port_search_new(uint16_t port, bool ssh, const VmObserver *observer, Timer *recheck);
 void port_search_free(PortSearch *search);
 
 /* Tries these addresses of the guest (GuestAddress, the best first) from now on. What is known of

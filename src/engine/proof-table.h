@@ -60,7 +60,7 @@ ProofEntry *proof_table_find(const ProofTable *table, const Mac *mac, const Addr
 
 /* Whether the latest update added the entry, or a source has since said more of it, as when its
  * lease is renewed. */
-static inline bool proof_entry_has_news(const ProofEntry *entry)
+static inline bool proof_entry_is_newly_listed(const ProofEntry *entry)
 {
     return entry->listings & ~entry->earlier_listings;
 }

@@ -6,12 +6,12 @@ enum {
     SLOT_US = 600,
 
     /* A guest that has answered for one address needs no longer than this for its others. */
-    SIBLING_PATIENCE_MS = 100,
+    SIBLING_TIMEOUT_MS = 100,
     WAIT_ROUND_MS = 1000,
 };
 
 struct Prover {
-    Hypervisor *host;
+    Hypervisor *hypervisor;
     Vm *vm;
     LoopFunc changed;
     void *data;
@@ -28,7 +28,7 @@ struct Prover {
 
 static int64_t now(const Prover *prover)
 {
-    return loop_now(prover->host->engine->loop);
+    return loop_now(prover->hypervisor->engine->loop);
 }
 
 static Prover *prover_of(const ProofEntry *entry)
@@ -71,9 +71,9 @@ static bool holds_up_round(ProofEntry *entry)
         return true;
 
     const int64_t shown_at = sibling_shown_at(entry);
-    const int64_t ends = shown_at == INT64_MAX ? prover->round_ends
-                                               : MIN(prover->round_ends,
-                                                     shown_at + MILLISECONDS(SIBLING_PATIENCE_MS));
+    const int64_t ends = shown_at == INT64_MAX
+                             ? prover->round_ends
+                             : MIN(prover->round_ends, shown_at + MILLISECONDS(SIBLING_TIMEOUT_MS));
     return ends == INT64_MAX || !timer_await(&prover->round_timer, ends);
 }
 
@@ -110,8 +110,8 @@ void prover_begin_round(Prover *prover, bool keeps_looking)
 
 bool prover_is_busy(const Prover *prover)
 {
-    const bool has_untold_news = timer_is_running(&prover->announcement);
-    return (prover->is_busy || has_untold_news) && prover->table.mode != PROVE_NOTHING;
+    const bool has_change_to_announce = timer_is_running(&prover->announcement);
+    return (prover->is_busy || has_change_to_announce) && prover->table.mode != PROVE_NOTHING;
 }
 
 bool prover_awaits_answers(const Prover *prover)
@@ -153,7 +153,7 @@ static int64_t pause_of(const ProofEntry *entry)
 /* Returns whether the question may go now. If not, the entry's timer rings when it may. */
 static bool take_slot(ProofEntry *entry, unsigned n_frames)
 {
-    Engine *engine = prover_of(entry)->host->engine;
+    Engine *engine = prover_of(entry)->hypervisor->engine;
     const int64_t moment = now(prover_of(entry));
 
     if (entry->has_slot) {
@@ -180,8 +180,9 @@ static void ask(void *data)
     if (!entry->proof.is_impossible && !take_slot(entry, question.with_datagram ? 2 : 1))
         return;
 
-    const AskedBy asked_by =
-        entry->can_be_asked ? prover->host->backend->ask(prover->vm, &question) : ASKED_NOT_AT_ALL;
+    const AskedBy asked_by = entry->can_be_asked
+                                 ? prover->hypervisor->backend->ask(prover->vm, &question)
+                                 : ASKED_NOT_AT_ALL;
     proof_note_question(&entry->proof, asked_by, now(prover));
     if (entry->can_be_asked)
         timer_start(&entry->timer, pause_of(entry));
@@ -217,7 +218,7 @@ static ProofEntry *find_answered(const Prover *prover, const Answer *answer)
     return entry;
 }
 
-void prover_hear(Prover *prover, const Answer *answer)
+void prover_note_answer(Prover *prover, const Answer *answer)
 {
     ProofEntry *entry = find_answered(prover, answer);
     if (!entry)
@@ -241,12 +242,12 @@ void prover_forget(Prover *prover)
     proof_table_empty(&prover->table, PROVE_NOTHING);
 }
 
-void prover_follow(Prover *prover, ProverMode mode, Observation *const *reported, bool is_complete)
+void prover_update(Prover *prover, ProverMode mode, Observation *const *reported, bool is_complete)
 {
     proof_table_update(&prover->table, mode, reported);
     for (guint i = 0; i < prover->table.entries->len; i++) {
         ProofEntry *entry = entry_at(prover, i);
-        if (proof_entry_has_news(entry) && !validity_counts(entry->proof.validity))
+        if (proof_entry_is_newly_listed(entry) && !validity_counts(entry->proof.validity))
             renew(entry);
     }
 
@@ -269,19 +270,20 @@ static void announce(void *data)
     prover->changed(prover->data);
 }
 
-Prover *prover_new(Hypervisor *host, Vm *vm, LoopFunc changed, void *data)
+Prover *prover_new(Hypervisor *hypervisor, Vm *vm, LoopFunc changed, void *data)
 {
     Prover *prover = g_new(Prover, 1);
 
     *prover = (Prover){
-        .host = host,
+        .hypervisor = hypervisor,
         .vm = vm,
         .changed = changed,
         .data = data,
     };
-    proof_table_init(&prover->table, host->engine->loop, host->backend->ask != NULL, ask, prover);
-    timer_init(&prover->announcement, host->engine->loop, announce, prover);
-    timer_init(&prover->round_timer, host->engine->loop, review_round, prover);
+    proof_table_init(&prover->table, hypervisor->engine->loop, hypervisor->backend->ask != NULL,
+                     ask, prover);
+    timer_init(&prover->announcement, hypervisor->engine->loop, announce, prover);
+    timer_init(&prover->round_timer, hypervisor->engine->loop, review_round, prover);
     return prover;
 }
 

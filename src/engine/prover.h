@@ -11,12 +11,12 @@ typedef struct Prover Prover;
 
 /* changed is called when prover_judge() or prover_is_busy() may give something new, and never from
  * inside a prover_ function. */
-Prover *prover_new(Hypervisor *host, Vm *vm, LoopFunc changed, void *data);
+Prover *prover_new(Hypervisor *hypervisor, Vm *vm, LoopFunc changed, void *data);
 void prover_free(Prover *prover);
 
 /* Takes the candidates from the latest looks as they were reported, by topic; any may be NULL.
  * is_complete is whether each source has been looked at since the round began. */
-void prover_follow(Prover *prover, ProverMode mode, Observation *const *reported, bool is_complete);
+void prover_update(Prover *prover, ProverMode mode, Observation *const *reported, bool is_complete);
 
 /* Drops every proof, for a new boot. */
 void prover_forget(Prover *prover);
@@ -30,7 +30,7 @@ bool prover_is_busy(const Prover *prover);
 /* Whether some candidate has had neither an answer nor its time, even if the round has ended. */
 bool prover_awaits_answers(const Prover *prover);
 
-void prover_hear(Prover *prover, const Answer *answer);
+void prover_note_answer(Prover *prover, const Answer *answer);
 
 /* The observation with the validities that the answers give it. A source that can ask for addresses
  * also gains those that are declared for the machine's NICs. */

@@ -1,4 +1,4 @@
-foreach name : ['following', 'new-boot', 'pacing', 'probe', 'proving', 'searching', 'timers']
+foreach name : ['waiting', 'new-boot', 'pacing', 'probe', 'proving', 'searching', 'timers']
   test(
     'engine-' + name,
     executable(

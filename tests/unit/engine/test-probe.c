@@ -39,17 +39,17 @@ static void test_notices_a_port_closing(void)
     bool changed = false;
     const int listener = listen_on_loopback(&port);
     Loop *loop = loop_new_with_fake_clock();
-    Probe *probe =
-        probe_new(loop, &(ProbeTarget){ .address = loopback, .port = port }, note_change, &changed);
+    PortProbe *probe = port_probe_new(loop, &(ProbeTarget){ .address = loopback, .port = port },
+                                      note_change, &changed);
 
     await_change(loop, 0, &changed);
-    g_assert_true(probe_is_open(probe));
+    g_assert_true(port_probe_is_open(probe));
 
     shutdown(listener, SHUT_RDWR);
     await_change(loop, SECONDS(10), &changed);
-    g_assert_false(probe_is_open(probe));
+    g_assert_false(port_probe_is_open(probe));
 
-    probe_free(probe);
+    port_probe_free(probe);
     loop_free(loop);
     close(listener);
 }
@@ -70,18 +70,18 @@ static void test_forward_counts_once_the_guest_accepts(void)
     bool changed = false;
     const int listener = listen_on_loopback(&target.port);
     Loop *loop = loop_new_with_fake_clock();
-    Probe *probe = probe_new(loop, &target, note_change, &changed);
+    PortProbe *probe = port_probe_new(loop, &target, note_change, &changed);
 
     close(accept_probe(loop, listener, 0));
     while (!changed)
         g_main_context_iteration(loop_context(loop), true);
-    g_assert_false(probe_is_open(probe));
+    g_assert_false(port_probe_is_open(probe));
 
     const int fd = accept_probe(loop, listener, SECONDS(1));
     await_change(loop, SECONDS(1), &changed);
-    g_assert_true(probe_is_open(probe));
+    g_assert_true(port_probe_is_open(probe));
 
-    probe_free(probe);
+    port_probe_free(probe);
     loop_free(loop);
     close(fd);
     close(listener);

@@ -182,7 +182,7 @@ FakeVm *add_vm(const char *name, const char *agent)
 static void wait_free(void *data)
 {
     Wait *wait = data;
-    run_free(wait->run);
+    engine_wait_free(wait->engine_wait);
     event_queue_free(wait->events);
     guestip_request_free(wait->request);
     g_string_free(wait->story, true);
@@ -206,7 +206,7 @@ Wait *wait_new(GuestipMode mode, const char *targets)
 
 Wait *wait_start(Wait *wait)
 {
-    wait->run = run_new(world.engine, wait->request, world.settings, wait->events);
+    wait->engine_wait = engine_wait_new(world.engine, wait->request, world.settings, wait->events);
     pass_ms(0);
     return wait;
 }

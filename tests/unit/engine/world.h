@@ -1,8 +1,8 @@
 /* The engine on a fake clock, with a back end whose VMs the test moves by hand. */
 #pragma once
 
+#include "engine/engine-wait.h"
 #include "engine/request.h"
-#include "engine/run.h"
 #include "engine/vm-result.h"
 #include "support.h"
 
@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     GuestipRequest *request;
     EventQueue *events;
-    Run *run;
+    EngineWait *engine_wait;
     GString *story; /* of events not yet asserted, as "NAME:STATUS:ADDRESS-OR-REASON" */
     GuestipResult *last;
 } Wait;

@@ -71,8 +71,8 @@ static void test_cancel_while_blocked(void)
     add_vm("web", NULL)->takes[TOPIC_AGENT] = SECONDS(1000);
     Wait *wait = wait_for_web();
 
-    run_cancel(wait->run);
-    run_cancel(wait->run);
+    engine_wait_cancel(wait->engine_wait);
+    engine_wait_cancel(wait->engine_wait);
     assert_story(wait, "web:cancelled:agent-silent end");
 }
 
@@ -215,7 +215,7 @@ static void test_second_best_at_the_deadline_but_not_on_cancel(void)
     Wait *cancelled = wait_for_web();
 
     pass_ms(5000);
-    run_cancel(cancelled->run);
+    engine_wait_cancel(cancelled->engine_wait);
     assert_story(timed, "web:ready:fd00::5 end");
     assert_story(cancelled, "web:cancelled:rules-unmet end");
 }

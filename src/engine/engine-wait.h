@@ -4,13 +4,14 @@
 #include "engine/engine.h"
 #include "engine/event-queue.h"
 
-typedef struct Run Run;
+typedef struct EngineWait EngineWait;
 
 /* Starts at once. All the arguments must outlive it. */
-Run *run_new(Engine *engine, const GuestipRequest *request, Settings *settings, EventQueue *events);
+EngineWait *engine_wait_new(Engine *engine, const GuestipRequest *request, Settings *settings,
+                            EventQueue *events);
 
 /* Ends it now, unless it has ended. */
-void run_cancel(Run *run);
+void engine_wait_cancel(EngineWait *wait);
 
 /* Sends no further event. */
-void run_free(Run *run);
+void engine_wait_free(EngineWait *wait);

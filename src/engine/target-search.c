@@ -1,5 +1,5 @@
 /* A search turns one target into VMs. */
-#include "engine/search.h"
+#include "engine/target-search.h"
 
 #include "engine/uri-scheme.h"
 
@@ -19,12 +19,12 @@ enum {
     MAX_VMS_OF_PATTERN = 20000,
 };
 
-struct Search {
+struct TargetSearch {
     Engine *engine;
     Settings *settings;
-    Reporter *reporter;
+    WaitReporter *wait_reporter;
     const GuestipRequest *request;
-    const SearchListener *listener;
+    const TargetSearchListener *listener;
     guint target;
     const char *uri;
     const char *text;
@@ -32,30 +32,30 @@ struct Search {
     bool tries_short_text; /* in the find that is under way or due */
     bool found_by_short_text;
 
-    Hypervisor *host;
+    Hypervisor *hypervisor;
     Timer timer;
-    GList link;       /* in the host's searches, while we are active */
-    Search **pending; /* the find under way points here, and is told when we stop */
-    bool again;       /* the inventory changed during that find */
-    bool reached;     /* the host has answered, if only with an error */
+    GList link;             /* in the host's searches, while we are active */
+    TargetSearch **pending; /* the find under way points here, and is told when we stop */
+    bool again;             /* the inventory changed during that find */
+    bool reached;           /* the host has answered, if only with an error */
 
-    Report *report; /* NULL once a VM has been found */
-    GError *trouble;
+    VmReporter *reporter; /* NULL once a VM has been found */
+    GError *last_error;
 };
 
-static void set_active(Search *search, bool active)
+static void set_active(TargetSearch *search, bool active)
 {
-    if (!search->host || active == (search->link.data != NULL))
+    if (!search->hypervisor || active == (search->link.data != NULL))
         return;
 
     if (active)
-        g_queue_push_tail_link(&search->host->searches, &search->link);
+        g_queue_push_tail_link(&search->hypervisor->searches, &search->link);
     else
-        g_queue_unlink(&search->host->searches, &search->link);
+        g_queue_unlink(&search->hypervisor->searches, &search->link);
     search->link.data = active ? &search->timer : NULL;
 }
 
-void search_stop(Search *search)
+void target_search_stop(TargetSearch *search)
 {
     set_active(search, false);
     timer_stop(&search->timer);
@@ -63,17 +63,17 @@ void search_stop(Search *search)
         *g_steal_pointer(&search->pending) = NULL;
 }
 
-static uint64_t shortest_pause_ms(const Search *search)
+static uint64_t shortest_pause_ms(const TargetSearch *search)
 {
     if (uri_is_socket(search->uri))
         return SHORTEST_SOCKET_PAUSE_MS;
-    return MAX(search->host->backend->find_pause_ms, SHORTEST_PAUSE_MS);
+    return MAX(search->hypervisor->backend->find_pause_ms, SHORTEST_PAUSE_MS);
 }
 
-void search_go_on(Search *search)
+void target_search_continue(TargetSearch *search)
 {
     const uint64_t shortest = shortest_pause_ms(search);
-    const uint64_t pause = reporter_elapsed_ms(search->reporter) / ELAPSED_DIVISOR;
+    const uint64_t pause = wait_reporter_elapsed_ms(search->wait_reporter) / ELAPSED_DIVISOR;
 
     set_active(search, true);
     timer_start_within(&search->timer,
@@ -82,7 +82,7 @@ void search_go_on(Search *search)
 
 /* Trouble */
 
-static bool is_lasting(const Search *search, const GError *error)
+static bool is_lasting(const TargetSearch *search, const GError *error)
 {
     const GuestipRequest *request = search->request;
 
@@ -94,27 +94,27 @@ static bool is_lasting(const Search *search, const GError *error)
            error_is(error, REASON_UNSUPPORTED);
 }
 
-static void give_up(Search *search, GuestipStatus status, const GError *error)
+static void give_up(TargetSearch *search, GuestipStatus status, const GError *error)
 {
-    search_stop(search);
-    if (!search->report)
-        search->report = report_new(search->reporter, search->target, search->text);
-    report_finish_with_error(search->report, status, error);
-    g_clear_pointer(&search->report, report_free);
+    target_search_stop(search);
+    if (!search->reporter)
+        search->reporter = vm_reporter_new(search->wait_reporter, search->target, search->text);
+    vm_reporter_send_error_result(search->reporter, status, error);
+    g_clear_pointer(&search->reporter, vm_reporter_free);
     search->listener->gave_up(search->listener->data, search, error_reason(error));
 }
 
 /* Takes over the error. */
-static void note_trouble(Search *search, GuestipStatus status, GError *error)
+static void keep_trying_after(TargetSearch *search, GuestipStatus status, GError *error)
 {
-    g_clear_error(&search->trouble);
-    search->trouble = error;
-    if (search->report)
-        report_change_to_error(search->report, status, error);
-    search_go_on(search);
+    g_clear_error(&search->last_error);
+    search->last_error = error;
+    if (search->reporter)
+        vm_reporter_send_error_change(search->reporter, status, error);
+    target_search_continue(search);
 }
 
-static void handle_error(Search *search, GError *error)
+static void handle_error(TargetSearch *search, GError *error)
 {
     const bool lasting = is_lasting(search, error);
     const GuestipStatus status = lasting ? GUESTIP_STATUS_FAILED : GUESTIP_STATUS_NOT_READY;
@@ -126,11 +126,11 @@ static void handle_error(Search *search, GError *error)
         give_up(search, status, error);
         g_error_free(error);
     } else {
-        note_trouble(search, status, error);
+        keep_trying_after(search, status, error);
     }
 }
 
-static GError *nothing_found(const Search *search, const FindResult *found, bool some_are_off)
+static GError *nothing_found(const TargetSearch *search, const FindResult *found, bool some_are_off)
 {
     const char *tagged = search->request->tags->len > 0 ? " with those tags" : "";
     g_autofree char *place = search->uri ? g_strconcat(" at ", search->uri, NULL) : g_strdup("");
@@ -145,7 +145,7 @@ static GError *nothing_found(const Search *search, const FindResult *found, bool
 }
 
 /* Takes over the error. With no hypervisor to ask, a VM that is off looks like a wrong path. */
-static GError *socket_not_found(const Search *search, GError *absence)
+static GError *socket_not_found(const TargetSearch *search, GError *absence)
 {
     absence->code = REASON_UNREACHABLE;
     if (request_could_await_start(search->request))
@@ -165,7 +165,7 @@ static GError *too_many_found(const FindResult *found)
 
 /* Finding */
 
-static bool is_on(const Search *search, const FoundVm *vm)
+static bool is_on(const TargetSearch *search, const FoundVm *vm)
 {
     return !vm->off;
 }
@@ -180,7 +180,7 @@ static bool has_tag(const FoundVm *vm, const char *wanted)
     return false;
 }
 
-static bool has_all_tags(const Search *search, const FoundVm *vm)
+static bool has_all_tags(const TargetSearch *search, const FoundVm *vm)
 {
     const GPtrArray *tags = search->request->tags;
 
@@ -192,8 +192,8 @@ static bool has_all_tags(const Search *search, const FoundVm *vm)
 }
 
 /* Returns whether any VM was left out. */
-static bool keep_only(const Search *search, FindResult *found,
-                      bool (*is_kept)(const Search *, const FoundVm *))
+static bool keep_only(const TargetSearch *search, FindResult *found,
+                      bool (*is_kept)(const TargetSearch *, const FoundVm *))
 {
     void **vms = found->vms->pdata;
     const guint n_all = found->vms->len;
@@ -210,7 +210,7 @@ static bool keep_only(const Search *search, FindResult *found,
     return n_kept < n_all;
 }
 
-static GError *check_found(const Search *search, FindResult *found)
+static GError *check_found(const TargetSearch *search, FindResult *found)
 {
     keep_only(search, found, has_all_tags);
     const bool some_are_off = found->by_pattern && search->request->mode == GUESTIP_MODE_GET &&
@@ -230,8 +230,8 @@ static GError *check_found(const Search *search, FindResult *found)
 
 static void on_found(GObject *source, GAsyncResult *task, void *data)
 {
-    g_autofree Search **pending = data;
-    Search *search = *pending;
+    g_autofree TargetSearch **pending = data;
+    TargetSearch *search = *pending;
     if (!search)
         return;
 
@@ -249,8 +249,8 @@ static void on_found(GObject *source, GAsyncResult *task, void *data)
         return;
     }
 
-    if (found && search->report)
-        search->report->from_pattern = found->by_pattern;
+    if (found && search->reporter)
+        search->reporter->from_pattern = found->by_pattern;
     if (found)
         error = check_found(search, found);
     if (error) {
@@ -258,22 +258,24 @@ static void on_found(GObject *source, GAsyncResult *task, void *data)
         return;
     }
 
-    search_stop(search);
+    target_search_stop(search);
     search->listener->found(search->listener->data, search, g_steal_pointer(&found));
 }
 
 static void try_to_find(void *data)
 {
-    Search *search = data;
+    TargetSearch *search = data;
 
     search->again = search->pending != NULL;
     if (search->again)
         return;
 
     g_autoptr(GError) error = NULL;
-    if (!search->host)
-        search->host = engine_get_hypervisor(search->engine, search->uri, search->settings, &error);
-    if (search->host && search->request->tags->len > 0 && !search->host->backend->has_tags)
+    if (!search->hypervisor)
+        search->hypervisor =
+            engine_get_hypervisor(search->engine, search->uri, search->settings, &error);
+    if (search->hypervisor && search->request->tags->len > 0 &&
+        !search->hypervisor->backend->has_tags)
         error = error_advise(
             g_error_new(REASON_ERROR, REASON_UNSUPPORTED, "Only Proxmox's tags can be asked for."),
             ADVICE_DROP_TAGS, NULL);
@@ -283,10 +285,10 @@ static void try_to_find(void *data)
     }
 
     set_active(search, true);
-    search->pending = g_memdup2(&search, sizeof(Search *));
-    search->host->backend->find(search->host->connection,
-                                search->tries_short_text ? search->short_text : search->text,
-                                g_task_new(NULL, NULL, on_found, search->pending));
+    search->pending = g_memdup2(&search, sizeof(TargetSearch *));
+    search->hypervisor->backend->find(search->hypervisor->connection,
+                                      search->tries_short_text ? search->short_text : search->text,
+                                      g_task_new(NULL, NULL, on_found, search->pending));
 }
 
 static char *without_host_suffix(const char *text)
@@ -296,72 +298,74 @@ static char *without_host_suffix(const char *text)
     return g_strndup(text, strlen(text) - strlen(HOST_SUFFIX));
 }
 
-Search *search_new(Engine *engine, Settings *settings, Reporter *reporter, guint target,
-                   const SearchListener *listener)
+TargetSearch *target_search_new(Engine *engine, Settings *settings, WaitReporter *wait_reporter,
+                                guint target, const TargetSearchListener *listener)
 {
-    const Target *wanted = reporter->request->targets->pdata[target];
-    Search *search = g_new0(Search, 1);
+    const Target *wanted = wait_reporter->request->targets->pdata[target];
+    TargetSearch *search = g_new0(TargetSearch, 1);
 
     search->engine = engine;
     search->settings = settings;
-    search->reporter = reporter;
-    search->request = reporter->request;
+    search->wait_reporter = wait_reporter;
+    search->request = wait_reporter->request;
     search->listener = listener;
     search->target = target;
     search->uri = wanted->uri ? wanted->uri : settings->values[GUESTIP_SETTING_URI];
     search->text = wanted->vm ? wanted->vm : search->uri;
     search->short_text = without_host_suffix(wanted->vm);
-    search->report = report_new(reporter, target, search->text);
+    search->reporter = vm_reporter_new(wait_reporter, target, search->text);
     timer_init(&search->timer, engine->loop, try_to_find, search);
     timer_start(&search->timer, 0);
     return search;
 }
 
-void search_free(Search *search)
+void target_search_free(TargetSearch *search)
 {
-    search_stop(search);
-    g_clear_pointer(&search->report, report_free);
-    g_clear_error(&search->trouble);
+    target_search_stop(search);
+    g_clear_pointer(&search->reporter, vm_reporter_free);
+    g_clear_error(&search->last_error);
     g_free(search->short_text);
     g_free(search);
 }
 
-Hypervisor *search_host(const Search *search)
+Hypervisor *target_search_hypervisor(const TargetSearch *search)
 {
-    return search->host;
+    return search->hypervisor;
 }
 
-Report *search_take_report(Search *search, const FoundVm *vm, bool from_pattern)
+VmReporter *target_search_take_reporter(TargetSearch *search, const FoundVm *vm, bool from_pattern)
 {
-    Report *report = search->report ? g_steal_pointer(&search->report)
-                                    : report_new(search->reporter, search->target, vm->name);
-    report_identify(report, vm->name, vm->id);
-    report->labels = labels_copy(&vm->labels);
-    report->from_pattern = from_pattern;
+    VmReporter *reporter = search->reporter
+                               ? g_steal_pointer(&search->reporter)
+                               : vm_reporter_new(search->wait_reporter, search->target, vm->name);
+    vm_reporter_identify(reporter, vm->name, vm->id);
+    reporter->labels = labels_copy(&vm->labels);
+    reporter->from_pattern = from_pattern;
     if (search->found_by_short_text)
-        report->host_name = from_pattern ? g_strconcat(vm->name, HOST_SUFFIX, NULL)
-                                         : g_utf8_make_valid(search->text, -1);
-    return report;
+        reporter->host_name = from_pattern ? g_strconcat(vm->name, HOST_SUFFIX, NULL)
+                                           : g_utf8_make_valid(search->text, -1);
+    return reporter;
 }
 
-void search_start_over(Search *search, Report *report, const GError *why)
+void target_search_start_over(TargetSearch *search, VmReporter *reporter, const GError *why)
 {
-    search->report = report;
-    report_identify(report, search->text, NULL);
-    note_trouble(search, GUESTIP_STATUS_NOT_READY, g_error_copy(why));
+    search->reporter = reporter;
+    vm_reporter_identify(reporter, search->text, NULL);
+    keep_trying_after(search, GUESTIP_STATUS_NOT_READY, g_error_copy(why));
 }
 
-void search_cut_short(Search *search, GuestipStatus status)
+void target_search_cut_short(TargetSearch *search, GuestipStatus status)
 {
-    search_stop(search);
-    if (!search->report)
+    target_search_stop(search);
+    if (!search->reporter)
         return;
 
-    if (!search->trouble)
-        search->trouble = g_error_new(REASON_ERROR, REASON_UNREACHABLE,
-                                      "%s has not answered. Check the URI, and that the server is "
-                                      "up and no firewall drops the connection.",
-                                      search->uri ? search->uri : "libvirt");
-    report_finish_with_error(search->report, status, search->trouble);
-    g_clear_pointer(&search->report, report_free);
+    if (!search->last_error)
+        search->last_error =
+            g_error_new(REASON_ERROR, REASON_UNREACHABLE,
+                        "%s has not answered. Check the URI, and that the server is "
+                        "up and no firewall drops the connection.",
+                        search->uri ? search->uri : "libvirt");
+    vm_reporter_send_error_result(search->reporter, status, search->last_error);
+    g_clear_pointer(&search->reporter, vm_reporter_free);
 }
