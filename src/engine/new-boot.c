@@ -43,11 +43,8 @@ static void on_boot_id(void *data, Topic topic, bool changed)
 {
     NewBoot *boot = data;
 
-    if (changed && vm_reporter_is_tracing(boot->reporter)) {
-        const Look look = observer_look(boot->observer, topic, 0);
-        g_autofree char *seen = trace_describe_look(topic, &look);
-        vm_reporter_trace(boot->reporter, "%s: %s", topic_name(topic), seen);
-    }
+    if (changed)
+        trace_look(boot->reporter, boot->observer, topic);
     timer_start_within(boot->recheck, 0);
 }
 
@@ -59,8 +56,8 @@ static void on_agent(void *data, Topic topic, bool changed)
     boot->agent_heard_at = now(boot);
 }
 
-NewBoot *new_boot_new(Hypervisor *hypervisor, const FoundVm *vm, TopicSet topics,
-                      const VmReporter *reporter, Timer *recheck)
+NewBoot *new_boot_new(VmObserver *observer, TopicSet topics, const VmReporter *reporter,
+                      Timer *recheck)
 {
     const TopicSet agent = topics & TOPIC_BIT(TOPIC_AGENT);
     NewBoot *boot = g_new0(NewBoot, 1);
@@ -70,13 +67,14 @@ NewBoot *new_boot_new(Hypervisor *hypervisor, const FoundVm *vm, TopicSet topics
     boot->silent_since = NEVER;
     boot->agent_heard_at = now(boot);
     boot->agent_subscriber = (Subscriber){ .topics = agent, .looked = on_agent, .data = boot };
-    boot->observer = observer_subscribe(hypervisor, vm, &boot->agent_subscriber);
+    boot->observer = observer;
+    observer_add_subscriber(observer, &boot->agent_subscriber);
 
     /* By naming sources, the user may have asked that the agent be left alone. */
     if (agent) {
         boot->boot_id_subscriber =
             (Subscriber){ .topics = TOPIC_BIT(TOPIC_BOOT_ID), .looked = on_boot_id, .data = boot };
-        observer_subscribe(hypervisor, vm, &boot->boot_id_subscriber);
+        observer_add_subscriber(observer, &boot->boot_id_subscriber);
         boot->first_look = observer_refresh(boot->observer, boot->boot_id_subscriber.topics);
     }
     return boot;

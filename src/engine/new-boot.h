@@ -10,8 +10,8 @@ typedef struct NewBoot NewBoot;
 
 /* topics are those that the wait looks at. review is hastened whenever an answer below may have
  * changed. It and the report must outlive the NewBoot. */
-NewBoot *new_boot_new(Hypervisor *hypervisor, const FoundVm *vm, TopicSet topics,
-                      const VmReporter *reporter, Timer *recheck);
+NewBoot *new_boot_new(VmObserver *observer, TopicSet topics, const VmReporter *reporter,
+                      Timer *recheck);
 void new_boot_free(NewBoot *boot);
 
 /* Takes in the latest evidence and the verdict on it, and returns whether the old boot is over: the

@@ -50,7 +50,7 @@ static bool round_has_its_looks(const VmObserver *observer)
     for (int topic = TOPIC_AGENT + 1; topic <= LAST_SOURCE; topic++) {
         const TopicPoller *poller = &observer->pollers[topic];
         const bool has_look = poller->reported || poller->look.error;
-        if (observer_polls(poller) && (!has_look || poller->last_answered < poller->round_look))
+        if (poller_is_active(poller) && (!has_look || poller->last_answered < poller->round_look))
             return observer->prover_mode != PROVE_CANDIDATES;
     }
     return true;
@@ -99,7 +99,7 @@ void observer_update_proofs(VmObserver *observer)
     time_head_start(observer);
     for (int topic = 0; topic < N_TOPICS; topic++)
         reported[topic] =
-            observer_polls(&observer->pollers[topic]) ? observer->pollers[topic].reported : NULL;
+            poller_is_active(&observer->pollers[topic]) ? observer->pollers[topic].reported : NULL;
 
     const ProverMode mode = choose_prover_mode(observer);
     if (mode != observer->prover_mode) {
@@ -123,8 +123,7 @@ static void on_head_start_over(void *data)
 
 void observer_start_proving(VmObserver *observer)
 {
-    timer_init(&observer->agent_head_start, observer->hypervisor->engine->loop, on_head_start_over,
-               observer);
+    timer_init(&observer->agent_head_start, observer->loop, on_head_start_over, observer);
     observer->prover = prover_new(observer->hypervisor, observer->vm, on_proofs_changed, observer);
 }
 

@@ -189,9 +189,9 @@ static const char *advice(const TriedAddress *entry)
            "passt, give the VM a NIC on a bridge.";
 }
 
-char *port_search_explain(const PortSearch *search)
+Message *port_search_explain(const PortSearch *search)
 {
-    GString *cause = g_string_new(NULL);
+    g_autoptr(GString) cause = g_string_new(NULL);
 
     for (guint i = 0; i < search->tried->len; i++) {
         const TriedAddress *entry = search->tried->pdata[i];
@@ -199,5 +199,5 @@ char *port_search_explain(const PortSearch *search)
                                address_text(&entry->address).text, describe_outcome(entry));
     }
     g_string_append(cause, advice(search->tried->pdata[0]));
-    return g_string_free(cause, false);
+    return message_new(cause->str);
 }

@@ -32,4 +32,4 @@ bool port_search_is_starting(const PortSearch *search);
 bool port_search_awaits_greeting(const PortSearch *search);
 
 /* Sentences on why there is no choice, and what to do. */
-char *port_search_explain(const PortSearch *search);
+Message *port_search_explain(const PortSearch *search);

@@ -257,8 +257,7 @@ static void *copy_sentence(const void *sentence, void *data)
 Observation *proof_table_judge(const ProofTable *table, Topic topic, Observation *reported,
                                const Observation *machine)
 {
-    const bool is_source = ALL_SOURCES & TOPIC_BIT(topic);
-    if (!is_source || (topic == TOPIC_AGENT && table->mode != PROVE_AGENTS_IPV6))
+    if (topic == TOPIC_AGENT && table->mode != PROVE_AGENTS_IPV6)
         return observation_ref(reported);
 
     Observation *judged = observation_new();

@@ -40,7 +40,7 @@ static void append_gateways(GString *out, const Observation *seen)
     }
 }
 
-char *trace_describe_look(Topic topic, const Look *look)
+static char *describe_look(Topic topic, const Look *look)
 {
     if (look->error)
         return advice_word_error(look->error);
@@ -55,4 +55,14 @@ char *trace_describe_look(Topic topic, const Look *look)
     if (out->len == 0)
         g_string_append(out, topic == TOPIC_CLOUD_INIT ? "finished" : "nothing");
     return g_string_free(out, false);
+}
+
+void trace_look(const VmReporter *reporter, const VmObserver *observer, Topic topic)
+{
+    if (!vm_reporter_is_tracing(reporter))
+        return;
+
+    const Look look = observer_look(observer, topic, 0);
+    g_autofree char *seen = describe_look(topic, &look);
+    vm_reporter_trace(reporter, "%s: %s", topic_name(topic), seen);
 }

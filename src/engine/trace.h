@@ -1,6 +1,9 @@
-/* One line on what a look saw, for those who ask for a trace. */
+/* Describing looks, for a user who has asked for a trace. */
 #pragma once
 
-#include "core/evidence.h"
+#include "engine/observer.h"
+#include "engine/vm-reporter.h"
 
-char *trace_describe_look(Topic topic, const Look *look);
+/* Sends one line on the observer's latest look at the topic, if the request asks for a trace. A "?"
+ * after an address means that the guest itself has not shown it. */
+void trace_look(const VmReporter *reporter, const VmObserver *observer, Topic topic);

@@ -3,38 +3,9 @@
 
 #include "util/text.h"
 
-#include <string.h>
-
 enum {
     TRACE_CHARACTERS = 1000
 };
-
-typedef struct {
-    size_t serial;
-    char name[];
-} AddressOwner;
-
-void wait_reporter_init(WaitReporter *wait_reporter, Loop *loop, const GuestipRequest *request,
-                        EventQueue *events)
-{
-    *wait_reporter = (WaitReporter){
-        .loop = loop,
-        .request = request,
-        .events = events,
-        .began = loop_now(loop),
-        .address_owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-    };
-}
-
-void wait_reporter_clear(WaitReporter *wait_reporter)
-{
-    g_hash_table_unref(wait_reporter->address_owners);
-}
-
-uint64_t wait_reporter_elapsed_ms(const WaitReporter *wait_reporter)
-{
-    return (loop_now(wait_reporter->loop) - wait_reporter->began) / MILLISECONDS(1);
-}
 
 VmReporter *vm_reporter_new(WaitReporter *wait_reporter, guint target, const char *name)
 {
@@ -67,63 +38,6 @@ void vm_reporter_identify(VmReporter *reporter, const char *name, const char *id
     labels_clear(&reporter->labels);
 }
 
-/* Two VMs with one address are usually clones that share a machine id or a static setting. */
-
-static guint n_reported(const GuestipResult *result)
-{
-    return result && result->status == GUESTIP_STATUS_READY ? result->verdict->matches->len : 0;
-}
-
-static const char *reported_text(const GuestipResult *result, guint index)
-{
-    return verdict_match(result->verdict, index)->address->text.text;
-}
-
-static void release_addresses(const VmReporter *reporter)
-{
-    GHashTable *address_owners = reporter->wait_reporter->address_owners;
-
-    for (guint i = 0; i < n_reported(reporter->latest); i++) {
-        const AddressOwner *owner =
-            g_hash_table_lookup(address_owners, reported_text(reporter->latest, i));
-        if (owner && owner->serial == reporter->serial)
-            g_hash_table_remove(address_owners, reported_text(reporter->latest, i));
-    }
-}
-
-static AddressOwner *owner_new(const VmReporter *reporter)
-{
-    g_autofree char *name = text_printable(reporter->name);
-    const size_t size = strlen(name) + 1;
-    AddressOwner *owner = g_malloc(sizeof *owner + size);
-
-    owner->serial = reporter->serial;
-    memcpy(owner->name, name, size);
-    return owner;
-}
-
-static void record_addresses(const VmReporter *reporter, GuestipResult *result)
-{
-    GHashTable *address_owners = reporter->wait_reporter->address_owners;
-    bool warned = false;
-
-    for (guint i = 0; i < n_reported(result); i++) {
-        const char *address = reported_text(result, i);
-        const AddressOwner *owner = g_hash_table_lookup(address_owners, address);
-        if (!owner) {
-            g_hash_table_insert(address_owners, g_strdup(address), owner_new(reporter));
-        } else if (owner->serial != reporter->serial && !warned) {
-            result_add_warning(
-                result, message_new_printf("%s is also the address of %s. Clones that share a "
-                                           "machine id or a static address do this.",
-                                           address, owner->name));
-            warned = true;
-        }
-    }
-}
-
-/* Results */
-
 static void add_access(GuestipResult *result, const Access *access)
 {
     result->access = access_copy(access);
@@ -146,8 +60,8 @@ static GuestipResult *make_result(const VmReporter *reporter, GuestipStatus stat
     if (status == GUESTIP_STATUS_READY)
         add_access(result, &reporter->access);
     result->from_pattern = reporter->from_pattern;
-    release_addresses(reporter);
-    record_addresses(reporter, result);
+    wait_reporter_release_addresses(reporter->wait_reporter, reporter->serial, reporter->latest);
+    wait_reporter_record_addresses(reporter->wait_reporter, reporter->serial, result);
     return result;
 }
 

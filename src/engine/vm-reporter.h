@@ -1,20 +1,7 @@
 /* Telling the caller about the VMs of one wait. */
 #pragma once
 
-#include "engine/event-queue.h"
-#include "engine/request.h"
-#include "engine/vm-result.h"
-#include "loop/loop.h"
-
-typedef struct {
-    Loop *loop;
-    const GuestipRequest *request;
-    EventQueue *events;
-    int64_t began;
-    size_t next_serial;
-    GHashTable
-        *address_owners; /* a reported address, as text, to the Claim of the VM that had it first */
-} WaitReporter;
+#include "engine/wait-reporter.h"
 
 /* The story of one VM, which begins as its target is searched for. */
 typedef struct {
@@ -29,11 +16,6 @@ typedef struct {
     bool from_pattern;
     GuestipResult *latest;
 } VmReporter;
-
-void wait_reporter_init(WaitReporter *wait_reporter, Loop *loop, const GuestipRequest *request,
-                        EventQueue *events);
-void wait_reporter_clear(WaitReporter *wait_reporter);
-uint64_t wait_reporter_elapsed_ms(const WaitReporter *wait_reporter);
 
 VmReporter *vm_reporter_new(WaitReporter *wait_reporter, guint target, const char *name);
 void vm_reporter_free(VmReporter *reporter);
