@@ -1,4 +1,4 @@
-/* A run is one wait inside the engine: its targets, its VMs and its deadline. */
+/* One wait as the engine carries it out: its targets, its VMs and its deadline. */
 #include "engine/engine-wait.h"
 
 #include "engine/target-search.h"
@@ -8,7 +8,7 @@ enum {
     MAX_NAMED_TARGETS = 10
 };
 
-/* A VM that the targets came to. */
+/* One VM that a target has led to. */
 typedef struct {
     EngineWait *wait;
     char *key;
@@ -30,13 +30,13 @@ struct EngineWait {
 
     GPtrArray *searches;
     GHashTable *unresolved;    /* the searches that have no VM now, and have not given up */
-    GHashTable *open_patterns; /* the patterns that look on for more VMs */
+    GHashTable *open_patterns; /* the searches that look on for more matches */
     bool a_search_failed;
 
-    GHashTable *vms;            /* by host and id, so that a VM named twice counts once */
-    GQueue unfinished;          /* the members with no final result yet, in the order found */
-    size_t most_vms;            /* a VM that was counted stays so, even if it is deleted */
-    bool starts_vms_when_found; /* members are started as they are found */
+    GHashTable *vms;            /* by hypervisor and id, so that a VM named twice counts once */
+    GQueue unfinished;          /* the VMs with no final result yet, in the order found */
+    size_t most_vms;            /* a VM still counts after it has been deleted */
+    bool starts_vms_when_found; /* false until the VMs have been counted */
 };
 
 static bool is_watch(const EngineWait *wait)
@@ -49,7 +49,7 @@ static bool lacks_vms(const EngineWait *wait)
     return wait->most_vms < wait->request->count;
 }
 
-/* Members */
+/* The VMs of the wait */
 
 static void waited_vm_finish(WaitedVm *waited)
 {
@@ -70,6 +70,8 @@ static void waited_vm_free(void *data)
     g_free(waited);
 }
 
+/* Handles a VM that has been deleted. If the wait allows for VMs that do not exist yet, a target
+ * that named this VM goes back to searching, since the VM may be made anew. */
 static void waited_vm_vanished(WaitedVm *waited)
 {
     EngineWait *wait = waited->wait;
@@ -171,7 +173,7 @@ static gboolean stop_search(void *search, void *same, void *data)
 
 /* Ending */
 
-/* What the targets call their VMs, joined by spaces. */
+/* Returns the targets' names, joined by spaces. The result for too few VMs goes by that name. */
 static char *name_targets(const GPtrArray *targets)
 {
     GString *names = g_string_new(NULL);
@@ -234,7 +236,8 @@ static void on_deadline(void *data)
     cut_short(data, GUESTIP_STATUS_TIMEOUT);
 }
 
-/* Too few VMs fail the whole wait at once, so none is started before they are counted. */
+/* Starts the waiters once all targets are resolved. Too few VMs fail the whole wait at once, so
+ * none is started before they have been counted. */
 static void start_if_enough(EngineWait *wait)
 {
     if (lacks_vms(wait)) {
@@ -249,6 +252,7 @@ static void start_if_enough(EngineWait *wait)
         waited_vm_start(link->data);
 }
 
+/* Runs after a search or a waiter has made progress, and ends the wait if nothing is left to do. */
 static void recheck(void *data)
 {
     EngineWait *wait = data;

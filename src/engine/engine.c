@@ -1,4 +1,4 @@
-/* The engine: what a client's waits share. */
+/* The engine, and its table of hypervisors. */
 #include "engine/engine.h"
 
 #include "engine/observer.h"
@@ -6,7 +6,8 @@
 #include "engine/settings.h"
 #include "engine/uri-scheme.h"
 
-/* Gathers a burst of events, such as many VMs being defined, into one search. */
+/* Searches wait this long after the inventory changes, so that a burst of events, such as many VMs
+ * being defined, leads to one search. */
 enum {
     INVENTORY_PAUSE_MS = 5
 };
@@ -39,7 +40,8 @@ static const Backend *backend_for(const Engine *engine, const char *uri, GError 
     return engine->load_backend(uri_backend_name(uri), error);
 }
 
-/* The host keeps its settings alive, so their address cannot come to mean others. */
+/* Returns the key under which equal URIs with the same settings share a Hypervisor. The settings'
+ * address can be part of it, because the Hypervisor keeps them alive. */
 static char *hypervisor_key(const Backend *backend, const char *uri, const Settings *settings)
 {
     g_autofree char *place = backend->normalize_uri ? backend->normalize_uri(uri, settings) : NULL;
@@ -128,7 +130,8 @@ void engine_free(Engine *engine)
 
     g_hash_table_foreach(engine->hypervisors, close_hypervisor, &n_open);
 
-    /* The looks that closing has failed still refer to their monitors. */
+    /* Closing has failed the looks that were under way. Their callbacks refer to their observers,
+     * so let them run before the observers are freed. */
     while (n_open > 0 || g_main_context_pending(context))
         g_main_context_iteration(context, n_open > 0);
 

@@ -1,4 +1,4 @@
-/* A wait's events, on their way from the engine's thread to the caller's. */
+/* The queue that carries a wait's events from the engine's thread to the caller's. */
 #include "engine/event-queue.h"
 
 #include "engine/vm-result.h"
@@ -6,7 +6,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-/* Past this, a caller who has stopped reading costs no more than two events for each VM. */
+/* Once this many events are queued, traces are dropped and changes are merged. So a caller who has
+ * stopped reading costs at most two more events for each VM. */
 enum {
     BACKLOG = 4096
 };
@@ -14,7 +15,7 @@ enum {
 struct EventQueue {
     GMutex lock;
     GQueue events;
-    GHashTable *latest_changes; /* serial to the VM's newest change that is still queued */
+    GHashTable *latest_changes; /* maps a VM's serial to its newest queued change */
     int fd;
 };
 

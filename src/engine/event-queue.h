@@ -1,4 +1,4 @@
-/* A wait's events, on their way from the engine's thread to the caller's. */
+/* The queue that carries a wait's events from the engine's thread to the caller's. */
 #pragma once
 
 #include <glib.h>
@@ -16,13 +16,16 @@ void event_free(GuestipEvent *event);
 
 typedef struct EventQueue EventQueue;
 
-/* NULL with errno set if descriptors have run out. */
+/* Returns NULL and sets errno if the process has run out of descriptors. */
 EventQueue *event_queue_new(void);
 void event_queue_free(EventQueue *queue);
 
-/* Copies the event, and takes over its result and text. */
+/* Copies the event, and takes over its result and text. If the caller has fallen far behind, a
+ * trace is dropped, and a change replaces that VM's last queued change. */
 void event_queue_push(EventQueue *queue, const GuestipEvent *event);
+
+/* Returns NULL if the queue is empty. */
 GuestipEvent *event_queue_pop(EventQueue *queue);
 
-/* Readable while the queue is not empty. */
+/* Returns a descriptor that is readable while the queue is not empty. */
 int event_queue_fd(const EventQueue *queue);

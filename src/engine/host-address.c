@@ -49,7 +49,8 @@ static bool entry_has(const struct ifaddrs *entry, const Address *address)
 
 bool host_has_address(const Address *address)
 {
-    /* Listing the interfaces is slow on a host with a thousand VMs, and bind() rules most out. */
+    /* Listing the interfaces is slow on a host with a thousand VMs, so bind() first rules most
+     * addresses out. */
     struct ifaddrs *list = NULL;
     if (!can_bind_to(address) || getifaddrs(&list) < 0)
         return false;

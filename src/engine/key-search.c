@@ -5,9 +5,9 @@
 
 enum {
     SSH_PORT = 22,
-    /* In a boot, the agent may start after the SSH server does. Optional keys wait for it as long
-     * as the wait had taken until then, within these bounds, so a guest that is up and has no
-     * agent costs little. */
+    /* During a boot, the agent may start after the SSH server. Optional keys wait for it as long as
+     * the wait had taken until then, within these bounds. So a guest that is up and has no agent
+     * costs little time. */
     SHORTEST_AGENT_GRACE_S = 2,
     LONGEST_AGENT_GRACE_S = 30,
 };
@@ -112,7 +112,8 @@ static bool server_greets(KeySearch *search, const Verdict *verdict)
     return port_search_choice(search->greeting, true) != NULL;
 }
 
-/* The look that stands between us and the keys. */
+/* Returns the look that the search is waiting for. That is the one at cloud-init's progress while
+ * the keys may yet be replaced, and after that the one at the keys. */
 static Look latest_look(KeySearch *search, const Verdict *verdict)
 {
     if (is_looking_at(search, TOPIC_KEY_RENEWAL)) {
@@ -134,7 +135,7 @@ static bool is_worth_waiting_out(const KeySearch *search, const GError *error, b
         error_is(error, REASON_CLOUD_INIT_RUNNING))
         return true;
 
-    /* A server that greets has made its keys, so they are somewhere else. */
+    /* A server that greets has made its keys already, so it keeps them somewhere else. */
     if (error_is(error, REASON_NO_HOST_KEYS) && search->request->ssh)
         return false;
     return !time_is_up && !request_is_one_look(search->request) &&

@@ -8,8 +8,9 @@
 #include "engine/trace.h"
 
 enum {
-    /* A guest that is up answers within this time, through its agent or for its address, unless
-     * the way to ask it is slow. */
+    /* A guest that is up answers within this time, through its agent or for its address, unless the
+     * way of asking it is slow. A guest that stays silent for longer was down when the wait
+     * began. */
     ANSWER_LIMIT_MS = 1500,
     NEVER = -1,
 };
@@ -18,8 +19,7 @@ struct NewBoot {
     Timer *recheck;
     const VmReporter *reporter;
     VmObserver *observer;
-    Subscriber
-        boot_id_subscriber; /* to the boot id, for as long as that may help; else has no topics */
+    Subscriber boot_id_subscriber; /* it has no topics once the id cannot help */
     LookNumber first_look;
     char *old_boot_id; /* NULL if it is not known */
 
@@ -95,7 +95,8 @@ void new_boot_free(NewBoot *boot)
     g_free(boot);
 }
 
-/* An agent that refuses the file now, having given it before, has been set up anew too. */
+/* Reads the old boot's id, and later returns whether the id has changed. An agent that gave the id
+ * before and refuses it now has been set up anew, which also counts as a change. */
 static bool boot_id_has_changed(NewBoot *boot)
 {
     if (!boot->boot_id_subscriber.topics)
@@ -116,7 +117,8 @@ static bool boot_id_has_changed(NewBoot *boot)
     return false;
 }
 
-/* A hypervisor that is out of reach, or slow to pass an answer on, says nothing about the guest. */
+/* Whether the agent itself has failed to answer. A hypervisor that is out of reach, or slow to pass
+ * an answer on, says nothing about the guest. */
 static bool agent_call_has_failed(const NewBoot *boot, const Evidence *evidence)
 {
     const Reason reason = error_reason(evidence->looks[TOPIC_AGENT].error);
@@ -125,7 +127,8 @@ static bool agent_call_has_failed(const NewBoot *boot, const Evidence *evidence)
            !observer_agent_is_overdue(boot->observer);
 }
 
-/* On a bare socket, a question waits through a quick reboot, which shows only as a late answer. */
+/* Returns whether the agent answers again after it was away. On the agent's own socket, a command
+ * waits through a quick reboot, so the absence shows only as one late answer. */
 static bool agent_has_returned(NewBoot *boot, const Evidence *evidence, const Verdict *verdict)
 {
     const bool was_away = boot->agent_is_away;
@@ -168,7 +171,8 @@ static void note_answers(NewBoot *boot, const Verdict *verdict)
     boot->agent_has_answered |= verdict->agent_answered;
     boot->guest_has_answered |= verdict->agent_answered || has_usable_address(verdict->guest, true);
 
-    /* An address that cannot be proven may well be in use. */
+    /* An address that cannot be proven may well be in use, so it also shows that the guest is
+     * up. */
     boot->saw_old_boot |= boot->guest_has_answered || has_usable_address(verdict->guest, false);
 }
 

@@ -42,7 +42,8 @@ static void end_agent_call(VmObserver *observer, const GError *error)
     observer->agent_was_silent = error_reason(error) == REASON_AGENT_SILENT;
     pacer_release(&observer->agent_call, !observer->agent_was_silent);
 
-    /* Through their timers, since the back end must not be called from inside its own answer. */
+    /* The queued looks start through their timers, since the back end must not be called from
+     * inside the completion of its own task. */
     for (int topic = 0; topic < N_TOPICS; topic++) {
         TopicPoller *poller = &observer->pollers[topic];
         if (poller->state == POLLER_QUEUED) {
@@ -62,7 +63,9 @@ static bool looks_equal(const Look *a, const Look *b)
     return a->seen == b->seen || observation_equal(a->seen, b->seen);
 }
 
-/* Takes over the look, and returns whether it differs from the last. */
+/* Stores the look, which it takes over, and returns whether it differs from the last. If a look at
+ * the machine fails, the last good observation is kept beside the error, so that an outage of the
+ * hypervisor is not taken for a reboot. */
 static bool record(TopicPoller *poller, Look look)
 {
     if (poller->topic == TOPIC_MACHINE && poller->look.seen && look.error &&
@@ -82,6 +85,8 @@ static bool record(TopicPoller *poller, Look look)
     return changed;
 }
 
+/* Starts the looks that a change at this topic calls for. For example, a new lease suggests that
+ * the agent has a new address too, and it is the agent's answer that decides. */
 static void follow_up_change(TopicPoller *poller)
 {
     VmObserver *observer = poller->observer;
@@ -118,6 +123,7 @@ static void on_look_done(GObject *source, GAsyncResult *task, void *data)
         end_agent_call(observer, look.error);
 
     bool changed = false;
+    /* A look at the guest that began in an earlier boot is discarded, and made again. */
     if (poller->topic == TOPIC_MACHINE || poller->last_started >= observer->first_look_of_boot) {
         changed = record(poller, look);
     } else {
@@ -148,7 +154,7 @@ static void start_look(TopicPoller *poller)
                                         g_task_new(NULL, NULL, on_look_done, poller));
 }
 
-/* The topic that was asked longest ago goes next. */
+/* Chooses which topic gets the agent call. It is the one whose last look began longest ago. */
 static TopicPoller *next_queued_poller(VmObserver *observer)
 {
     TopicPoller *next = NULL;
@@ -191,7 +197,8 @@ static void on_call_allowed(void *data)
     start_look(poller);
 }
 
-/* Looking at a thousand machines each second would take the server's time from their agents. */
+/* Whether a routine look at the machine should be put off. While agent calls are queued, looking at
+ * a thousand machines each second would take the server's time away from those calls. */
 static bool machine_look_can_wait(const TopicPoller *poller)
 {
     const int64_t age = loop_now(poller->observer->loop) - poller->answered_at;

@@ -1,7 +1,9 @@
-/* When a monitor has its guest asked for addresses, and how the answers reach its looks. */
+/* When an observer has its prover ask the guest for addresses, and how the answers reach its
+ * looks. */
 #include "engine/observer-private.h"
 
-/* The guest is asked for its candidates once its agent has been silent for this long. */
+/* An agent's answer makes questions unnecessary. So the guest is asked for its candidates only if
+ * the agent has failed, or has not answered within this time. */
 enum {
     AGENT_HEAD_START_MS = 1000
 };
@@ -29,6 +31,8 @@ static ProverMode choose_prover_mode(const VmObserver *observer)
     return PROVE_NOTHING;
 }
 
+/* Begins a round of the prover, which is not complete until these topics have been looked at
+ * again. */
 static void look_for_round(VmObserver *observer, TopicSet topics)
 {
     for (int topic = TOPIC_AGENT + 1; topic <= LAST_SOURCE; topic++) {
@@ -56,6 +60,8 @@ static bool round_has_its_looks(const VmObserver *observer)
     return true;
 }
 
+/* Applies the prover's validities to the look at each source, and notifies the subscribers of those
+ * that change. */
 static void judge_sources(void *data)
 {
     VmObserver *observer = data;

@@ -22,6 +22,7 @@ enum {
     RECONNECT_PAUSE_MS = 250,
 };
 
+/* Returns the shortest pause that the number of observed VMs allows. */
 static int64_t pause_for_crowding(const TopicPoller *poller)
 {
     const Hypervisor *hypervisor = poller->observer->hypervisor;

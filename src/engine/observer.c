@@ -27,8 +27,8 @@ static void on_vm_rebooted(void *data)
 
 /* Life cycle */
 
-/* A monitor outlives its subscribers while a look is under way, so that the next wait finds that
- * call, and does not add another to a guest that hangs. */
+/* An observer outlives its subscribers while a look is under way. The next wait then finds that
+ * call, and does not send another to an agent that hangs. */
 static void free_if_idle(void *data)
 {
     VmObserver *observer = data;

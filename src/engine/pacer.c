@@ -1,13 +1,15 @@
-/* Sharing a server's few agent calls among its VMs. */
+/* Sharing out a server's few agent calls among its VMs. */
 #include "engine/pacer.h"
 
-/* While other guests want calls too, one silent guest is tried at a time, and then none for this
- * many times as long as that took. So they get a share, and a small one. */
+/* While responsive guests are queued too, only one silent guest is tried at a time. After each such
+ * call, none is tried for this many times as long as the call took. So silent guests get a share of
+ * the calls, but a small one. */
 enum {
     SILENT_REST_FACTOR = 4
 };
 
-/* For this long after a guest has answered, it may soon be asked again, so a call is kept free. */
+/* A guest that has answered will probably be asked again soon. So for this long after an answer,
+ * silent guests may not take the last free call. */
 enum {
     ANSWER_MEMORY_S = 5
 };
@@ -17,7 +19,7 @@ struct Pacer {
     unsigned limit;
     Timer dispatch;
 
-    GQueue responsive; /* of Turn: guests that answered last time, or were never asked */
+    GQueue responsive; /* guests that answered last time, or have never been asked */
     GQueue silent;
     unsigned n_calls;
     unsigned n_silent_calls;

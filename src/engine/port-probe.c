@@ -1,5 +1,5 @@
-/* Trying a TCP port of a guest, without blocking: often until it is open, and then now and
- * then, since it may close again. */
+/* Trying one TCP port of a guest. It is tried often until it is open, and then now and then, since
+ * it may close again. */
 #include "engine/port-probe.h"
 
 #include "engine/host-address.h"
@@ -16,11 +16,13 @@ enum {
     /* A proxy on this host passes the guest's refusal on well within this time. */
     FORWARD_LIMIT_MS = 500,
     REFUSED_PAUSE_MS = 50,
-    /* The hypervisor's host has its own limit for connecting, and a login there may come first. */
+    /* The hypervisor's host has its own limit for connecting, and we may have to log in there
+     * first. */
     RELAY_LIMIT_S = 15,
-    /* Each attempt starts processes on that host. */
+    /* The pause is longer through a relay, since each attempt starts processes on that host. */
     RELAYED_PAUSE_MS = 200,
-    /* A server logs each connection that it accepted, and may penalise a client for many. */
+    /* The pause after a connection that was accepted but brought no greeting. A server logs each
+     * connection, and may penalise a client for making many. */
     ACCEPTED_PAUSE_MS = 1000,
     OPEN_PAUSE_S = 10,
     /* RFC 4253 lets a server send other lines before its greeting. */
@@ -28,7 +30,7 @@ enum {
     QUOTED_CHARACTERS = 40,
 };
 
-/* One connection. */
+/* One connection to the port. */
 typedef struct {
     PortProbe *probe;
     Watch socket;
@@ -40,14 +42,15 @@ struct PortProbe {
     LoopFunc changed;
     void *data;
 
-    /* A server may be slow to greet, or a connection may have died unnoticed. So the first one that
-     * stays silent is kept for as long as it lasts, while new ones get ever more time. */
+    /* If a connection stays silent, the server may be slow to greet, or the connection may have
+     * died unnoticed. To cover both, the first silent one is kept for as long as it lasts, while
+     * new ones are made and get ever more time. */
     Attempt *latest; /* NULL during a pause */
-    Attempt *kept;   /* or NULL */
+    Attempt *kept;   /* NULL if none has stayed silent */
     int64_t greeting_limit;
     Timer timer; /* the latest attempt's limit, or the pause */
 
-    bool is_relayed; /* the latest attempt is, or was */
+    bool is_relayed; /* the latest attempt goes, or went, through the relay */
     bool open;
     bool has_tried;
     char *failure;
@@ -81,7 +84,7 @@ static void succeed(PortProbe *probe)
         probe->changed(probe->data);
 }
 
-/* Ends the latest attempt, unless it has been kept. */
+/* Records a failure, ends the latest attempt unless it has been kept, and starts the pause. */
 static void fail(PortProbe *probe, int errno_value, const char *failure)
 {
     const bool was_accepted = !probe->latest || probe->latest->received;
@@ -157,7 +160,8 @@ static void read_greeting(Attempt *attempt)
         give_up_on_greeting(attempt);
 }
 
-/* 0 or an errno, or -1 if the relay has ended without telling. */
+/* Returns 0 if the connection was accepted, an errno if it was not, and -1 if the relay has ended
+ * without telling. */
 static int connection_outcome(const PortProbe *probe, int fd)
 {
     guint8 relayed = 0;
@@ -169,7 +173,8 @@ static int connection_outcome(const PortProbe *probe, int fd)
     return problem;
 }
 
-/* This says nothing about the port. If the host gives no shell, the next attempt is our own. */
+/* Losing the relay says nothing about the port, so it is not recorded as a failure. If the
+ * hypervisor's host gives us no shell, the next attempt connects from this host. */
 static void note_lost_relay(PortProbe *probe)
 {
     g_clear_pointer(&probe->latest, attempt_free);

@@ -1,4 +1,4 @@
-/* Trying a TCP port of a guest again and again, without blocking. */
+/* Trying one TCP port of a guest again and again, without blocking. */
 #pragma once
 
 #include "engine/observer.h"
@@ -8,19 +8,19 @@ typedef struct PortProbe PortProbe;
 typedef struct {
     Address address;
     uint16_t port;
-    bool ssh;       /* a server must also greet */
+    bool ssh;       /* the port counts as open only if an SSH server greets */
     bool forwarded; /* a proxy accepts first, and hangs up if the guest then refuses */
 
-    /* If set, the host of this monitor's hypervisor connects in our place, where it can. */
+    /* If this is set, the hypervisor's host connects in our place, where it can. */
     const VmObserver *relay;
 } ProbeTarget;
 
-/* changed is called after each attempt that ends otherwise than the one before, and must not free
- * the probe. */
+/* Starts to probe. changed is called after each attempt whose outcome differs from the one before,
+ * and must not free the probe. */
 PortProbe *port_probe_new(Loop *loop, const ProbeTarget *target, LoopFunc changed, void *data);
 void port_probe_free(PortProbe *probe);
 
-/* For a port that is not open: sets its last failure aside, and tries it again now. */
+/* For a port that is not open: disregards the last failure, and tries again now. */
 void port_probe_start_again(PortProbe *probe);
 
 const ProbeTarget *port_probe_target(const PortProbe *probe);
@@ -30,8 +30,9 @@ bool port_probe_has_tried(const PortProbe *probe);
 /* Whether a server has accepted a connection, and has said nothing on it so far. */
 bool port_probe_awaits_greeting(const PortProbe *probe);
 
-/* A phrase on how the last attempt ended. */
+/* Returns a phrase on how the last attempt ended, such as "no answer". */
 const char *port_probe_describe(const PortProbe *probe);
 
-/* Sentences, after a space, on what to do about a closed port. probe is NULL if none was tried. */
+/* Returns sentences on what to do about a closed port, which start with a space. probe is NULL if
+ * the port was not tried. */
 const char *port_probe_advice(const PortProbe *probe, Reach reach);

@@ -8,7 +8,6 @@ enum {
     BETTER_ADDRESS_GRACE_S = 3
 };
 
-/* One address that is being tried. */
 typedef struct {
     PortSearch *search;
     Address address;

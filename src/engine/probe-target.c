@@ -18,7 +18,9 @@ static bool is_excluded(const GArray *forwards, int host_port)
     return false;
 }
 
-/* With passt, the guest has the host's own address, and so a user may name either end's port. */
+/* Points target at the forwarded port, if a range covers it. With passt the guest has the host's
+ * own address, so a user may name the port at either end. names_guest_port says which end to
+ * match. */
 static bool take_forward(const GArray *forwards, bool names_guest_port, ProbeTarget *target)
 {
     static const Address loopback = { FAMILY_IPV4, PREFIX_UNKNOWN, { 127, 0, 0, 1 } };

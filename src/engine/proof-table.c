@@ -1,12 +1,13 @@
-/* The addresses that one VM's guest may have, each with its proof. */
+/* The candidates of one VM, each with its proof. */
 #include "engine/proof-table.h"
 
 enum {
-    /* Past this many for one VM, a candidate is not asked for, and stays unproven. */
+    /* A VM's candidates beyond this many are not asked for, and stay unproven. */
     MAX_CANDIDATES = 256,
     N_VALIDITIES = VALIDITY_PROXIED + 1,
 
-    /* Linux waits up to a second before its check for duplicates, which takes another. */
+    /* Linux waits up to a second before it checks an IPv6 address for duplicates, and the check
+     * takes another second. */
     DUPLICATE_CHECK_MS = 2100,
 };
 
@@ -23,7 +24,7 @@ ProofEntry *proof_table_find(const ProofTable *table, const Mac *mac, const Addr
     return g_tree_lookup(table->by_key, &(ProofKey){ *mac, *address });
 }
 
-/* Listing */
+/* Collecting the candidates */
 
 static void entry_free(void *data)
 {
@@ -45,7 +46,8 @@ static uint64_t listings_of(Topic topic)
     return listing_bit(topic + 1, 0) - listing_bit(topic, 0);
 }
 
-/* NULL if there are too many. */
+/* Finds or adds the entry for an address, and notes that this source lists it. Returns NULL if the
+ * table is full. */
 static ProofEntry *list_candidate(ProofTable *table, const Mac *mac, const SeenAddress *seen,
                                   Topic topic)
 {
@@ -77,7 +79,8 @@ static const SeenAddress *seen_at(const Interface *interface, guint index)
     return &g_array_index(interface->addresses, SeenAddress, index);
 }
 
-/* For the other validities, the frames have already told why the address is not the guest's. */
+/* Whether answers could change the address's validity. They cannot if the source has already seen
+ * that the address is tentative, a duplicate or the firmware's, or if nobody could use it. */
 static bool is_open_to_proof(const SeenAddress *seen)
 {
     return seen->validity != VALIDITY_TENTATIVE && seen->validity != VALIDITY_DUPLICATE &&
@@ -142,6 +145,7 @@ static void list_agents_interface(ProofTable *table, const Observation *agent,
         entry->proof.is_expected = true;
         entry->can_be_asked &= is_alone_on_its_mac(agent, interface);
         entry->proof.is_impossible = !entry->can_be_asked;
+        /* An address in the agent's first answer is probably old, so it is not held back. */
         entry->tentative_until =
             is_first_answer ? 0 : loop_now(table->loop) + MILLISECONDS(DUPLICATE_CHECK_MS);
     }
@@ -156,7 +160,7 @@ static void list_agent(ProofTable *table, const Observation *agent, bool is_firs
     }
 }
 
-/* The likeliest come first, in case there are too many. */
+/* The likeliest candidates come first, in case there are too many for the table. */
 static void list_candidates(ProofTable *table, Observation *const *reported)
 {
     list_source(table, TOPIC_LEASE, reported[TOPIC_LEASE]);
@@ -196,7 +200,7 @@ void proof_table_update(ProofTable *table, ProverMode mode, Observation *const *
     }
 }
 
-/* Judging */
+/* Correcting the validities */
 
 static AddressValidity judge_agents_address(const ProofEntry *entry, AddressValidity reported)
 {
@@ -219,14 +223,14 @@ static AddressValidity judge_address(const ProofTable *table, Topic topic, const
     if (!table->can_ask || (entry && entry->proof.is_impossible))
         return seen->validity;
 
-    /* The guest has just sent from it, which needs no question. */
+    /* The guest has just sent a frame from this address, so no question is needed. */
     if (seen->validity == VALIDITY_CURRENT)
         return VALIDITY_CURRENT;
     return entry ? entry->proof.validity : VALIDITY_UNPROVEN;
 }
 
-/* The frames show the guest's answers to our own questions too. Those tell nothing new of a lease,
- * which stays the address's source. */
+/* Whether a frame is merely the guest's answer to our question for a leased address. Such a frame
+ * is left out, so that the lease stays the source of that address. */
 static bool is_only_our_answer(const ProofTable *table, const Mac *mac, const SeenAddress *seen)
 {
     const ProofEntry *entry = proof_table_find(table, mac, &seen->address);

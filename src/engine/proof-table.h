@@ -1,5 +1,6 @@
-/* The addresses that one VM's guest may have, each with its proof. The table takes them from the
- * looks, and rewrites the looks' validities by the proofs. The prover does the asking. */
+/* The candidates of one VM, which are the addresses that its guest may have, each with its proof.
+ * The table collects them from the looks, and corrects the looks' validities by the proofs. The
+ * prover, which owns the table, does the asking. */
 #pragma once
 
 #include "core/proof.h"
@@ -7,13 +8,15 @@
 
 typedef enum {
     PROVE_NOTHING,
-    PROVE_AGENTS_IPV6, /* an agent lists an IPv6 address while it is still checked for duplicates */
-    PROVE_CANDIDATES,  /* no agent answers */
+    /* An agent lists an IPv6 address even while it is tentative, that is, while the guest checks
+     * that nobody else has it. The guest answers for it only after that check. */
+    PROVE_AGENTS_IPV6,
+    PROVE_CANDIDATES, /* no agent answers, so the other sources' addresses are proven */
 } ProverMode;
 
 typedef struct {
     Loop *loop;
-    bool can_ask; /* the back end has a way to */
+    bool can_ask; /* the back end has an ask() entry */
     LoopFunc ask; /* an entry's timer calls this with the entry */
     void *owner;
 
@@ -33,33 +36,34 @@ typedef struct {
     ProofTable *table;
     Proof proof;
 
-    /* A bit for each validity that each source gives it, now and before the latest update. */
+    /* These have one bit for each pair of a source and a validity with which the address is listed,
+     * now and before the latest update. */
     uint64_t listings;
     uint64_t earlier_listings;
 
     bool can_be_asked;
-    int64_t tentative_until; /* for an address of the agent's that cannot be asked for; else 0 */
+    int64_t tentative_until; /* if we cannot ask, a new IPv6 address is held back until then */
 
     Timer timer;
-    bool has_slot; /* its timer is set for its turn in the engine's budget of questions */
+    bool has_slot; /* the timer is set for a reserved slot (see prover.c) */
 } ProofEntry;
 
 void proof_table_init(ProofTable *table, Loop *loop, bool can_ask, LoopFunc ask, void *owner);
 void proof_table_clear(ProofTable *table);
 
-/* Drops every entry. */
+/* Drops every entry, and sets the mode. */
 void proof_table_empty(ProofTable *table, ProverMode mode);
 
-/* These two are prover_follow() and prover_judge(), without the asking. */
+/* These do the work of prover_update() and prover_judge(), apart from the asking. */
 void proof_table_update(ProofTable *table, ProverMode mode, Observation *const *reported);
 Observation *proof_table_judge(const ProofTable *table, Topic topic, Observation *reported,
                                const Observation *machine);
 
-/* NULL if there is none. */
+/* Returns NULL if there is no such entry. */
 ProofEntry *proof_table_find(const ProofTable *table, const Mac *mac, const Address *address);
 
-/* Whether the latest update added the entry, or a source has since said more of it, as when its
- * lease is renewed. */
+/* Whether the latest update added the entry, or a source now lists it in a new way, as when its
+ * lease has been renewed. */
 static inline bool proof_entry_is_newly_listed(const ProofEntry *entry)
 {
     return entry->listings & ~entry->earlier_listings;

@@ -1,11 +1,12 @@
-/* A prover asks one VM's guest to show the addresses that it may have. */
+/* Asking one VM's guest whether it holds the addresses that it may have. */
 #include "engine/prover.h"
 
 enum {
-    /* All VMs together are sent 2,000 frames a second at most, even if timers are late. */
+    /* Each frame takes a time slot of this length, which all VMs share. That keeps the total below
+     * 2,000 frames a second, even if timers fire late. */
     SLOT_US = 600,
 
-    /* A guest that has answered for one address needs no longer than this for its others. */
+    /* A NIC that has replied for one address needs no longer than this to reply for its others. */
     SIBLING_TIMEOUT_MS = 100,
     WAIT_ROUND_MS = 1000,
 };
@@ -43,7 +44,8 @@ static ProofEntry *entry_at(const Prover *prover, guint index)
 
 /* Rounds */
 
-/* When the entry's NIC last showed an address, if that was in this round. */
+/* Returns when the entry's NIC first replied for an address of the same family in this round, or
+ * INT64_MAX if it has not. */
 static int64_t sibling_shown_at(const ProofEntry *entry)
 {
     const Prover *prover = prover_of(entry);
@@ -59,8 +61,9 @@ static int64_t sibling_shown_at(const ProofEntry *entry)
     return earliest;
 }
 
-/* An address that was shown before the round must be shown again, or be lost, however long that
- * takes: it would otherwise pass on the strength of an earlier command's answer. */
+/* Whether the round must still wait for this entry. An address that counted before the round must
+ * be answered for again, or be lost, however long that takes. It would otherwise be reported on the
+ * strength of an answer to an earlier wait. */
 static bool holds_up_round(ProofEntry *entry)
 {
     Prover *prover = prover_of(entry);
@@ -77,7 +80,7 @@ static bool holds_up_round(ProofEntry *entry)
     return ends == INT64_MAX || !timer_await(&prover->round_timer, ends);
 }
 
-static void review_round(void *data)
+static void end_round_if_done(void *data)
 {
     Prover *prover = data;
 
@@ -125,13 +128,14 @@ bool prover_awaits_answers(const Prover *prover)
 
 /* Questions and answers */
 
+/* Announces a change in the entry's proof, and ends the round if this entry was the last. */
 static void follow_up(const ProofEntry *entry, const Proof *before)
 {
     const Proof *proof = &entry->proof;
 
     if (proof->validity != before->validity || proof->is_impossible != before->is_impossible)
         timer_start(&prover_of(entry)->announcement, 0);
-    review_round(prover_of(entry));
+    end_round_if_done(prover_of(entry));
 }
 
 static unsigned count_replying(const Prover *prover)
@@ -150,7 +154,8 @@ static int64_t pause_of(const ProofEntry *entry)
     return proof_pause(&entry->proof, count_replying(prover_of(entry)), now(prover_of(entry)));
 }
 
-/* Returns whether the question may go now. If not, the entry's timer rings when it may. */
+/* Returns whether the question may be sent now. If not, a later slot is reserved, and the entry's
+ * timer fires then. */
 static bool take_slot(ProofEntry *entry, unsigned n_frames)
 {
     Engine *engine = prover_of(entry)->hypervisor->engine;
@@ -169,6 +174,7 @@ static bool take_slot(ProofEntry *entry, unsigned n_frames)
     return !entry->has_slot;
 }
 
+/* The callback of an entry's timer. It sends the next question, and sets the timer again. */
 static void ask(void *data)
 {
     ProofEntry *entry = data;
@@ -205,7 +211,9 @@ static bool nic_proxies(const Prover *prover, const ProofKey *key)
     return false;
 }
 
-/* A guest with two NICs on one network answers for both their addresses through either. */
+/* Finds the entry that an answer is for. A guest with two NICs on one network answers for both
+ * their addresses through either. So an entry that expects the address wins over the one with the
+ * answer's MAC. */
 static ProofEntry *find_answered(const Prover *prover, const Answer *answer)
 {
     ProofEntry *entry = proof_table_find(&prover->table, &answer->mac, &answer->address);
@@ -253,7 +261,7 @@ void prover_update(Prover *prover, ProverMode mode, Observation *const *reported
 
     prover->is_complete = is_complete;
     if (mode != PROVE_NOTHING)
-        review_round(prover);
+        end_round_if_done(prover);
 }
 
 Observation *prover_judge(const Prover *prover, Topic topic, Observation *reported,
@@ -283,7 +291,7 @@ Prover *prover_new(Hypervisor *hypervisor, Vm *vm, LoopFunc changed, void *data)
     proof_table_init(&prover->table, hypervisor->engine->loop, hypervisor->backend->ask != NULL,
                      ask, prover);
     timer_init(&prover->announcement, hypervisor->engine->loop, announce, prover);
-    timer_init(&prover->round_timer, hypervisor->engine->loop, review_round, prover);
+    timer_init(&prover->round_timer, hypervisor->engine->loop, end_round_if_done, prover);
     return prover;
 }
 

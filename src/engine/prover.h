@@ -1,7 +1,12 @@
-/* A prover asks one VM's guest to show the addresses that it may have.
+/* Asking one VM's guest whether it holds the addresses that it may have.
  *
- * A lease, a DHCP ACK, a neighbour entry and a declared address are only candidates. The prover
- * asks for each by name, again and again, and rewrites the validities in a look by the answers. */
+ * Without an agent, guestip learns of addresses from leases, DHCP frames, the neighbour table and
+ * the hypervisor's settings. Any of those can be out of date, so such an address is only a
+ * candidate. The prover asks the guest for each candidate again and again, and never scans for
+ * others. It then corrects the validities in the observer's looks by the answers.
+ *
+ * core/proof.h judges the answers for one address, and proof-table.h keeps the list of
+ * candidates. */
 #pragma once
 
 #include "engine/engine.h"
@@ -9,30 +14,33 @@
 
 typedef struct Prover Prover;
 
-/* changed is called when prover_judge() or prover_is_busy() may give something new, and never from
- * inside a prover_ function. */
+/* changed is called when prover_judge() or prover_is_busy() may answer differently. It is never
+ * called from inside a prover_ function. */
 Prover *prover_new(Hypervisor *hypervisor, Vm *vm, LoopFunc changed, void *data);
 void prover_free(Prover *prover);
 
-/* Takes the candidates from the latest looks as they were reported, by topic; any may be NULL.
- * is_complete is whether each source has been looked at since the round began. */
+/* Takes the candidates from the latest observations. reported is indexed by topic, and any entry
+ * may be NULL. is_complete is whether each source has been looked at since the round began. */
 void prover_update(Prover *prover, ProverMode mode, Observation *const *reported, bool is_complete);
 
-/* Drops every proof, for a new boot. */
+/* Drops every proof, because a new boot has begun. */
 void prover_forget(Prover *prover);
 
-/* A round asks for every candidate anew. The prover is busy until each has been answered for, or
- * has had its time, so that the first answer is not taken for the best. A wait ends its rounds
- * after a second, since it will hear later answers too. */
+/* Begins a round, which asks for every candidate anew. The prover is busy until each has been
+ * answered for or has timed out, so that the first answer is not taken for the best. With
+ * keeps_looking, unproven candidates get only a second, since such a wait will also hear later
+ * answers. */
 void prover_begin_round(Prover *prover, bool keeps_looking);
 bool prover_is_busy(const Prover *prover);
 
-/* Whether some candidate has had neither an answer nor its time, even if the round has ended. */
+/* Whether some candidate has neither been answered for nor timed out, even if the round has
+ * ended. */
 bool prover_awaits_answers(const Prover *prover);
 
 void prover_note_answer(Prover *prover, const Answer *answer);
 
-/* The observation with the validities that the answers give it. A source that can ask for addresses
- * also gains those that are declared for the machine's NICs. */
+/* Returns a new reference to a source's observation, with the validities that the answers give it.
+ * The frames and the neighbour table also gain the addresses that are declared for the machine's
+ * NICs, since those have no source of their own. */
 Observation *prover_judge(const Prover *prover, Topic topic, Observation *reported,
                           const Observation *machine);

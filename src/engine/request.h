@@ -1,4 +1,4 @@
-/* What one wait is asked to do. */
+/* What one wait is asked to do. api/request.c fills it in, and the engine only reads it. */
 #pragma once
 
 #include "core/criteria.h"
@@ -26,6 +26,7 @@ struct GuestipRequest {
     size_t count;
 };
 
+/* Whether the request takes what is there now, as `guestip get` does, and waits for no change. */
 static inline bool request_is_one_look(const GuestipRequest *request)
 {
     return request->mode == GUESTIP_MODE_GET || request->mode == GUESTIP_MODE_LIST;
@@ -43,7 +44,7 @@ static inline bool request_could_await_start(const GuestipRequest *request)
     return request->mode == GUESTIP_MODE_WAIT && !request->await_start;
 }
 
-/* The port that the main address must have open; 0 for none. */
+/* Returns the port that must be open on the main address, or 0 for none. */
 static inline uint16_t request_port(const GuestipRequest *request)
 {
     return request->port == 0 && request->ssh ? 22 : request->port;

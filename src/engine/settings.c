@@ -1,4 +1,4 @@
-/* Shared snapshots of a client's settings. */
+/* Making and changing a client's Settings. */
 #include "engine/settings.h"
 
 #include "engine/uri-scheme.h"
@@ -52,7 +52,7 @@ static void wipe(char *value)
     g_free(value);
 }
 
-/* Takes over the value. An empty one is unset. */
+/* Replaces the value at place, and takes over the new one. An empty value counts as unset. */
 static void replace_value(char **place, char *value)
 {
     wipe(*place);
@@ -168,7 +168,7 @@ static void read_variable(Settings *settings, const Variable *variable)
     replace_value(place_of(settings, variable), value);
 }
 
-/* PM_* has a token in two parts. */
+/* PM_* gives a token's id and secret in two variables, which are joined here as ID=SECRET. */
 static void add_token_secret(Credentials *family, const char *text)
 {
     if (!family->token)
@@ -185,8 +185,9 @@ static void unescape_if_unset(char **place, const char *start, const char *end)
         replace_value(place, g_uri_unescape_segment(start, end, NULL));
 }
 
-/* GOVC_URL is [https://][USER[:PASSWORD]@]HOST[/PATH], and the login's own variables come first. A
- * password with a bare '/', '?' or '#' stays in the address, which the back end then refuses. */
+/* GOVC_URL is [https://][USER[:PASSWORD]@]HOST[/PATH]. Its login is used where GOVC_USERNAME or
+ * GOVC_PASSWORD is not set. A password with an unescaped '/', '?' or '#' stays in the address,
+ * which the back end then refuses. */
 static void take_login_out_of_url(Credentials *family)
 {
     const char *url = family->server;

@@ -1,4 +1,7 @@
-/* Shared snapshots of a client's settings. One that a wait has seen never changes. */
+/* Making and changing a client's Settings, which hypervisors/backend.h defines.
+ *
+ * Settings are reference-counted, and are shared with the engine's thread. So once a wait has seen
+ * them they must not change: the client changes a copy. */
 #pragma once
 
 #include "hypervisors/backend.h"
@@ -11,6 +14,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_unref)
 
 bool settings_equal(const Settings *a, const Settings *b);
 
-/* These fail with USAGE_ERROR. */
+/* Checks, cleans and stores a value. NULL or "" unsets it. Fails with USAGE_ERROR. */
 bool settings_set(Settings *settings, GuestipSetting setting, const char *value, GError **error);
+
+/* Reads the variables of Proxmox and vSphere tools, GUESTIP_URI and SSL_CERT_FILE. Fails with
+ * USAGE_ERROR. */
 bool settings_read_environment(Settings *settings, GError **error);

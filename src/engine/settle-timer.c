@@ -1,4 +1,4 @@
-/* The addresses that would be reported for a VM, and what they have been through so far. */
+/* Timing how long the addresses that would be reported for a VM have stayed the same. */
 #include "engine/settle-timer.h"
 
 #include "util/duration.h"
@@ -9,7 +9,7 @@ struct SettleTimer {
     Timer *recheck;
 
     int64_t since;
-    LookNumber confirmation; /* of the last look, which follows the settling time; 0 until then */
+    LookNumber confirmation; /* the first look after the settling time; 0 until then */
 };
 
 SettleTimer *settle_timer_new(const GuestipRequest *request, VmObserver *observer, Timer *recheck)

@@ -1,21 +1,23 @@
-/* A search turns one target into VMs. */
+/* Turning one target of a request into VMs. */
 #include "engine/target-search.h"
 
 #include "engine/uri-scheme.h"
 
 #include <string.h>
 
-/* A "Host *.vm" line in ssh's configuration passes names on with this ending. */
+/* With a "Host *.vm" section in its configuration, ssh passes us names that end in this. If no VM
+ * has such a name, the search tries it without the ending. */
 #define HOST_SUFFIX ".vm"
 
 enum {
-    /* The pause between tries is this fraction of the time spent so far, within these bounds. */
+    /* The pause between tries is the time spent so far, divided by this and kept within the bounds
+     * below. */
     ELAPSED_DIVISOR = 20,
     SHORTEST_PAUSE_MS = 250,
     SHORTEST_SOCKET_PAUSE_MS = 20, /* trying a socket troubles no server */
     LONGEST_PAUSE_MS = 2000,
     MAX_IDS_SHOWN = 8,
-    /* Following a VM takes some 4 KB. */
+    /* Waiting for a VM takes about 4 KB of memory, so this bounds what one pattern can cost. */
     MAX_VMS_OF_PATTERN = 20000,
 };
 
@@ -34,15 +36,16 @@ struct TargetSearch {
 
     Hypervisor *hypervisor;
     Timer timer;
-    GList link;             /* in the host's searches, while we are active */
-    TargetSearch **pending; /* the find under way points here, and is told when we stop */
+    GList link;             /* in the hypervisor's searches, while active */
+    TargetSearch **pending; /* the find's way back to us; cleared if we stop */
     bool again;             /* the inventory changed during that find */
-    bool reached;           /* the host has answered, if only with an error */
+    bool reached;           /* the hypervisor has answered, if only with an error */
 
     VmReporter *reporter; /* NULL once a VM has been found */
     GError *last_error;
 };
 
+/* An active search is woken when the hypervisor's inventory changes. */
 static void set_active(TargetSearch *search, bool active)
 {
     if (!search->hypervisor || active == (search->link.data != NULL))
@@ -80,8 +83,10 @@ void target_search_continue(TargetSearch *search)
                        search->again ? 0 : MILLISECONDS(CLAMP(pause, shortest, LONGEST_PAUSE_MS)));
 }
 
-/* Trouble */
+/* Errors */
 
+/* Whether trying again cannot help. A hypervisor that has never answered is probably a wrong URI,
+ * whereas one that has answered before may come back. */
 static bool is_lasting(const TargetSearch *search, const GError *error)
 {
     const GuestipRequest *request = search->request;
@@ -144,7 +149,8 @@ static GError *nothing_found(const TargetSearch *search, const FindResult *found
     return could_await ? error_advise(error, ADVICE_AWAIT_NEW_VM, NULL) : error;
 }
 
-/* Takes over the error. With no hypervisor to ask, a VM that is off looks like a wrong path. */
+/* Turns "nothing listens on the socket" into REASON_UNREACHABLE, and takes over the error. With no
+ * hypervisor to ask, a VM that is off cannot be told from a wrong path. */
 static GError *socket_not_found(const TargetSearch *search, GError *absence)
 {
     absence->code = REASON_UNREACHABLE;
@@ -170,7 +176,7 @@ static bool is_on(const TargetSearch *search, const FoundVm *vm)
     return !vm->off;
 }
 
-/* Proxmox takes tags that differ only in letter case for the same. */
+/* Proxmox treats tags that differ only in letter case as the same. */
 static bool has_tag(const FoundVm *vm, const char *wanted)
 {
     for (char **tag = vm->labels.tags; tag && *tag; tag++) {
@@ -191,7 +197,7 @@ static bool has_all_tags(const TargetSearch *search, const FoundVm *vm)
     return true;
 }
 
-/* Returns whether any VM was left out. */
+/* Removes the VMs that fail the test, and returns whether there were any. */
 static bool keep_only(const TargetSearch *search, FindResult *found,
                       bool (*is_kept)(const TargetSearch *, const FoundVm *))
 {
@@ -210,6 +216,7 @@ static bool keep_only(const TargetSearch *search, FindResult *found,
     return n_kept < n_all;
 }
 
+/* Removes the VMs that the request does not want. Returns an error if the rest will not do. */
 static GError *check_found(const TargetSearch *search, FindResult *found)
 {
     keep_only(search, found, has_all_tags);

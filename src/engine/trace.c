@@ -1,4 +1,4 @@
-/* One line on what a look saw. */
+/* Describing looks, for a user who has asked for a trace. */
 #include "engine/trace.h"
 
 #include "core/advice.h"

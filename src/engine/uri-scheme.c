@@ -1,4 +1,4 @@
-/* The little that the engine knows of URIs. */
+/* What the engine needs to know of a URI. */
 #include "engine/uri-scheme.h"
 
 #include "util/reason.h"
@@ -8,7 +8,8 @@
 /* libvirt has too many schemes to list, so it gets all the others. */
 static const char *const schemes[] = { "proxmox", "qga", "vsphere" };
 
-/* Not g_uri_peek_scheme(), which keeps each scheme for good: any name with a ':' would leak. */
+/* g_uri_peek_scheme() is not used, because it keeps each scheme for ever. Every VM name with a ':'
+ * would leak. */
 static char *scheme_of(const char *text)
 {
     g_autofree char *as_written = text ? g_uri_parse_scheme(text) : NULL;
@@ -42,7 +43,8 @@ static bool has_unescaped_password(const char *authority)
     return digits == 0 || !strchr("/?#", colon[1 + digits]);
 }
 
-/* A Proxmox token, USER@REALM!NAME=SECRET, has no ':'. No host has a '='. */
+/* A Proxmox token, USER@REALM!NAME=SECRET, has no ':'. It is recognised by its '=', which no host
+ * name has. */
 static bool has_token(const char *authority)
 {
     return authority[strcspn(authority, "=/?#")] == '=';

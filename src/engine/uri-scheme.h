@@ -1,4 +1,5 @@
-/* The little that the engine knows of URIs; the rest is each back end's business. */
+/* What the engine needs to know of a URI: which back end it is for, and whether it is safe to show.
+ * Each back end parses the rest itself. */
 #pragma once
 
 #include <glib.h>
@@ -7,15 +8,16 @@
 /* Whether text is meant as a URI rather than as a VM's name. */
 bool uri_has_scheme(const char *text);
 
-/* Refuses one with a password in it, without quoting it. Fails with USAGE_ERROR. */
+/* Fails with USAGE_ERROR if the URI is empty, or holds a password or token. The message does not
+ * quote the secret. */
 bool uri_check(const char *uri, GError **error);
 
-/* These two take NULL for libvirt's default. */
+/* Returns the name of the URI's back end. Here and below, NULL stands for libvirt's default URI. */
 const char *uri_backend_name(const char *uri);
 
 /* Whether the URI is one VM's socket, which needs no name and comes and goes with the VM. */
 bool uri_is_socket(const char *uri);
 
-/* As copied from a browser. libvirt would take it for one of its own, and blame its own settings.
- */
+/* Whether the URI starts with http: or https:, as one copied from a browser does. libvirt would
+ * take it for one of its own, and give a misleading error. */
 bool uri_is_web_address(const char *uri);

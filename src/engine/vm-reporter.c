@@ -1,4 +1,4 @@
-/* Telling the caller about the VMs of one wait. */
+/* Telling the caller about one VM of a wait. */
 #include "engine/vm-reporter.h"
 
 #include "util/text.h"

@@ -1,18 +1,19 @@
-/* Telling the caller about the VMs of one wait. */
+/* Telling the caller about one VM of a wait. A reporter turns verdicts into results, and sends each
+ * as an event unless it repeats the last. */
 #pragma once
 
 #include "engine/wait-reporter.h"
 
-/* The story of one VM, which begins as its target is searched for. */
+/* A reporter is made as soon as a target is searched for, so it may not have a VM yet. */
 typedef struct {
     WaitReporter *wait_reporter;
     size_t serial;
     guint target;
     char *name;
     char *id;        /* NULL until a VM is found */
-    char *host_name; /* NULL if it is the name */
+    char *host_name; /* the name as ssh knows it; NULL if it is the same */
     Labels labels;
-    Access access; /* goes with a result that is ready */
+    Access access; /* added to a result that is ready */
     bool from_pattern;
     GuestipResult *latest;
 } VmReporter;
@@ -20,18 +21,19 @@ typedef struct {
 VmReporter *vm_reporter_new(WaitReporter *wait_reporter, guint target, const char *name);
 void vm_reporter_free(VmReporter *reporter);
 
-/* id may be NULL, for a VM that has gone. */
+/* Sets the VM's name and id, and clears its labels. id is NULL for a VM that has been deleted. */
 void vm_reporter_identify(VmReporter *reporter, const char *name, const char *id);
 
-/* Sends a change, unless only the message has changed. The report fills in the VM's name. */
+/* Sends GUESTIP_EVENT_CHANGE, unless nothing but the message differs from the last result. The
+ * reporter fills in the VM's name in circumstances. */
 void vm_reporter_send_change(VmReporter *reporter, GuestipStatus status, Verdict *verdict,
                              Circumstances circumstances);
 
-/* Sends the final result. A time-out says how long was waited. */
+/* Sends the final result as GUESTIP_EVENT_RESULT, after a change if it is one. */
 void vm_reporter_send_result(VmReporter *reporter, GuestipStatus status, Verdict *verdict,
                              Circumstances circumstances);
 
-/* The same two, for a VM that could not be found. */
+/* These do the same for a VM that could not be found, and so has no verdict. */
 void vm_reporter_send_error_change(VmReporter *reporter, GuestipStatus status, const GError *error);
 void vm_reporter_send_error_result(VmReporter *reporter, GuestipStatus status, const GError *error);
 

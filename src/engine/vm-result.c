@@ -1,4 +1,4 @@
-/* What became of one VM. */
+/* The result for one VM. */
 #include "engine/vm-result.h"
 
 #include "core/advice.h"

@@ -1,4 +1,5 @@
-/* What became of one VM: a verdict, with what the engine made of it. */
+/* The result for one VM, as the caller receives it: a verdict, and what the engine decided about
+ * it. */
 #pragma once
 
 #include "core/explanation.h"
@@ -20,11 +21,12 @@ typedef struct {
 Access access_copy(const Access *access);
 void access_clear(Access *access);
 
-/* Shared and unchanging once it has been handed out. */
+/* A result is reference-counted and shared between threads, so it must not change once it has been
+ * handed out. */
 struct GuestipResult {
     char *name;
     char *id;
-    char *host_name; /* NULL if it is the name */
+    char *host_name; /* the name as ssh knows it; NULL if it is the same */
     Labels labels;
     Access access;
     bool from_pattern;
@@ -41,7 +43,7 @@ struct GuestipResult {
     GPtrArray *unworded_warnings;
 };
 
-/* circumstances->reason is REASON_NONE exactly if status is ready. */
+/* circumstances->reason must be REASON_NONE if the status is ready, and only then. */
 GuestipResult *result_new(GuestipStatus status, const Criteria *criteria, Verdict *verdict,
                           const Circumstances *circumstances);
 GuestipResult *result_ref(const GuestipResult *result);
@@ -50,14 +52,16 @@ void result_unref(GuestipResult *result);
 /* Takes over the warning, and makes it printable. Call it before the result is handed out. */
 void result_add_warning(GuestipResult *result, Message *warning);
 
-/* The source of the main address or, failing that, of the interfaces; TOPIC_MACHINE for none. */
+/* Returns the source of the main address, or else that of the interfaces. TOPIC_MACHINE means that
+ * there is neither. */
 Topic result_source(const GuestipResult *result);
 
-/* Whether it is ready, and the guest itself showed every reported address. */
+/* Whether the VM is ready, and the guest itself has shown every reported address. */
 bool result_is_confirmed(const GuestipResult *result);
 
-/* The main address if it is only a second best, reported or not; else NULL. */
+/* Returns the main address if it is only a second best, whether or not it is reported. Otherwise
+ * returns NULL. */
 const char *result_second_best(const GuestipResult *result);
 
-/* Whether they differ in nothing but their messages. */
+/* Whether two results differ in nothing but their messages. */
 bool results_alike(const GuestipResult *a, const GuestipResult *b);

@@ -15,6 +15,8 @@ enum {
     RESTART_GRACE_S = 10,
 };
 
+/* A second best is an address that misses the default rule but is probably what the user wants (see
+ * core/second-best.h). A wait reports one only after a better one has had time to appear. */
 static bool second_best_will_do(VmWaiter *waiter)
 {
     if (request_is_one_look(waiter->request))
@@ -41,7 +43,8 @@ static Message *explain_earlier_nic(const Verdict *verdict)
     return message_advise(cause, ADVICE_SELECT_LATER_NIC, NULL);
 }
 
-/* One look has no second chance, so it waits for a slow greeting too. */
+/* Whether the first try at the port is still under way. A single look has no second chance, so it
+ * also waits for a server that is slow to greet. */
 static bool port_outcome_is_pending(const VmWaiter *waiter)
 {
     return port_search_is_starting(waiter->ports) ||
@@ -71,12 +74,15 @@ static Decision decide_on_host_keys(VmWaiter *waiter)
                        .premature = status == KEYS_BEING_READ };
 }
 
+/* Decides on a verdict that has addresses to report. The first check that is not met gives the
+ * reason. */
 static Decision decide_on_matches(VmWaiter *waiter)
 {
     const Verdict *verdict = waiter->verdict;
     const GuestipStatus waiting = GUESTIP_STATUS_NOT_READY;
 
-    /* A second best settles while it is held back: when the time is up, no look can follow. */
+    /* This comes first, so that a second best settles while it is held back. It is reported when
+     * the time is up, and no confirming look could follow then. */
     const bool has_settled = settle_timer_has_settled(waiter->settling, verdict);
 
     if (verdict->reason != REASON_NONE && !second_best_will_do(waiter))
@@ -94,7 +100,8 @@ static Decision decide_on_matches(VmWaiter *waiter)
     return (Decision){ GUESTIP_STATUS_READY, .final = true };
 }
 
-/* A failure of cloud-init is over with its boot, whereas the other failures outlast a reboot. */
+/* Whether the verdict is about a boot that the user does not want. A failure of cloud-init ends
+ * with that boot, so we wait on. Other final verdicts would outlast a reboot, so they stand. */
 static bool is_in_old_boot(const VmWaiter *waiter)
 {
     const Verdict *verdict = waiter->verdict;
@@ -120,8 +127,9 @@ static Decision decide_on_verdict(VmWaiter *waiter)
     return decide_on_matches(waiter);
 }
 
-/* An agent that answers overrules the other sources, so they wait for its first word; but not for
- * ever, since its call can stand in line behind guests that hang. */
+/* Whether an answer that is on its way could still change the decision. An agent overrules the
+ * other sources, so they wait for its first answer. They do not wait for ever, since its call may
+ * be queued behind those of guests that hang. */
 static bool should_await_looks(VmWaiter *waiter, const Decision *decision)
 {
     if (decision->status == GUESTIP_STATUS_FAILED)
@@ -145,6 +153,7 @@ Decision waiter_decide(VmWaiter *waiter)
     Decision decision = decide_on_verdict(waiter);
 
     decision.premature |= should_await_looks(waiter, &decision);
+    /* A single look ends with its first decision, and a watch ends only if it is refused. */
     if (request_is_one_look(request))
         decision.final = true;
     else if (request->mode == GUESTIP_MODE_WATCH)

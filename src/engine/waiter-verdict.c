@@ -1,6 +1,8 @@
 /* Keeping a waiter's verdict up to date with the observer's looks. */
 #include "engine/waiter-private.h"
 
+/* Collects the latest look at each of the request's topics, leaving out those that are too old to
+ * count. */
 static Evidence gather_evidence(const VmWaiter *waiter, LookNumber earliest)
 {
     Evidence evidence = {
@@ -34,7 +36,9 @@ static TopicSet answered_topics(const Evidence *evidence)
     return failed | observed_topics(evidence);
 }
 
-/* Whether the first answer on some topic of a running guest could still change the verdict. */
+/* Whether a topic of a running guest has had no answer yet, and that answer could change the
+ * verdict. An agent that answers overrules the other sources, though a lease may still decide
+ * between two addresses that it lists. */
 static bool awaits_first_looks(const VmWaiter *waiter, const Evidence *evidence)
 {
     const Observation *machine = evidence->looks[TOPIC_MACHINE].seen;
@@ -58,13 +62,15 @@ static void forget_boot(VmWaiter *waiter)
         key_search_clear(waiter->keys);
 }
 
+/* Starts afresh if the observer has seen the VM stop or reboot. */
 static void track_boot(VmWaiter *waiter)
 {
     const unsigned boot_count = observer_boot_count(waiter->observer);
     if (boot_count == waiter->boot_count)
         return;
 
-    /* The count also rises when a hypervisor fails before it has told anything of the VM. */
+    /* The count also rises when the hypervisor fails before it has told anything of the VM. That is
+     * no new boot. */
     const Look machine = observer_look(waiter->observer, TOPIC_MACHINE, 0);
     if (machine.seen || !machine.error)
         g_clear_pointer(&waiter->new_boot, new_boot_free);
@@ -73,6 +79,7 @@ static void track_boot(VmWaiter *waiter)
     forget_boot(waiter);
 }
 
+/* Has the addresses read again once cloud-init has finished, since it may have changed them. */
 static void track_cloud_init(VmWaiter *waiter)
 {
     const bool has_ended =
@@ -87,7 +94,7 @@ static void track_cloud_init(VmWaiter *waiter)
     waiter->evidence_changed = true;
 }
 
-/* Starts or stops a stopwatch. */
+/* Keeps *since at the time from which a condition has held, or at NEVER while it does not hold. */
 static void track(const VmWaiter *waiter, int64_t *since, bool holds)
 {
     if (!holds)
@@ -96,6 +103,7 @@ static void track(const VmWaiter *waiter, int64_t *since, bool holds)
         *since = loop_now(waiter->loop);
 }
 
+/* Starts the settling time anew whenever the addresses that would be reported change. */
 static void track_matches(VmWaiter *waiter, const Verdict *previous)
 {
     const Verdict *verdict = waiter->verdict;
@@ -113,7 +121,8 @@ static Address find_open_address(const VmWaiter *waiter)
     return choice ? *choice : (Address){ 0 };
 }
 
-/* The main address is the best one on which the port is open, if there is any. */
+/* Has the core judge the evidence. If the request names a port, the main address becomes the best
+ * one on which that port is open. */
 static Verdict *make_verdict(VmWaiter *waiter, const Evidence *evidence)
 {
     const Criteria *criteria = waiter->request->criteria;
@@ -139,8 +148,8 @@ static void track_ports(VmWaiter *waiter)
 
 static void judge(VmWaiter *waiter, const Evidence *evidence)
 {
-    /* A look that is no news to the monitor can still be to us: it may be our first, or follow an
-     * agent's silence. */
+    /* A look that the observer found unchanged can still be new to us. It may be the first that we
+     * may use, or it may follow a time-out of the agent. */
     const TopicSet answered = answered_topics(evidence);
     const TopicSet observed = observed_topics(evidence);
     if (waiter->verdict && !waiter->evidence_changed && answered == waiter->answered &&

@@ -9,6 +9,7 @@ enum {
     FIRST_CHANGE_MS = 500
 };
 
+/* Fills in what a user needs in order to connect to a VM that is ready. */
 static void describe_access(const VmWaiter *waiter, Access *access)
 {
     const ProbeTarget *open =
@@ -47,7 +48,8 @@ static void announce(VmWaiter *waiter, const Decision *decision)
         vm_reporter_send_change(waiter->reporter, decision->status, waiter->verdict, circumstances);
 }
 
-/* Most looks change nothing, and an idle wait should not word its message again for each. */
+/* Whether the caller has been told this already. Most looks change nothing, and wording the message
+ * again for each would be most of the cost of an idle wait. */
 static bool is_announced(const VmWaiter *waiter, const Decision *decision)
 {
     const GuestipResult *latest = waiter->reporter->latest;
@@ -55,7 +57,8 @@ static bool is_announced(const VmWaiter *waiter, const Decision *decision)
            latest->status == decision->status && latest->reason == decision->reason;
 }
 
-/* Progress would otherwise leave a VM out for as long as its agent's first call takes. */
+/* Whether a premature decision should be sent after all. Otherwise a display of progress would
+ * leave the VM out for as long as its agent's first call takes. */
 static bool first_change_is_due(VmWaiter *waiter, const Decision *decision)
 {
     return waiter->request->mode == GUESTIP_MODE_WAIT && !waiter->reporter->latest &&
@@ -63,6 +66,7 @@ static bool first_change_is_due(VmWaiter *waiter, const Decision *decision)
            waiter_has_passed(waiter, waiter->started, MILLISECONDS(FIRST_CHANGE_MS));
 }
 
+/* The callback of the waiter's timer. The waiter may have been freed when it returns. */
 static void reconsider(void *data)
 {
     VmWaiter *waiter = data;

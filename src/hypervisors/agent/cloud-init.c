@@ -1,7 +1,7 @@
-/* Whether cloud-init has finished in this boot.
+/* Telling whether cloud-init has finished in this boot.
  *
- * Only a result under /run counts, since that is empty at each boot. The files in /var/lib/cloud
- * that look as if they would do survive from the template. */
+ * Only a result under /run counts, since that folder is empty at each boot. Some files in
+ * /var/lib/cloud look as if they would do, but a clone inherits those from its template. */
 #include "hypervisors/agent/cloud-init.h"
 
 #include "hypervisors/agent/boot-id.h"
@@ -17,6 +17,7 @@ enum {
     MAX_QUOTED = 5,
     MAX_WARNINGS = 20,
     QUOTED_CHARACTERS = 300,
+    /* After this many looks that tried only for the result, all the files are read again. */
     MAX_REPEATS = 7,
 
     /* A guest that is still up this long after cloud-init was interrupted is not rebooting. */
@@ -37,7 +38,7 @@ static const char *status_file(GuestFiles *files)
     return CLOUD_INIT_RUN_FILE(files, "status.json");
 }
 
-/* Where the result will appear. */
+/* Returns the path at which the result will appear. */
 static const char *result_path(GuestFiles *files)
 {
     const bool is_bsd = !guest_file(files, "/run/cloud-init/status.json") &&
@@ -45,7 +46,7 @@ static const char *result_path(GuestFiles *files)
     return is_bsd ? "/var/run/cloud-init/result.json" : "/run/cloud-init/result.json";
 }
 
-/* Both files keep everything under "v1". */
+/* Parses status.json or result.json, both of which keep everything under "v1". */
 static json_object *read_record(const char *text)
 {
     g_autoptr(json_object) file = text ? json_read(text, strlen(text), NULL) : NULL;
@@ -126,7 +127,7 @@ static GError *explain_failure(json_object *errors)
                        list->str);
 }
 
-/* They come as lists by level, such as "WARNING" and "DEPRECATED". */
+/* cloud-init lists its warnings by level, such as "WARNING" and "DEPRECATED". */
 static void add_warnings(Observation *finished, json_object *by_level)
 {
     struct json_object_iterator end = json_object_iter_end(by_level);
@@ -158,7 +159,8 @@ static Observation *observe_finished(GuestFiles *files)
     return finished;
 }
 
-/* The seconds since the last stage ended, which cloud-init records as the guest's uptime. */
+/* Returns the seconds since the last stage ended. cloud-init records that moment as the guest's
+ * uptime. Without that record, the time for which we have seen the result must do. */
 static double age_of_result(GuestFiles *files, double seen_for)
 {
     g_autoptr(json_object) status = read_record(status_file(files));
@@ -181,6 +183,7 @@ static bool shutdown_is_under_way(GuestFiles *files, json_object *errors, CloudI
     return age_of_result(files, seen_for) < SHUTDOWN_GRACE_S;
 }
 
+/* Returns why cloud-init has not finished well, or NULL if it has. */
 static GError *check_result(GuestFiles *files, CloudInitState *state, int64_t now)
 {
     const char *text = CLOUD_INIT_RUN_FILE(files, "result.json");
@@ -205,7 +208,8 @@ static Observation *judge_in_full(GuestFiles *files, CloudInitState *state, int6
     if (state->finished && state->boot_id && g_strcmp0(guest_boot_id(files), state->boot_id) == 0)
         return observation_ref(state->finished);
 
-    /* User data often switches cloud-init off as its last step, and then orders the reboot. */
+    /* User data often switches cloud-init off as its last step, and then orders a reboot. So if we
+     * saw that reboot coming, cloud-init being off in the next boot means that it has finished. */
     const bool reboot_was_due = state->ended_at != 0 && !state->finished;
     g_autoptr(GError) unfinished = check_result(files, state, now);
     if (unfinished && !(reboot_was_due && error_is(unfinished, REASON_UNSUPPORTED))) {
@@ -269,7 +273,8 @@ Observation *cloud_init_judge(GuestFiles *files, CloudInitState *state, int64_t 
 
 /* Host keys */
 
-/* The module that replaces the keys belongs to the stage "init". */
+/* Whether cloud-init may still replace the host keys. The module that does so runs in the stage
+ * "init". */
 static bool may_yet_renew_keys(GuestFiles *files)
 {
     const char *text = status_file(files);
