@@ -1,8 +1,14 @@
-/* Telling when a guest that answered at the start of a wait has gone down and come back.
+/* Telling when a guest that was up at the start of a wait has gone down and come back.
  *
  * An agent also goes and comes when it is upgraded, or while a backup freezes the guest. So its
- * return is taken for a reboot only where neither the hypervisor nor the guest's boot id can tell.
- */
+ * return counts as a reboot only if none of these can tell better:
+ *
+ *   1. The hypervisor. libvirt announces every reboot.
+ *   2. The boot id of a Linux guest whose agent may read files.
+ *   3. The count of packets that the guest has sent, which starts from zero at each boot. QEMU's
+ *      agent reports it for Windows too. It can only rule a reboot out, and only once it is high.
+ *
+ * vSphere offers none of the three: its boot time is that of the power-on. */
 #include "engine/new-boot.h"
 
 #include "engine/trace.h"
@@ -12,6 +18,11 @@ enum {
      * way of asking it is slow. A guest that stays silent for longer was down when the wait
      * began. */
     ANSWER_LIMIT_MS = 1500,
+
+    /* A guest that boots from its own disk sends far fewer packets than this before its agent
+     * starts. A lower count proves nothing, since a new boot could reach it again. */
+    MORE_PACKETS_THAN_A_BOOT = 10000,
+
     NEVER = -1,
 };
 
@@ -32,6 +43,7 @@ struct NewBoot {
     Subscriber agent_subscriber;
     int64_t agent_heard_at;
     bool answer_was_late;
+    uint64_t packets_sent; /* in the last answer before the agent went away */
 };
 
 static int64_t now(const NewBoot *boot)
@@ -141,6 +153,14 @@ static bool agent_has_returned(NewBoot *boot, const Evidence *evidence, const Ve
     return was_away && !boot->agent_is_away;
 }
 
+static bool packet_count_shows_same_boot(const NewBoot *boot)
+{
+    return boot->packets_sent >= MORE_PACKETS_THAN_A_BOOT &&
+           observer_packets_sent(boot->observer) >= boot->packets_sent;
+}
+
+/* Whether the agent's return is enough to show a reboot. If the old boot's id is known, the id is
+ * read again, and decides. */
 static bool return_is_a_reboot(const NewBoot *boot, const Evidence *evidence)
 {
     if (boot->old_boot_id) {
@@ -149,7 +169,8 @@ static bool return_is_a_reboot(const NewBoot *boot, const Evidence *evidence)
     }
     if (!boot->guest_has_answered)
         return true;
-    return boot->agent_has_answered && !evidence->looks[TOPIC_MACHINE].seen->announces_reboots;
+    return boot->agent_has_answered && !evidence->looks[TOPIC_MACHINE].seen->announces_reboots &&
+           !packet_count_shows_same_boot(boot);
 }
 
 static bool has_usable_address(const Guest *guest, bool must_be_confirmed)
@@ -168,6 +189,9 @@ static bool has_usable_address(const Guest *guest, bool must_be_confirmed)
 
 static void note_answers(NewBoot *boot, const Verdict *verdict)
 {
+    if (verdict->agent_answered && !boot->agent_is_away)
+        boot->packets_sent = observer_packets_sent(boot->observer);
+
     boot->agent_has_answered |= verdict->agent_answered;
     boot->guest_has_answered |= verdict->agent_answered || has_usable_address(verdict->guest, true);
 

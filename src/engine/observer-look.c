@@ -72,6 +72,9 @@ static bool record(TopicPoller *poller, Look look)
         !error_is(look.error, REASON_NO_SUCH_VM))
         look.seen = observation_ref(poller->look.seen);
 
+    if (poller->topic == TOPIC_AGENT && look.seen)
+        poller->observer->packets_sent = look.seen->packets_sent;
+
     const bool changed = !looks_equal(&(Look){ poller->reported, poller->look.error }, &look);
     if (changed) {
         forget_look(poller);
@@ -122,8 +125,8 @@ static void on_look_done(GObject *source, GAsyncResult *task, void *data)
     if (topic_uses_agent(poller->topic))
         end_agent_call(observer, look.error);
 
-    bool changed = false;
     /* A look at the guest that began in an earlier boot is discarded, and made again. */
+    bool changed = false;
     if (poller->topic == TOPIC_MACHINE || poller->last_started >= observer->first_look_of_boot) {
         changed = record(poller, look);
     } else {

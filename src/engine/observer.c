@@ -176,3 +176,8 @@ unsigned observer_boot_count(const VmObserver *observer)
 {
     return observer->boot_count;
 }
+
+uint64_t observer_packets_sent(const VmObserver *observer)
+{
+    return observer->packets_sent;
+}

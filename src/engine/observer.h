@@ -76,6 +76,9 @@ char **observer_tunnel_command(const VmObserver *observer, const Address *addres
 /* Returns a number that rises each time that the VM is seen to stop or reboot. */
 unsigned observer_boot_count(const VmObserver *observer);
 
+/* Returns Observation.packets_sent from the latest answer of the agent. */
+uint64_t observer_packets_sent(const VmObserver *observer);
+
 /* These are for the engine, as it shuts down. A look that is under way still refers to a closed
  * observer, so run the loop until it has completed before freeing the observer. */
 void observer_close(VmObserver *observer);

@@ -125,6 +125,23 @@ static void on_routes(void *value, GError *error, void *task)
     finish_look(task, routes, error);
 }
 
+/* Returns the highest count of any one interface. A sum would fall whenever an interface goes, as
+ * a container's does. */
+static uint64_t count_packets_sent(json_object *list)
+{
+    const size_t n_interfaces =
+        json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
+    int64_t highest = 0;
+
+    for (size_t i = 0; i < n_interfaces; i++) {
+        json_object *interface = json_object_array_get_idx(list, i);
+        json_object *statistics = json_member(interface, "statistics", json_type_object);
+        const int64_t count = json_member_int(statistics, "tx-packets", 0);
+        highest = MAX(highest, count);
+    }
+    return (uint64_t)highest;
+}
+
 static void on_interfaces(void *value, GError *error, void *task)
 {
     Agent *agent = ((AgentLook *)g_task_get_task_data(task))->agent;
@@ -144,6 +161,8 @@ static void on_interfaces(void *value, GError *error, void *task)
         g_clear_pointer(&agent->interfaces, observation_unref);
         g_clear_error(&agent->interfaces_error);
         agent->interfaces = agent_reply_read_interfaces(list, &agent->interfaces_error);
+        if (agent->interfaces)
+            agent->interfaces->packets_sent = count_packets_sent(list);
     }
 
     if (error)

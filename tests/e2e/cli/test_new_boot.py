@@ -43,5 +43,30 @@ def test_with_no_boot_id_the_agent_must_go_and_come(guestip, guest):
     assert_ready(waiting.finish(), "10.0.0.3")
 
 
+def test_with_no_boot_id_the_packet_count_tells_an_agent_that_was_away(guestip, guest):
+    def answer(address, packets):
+        nic = {
+            "name": "Ethernet",
+            "hardware-address": "52:54:00:2e:06:6f",
+            "ip-addresses": [{"ip-address-type": "ipv4", "ip-address": address, "prefix": 24}],
+            "statistics": {"tx-packets": packets},
+        }
+        return [nic]
+
+    web = guest("10.0.0.2")
+    web.set(interfaces=answer("10.0.0.2", 50_000))
+    waiting = start_in_old_boot(guestip, web)
+
+    web.set(frozen=True)
+    waiting.wait_for_stderr("agent: .*frozen")
+    web.set(interfaces=answer("10.0.0.3", 50_010), frozen=False)
+    waiting.wait_for_stderr("10.0.0.3")
+
+    web.set(running=False)
+    waiting.wait_for_stderr("agent: (Nothing answers|The guest agent has stopped)")
+    web.set(interfaces=answer("10.0.0.4", 40), running=True)
+    assert_ready(waiting.finish(), "10.0.0.4")
+
+
 def test_one_look_cannot_wait_for_a_boot(guestip, guest):
     assert guestip("get", "--new-boot", guest("10.0.0.2").uri()).returncode == 2

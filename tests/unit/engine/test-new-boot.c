@@ -59,6 +59,50 @@ static void test_agent_goes_and_comes(void)
     assert_story(wait, "web:ready:10.0.0.5 end");
 }
 
+static void test_packet_count_tells_a_restart_of_the_agent(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.77");
+    Wait *wait = wait_start(new_boot_wait());
+
+    /* The count rises during the wait, while nothing else in the agent's answer changes. */
+    vm->packets_sent = 10000;
+    pass_ms(1000);
+    restart_agent(vm, ETH0 "10.0.0.77");
+    assert_story(wait, "");
+
+    vm->sees[TOPIC_AGENT] = NULL;
+    vm->packets_sent = 9999;
+    restart_agent(vm, ETH0 "10.0.0.5");
+    assert_story(wait, "web:ready:10.0.0.5 end");
+}
+
+static void test_new_boot_may_pass_a_low_packet_count(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.77");
+    vm->packets_sent = 9999;
+    Wait *wait = wait_start(new_boot_wait());
+
+    vm->packets_sent = 20000;
+    restart_agent(vm, ETH0 "10.0.0.5");
+    assert_story(wait, "web:ready:10.0.0.5 end");
+}
+
+static void test_packet_count_falls_in_a_late_answer(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.5");
+    vm->nics = "";
+    vm->packets_sent = 50000;
+    Wait *wait = wait_start(new_boot_wait());
+
+    /* The late answer is from the new boot, so later counts must not be compared with its own. */
+    vm->takes[TOPIC_AGENT] = SECONDS(2);
+    vm->packets_sent = 20000;
+    pass_ms(1000);
+    vm->takes[TOPIC_AGENT] = 0;
+    pass_ms(3000);
+    assert_story(wait, "web:ready:10.0.0.5 end");
+}
+
 static void test_outage_is_no_reboot(void)
 {
     FakeVm *vm = add_vm("web", ETH0 "10.0.0.77");
@@ -216,6 +260,9 @@ int main(int argc, char **argv)
     add_world_test("/reboot/event", test_only_the_event_counts_where_there_is_one);
     add_world_test("/reboot/agent", test_agent_goes_and_comes);
     add_world_test("/reboot/cloud-init", test_cloud_init_of_the_old_boot_is_forgotten);
+    add_world_test("/packets/high", test_packet_count_tells_a_restart_of_the_agent);
+    add_world_test("/packets/low", test_new_boot_may_pass_a_low_packet_count);
+    add_world_test("/packets/late-answer", test_packet_count_falls_in_a_late_answer);
     add_world_test("/no-reboot/at-all", test_never_reboots);
     add_world_test("/no-reboot/outage", test_outage_is_no_reboot);
     add_world_test("/no-reboot/outage-at-the-start", test_outage_at_the_start_is_no_reboot);

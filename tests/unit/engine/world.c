@@ -49,6 +49,7 @@ static void observe(const FakeVm *fake, Topic topic, Pending *pending)
         pending->seen->announces_reboots = fake->announces_reboots;
     } else if (fake->sees[topic]) {
         pending->seen = interfaces_from_text(fake->sees[topic]);
+        pending->seen->packets_sent = fake->packets_sent;
     } else {
         pending->reason = REASON_AGENT_SILENT;
     }

@@ -13,6 +13,7 @@ typedef struct {
     bool exists;
     VmState state;
     bool announces_reboots;
+    uint64_t packets_sent;
     const char *nics;            /* as for machine_from_text() */
     const char *sees[N_TOPICS];  /* as for interfaces_from_text(); NULL is a silent agent */
     Reason fails_with[N_TOPICS]; /* in place of an answer */
