@@ -1,4 +1,4 @@
-/* What a run of questions and answers adds up to. */
+/* Whether a series of questions and answers proves that a guest holds an address. */
 #include "core/proof.h"
 #include "support.h"
 

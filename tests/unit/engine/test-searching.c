@@ -1,4 +1,4 @@
-/* From targets to VMs. */
+/* How targets are turned into VMs, and when a search gives up. */
 #include "world.h"
 
 #define READY(n) ETH0 "10.0.0." #n

@@ -1,4 +1,5 @@
-/* The engine on a fake clock, with a back end whose VMs the test moves by hand. */
+/* The setting for the engine's tests: a real engine on a fake clock, and a fake back end. A test
+ * changes the members of a FakeVm, lets time pass, and asserts which results were sent. */
 #pragma once
 
 #include "engine/engine-wait.h"
@@ -52,16 +53,17 @@ extern World world;
 /* Runs the test in a new world, where two agent calls may be under way at once. */
 void add_world_test(const char *path, void (*test)(void));
 
-/* Running, with the NIC MAC_A, no lease, and that answer from its agent. */
+/* Adds a running VM with the NIC MAC_A and no lease, whose agent gives that answer. */
 FakeVm *add_vm(const char *name, const char *agent);
 
-/* Change its request as needed before wait_start(). targets are joined by spaces. */
+/* Makes a wait for the targets, which are joined by spaces. Change its request as needed before
+ * wait_start(). */
 Wait *wait_new(GuestipMode mode, const char *targets);
 Wait *wait_start(Wait *wait);
 
 void pass_ms(int64_t milliseconds);
 
-/* The final results since the last call, and then "end" if it has ended, joined by spaces. For a
- * watch, the changes too. */
+/* Returns the final results since the last call, followed by "end" if the wait has ended, all
+ * joined by spaces. For a watch, it returns the changes. */
 const char *wait_story(Wait *wait);
 #define assert_story(wait, expected) g_assert_cmpstr(wait_story(wait), ==, expected)
