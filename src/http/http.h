@@ -43,7 +43,7 @@ typedef struct {
     const char *const *headers; /* "Name: value" each, then NULL; never quoted */
     const char *body;
     const HttpUpload *upload; /* in place of body */
-    /* for the whole call, or 0 for none; connecting is limited to 8 s anyway */
+    /* For the whole call, or 0 for none; connecting is limited to 8 s anyway. */
     int64_t time_limit;
 
     /* libcurl sends a request again if a reused connection dies before the reply begins. Set this

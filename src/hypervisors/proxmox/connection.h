@@ -12,7 +12,7 @@ typedef struct {
     char *name;
     unsigned n_vms; /* how many guests are followed on it now */
 
-    /* agent ports are checked until then, since a silent agent was met here */
+    /* Agent ports are checked until then, since a silent agent was met here. */
     int64_t port_checks_until;
     int64_t next_verification; /* when an agent may next be called although its port seems closed */
 } ProxmoxNode;

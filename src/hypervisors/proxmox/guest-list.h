@@ -33,7 +33,7 @@ typedef struct {
     ProxmoxProcess process; /* known only if is_live */
 
     bool node_is_offline;
-    /* the name or pattern that selected the guest, if its node has not confirmed the name */
+    /* The name or pattern that selected the guest, if its node has not confirmed the name. */
     char *unconfirmed_text;
 } ProxmoxGuest;
 

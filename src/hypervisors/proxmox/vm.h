@@ -38,8 +38,8 @@ struct Vm {
 
     GQueue requests; /* the first is under way, or waits for its turn */
     Timer turn;
-    int64_t
-        turns[PROXMOX_REQUESTS_PER_SECOND]; /* when the next requests may start, soonest first */
+    /* The times at which the next requests may start, soonest first. */
+    int64_t turns[PROXMOX_REQUESTS_PER_SECOND];
 
     bool answers;     /* the agent answered the latest call */
     bool port_closed; /* the latest check found the agent's port closed */

@@ -24,7 +24,7 @@ typedef enum {
 
 /* The filter's state between two pieces of a reply. It starts as zeros, and owns no memory. */
 typedef struct {
-    /* a limit that was passed outside any value, such as "64 levels of nesting"; else NULL */
+    /* A limit that was passed outside any value, such as "64 levels of nesting"; else NULL. */
     const char *limit_passed;
 
     XmlPlace place;

@@ -12,7 +12,7 @@ typedef enum {
     FAULT_INVALID_LOGIN,
     FAULT_NO_PERMISSION,
     FAULT_STATE_LOST, /* the session has ended, or its updates cannot be continued */
-    /* a VM is gone or still being created, or an object of this session is gone */
+    /* A VM is gone or still being created, or an object of this session is gone. */
     FAULT_NOT_FOUND,
     FAULT_CANCELLED,
     FAULT_INVALID_PROPERTY,

@@ -49,9 +49,9 @@ typedef struct {
 
     int status; /* 0 if the request itself got no response */
     char *text; /* the server's words for a failure; "" if there are none */
-    /* those words without secrets, for messages; NULL unless the status is a failure */
+    /* Those words without secrets, for messages; NULL unless the status is a failure. */
     char *quotation;
-    /* for a 400, an object with a text for each refused parameter; else NULL */
+    /* For a 400, an object with a text for each refused parameter; else NULL. */
     json_object *errors;
     json_object *data; /* the reply's "data" on success; NULL for JSON's null */
 } ProxmoxReply;

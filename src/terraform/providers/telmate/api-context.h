@@ -32,7 +32,7 @@ typedef struct {
     GCancellable *cancellable;
     TimeLimit limit;
     int64_t deadline; /* on the clock of g_get_monotonic_time() */
-    /* the parameter that the server refused in the latest request, or "" */
+    /* The parameter that the server refused in the latest request, or "". */
     char refused_parameter[32];
 } ApiContext;
 

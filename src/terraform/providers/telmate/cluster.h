@@ -13,7 +13,7 @@
 typedef struct {
     ApiThread *api;        /* for the requests that make and change VMs */
     GuestipClient *client; /* for the waits */
-    /* why no request can be sent, or NULL; a resource that needs one reports it */
+    /* Why no request can be sent, or NULL; a resource that needs one reports it. */
     char *unusable;
 
     char *tmp_dir; /* NULL for the system's folder */
