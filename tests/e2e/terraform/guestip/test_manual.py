@@ -1,4 +1,4 @@
-"""The examples of docs/terraform/wait.md. The front's tests run the one in use.md."""
+"""The examples of docs/terraform/. The front's tests run the VM that use.md shows."""
 
 from sim.proxmox import Proxmox
 from support.manual import blocks
@@ -17,3 +17,8 @@ def test_the_first_wait_gives_the_address(tofu):
 
 def test_the_wait_with_rules_can_be_planned(tofu):
     assert tofu.write(WITH_RULES.text).plan() == {"guestip_wait.db": ["create"]}
+
+
+def test_a_new_proxmox_project_starts_as_the_example_does():
+    quoted = blocks(ROOT / "docs/terraform/use.md", "hcl")[-1]
+    assert quoted.text in (ROOT / "examples/proxmox/bpg-clone/main.tf").read_text()
