@@ -1,85 +1,16 @@
-/* The libvirt back end: a connection, its searches, and the news that it passes on to its VMs. */
+/* Sets up and takes down a connection, and passes each event to the VMs that it concerns. */
 #include "hypervisors/libvirt/connection.h"
 
-#include "hypervisors/libvirt/look.h"
-#include "hypervisors/libvirt/vm.h"
+#include "hypervisors/libvirt/find.h"
+#include "hypervisors/libvirt/vm-ask.h"
+#include "hypervisors/libvirt/vm-look.h"
 #include "loop/resources.h"
 
+/* One thread each for libvirt's events, for GLib's thread pools and for cleaning up, and a worker
+ * in each pool. */
 enum {
-    /* One for libvirt's events, one for GLib's thread pools, one for cleaning up, and a worker in
-     * each pool. */
-    THREADS_NEEDED = 3 + N_POOLS,
-
-    /* More than can be under way, so that a VM gets a turn, and its answer, when all those hang. */
-    MAX_AGENT_LOOKS = MAX_AGENT_CALLS + 2,
+    THREADS_NEEDED = 3 + N_POOLS
 };
-
-typedef struct {
-    WorkerJob job;
-    LibvirtHost *host;
-    char *text;
-    FindResult *found;
-    GError *error;
-
-    /* The loop's own. */
-    Connection *connection;
-    GTask *task;
-    GList link;
-} Search;
-
-static bool search_on_connection(virConnect *connection, const LibvirtHostInfo *host_info,
-                                 void *data, GError **error)
-{
-    Search *search = data;
-
-    search->found = libvirt_find_domains(connection, search->text, error);
-    return search->found != NULL;
-}
-
-static void run_search(WorkerJob *job)
-{
-    Search *search = (Search *)job;
-    libvirt_host_call(search->host, POOL_QUERY, search_on_connection, search, &search->error);
-}
-
-static void finish_search(WorkerJob *job)
-{
-    Search *search = (Search *)job;
-
-    g_queue_unlink(&search->connection->searches, &search->link);
-    if (search->found)
-        task_give_find_result(search->task, g_steal_pointer(&search->found));
-    else
-        task_give_error(search->task, g_steal_pointer(&search->error));
-}
-
-static void free_search(WorkerJob *job)
-{
-    Search *search = (Search *)job;
-
-    g_clear_pointer(&search->found, find_result_free);
-    g_clear_error(&search->error);
-    libvirt_host_unref(search->host);
-    g_free(search->text);
-    g_free(search);
-}
-
-static void connection_find(Connection *connection, const char *text, GTask *task)
-{
-    static const WorkerJobType type = { run_search, finish_search, free_search };
-    Search *search = g_new(Search, 1);
-
-    *search = (Search){
-        .job.type = &type,
-        .host = libvirt_host_ref(connection->host),
-        .text = g_strdup(text),
-        .connection = connection,
-        .task = task,
-        .link.data = search,
-    };
-    g_queue_push_tail_link(&connection->searches, &search->link);
-    workers_submit(connection->workers, POOL_QUERY, &search->job);
-}
 
 static bool next_vm(GHashTableIter *iterator, Vm **vm)
 {
@@ -144,7 +75,7 @@ static void on_remote_table(const GArray *table, void *data)
         libvirt_vm_handle_remote_table(vm, table);
 }
 
-static Connection *connection_open(const Endpoint *endpoint, GError **error)
+Connection *libvirt_connection_open(const Endpoint *endpoint, GError **error)
 {
     const GuestipLibvirtEvents events = endpoint->settings->libvirt_events;
 
@@ -186,13 +117,9 @@ static void on_workers_closed(void *data)
     task_give_true(task);
 }
 
-static void connection_close(Connection *connection, GTask *task)
+void libvirt_connection_close(Connection *connection, GTask *task)
 {
-    for (GList *link; (link = g_queue_pop_head_link(&connection->searches));) {
-        const Search *search = link->data;
-        task_fail(search->task, REASON_UNREACHABLE, "The client is closing.");
-    }
-
+    libvirt_find_abandon_all(connection);
     connection->closing = task;
     libvirt_asker_free(connection->asker);
     libvirt_host_monitor_free(connection->monitor);
@@ -200,27 +127,3 @@ static void connection_close(Connection *connection, GTask *task)
     libvirt_host_disconnect(connection->host);
     workers_close(connection->workers, on_workers_closed, connection);
 }
-
-const Backend libvirt_backend = {
-    .poll_interval = {
-        [TOPIC_MACHINE] = { 250, 2000 },
-        [TOPIC_AGENT] = { 20, 1000 },
-        [TOPIC_WIRE] = { 1000, 5000 },
-        [TOPIC_LEASE] = { 100, 1000 },
-        [TOPIC_NEIGHBOUR] = { 250, 2000 },
-        [TOPIC_ROUTES] = { 100, 1000 },
-        [TOPIC_CLOUD_INIT] = { 250, 1000 },
-        [TOPIC_KEY_RENEWAL] = { 250, 1000 },
-        [TOPIC_HOST_KEYS] = { 250, 1000 },
-    },
-    .max_agent_calls = MAX_AGENT_LOOKS,
-    .open = connection_open,
-    .find = connection_find,
-    .attach = libvirt_vm_attach,
-    .look = libvirt_vm_look,
-    .ask = libvirt_vm_ask,
-    .relay = libvirt_vm_relay,
-    .tunnel_command = libvirt_vm_tunnel_command,
-    .detach = libvirt_vm_detach,
-    .close = connection_close,
-};

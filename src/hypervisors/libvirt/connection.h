@@ -18,3 +18,7 @@ struct Connection {
     GQueue searches; /* those under way */
     GTask *closing;
 };
+
+/* These implement the Backend entries open and close. */
+Connection *libvirt_connection_open(const Endpoint *endpoint, GError **error);
+void libvirt_connection_close(Connection *connection, GTask *task);

@@ -1,18 +1,11 @@
 /* Finding domains by id, UUID, name or pattern. */
+#include "hypervisors/libvirt/find.h"
+
 #include "hypervisors/libvirt/connect/errors.h"
 #include "hypervisors/libvirt/connect/uri.h"
-#include "hypervisors/libvirt/look.h"
 #include "util/pattern.h"
 
 #include <string.h>
-
-virDomain *libvirt_look_up_domain(virConnect *connection, const char *uuid, GError **error)
-{
-    virDomain *domain = virDomainLookupByUUIDString(connection, uuid);
-    if (!domain)
-        libvirt_set_error_from_last_call(error, "look the VM up");
-    return domain;
-}
 
 static void add_domain(FindResult *found, virDomain *domain)
 {
@@ -98,7 +91,7 @@ static char *explain_absence(virConnect *connection)
                            place);
 }
 
-FindResult *libvirt_find_domains(virConnect *connection, const char *text, GError **error)
+static FindResult *find_domains(virConnect *connection, const char *text, GError **error)
 {
     g_autoptr(FindResult) found = find_result_new();
 
@@ -111,4 +104,79 @@ FindResult *libvirt_find_domains(virConnect *connection, const char *text, GErro
     if (found->vms->len == 0)
         found->note = explain_absence(connection);
     return g_steal_pointer(&found);
+}
+
+typedef struct {
+    WorkerJob job;
+    LibvirtHost *host;
+    char *text;
+    FindResult *found;
+    GError *error;
+
+    /* The loop's own. */
+    Connection *connection;
+    GTask *task;
+    GList link;
+} FindJob;
+
+static bool search_on_connection(virConnect *connection, const LibvirtHostInfo *host_info,
+                                 void *data, GError **error)
+{
+    FindJob *search = data;
+
+    search->found = find_domains(connection, search->text, error);
+    return search->found != NULL;
+}
+
+static void run_search(WorkerJob *job)
+{
+    FindJob *search = (FindJob *)job;
+    libvirt_host_call(search->host, POOL_QUERY, search_on_connection, search, &search->error);
+}
+
+static void finish_search(WorkerJob *job)
+{
+    FindJob *search = (FindJob *)job;
+
+    g_queue_unlink(&search->connection->searches, &search->link);
+    if (search->found)
+        task_give_find_result(search->task, g_steal_pointer(&search->found));
+    else
+        task_give_error(search->task, g_steal_pointer(&search->error));
+}
+
+static void free_search(WorkerJob *job)
+{
+    FindJob *search = (FindJob *)job;
+
+    g_clear_pointer(&search->found, find_result_free);
+    g_clear_error(&search->error);
+    libvirt_host_unref(search->host);
+    g_free(search->text);
+    g_free(search);
+}
+
+void libvirt_find(Connection *connection, const char *text, GTask *task)
+{
+    static const WorkerJobType type = { run_search, finish_search, free_search };
+    FindJob *search = g_new(FindJob, 1);
+
+    *search = (FindJob){
+        .job.type = &type,
+        .host = libvirt_host_ref(connection->host),
+        .text = g_strdup(text),
+        .connection = connection,
+        .task = task,
+        .link.data = search,
+    };
+    g_queue_push_tail_link(&connection->searches, &search->link);
+    workers_submit(connection->workers, POOL_QUERY, &search->job);
+}
+
+void libvirt_find_abandon_all(Connection *connection)
+{
+    for (GList *link; (link = g_queue_pop_head_link(&connection->searches));) {
+        const FindJob *search = link->data;
+        task_fail(search->task, REASON_UNREACHABLE, "The client is closing.");
+    }
 }

@@ -404,3 +404,11 @@ void libvirt_host_disconnect(LibvirtHost *host)
     host->disconnected = true;
     workers_submit_cleanup(host->sink.workers, &disconnection->job);
 }
+
+virDomain *libvirt_look_up_domain(virConnect *connection, const char *uuid, GError **error)
+{
+    virDomain *domain = virDomainLookupByUUIDString(connection, uuid);
+    if (!domain)
+        libvirt_set_error_from_last_call(error, "look the VM up");
+    return domain;
+}

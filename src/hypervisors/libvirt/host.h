@@ -60,3 +60,6 @@ bool libvirt_host_call(LibvirtHost *host, LibvirtPool pool, LibvirtCallFunc func
 
 /* Closes the connections, on a worker, for good. */
 void libvirt_host_disconnect(LibvirtHost *host);
+
+/* Gets the handle of the domain with that UUID. It blocks, so call it from a LibvirtCallFunc. */
+virDomain *libvirt_look_up_domain(virConnect *connection, const char *uuid, GError **error);

@@ -44,8 +44,3 @@ bool libvirt_check_talks_to_host(const DomainDef *domain, GError **error);
 
 /* Whether source, which may be NULL, lists that address. */
 const SeenAddress *libvirt_find_seen_address(const Observation *source, const Address *address);
-
-virDomain *libvirt_look_up_domain(virConnect *connection, const char *uuid, GError **error);
-
-/* The VMs that text names, as Backend.find describes. */
-FindResult *libvirt_find_domains(virConnect *connection, const char *text, GError **error);
