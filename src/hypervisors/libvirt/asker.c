@@ -2,15 +2,15 @@
 #include "hypervisors/libvirt/asker.h"
 
 #include "hypervisors/libvirt/connect/uri.h"
+#include "hypervisors/libvirt/guest-path.h"
 #include "wire/datagram-asker.h"
 #include "wire/frame-asker.h"
-
-#include <net/if.h>
 
 struct LibvirtAsker {
     const Endpoint *endpoint;
     RemoteListener listener;
 
+    GuestPathCache paths;
     FrameAsker *frames;
     DatagramAsker *datagrams;
     RemoteAsker *remote; /* NULL until wanted */
@@ -32,6 +32,7 @@ LibvirtAsker *libvirt_asker_new(const Endpoint *endpoint, Workers *workers,
 
 void libvirt_asker_free(LibvirtAsker *asker)
 {
+    libvirt_guest_path_cache_clear(&asker->paths);
     frame_asker_free(asker->frames);
     datagram_asker_free(asker->datagrams);
     g_clear_pointer(&asker->remote, libvirt_remote_asker_free);
@@ -58,61 +59,36 @@ RemoteAsker *libvirt_asker_remote(LibvirtAsker *asker, const LibvirtHostInfo *ho
     return asker->remote;
 }
 
-static int index_of(const char *device)
-{
-    return device ? (int)if_nametoindex(device) : 0;
-}
-
-/* A frame that is sent on a macvtap device leaves the host, unless it is in bridge mode. Such a
- * device has the guest's own MAC, which gives it away where the domain calls it "ethernet". */
-static bool takes_frames(const DomainNic *nic, int device_index)
-{
-    Mac mac;
-
-    if (device_index == 0)
-        return false;
-    if (nic->attachment == ATTACHMENT_ETHERNET)
-        return netlink_find_device_mac(device_index, &mac) && !mac_equal(&mac, &nic->mac);
-    return nic->attachment == ATTACHMENT_BRIDGE || nic->is_macvtap_bridge;
-}
-
-static AskedBy ask_by_frame(const LibvirtAsker *asker, const Question *question, int device_index,
-                            const VlanTags *tags, const DirectRoute *own_link)
-{
-    QuestionSender own;
-    const bool has_own = own_link && own_link->has_source && tags->size == 0 &&
-                         netlink_find_device_mac(own_link->device_index, &own.mac);
-
-    if (has_own)
-        own.address = own_link->source;
-    return frame_asker_ask(asker->frames, question, device_index, tags, has_own ? &own : NULL);
-}
-
-/* The host may talk to the guest through another device, such as a VLAN of its bridge. */
-static bool is_known_on(const Question *question, const DirectRoute *route)
+/* Whether the neighbour table already has the NIC's MAC for the address, on the route's device. */
+static bool is_neighbour_on(const Question *question, const DirectRoute *route)
 {
     Neighbour entry;
     return netlink_find_neighbour(&question->address, route->device_index, &entry) &&
            mac_equal(&entry.mac, &question->mac);
 }
 
-static AskedBy ask_here(const LibvirtAsker *asker, const Question *question, const DomainNic *nic,
-                        const VlanTags *tags)
+static AskedBy ask_locally(LibvirtAsker *asker, const Question *question, const DomainNic *nic,
+                           const VlanTags *tags)
 {
-    const int device_index = index_of(nic->device);
-    const int link_index = nic->bridge ? index_of(nic->bridge) : device_index;
-    const bool can_be_own_link = link_index != 0 && nic->attachment != ATTACHMENT_MACVTAP;
-    DirectRoute route;
-    const bool is_direct = netlink_find_direct_route(&question->address, link_index, &route);
-    const bool is_own_link = is_direct && can_be_own_link && route.device_index == link_index;
+    const GuestPath path = libvirt_guest_path_find(&asker->paths, nic, &question->address,
+                                                   loop_now(asker->endpoint->loop));
 
-    if (is_direct && !is_own_link && is_known_on(question, &route))
-        return datagram_asker_ask(asker->datagrams, question, &route);
-    if (takes_frames(nic, device_index) && frame_asker_open(asker->frames))
-        return ask_by_frame(asker, question, device_index, tags, is_own_link ? &route : NULL);
-    if (is_own_link)
-        return datagram_asker_ask(asker->datagrams, question, &route);
+    /* On a VLAN of the guest's, the host's address on the untagged link would be a false sender. */
+    const QuestionSender *sender = path.has_sender && tags->size == 0 ? &path.sender : NULL;
+
+    if (path.route_kind == ROUTE_OTHER_DEVICE && is_neighbour_on(question, &path.route))
+        return datagram_asker_ask(asker->datagrams, question, &path.route);
+    if (path.frame_device_index != 0 && frame_asker_open(asker->frames))
+        return frame_asker_ask(asker->frames, question, path.frame_device_index, tags, sender);
+    if (path.route_kind == ROUTE_NIC_LINK)
+        return datagram_asker_ask(asker->datagrams, question, &path.route);
+
     return ASKED_NOT_AT_ALL;
+}
+
+void libvirt_asker_forget_devices(LibvirtAsker *asker)
+{
+    libvirt_guest_path_cache_clear(&asker->paths);
 }
 
 AskedBy libvirt_asker_ask(LibvirtAsker *asker, const Question *question,
@@ -122,7 +98,7 @@ AskedBy libvirt_asker_ask(LibvirtAsker *asker, const Question *question,
     if (nic->attachment == ATTACHMENT_USER_NAT || nic->attachment == ATTACHMENT_OTHER)
         return ASKED_NOT_AT_ALL;
     if (libvirt_host_is_local(host_info))
-        return ask_here(asker, question, nic, tags);
+        return ask_locally(asker, question, nic, tags);
     if (nic->attachment == ATTACHMENT_MACVTAP || !libvirt_asker_remote(asker, host_info))
         return ASKED_NOT_AT_ALL;
     return libvirt_remote_asker_ask(asker->remote, question, nic);
@@ -135,10 +111,10 @@ bool libvirt_answer_is_from(const ReceivedAnswer *received, const DomainNic *nic
         return false;
     return received->device_index == 0 ||
            (received->is_outgoing == (nic->attachment == ATTACHMENT_MACVTAP) &&
-            received->device_index == index_of(nic->device));
+            received->device_index == libvirt_device_index(nic->device));
 }
 
 bool libvirt_nic_can_be_asked_here(const DomainNic *nic, const LibvirtHostInfo *host_info)
 {
-    return libvirt_host_is_local(host_info) && index_of(nic->bridge) != 0;
+    return libvirt_host_is_local(host_info) && libvirt_device_index(nic->bridge) != 0;
 }

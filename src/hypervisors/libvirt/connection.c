@@ -47,22 +47,18 @@ static void on_leases_changed(const char *bridge, void *data)
 
 static void on_neighbour_changed(const Neighbour *neighbour, void *data)
 {
-    const Connection *connection = data;
-    GHashTableIter iterator;
+    const GPtrArray *vms = libvirt_vms_with_mac(data, &neighbour->mac);
 
-    g_hash_table_iter_init(&iterator, connection->vms);
-    for (Vm *vm; next_vm(&iterator, &vm);)
-        libvirt_vm_handle_neighbour(vm, neighbour);
+    for (unsigned i = 0; vms && i < vms->len; i++)
+        libvirt_vm_handle_neighbour(vms->pdata[i], neighbour);
 }
 
 static void on_answer(const ReceivedAnswer *received, void *data)
 {
-    const Connection *connection = data;
-    GHashTableIter iterator;
+    const GPtrArray *vms = libvirt_vms_with_mac(data, &received->answer.mac);
 
-    g_hash_table_iter_init(&iterator, connection->vms);
-    for (Vm *vm; next_vm(&iterator, &vm);)
-        libvirt_vm_handle_answer(vm, received);
+    for (unsigned i = 0; vms && i < vms->len; i++)
+        libvirt_vm_handle_answer(vms->pdata[i], received);
 }
 
 static void on_remote_table(const GArray *table, void *data)
@@ -90,6 +86,8 @@ Connection *libvirt_connection_open(const Endpoint *endpoint, GError **error)
     connection->endpoint = endpoint;
     connection->workers = libvirt_workers_new(endpoint->loop);
     connection->vms = g_hash_table_new(g_str_hash, g_str_equal);
+    connection->vms_by_mac =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
 
     const EventSink sink = { connection->workers, on_event, connection };
     connection->host =
@@ -113,6 +111,7 @@ static void on_workers_closed(void *data)
     libvirt_host_unref(connection->host);
     workers_unref(connection->workers);
     g_hash_table_unref(connection->vms);
+    g_hash_table_unref(connection->vms_by_mac);
     g_free(connection);
     task_give_true(task);
 }

@@ -14,8 +14,9 @@ struct Connection {
     AgentQueue *agent_queue;
     HostMonitor *monitor;
     LibvirtAsker *asker;
-    GHashTable *vms; /* UUID -> Vm */
-    GQueue searches; /* those under way */
+    GHashTable *vms;        /* UUID -> Vm */
+    GHashTable *vms_by_mac; /* a MAC's text -> GPtrArray of Vm, since VMs can share a MAC */
+    GQueue searches;        /* those under way */
     GTask *closing;
 };
 

@@ -46,16 +46,6 @@ static void run_look(WorkerJob *base)
     libvirt_host_call(job->host, pool, look_on_connection, job, &job->error);
 }
 
-static void store_result(Vm *vm, const LookJob *job)
-{
-    if (job->topic == TOPIC_MACHINE)
-        libvirt_vm_update_machine(vm, &job->look);
-    if (job->topic == TOPIC_NEIGHBOUR) {
-        g_clear_pointer(&vm->neighbours, observation_unref);
-        vm->neighbours = observation_ref(job->observation);
-    }
-}
-
 /* libvirt is asked for a remote host's neighbours when its shell has failed, so this look says why.
  */
 static void explain_missing_shell(const Vm *vm, LookJob *job)
@@ -85,8 +75,8 @@ static void finish_look(WorkerJob *base)
         task_give_error(job->task, g_steal_pointer(&job->error));
         return;
     }
-    if (job->boot_count == vm->boot_count)
-        store_result(vm, job);
+    if (job->topic == TOPIC_MACHINE && job->boot_count == vm->boot_count)
+        libvirt_vm_update_machine(vm, &job->look);
     task_give_observation(job->task, g_steal_pointer(&job->observation));
 }
 

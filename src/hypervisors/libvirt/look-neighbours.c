@@ -20,29 +20,34 @@ bool libvirt_check_talks_to_host(const DomainDef *domain, GError **error)
     return false;
 }
 
-static void add_nic(Observation *observation, const Mac *mac, const GArray *table,
-                    AddressValidity validity)
+static void add_nic(Observation *observation, const Mac *mac, const GArray *table)
 {
     Interface *interface = observation_add_interface(observation, NULL, mac);
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(Address));
 
     for (unsigned i = 0; i < table->len; i++) {
         const Neighbour *entry = &g_array_index(table, Neighbour, i);
         if (mac_equal(&entry->mac, mac))
-            interface_add_address(interface, &entry->address, validity);
+            g_array_append_val(found, entry->address);
     }
-    /* The table's own order changes as it grows. */
-    g_array_sort(interface->addresses, address_compare);
+
+    /* The table's own order changes as it grows, and it may have an address several times. */
+    g_array_sort(found, address_compare);
+    for (unsigned i = 0; i < found->len; i++) {
+        const Address *address = &g_array_index(found, Address, i);
+        if (i == 0 || !address_equal(address, address - 1))
+            interface_add_address(interface, address, VALIDITY_UNPROVEN);
+    }
 }
 
-Observation *libvirt_observe_neighbours(const DomainDef *domain, const GArray *table,
-                                        AddressValidity validity)
+Observation *libvirt_observe_neighbours(const DomainDef *domain, const GArray *table)
 {
     Observation *observation = observation_new();
 
     for (unsigned i = 0; i < domain->nics->len; i++) {
         const DomainNic *nic = libvirt_domain_nic(domain, i);
         if (talks_to_host(nic))
-            add_nic(observation, &nic->mac, table, validity);
+            add_nic(observation, &nic->mac, table);
     }
     return observation;
 }
@@ -87,8 +92,11 @@ static void mark_stale_entries(Observation *observation, LibvirtLook *look)
     }
 }
 
-static Observation *ask_libvirt(LibvirtLook *look, GError **error)
+Observation *libvirt_look_at_neighbours(LibvirtLook *look, GError **error)
 {
+    if (!libvirt_check_talks_to_host(look->domain, error))
+        return NULL;
+
     Observation *observation =
         libvirt_look_at_source(look, VIR_DOMAIN_INTERFACE_ADDRESSES_SRC_ARP, VALIDITY_UNDATED);
 
@@ -99,15 +107,4 @@ static Observation *ask_libvirt(LibvirtLook *look, GError **error)
     if (observation->interfaces->len > 0 && !look->host_info.simulated)
         mark_stale_entries(observation, look);
     return observation;
-}
-
-Observation *libvirt_look_at_neighbours(LibvirtLook *look, GError **error)
-{
-    if (!libvirt_check_talks_to_host(look->domain, error))
-        return NULL;
-    if (!libvirt_host_is_local(&look->host_info))
-        return ask_libvirt(look, error);
-
-    g_autoptr(GArray) table = netlink_list_neighbours(error);
-    return table ? libvirt_observe_neighbours(look->domain, table, VALIDITY_UNPROVEN) : NULL;
 }

@@ -36,8 +36,7 @@ Observation *libvirt_look_at_source(const LibvirtLook *look,
 
 /* The entries of a neighbour table, an array of Neighbour, that have the MAC of one of the domain's
  * NICs. validity is theirs if the guest cannot be asked. */
-Observation *libvirt_observe_neighbours(const DomainDef *domain, const GArray *table,
-                                        AddressValidity validity);
+Observation *libvirt_observe_neighbours(const DomainDef *domain, const GArray *table);
 
 /* Fails with REASON_NO_SOURCE if the host's table cannot have an entry for the domain. */
 bool libvirt_check_talks_to_host(const DomainDef *domain, GError **error);

@@ -36,9 +36,8 @@ AskedBy libvirt_vm_ask(Vm *vm, const Question *question)
 
 void libvirt_vm_handle_answer(Vm *vm, const ReceivedAnswer *received)
 {
-    const DomainNic *nic =
-        vm->domain ? libvirt_domain_find_nic(vm->domain, &received->answer.mac) : NULL;
-    if (!nic || !libvirt_answer_is_from(received, nic))
+    const DomainNic *nic = libvirt_domain_find_nic(vm->domain, &received->answer.mac);
+    if (!libvirt_answer_is_from(received, nic))
         return;
 
     Answer answer = received->answer;

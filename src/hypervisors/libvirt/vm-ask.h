@@ -8,5 +8,6 @@ AskedBy libvirt_vm_ask(Vm *vm, const Question *question);
 int libvirt_vm_relay(Vm *vm, const Address *address, uint16_t port, bool wants_greeting);
 char **libvirt_vm_tunnel_command(Vm *vm, const Address *address, uint16_t port);
 
-/* Passes an answer on to the engine, if it comes from one of this VM's NICs. */
+/* Passes an answer on to the engine, unless it came from another VM with the same MAC. The VM must
+ * have a NIC with the answer's MAC. */
 void libvirt_vm_handle_answer(Vm *vm, const ReceivedAnswer *received);

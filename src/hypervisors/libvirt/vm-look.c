@@ -43,6 +43,22 @@ static void look_at_wire(Vm *vm, GTask *task)
         task_give_error(task, error);
 }
 
+static void look_at_local_neighbours(Vm *vm, GTask *task)
+{
+    GError *error = NULL;
+    const GArray *table = libvirt_check_talks_to_host(vm->domain, &error)
+                              ? libvirt_host_monitor_neighbours(vm->connection->monitor, &error)
+                              : NULL;
+
+    if (!table) {
+        task_give_error(task, error);
+        return;
+    }
+    g_clear_pointer(&vm->neighbours, observation_unref);
+    vm->neighbours = libvirt_observe_neighbours(vm->domain, table);
+    task_give_observation(task, observation_ref(vm->neighbours));
+}
+
 /* A login for the table is worth it only while no agent answers. */
 static void look_at_remote_neighbours(Vm *vm, RemoteAsker *remote, GTask *task)
 {
@@ -63,8 +79,7 @@ void libvirt_vm_handle_remote_table(Vm *vm, const GArray *table)
     GTask *task = g_steal_pointer(&vm->remote_table_task);
 
     if (task && table)
-        task_give_observation(task,
-                              libvirt_observe_neighbours(vm->domain, table, VALIDITY_UNPROVEN));
+        task_give_observation(task, libvirt_observe_neighbours(vm->domain, table));
     else if (task)
         libvirt_look_job_start(vm, TOPIC_NEIGHBOUR, task);
 }
@@ -119,12 +134,10 @@ static void ask_agent_by_passthrough(Vm *vm, Topic topic, GTask *task)
 
 static void watch_for_changes(Vm *vm, Topic topic)
 {
+    if (topic != TOPIC_LEASE && topic != TOPIC_NEIGHBOUR)
+        return;
     if (topic == TOPIC_LEASE)
         libvirt_host_monitor_follow_leases(vm->connection->monitor);
-    else if (topic == TOPIC_NEIGHBOUR)
-        libvirt_host_monitor_follow_neighbours(vm->connection->monitor);
-    else
-        return;
 
     /* Even where they are no source, only the frames tell that the firmware has the address. */
     if (vm->listener->needs_candidates && vm->listener->keeps_looking && !vm->capture)
@@ -144,6 +157,8 @@ void libvirt_vm_look(Vm *vm, Topic topic, GTask *task)
 
     if (topic == TOPIC_WIRE)
         look_at_wire(vm, task);
+    else if (topic == TOPIC_NEIGHBOUR && libvirt_host_is_local(&vm->host_info))
+        look_at_local_neighbours(vm, task);
     else if (topic == TOPIC_NEIGHBOUR && remote)
         look_at_remote_neighbours(vm, remote, task);
     else if (topic == TOPIC_AGENT && !vm->listener->wants_alias_names)

@@ -11,6 +11,45 @@ int64_t libvirt_vm_now(const Vm *vm)
     return loop_now(vm->connection->endpoint->loop);
 }
 
+const GPtrArray *libvirt_vms_with_mac(const Connection *connection, const Mac *mac)
+{
+    return g_hash_table_lookup(connection->vms_by_mac, mac_text(mac).text);
+}
+
+static void add_to_mac_index(Vm *vm, const Mac *mac)
+{
+    const MacText key = mac_text(mac);
+    GPtrArray *vms = g_hash_table_lookup(vm->connection->vms_by_mac, key.text);
+
+    if (!vms) {
+        vms = g_ptr_array_new();
+        g_hash_table_insert(vm->connection->vms_by_mac, g_strdup(key.text), vms);
+    }
+    if (!g_ptr_array_find(vms, vm, NULL))
+        g_ptr_array_add(vms, vm);
+}
+
+static void remove_from_mac_index(Vm *vm, const Mac *mac)
+{
+    const MacText key = mac_text(mac);
+    GPtrArray *vms = g_hash_table_lookup(vm->connection->vms_by_mac, key.text);
+
+    if (vms && g_ptr_array_remove(vms, vm) && vms->len == 0)
+        g_hash_table_remove(vm->connection->vms_by_mac, key.text);
+}
+
+/* Takes over domain, which may be NULL, and keeps the connection's index of MACs in step. */
+static void set_domain(Vm *vm, DomainDef *domain)
+{
+    for (unsigned i = 0; vm->domain && i < vm->domain->nics->len; i++)
+        remove_from_mac_index(vm, &libvirt_domain_nic(vm->domain, i)->mac);
+    g_clear_pointer(&vm->domain, libvirt_domain_unref);
+
+    vm->domain = domain;
+    for (unsigned i = 0; domain && i < domain->nics->len; i++)
+        add_to_mac_index(vm, &libvirt_domain_nic(domain, i)->mac);
+}
+
 static void replace_boot(Vm *vm, bool begins_now)
 {
     vm->activity = (GuestActivity){ 0 };
@@ -22,6 +61,7 @@ static void begin_boot(Vm *vm, bool begins_now)
 {
     replace_boot(vm, begins_now);
     vm->boot_count++;
+    libvirt_asker_forget_devices(vm->connection->asker);
     if (vm->agent)
         agent_note_reboot(vm->agent);
     vm->run_id = 0;
@@ -50,8 +90,7 @@ void libvirt_vm_update_machine(Vm *vm, const LibvirtLook *look)
     if (shows_another_boot(vm, look))
         begin_boot(vm, false);
 
-    g_clear_pointer(&vm->domain, libvirt_domain_unref);
-    vm->domain = libvirt_domain_ref(look->domain);
+    set_domain(vm, libvirt_domain_ref(look->domain));
     vm->host_info = look->host_info;
     vm->run_id = look->run_id;
     if (look->wants_activity)
@@ -63,10 +102,13 @@ void libvirt_vm_update_machine(Vm *vm, const LibvirtLook *look)
     /* A look that was overtaken by the agent's event has undone it, and no other will come. */
     if (agent_was_disconnected && !vm->agent_is_disconnected)
         libvirt_vm_notify(vm, AGENT_TOPICS);
-    if (devices_changed && vm->capture)
+    if (!devices_changed)
+        return;
+
+    libvirt_asker_forget_devices(vm->connection->asker);
+    if (vm->capture)
         libvirt_capture_listen(vm->capture, vm->domain, NULL);
-    if (devices_changed)
-        libvirt_vm_notify(vm, ALL_TOPICS & ~TOPIC_BIT(TOPIC_MACHINE));
+    libvirt_vm_notify(vm, ALL_TOPICS & ~TOPIC_BIT(TOPIC_MACHINE));
 }
 
 void libvirt_vm_handle_event(Vm *vm, LibvirtEventKind kind)
@@ -109,8 +151,7 @@ void libvirt_vm_handle_lease_change(Vm *vm, const char *bridge)
 
 void libvirt_vm_handle_neighbour(Vm *vm, const Neighbour *neighbour)
 {
-    if (vm->domain && libvirt_domain_find_nic(vm->domain, &neighbour->mac) &&
-        !libvirt_find_seen_address(vm->neighbours, &neighbour->address))
+    if (!libvirt_find_seen_address(vm->neighbours, &neighbour->address))
         libvirt_vm_notify(vm, TOPIC_BIT(TOPIC_NEIGHBOUR));
 }
 
@@ -131,7 +172,7 @@ void libvirt_vm_free(Vm *vm)
     g_hash_table_remove(vm->connection->vms, vm->uuid);
     g_clear_pointer(&vm->capture, libvirt_capture_free);
     g_clear_pointer(&vm->neighbours, observation_unref);
-    g_clear_pointer(&vm->domain, libvirt_domain_unref);
+    set_domain(vm, NULL);
     libvirt_boot_unref(vm->boot);
     g_free(vm->uuid);
     g_free(vm);

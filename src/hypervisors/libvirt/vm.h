@@ -49,6 +49,9 @@ Vm *libvirt_vm_new(Connection *connection, const FoundVm *found, const VmListene
 /* No look may be under way. */
 void libvirt_vm_free(Vm *vm);
 
+/* The connection's VMs that have a NIC with that MAC, as an array of Vm, or NULL if none has. */
+const GPtrArray *libvirt_vms_with_mac(const Connection *connection, const Mac *mac);
+
 /* Tells the engine that those topics may have changed, so that it looks at them again. */
 void libvirt_vm_notify(const Vm *vm, TopicSet topics);
 
@@ -60,7 +63,8 @@ void libvirt_vm_update_machine(Vm *vm, const LibvirtLook *look);
 
 void libvirt_vm_handle_event(Vm *vm, LibvirtEventKind kind);
 
-/* These two tell the VM that the leases on a bridge have changed, or an entry of this host's
- * neighbour table. They do nothing unless the change concerns one of its NICs. */
+/* Has the leases looked at again, if one of the VM's NICs is on that bridge. */
 void libvirt_vm_handle_lease_change(Vm *vm, const char *bridge);
+
+/* Has the neighbours looked at again, if this entry for one of the VM's MACs is new. */
 void libvirt_vm_handle_neighbour(Vm *vm, const Neighbour *neighbour);
