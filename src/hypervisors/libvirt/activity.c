@@ -50,7 +50,7 @@ AnswerKind libvirt_activity_judge_entry(const GuestActivity *activity,
 {
     const ActivitySample *sample = &activity->latest;
 
-    if (!has_sample(activity, now) || sample->boot_start == 0 ||
+    if (!has_sample(activity, now) || sample->boot_start == 0 || sample->may_be_in_firmware ||
         sample->rx_frames - activity->first_rx_frames < MIN_RX_FRAMES)
         return received->answer.kind;
 

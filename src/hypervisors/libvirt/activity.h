@@ -11,6 +11,7 @@ typedef struct {
     int64_t rx_frames;  /* by all the VM's NICs; negative if unknown */
     int64_t boot_start; /* in microseconds since the epoch; 0 if nothing tells */
     bool saw_boot;      /* so the start is by our clock, and not by the hypervisor's */
+    bool may_be_in_firmware;
 } ActivitySample;
 
 /* Zeroed, it knows nothing. */

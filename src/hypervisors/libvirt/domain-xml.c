@@ -24,6 +24,12 @@ static Attachment read_attachment(const xmlNode *interface)
     return ATTACHMENT_OTHER;
 }
 
+/* The model may also be "virtio-transitional" or "virtio-non-transitional". */
+static bool is_virtio(const char *model)
+{
+    return model && g_str_has_prefix(model, "virtio");
+}
+
 static void read_nics(const xmlNode *devices, GArray *nics)
 {
     int index = 0;
@@ -38,6 +44,7 @@ static void read_nics(const xmlNode *devices, GArray *nics)
         nic.attachment = read_attachment(interface);
         nic.is_macvtap_bridge =
             nic.attachment == ATTACHMENT_MACVTAP && xml_attribute_is(source, "mode", "bridge");
+        nic.is_virtio = is_virtio(xml_attribute(xml_child(interface, "model"), "type"));
         nic.link_down = xml_attribute_is(xml_child(interface, "link"), "state", "down");
         nic.network = g_strdup(xml_attribute(source, "network"));
         nic.bridge = g_strdup(xml_attribute(source, "bridge"));
@@ -67,9 +74,7 @@ static AgentChannelState read_channel(const xmlNode *root, const xmlNode *device
 
 static bool balloon_reports_once(const xmlNode *balloon)
 {
-    const char *model = xml_attribute(balloon, "model");
-
-    return model && g_str_has_prefix(model, "virtio") &&
+    return is_virtio(xml_attribute(balloon, "model")) &&
            xml_attribute_int(xml_child(balloon, "stats"), "period", 0) == 0;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     Mac mac;
     Attachment attachment;
     bool is_macvtap_bridge; /* macvtap in the mode that passes frames between a card's guests */
+    bool is_virtio;
     bool link_down;
     GArray *forwards; /* of PortForward */
 

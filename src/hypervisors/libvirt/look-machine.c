@@ -1,5 +1,6 @@
 /* A look at a domain's state and network cards. */
 #include "hypervisors/libvirt/connect/errors.h"
+#include "hypervisors/libvirt/firmware.h"
 #include "hypervisors/libvirt/look.h"
 #include "util/text.h"
 
@@ -67,6 +68,14 @@ static void add_nic(Observation *observation, const LibvirtLook *look, const Dom
         libvirt_network_append_reserved(network, &described->mac, nic->declared);
 }
 
+/* The frames are counted first. Firmware that has received one has already set up its NIC. */
+static void sample_activity(LibvirtLook *look)
+{
+    look->activity = libvirt_boot_sample_activity(look->boot, look->handle, look->domain);
+    look->activity.may_be_in_firmware =
+        libvirt_host_is_local(&look->host_info) && libvirt_may_be_in_firmware(look->domain);
+}
+
 Observation *libvirt_look_at_machine(LibvirtLook *look, GError **error)
 {
     int state = 0;
@@ -97,6 +106,6 @@ Observation *libvirt_look_at_machine(LibvirtLook *look, GError **error)
     if (!look->host_info.has_events && observation->state == VM_STATE_RUNNING)
         look->balloon_time = libvirt_read_balloon_time(look->handle, look->domain);
     if (look->wants_activity)
-        look->activity = libvirt_boot_sample_activity(look->boot, look->handle, look->domain);
+        sample_activity(look);
     return observation;
 }

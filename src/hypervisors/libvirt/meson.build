@@ -33,6 +33,7 @@ libvirt_library = static_library(
     'domain-xml.c',
     'events.c',
     'find.c',
+    'firmware.c',
     'guest-path.c',
     'host-monitor.c',
     'host.c',

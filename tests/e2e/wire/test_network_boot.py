@@ -4,6 +4,7 @@ import json
 
 from lab.domain import domain_xml
 from lab.tools import virsh
+from support.offload import offloads_checksums
 
 NETWORK_BOOT = "<type arch='x86_64' machine='pc'>hvm</type><boot dev='network'/>"
 NIC = "<interface type='network'><source network='default'/><model type='virtio'/></interface>"
@@ -22,3 +23,6 @@ def test_lease_of_ipxe_is_never_reported(lab, guestip):
     watching.wait_for_stdout("its firmware's")
     results = [json.loads(line) for line in watching.stdout.splitlines()]
     assert all(result["status"] != "ready" for result in results)
+
+    # Without CAP_NET_RAW, this is the sign by which guestip knows firmware.
+    assert not offloads_checksums(guest)

@@ -7,6 +7,7 @@ import pytest
 
 from lab import WITHOUT_CAP_NET_RAW
 from lab.tools import run, until, virsh
+from support.offload import set_checksum_offload
 from support.outcomes import assert_ready, assert_unready
 
 MAC = "52:54:00:2e:06:31"
@@ -134,6 +135,18 @@ def test_entry_that_the_kernel_trusts_counts_unconfirmed_behind_a_firewall(web, 
     web.run(FIREWALL)
     make_host_trust(leased)
     assert not assert_ready(way.wait().finish(), leased)["confirmed"]
+
+
+@pytest.mark.parametrize("way", ["datagrams"], indirect=True)
+def test_entry_that_the_kernel_trusts_does_not_count_for_firmware(web, way, request):
+    """After a reset, firmware receives frames, ignores the old address and declines offloads."""
+    leased = take_lease(web)
+    set_checksum_offload(web, False)
+    request.addfinalizer(lambda: set_checksum_offload(web, True))
+    make_host_trust(leased)
+    web.run("ip address flush dev eth0")
+
+    assert_unready(way.get(), "not-ready", *NO_ADDRESS)
 
 
 def test_another_machine_at_the_leased_address_proves_nothing(web, way):
