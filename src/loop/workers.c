@@ -109,8 +109,7 @@ static gboolean dispatch(GSource *source, GSourceFunc callback, void *data)
     return callback(data);
 }
 
-/* The jobs that are still queued in the pool go on to be run or freed, and nothing waits for that.
- */
+/* Jobs that are still in the pool go on to be run or freed, and nothing waits for them. */
 static void free_pool(void *pool)
 {
     g_thread_pool_free(pool, false, false);

@@ -1,4 +1,4 @@
-/* The frames with which a guest answers a question. */
+/* Parses the frames with which a guest answers a question about an address. */
 #include "wire/protocols.h"
 #include "wire/question.h"
 
@@ -7,7 +7,8 @@
 #include <netinet/ip6.h>
 #include <netinet/ip_icmp.h>
 
-/* A guest that asks from an address has it; one that replies for it may be a proxy. */
+/* A guest that sends a request from an address holds it. One that only replies for it may be a
+ * proxy. */
 static bool read_arp(Bytes packet, Answer *answer)
 {
     FrameEvent event;
@@ -24,7 +25,8 @@ static bool read_icmp(Bytes *packet, struct iphdr *ip, struct icmphdr *icmp)
     return ipv4_read_header(packet, IPPROTO_ICMP, ip) && bytes_read(packet, icmp, sizeof *icmp);
 }
 
-/* A router forwards other machines' echo replies too, so only those with our mark count. */
+/* A guest that is a router forwards other machines' echo replies too, so only those that carry
+ * ECHO_MARK count. A "time exceeded" shows that the guest tried to forward our echo request. */
 static bool read_echo_answer(Bytes packet, Answer *answer)
 {
     struct iphdr ip;
@@ -45,7 +47,8 @@ static bool read_echo_answer(Bytes packet, Answer *answer)
     return g_ntohl(icmp.un.gateway) == ECHO_MARK;
 }
 
-/* An answer to a multicast solicitation carries a MAC, and only the owner's may override others. */
+/* An answer to a multicast solicitation always carries a MAC. Only the address's owner sets the
+ * Override flag in it, and a proxy does not (RFC 4861, section 7.2.4). */
 static bool read_advertisement(Bytes packet, Answer *answer)
 {
     struct ip6_hdr ip;

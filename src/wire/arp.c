@@ -1,4 +1,4 @@
-/* ARP (RFC 826, RFC 5227): the sender's address is one that it has. */
+/* Parses ARP (RFC 826, RFC 5227), in which a guest gives one of its addresses as the sender's. */
 #include "wire/protocols.h"
 
 #include <netinet/if_ether.h>
@@ -26,6 +26,7 @@ bool arp_read(Bytes packet, const Mac *mac, FrameDirection direction, FrameEvent
         operation == ARPOP_REQUEST || announces ? FRAME_ADDRESS_USED : FRAME_ADDRESS_ANSWERED;
     event->address = address_from_bytes(FAMILY_IPV4, arp.arp_spa);
 
-    /* A probe comes from 0.0.0.0: the guest has not taken the address that it asks about. */
+    /* This leaves out ARP probes. They come from 0.0.0.0, and ask about an address that the guest
+     * has not taken yet. */
     return !address_unusable_kind(&event->address);
 }

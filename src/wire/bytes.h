@@ -1,4 +1,5 @@
-/* A view of untrusted bytes. Every read goes through bytes_take(), the one check of bounds. */
+/* A view of untrusted bytes, for parsing frames. Every read goes through bytes_take(), which is the
+ * only place where bounds are checked. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,7 +12,7 @@ typedef struct {
     size_t size;
 } Bytes;
 
-/* Splits the first size bytes off from into part, if there are that many. */
+/* Moves the first size bytes of `from` into `part`. Returns false if there are not that many. */
 static inline bool bytes_take(Bytes *from, size_t size, Bytes *part)
 {
     if (size > from->size)
@@ -28,7 +29,8 @@ static inline bool bytes_skip(Bytes *from, size_t size)
     return bytes_take(from, size, &skipped);
 }
 
-/* Copies into a value that needs no alignment of them, such as a protocol's header. */
+/* Takes size bytes and copies them into value, such as a protocol's header. The bytes need not be
+ * aligned. */
 static inline bool bytes_read(Bytes *from, void *value, size_t size)
 {
     Bytes part;

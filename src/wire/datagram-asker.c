@@ -1,4 +1,4 @@
-/* Asking guests without any privilege. */
+/* Asks a guest whether it holds an address, by sending it a UDP datagram. */
 #include "wire/datagram-asker.h"
 
 #include <errno.h>
@@ -13,11 +13,12 @@
 #include <linux/errqueue.h>
 
 enum {
-    /* traceroute's port: nothing listens there, and firewalls know it. */
+    /* This is traceroute's port, on which nothing listens and which firewalls know. */
     CLOSED_PORT = 33434,
     ERRORS_PER_TURN = 256,
 
-    /* An age is rounded up to a hundredth of a second, from a clock that may tick as seldom. */
+    /* A neighbour entry can seem this much older than it is. The kernel gives its age in hundredths
+     * of a second, from a clock that may tick as seldom. */
     AGE_ERROR_MS = 20,
 };
 
@@ -39,7 +40,7 @@ struct DatagramAsker {
     Socket ipv4;
     Socket ipv6;
 
-    GArray *entries; /* of ReceivedAnswer: read while asking, and not yet passed on */
+    GArray *entries; /* of ReceivedAnswer: read from the table, and not yet passed on */
     Timer delivery;
 };
 
@@ -64,7 +65,8 @@ static Address from_socket_address(const SocketAddress *from)
                                           : address_from_bytes(FAMILY_IPV6, &from->ipv6.sin6_addr);
 }
 
-/* The answer belongs to whichever MAC the neighbour table has for the address. */
+/* An ICMP error carries no MAC, so it is credited to the MAC that the neighbour table has for the
+ * address. */
 static void pass_on(const DatagramAsker *asker, const SocketAddress *asked, AnswerKind kind)
 {
     const Address address = from_socket_address(asked);
@@ -79,7 +81,8 @@ static void pass_on(const DatagramAsker *asker, const SocketAddress *asked, Answ
                          asker->data);
 }
 
-/* An error from anyone else, such as this host's own "unreachable", says nothing. */
+/* Only two ICMP errors count: "time exceeded", and any that comes from the address itself. Others,
+ * such as this host's own "host unreachable", say nothing about the guest. */
 static void judge_error(const DatagramAsker *asker, const SocketAddress *asked,
                         const struct cmsghdr *control)
 {
@@ -194,7 +197,9 @@ AskedBy datagram_asker_ask(DatagramAsker *asker, const Question *question, const
     if (!is_resolving && !send_datagram(asker, address, route->device_index))
         return ASKED_NOT_YET;
 
-    /* Only an entry made just after the wait began can be misdated to before it. */
+    /* The entry that this datagram brings can seem older than the wait, because ages are coarse.
+     * Saying that there was none lets it count all the same. Only the first question is that close
+     * to the start. */
     if ((!has_entry || is_resolving) && question->serial == 0)
         deliver_soon(asker, received_answer_no_neighbour(&question->mac, address, now,
                                                          MILLISECONDS(AGE_ERROR_MS)));

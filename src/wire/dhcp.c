@@ -1,5 +1,5 @@
-/* DHCP (RFC 2131, RFC 2132), with the IPv4 and UDP headers before it. Checksums are not checked:
- * on a virtual device they are often not filled in yet. */
+/* Parses DHCP (RFC 2131, RFC 2132), with the IPv4 and UDP headers before it. Checksums are not
+ * checked, because on a virtual device they are often not filled in yet. */
 #include "wire/protocols.h"
 
 #include <net/if_arp.h>
@@ -37,7 +37,7 @@ enum {
     DHCP_RELEASE = 7,
 };
 
-/* Numbers in both are in network order. */
+/* The numbers in Header and Options are in network byte order. */
 typedef struct {
     uint8_t operation;
     uint8_t hardware_type;
@@ -80,7 +80,8 @@ static bool read_udp_payload(Bytes packet, int port, Bytes *payload)
     return udp_size >= sizeof udp && bytes_take(&packet, udp_size - sizeof udp, payload);
 }
 
-/* PXE and UEFI's HTTP boot prescribe the first two. iPXE and GRUB send them too. */
+/* Whether a DHCP vendor class is that of firmware which boots from the network. PXE and UEFI's HTTP
+ * boot prescribe the first two prefixes, and iPXE and GRUB send them too. */
 static bool names_firmware(Bytes vendor_class)
 {
     static const char *const prefixes[] = { "PXEClient", "HTTPClient", "Etherboot", "U-Boot" };
@@ -160,7 +161,7 @@ static bool read_client_message(const Header *header, const Options *options, Fr
     uint32_t address = 0;
 
     switch (options->message_type) {
-    case DHCP_DISCOVER: /* With rapid commit, it is answered by a grant of any address. */
+    case DHCP_DISCOVER: /* With rapid commit, the server answers it with an ACK. */
         event->kind = FRAME_DHCP_REQUEST;
         break;
     case DHCP_REQUEST:
@@ -195,7 +196,7 @@ static bool read_server_message(const Header *header, const Options *options, Fr
     event->address.prefix = prefix_of(options->subnet_mask);
     event->lease_time = options->lease_time == UINT32_MAX ? 0 : g_ntohl(options->lease_time);
 
-    /* An offer grants nothing, nor does the answer to an INFORM, which has no address. */
+    /* An OFFER grants nothing. Nor does the ACK to an INFORM, which has no address. */
     return options->message_type == DHCP_ACK && !address_unusable_kind(&event->address);
 }
 

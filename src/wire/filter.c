@@ -1,4 +1,5 @@
-/* The kernel's filter, in classic BPF. A load past the frame's end drops the frame. */
+/* Socket filters in classic BPF. Each is written as a list of steps with labels, which
+ * attach_steps() turns into jump offsets. The kernel drops a frame if a step reads past its end. */
 #include "wire/filter.h"
 
 #include "wire/protocols.h"
@@ -19,8 +20,8 @@ typedef enum {
     PROTOCOL,
     ARP,
     IPV6,
-    OBJECTION,
-    RIVAL_PROBE,
+    ADVERTISEMENT,
+    SOLICITATION,
     IF_FROM_GUEST,
     ACCEPT,
     DROP,
@@ -50,7 +51,8 @@ enum {
     ICMP_TYPE = PAYLOAD + sizeof(struct ip6_hdr),
 };
 
-/* Leaves the size of up to two tags in X, and goes on at PROTOCOL with the type that follows. */
+/* Skips up to two VLAN tags. It leaves their size in register X, and goes on at the label PROTOCOL
+ * with the frame's EtherType in the accumulator. */
 // clang-format off
 #define STEP_OVER_VLAN_TAGS \
     { DO(BPF_LDX | BPF_IMM, 0) }, \
@@ -98,7 +100,8 @@ bool filter_attach_for_nic(int socket_fd, const Mac *mac)
         { IF(BPF_JEQ, ETH_P_IPV6, IPV6, NEXT) },
         { IF(BPF_JEQ, ETH_P_IP, NEXT, DROP) },
 
-        /* DHCP: what the guest sends to a server, and replies that name it as the client. */
+        /* Of DHCP, pass what the guest sends to a server, and the replies that name it as the
+         * client. */
         { LOAD_PAST(BPF_B, PAYLOAD + offsetof(struct iphdr, protocol)) },
         { IF(BPF_JEQ, IPPROTO_UDP, NEXT, DROP) },
         { LOAD_PAST(BPF_H, PAYLOAD + offsetof(struct iphdr, frag_off)) },
@@ -116,18 +119,19 @@ bool filter_attach_for_nic(int socket_fd, const Mac *mac)
         { LOAD_PAST(BPF_H, CLIENT_MAC + 4) },
         { IF(BPF_JEQ, mac_tail, ACCEPT, DROP) },
 
-        /* NDP: what the guest sends, and the two messages that can fail its check for duplicates:
-         * an advertisement to all, and a solicitation from ::. */
+        /* Of NDP, pass what the guest sends, and the two messages that can make its duplicate
+         * address detection fail: an advertisement to a multicast group, and a solicitation from
+         * ::. */
         { .label = IPV6, LOAD_PAST(BPF_B, PAYLOAD + offsetof(struct ip6_hdr, ip6_nxt)) },
         { IF(BPF_JEQ, IPPROTO_ICMPV6, NEXT, DROP) },
         { LOAD_PAST(BPF_B, ICMP_TYPE) },
-        { IF(BPF_JEQ, ND_NEIGHBOR_ADVERT, OBJECTION, NEXT) },
-        { IF(BPF_JEQ, ND_NEIGHBOR_SOLICIT, RIVAL_PROBE, NEXT) },
+        { IF(BPF_JEQ, ND_NEIGHBOR_ADVERT, ADVERTISEMENT, NEXT) },
+        { IF(BPF_JEQ, ND_NEIGHBOR_SOLICIT, SOLICITATION, NEXT) },
         { IF(BPF_JEQ, ND_ROUTER_SOLICIT, IF_FROM_GUEST, NEXT) },
         { IF(BPF_JEQ, ND_ROUTER_ADVERT, IF_FROM_GUEST, DROP) },
-        { .label = OBJECTION, LOAD_PAST(BPF_B, PAYLOAD + offsetof(struct ip6_hdr, ip6_dst)) },
+        { .label = ADVERTISEMENT, LOAD_PAST(BPF_B, PAYLOAD + offsetof(struct ip6_hdr, ip6_dst)) },
         { IF(BPF_JEQ, 0xff, ACCEPT, IF_FROM_GUEST) },
-        { .label = RIVAL_PROBE, LOAD_PAST(BPF_W, PAYLOAD + offsetof(struct ip6_hdr, ip6_src)) },
+        { .label = SOLICITATION, LOAD_PAST(BPF_W, PAYLOAD + offsetof(struct ip6_hdr, ip6_src)) },
         { IF(BPF_JEQ, 0, ACCEPT, IF_FROM_GUEST) },
 
         { .label = IF_FROM_GUEST, LOAD(BPF_W, SOURCE_MAC) },

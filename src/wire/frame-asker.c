@@ -1,4 +1,4 @@
-/* Asking guests with frames of our own. */
+/* Asks a guest whether it holds an address, with ARP or NDP frames that we build ourselves. */
 #include "wire/frame-asker.h"
 
 #include "wire/filter.h"
@@ -72,7 +72,8 @@ void frame_asker_free(FrameAsker *asker)
     g_free(asker);
 }
 
-/* Only ETH_P_ALL sees a frame before a bridge takes it. Device 0 is every device. */
+/* The socket is bound to all devices. It takes ETH_P_ALL, since only that sees a frame before a
+ * bridge takes it. */
 bool frame_asker_open(FrameAsker *asker)
 {
     const struct sockaddr_ll all = { .sll_family = AF_PACKET, .sll_protocol = g_htons(ETH_P_ALL) };
@@ -111,7 +112,8 @@ AskedBy frame_asker_ask(FrameAsker *asker, const Question *question, int device_
     const QuestionSender anonymous = question_anonymous_sender(question, question->serial % 2);
     const QuestionSender *sender = own && is_ipv4 ? own : &anonymous;
 
-    /* The datagram goes first, so that an objection to it comes before the answer to ARP. */
+    /* The echo request goes first, so that a proxy's "time exceeded" arrives before its ARP
+     * reply. */
     if (question->with_datagram && is_ipv4)
         send_frame(asker, device_index, question_echo_frame(question, sender, tags));
     send_frame(asker, device_index, question_frame(question, sender, tags));

@@ -1,4 +1,5 @@
-/* Asking guests with frames of our own, which needs CAP_NET_RAW.
+/* Asks a guest whether it holds an address, with ARP or NDP frames that we build ourselves. This
+ * needs CAP_NET_RAW.
  *
  * A frame that is sent on the host's end of a NIC reaches that guest and nobody else. One packet
  * socket serves every guest, because the kernel takes some 20 ms to close each. */
@@ -13,9 +14,11 @@ typedef struct FrameAsker FrameAsker;
 FrameAsker *frame_asker_new(Loop *loop, Workers *workers, ReceivedAnswerFunc on_answer, void *data);
 void frame_asker_free(FrameAsker *asker);
 
-/* Opens the socket if need be. False if this process may not have one. */
+/* Opens the socket unless it is open, and returns false if it cannot. Call it before each question,
+ * since an idle socket is closed. */
 bool frame_asker_open(FrameAsker *asker);
 
-/* Sends the question on that device. own is this host's address on the guest's link, or NULL. */
+/* Sends the question on that device. own is this host's MAC and address on the guest's link, or
+ * NULL if it has none there. */
 AskedBy frame_asker_ask(FrameAsker *asker, const Question *question, int device_index,
                         const VlanTags *tags, const QuestionSender *own);

@@ -1,4 +1,4 @@
-/* Ethernet: whose frame it is, and which protocol it holds. */
+/* Parses the Ethernet and IPv4 headers of a frame, and hands it to the parser for its protocol. */
 #include "wire/frame.h"
 
 #include "wire/protocols.h"
@@ -47,8 +47,9 @@ bool frame_read(const void *data, size_t size, const Mac *mac, FrameDirection di
     if (!ethernet_read_header(&frame, &header))
         return false;
 
-    /* Another MAC from the guest is a container or VM inside it. Its own MAC on the way to it is an
-     * echo, or a forgery. */
+    /* A frame from the guest with another source MAC comes from a container or VM inside it. A
+     * frame to the guest with the guest's own source MAC was reflected or forged. Neither
+     * counts. */
     if (mac_equal(&header.source, mac) != (direction == FROM_GUEST))
         return false;
 

@@ -1,4 +1,5 @@
-/* What one Ethernet frame says about a NIC's addresses. No I/O, and no state. */
+/* Parses one Ethernet frame, and tells what it says about the addresses of a guest's NIC. This does
+ * no I/O and keeps no state. DAD is IPv6's duplicate address detection. */
 #pragma once
 
 #include "util/address.h"
@@ -10,17 +11,17 @@ typedef enum {
 } FrameDirection;
 
 typedef enum {
-    /* From the guest */
-    FRAME_ADDRESS_USED,     /* it speaks from the address, or announces it */
-    FRAME_ADDRESS_ANSWERED, /* it answers for the address, which may be another interface's */
+    /* In a frame from the guest: */
+    FRAME_ADDRESS_USED,     /* it sends from the address, or announces it */
+    FRAME_ADDRESS_ANSWERED, /* it answers for the address, which may be another machine's */
     FRAME_DAD_PROBE,        /* it asks whether anyone else has this IPv6 address */
-    FRAME_DHCP_REQUEST,     /* it asks a DHCP server, for the address unless that is 0.0.0.0 */
-    FRAME_DHCP_RELEASE,     /* it declines or releases the address */
+    FRAME_DHCP_REQUEST,     /* it asks for the address, or for any if that is 0.0.0.0 */
+    FRAME_DHCP_RELEASE,     /* it releases or declines the address */
 
-    /* To the guest */
+    /* In a frame to the guest: */
     FRAME_DHCP_ACK,
     FRAME_DHCP_NAK,
-    FRAME_DAD_CONFLICT, /* someone else has this IPv6 address, or wants it too */
+    FRAME_DAD_CONFLICT, /* another machine has this IPv6 address, or wants it too */
 } FrameEventKind;
 
 enum {
@@ -28,7 +29,7 @@ enum {
     VLAN_TAG_SIZE = 4,
 };
 
-/* As they stand in a frame, between its MACs and its type. */
+/* A frame's VLAN tags, as the bytes that stand between its MACs and its EtherType. */
 typedef struct {
     uint8_t bytes[MAX_VLAN_TAGS * VLAN_TAG_SIZE];
     uint8_t size;
@@ -37,12 +38,13 @@ typedef struct {
 typedef struct {
     FrameEventKind kind;
     Address address;
-    uint32_t transaction; /* DHCP's */
-    uint32_t lease_time;  /* of a grant, in seconds; 0 if it does not end */
-    bool is_firmware;     /* of a request: it is for booting from the network */
+    uint32_t transaction; /* DHCP's transaction id */
+    uint32_t lease_time;  /* of an ACK, in seconds; 0 if the lease is endless */
+    bool is_firmware;     /* of a DHCP request: it is for booting from the network */
     VlanTags tags;
 } FrameEvent;
 
-/* Takes any bytes. False for a frame that is malformed, or says nothing about the NIC with mac. */
+/* Parses a frame, which may be any bytes at all. Returns false if it is malformed, or says nothing
+ * about the NIC with that MAC. */
 bool frame_read(const void *data, size_t size, const Mac *mac, FrameDirection direction,
                 FrameEvent *event);

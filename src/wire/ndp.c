@@ -1,5 +1,6 @@
-/* IPv6 neighbour discovery (RFC 4861) and its check for duplicates (RFC 4862). That check covers
- * every way of getting an address, DHCPv6 included, and is all that an idle guest shows. */
+/* Parses IPv6 neighbour discovery (RFC 4861) and duplicate address detection (RFC 4862). A guest
+ * checks every new address for duplicates, even one from DHCPv6, so DHCPv6 needs no parser. That
+ * check is also all that an idle guest sends. */
 #include "wire/protocols.h"
 
 #include <netinet/icmp6.h>

@@ -1,4 +1,4 @@
-/* This host's neighbour table, routes and addresses, from the kernel. */
+/* Reads this host's neighbour table, routes and addresses from the kernel. */
 #include "wire/netlink.h"
 
 #include "loop/loop.h"
@@ -15,7 +15,7 @@ enum {
     MAX_READS = 64,
 };
 
-/* The payload of a message's attribute, if it has that type and size. */
+/* Gives the payload of the message's attribute that has that type and size, or NULL. */
 static const void *find_attribute(const struct nlmsghdr *message, size_t header_size, int type,
                                   size_t size)
 {
@@ -61,7 +61,8 @@ static bool read_neighbour(const struct nlmsghdr *message, Neighbour *entry)
     entry->age = SECONDS(ages->ndm_confirmed + INT64_C(1)) / sysconf(_SC_CLK_TCK);
     entry->confirmed = g_get_real_time() - entry->age;
 
-    /* The kernel never asks for a permanent entry, so only a reply can tell about one. */
+    /* The kernel never confirms a permanent entry. So it proves as little as one that is being
+     * probed. */
     if (header->ndm_state & (NUD_PROBE | NUD_PERMANENT))
         entry->state = NEIGHBOUR_PROBED;
     else
@@ -138,17 +139,17 @@ GArray *netlink_list_neighbours(GError **error)
     return g_steal_pointer(&neighbours);
 }
 
-GArray *netlink_list_addresses(int device_index, GError **error)
+GArray *netlink_list_addresses(int device_index)
 {
     g_autoptr(GArray) addresses = g_array_new(false, false, sizeof(HostAddress));
     AddressSearch search = { device_index, addresses };
 
-    if (!dump(RTM_GETADDR, sizeof(struct ifaddrmsg), collect_address, &search, error))
+    if (!dump(RTM_GETADDR, sizeof(struct ifaddrmsg), collect_address, &search, NULL))
         return NULL;
     return g_steal_pointer(&addresses);
 }
 
-/* A request for one object, and then the kernel's reply in its place. */
+/* A buffer that first holds a request for one object, and then the kernel's reply. */
 typedef struct {
     alignas(struct nlmsghdr) char bytes[8192];
 } Exchange;
@@ -163,7 +164,8 @@ static struct nlmsghdr *begin_request(Exchange *exchange, int type, const void *
     return request;
 }
 
-/* Returns whether the reply has that type, and so is no error. */
+/* Sends the request and reads the reply over it. Returns false if the reply is not of that type,
+ * which means that it is an error. */
 static bool exchange_message(struct nlmsghdr *message, int reply_type)
 {
     g_autoptr(NetlinkSocket) netlink = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);

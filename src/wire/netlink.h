@@ -1,5 +1,5 @@
-/* This host's neighbour table, routes and addresses, from the kernel. None of it needs a privilege.
- */
+/* Reads this host's neighbour table, routes and addresses from the kernel. None of it needs a
+ * privilege. */
 #pragma once
 
 #include "util/address.h"
@@ -17,13 +17,14 @@ typedef enum {
     NEIGHBOUR_PROBED,    /* the kernel has asked again, and had no answer yet */
 } NeighbourState;
 
-/* An entry that the kernel learnt, and has not given up on. */
+/* An entry of the neighbour table. Entries that have failed are left out. */
 typedef struct {
     Mac mac;
     Address address;
     NeighbourState state;
 
-    /* When it last answered, in microseconds: before now, and since the epoch. */
+    /* When the neighbour last answered the kernel, in microseconds before now and since the
+     * epoch. */
     int64_t age;
     int64_t confirmed;
 } Neighbour;
@@ -40,17 +41,24 @@ typedef struct {
     bool tentative;
 } HostAddress;
 
-/* Arrays of Neighbour, each with a MAC, and of HostAddress. They fail with a PASSING_ERROR. */
+/* Gives the entries that have a MAC, as an array of Neighbour. Fails with a PASSING_ERROR. */
 GArray *netlink_list_neighbours(GError **error);
-GArray *netlink_list_addresses(int device_index, GError **error);
 
-/* Each gives false if there is none. An IPv6 link-local address needs the index of its device. */
+/* Gives this host's addresses on a device as an array of HostAddress, or NULL if it cannot. */
+GArray *netlink_list_addresses(int device_index);
+
+/* Returns false unless the route to the address crosses no router. scope is the index of the device
+ * to use for an IPv6 link-local address, and is ignored for any other. */
 bool netlink_find_direct_route(const Address *address, int scope, DirectRoute *route);
+
+/* Each of these returns false if there is no such entry or device. */
 bool netlink_find_neighbour(const Address *address, int device_index, Neighbour *entry);
 bool netlink_find_device_mac(int device_index, Mac *mac);
 
-/* A socket that becomes readable when the neighbour table changes; NULL if there can be none. */
+/* Opens a socket that becomes readable when the neighbour table changes. Gives NULL if it
+ * cannot. */
 NetlinkSocket *netlink_follow_neighbours(void);
 
-/* The entries that changed, as an array of Neighbour. Does not block. */
+/* Reads from that socket the new and changed entries that have a MAC, as an array of Neighbour. It
+ * does not block. */
 GArray *netlink_read_changes(NetlinkSocket *netlink);

@@ -1,4 +1,4 @@
-/* Listening on the host's end of one NIC, with a packet socket. */
+/* Reads the frames of one NIC with a packet socket, and keeps its table of addresses up to date. */
 #include "wire/packet-socket.h"
 
 #include "util/reason.h"
@@ -34,9 +34,9 @@ struct PacketSocket {
     Timer timer;
 };
 
-/* A macvtap device has the guest's MAC, so what the host sends from it looks like the guest's: it
- * checks and uses the very link-local address that the guest may take later. The host probes only
- * while its copy is tentative, so a probe after that is the guest's. */
+/* A macvtap device has the guest's MAC, so the host's own frames on it look like the guest's. The
+ * host even checks and uses the same link-local address that the guest may take later. It probes
+ * only while its own copy is tentative, so a probe after that must be the guest's. */
 static bool is_from_host(const FrameEvent *event, const GArray *host_addresses)
 {
     for (unsigned i = 0; i < host_addresses->len; i++) {
@@ -47,7 +47,7 @@ static bool is_from_host(const FrameEvent *event, const GArray *host_addresses)
     return false;
 }
 
-/* The host receives what a guest writes to a tap, but sends what it writes to a macvtap. */
+/* A guest's frame is incoming on a tap device, but outgoing on a macvtap device. */
 static FrameDirection direction_of(const PacketSocket *packets, const struct sockaddr_ll *sender)
 {
     const bool outgoing = sender->sll_pkttype == PACKET_OUTGOING;
@@ -61,7 +61,7 @@ static bool may_be_from_host(const PacketSocket *packets, const FrameEvent *even
             event->kind == FRAME_DAD_PROBE);
 }
 
-/* The kernel takes a frame's outer VLAN tag off, and tells of it on the side. */
+/* The kernel strips a frame's outer VLAN tag, and reports it in a control message instead. */
 static void restore_outer_tag(VlanTags *tags, struct msghdr *message)
 {
     const struct cmsghdr *control = CMSG_FIRSTHDR(message);
@@ -79,8 +79,8 @@ static void restore_outer_tag(VlanTags *tags, struct msghdr *message)
     tags->size += sizeof tag;
 }
 
-/* Returns false when no frame is left. ENETDOWN comes once, and the socket resumes if the device
- * does. */
+/* Reads one frame, and returns false when none is left. An error needs no handling: ENETDOWN comes
+ * only once, and the socket resumes when the device does. */
 static bool receive(const PacketSocket *packets, FrameEvent *event, bool *has_event)
 {
     uint8_t frame[MAX_FRAME_SIZE];
@@ -116,7 +116,7 @@ static bool read_frames(PacketSocket *packets)
             continue;
         if (may_be_from_host(packets, &event)) {
             if (!host_addresses)
-                host_addresses = netlink_list_addresses(packets->device_index, NULL);
+                host_addresses = netlink_list_addresses(packets->device_index);
             if (!host_addresses || is_from_host(&event, host_addresses))
                 continue;
         }
@@ -125,7 +125,8 @@ static bool read_frames(PacketSocket *packets)
     return changed;
 }
 
-/* Frames first, also when the timer rings: an objection may be waiting among them. */
+/* Waiting frames are read first, even when the timer has fired. One of them may report a conflict
+ * for an address whose duplicate detection would otherwise now count as passed. */
 static void catch_up(void *data)
 {
     PacketSocket *packets = data;
@@ -170,7 +171,7 @@ void packet_socket_free(PacketSocket *packets)
     g_free(packets);
 }
 
-/* Its index is -1 once the device is gone. */
+/* Gives the device that the socket is bound to. Its index is -1 if the device has been deleted. */
 static struct sockaddr_ll bound_device(const PacketSocket *packets)
 {
     struct sockaddr_ll device = { .sll_ifindex = -1 };
@@ -246,7 +247,9 @@ bool packet_socket_listen(PacketSocket *packets, const char *device, DeviceKind 
     return true;
 }
 
-/* The kernel checks the privilege before the type, and has no packet socket of this type. */
+/* This asks for a type of packet socket that does not exist. The kernel checks the privilege before
+ * the type, so the error tells what we need, and there is no socket that would take 20 ms to
+ * close. */
 bool packet_socket_check_privilege(GError **error)
 {
     const int fd = socket(AF_PACKET, SOCK_STREAM | SOCK_CLOEXEC, 0);

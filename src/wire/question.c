@@ -1,4 +1,4 @@
-/* The frames that ask a guest for one address. */
+/* Builds the frames that ask a guest whether it holds an address. */
 #include "wire/question.h"
 
 #include "wire/protocols.h"
@@ -11,7 +11,7 @@
 
 #define APPEND(frame, value) g_byte_array_append((frame), (const void *)&(value), sizeof(value))
 
-/* A network's lowest address names the network, and no machine. */
+/* A network's lowest address names the network itself, so no machine uses it. */
 static Address lowest_in_network(const Address *address)
 {
     uint32_t bits = 0;
@@ -30,7 +30,7 @@ static Address link_local_of(const Mac *mac)
 
 QuestionSender question_anonymous_sender(const Question *question, bool second_choice)
 {
-    /* RFC 3927 keeps the first 256 link-local addresses from being taken. */
+    /* RFC 3927 reserves 169.254.0.0/24, so no machine uses this address. */
     static const uint8_t reserved[4] = { 169, 254, 0, 254 };
     const Address *wanted = &question->address;
     QuestionSender sender = { question->mac, address_from_bytes(FAMILY_IPV4, reserved) };
@@ -59,7 +59,7 @@ static uint32_t sum_words(const void *data, size_t size)
     return sum;
 }
 
-/* RFC 1071, in network order. */
+/* Finishes an Internet checksum (RFC 1071), and gives it in network byte order. */
 static uint16_t checksum_of(uint32_t sum)
 {
     while (sum > UINT16_MAX)
@@ -97,8 +97,8 @@ static GByteArray *arp_request(const Question *question, const QuestionSender *s
     return APPEND(frame, arp);
 }
 
-/* It goes to the address's multicast group, since only then does the answer say whether it comes
- * from the owner or from a proxy (RFC 4861, section 7.2.4). */
+/* The solicitation goes to the address's solicited-node multicast group. Only then does the answer
+ * say whether it comes from the owner or from a proxy (RFC 4861, section 7.2.4). */
 static GByteArray *neighbour_solicitation(const Question *question, const QuestionSender *sender,
                                           const VlanTags *tags)
 {

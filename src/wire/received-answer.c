@@ -1,4 +1,4 @@
-/* An answer to a question, with what tells whose it is. */
+/* Makes answers from what a neighbour table has, or lacks, for an address. */
 #include "wire/received-answer.h"
 
 bool received_answer_from_neighbour(const Neighbour *entry, int64_t now, ReceivedAnswer *received)

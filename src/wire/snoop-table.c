@@ -1,14 +1,15 @@
-/* The addresses that a NIC's frames have shown in this boot. */
+/* The addresses that one NIC's frames have shown since the guest booted. */
 #include "wire/snoop-table.h"
 
 #include "loop/loop.h"
 
 #include <string.h>
 
-/* A guest waits a second for objections, on a timer that Linux lets ring up to 80 ms late. */
+/* Duplicate address detection takes a second, on a timer that Linux may fire up to 80 ms late. */
 #define DUPLICATE_CHECK_TIME MILLISECONDS(1100)
 
-/* A guest drops an address without a word, so a frame shows only that it had it just then. */
+/* A guest sends nothing when it drops an address, so a frame proves the address only for this
+ * long. */
 #define USE_LIFE SECONDS(1)
 
 const SnoopEntry *snoop_table_find(const SnoopTable *table, const Address *address)
@@ -39,16 +40,17 @@ static bool withdraw(SnoopTable *table, const Address *address)
     return entry != NULL;
 }
 
-/* A guest that proxies for a whole network must not push out its own lease. */
+/* Drops the last entry that DHCP did not grant, if the table is full. A guest that is a proxy for a
+ * whole network must not push out its own lease. */
 static void make_room(SnoopTable *table)
 {
     if (table->count < MAX_SNOOP_ENTRIES)
         return;
 
-    SnoopEntry *victim = &table->entries[MAX_SNOOP_ENTRIES - 1];
-    while (victim->granted && victim > table->entries)
-        victim--;
-    drop(table, victim);
+    SnoopEntry *last = &table->entries[MAX_SNOOP_ENTRIES - 1];
+    while (last->granted && last > table->entries)
+        last--;
+    drop(table, last);
 }
 
 static void put_first(SnoopTable *table, const SnoopEntry *entry)
@@ -80,7 +82,8 @@ static bool apply_use(SnoopTable *table, const FrameEvent *event, int64_t now)
         known->current_until = now + USE_LIFE;
         return changed;
     }
-    /* A tentative one stays so: an optimistic guest speaks before its check has ended. */
+    /* A tentative address stays tentative, since a guest with optimistic duplicate detection (RFC
+     * 4429) uses it before the check has ended. The firmware's address stays the firmware's. */
     if (known && known->validity != VALIDITY_DUPLICATE && known->validity != VALIDITY_UNPROVEN)
         return false;
 
@@ -102,7 +105,8 @@ static bool apply_answer(SnoopTable *table, const FrameEvent *event)
     return true;
 }
 
-/* The operating system has taken over, and must show any address of the firmware's anew. */
+/* Drops the firmware's addresses, because the operating system has taken over. If that uses the
+ * same address, it must show it anew. */
 static bool leave_firmware(SnoopTable *table)
 {
     const unsigned count_before = table->count;
@@ -114,7 +118,8 @@ static bool leave_firmware(SnoopTable *table)
     return table->count != count_before;
 }
 
-/* An operating system checks its link-local address as soon as the link is up, DHCP or not. */
+/* A probe is also a sign that the firmware has ended. An operating system checks its link-local
+ * address as soon as the link is up, whether or not it uses DHCP. */
 static bool apply_probe(SnoopTable *table, const FrameEvent *event, int64_t now)
 {
     SnoopEntry entry = entry_of(event, VALIDITY_TENTATIVE);
@@ -125,7 +130,7 @@ static bool apply_probe(SnoopTable *table, const FrameEvent *event, int64_t now)
     return true;
 }
 
-static bool apply_objection(SnoopTable *table, const Address *address)
+static bool apply_conflict(SnoopTable *table, const Address *address)
 {
     SnoopEntry *entry = find(table, address);
     if (!entry || entry->validity != VALIDITY_TENTATIVE)
@@ -156,7 +161,8 @@ static bool apply_request(SnoopTable *table, const FrameEvent *event)
     return !event->is_firmware && leave_firmware(table);
 }
 
-/* Anyone on the network can send a reply. Like the guest, take only the one that it waits for. */
+/* Anyone on the network can send a DHCP reply. Like the guest, we take only the first reply to a
+ * request that the guest has sent. */
 static bool apply_reply(SnoopTable *table, const FrameEvent *reply, int64_t now)
 {
     FrameEvent *request = find_request(table, reply->transaction);
@@ -201,7 +207,7 @@ bool snoop_table_apply(SnoopTable *table, const FrameEvent *event, int64_t now)
     case FRAME_DAD_PROBE:
         return apply_probe(table, event, now);
     case FRAME_DAD_CONFLICT:
-        return apply_objection(table, &event->address);
+        return apply_conflict(table, &event->address);
     case FRAME_DHCP_REQUEST:
         return apply_request(table, event);
     case FRAME_DHCP_ACK:

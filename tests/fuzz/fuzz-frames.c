@@ -1,4 +1,4 @@
-/* Ethernet frames, and the table that a run of them builds up. Before each frame stand a byte of
+/* Ethernet frames, and the snoop table that they build up. Before each frame stand a byte of
  * seconds that have passed, and its size in two bytes. */
 #include "fuzz.h"
 #include "wire/bytes.h"

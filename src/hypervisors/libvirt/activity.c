@@ -1,4 +1,4 @@
-/* What to make of a neighbour entry that the kernel still trusts. */
+/* Decides whether a neighbour entry may stand in for an answer from the guest. */
 #include "hypervisors/libvirt/activity.h"
 
 #include "loop/loop.h"
@@ -7,7 +7,8 @@ enum {
     SAMPLE_PAUSE_MS = 200,
     SAMPLE_LIFE_S = 3,
 
-    /* QEMU takes one frame off the tap even for a NIC that is down. */
+    /* QEMU reads one frame from the tap device even for a NIC that is down, so one proves
+     * nothing. */
     MIN_RX_FRAMES = 2,
 };
 

@@ -1,20 +1,30 @@
-/* What to make of a neighbour entry that the kernel still trusts, while the guest does not reply.
+/* Decides whether a neighbour entry may stand in for an answer from the guest.
  *
- * The guest may have a firewall. But it may also have been reset, and then the entry is the last
- * boot's. So the entry counts only if the guest takes frames in, which it cannot before its driver
- * runs, and if it was confirmed after this boot began. No I/O; times are the loop's. */
+ * Without CAP_NET_RAW, we ask a guest by sending it a datagram. A firewall in the guest may drop
+ * that, and the kernel's own ARP is then the only proof. But while the kernel has the entry as
+ * REACHABLE it sends no ARP, which can last 50 s. The guest may have been reset in that time, and
+ * the entry would then be the last boot's.
+ *
+ * So such an entry counts, unconfirmed, only if the guest is receiving frames, which it cannot do
+ * before a driver runs, and if the guest last answered the kernel after this boot began.
+ *
+ * Firmware that boots from the network receives frames too. If the reset came before the wait,
+ * nothing shows the new boot yet, and only firmware.h can tell. It cannot for an emulated NIC such
+ * as e1000, nor on a remote host, so there the last boot's address can pass.
+ *
+ * This file does no I/O. Each `now` is the event loop's time. */
 #pragma once
 
 #include "wire/received-answer.h"
 
 typedef struct {
-    int64_t rx_frames;  /* by all the VM's NICs; negative if unknown */
+    int64_t rx_frames;  /* received by all of the VM's NICs; negative if unknown */
     int64_t boot_start; /* in microseconds since the epoch; 0 if nothing tells */
-    bool saw_boot;      /* so the start is by our clock, and not by the hypervisor's */
+    bool saw_boot;      /* boot_start is by our clock, and not by the hypervisor's */
     bool may_be_in_firmware;
 } ActivitySample;
 
-/* Zeroed, it knows nothing. */
+/* The samples that were taken of one boot. Zero it before the first use. */
 typedef struct {
     int64_t wanted_until;
     int64_t requested_at;
@@ -23,15 +33,16 @@ typedef struct {
     ActivitySample latest;
 } GuestActivity;
 
+/* Samples cost calls to libvirt, so they are taken only while questions go unanswered. */
 void libvirt_activity_note_question(GuestActivity *activity, const Question *question, int64_t now);
 
-/* Returns whether a new sample should be taken now, for a trusted entry that was just heard of. */
+/* Call this on learning of a REACHABLE entry. If it returns true, a sample is due, and
+ * libvirt_activity_awaits_sample() is true until one is added. */
 bool libvirt_activity_request_sample(GuestActivity *activity, int64_t now);
 bool libvirt_activity_awaits_sample(const GuestActivity *activity);
 void libvirt_activity_add_sample(GuestActivity *activity, const ActivitySample *sample,
                                  int64_t now);
 
-/* ANSWER_ENTRY_CURRENT if the entry may count; else the kind that it has.
- */
+/* Gives ANSWER_ENTRY_CURRENT if the entry may count, and otherwise the answer's own kind. */
 AnswerKind libvirt_activity_judge_entry(const GuestActivity *activity,
                                         const ReceivedAnswer *received, int64_t now);

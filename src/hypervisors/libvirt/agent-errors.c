@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* The daemon picks the code, and may be newer than our headers. These came with libvirt 11.2. */
+/* These codes came with libvirt 11.2. The daemon may send them even if our headers are older. */
 enum {
     CODE_AGENT_COMMAND_TIMEOUT = 112,
     CODE_AGENT_COMMAND_FAILED = 113,
@@ -51,7 +51,7 @@ GError *libvirt_error_agent_needs_write_access(void)
                        "asked. Join the libvirt group on that host.");
 }
 
-/* libvirt names the command, as "guest-...", and then quotes the agent after a colon. */
+/* libvirt's message names the command, as "guest-...", and then quotes the agent after a colon. */
 bool libvirt_is_agent_refusal(const virError *cause)
 {
     const int code = libvirt_error_code(cause);
@@ -67,7 +67,7 @@ const char *libvirt_agent_refusal_words(const virError *cause)
     if (!command)
         return message;
 
-    /* Chinese has a colon of its own. Of the two, the first counts. */
+    /* The Chinese translation uses a full-width colon. Whichever kind comes first is libvirt's. */
     const char *colon = strstr(command, ": ");
     const char *wide_colon = strstr(command, "：");
     if (wide_colon && (!colon || wide_colon < colon))

@@ -1,29 +1,31 @@
-/* The way from the loop to a guest agent. */
+/* Queues the calls to guest agents. */
 #include "hypervisors/libvirt/agent-queue.h"
 
 #include "hypervisors/libvirt/call-table.h"
 #include "hypervisors/libvirt/look.h"
 
-/* Nothing tells us when another process's call ends. */
+/* Nothing tells us when a call of another process ends, so the queue polls the call table. */
 #define RETRY_PAUSE MILLISECONDS(2)
 
 /* libvirt gives up on the lock of a VM's agent after 30 s. */
 #define LOCK_WAIT SECONDS(29)
 
-/* The daemon starts with five workers. It can fail to add one when several calls arrive at the same
- * moment, and if those that it has then all hang, it never adds another. So beyond a few calls,
- * each starts once the one before has ended or has had this long to arrive. */
+/* The daemon starts with five worker threads. It can fail to add one when several calls arrive at
+ * the same moment, and if all of its threads then hang, it never adds another. So once a few calls
+ * are under way, the next one starts only when the one before it has ended or is this old. */
 #define STAGGER MILLISECONDS(10)
 enum {
     MAX_UNSTAGGERED_CALLS = 4
 };
 
-/* No time limit is shorter, so a call that fails sooner has not timed out. */
+/* No call has a shorter time limit than this, so a call that fails sooner has not timed out. */
 #define SHORTEST_TIME_LIMIT SECONDS(1)
 
-/* A check that cannot reach the daemon ends at once and frees nothing, so checks are spaced. */
+/* This is the pause between checks of old entries. Without it, checks would repeat without end
+ * while the daemon is unreachable, since each would fail at once and free nothing. */
 #define CHECK_PAUSE MILLISECONDS(100)
 
+/* Wraps the caller's job, in order to update the call table around it. */
 typedef struct {
     WorkerJob job;
     WorkerJob *inner;
@@ -32,7 +34,7 @@ typedef struct {
     CallTable *table;
     CallRecord record;
     bool has_run;
-    AgentQueue *queue; /* the loop's own */
+    AgentQueue *queue; /* Only the loop uses it. */
 } QueuedCall;
 
 struct AgentQueue {
@@ -45,8 +47,8 @@ struct AgentQueue {
     const QueuedCall *latest; /* the call that started last, or NULL if it has ended */
 };
 
-/* One call */
-
+/* libvirt lets one call at a time talk to a VM's agent. This tells whether a call that has ended
+ * held that lock, which proves that all earlier calls to the VM have ended as well. */
 static bool got_past_lock(const GError *error, int64_t duration)
 {
     const Reason reason = error_reason(error);
@@ -127,7 +129,8 @@ static void refuse_call(AgentQueue *queue, QueuedCall *call)
     workers_post(queue->workers, &call->job);
 }
 
-/* Checking an old entry. Its VM may have recovered or gone, and never be wanted again. */
+/* A call that is made only to learn whether an old entry of the call table can be freed. The
+ * entry's VM may have recovered or been deleted, and no wait may ever ask for it again. */
 
 typedef struct {
     WorkerJob job;
@@ -182,15 +185,13 @@ static void start_check(AgentQueue *queue, int64_t now)
     start_call(queue, call);
 }
 
-/* The queue */
-
 static bool must_stagger(const AgentQueue *queue, int64_t now)
 {
     return queue->latest && now - queue->latest->record.began < STAGGER &&
            libvirt_call_table_count(queue->table, now) >= MAX_UNSTAGGERED_CALLS;
 }
 
-static void dispatch(void *data)
+static void start_waiting_calls(void *data)
 {
     AgentQueue *queue = data;
     const int64_t now = g_get_monotonic_time();
@@ -224,7 +225,7 @@ void libvirt_agent_queue_submit(AgentQueue *queue, const AgentRequest *request)
 {
     open_call_table(queue);
     g_queue_push_tail(&queue->waiting, queued_call_new(queue, request));
-    dispatch(queue);
+    start_waiting_calls(queue);
 }
 
 void libvirt_agent_queue_note_agent_started(AgentQueue *queue, const char *uuid)
@@ -239,7 +240,7 @@ AgentQueue *libvirt_agent_queue_new(Loop *loop, Workers *workers, LibvirtHost *h
 
     queue->workers = workers;
     queue->host = host;
-    timer_init(&queue->retry, loop, dispatch, queue);
+    timer_init(&queue->retry, loop, start_waiting_calls, queue);
     return queue;
 }
 

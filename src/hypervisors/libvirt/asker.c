@@ -1,4 +1,4 @@
-/* The ways to ask one libvirt host's guests for an address, and the choice between them. */
+/* Chooses how to ask a libvirt guest whether it holds an address. */
 #include "hypervisors/libvirt/asker.h"
 
 #include "hypervisors/libvirt/connect/uri.h"
@@ -39,7 +39,8 @@ void libvirt_asker_free(LibvirtAsker *asker)
     g_free(asker);
 }
 
-/* libvirt forgets a URI's parameters once it has used them, so the given one is preferred. */
+/* libvirt drops parameters such as ?keyfile= from the URI that it reports, so the user's own URI is
+ * tried first. That gives no command if it is an alias. */
 static char **ssh_command(const Endpoint *endpoint, const LibvirtHostInfo *host_info)
 {
     char **command =
@@ -104,7 +105,7 @@ AskedBy libvirt_asker_ask(LibvirtAsker *asker, const Question *question,
     return libvirt_remote_asker_ask(asker->remote, question, nic);
 }
 
-/* The host receives what a guest writes to a tap, but sends what it writes to a macvtap. */
+/* A guest's frame is incoming on a tap device, but outgoing on a macvtap device. */
 bool libvirt_answer_is_from(const ReceivedAnswer *received, const DomainNic *nic)
 {
     if (!mac_equal(&received->answer.mac, &nic->mac))

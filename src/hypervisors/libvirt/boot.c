@@ -1,4 +1,4 @@
-/* One boot of a guest: when it began, and what was seen of its leases. */
+/* What is known of one boot of a guest. */
 #include "hypervisors/libvirt/boot.h"
 
 #include "util/lock.h"
@@ -6,23 +6,23 @@
 /* No guest gets a lease this soon after its first instruction. */
 #define TOO_SOON_FOR_DHCP MILLISECONDS(500)
 
-/* Gathering estimate takes a round trip to QEMU's monitor. */
+/* An estimate takes a round trip to QEMU's monitor, so it is reused for this long. */
 #define ESTIMATE_LIFE SECONDS(1)
 
 struct LibvirtBoot {
-    int64_t witnessed; /* real time, or 0 */
+    int64_t event_time; /* when the boot's event came, by the wall clock; 0 if none did */
 
-    GMutex lock; /* never held during a call */
+    GMutex lock; /* guards the rest, and is never held during a libvirt call */
     LeaseHistory *history;
     BootEstimate estimate;
     int64_t estimate_expiry;
 };
 
-LibvirtBoot *libvirt_boot_new(bool witnessed)
+LibvirtBoot *libvirt_boot_new(bool begins_now)
 {
     LibvirtBoot *boot = g_atomic_rc_box_new0(LibvirtBoot);
 
-    boot->witnessed = witnessed ? g_get_real_time() : 0;
+    boot->event_time = begins_now ? g_get_real_time() : 0;
     g_mutex_init(&boot->lock);
     boot->history = libvirt_lease_history_new();
     return boot;
@@ -48,7 +48,7 @@ void libvirt_boot_unref(LibvirtBoot *boot)
 void libvirt_boot_review_leases(LibvirtBoot *boot, const Mac *mac, GArray *leases)
 {
     HOLD_LOCK(&boot->lock);
-    const bool just_booted = g_get_real_time() - boot->witnessed < TOO_SOON_FOR_DHCP;
+    const bool just_booted = g_get_real_time() - boot->event_time < TOO_SOON_FOR_DHCP;
 
     libvirt_lease_history_review(boot->history, mac, leases, just_booted);
 }
@@ -91,8 +91,9 @@ bool libvirt_nic_is_silent(virDomain *handle, const DomainNic *nic)
     return read_statistics(handle, nic, &statistics) && statistics.tx_packets == 0;
 }
 
-/* Only a guest that was booted, and never paused since, is known not to go on from a saved state.
- */
+/* Whether the guest may have been restored or migrated since it booted. libvirt tells only the
+ * reason for the latest change of state, so a guest that was merely paused and resumed looks the
+ * same. */
 static bool may_be_continued(virDomain *handle)
 {
     int state = 0;
@@ -102,32 +103,34 @@ static bool may_be_continued(virDomain *handle)
            reason != VIR_DOMAIN_RUNNING_BOOTED;
 }
 
-/* The balloon's stamp and a lease's are both rounded, hence the second. */
+/* The balloon's time and a lease's time are both whole seconds, so one second is allowed for
+ * rounding. */
 static int64_t read_boot_start(virDomain *handle, const DomainDef *domain)
 {
     const int64_t stamp = libvirt_read_balloon_time(handle, domain);
     return stamp ? SECONDS(stamp - 1) : 0;
 }
 
-/* The frames are counted first: once a new boot takes frames in, its balloon has reported. */
+/* The frames are counted before the boot's time is read. If the operating system of a new boot has
+ * received them, its balloon driver has reported by then, so that time is not the last boot's. */
 ActivitySample libvirt_boot_sample_activity(const LibvirtBoot *boot, virDomain *handle,
                                             const DomainDef *domain)
 {
-    ActivitySample sample = { .rx_frames = -1, .saw_boot = boot->witnessed != 0 };
+    ActivitySample sample = { .rx_frames = -1, .saw_boot = boot->event_time != 0 };
 
     for (unsigned i = 0; i < domain->nics->len; i++) {
         virDomainInterfaceStatsStruct statistics;
         if (read_statistics(handle, libvirt_domain_nic(domain, i), &statistics))
             sample.rx_frames = MAX(sample.rx_frames, 0) + MAX(statistics.rx_packets, 0);
     }
-    sample.boot_start = sample.saw_boot ? boot->witnessed : read_boot_start(handle, domain);
+    sample.boot_start = sample.saw_boot ? boot->event_time : read_boot_start(handle, domain);
     return sample;
 }
 
 BootEstimate libvirt_boot_estimate(LibvirtBoot *boot, virDomain *handle, const DomainDef *domain)
 {
-    if (boot->witnessed)
-        return (BootEstimate){ .start = boot->witnessed, .now = g_get_real_time() };
+    if (boot->event_time)
+        return (BootEstimate){ .start = boot->event_time, .now = g_get_real_time() };
 
     g_mutex_lock(&boot->lock);
     BootEstimate estimate = boot->estimate;

@@ -1,8 +1,9 @@
-/* The agent calls that one libvirt daemon may still be busy with.
+/* A table, in shared memory, of the agent calls that one libvirt daemon may still be busy with.
  *
  * There is no lock, since a process could be stopped while holding it. A call takes an entry by
- * setting its time, and then writes its VM there. Whoever reads in between misjudges one entry
- * once, and however processes race, there are no more calls than entries. */
+ * setting its time atomically, and then writes its VM there. A process that reads between those
+ * steps misjudges one entry once. However processes race, there are never more calls than
+ * entries. */
 #include "hypervisors/libvirt/call-table.h"
 
 #include "loop/loop.h"
@@ -35,7 +36,7 @@ enum {
     N_ENTRIES = FIRST_SILENT + MAX_SILENT_AGENTS,
 };
 
-/* The entries from start up to end. */
+/* The entries from index start up to, but not including, index end. */
 typedef struct {
     int start;
     int end;
@@ -51,15 +52,16 @@ static const Range silent_agents = { FIRST_SILENT, N_ENTRIES };
 /* A call that is younger than this may well be answered yet. */
 #define USUAL_ANSWER_TIME SECONDS(2)
 
-/* How long calls to other VMs wait for one that may hang. */
-#define PATIENCE SECONDS(1)
+/* After this long, a call is taken to hang, and calls to other VMs stop waiting for its entry. */
+#define OVERDUE_TIME SECONDS(1)
 
-/* This clears away VMs that no longer exist. */
+/* A silent agent is forgotten after a day, which clears away VMs that no longer exist. */
 #define SILENCE_LIFETIME SECONDS(24 * 3600)
 
-/* A VM's second and third repeat are kept for callers that have waited this long. Then a burst of
- * short runs cannot use them up, and the next wait finds out that the agent is back. */
-#define PROOF_OF_PATIENCE SECONDS(1)
+/* A VM's second and third repeat are kept for callers that have waited this long. So a burst of
+ * short runs cannot use them up, and the next real wait can still find out that the agent is
+ * back. */
+#define WAIT_BEFORE_SECOND_REPEAT SECONDS(1)
 #define PAUSE_BEFORE_THIRD_REPEAT SECONDS(15)
 
 typedef struct {
@@ -74,8 +76,8 @@ struct CallTable {
     bool is_shared;
 };
 
-/* The user and the transport in a URI make no difference to the daemon that it leads to. The 2 is
- * the version of the layout. */
+/* The name depends only on the URI's host, port and path, since the user and the transport make no
+ * difference to which daemon is reached. The 2 in it is the version of the table's layout. */
 static char *shared_memory_name(const char *uri)
 {
     g_autofree char *host = NULL;
@@ -173,7 +175,7 @@ typedef struct {
     int64_t latest;
 } Tally;
 
-/* Of the entries that are for that VM, or for any if uuid is NULL. */
+/* Counts the entries in force that are for that VM, or for any VM if uuid is NULL. */
 static Tally tally(const CallTable *table, Range range, const char *uuid, int64_t now)
 {
     Tally result = { .earliest = G_MAXINT64 };
@@ -205,8 +207,8 @@ static bool take_entry(CallTable *table, Range range, const CallRecord *call, in
     return false;
 }
 
-/* Frees a VM's entries that began within those times. An entry may go to another call meanwhile,
- * which its time shows. */
+/* Frees a VM's entries that began between those times. Another process may take an entry meanwhile.
+ * That changes the entry's time, so the exchange then leaves it alone. */
 static void remove_entries(CallTable *table, Range range, const char *uuid, int64_t from,
                            int64_t to)
 {
@@ -219,10 +221,10 @@ static void remove_entries(CallTable *table, Range range, const char *uuid, int6
 }
 
 /* Whether every entry is taken by a call that is overdue. */
-static bool is_tied_up(const CallTable *table, Range range, int64_t now)
+static bool all_are_overdue(const CallTable *table, Range range, int64_t now)
 {
     const Tally calls = tally(table, range, NULL, now);
-    return calls.count == (unsigned)(range.end - range.start) && calls.latest <= now - PATIENCE;
+    return calls.count == (unsigned)(range.end - range.start) && calls.latest <= now - OVERDUE_TIME;
 }
 
 static Admission await_earlier_calls(const CallTable *table, const CallRecord *call, int64_t now)
@@ -240,28 +242,28 @@ static Admission enter_repeat(CallTable *table, const CallRecord *call, int64_t 
 
     if (!is_due)
         return await_earlier_calls(table, call, now);
-    if (own.count > 0 && now - call->wanted_since < PROOF_OF_PATIENCE)
+    if (own.count > 0 && now - call->wanted_since < WAIT_BEFORE_SECOND_REPEAT)
         return ADMISSION_LATER;
     if (take_entry(table, repeats, call, now))
         return ADMISSION_GRANTED;
-    return is_tied_up(table, repeats, now) ? await_earlier_calls(table, call, now)
-                                           : ADMISSION_LATER;
+    return all_are_overdue(table, repeats, now) ? await_earlier_calls(table, call, now)
+                                                : ADMISSION_LATER;
 }
 
-/* Old entries alone prove nothing, since their calls may have ended after their processes did. It
- * takes a recent repeat that is overdue too. */
+/* Whether all ordinary calls really hang. Their age alone proves nothing, since a call may have
+ * ended after its process exited. So a recent repeat must be overdue as well. */
 static bool needs_time_limits(const CallTable *table, int64_t now)
 {
-    return is_tied_up(table, ordinary_calls, now) &&
-           tally(table, repeats, NULL, now).earliest <= now - PATIENCE;
+    return all_are_overdue(table, ordinary_calls, now) &&
+           tally(table, repeats, NULL, now).earliest <= now - OVERDUE_TIME;
 }
 
 static Admission enter_retry(CallTable *table, CallRecord *call, int64_t now)
 {
     if (!take_entry(table, retries, call, now))
-        return is_tied_up(table, retries, now) ? ADMISSION_VM_HANGS : ADMISSION_LATER;
+        return all_are_overdue(table, retries, now) ? ADMISSION_VM_HANGS : ADMISSION_LATER;
 
-    /* Without a time limit it could hang for good, so it then needs an ordinary entry as well. */
+    /* A retry without a time limit could hang for good, so it needs an ordinary entry as well. */
     if (take_entry(table, ordinary_calls, call, now))
         return ADMISSION_GRANTED;
     if (needs_time_limits(table, now)) {
@@ -334,7 +336,7 @@ bool libvirt_call_table_pick_unchecked(const CallTable *table, int64_t now,
     for (int i = 0; i < N_ORDINARY_ENTRIES; i++) {
         read_uuid(&table->entries[(offset + i) % N_ORDINARY_ENTRIES], uuid);
         const Tally calls = tally(table, (Range){ 0, FIRST_TIMED }, uuid, now);
-        if (calls.count == 1 && calls.latest <= now - PATIENCE)
+        if (calls.count == 1 && calls.latest <= now - OVERDUE_TIME)
             return true;
     }
     return false;

@@ -1,4 +1,5 @@
-/* The back end's state on the engine's loop. Workers never see it. */
+/* The back end's state for one libvirt URI. Only the event loop uses it. What the worker threads
+ * share, including the real connections to the daemon, is in host.h. */
 #pragma once
 
 #include "hypervisors/backend.h"
@@ -16,7 +17,7 @@ struct Connection {
     LibvirtAsker *asker;
     GHashTable *vms;        /* UUID -> Vm */
     GHashTable *vms_by_mac; /* a MAC's text -> GPtrArray of Vm, since VMs can share a MAC */
-    GQueue searches;        /* those under way */
+    GQueue searches;        /* the calls of libvirt_find() that are under way */
     GTask *closing;
 };
 

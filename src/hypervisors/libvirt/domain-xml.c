@@ -1,4 +1,4 @@
-/* What a domain's XML says about its network cards and its agent. */
+/* Reads from a domain's XML what guestip needs to know of its NICs, its agent and its balloon. */
 #include "hypervisors/libvirt/domain-xml.h"
 
 #include "hypervisors/libvirt/port-forwards.h"

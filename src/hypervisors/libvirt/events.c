@@ -1,4 +1,4 @@
-/* libvirt's events, carried from its loop to ours. */
+/* Subscribes to libvirt's events, and carries them to our event loop. */
 #include "hypervisors/libvirt/events.h"
 
 #include <signal.h>
@@ -8,7 +8,8 @@ enum {
     N_CALLBACKS = 5
 };
 
-/* Counted, since libvirt lets go of a callback's data some time after it was deregistered. */
+/* It is reference-counted, because libvirt releases a callback's data only some time after the
+ * callback was deregistered. */
 struct EventSubscription {
     virConnect *connection;
     EventSink sink;

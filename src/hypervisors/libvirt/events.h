@@ -1,4 +1,5 @@
-/* libvirt's events, carried from its loop to ours. */
+/* Subscribes to libvirt's events, and carries them from libvirt's event thread to our event
+ * loop. */
 #pragma once
 
 #include "loop/workers.h"
@@ -6,20 +7,20 @@
 #include <libvirt/libvirt.h>
 
 typedef enum {
-    EVENT_CONNECTION, /* it was lost, or is back: other events may have been missed */
+    EVENT_CONNECTION, /* the connection was lost or is back, so events may be missing */
     EVENT_DEFINITION, /* a VM was defined, renamed or undefined */
-    EVENT_BOOTED,     /* it was started */
-    EVENT_RESTORED,   /* it goes on from a saved image or a snapshot, or has migrated here */
+    EVENT_BOOTED,     /* a VM was started */
+    EVENT_RESTORED,   /* a VM goes on from a saved image or snapshot, or has migrated here */
     EVENT_REBOOTED,
-    EVENT_STATE, /* any other change of state, or of its devices */
+    EVENT_STATE, /* any other change of a VM's state or devices */
     EVENT_AGENT_CONNECTED,
     EVENT_AGENT_DISCONNECTED,
 } LibvirtEventKind;
 
-/* uuid is empty for EVENT_CONNECTION. */
+/* uuid names the VM, and is empty for EVENT_CONNECTION. */
 typedef void (*LibvirtEventFunc)(LibvirtEventKind kind, const char *uuid, void *data);
 
-/* func is called on the loop, until the workers are closed. */
+/* Where events go. func is called on the event loop, until the workers are closed. */
 typedef struct {
     Workers *workers;
     LibvirtEventFunc func;
@@ -31,12 +32,13 @@ typedef struct EventSubscription EventSubscription;
 /* Registers libvirt's default event loop and runs it on a thread, once for the whole process. */
 void libvirt_events_start_loop(void);
 
-/* These two block. An event loop must have been registered before the connection was opened. */
+/* Both of these block. Events arrive only if libvirt had an event loop registered before the
+ * connection was opened. */
 EventSubscription *libvirt_events_subscribe(virConnect *connection, const EventSink *sink);
 void libvirt_events_unsubscribe(EventSubscription *subscription);
 
-/* False if the driver lacks some kind of event. */
+/* Whether libvirt's driver offers every kind of event that we asked for. */
 bool libvirt_events_are_complete(const EventSubscription *subscription);
 
-/* From any thread. */
+/* Sends an EVENT_CONNECTION to the sink. Any thread may call this. */
 void libvirt_events_post_connection(const EventSink *sink);

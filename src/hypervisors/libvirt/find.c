@@ -1,4 +1,4 @@
-/* Finding domains by id, UUID, name or pattern. */
+/* Finds libvirt's domains by id, UUID, name or shell pattern. */
 #include "hypervisors/libvirt/find.h"
 
 #include "hypervisors/libvirt/connect/errors.h"
@@ -28,7 +28,8 @@ static bool is_uuid(const char *text)
     return digits == 2 * VIR_UUID_BUFLEN;
 }
 
-/* Takes the result of a look-up, in which finding nothing is no error. */
+/* Takes over the result of a virDomainLookup call, and adds it. That no domain was found is no
+ * error. */
 static bool add_result(FindResult *found, virDomain *result, GError **error)
 {
     g_autoptr(virDomain) domain = result;
@@ -79,7 +80,8 @@ static bool add_matching(FindResult *found, virConnect *connection, const char *
     return true;
 }
 
-/* The usual mistake: libvirt's default for all but root is a daemon of the user's own. */
+/* Explains the usual reason for a missing VM. For every user but root, libvirt's default URI leads
+ * to a daemon of that user's own, which does not have the host's VMs. */
 static char *explain_absence(virConnect *connection)
 {
     g_autofree char *uri = virConnectGetURI(connection);
@@ -113,7 +115,7 @@ typedef struct {
     FindResult *found;
     GError *error;
 
-    /* The loop's own. */
+    /* Only the event loop uses these. */
     Connection *connection;
     GTask *task;
     GList link;

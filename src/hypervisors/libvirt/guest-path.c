@@ -12,9 +12,8 @@ int libvirt_device_index(const char *name)
     return name ? (int)if_nametoindex(name) : 0;
 }
 
-/* A frame that is sent on a macvtap device leaves the host and misses the guest, unless the device
- * is in bridge mode. A NIC of type "ethernet" is on a macvtap device if that has the guest's MAC.
- */
+/* A frame that is sent on a macvtap device misses the guest, unless the device is in bridge mode. A
+ * NIC of type "ethernet" is on a macvtap device if that device has the guest's MAC. */
 static bool frames_reach_guest(const DomainNic *nic, int device_index)
 {
     Mac mac;

@@ -38,6 +38,5 @@ GuestPath libvirt_guest_path_find(GuestPathCache *cache, const DomainNic *nic,
 /* Empties the cache and frees its memory. It can still be used afterwards. */
 void libvirt_guest_path_cache_clear(GuestPathCache *cache);
 
-/* The kernel's index of a device such as "vnet0", or 0 if name is NULL or there is no such device.
- */
+/* The kernel's index of a device such as "vnet0". It is 0 for NULL and for an unknown name. */
 int libvirt_device_index(const char *name);

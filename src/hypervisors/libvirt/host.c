@@ -1,9 +1,11 @@
-/* One libvirt host, as the workers share it.
+/* A pool of connections to one libvirt daemon.
  *
- * A connection carries one call at a time. With libvirt 9.0, a call that shares one with hung calls
- * can stall for seconds; and before 10.4, losing a shared one can crash the process
- * (CVE-2024-4418). The first links are for queries, and the very first also has the events; the
- * rest are for agents. Each is opened when it is first needed. */
+ * A connection carries one call at a time. With libvirt 9.0, a call that shares a connection with
+ * hung calls can stall for seconds. And before 10.4, losing a shared connection can crash the
+ * process (CVE-2024-4418).
+ *
+ * The first connections are for queries, and the very first also receives the events. The rest are
+ * for calls to agents. A wait for one remote VM thus normally takes two logins. */
 #include "hypervisors/libvirt/host.h"
 
 #include "hypervisors/libvirt/connect/errors.h"
@@ -15,18 +17,20 @@
 #include <stdatomic.h>
 
 enum {
-    N_LINKS = MAX_QUERIES + MAX_AGENT_CALLS,
+    N_CONNECTIONS = MAX_QUERIES + MAX_AGENT_CALLS,
     KEEPALIVE_SECONDS = 5,
     KEEPALIVE_COUNT = 3,
 };
 
-/* How long a failure to connect stands for all callers. Each attempt may start an ssh. */
+/* After a failure to connect, all callers get the same error for this long. The pause is longer for
+ * a remote host, where each attempt may start an ssh. */
 #define LOCAL_RETRY_PAUSE MILLISECONDS(50)
 #define REMOTE_RETRY_PAUSE SECONDS(1)
 
-/* On another host each connection may be an ssh login, which firewalls ration. So queries take
- * turns on one link, unless it is held this long, as by a VM whose QEMU is stuck. */
-#define REMOTE_QUERY_PATIENCE SECONDS(2)
+/* On a remote host each connection may be an ssh login, and firewalls limit those. So queries take
+ * turns on one connection, unless a call holds it this long, as happens when a VM's QEMU is
+ * stuck. */
+#define REMOTE_QUERY_WAIT SECONDS(2)
 
 typedef struct {
     GMutex lock; /* held while connecting */
@@ -37,23 +41,24 @@ typedef struct {
     _Atomic int64_t retry_time;
     bool has_connected;
 
-    /* Under the host's lock: */
+    /* The host's lock guards these. */
     bool is_taken;
     int64_t taken_time;
-} Link;
+} PooledConnection;
 
-/* Links go to callers in the order of asking, so that a busy thread cannot starve the others. */
+/* Callers are served in the order in which they asked, so that a busy thread cannot starve
+ * others. */
 typedef struct {
     unsigned next_ticket;
     unsigned now_serving;
-} Line;
+} TicketQueue;
 
-/* The links that a caller may use, in order of preference. */
+/* The connections that one kind of call may use, in order of preference. */
 typedef struct {
-    Link *links;
+    PooledConnection *connections;
     int count;
-    int64_t patience; /* how long a link must have been held for the next to be used */
-    Line *line;
+    int64_t wait_before_next; /* how long one must have been taken before the next is used */
+    TicketQueue *queue;
 } Pool;
 
 struct LibvirtHost {
@@ -62,15 +67,15 @@ struct LibvirtHost {
     EventSink sink;
     NetworkCache *networks;
     _Atomic(const char *) daemon_uri; /* interned */
-    atomic_bool read_only;            /* as the first link found */
+    atomic_bool read_only;            /* as the first connection found */
     atomic_bool has_events;
     atomic_bool disconnected;
 
     GMutex lock;
     GCond changed;
-    Line lines[N_POOLS];
-    Line closing_line;
-    Link links[N_LINKS];
+    TicketQueue queues[N_POOLS];
+    TicketQueue closing_queue;
+    PooledConnection connections[N_CONNECTIONS];
 };
 
 Workers *libvirt_workers_new(Loop *loop)
@@ -93,8 +98,8 @@ LibvirtHost *libvirt_host_new(const char *uri, bool use_events, const EventSink 
 
     g_mutex_init(&host->lock);
     g_cond_init(&host->changed);
-    for (int i = 0; i < N_LINKS; i++)
-        g_mutex_init(&host->links[i].lock);
+    for (int i = 0; i < N_CONNECTIONS; i++)
+        g_mutex_init(&host->connections[i].lock);
     return host;
 }
 
@@ -107,9 +112,9 @@ static void host_clear(void *data)
 {
     LibvirtHost *host = data;
 
-    for (int i = 0; i < N_LINKS; i++) {
-        g_mutex_clear(&host->links[i].lock);
-        g_clear_error(&host->links[i].failure);
+    for (int i = 0; i < N_CONNECTIONS; i++) {
+        g_mutex_clear(&host->connections[i].lock);
+        g_clear_error(&host->connections[i].failure);
     }
     g_mutex_clear(&host->lock);
     g_cond_clear(&host->changed);
@@ -133,7 +138,8 @@ const char *libvirt_host_daemon_uri(LibvirtHost *host)
     return host->daemon_uri;
 }
 
-/* If *read_only is set already, more is not tried for. */
+/* Opens a read-write connection, or a read-only one if that is denied, and says which in
+ * *read_only. If that is true already, only a read-only connection is tried. */
 static virConnect *open_with_most_rights(const char *uri, bool *read_only, GError **error)
 {
     if (*read_only)
@@ -150,7 +156,8 @@ static virConnect *open_with_most_rights(const char *uri, bool *read_only, GErro
     return connection;
 }
 
-/* libvirt reports an error on the thread whose call failed. */
+/* libvirt calls note_error() on the thread whose call has failed, so each thread has its own
+ * flag. */
 static _Thread_local bool proxy_connection_is_lost;
 
 static void note_error(void *data, virError *cause)
@@ -158,8 +165,8 @@ static void note_error(void *data, virError *cause)
     proxy_connection_is_lost |= libvirt_error_is_lost_proxy_connection(cause);
 }
 
-/* Goes by the URI that libvirt settled on, as ours may be an alias or none. */
-static LibvirtHostInfo survey(virConnect *connection, const char *given_uri)
+/* This prefers the URI that libvirt reports, since the given one may be an alias or NULL. */
+static LibvirtHostInfo read_host_info(virConnect *connection, const char *given_uri)
 {
     g_autofree char *resolved_uri = virConnectGetURI(connection);
     const char *uri = resolved_uri ? resolved_uri : given_uri;
@@ -172,43 +179,44 @@ static LibvirtHostInfo survey(virConnect *connection, const char *given_uri)
     };
 }
 
-static void link_open(LibvirtHost *host, Link *link)
+static void pooled_open(LibvirtHost *host, PooledConnection *pooled)
 {
-    bool read_only = link != &host->links[0] && host->read_only;
+    bool read_only = pooled != &host->connections[0] && host->read_only;
 
-    g_clear_error(&link->failure);
-    link->connection = open_with_most_rights(host->uri, &read_only, &link->failure);
-    if (!link->connection) {
-        const bool remote = link->host_info.remote || libvirt_uri_names_host(host->uri);
-        link->retry_time =
+    g_clear_error(&pooled->failure);
+    pooled->connection = open_with_most_rights(host->uri, &read_only, &pooled->failure);
+    if (!pooled->connection) {
+        const bool remote = pooled->host_info.remote || libvirt_uri_names_host(host->uri);
+        pooled->retry_time =
             g_get_monotonic_time() + (remote ? REMOTE_RETRY_PAUSE : LOCAL_RETRY_PAUSE);
         return;
     }
 
-    virConnSetErrorFunc(link->connection, NULL, note_error);
-    link->host_info = survey(link->connection, host->uri);
-    link->host_info.read_only = read_only;
+    virConnSetErrorFunc(pooled->connection, NULL, note_error);
+    pooled->host_info = read_host_info(pooled->connection, host->uri);
+    pooled->host_info.read_only = read_only;
     if (host->use_events)
-        virConnectSetKeepAlive(link->connection, KEEPALIVE_SECONDS, KEEPALIVE_COUNT);
-    if (link != &host->links[0])
+        virConnectSetKeepAlive(pooled->connection, KEEPALIVE_SECONDS, KEEPALIVE_COUNT);
+    if (pooled != &host->connections[0])
         return;
 
-    g_autofree char *uri = link->host_info.simulated ? NULL : virConnectGetURI(link->connection);
+    g_autofree char *uri =
+        pooled->host_info.simulated ? NULL : virConnectGetURI(pooled->connection);
     host->daemon_uri = g_intern_string(uri);
     host->read_only = read_only;
     if (host->use_events) {
-        link->subscription = libvirt_events_subscribe(link->connection, &host->sink);
-        host->has_events = libvirt_events_are_complete(link->subscription);
+        pooled->subscription = libvirt_events_subscribe(pooled->connection, &host->sink);
+        host->has_events = libvirt_events_are_complete(pooled->subscription);
     }
-    if (link->has_connected)
+    if (pooled->has_connected)
         libvirt_events_post_connection(&host->sink);
-    link->has_connected = true;
+    pooled->has_connected = true;
 }
 
-static void link_close(Link *link)
+static void pooled_close(PooledConnection *pooled)
 {
-    g_clear_pointer(&link->subscription, libvirt_events_unsubscribe);
-    g_clear_pointer(&link->connection, virConnectClose);
+    g_clear_pointer(&pooled->subscription, libvirt_events_unsubscribe);
+    g_clear_pointer(&pooled->connection, virConnectClose);
 }
 
 static bool is_dead(virConnect *connection)
@@ -216,34 +224,34 @@ static bool is_dead(virConnect *connection)
     return virConnectIsAlive(connection) == 0;
 }
 
-static virConnect *link_connect(LibvirtHost *host, Link *link, LibvirtHostInfo *host_info,
-                                GError **error)
+static virConnect *pooled_connect(LibvirtHost *host, PooledConnection *pooled,
+                                  LibvirtHostInfo *host_info, GError **error)
 {
-    HOLD_LOCK(&link->lock);
+    HOLD_LOCK(&pooled->lock);
 
     if (host->disconnected) {
         g_set_error(error, PASSING_ERROR, REASON_UNREACHABLE, "The client is closing.");
         return NULL;
     }
-    if (link->connection && is_dead(link->connection))
-        link_close(link);
-    if (!link->connection && g_get_monotonic_time() >= link->retry_time)
-        link_open(host, link);
-    if (!link->connection) {
-        g_propagate_error(error, g_error_copy(link->failure));
+    if (pooled->connection && is_dead(pooled->connection))
+        pooled_close(pooled);
+    if (!pooled->connection && g_get_monotonic_time() >= pooled->retry_time)
+        pooled_open(host, pooled);
+    if (!pooled->connection) {
+        g_propagate_error(error, g_error_copy(pooled->failure));
         return NULL;
     }
 
-    *host_info = link->host_info;
+    *host_info = pooled->host_info;
     host_info->has_events = host->has_events;
-    virConnectRef(link->connection);
-    return link->connection;
+    virConnectRef(pooled->connection);
+    return pooled->connection;
 }
 
-static void lock_and_close(Link *link)
+static void lock_and_close(PooledConnection *pooled)
 {
-    HOLD_LOCK(&link->lock);
-    link_close(link);
+    HOLD_LOCK(&pooled->lock);
+    pooled_close(pooled);
 }
 
 typedef enum {
@@ -252,50 +260,53 @@ typedef enum {
     CALL_NOT_CONNECTED,
 } CallOutcome;
 
-static CallOutcome link_call(LibvirtHost *host, Link *link, LibvirtCallFunc func, void *data,
-                             GError **error)
+static CallOutcome pooled_call(LibvirtHost *host, PooledConnection *pooled, LibvirtCallFunc func,
+                               void *data, GError **error)
 {
     for (bool is_retry = false;; is_retry = true) {
         LibvirtHostInfo host_info;
-        g_autoptr(virConnect) connection = link_connect(host, link, &host_info, error);
+        g_autoptr(virConnect) connection = pooled_connect(host, pooled, &host_info, error);
         if (!connection)
             return CALL_NOT_CONNECTED;
 
         proxy_connection_is_lost = false;
         const bool done = func(connection, &host_info, data, error);
-        const bool is_spoiled = proxy_connection_is_lost;
-        if (is_spoiled)
-            lock_and_close(link);
+        const bool must_reconnect = proxy_connection_is_lost;
+        if (must_reconnect)
+            lock_and_close(pooled);
         if (done)
             return CALL_SUCCEEDED;
-        if (is_retry || !(is_spoiled || is_dead(connection)))
+        if (is_retry || !(must_reconnect || is_dead(connection)))
             return CALL_FAILED;
         g_clear_error(error);
     }
 }
 
-/* Also brings the events back after a cut, whichever link the caller goes on to use. */
-static bool connect_first_link(LibvirtHost *host, LibvirtHostInfo *host_info, GError **error)
+/* Every call does this first, whichever connection it goes on to use. That brings the events back
+ * after the first connection was cut. */
+static bool connect_first_connection(LibvirtHost *host, LibvirtHostInfo *host_info, GError **error)
 {
-    g_autoptr(virConnect) connection = link_connect(host, &host->links[0], host_info, error);
+    g_autoptr(virConnect) connection =
+        pooled_connect(host, &host->connections[0], host_info, error);
     return connection != NULL;
 }
 
-/* With NULL, also gives the time at which the answer may change without a link being returned. */
-static Link *first_usable(const Pool *pool, int64_t *retry_time)
+/* Gives a connection that can be taken now. If there is none, it sets *retry_time to when one may
+ * become usable without being returned, or to G_MAXINT64. */
+static PooledConnection *first_usable(const Pool *pool, int64_t *retry_time)
 {
     const int64_t now = g_get_monotonic_time();
 
     for (int i = 0; i < pool->count; i++) {
-        Link *link = &pool->links[i];
-        if (i > 0 && now < link->retry_time) {
-            /* It could not be opened, so callers make do with the links before it. */
-            *retry_time = link->retry_time;
+        PooledConnection *pooled = &pool->connections[i];
+        if (i > 0 && now < pooled->retry_time) {
+            /* This one could not be opened, so callers make do with those before it. */
+            *retry_time = pooled->retry_time;
             return NULL;
         }
-        if (!link->is_taken)
-            return link;
-        *retry_time = link->taken_time + pool->patience;
+        if (!pooled->is_taken)
+            return pooled;
+        *retry_time = pooled->taken_time + pool->wait_before_next;
         if (now < *retry_time)
             return NULL;
     }
@@ -303,47 +314,48 @@ static Link *first_usable(const Pool *pool, int64_t *retry_time)
     return NULL;
 }
 
-/* Blocks until a link of the pool can be used. */
-static Link *take_link(LibvirtHost *host, const Pool *pool)
+/* Blocks until a connection of the pool can be used. */
+static PooledConnection *take_connection(LibvirtHost *host, const Pool *pool)
 {
     HOLD_LOCK(&host->lock);
-    Line *line = pool->line;
-    const unsigned ticket = line->next_ticket++;
+    TicketQueue *queue = pool->queue;
+    const unsigned ticket = queue->next_ticket++;
     int64_t retry_time = 0;
-    Link *link = NULL;
+    PooledConnection *pooled = NULL;
 
-    while (ticket != line->now_serving)
+    while (ticket != queue->now_serving)
         g_cond_wait(&host->changed, &host->lock);
-    while (!(link = first_usable(pool, &retry_time))) {
+    while (!(pooled = first_usable(pool, &retry_time))) {
         if (retry_time == G_MAXINT64)
             g_cond_wait(&host->changed, &host->lock);
         else
             g_cond_wait_until(&host->changed, &host->lock, retry_time);
     }
 
-    link->is_taken = true;
-    link->taken_time = g_get_monotonic_time();
-    line->now_serving++;
+    pooled->is_taken = true;
+    pooled->taken_time = g_get_monotonic_time();
+    queue->now_serving++;
     g_cond_broadcast(&host->changed);
-    return link;
+    return pooled;
 }
 
-static void return_link(LibvirtHost *host, Link *link)
+static void return_connection(LibvirtHost *host, PooledConnection *pooled)
 {
     HOLD_LOCK(&host->lock);
-    link->is_taken = false;
+    pooled->is_taken = false;
     g_cond_broadcast(&host->changed);
 }
 
 static Pool pool_for(LibvirtHost *host, LibvirtPool kind, const LibvirtHostInfo *host_info)
 {
     if (kind == POOL_AGENT)
-        return (Pool){ &host->links[MAX_QUERIES], MAX_AGENT_CALLS, .line = &host->lines[kind] };
+        return (Pool){ &host->connections[MAX_QUERIES], MAX_AGENT_CALLS,
+                       .queue = &host->queues[kind] };
     return (Pool){
-        .line = &host->lines[kind],
-        .links = host->links,
+        .queue = &host->queues[kind],
+        .connections = host->connections,
         .count = MAX_QUERIES,
-        .patience = host_info->remote ? REMOTE_QUERY_PATIENCE : 0,
+        .wait_before_next = host_info->remote ? REMOTE_QUERY_WAIT : 0,
     };
 }
 
@@ -352,20 +364,21 @@ bool libvirt_host_call(LibvirtHost *host, LibvirtPool kind, LibvirtCallFunc func
 {
     LibvirtHostInfo host_info;
 
-    if (!connect_first_link(host, &host_info, error))
+    if (!connect_first_connection(host, &host_info, error))
         return false;
     /* The test driver has no socket, and would give a second connection VMs of its own. */
     if (host_info.simulated)
-        return link_call(host, &host->links[0], func, data, error) == CALL_SUCCEEDED;
+        return pooled_call(host, &host->connections[0], func, data, error) == CALL_SUCCEEDED;
 
-    /* Descriptors, or the logins that the host allows, may not suffice for one more link. */
+    /* An extra connection may fail to open, for lack of descriptors or because the host limits
+     * logins. The call then waits for one of the others. */
     const Pool pool = pool_for(host, kind, &host_info);
     for (;;) {
-        Link *link = take_link(host, &pool);
-        const CallOutcome outcome = link_call(host, link, func, data, error);
+        PooledConnection *pooled = take_connection(host, &pool);
+        const CallOutcome outcome = pooled_call(host, pooled, func, data, error);
 
-        return_link(host, link);
-        if (outcome != CALL_NOT_CONNECTED || link == pool.links || host->disconnected)
+        return_connection(host, pooled);
+        if (outcome != CALL_NOT_CONNECTED || pooled == pool.connections || host->disconnected)
             return outcome == CALL_SUCCEEDED;
         g_clear_error(error);
     }
@@ -374,33 +387,34 @@ bool libvirt_host_call(LibvirtHost *host, LibvirtPool kind, LibvirtCallFunc func
 typedef struct {
     WorkerJob job;
     LibvirtHost *host;
-} Disconnection;
+} DisconnectJob;
 
-static void close_links(WorkerJob *job)
+static void close_connections(WorkerJob *job)
 {
-    LibvirtHost *host = ((Disconnection *)job)->host;
+    LibvirtHost *host = ((DisconnectJob *)job)->host;
 
-    for (int i = 1; i < N_LINKS; i++)
-        lock_and_close(&host->links[i]);
+    for (int i = 1; i < N_CONNECTIONS; i++)
+        lock_and_close(&host->connections[i]);
 
-    /* Ending the subscription is a call like any other. */
-    Link *first = take_link(host, &(Pool){ host->links, 1, .line = &host->closing_line });
+    /* Ending the subscription is a call, so it must wait until the connection is free. */
+    PooledConnection *first =
+        take_connection(host, &(Pool){ host->connections, 1, .queue = &host->closing_queue });
     lock_and_close(first);
-    return_link(host, first);
+    return_connection(host, first);
 }
 
 static void free_disconnection(WorkerJob *job)
 {
-    libvirt_host_unref(((Disconnection *)job)->host);
+    libvirt_host_unref(((DisconnectJob *)job)->host);
     g_free(job);
 }
 
 void libvirt_host_disconnect(LibvirtHost *host)
 {
-    static const WorkerJobType type = { .run = close_links, .free = free_disconnection };
-    Disconnection *disconnection = g_new(Disconnection, 1);
+    static const WorkerJobType type = { .run = close_connections, .free = free_disconnection };
+    DisconnectJob *disconnection = g_new(DisconnectJob, 1);
 
-    *disconnection = (Disconnection){ .job.type = &type, .host = libvirt_host_ref(host) };
+    *disconnection = (DisconnectJob){ .job.type = &type, .host = libvirt_host_ref(host) };
     host->disconnected = true;
     workers_submit_cleanup(host->sink.workers, &disconnection->job);
 }

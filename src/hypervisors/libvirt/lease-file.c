@@ -1,4 +1,4 @@
-/* The leases of a libvirt network, from its file. */
+/* Reads the DHCP leases of a libvirt network from its file. */
 #include "hypervisors/libvirt/lease-file.h"
 
 #include "util/json-input.h"

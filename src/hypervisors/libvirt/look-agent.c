@@ -1,4 +1,4 @@
-/* A look at the guest's interfaces, through its agent. */
+/* Reads a guest's interfaces and addresses from its agent. */
 #include "core/agent-reply.h"
 #include "hypervisors/agent/agent.h"
 #include "hypervisors/libvirt/agent-errors.h"
@@ -13,7 +13,8 @@ static void add_interface(Observation *observation, const virDomainInterface *re
     Mac mac;
     const bool has_mac = reported->hwaddr && mac_parse(reported->hwaddr, &mac);
 
-    /* The other sources give the name of the host's device, and 0 for a prefix they do not know. */
+    /* For a source other than the agent, libvirt gives the name of the host's device, which is of
+     * no use here, and a prefix of 0 if it does not know the prefix. */
     Interface *interface = observation_add_interface(
         observation, from_guest ? reported->name : NULL, has_mac ? &mac : NULL);
 
@@ -46,7 +47,9 @@ Observation *libvirt_look_at_source(const LibvirtLook *look,
     return observation;
 }
 
-/* A frozen agent refuses nearly everything. Asking whether it is frozen would taint the domain. */
+/* An agent refuses nearly every command while the guest's file systems are frozen. Asking it
+ * whether they are would need a passed-through command, which taints the domain, so this tries two
+ * others. */
 static bool agent_serves_other_commands(virDomain *handle)
 {
     long long seconds = 0;
@@ -79,7 +82,8 @@ static Observation *read_interfaces(const char *text, GError **error)
     Observation *observation =
         reply ? agent_reply_read_interfaces(json_object_object_get(reply, "return"), error) : NULL;
 
-    /* libvirt's own call counts an alias such as eth0:1 as eth0, and the two ways must agree. */
+    /* libvirt's own call reports an alias such as eth0:1 as eth0. The result must not depend on
+     * which of the two ways was used, so the alias is cut off here too. */
     for (unsigned i = 0; observation && i < observation->interfaces->len; i++) {
         const Interface *interface = observation->interfaces->pdata[i];
         if (interface->name)
@@ -88,7 +92,8 @@ static Observation *read_interfaces(const char *text, GError **error)
     return observation;
 }
 
-/* If libvirt's call fails, this sets no error, and leaves libvirt's as the thread's last. */
+/* Sets *error only for a reply that cannot be read. If the call itself fails, this gives NULL, and
+ * virGetLastError() has the cause. */
 static Observation *ask_agent(const LibvirtLook *look, GError **error)
 {
     if (look->time_limit == 0)

@@ -10,7 +10,7 @@ struct LookJob {
     Observation *observation;
     GError *error;
 
-    /* The loop's own. Both are NULL once the VM is detached. */
+    /* Only the event loop uses these. vm and task are NULL once the job is abandoned. */
     Vm *vm;
     GTask *task;
     unsigned boot_count;
@@ -46,8 +46,8 @@ static void run_look(WorkerJob *base)
     libvirt_host_call(job->host, pool, look_on_connection, job, &job->error);
 }
 
-/* libvirt is asked for a remote host's neighbours when its shell has failed, so this look says why.
- */
+/* libvirt is asked for a remote host's neighbours only when ssh gave no shell there. This adds the
+ * cause of that to the look's result. */
 static void explain_missing_shell(const Vm *vm, LookJob *job)
 {
     const RemoteAsker *remote = libvirt_asker_remote(vm->connection->asker, &vm->host_info);

@@ -1,4 +1,4 @@
-/* A look at the DHCP leases of libvirt's networks. */
+/* Reads a VM's DHCP leases from libvirt's networks. */
 #include "hypervisors/libvirt/asker.h"
 #include "hypervisors/libvirt/connect/errors.h"
 #include "hypervisors/libvirt/lease-file.h"
@@ -17,7 +17,8 @@ static void append_lease(GArray *leases, const virNetworkDHCPLease *reported, co
     g_array_append_val(leases, lease);
 }
 
-/* virDomainInterfaceAddresses() would leave out the expiry. */
+/* This asks the network, because virDomainInterfaceAddresses() would leave out when a lease
+ * expires. */
 static GArray *fetch_leases(const LibvirtLook *look, const NetworkDef *network, const Mac *mac,
                             GError **error)
 {
@@ -49,8 +50,9 @@ static bool all_are_certain(const GArray *leases)
     return true;
 }
 
-/* Dating takes a round trip to QEMU, and only a guest that cannot be asked needs it. */
-static void date_leases(const LibvirtLook *look, const DomainNic *nic, GArray *leases)
+/* Sets the validity of each lease. Comparing its age with the boot's takes a round trip to QEMU, so
+ * that is done only for a guest that cannot be asked whether it holds the address. */
+static void classify_leases(const LibvirtLook *look, const DomainNic *nic, GArray *leases)
 {
     libvirt_boot_review_leases(look->boot, &nic->mac, leases);
     if (all_are_certain(leases) || libvirt_nic_can_be_asked_here(nic, &look->host_info))
@@ -100,7 +102,7 @@ static bool add_nic(Observation *observation, const LibvirtLook *look, const Dom
     if (!leases)
         return !failure;
 
-    date_leases(look, nic, leases);
+    classify_leases(look, nic, leases);
     libvirt_leases_keep_newest(leases);
 
     Interface *interface = observation_add_interface(observation, NULL, &nic->mac);

@@ -1,4 +1,4 @@
-/* A look at a domain's state and network cards. */
+/* Reads a domain's state and its NICs. */
 #include "hypervisors/libvirt/connect/errors.h"
 #include "hypervisors/libvirt/firmware.h"
 #include "hypervisors/libvirt/look.h"

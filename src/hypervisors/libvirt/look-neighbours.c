@@ -1,5 +1,8 @@
-/* A look at the hypervisor's neighbour table: the kernel's own on this host, since libvirt's copy
- * has no IPv6, and older releases misread that of Linux 6.10 and later. */
+/* Finds a VM's addresses in the neighbour (ARP and NDP) table of its host.
+ *
+ * The kernel's own table is used where it can be read, on this host or over ssh. libvirt's copy is
+ * the last resort, because it has no IPv6 and no ages, and older releases of libvirt misread the
+ * table of Linux 6.10 and later. */
 #include "hypervisors/libvirt/connect/errors.h"
 #include "hypervisors/libvirt/look.h"
 #include "wire/netlink.h"
@@ -74,7 +77,8 @@ static bool is_silent_since_boot(const LibvirtLook *look, const Mac *mac)
            !libvirt_boot_estimate(look->boot, look->handle, look->domain).continued;
 }
 
-/* An entry with no age must not bring back an address that is known to be from an earlier boot. */
+/* libvirt gives no age for an entry. So an entry is taken to be from an earlier boot if the lease
+ * of its address is, or if the NIC has sent nothing since QEMU started. */
 static void mark_stale_entries(Observation *observation, LibvirtLook *look)
 {
     g_autoptr(Observation) leases = libvirt_look_at_leases(look, NULL);

@@ -1,4 +1,4 @@
-/* The wire source: a packets for each of a VM's NICs. */
+/* The `wire` source, which keeps a packet socket for each of a VM's NICs. */
 #include "hypervisors/libvirt/look-wire.h"
 
 #include "util/reason.h"
@@ -47,8 +47,7 @@ static bool check_devices(const DomainDef *domain, GError **error)
     return false;
 }
 
-/* A NIC of type "ethernet" uses a device that somebody else has made, which may be of either kind.
- */
+/* A NIC of type "ethernet" uses a device that another program has made, of either kind. */
 static DeviceKind device_kind(const DomainNic *nic)
 {
     if (nic->attachment == ATTACHMENT_ETHERNET)
@@ -85,7 +84,7 @@ bool libvirt_capture_listen(LibvirtCapture *capture, const DomainDef *domain, GE
     return listening && check_devices(domain, error);
 }
 
-/* Gives whether the NIC has shown an IPv4 address. */
+/* Adds the NIC's addresses, and returns whether one of them is IPv4. */
 static bool add_nic(Observation *observation, const PacketSocket *packets)
 {
     const SnoopTable *table = packet_socket_table(packets);

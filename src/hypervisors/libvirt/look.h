@@ -1,23 +1,29 @@
-/* The looks that need libvirt. Each blocks, and so runs on a worker. */
+/* Functions that read one topic of a VM from libvirt, such as its state or its leases, and turn it
+ * into an Observation. The libvirt_look_at_ functions block, so they run on a worker thread. */
 #pragma once
 
 #include "hypervisors/backend.h"
 #include "hypervisors/libvirt/boot.h"
 
+/* The arguments of a look, and what it finds beyond its Observation. */
 typedef struct {
     virConnect *connection;
     virDomain *handle;
     LibvirtHostInfo host_info;
     NetworkCache *networks;
     LibvirtBoot *boot;
-    int time_limit; /* for libvirt_look_at_agent(), in seconds. Any but 0 taints the domain. */
+    /* How many seconds a look at the agent may take. Any value but 0 taints the domain. */
+    int time_limit;
 
-    /* libvirt_look_at_machine() sets these, and the others are given the domain that it last found.
-     */
+    /* Whether a look at the machine should also fill in `activity`. */
+    bool wants_activity;
+
+    /* A look at the machine replaces this. The other looks are given the one that it last found. */
     DomainDef *domain;
-    int run_id;           /* libvirt's id, which each start changes; -1 while off */
+
+    /* A look at the machine sets these. */
+    int run_id;           /* libvirt's id, which changes with each start; -1 while off */
     int64_t balloon_time; /* read only where no event would tell of a reboot */
-    bool wants_activity;  /* set beforehand, it has libvirt_look_at_machine() take the sample */
     ActivitySample activity;
 } LibvirtLook;
 
@@ -28,18 +34,19 @@ Observation *libvirt_look_at_agent(LibvirtLook *look, GError **error);
 Observation *libvirt_look_at_leases(LibvirtLook *look, GError **error);
 Observation *libvirt_look_at_neighbours(LibvirtLook *look, GError **error);
 
-/* What virDomainInterfaceAddresses() gives for that source, all with one validity. If that call
- * fails, gives NULL and leaves libvirt's error as the thread's last. */
+/* Gives what virDomainInterfaceAddresses() reports for that source, with the same validity for
+ * every address. If the call fails, this gives NULL, and virGetLastError() has the cause. */
 Observation *libvirt_look_at_source(const LibvirtLook *look,
                                     virDomainInterfaceAddressesSource source,
                                     AddressValidity validity);
 
-/* The entries of a neighbour table, an array of Neighbour, that have the MAC of one of the domain's
- * NICs. validity is theirs if the guest cannot be asked. */
+/* Picks from table, an array of Neighbour, the addresses that have the MAC of one of the domain's
+ * NICs. They are all unproven until the guest is asked. */
 Observation *libvirt_observe_neighbours(const DomainDef *domain, const GArray *table);
 
-/* Fails with REASON_NO_SOURCE if the host's table cannot have an entry for the domain. */
+/* Fails with REASON_NO_SOURCE if the host's neighbour table can never have an entry for the
+ * domain. */
 bool libvirt_check_talks_to_host(const DomainDef *domain, GError **error);
 
-/* Whether source, which may be NULL, lists that address. */
+/* Finds the address in an observation, which may be NULL. Gives NULL if it is not there. */
 const SeenAddress *libvirt_find_seen_address(const Observation *source, const Address *address);

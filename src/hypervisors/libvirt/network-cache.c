@@ -1,4 +1,4 @@
-/* The networks that NICs are on, remembered briefly. */
+/* Caches the definitions of libvirt's networks. */
 #include "hypervisors/libvirt/network-cache.h"
 
 #include "hypervisors/libvirt/connect/errors.h"
@@ -7,7 +7,9 @@
 #include "util/lock.h"
 
 #define NETWORK_LIFE SECONDS(1)
-#define ABSENCE_LIFE SECONDS(30) /* finding it out takes a call for each of the host's networks */
+/* That a bridge belongs to no network is remembered for longer, because finding that out takes a
+ * call for each of the host's networks. */
+#define ABSENCE_LIFE SECONDS(30)
 
 typedef struct {
     NetworkDef *network; /* or NULL */
@@ -41,7 +43,7 @@ void libvirt_network_cache_free(NetworkCache *cache)
     g_free(cache);
 }
 
-static bool recall(NetworkCache *cache, const char *key, NetworkDef **network)
+static bool cache_lookup(NetworkCache *cache, const char *key, NetworkDef **network)
 {
     HOLD_LOCK(&cache->lock);
     const Entry *entry = g_hash_table_lookup(cache->entries, key);
@@ -52,7 +54,7 @@ static bool recall(NetworkCache *cache, const char *key, NetworkDef **network)
     return true;
 }
 
-static void remember(NetworkCache *cache, const char *key, NetworkDef *network)
+static void cache_store(NetworkCache *cache, const char *key, NetworkDef *network)
 {
     HOLD_LOCK(&cache->lock);
     Entry *entry = g_new(Entry, 1);
@@ -108,7 +110,7 @@ NetworkDef *libvirt_network_cache_get(NetworkCache *cache, virConnect *connectio
     g_autofree char *key = nic->network ? g_strconcat("network ", nic->network, NULL)
                                         : g_strconcat("bridge ", nic->bridge, NULL);
     NetworkDef *network = NULL;
-    if (recall(cache, key, &network))
+    if (cache_lookup(cache, key, &network))
         return network;
 
     GError *failure = NULL;
@@ -116,6 +118,6 @@ NetworkDef *libvirt_network_cache_get(NetworkCache *cache, virConnect *connectio
     if (failure)
         g_propagate_error(error, failure);
     else
-        remember(cache, key, network);
+        cache_store(cache, key, network);
     return network;
 }

@@ -1,18 +1,18 @@
-/* What a network's XML says about the addresses that it hands out. */
+/* Reads from the XML of a libvirt network which addresses it hands out, and for how long. */
 #include "hypervisors/libvirt/network-xml.h"
 
 #include "util/xml.h"
 
 #include <string.h>
 
-/* dnsmasq's defaults. */
+/* dnsmasq's default lease times, in seconds. */
 enum {
     IPV4_LEASE_TIME = 60 * 60,
     IPV6_LEASE_TIME = 24 * 60 * 60,
     LEASE_TIME_UNSET = -1,
 };
 
-/* A <range>, or a <host> as a range of one. */
+/* A <range> element, or a <host> element as a range of one address. */
 typedef struct {
     Address first;
     Address last;
@@ -23,7 +23,7 @@ struct NetworkDef {
     char *name;
     bool has_dhcp;
     bool is_private;
-    bool has_raw_dhcp_options; /* which may set lease times behind libvirt's back */
+    bool has_raw_dhcp_options; /* dnsmasq options, which can set lease times of their own */
     GArray *ranges;            /* of Range */
     GArray *hosts;             /* of Range: those that have a lease time of their own */
     GHashTable *reserved;      /* a MAC's text -> GArray of Address */
@@ -198,7 +198,7 @@ int64_t libvirt_network_lease_time(const NetworkDef *network, const Address *add
     const Range *range = range_holding(network->hosts, address);
     if (!range)
         range = range_holding(network->ranges, address);
-    if (!range) /* A reservation outside the ranges gets the time of its subnet's. */
+    if (!range) /* A reservation outside all ranges gets the time of the first. */
         range = first_range_of(network->ranges, address->family);
 
     if (range && range->lease_time != LEASE_TIME_UNSET)

@@ -1,10 +1,10 @@
-/* What a network's XML says about the addresses that it hands out. */
+/* Reads from the XML of a libvirt network which addresses it hands out, and for how long. */
 #pragma once
 
 #include "util/address.h"
 #include "util/mac.h"
 
-/* Counted, and unchanging. */
+/* It is reference-counted and never changes, so threads can share it. */
 typedef struct NetworkDef NetworkDef;
 
 /* Fails with REASON_BAD_REPLY. */
@@ -16,11 +16,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(NetworkDef, libvirt_network_unref)
 const char *libvirt_network_name(const NetworkDef *network);
 bool libvirt_network_has_dhcp(const NetworkDef *network);
 
-/* Whether it is behind NAT, isolated or "open", so that only its host is sure to reach it. */
+/* Whether the network uses NAT, is isolated or is "open", so that only its own host is sure to
+ * reach its guests. */
 bool libvirt_network_is_private(const NetworkDef *network);
 
 /* Appends the addresses that are reserved for mac to an array of Address. */
 void libvirt_network_append_reserved(const NetworkDef *network, const Mac *mac, GArray *addresses);
 
-/* For how many seconds it grants that address; 0 if for ever, or if that cannot be told. */
+/* For how many seconds the network leases that address. It is 0 for an endless lease, and if the
+ * XML does not tell. */
 int64_t libvirt_network_lease_time(const NetworkDef *network, const Address *address);

@@ -1,4 +1,4 @@
-/* Agent commands for which libvirt has no call of its own. */
+/* Passes a command straight through libvirt to a guest agent. */
 #include "hypervisors/libvirt/passthrough.h"
 
 #include "hypervisors/agent/agent.h"
@@ -17,12 +17,12 @@ struct Passthrough {
     LibvirtHost *host;
     char *uuid;
     char *request;
-    bool asks_for_addresses; /* for which there are other sources */
+    bool asks_for_addresses; /* Other sources can tell those if the agent cannot. */
     int time_limit;
     json_object *reply;
     GError *error;
 
-    /* The loop's own. */
+    /* Only the event loop uses these. */
     GTask *task; /* NULL once abandoned */
     Passthrough **under_way;
 };

@@ -1,8 +1,9 @@
-/* Opening a connection without a polkit dialog.
+/* Opens a libvirt connection without making polkit show a password dialog.
  *
- * We ask polkit first, without interaction. If it wants a password, we still cannot know that the
- * daemon will consult it. So we connect all the same, with an authentication agent of our own
- * registered for that moment. Nothing serves the agent's path, so it fails every request. */
+ * We first ask polkit ourselves, without interaction. If it wants a password, we still cannot know
+ * whether the daemon uses polkit at all. So we connect anyway, with an authentication agent of our
+ * own registered for that moment. Nothing serves that agent's D-Bus path, so it fails every
+ * request. */
 #include "hypervisors/libvirt/polkit.h"
 
 #include "hypervisors/libvirt/connect/uri.h"
@@ -17,13 +18,14 @@
 
 enum {
     CALL_LIMIT_MS = 10000,
-    /* For the bus's socket, GDBus's main contexts, and the connection to libvirt after those. */
+    /* These are for the bus's socket, GDBus's main contexts and the connection to libvirt. */
     DESCRIPTORS_NEEDED = 10,
 };
 
 static const char agent_path[] = "/guestip/NoDialog";
 
-/* The daemon lets root in unasked. Another host's daemon sees a process there, with no desktop. */
+/* No dialog can appear for root, whom the daemon lets in without asking, nor for a remote daemon,
+ * whose client is a process on that host with no desktop. */
 static bool may_meet_polkit(const char *uri)
 {
     const char *chosen = uri ? uri : g_getenv("LIBVIRT_DEFAULT_URI");
@@ -33,7 +35,8 @@ static bool may_meet_polkit(const char *uri)
     return !chosen || !(g_str_has_prefix(chosen, "test:") || g_str_has_suffix(chosen, "/session"));
 }
 
-/* Not GIO's shared connection, which would end the process if the bus went away. */
+/* This makes a private connection, because GIO's shared one ends the process if the bus goes
+ * away. */
 static GDBusConnection *connect_to_system_bus(void)
 {
     const GDBusConnectionFlags flags = G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |
@@ -53,7 +56,8 @@ static GVariant *call_polkit(GDBusConnection *bus, const char *method, GVariant 
         G_DBUS_CALL_FLAGS_NONE, CALL_LIMIT_MS, NULL, NULL);
 }
 
-/* Sets *is_lasting if polkit allows the action by a rule, and not for a password given lately. */
+/* Sets *is_lasting if polkit allows the action by a rule, so that it need not be asked again. An
+ * authorization that rests on a recently typed password expires, and so does not count. */
 static bool polkit_wants_password(GDBusConnection *bus, const char *action, atomic_bool *is_lasting)
 {
     GVariant *question =
@@ -83,7 +87,7 @@ static GVariant *this_process(void)
 static virConnect *open_with_own_agent(GDBusConnection *bus, const char *uri, unsigned flags,
                                        GError **error)
 {
-    /* A process can have one agent. */
+    /* A process can have only one authentication agent at a time. */
     static GMutex lock;
     HOLD_LOCK(&lock);
 

@@ -1,8 +1,8 @@
-/* Opening a connection without a polkit dialog.
+/* Opens a libvirt connection without making polkit show a password dialog.
  *
- * It is the daemon that asks polkit whether a client may connect, and it always allows polkit to
- * ask the user. polkit then turns to the authentication agent of the client's process, or else to
- * that of its desktop session, which shows the dialog. A client has no flag to prevent that. */
+ * The daemon asks polkit whether a client may connect, and always allows polkit to ask the user.
+ * polkit then turns to the authentication agent of the client's process, or else to that of its
+ * desktop session, which shows the dialog. libvirt gives a client no flag to prevent that. */
 #pragma once
 
 #include "hypervisors/libvirt/connect/open.h"

@@ -1,4 +1,4 @@
-/* The TCP ports of the host that passt forwards to a guest. */
+/* Reads which TCP ports of the host passt forwards to a guest. */
 #include "hypervisors/libvirt/port-forwards.h"
 
 #include "core/observation.h"

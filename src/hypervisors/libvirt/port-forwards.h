@@ -1,7 +1,7 @@
-/* The TCP ports of the host that passt forwards to a guest. */
+/* Reads which TCP ports of the host passt forwards to a guest that is behind user-mode NAT. */
 #pragma once
 
 #include "util/xml.h"
 
-/* A new GArray of PortForward, from an <interface> of a domain's XML. */
+/* Gives a new array of PortForward for an <interface> element of a domain's XML. */
 GArray *libvirt_port_forwards_read(const xmlNode *interface);

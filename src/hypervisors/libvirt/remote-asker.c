@@ -1,4 +1,5 @@
-/* Asking guests from the host that they run on. remote-asker.sh is the other end. */
+/* Asks guests whether they hold an address, from the remote host that they run on. This file sends
+ * commands to remote-asker.sh there, and parses what that prints. */
 #include "hypervisors/libvirt/remote-asker.h"
 
 #include "hypervisors/libvirt/remote-ports.h"
@@ -12,7 +13,7 @@ enum {
     MAX_OPEN_QUESTIONS = 32,
     MAX_ENTRIES = 65536,
 
-    /* Firewalls ration logins, and servers ban those who fail often. */
+    /* Logins are spaced out, since firewalls limit them and servers ban clients that often fail. */
     PAUSE_AFTER_CUT_S = 2,
     PAUSE_AFTER_REFUSAL_S = 300,
     MAX_DROPPED_LOGINS = 3,
@@ -49,8 +50,9 @@ static const char *word_after(char **words, const char *key)
     return "";
 }
 
-/* "192.0.2.7 lladdr 52:54:00:2e:06:6f ref 1 used 3/3/1 probes 4 REACHABLE", where the second of the
- * three ages is that of the last confirmation. It is rounded down, so a second is added. */
+/* A line looks like "192.0.2.7 lladdr 52:54:00:2e:06:6f ref 1 used 3/3/1 probes 4 REACHABLE". The
+ * second of the three ages tells when the guest last answered. It is rounded down, so a second is
+ * added. */
 bool libvirt_remote_neighbour_parse(const char *line, int64_t printed_at, Neighbour *entry)
 {
     g_auto(GStrv) words = g_strsplit(line, " ", -1);
@@ -74,7 +76,8 @@ bool libvirt_remote_neighbour_parse(const char *line, int64_t printed_at, Neighb
     return !g_strv_contains(all, "FAILED");
 }
 
-/* text is "MAC ADDRESS [ENTRY]". */
+/* Handles a line that `ask` in remote-asker.sh has printed. text is "MAC ADDRESS", and then the
+ * neighbour entry if there is one. */
 static void read_outcome(RemoteAsker *asker, const char *outcome, int64_t printed_at,
                          const char *text)
 {
@@ -86,8 +89,8 @@ static void read_outcome(RemoteAsker *asker, const char *outcome, int64_t printe
         !address_parse(words[1], &received.answer.address))
         return;
 
-    /* This comes ahead of the question's outcome. Ages are whole seconds, and travel for a while.
-     */
+    /* "no-entry" does not end the question: its outcome follows. Two seconds are allowed, because
+     * the host's ages are whole seconds and take a while to arrive. */
     if (g_str_equal(outcome, "no-entry")) {
         received = received_answer_no_neighbour(&received.answer.mac, &received.answer.address,
                                                 loop_now(asker->loop), SECONDS(2));
@@ -122,7 +125,7 @@ static void end_table(RemoteAsker *asker, bool is_whole)
         asker->listener.read_table(is_whole ? table : NULL, asker->listener.data);
 }
 
-/* A line is "WORD TIME TEXT". */
+/* Each line from the script is "WORD TIME TEXT", where TIME is by the host's clock. */
 static void on_line(const char *line, void *data)
 {
     RemoteAsker *asker = data;
@@ -163,8 +166,9 @@ static void on_started(void *data)
         libvirt_remote_shell_send(asker->shell, "table &\n");
 }
 
-/* A shell that has worked will again, and sshd drops logins at random while it has many under way.
- * Guesses about leases take the place of neither. */
+/* A login that has worked once will work again, and sshd drops logins at random while it has many
+ * under way. In both cases it is better to retry than to fall back on guessing from a lease's
+ * age. */
 static bool login_may_yet_work(RemoteAsker *asker, const char *cause)
 {
     const bool was_dropped =
@@ -247,13 +251,14 @@ int libvirt_remote_asker_relay(RemoteAsker *asker, const Address *address, uint1
 
     const int fd = libvirt_remote_ports_open(asker->ports, address, port, wants_greeting);
     if (!asker->shell)
-        libvirt_remote_ports_clear(asker->ports); /* It was cut off a moment ago. */
+        libvirt_remote_ports_clear(asker->ports); /* The shell was cut off a moment ago. */
     else if (asker->is_ready)
         send_port_commands(asker);
     return fd;
 }
 
-/* The first value of an option counts. A user's session should outlast more than a probe does. */
+/* ssh uses the first value that it is given for an option. The longer ServerAliveInterval therefore
+ * wins, and lets the user's session survive a longer outage than our own login does. */
 char **libvirt_remote_asker_tunnel_command(const RemoteAsker *asker, const Address *address,
                                            uint16_t port)
 {

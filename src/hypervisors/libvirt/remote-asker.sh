@@ -1,9 +1,10 @@
 # shellcheck shell=bash
-# guestip gives this to bash on a hypervisor's host, and then calls its functions, one to a line.
+# guestip sends this script to bash on a remote libvirt host, and then calls its functions, one to a
+# line. remote-asker.c and remote-ports.c parse what they print.
 export LC_ALL=C PATH=$PATH:/usr/sbin:/sbin
 ping -n -c 1 -w 1 127.0.0.1 >/dev/null 2>&1 && can_ping=yes || can_ping=no
 
-# Prints the word $1, this host's time, and the rest.
+# Prints one line for guestip: the word $1, this host's time, and the other arguments.
 say() {
     printf '%s %(%s)T %s\n' "$1" -1 "${*:2}"
 }
@@ -66,7 +67,7 @@ ask() {
     fi
 } 2>/dev/null
 
-# Prints "open" or bash's complaint about port $2 of address $1, and then, if $3 is "yes", the
+# Prints "open" or bash's error for port $2 of address $1, and then, if $3 is "yes", the
 # server's lines up to an SSH greeting.
 connect() {
     local line count=0

@@ -1,4 +1,4 @@
-/* TCP connections that a hypervisor's host makes to its guests on our behalf. */
+/* Has a remote host connect to its guests' TCP ports for us. */
 #include "hypervisors/libvirt/remote-ports.h"
 
 #include <errno.h>
@@ -60,7 +60,7 @@ char *libvirt_remote_ports_take_commands(RemotePorts *ports)
     return commands;
 }
 
-/* bash ends its complaint with the C library's words for the error. */
+/* bash ends its error message with the C library's text for the errno, which is English there. */
 static guint8 errno_of_outcome(const char *outcome)
 {
     static const struct {
@@ -82,7 +82,8 @@ static guint8 errno_of_outcome(const char *outcome)
     return ECONNABORTED;
 }
 
-/* A failure to send means that the reader has lost interest, and the host then ends by itself. */
+/* The results of send() are ignored. It fails only if the reader has closed its end, and try_port
+ * then ends by itself. */
 void libvirt_remote_ports_handle_line(RemotePorts *ports, const char *line)
 {
     g_auto(GStrv) parts = g_strsplit(line, " ", 2);

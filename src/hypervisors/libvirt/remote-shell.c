@@ -1,4 +1,4 @@
-/* bash on a hypervisor's host. */
+/* Runs bash on a remote host over ssh. */
 #include "hypervisors/libvirt/remote-shell.h"
 
 #include <errno.h>
@@ -6,11 +6,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* An account that may only run libvirt's helper never prints this, and so is sent nothing. */
+/* The shell prints this first. An account that is restricted to libvirt's helper never does, and so
+ * is never sent a command. */
 #define GREETING "guestip-shell"
 
 enum {
-    LOGIN_PATIENCE_S = 8,
+    LOGIN_TIME_LIMIT_S = 8,
     MAX_LINE = 4096,
 };
 
@@ -20,7 +21,7 @@ struct RemoteShell {
     Timer end;
     bool has_started;
     GString *input;
-    char *last_words; /* from before the greeting */
+    char *last_line; /* the last line before the greeting, such as ssh's error */
 };
 
 static void end(void *data)
@@ -29,7 +30,7 @@ static void end(void *data)
 
     watch_close(&shell->watch);
     timer_stop(&shell->end);
-    shell->listener.ended(shell->last_words ? shell->last_words : "", shell->listener.data);
+    shell->listener.ended(shell->last_line ? shell->last_line : "", shell->listener.data);
 }
 
 static void take_line(RemoteShell *shell, const char *line)
@@ -38,12 +39,12 @@ static void take_line(RemoteShell *shell, const char *line)
         shell->listener.read_line(line, shell->listener.data);
     } else if (g_str_equal(line, GREETING)) {
         shell->has_started = true;
-        g_clear_pointer(&shell->last_words, g_free);
+        g_clear_pointer(&shell->last_line, g_free);
         timer_stop(&shell->end);
         shell->listener.started(shell->listener.data);
     } else if (*line) {
-        g_free(shell->last_words);
-        shell->last_words = g_strdup(line);
+        g_free(shell->last_line);
+        shell->last_line = g_strdup(line);
     }
 }
 
@@ -67,8 +68,8 @@ static void on_readable(GIOCondition condition, void *data)
     }
 }
 
-/* GLib leaves ssh to init, and ssh ends when the socket is closed. Unlike a pipe, a socket can be
- * written to without the risk of SIGPIPE. */
+/* The child needs no reaping, because GLib forks twice, and it ends when the socket is closed. A
+ * socket is used because, unlike a pipe, it can be written to without the risk of SIGPIPE. */
 static bool spawn(RemoteShell *shell, const char *const *ssh, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -102,8 +103,8 @@ RemoteShell *libvirt_remote_shell_new(Loop *loop, const char *const *ssh,
     timer_init(&shell->end, loop, end, shell);
 
     if (!spawn(shell, ssh, &error))
-        shell->last_words = g_strdup(error->message);
-    timer_start(&shell->end, error ? 0 : SECONDS(LOGIN_PATIENCE_S));
+        shell->last_line = g_strdup(error->message);
+    timer_start(&shell->end, error ? 0 : SECONDS(LOGIN_TIME_LIMIT_S));
     return shell;
 }
 
@@ -112,7 +113,7 @@ void libvirt_remote_shell_free(RemoteShell *shell)
     watch_close(&shell->watch);
     timer_stop(&shell->end);
     g_string_free(shell->input, true);
-    g_free(shell->last_words);
+    g_free(shell->last_line);
     g_free(shell);
 }
 

@@ -1,4 +1,4 @@
-/* Whether a lease belongs to the guest's present boot. */
+/* Judges whether a DHCP lease belongs to the guest's present boot. */
 #include "hypervisors/libvirt/staleness.h"
 
 /* Seconds by which a remote hypervisor's clock may be ahead of ours. */
@@ -19,7 +19,8 @@ AddressValidity libvirt_lease_classify(const Lease *lease, const BootEstimate *b
     if (lease->expiry == 0 || lease->lease_time == 0 || boot->start == 0)
         return VALIDITY_UNDATED;
 
-    /* dnsmasq records no time of grant. One in the future shows that the lease time is wrong. */
+    /* dnsmasq does not record when it granted a lease, so that is worked out from the expiry. A
+     * result in the future shows that we have the wrong lease time. */
     const int64_t granted = lease->expiry - lease->lease_time;
     if (granted > boot->now / G_USEC_PER_SEC + CLOCK_TOLERANCE)
         return VALIDITY_UNDATED;
@@ -38,7 +39,7 @@ static int newest_first(const void *first, const void *second)
     if (a_ends != b_ends)
         return a_ends > b_ends ? -1 : 1;
 
-    /* libvirt lists them in no lasting order. */
+    /* libvirt lists leases in no fixed order, so the address breaks a tie. */
     return address_compare(&a->address, &b->address);
 }
 

@@ -1,13 +1,17 @@
-/* Whether a lease belongs to the guest's present boot, for when the guest cannot be asked. A lease
- * outlives reboots, and even the VM, so a new VM with an old MAC has one before it has run. */
+/* Judges whether a DHCP lease belongs to the guest's present boot, for use when the guest cannot be
+ * asked. libvirt keeps a lease after the guest reboots, and even after the VM is deleted, so a new
+ * VM with an old MAC has a lease before it has ever run.
+ *
+ * A lease of this boot shows only that the address was granted. The guest may take it a moment
+ * later, so such a lease is never more than presumed. */
 #pragma once
 
 #include "core/observation.h"
 
-/* Times are microseconds since the epoch, on the hypervisor's clock. */
+/* When the guest booted, as far as can be told. Times are microseconds since the epoch. */
 typedef struct {
-    int64_t start;  /* the boot began no earlier, unless it is continued; 0 if nothing tells */
-    bool continued; /* the guest may have been restored or migrated since it booted */
+    int64_t start;  /* 0 if nothing tells */
+    bool continued; /* the guest may have been restored or migrated since, with its leases */
     int64_t now;
 } BootEstimate;
 
@@ -18,15 +22,17 @@ typedef struct {
     int64_t lease_time; /* seconds; 0 if unknown */
 
     AddressValidity validity;
-    bool certain; /* the validity is known from what we watched, and needs no clock */
+    bool certain; /* we saw the lease change or stay, so its age is not needed */
 } Lease;
 
-/* nic_is_silent: the NIC has not sent one frame since QEMU started. */
+/* Judges a lease by its age. It is presumed if it was granted or renewed in this boot, stale if
+ * before, and undated if that cannot be told. nic_is_silent says that the NIC has sent no frame
+ * since QEMU started. */
 AddressValidity libvirt_lease_classify(const Lease *lease, const BootEstimate *boot,
                                        bool nic_is_silent);
 
-/* Sorts one NIC's leases, the newest first. Of those that count, it leaves the newest of each
- * family, and supersedes the others. */
+/* Sorts one NIC's leases by validity, and then by latest expiry. Only the first of each address
+ * family keeps a validity that counts; later ones become superseded. */
 void libvirt_leases_keep_newest(GArray *leases);
 
 /* The leases that were seen during one boot. */
@@ -35,9 +41,9 @@ typedef struct LeaseHistory LeaseHistory;
 LeaseHistory *libvirt_lease_history_new(void);
 void libvirt_lease_history_free(LeaseHistory *history);
 
-/* Takes note of all of a NIC's leases, and settles those that it can. One that is new or renewed
- * since the NIC's last review is of this boot. At its first, they are stale if the guest has only
- * just begun to boot. */
+/* Records all of a NIC's leases, and sets the validity of those that need no clock. A lease that is
+ * new or renewed since the NIC's last review belongs to this boot. At the first review all are
+ * stale if just_booted, since the guest has had no time to ask for one. */
 void libvirt_lease_history_review(LeaseHistory *history, const Mac *mac, GArray *leases,
                                   bool just_booted);
 

@@ -6,7 +6,8 @@ static const SnoopEntry *find_snooped(const Vm *vm, const Mac *mac, const Addres
     return vm->capture ? libvirt_capture_find(vm->capture, mac, address) : NULL;
 }
 
-/* A guest that checks each sender's route answers only on the first of its NICs on a network. */
+/* A guest with several NICs on one network and strict reverse-path filtering answers only on the
+ * first of them. So every third question goes to that NIC. */
 static const DomainNic *first_on_same_bridge(const DomainDef *domain, const DomainNic *nic)
 {
     for (unsigned i = 0; nic->bridge && i < domain->nics->len; i++) {

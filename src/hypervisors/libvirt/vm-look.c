@@ -6,7 +6,7 @@
 
 static void on_capture_changed(void *data)
 {
-    /* A guest that shows an address has it, or is about to: the moment to ask its agent. */
+    /* A guest whose frames show an address has it or is about to, so its agent is asked now too. */
     libvirt_vm_notify(data, TOPIC_BIT(TOPIC_WIRE) | TOPIC_BIT(TOPIC_AGENT));
 }
 
@@ -59,7 +59,7 @@ static void look_at_local_neighbours(Vm *vm, GTask *task)
     task_give_observation(task, observation_ref(vm->neighbours));
 }
 
-/* A login for the table is worth it only while no agent answers. */
+/* Reading the table takes one more ssh login, which is worth it only while no agent answers. */
 static void look_at_remote_neighbours(Vm *vm, RemoteAsker *remote, GTask *task)
 {
     GError *error = NULL;
@@ -84,7 +84,8 @@ void libvirt_vm_handle_remote_table(Vm *vm, const GArray *table)
         libvirt_look_job_start(vm, TOPIC_NEIGHBOUR, task);
 }
 
-/* Why the agent need not be asked, if that is known. */
+/* Gives the error that a call to the agent would bring, if that is known without making the
+ * call. */
 static GError *known_agent_error(const Vm *vm)
 {
     if (vm->domain->channel == AGENT_CHANNEL_ABSENT)
@@ -101,7 +102,8 @@ static void ask_agent(Vm *vm, GTask *task)
 {
     GError *error = known_agent_error(vm);
 
-    /* Once the first answer has not ended a wait, frames are the cue even if they are no source. */
+    /* If the first answer has not ended the wait, the guest's frames tell when to ask again. So
+     * they are captured even if the user has not chosen them as a source. */
     if (vm->agent_was_asked && vm->listener->keeps_looking && !vm->capture &&
         libvirt_host_is_local(&vm->host_info))
         start_capture(vm, NULL);
@@ -139,7 +141,8 @@ static void watch_for_changes(Vm *vm, Topic topic)
     if (topic == TOPIC_LEASE)
         libvirt_host_monitor_follow_leases(vm->connection->monitor);
 
-    /* Even where they are no source, only the frames tell that the firmware has the address. */
+    /* Only the frames can show that an address belongs to the firmware, so they are captured even
+     * if the user has not chosen them as a source. */
     if (vm->listener->needs_candidates && vm->listener->keeps_looking && !vm->capture)
         start_capture(vm, NULL);
 }

@@ -73,7 +73,8 @@ static void begin_boot(Vm *vm, bool begins_now)
     vm->listener->rebooted(vm->listener->data);
 }
 
-/* Without an event, a start shows in the id, and a reboot in the balloon's stamp. */
+/* Where there are no events, a new start shows in the domain's id, and a reboot in the time at
+ * which the balloon driver loaded. */
 static bool shows_another_boot(const Vm *vm, const LibvirtLook *look)
 {
     if (vm->run_id != 0 && look->run_id > 0 && look->run_id != vm->run_id)
@@ -99,7 +100,8 @@ void libvirt_vm_update_machine(Vm *vm, const LibvirtLook *look)
     vm->agent_is_disconnected =
         vm->host_info.has_events && vm->domain->channel == AGENT_CHANNEL_DISCONNECTED;
 
-    /* A look that was overtaken by the agent's event has undone it, and no other will come. */
+    /* A look that began before the agent's event has just overwritten what that event said, or this
+     * look is the first sign that the agent is back. No further event will come, so ask it now. */
     if (agent_was_disconnected && !vm->agent_is_disconnected)
         libvirt_vm_notify(vm, AGENT_TOPICS);
     if (!devices_changed)
@@ -127,7 +129,7 @@ void libvirt_vm_handle_event(Vm *vm, LibvirtEventKind kind)
         libvirt_vm_notify(vm, TOPIC_BIT(TOPIC_MACHINE) | AGENT_TOPICS);
         break;
     case EVENT_CONNECTION:
-        /* A reboot may have gone unseen, so date the leases afresh. */
+        /* A reboot may have been missed, so the leases must be judged afresh. */
         replace_boot(vm, false);
         vm->agent_is_disconnected = false;
         libvirt_vm_notify(vm, ALL_TOPICS);

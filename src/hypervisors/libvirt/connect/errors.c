@@ -1,8 +1,8 @@
-/* libvirt's errors as reasons, with the cause and the next step.
+/* Turns libvirt's errors into reasons and messages for the user.
  *
- * The daemon words an error in its own language. So its text is searched only for what no
- * translation changes: the agent's own words, and the names of the agent's commands and fields.
- * Errors in opening are mostly worded by the client, which libvirt_open() keeps to English. */
+ * The daemon words an error in its own language, so errors are told apart by their codes. Errors in
+ * opening a connection are the exception. They are mostly worded by the client or by ssh, and
+ * libvirt_open() keeps the client to English. */
 #include "hypervisors/libvirt/connect/errors.h"
 
 #include "hypervisors/libvirt/connect/uri.h"
@@ -15,7 +15,6 @@ int libvirt_error_code(const virError *cause)
     return cause ? cause->code : VIR_ERR_INTERNAL_ERROR;
 }
 
-/* The part of libvirt that raised it, as a virErrorDomain. */
 int libvirt_error_origin(const virError *cause)
 {
     return cause ? cause->domain : VIR_FROM_NONE;
@@ -31,7 +30,6 @@ bool libvirt_error_says(const virError *cause, const char *words)
     return cause && cause->message && strstr(cause->message, words);
 }
 
-/* On one line, and without a full stop. */
 char *libvirt_error_quote(const virError *cause)
 {
     char *text = g_strdup(cause && cause->message ? cause->message : "no cause was given");
@@ -63,7 +61,7 @@ typedef struct {
 
 static Diagnosis diagnose_opening(const virError *cause)
 {
-    /* ssh has no codes: libvirt quotes what it printed. */
+    /* ssh's failures have no codes of their own. libvirt only quotes what ssh printed. */
     if (libvirt_error_says(cause, "Host key verification failed") ||
         libvirt_error_says(cause, "SSH host key"))
         return (Diagnosis){ REASON_UNTRUSTED, " Log in there with ssh once, and check its key." };
@@ -91,7 +89,8 @@ GError *libvirt_error_from_opening(const virError *cause, const char *uri)
     g_autofree char *place = libvirt_uri_for_display(uri);
     g_autofree char *quoted = libvirt_error_quote(cause);
 
-    /* libvirt takes any scheme with a host for a daemon behind TLS, and complains about that. */
+    /* libvirt takes an unknown scheme with a host for a daemon behind TLS, and complains about
+     * certificates, which would mislead someone who has mistyped "proxmox". */
     if (libvirt_uri_names_unknown_driver(uri))
         diagnosis.next_step =
             " Check the URI's scheme: guestip's own are proxmox, vsphere and qga, "
@@ -100,7 +99,7 @@ GError *libvirt_error_from_opening(const virError *cause, const char *uri)
                        diagnosis.next_step);
 }
 
-/* A network that is stopped has the same code. */
+/* An error about a stopped network has the same code, so the origin is checked as well. */
 static bool is_not_running(const virError *cause)
 {
     const int origin = libvirt_error_origin(cause);

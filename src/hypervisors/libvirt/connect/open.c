@@ -1,4 +1,4 @@
-/* Opening a libvirt connection that never prints an error and never asks for a password. */
+/* Opens a libvirt connection that never prints an error and never asks for a password. */
 #include "hypervisors/libvirt/connect/open.h"
 
 #include "hypervisors/libvirt/connect/errors.h"
@@ -10,7 +10,8 @@
 #include <locale.h>
 #include <stdatomic.h>
 
-/* A connection has a socket, ssh's pipes, and a main context, without which libvirt aborts. */
+/* A connection needs descriptors for its socket, for ssh's pipes and for a GLib main context.
+ * libvirt aborts the process if it cannot make that context, so they are checked beforehand. */
 enum {
     DESCRIPTORS_TO_OPEN = 6
 };
@@ -30,9 +31,9 @@ static bool program_links_libvirt(void)
 
 void libvirt_prepare(LibvirtErrorHandling handling)
 {
-    /* An error in opening has no connection yet, so only the handler of the whole process can keep
-     * it off standard error. That one cannot be read, and so not be put back: a program that uses
-     * libvirt itself keeps its own. */
+    /* An error in opening has no connection yet, so only the process-wide handler can keep it off
+     * standard error. libvirt has no call to read that handler, so it could not be put back. A
+     * program that uses libvirt itself therefore keeps its own. */
     if (handling == LIBVIRT_SILENCE_ERRORS && !program_links_libvirt())
         virSetErrorFunc(NULL, ignore_error);
 
@@ -60,7 +61,8 @@ static virConnect *open_in_english(const char *uri, virConnectAuth *auth, unsign
 
 virConnect *libvirt_open(const char *uri, unsigned flags, GError **error)
 {
-    /* The client refuses a URI with a password, but never sees this variable. */
+    /* The variable is read here so that any password in it is removed too. guestip refuses a
+     * password in a URI that it is given, but that check never sees this variable. */
     const char *chosen = uri ? uri : g_getenv("LIBVIRT_DEFAULT_URI");
     g_autofree char *batch_uri = libvirt_uri_for_opening(chosen);
 

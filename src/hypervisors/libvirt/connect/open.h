@@ -1,4 +1,4 @@
-/* Opening a libvirt connection that never prints an error and never asks for a password. */
+/* Opens a libvirt connection that never prints an error and never asks for a password. */
 #pragma once
 
 #include <glib.h>
@@ -18,7 +18,8 @@ typedef enum {
  * from any thread. */
 void libvirt_prepare(LibvirtErrorHandling handling);
 
-/* Blocks. uri is NULL for libvirt's default, and flags are virConnectFlags. A password comes only
- * from libvirt's auth.conf. Fails with REASON_UNREACHABLE, REASON_DENIED or REASON_UNTRUSTED, or
- * with a GFileError if descriptors run out. */
+/* Connects to uri, or to libvirt's default if that is NULL, and blocks meanwhile. flags are
+ * virConnectFlags. A password can come only from libvirt's auth.conf. Fails with
+ * REASON_UNREACHABLE, REASON_DENIED or REASON_UNTRUSTED, or with a GFileError if descriptors run
+ * out. */
 virConnect *libvirt_open(const char *uri, unsigned flags, GError **error);

@@ -1,4 +1,4 @@
-/* What a libvirt URI says about where the hypervisor is. */
+/* Takes libvirt URIs apart, and rewrites them. */
 #include "hypervisors/libvirt/connect/uri.h"
 
 #include <glib.h>
