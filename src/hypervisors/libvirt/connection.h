@@ -8,6 +8,8 @@
 #include "hypervisors/libvirt/host-monitor.h"
 #include "hypervisors/libvirt/host.h"
 
+typedef struct ReplyTimer ReplyTimer;
+
 struct Connection {
     const Endpoint *endpoint;
     Workers *workers;
@@ -19,6 +21,11 @@ struct Connection {
     GHashTable *vms_by_mac; /* a MAC's text -> GPtrArray of Vm, since VMs can share a MAC */
     GQueue searches;        /* the calls of libvirt_find() that are under way */
     GTask *closing;
+
+    /* reply-timer.c keeps these. */
+    int64_t slowest_reply;
+    const ReplyTimer
+        *overdue_query; /* a query that was given up on and has not returned, or NULL */
 };
 
 /* These implement the Backend entries open and close. */

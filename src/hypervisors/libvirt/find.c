@@ -3,6 +3,7 @@
 
 #include "hypervisors/libvirt/connect/errors.h"
 #include "hypervisors/libvirt/connect/uri.h"
+#include "hypervisors/libvirt/reply-timer.h"
 #include "util/pattern.h"
 
 #include <string.h>
@@ -114,10 +115,11 @@ typedef struct {
     char *text;
     FindResult *found;
     GError *error;
+    ReplyTimer reply_timer;
 
     /* Only the event loop uses these. */
     Connection *connection;
-    GTask *task;
+    GTask *task; /* NULL once it has been completed */
     GList link;
 } FindJob;
 
@@ -126,6 +128,7 @@ static bool search_on_connection(virConnect *connection, const LibvirtHostInfo *
 {
     FindJob *search = data;
 
+    libvirt_reply_timer_note_sent(&search->reply_timer);
     search->found = find_domains(connection, search->text, error);
     return search->found != NULL;
 }
@@ -136,15 +139,30 @@ static void run_search(WorkerJob *job)
     libvirt_host_call(search->host, POOL_QUERY, search_on_connection, search, &search->error);
 }
 
+/* Takes the search off the connection's list, and returns its task for the caller to complete. */
+static GTask *take_task(FindJob *search)
+{
+    g_queue_unlink(&search->connection->searches, &search->link);
+    return g_steal_pointer(&search->task);
+}
+
 static void finish_search(WorkerJob *job)
 {
     FindJob *search = (FindJob *)job;
 
-    g_queue_unlink(&search->connection->searches, &search->link);
+    libvirt_reply_timer_stop(&search->reply_timer);
+    if (!search->task)
+        return;
     if (search->found)
-        task_give_find_result(search->task, g_steal_pointer(&search->found));
+        task_give_find_result(take_task(search), g_steal_pointer(&search->found));
     else
-        task_give_error(search->task, g_steal_pointer(&search->error));
+        task_give_error(take_task(search), g_steal_pointer(&search->error));
+}
+
+static void on_overdue(void *data)
+{
+    FindJob *search = data;
+    task_give_error(take_task(search), libvirt_reply_timer_error(&search->reply_timer));
 }
 
 static void free_search(WorkerJob *job)
@@ -172,13 +190,14 @@ void libvirt_find(Connection *connection, const char *text, GTask *task)
         .link.data = search,
     };
     g_queue_push_tail_link(&connection->searches, &search->link);
+    libvirt_reply_timer_start(&search->reply_timer, connection, POOL_QUERY, on_overdue, search);
     workers_submit(connection->workers, POOL_QUERY, &search->job);
 }
 
 void libvirt_find_abandon_all(Connection *connection)
 {
-    for (GList *link; (link = g_queue_pop_head_link(&connection->searches));) {
-        const FindJob *search = link->data;
-        task_fail(search->task, REASON_UNREACHABLE, "The client is closing.");
+    for (FindJob *search; (search = g_queue_peek_head(&connection->searches));) {
+        libvirt_reply_timer_stop(&search->reply_timer);
+        task_fail(take_task(search), REASON_UNREACHABLE, "The client is closing.");
     }
 }

@@ -1,6 +1,8 @@
 /* Runs a look on a worker thread, and brings its result back to the VM. */
 #include "hypervisors/libvirt/look-job.h"
 
+#include "hypervisors/libvirt/reply-timer.h"
+
 struct LookJob {
     WorkerJob job;
     LibvirtHost *host;
@@ -9,6 +11,7 @@ struct LookJob {
     LibvirtLook look;
     Observation *observation;
     GError *error;
+    ReplyTimer reply_timer;
 
     /* Only the event loop uses these. vm and task are NULL once the job is abandoned. */
     Vm *vm;
@@ -23,10 +26,17 @@ static const LibvirtLookFunc look_funcs[N_TOPICS] = {
     [TOPIC_NEIGHBOUR] = libvirt_look_at_neighbours,
 };
 
+static LibvirtPool pool_of(Topic topic)
+{
+    return topic == TOPIC_AGENT ? POOL_AGENT : POOL_QUERY;
+}
+
 static bool look_on_connection(virConnect *connection, const LibvirtHostInfo *host_info, void *data,
                                GError **error)
 {
     LookJob *job = data;
+    libvirt_reply_timer_note_sent(&job->reply_timer);
+
     g_autoptr(virDomain) handle = libvirt_look_up_domain(connection, job->uuid, error);
     if (!handle)
         return false;
@@ -41,9 +51,7 @@ static bool look_on_connection(virConnect *connection, const LibvirtHostInfo *ho
 static void run_look(WorkerJob *base)
 {
     LookJob *job = (LookJob *)base;
-    const LibvirtPool pool = job->topic == TOPIC_AGENT ? POOL_AGENT : POOL_QUERY;
-
-    libvirt_host_call(job->host, pool, look_on_connection, job, &job->error);
+    libvirt_host_call(job->host, pool_of(job->topic), look_on_connection, job, &job->error);
 }
 
 /* libvirt is asked for a remote host's neighbours only when ssh gave no shell there. This adds the
@@ -63,6 +71,7 @@ static void finish_look(WorkerJob *base)
 {
     LookJob *job = (LookJob *)base;
     Vm *vm = job->vm;
+    libvirt_reply_timer_stop(&job->reply_timer);
     if (!vm)
         return;
 
@@ -93,6 +102,20 @@ static void free_look(WorkerJob *base)
     g_free(job);
 }
 
+/* Takes the job from its VM, and returns its task for the caller to complete. */
+static GTask *abandon(LookJob *job)
+{
+    job->vm->looks[job->topic] = NULL;
+    job->vm = NULL;
+    return g_steal_pointer(&job->task);
+}
+
+static void on_overdue(void *data)
+{
+    LookJob *job = data;
+    task_give_error(abandon(job), libvirt_reply_timer_error(&job->reply_timer));
+}
+
 void libvirt_look_job_start(Vm *vm, Topic topic, GTask *task)
 {
     static const WorkerJobType type = { run_look, finish_look, free_look };
@@ -113,6 +136,7 @@ void libvirt_look_job_start(Vm *vm, Topic topic, GTask *task)
         .boot_count = vm->boot_count,
     };
     vm->looks[topic] = job;
+    libvirt_reply_timer_start(&job->reply_timer, connection, pool_of(topic), on_overdue, job);
     if (topic == TOPIC_AGENT)
         libvirt_agent_queue_submit(
             connection->agent_queue,
@@ -127,7 +151,7 @@ void libvirt_look_jobs_abandon(Vm *vm)
         LookJob *job = vm->looks[topic];
         if (!job)
             continue;
-        job->vm = NULL;
-        task_fail(g_steal_pointer(&job->task), REASON_UNREACHABLE, "The client is closing.");
+        libvirt_reply_timer_stop(&job->reply_timer);
+        task_fail(abandon(job), REASON_UNREACHABLE, "The client is closing.");
     }
 }

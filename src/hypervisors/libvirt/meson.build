@@ -52,6 +52,7 @@ libvirt_library = static_library(
     'remote-asker.c',
     'remote-ports.c',
     'remote-shell.c',
+    'reply-timer.c',
     'staleness.c',
     'vm-ask.c',
     'vm-look.c',

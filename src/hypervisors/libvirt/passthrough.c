@@ -3,7 +3,7 @@
 
 #include "hypervisors/agent/agent.h"
 #include "hypervisors/libvirt/agent-errors.h"
-#include "hypervisors/libvirt/look.h"
+#include "hypervisors/libvirt/reply-timer.h"
 
 #include <libvirt/libvirt-qemu.h>
 #include <string.h>
@@ -21,6 +21,7 @@ struct Passthrough {
     int time_limit;
     json_object *reply;
     GError *error;
+    ReplyTimer reply_timer;
 
     /* Only the event loop uses these. */
     GTask *task; /* NULL once abandoned */
@@ -40,6 +41,8 @@ static bool send_request(virConnect *connection, const LibvirtHostInfo *host_inf
                          GError **error)
 {
     Passthrough *call = data;
+    libvirt_reply_timer_note_sent(&call->reply_timer);
+
     g_autoptr(virDomain) handle = libvirt_look_up_domain(connection, call->uuid, error);
     if (!handle)
         return false;
@@ -63,6 +66,7 @@ static void run(WorkerJob *job)
 static void finish(WorkerJob *job)
 {
     Passthrough *call = (Passthrough *)job;
+    libvirt_reply_timer_stop(&call->reply_timer);
     if (!call->task)
         return;
 
@@ -85,6 +89,14 @@ static void free_call(WorkerJob *job)
     g_free(call);
 }
 
+static void on_overdue(void *data)
+{
+    Passthrough *call = data;
+
+    *call->under_way = NULL;
+    task_give_error(g_steal_pointer(&call->task), libvirt_reply_timer_error(&call->reply_timer));
+}
+
 void libvirt_passthrough_start(Connection *connection, const char *uuid, const char *command,
                                json_object *arguments, GTask *task, Passthrough **under_way)
 {
@@ -101,6 +113,7 @@ void libvirt_passthrough_start(Connection *connection, const char *uuid, const c
         .under_way = under_way,
     };
     *under_way = call;
+    libvirt_reply_timer_start(&call->reply_timer, connection, POOL_AGENT, on_overdue, call);
     libvirt_agent_queue_submit(connection->agent_queue, &(AgentRequest){ &call->job, &call->error,
                                                                          uuid, &call->time_limit });
 }
@@ -108,5 +121,6 @@ void libvirt_passthrough_start(Connection *connection, const char *uuid, const c
 void libvirt_passthrough_abandon(Passthrough *call)
 {
     *call->under_way = NULL;
+    libvirt_reply_timer_stop(&call->reply_timer);
     task_fail(g_steal_pointer(&call->task), REASON_UNREACHABLE, "The client is closing.");
 }

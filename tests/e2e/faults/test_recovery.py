@@ -82,7 +82,6 @@ def libvirt_guest(module_lab):
     return guest
 
 
-@pytest.mark.parametrize("recovers", ["reset", "truncate"], indirect=True)
 def test_libvirt(recovers, libvirt_guest):
     libvirt_guest.run("ip link set eth0 up; ip -4 address flush dev eth0")
     recovers(
