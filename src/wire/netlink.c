@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <linux/rtnetlink.h>
+#include <poll.h>
 #include <stdalign.h>
 #include <string.h>
 #include <unistd.h>
@@ -230,14 +231,30 @@ bool netlink_find_device_mac(int device_index, Mac *mac)
     return bytes != NULL;
 }
 
-NetlinkSocket *netlink_follow_neighbours(void)
+static NetlinkSocket *subscribe(unsigned groups)
 {
     g_autoptr(NetlinkSocket) netlink =
         mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC | SOCK_NONBLOCK);
 
-    if (!netlink || mnl_socket_bind(netlink, RTMGRP_NEIGH, MNL_SOCKET_AUTOPID) < 0)
+    if (!netlink || mnl_socket_bind(netlink, groups, MNL_SOCKET_AUTOPID) < 0)
         return NULL;
     return g_steal_pointer(&netlink);
+}
+
+NetlinkSocket *netlink_follow_neighbours(void)
+{
+    return subscribe(RTMGRP_NEIGH);
+}
+
+NetlinkSocket *netlink_follow_routing(void)
+{
+    return subscribe(RTMGRP_LINK | RTMGRP_IPV4_IFADDR | RTMGRP_IPV6_IFADDR | RTMGRP_IPV4_ROUTE |
+                     RTMGRP_IPV6_ROUTE);
+}
+
+bool netlink_has_changes(NetlinkSocket *netlink)
+{
+    return poll(&(struct pollfd){ mnl_socket_get_fd(netlink), .events = POLLIN }, 1, 0) != 0;
 }
 
 GArray *netlink_read_changes(NetlinkSocket *netlink)

@@ -59,6 +59,12 @@ bool netlink_find_device_mac(int device_index, Mac *mac);
  * cannot. */
 NetlinkSocket *netlink_follow_neighbours(void);
 
-/* Reads from that socket the new and changed entries that have a MAC, as an array of Neighbour. It
- * does not block. */
+/* Does the same for changes to this host's devices, addresses and routes. */
+NetlinkSocket *netlink_follow_routing(void);
+
+/* Whether such a socket has anything to report. This neither blocks nor takes the report. */
+bool netlink_has_changes(NetlinkSocket *netlink);
+
+/* Reads from the neighbours' socket the new and changed entries that have a MAC, as an array of
+ * Neighbour. It does not block. */
 GArray *netlink_read_changes(NetlinkSocket *netlink);

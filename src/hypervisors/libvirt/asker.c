@@ -87,11 +87,6 @@ static AskedBy ask_locally(LibvirtAsker *asker, const Question *question, const 
     return ASKED_NOT_AT_ALL;
 }
 
-void libvirt_asker_forget_devices(LibvirtAsker *asker)
-{
-    libvirt_guest_path_cache_clear(&asker->paths);
-}
-
 AskedBy libvirt_asker_ask(LibvirtAsker *asker, const Question *question,
                           const LibvirtHostInfo *host_info, const DomainNic *nic,
                           const VlanTags *tags)

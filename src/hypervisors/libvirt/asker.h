@@ -25,9 +25,6 @@ AskedBy libvirt_asker_ask(LibvirtAsker *asker, const Question *question,
                           const LibvirtHostInfo *host_info, const DomainNic *nic,
                           const VlanTags *tags);
 
-/* Call this when a VM's devices may have been made anew, under the same names. */
-void libvirt_asker_forget_devices(LibvirtAsker *asker);
-
 /* Gives the asker for the remote host, or NULL unless libvirt is reached by ssh. */
 RemoteAsker *libvirt_asker_remote(LibvirtAsker *asker, const LibvirtHostInfo *host_info);
 

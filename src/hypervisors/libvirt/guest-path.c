@@ -5,6 +5,7 @@
 
 #include <net/if.h>
 
+/* This bounds the cache's size, and covers changes that are not followed, such as routing rules. */
 #define CACHE_LIFE SECONDS(1)
 
 int libvirt_device_index(const char *name)
@@ -49,8 +50,9 @@ static GuestPath read_path(const DomainNic *nic, const Address *address)
 GuestPath libvirt_guest_path_find(GuestPathCache *cache, const DomainNic *nic,
                                   const Address *address, int64_t now)
 {
-    if (now >= cache->expiry) {
+    if (!cache->changes || now >= cache->expiry || netlink_has_changes(cache->changes)) {
         libvirt_guest_path_cache_clear(cache);
+        cache->changes = netlink_follow_routing();
         cache->paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
         cache->expiry = now + CACHE_LIFE;
     }
@@ -61,15 +63,13 @@ GuestPath libvirt_guest_path_find(GuestPathCache *cache, const DomainNic *nic,
     if (known)
         return *known;
 
-    /* With no path the engine falls back on weaker evidence, so that result is never cached. */
     const GuestPath path = read_path(nic, address);
-    if (path.frame_device_index != 0 || path.route_kind == ROUTE_NIC_LINK)
-        g_hash_table_insert(cache->paths, g_steal_pointer(&key), g_memdup2(&path, sizeof path));
+    g_hash_table_insert(cache->paths, g_steal_pointer(&key), g_memdup2(&path, sizeof path));
     return path;
 }
 
 void libvirt_guest_path_cache_clear(GuestPathCache *cache)
 {
     g_clear_pointer(&cache->paths, g_hash_table_unref);
-    cache->expiry = 0;
+    g_clear_pointer(&cache->changes, mnl_socket_close);
 }

@@ -1,6 +1,6 @@
 /* Works out how this host can reach one address of a guest's NIC: through which device, and from
- * which address of its own. That takes five requests to the kernel, and an address may be asked for
- * a hundred times a second, so the results are cached for up to a second. */
+ * which address of its own. That takes several requests to the kernel, and an address may be asked
+ * for a hundred times a second. So the results are cached until the kernel reports a change. */
 #pragma once
 
 #include "hypervisors/libvirt/domain-xml.h"
@@ -27,7 +27,8 @@ typedef struct {
 
 /* Zero it before the first use. */
 typedef struct {
-    GHashTable *paths; /* "MAC DEVICE ADDRESS" -> GuestPath */
+    GHashTable *paths;      /* "MAC DEVICE ADDRESS" -> GuestPath */
+    NetlinkSocket *changes; /* NULL if changes cannot be followed, and then nothing is reused */
     int64_t expiry;
 } GuestPathCache;
 

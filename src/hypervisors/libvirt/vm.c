@@ -61,7 +61,6 @@ static void begin_boot(Vm *vm, bool begins_now)
 {
     replace_boot(vm, begins_now);
     vm->boot_count++;
-    libvirt_asker_forget_devices(vm->connection->asker);
     if (vm->agent)
         agent_note_reboot(vm->agent);
     vm->run_id = 0;
@@ -107,7 +106,6 @@ void libvirt_vm_update_machine(Vm *vm, const LibvirtLook *look)
     if (!devices_changed)
         return;
 
-    libvirt_asker_forget_devices(vm->connection->asker);
     if (vm->capture)
         libvirt_capture_listen(vm->capture, vm->domain, NULL);
     libvirt_vm_notify(vm, ALL_TOPICS & ~TOPIC_BIT(TOPIC_MACHINE));
