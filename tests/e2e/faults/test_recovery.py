@@ -1,6 +1,6 @@
-"""Each back end loses one reply after its first answer, and must still report the address.
+"""Each back end must report the address after it has lost one reply on each of its connections.
 
-The guest gets its address only after the loss, and the line is clean from then on. So a wait can
+The guest gets its address only after the loss, and new connections are clean. So a wait can
 end as ready only if the back end has noticed the loss and connected again.
 """
 

@@ -75,6 +75,15 @@ def test_secret_that_a_server_echoes(pve):
     assert pve.token.split("=")[1] not in result.stdout + result.stderr
 
 
+def test_ticket_that_a_server_echoes(pve):
+    ticket, csrf_token = "PVE:a@pve:6956A000::c2lnbmF0dXJl", "6956A000:c2VhbA"
+    pve.env = {"PM_USER": "a@pve", "PM_PASS": "password"}
+    login = {"ticket": ticket, "CSRFPreventionToken": csrf_token}
+    pve.faults.reply("/access/ticket", login, times=None)
+    pve.faults.fail("/cluster/resources", 403, f"got {ticket} and {csrf_token}", times=None)
+    assert "got *** and ***" in pve.failure("denied", "web")
+
+
 def test_a_short_secret_and_one_that_contains_it(pve):
     pve.env = {"PM_USER": "a@pve", "PM_PASS": "my q7 pass", "PM_HTTP_HEADERS": "X-Key,q7"}
     pve.faults.fail("/access/ticket", 401, "got q7 and my q7 pass and my%20q7%20pass")

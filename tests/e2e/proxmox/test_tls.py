@@ -66,6 +66,17 @@ def test_certificate_for_another_name(pve):
         assert pve.address("web") == "10.1.0.100"
 
 
+def test_the_systems_roots_vouch_only_for_the_name_in_the_certificate(pve):
+    """In a mount namespace of its own, the command finds our authority as the system's bundle."""
+    script = 'mount --bind "$0" /etc/ssl/certs/ca-certificates.crt && exec "$@"'
+    prefix = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, pve.ca_file]
+    pve.trust = []
+    assert pve.start("wait", "web", prefix=prefix).finish().json()["address"] == "10.1.0.100"
+
+    pve.replace_certificate(["DNS:elsewhere.invalid"])
+    assert pve.start("wait", "web", prefix=prefix).finish().json()["reason"] == "untrusted"
+
+
 def test_wrong_fingerprint_gets_no_password(pve):
     pve.env = {"PM_USER": pve.username, "PM_PASS": pve.password}
     pve.trust += ["--fingerprint", "ab" * 32]

@@ -28,7 +28,8 @@ class FaultyProxy:
         self._target, self._seed, self._rate = target, seed, rate
         self._numbers = itertools.count()
         self._connections = set()
-        self._next_fault = None
+        self._clients = []
+        self._next_faults = {}
         self._spoilt = threading.Event()
         self._server = run(self._listen(path))
         self.address = path or self._server.sockets[0].getsockname()[1]
@@ -40,8 +41,11 @@ class FaultyProxy:
         run(self._close())
 
     def spoil_once(self, fault):
-        """The next piece from the server meets that fault. Gives an event that is set by then."""
-        self._next_fault = fault
+        """On each connection so far, the server's next piece meets that fault.
+
+        Gives an event that is set when the first has.
+        """
+        self._next_faults = dict.fromkeys(list(self._clients), fault)
         return self._spoilt
 
     async def _listen(self, path):
@@ -64,6 +68,7 @@ class FaultyProxy:
         connection = asyncio.create_task(self._serve(reader, writer))
         connection.add_done_callback(lambda _: writer.transport.abort())
         self._connections.add(connection)
+        self._clients.append(writer)
 
     async def _serve(self, from_client, to_client):
         name = f"{self._seed}/{next(self._numbers)}"
@@ -86,8 +91,8 @@ class FaultyProxy:
             while piece := await reader.read(65536):
                 fault = dice.choice(FAULTS) if dice.random() < self._rate else None
                 cut, pause = int(dice.random() * len(piece)), dice.uniform(0, 0.3)
-                if self._next_fault and writer is to_client:
-                    fault, self._next_fault, cut = self._next_fault, None, len(piece) // 2
+                if writer in self._next_faults:
+                    fault, cut = self._next_faults.pop(writer), len(piece) // 2
                     self._spoilt.set()
                 self.injected.update([fault] if fault else [])
 

@@ -169,6 +169,20 @@ static void test_case(const void *data)
     }
 }
 
+/* A verdict that has matches becomes ready as a second best, so it must have none here. */
+static void test_one_unmet_condition_leaves_no_match(void)
+{
+    const Case row = { .machine = TWO_NICS,
+                       .selector = "0",
+                       .sources = { [TOPIC_AGENT] = ETH0 "10.0.0.5; " ETH1 "fe80::5" } };
+    g_autoptr(Criteria) criteria = criteria_of(&row);
+
+    g_assert_true(criteria_add_condition(criteria, "3", NULL));
+    g_autoptr(Verdict) verdict = judge(&row, criteria);
+    g_autofree char *outcome = outcome_of(verdict);
+    g_assert_cmpstr(outcome, ==, "rules-unmet");
+}
+
 static void test_whole_explanation(void)
 {
     const Case row = {
@@ -213,5 +227,6 @@ int main(int argc, char **argv)
     ADD_CASES(cases, test_case);
     g_test_add_func("/explanation/whole", test_whole_explanation);
     g_test_add_func("/reach/user-nat", test_user_nat_is_guessed_only_with_no_hypervisor);
+    g_test_add_func("/conditions/one-unmet", test_one_unmet_condition_leaves_no_match);
     return g_test_run();
 }

@@ -140,6 +140,26 @@ static void test_reboot_discards_a_look_under_way(void)
     assert_story(wait, "web:ready:10.0.0.5 end");
 }
 
+static void test_reboot_discards_the_host_keys(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.5");
+    vm->sees[TOPIC_KEY_RENEWAL] = "";
+    vm->sees[TOPIC_HOST_KEYS] = "old key";
+    Wait *watch = wait_new(GUESTIP_MODE_WATCH, "web");
+    guestip_request_set_host_keys(watch->request, GUESTIP_HOST_KEYS_REQUIRED);
+    wait_start(watch);
+    pass_ms(1000);
+    wait_story(watch);
+    g_assert_cmpstr(guestip_result_get_host_keys(watch->last)[0], ==, "old key");
+
+    vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.6";
+    vm->sees[TOPIC_HOST_KEYS] = "new key";
+    vm->listener->rebooted(vm->listener->data);
+    pass_ms(1000);
+    wait_story(watch);
+    g_assert_cmpstr(guestip_result_get_host_keys(watch->last)[0], ==, "new key");
+}
+
 static void test_new_wait_looks_afresh(void)
 {
     FakeVm *vm = add_vm("web", ETH0 "10.0.0.77");
@@ -428,6 +448,7 @@ int main(int argc, char **argv)
     add_world_test("/sources/agent-comes-back", test_agent_that_comes_back_with_the_same_answer);
     add_world_test("/sources/none", test_no_source_needs_all_to_lack);
     add_world_test("/freshness/reboot", test_reboot_discards_a_look_under_way);
+    add_world_test("/freshness/host-keys", test_reboot_discards_the_host_keys);
     add_world_test("/freshness/new-wait", test_new_wait_looks_afresh);
     add_world_test("/freshness/cloud-init", test_addresses_are_read_after_cloud_init);
     add_world_test("/settle/starts-again", test_settle_starts_again);

@@ -47,6 +47,9 @@ static void observe(const FakeVm *fake, Topic topic, Pending *pending)
         pending->seen = machine_from_text(fake->nics);
         pending->seen->state = fake->state;
         pending->seen->announces_reboots = fake->announces_reboots;
+    } else if (topic == TOPIC_HOST_KEYS && fake->sees[topic]) {
+        pending->seen = observation_new();
+        pending->seen->host_keys = g_strsplit(fake->sees[topic], ",", -1);
     } else if (fake->sees[topic]) {
         pending->seen = interfaces_from_text(fake->sees[topic]);
         pending->seen->packets_sent = fake->packets_sent;
@@ -145,7 +148,9 @@ static const Backend *load_backend(const char *name, GError **error)
         .poll_interval = { [TOPIC_MACHINE] = { 100, 1000 },
                            [TOPIC_AGENT] = { 100, 1000 },
                            [TOPIC_LEASE] = { 100, 1000 },
-                           [TOPIC_CLOUD_INIT] = { 100, 1000 } },
+                           [TOPIC_CLOUD_INIT] = { 100, 1000 },
+                           [TOPIC_KEY_RENEWAL] = { 100, 1000 },
+                           [TOPIC_HOST_KEYS] = { 100, 1000 } },
         .agent_fast_poll_ms = 60000,
         .max_agent_calls = 2,
         .open = open_connection,
