@@ -2,7 +2,7 @@
  * no other file of the library names one of the command's flags. */
 #pragma once
 
-#include "util/message.h"
+#include "util/user-message.h"
 
 /* Returns a new sentence, such as "Leave --routable out." value may be NULL. */
 char *advice_for_command(AdviceKind kind, const char *value);

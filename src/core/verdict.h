@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/condition.h"
-#include "util/message.h"
+#include "util/user-message.h"
 
 enum {
     /* How long a second best must stay the same before a wait reports it. */

@@ -10,7 +10,7 @@ util = declare_dependency(
       'json-input.c',
       'json-strict.c',
       'mac.c',
-      'message.c',
+      'user-message.c',
       'module.c',
       'pasted.c',
       'pattern.c',

@@ -2,7 +2,7 @@
  * a fixed word, such as "agent-silent", and docs/reasons.md explains each. */
 #pragma once
 
-#include "util/message.h"
+#include "util/user-message.h"
 
 typedef enum {
     REASON_NONE,

@@ -1,5 +1,5 @@
 /* A message for a person, in which advice is kept as data. */
-#include "util/message.h"
+#include "util/user-message.h"
 
 #include "util/text.h"
 
