@@ -1,6 +1,7 @@
 /* Reading a guest's SSH host keys at the right moment. */
 #include "engine/key-search.h"
 
+#include "core/advice.h"
 #include "engine/port-search.h"
 
 enum {
@@ -161,7 +162,8 @@ KeyStatus key_search_advance(KeySearch *search, const Verdict *verdict, bool tim
         return KEYS_KNOWN;
     }
 
-    set_cause(search, look.error ? look.error->message : "The guest agent has yet to give them.");
+    g_autofree char *problem = look.error ? advice_word_error(look.error) : NULL;
+    set_cause(search, problem ? problem : "The guest agent has yet to give them.");
     if (!look.error || (search->greeting && port_search_is_starting(search->greeting)))
         return KEYS_BEING_READ;
     if (is_worth_waiting_out(search, look.error, time_is_up))

@@ -3,6 +3,8 @@
 
 #include "util/reason.h"
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long sentences take two lines
+
 /* Every kind has a sentence here. {quoted} is the value as a string of Terraform's language. The
  * tables below hold only the sentences that differ for other resources. */
 static const char *const for_guestip_wait[N_ADVICE_KINDS] = {
@@ -123,6 +125,8 @@ static const char *const for_fronted_vm[N_ADVICE_KINDS] = {
     [GUESTIP_ADVICE_SET_CA_FILE] =
         "To trust the authority that signed it, use the variable SSL_CERT_FILE.",
 };
+
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 static const char *choose_sentence(GuestipAdvice advice, const TfResource *resource)
 {
