@@ -41,7 +41,12 @@ ALLOWED: dict[str, list[str]] = {
     "terraform/providers/guestip": PROVIDER,
     "terraform/providers/front": [*PROVIDER, "terraform/protocol"],
     "terraform/providers/libvirt": [*PROVIDER, "terraform/images", "hypervisors/libvirt/connect"],
-    "terraform/providers/telmate": [*PROVIDER, "terraform/images", "hypervisors/proxmox/api", "loop"],
+    "terraform/providers/telmate": [
+        *PROVIDER,
+        "terraform/images",
+        "hypervisors/proxmox/api",
+        "loop",
+    ],
     "terraform": [
         "loop",
         "terraform/plugin",

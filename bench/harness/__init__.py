@@ -2,7 +2,7 @@
 
 @benchmark("check", "Judging a saved reply")
 def check(bench: Bench) -> None:
-    '''This text says how it is measured, and goes into docs/performance.md.'''
+    '''This text says how it is measured, and goes into bench/results.md.'''
 
     def once() -> Sample:
         with bench.start(bench.guestip, "check", file) as child:
