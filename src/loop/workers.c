@@ -164,6 +164,11 @@ void workers_unref(Workers *workers)
     g_atomic_rc_box_release_full(workers, workers_clear);
 }
 
+void workers_set_pool_size(Workers *workers, unsigned pool, int size)
+{
+    g_thread_pool_set_max_threads(workers->pools->pdata[pool], size, NULL);
+}
+
 static void push_job(Workers *workers, GThreadPool *pool, WorkerJob *job)
 {
     job->was_submitted = true;

@@ -34,6 +34,9 @@ Workers *workers_new(Loop *loop, const int *pool_sizes, unsigned n_pools);
 Workers *workers_ref(Workers *workers);
 void workers_unref(Workers *workers);
 
+/* Changes how many jobs the pool with that index runs at a time. Running jobs are not affected. */
+void workers_set_pool_size(Workers *workers, unsigned pool, int size);
+
 /* Queues a job in the pool with that index, and takes it over. */
 void workers_submit(Workers *workers, unsigned pool, WorkerJob *job);
 

@@ -8,8 +8,6 @@
 #include "hypervisors/libvirt/host-monitor.h"
 #include "hypervisors/libvirt/host.h"
 
-typedef struct ReplyTimer ReplyTimer;
-
 struct Connection {
     const Endpoint *endpoint;
     Workers *workers;
@@ -23,9 +21,8 @@ struct Connection {
     GTask *closing;
 
     /* reply-timer.c keeps these. */
-    int64_t slowest_reply;
-    const ReplyTimer
-        *overdue_query; /* a query that was given up on and has not returned, or NULL */
+    int64_t slowest_reply[N_POOLS];
+    int n_overdue_queries; /* queries that were given up on, and have not returned */
 };
 
 /* These implement the Backend entries open and close. */

@@ -17,7 +17,8 @@
 #include <stdatomic.h>
 
 enum {
-    N_CONNECTIONS = MAX_QUERIES + MAX_AGENT_CALLS,
+    N_QUERY_CONNECTIONS = MAX_QUERIES + MAX_OVERDUE_QUERIES,
+    N_CONNECTIONS = N_QUERY_CONNECTIONS + MAX_AGENT_CALLS,
     KEEPALIVE_SECONDS = 5,
     KEEPALIVE_COUNT = 3,
 };
@@ -349,12 +350,12 @@ static void return_connection(LibvirtHost *host, PooledConnection *pooled)
 static Pool pool_for(LibvirtHost *host, LibvirtPool kind, const LibvirtHostInfo *host_info)
 {
     if (kind == POOL_AGENT)
-        return (Pool){ &host->connections[MAX_QUERIES], MAX_AGENT_CALLS,
+        return (Pool){ &host->connections[N_QUERY_CONNECTIONS], MAX_AGENT_CALLS,
                        .queue = &host->queues[kind] };
     return (Pool){
         .queue = &host->queues[kind],
         .connections = host->connections,
-        .count = MAX_QUERIES,
+        .count = N_QUERY_CONNECTIONS,
         .wait_before_next = host_info->remote ? REMOTE_QUERY_WAIT : 0,
     };
 }

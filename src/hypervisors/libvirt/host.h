@@ -17,10 +17,14 @@ typedef enum {
     N_POOLS,
 } LibvirtPool;
 
-/* How many calls each pool makes at a time. */
 enum {
+    /* How many calls each pool makes at a time. */
     MAX_QUERIES = 3,
     MAX_AGENT_CALLS = N_CALL_ENTRIES,
+
+    /* A query that was given up on (see reply-timer.h) keeps its thread and its connection. Up to
+     * this many are replaced, and do not count towards MAX_QUERIES. */
+    MAX_OVERDUE_QUERIES = 3,
 };
 
 /* Makes workers with a thread pool for each LibvirtPool. */

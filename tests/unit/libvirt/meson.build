@@ -1,15 +1,7 @@
-libvirt_tests = {
-  'backend': [],
-  'staleness': [],
-  'errors': [],
-  'host': [],
-  'call-table': [],
-  'xml': [],
-}
-foreach name, extra_sources : libvirt_tests
+foreach name : ['backend', 'call-table', 'errors', 'host', 'reply-timer', 'staleness', 'xml']
   test(
     'libvirt-' + name,
-    executable('test-' + name, 'test-' + name + '.c', extra_sources, dependencies: [libvirt_backend, unit_support]),
+    executable('test-' + name, 'test-' + name + '.c', dependencies: [libvirt_backend, unit_support]),
     suite: 'libvirt',
     protocol: 'tap',
   )
