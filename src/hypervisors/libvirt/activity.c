@@ -40,7 +40,9 @@ static bool has_sample(const GuestActivity *activity, int64_t now)
 
 void libvirt_activity_add_sample(GuestActivity *activity, const ActivitySample *sample, int64_t now)
 {
-    if (!has_sample(activity, now))
+    /* Frames that the firmware received say nothing of the operating system. Its NIC driver may
+     * load before its balloon driver, and until then the boot's start is still the last boot's. */
+    if (!has_sample(activity, now) || activity->latest.may_be_in_firmware)
         activity->first_rx_frames = sample->rx_frames;
     activity->latest = *sample;
     activity->sampled_at = now;

@@ -68,12 +68,15 @@ static void add_nic(Observation *observation, const LibvirtLook *look, const Dom
         libvirt_network_append_reserved(network, &described->mac, nic->declared);
 }
 
-/* The frames are counted first. Firmware that has received one has already set up its NIC. */
+/* The frames are counted first. Firmware that has received one has already set up its NIC. If we
+ * saw the boot begin, the last boot's entries are known by their age, so firmware is not looked
+ * for. */
 static void sample_activity(LibvirtLook *look)
 {
     look->activity = libvirt_boot_sample_activity(look->boot, look->handle, look->domain);
-    look->activity.may_be_in_firmware =
-        libvirt_host_is_local(&look->host_info) && libvirt_may_be_in_firmware(look->domain);
+    look->activity.may_be_in_firmware = !look->activity.saw_boot &&
+                                        libvirt_host_is_local(&look->host_info) &&
+                                        libvirt_may_be_in_firmware(look->domain);
 }
 
 Observation *libvirt_look_at_machine(LibvirtLook *look, GError **error)

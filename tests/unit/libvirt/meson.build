@@ -1,4 +1,4 @@
-foreach name : ['backend', 'call-table', 'errors', 'host', 'reply-timer', 'staleness', 'xml']
+foreach name : ['activity', 'backend', 'call-table', 'errors', 'host', 'reply-timer', 'staleness', 'xml']
   test(
     'libvirt-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: [libvirt_backend, unit_support]),
