@@ -57,8 +57,9 @@ GuestPath libvirt_guest_path_find(GuestPathCache *cache, const DomainNic *nic,
         cache->expiry = now + CACHE_LIFE;
     }
 
-    g_autofree char *key = g_strjoin(" ", mac_text(&nic->mac).text, nic->device ? nic->device : "",
-                                     address_text(address).text, NULL);
+    g_autofree char *key =
+        g_strjoin(" ", mac_text(&nic->mac).text, nic->device ? nic->device : "",
+                  nic->bridge ? nic->bridge : "", address_text(address).text, NULL);
     const GuestPath *known = g_hash_table_lookup(cache->paths, key);
     if (known)
         return *known;

@@ -27,7 +27,7 @@ typedef struct {
 
 /* Zero it before the first use. */
 typedef struct {
-    GHashTable *paths;      /* "MAC DEVICE ADDRESS" -> GuestPath */
+    GHashTable *paths;      /* "MAC DEVICE BRIDGE ADDRESS" -> GuestPath */
     NetlinkSocket *changes; /* NULL if changes cannot be followed, and then nothing is reused */
     int64_t expiry;
 } GuestPathCache;
