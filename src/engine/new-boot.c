@@ -20,7 +20,11 @@ enum {
     ANSWER_LIMIT_MS = 1500,
 
     /* A guest that boots from its own disk sends far fewer packets than this before its agent
-     * starts. A lower count proves nothing, since a new boot could reach it again. */
+     * starts. A lower count proves nothing, since a new boot could reach it again.
+     *
+     * A guest that boots from the network can send more. If its new boot passes the old boot's
+     * whole count before the agent starts, the reboot is missed, and the wait times out and says
+     * why. */
     MORE_PACKETS_THAN_A_BOOT = 10000,
 
     NEVER = -1,
@@ -44,6 +48,7 @@ struct NewBoot {
     int64_t agent_heard_at;
     bool answer_was_late;
     uint64_t packets_sent; /* in the last answer before the agent went away */
+    bool count_ruled_out_reboot;
 };
 
 static int64_t now(const NewBoot *boot)
@@ -161,7 +166,7 @@ static bool packet_count_shows_same_boot(const NewBoot *boot)
 
 /* Whether the agent's return is enough to show a reboot. If the old boot's id is known, the id is
  * read again, and decides. */
-static bool return_is_a_reboot(const NewBoot *boot, const Evidence *evidence)
+static bool return_is_a_reboot(NewBoot *boot, const Evidence *evidence)
 {
     if (boot->old_boot_id) {
         observer_refresh(boot->observer, TOPIC_BIT(TOPIC_BOOT_ID));
@@ -169,8 +174,11 @@ static bool return_is_a_reboot(const NewBoot *boot, const Evidence *evidence)
     }
     if (!boot->guest_has_answered)
         return true;
-    return boot->agent_has_answered && !evidence->looks[TOPIC_MACHINE].seen->announces_reboots &&
-           !packet_count_shows_same_boot(boot);
+    if (!boot->agent_has_answered || evidence->looks[TOPIC_MACHINE].seen->announces_reboots)
+        return false;
+
+    boot->count_ruled_out_reboot = packet_count_shows_same_boot(boot);
+    return !boot->count_ruled_out_reboot;
 }
 
 static bool has_usable_address(const Guest *guest, bool must_be_confirmed)
@@ -252,6 +260,11 @@ Message *new_boot_explain(const NewBoot *boot)
             message_new(
                 "The guest's agent has stopped answering, and no new boot has been seen yet."),
             ADVICE_MORE_TIME_TO_REBOOT, NULL);
+    if (boot->count_ruled_out_reboot)
+        return message_advise(
+            message_new("The guest's agent went away and came back, but the guest's count of sent "
+                        "packets did not fall, so it seems that only the agent restarted."),
+            ADVICE_REBOOT, NULL);
     return message_advise(
         message_new("The guest was up when the wait began, and has not been seen to reboot since."),
         ADVICE_REBOOT, NULL);

@@ -76,6 +76,18 @@ static void test_packet_count_tells_a_restart_of_the_agent(void)
     assert_story(wait, "web:ready:10.0.0.5 end");
 }
 
+static void test_time_out_names_the_packet_count(void)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.77");
+    vm->packets_sent = 10000;
+    Wait *wait = wait_start(new_boot_wait());
+
+    restart_agent(vm, ETH0 "10.0.0.77");
+    pass_ms(300000);
+    assert_story(wait, "web:timeout:old-boot end");
+    assert_contains(wait->last->message, "count of sent packets did not fall");
+}
+
 static void test_new_boot_may_pass_a_low_packet_count(void)
 {
     FakeVm *vm = add_vm("web", ETH0 "10.0.0.77");
@@ -261,6 +273,7 @@ int main(int argc, char **argv)
     add_world_test("/reboot/agent", test_agent_goes_and_comes);
     add_world_test("/reboot/cloud-init", test_cloud_init_of_the_old_boot_is_forgotten);
     add_world_test("/packets/high", test_packet_count_tells_a_restart_of_the_agent);
+    add_world_test("/packets/time-out", test_time_out_names_the_packet_count);
     add_world_test("/packets/low", test_new_boot_may_pass_a_low_packet_count);
     add_world_test("/packets/late-answer", test_packet_count_falls_in_a_late_answer);
     add_world_test("/no-reboot/at-all", test_never_reboots);
