@@ -3,7 +3,7 @@ foreach name : ['waiting', 'new-boot', 'pacing', 'probe', 'proving', 'searching'
     'engine-' + name,
     executable(
       'test-' + name,
-      ['test-' + name + '.c', 'world.c'],
+      ['test-' + name + '.c', 'fixture.c'],
       link_with: engine_library,
       dependencies: [guestip, backend, unit_support],
     ),

@@ -1,5 +1,5 @@
 /* A guest that answers when a wait for a new boot begins counts only after it has rebooted. */
-#include "world.h"
+#include "fixture.h"
 
 #define LEASE "- " MAC_A " "
 
@@ -25,7 +25,7 @@ static void test_never_reboots(void)
     Wait *wait = wait_start(new_boot_wait());
 
     pass_ms(300000);
-    assert_story(wait, "web:timeout:old-boot end");
+    assert_results(wait, "web:timeout:old-boot end");
     assert_contains(wait->last->message, "has not been seen to reboot");
 }
 
@@ -36,12 +36,12 @@ static void test_only_the_event_counts_where_there_is_one(void)
     Wait *wait = wait_start(new_boot_wait());
 
     restart_agent(vm, ETH0 "10.0.0.77");
-    assert_story(wait, "");
+    assert_results(wait, "");
 
     vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5";
     vm->listener->rebooted(vm->listener->data);
     pass_ms(0);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_agent_goes_and_comes(void)
@@ -53,10 +53,10 @@ static void test_agent_goes_and_comes(void)
     /* The network outlasts the agent as the guest shuts down. */
     vm->sees[TOPIC_AGENT] = NULL;
     pass_ms(60000);
-    assert_story(wait, "");
+    assert_results(wait, "");
 
     restart_agent(vm, ETH0 "10.0.0.5");
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_packet_count_tells_a_restart_of_the_agent(void)
@@ -68,12 +68,12 @@ static void test_packet_count_tells_a_restart_of_the_agent(void)
     vm->packets_sent = 10000;
     pass_ms(1000);
     restart_agent(vm, ETH0 "10.0.0.77");
-    assert_story(wait, "");
+    assert_results(wait, "");
 
     vm->sees[TOPIC_AGENT] = NULL;
     vm->packets_sent = 9999;
     restart_agent(vm, ETH0 "10.0.0.5");
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_time_out_names_the_packet_count(void)
@@ -84,7 +84,7 @@ static void test_time_out_names_the_packet_count(void)
 
     restart_agent(vm, ETH0 "10.0.0.77");
     pass_ms(300000);
-    assert_story(wait, "web:timeout:old-boot end");
+    assert_results(wait, "web:timeout:old-boot end");
     assert_contains(wait->last->message, "count of sent packets did not fall");
 }
 
@@ -96,7 +96,7 @@ static void test_new_boot_may_pass_a_low_packet_count(void)
 
     vm->packets_sent = 20000;
     restart_agent(vm, ETH0 "10.0.0.5");
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_packet_count_falls_in_a_late_answer(void)
@@ -112,7 +112,7 @@ static void test_packet_count_falls_in_a_late_answer(void)
     pass_ms(1000);
     vm->takes[TOPIC_AGENT] = 0;
     pass_ms(3000);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_outage_is_no_reboot(void)
@@ -126,7 +126,7 @@ static void test_outage_is_no_reboot(void)
     for (int topic = 0; topic < N_TOPICS; topic++)
         vm->fails_with[topic] = REASON_NONE;
     pass_ms(280000);
-    assert_story(wait, "web:timeout:old-boot end");
+    assert_results(wait, "web:timeout:old-boot end");
 }
 
 static void test_outage_at_the_start_is_no_reboot(void)
@@ -138,7 +138,7 @@ static void test_outage_at_the_start_is_no_reboot(void)
     pass_ms(20000);
     vm->fails_with[TOPIC_MACHINE] = REASON_NONE;
     pass_ms(280000);
-    assert_story(wait, "web:timeout:old-boot end");
+    assert_results(wait, "web:timeout:old-boot end");
 }
 
 static void test_slow_hypervisor_is_no_reboot(void)
@@ -150,7 +150,7 @@ static void test_slow_hypervisor_is_no_reboot(void)
     pass_ms(5000);
     vm->takes[TOPIC_AGENT] = 0;
     pass_ms(295000);
-    assert_story(wait, "web:timeout:old-boot end");
+    assert_results(wait, "web:timeout:old-boot end");
 }
 
 static void test_question_waits_in_a_socket(void)
@@ -162,11 +162,11 @@ static void test_question_waits_in_a_socket(void)
 
     /* An agent that is always this slow has not been away. */
     pass_ms(20000);
-    assert_story(wait, "");
+    assert_results(wait, "");
 
     vm->takes[TOPIC_AGENT] = 0;
     pass_ms(3000);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_pause_is_no_reboot(void)
@@ -178,7 +178,7 @@ static void test_pause_is_no_reboot(void)
     pass_ms(20000);
     vm->state = VM_STATE_RUNNING;
     pass_ms(280000);
-    assert_story(wait, "web:timeout:old-boot end");
+    assert_results(wait, "web:timeout:old-boot end");
 }
 
 static void test_down_at_the_start(void)
@@ -190,7 +190,7 @@ static void test_down_at_the_start(void)
     pass_ms(500);
     vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5";
     pass_ms(500);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_down_at_the_start_with_no_agent(void)
@@ -201,7 +201,7 @@ static void test_down_at_the_start_with_no_agent(void)
     pass_ms(5000);
     vm->sees[TOPIC_LEASE] = LEASE "10.0.0.5";
     pass_ms(1000);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_proof_that_follows_the_first_look(void)
@@ -212,7 +212,7 @@ static void test_proof_that_follows_the_first_look(void)
     pass_ms(500);
     vm->sees[TOPIC_LEASE] = LEASE "10.0.0.77";
     pass_ms(300000);
-    assert_story(wait, "web:timeout:old-boot end");
+    assert_results(wait, "web:timeout:old-boot end");
 }
 
 static void test_off_for_a_moment_at_the_start(void)
@@ -224,7 +224,7 @@ static void test_off_for_a_moment_at_the_start(void)
     pass_ms(5000);
     vm->state = VM_STATE_RUNNING;
     pass_ms(1000);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_off_for_good(void)
@@ -233,7 +233,7 @@ static void test_off_for_good(void)
     Wait *wait = wait_start(new_boot_wait());
 
     pass_ms(10000);
-    assert_story(wait, "web:failed:not-running end");
+    assert_results(wait, "web:failed:not-running end");
 }
 
 static void test_cloud_init_of_the_old_boot_is_forgotten(void)
@@ -247,11 +247,11 @@ static void test_cloud_init_of_the_old_boot_is_forgotten(void)
     pass_ms(5000);
     vm->fails_with[TOPIC_CLOUD_INIT] = REASON_CLOUD_INIT_RUNNING;
     restart_agent(vm, ETH0 "10.0.0.5");
-    assert_story(wait, "");
+    assert_results(wait, "");
 
     vm->fails_with[TOPIC_CLOUD_INIT] = REASON_NONE;
     pass_ms(1000);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_earlier_reboot_under_another_wait(void)
@@ -263,30 +263,30 @@ static void test_earlier_reboot_under_another_wait(void)
 
     Wait *wait = wait_start(new_boot_wait());
     pass_ms(300000);
-    assert_story(wait, "web:timeout:old-boot end");
+    assert_results(wait, "web:timeout:old-boot end");
 }
 
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    add_world_test("/reboot/event", test_only_the_event_counts_where_there_is_one);
-    add_world_test("/reboot/agent", test_agent_goes_and_comes);
-    add_world_test("/reboot/cloud-init", test_cloud_init_of_the_old_boot_is_forgotten);
-    add_world_test("/packets/high", test_packet_count_tells_a_restart_of_the_agent);
-    add_world_test("/packets/time-out", test_time_out_names_the_packet_count);
-    add_world_test("/packets/low", test_new_boot_may_pass_a_low_packet_count);
-    add_world_test("/packets/late-answer", test_packet_count_falls_in_a_late_answer);
-    add_world_test("/no-reboot/at-all", test_never_reboots);
-    add_world_test("/no-reboot/outage", test_outage_is_no_reboot);
-    add_world_test("/no-reboot/outage-at-the-start", test_outage_at_the_start_is_no_reboot);
-    add_world_test("/no-reboot/slow-hypervisor", test_slow_hypervisor_is_no_reboot);
-    add_world_test("/reboot/late-answer", test_question_waits_in_a_socket);
-    add_world_test("/no-reboot/pause", test_pause_is_no_reboot);
-    add_world_test("/no-reboot/late-proof", test_proof_that_follows_the_first_look);
-    add_world_test("/no-reboot/earlier", test_earlier_reboot_under_another_wait);
-    add_world_test("/down/agent", test_down_at_the_start);
-    add_world_test("/down/no-agent", test_down_at_the_start_with_no_agent);
-    add_world_test("/down/off-for-a-moment", test_off_for_a_moment_at_the_start);
-    add_world_test("/down/off-for-good", test_off_for_good);
+    add_engine_test("/reboot/event", test_only_the_event_counts_where_there_is_one);
+    add_engine_test("/reboot/agent", test_agent_goes_and_comes);
+    add_engine_test("/reboot/cloud-init", test_cloud_init_of_the_old_boot_is_forgotten);
+    add_engine_test("/packets/high", test_packet_count_tells_a_restart_of_the_agent);
+    add_engine_test("/packets/time-out", test_time_out_names_the_packet_count);
+    add_engine_test("/packets/low", test_new_boot_may_pass_a_low_packet_count);
+    add_engine_test("/packets/late-answer", test_packet_count_falls_in_a_late_answer);
+    add_engine_test("/no-reboot/at-all", test_never_reboots);
+    add_engine_test("/no-reboot/outage", test_outage_is_no_reboot);
+    add_engine_test("/no-reboot/outage-at-the-start", test_outage_at_the_start_is_no_reboot);
+    add_engine_test("/no-reboot/slow-hypervisor", test_slow_hypervisor_is_no_reboot);
+    add_engine_test("/reboot/late-answer", test_question_waits_in_a_socket);
+    add_engine_test("/no-reboot/pause", test_pause_is_no_reboot);
+    add_engine_test("/no-reboot/late-proof", test_proof_that_follows_the_first_look);
+    add_engine_test("/no-reboot/earlier", test_earlier_reboot_under_another_wait);
+    add_engine_test("/down/agent", test_down_at_the_start);
+    add_engine_test("/down/no-agent", test_down_at_the_start_with_no_agent);
+    add_engine_test("/down/off-for-a-moment", test_off_for_a_moment_at_the_start);
+    add_engine_test("/down/off-for-good", test_off_for_good);
     return g_test_run();
 }

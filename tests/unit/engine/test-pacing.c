@@ -1,5 +1,5 @@
 /* How often guests are asked, and in what order. */
-#include "world.h"
+#include "fixture.h"
 
 static FakeVm *add_timed_vm(int number, const char *agent)
 {
@@ -11,7 +11,7 @@ static FakeVm *add_timed_vm(int number, const char *agent)
 
 static unsigned count_ready(Wait *wait)
 {
-    g_auto(GStrv) parts = g_strsplit(wait_story(wait), ":ready:", -1);
+    g_auto(GStrv) parts = g_strsplit(wait_take_results(wait), ":ready:", -1);
     return MAX(g_strv_length(parts), 1) - 1;
 }
 
@@ -64,7 +64,7 @@ static void test_silent_guests_delay_the_rest_little(void)
 
     pass_ms(26000);
     g_assert_cmpuint(count_ready(wait), ==, 90);
-    g_assert_cmpuint(world.peak_agent_calls, ==, 2);
+    g_assert_cmpuint(fixture.peak_agent_calls, ==, 2);
 }
 
 static void test_a_call_is_kept_for_guests_that_answer(void)
@@ -102,7 +102,7 @@ static void test_lease_counts_when_hung_guests_hold_every_call(void)
     Wait *wait = wait_start(wait_new(GUESTIP_MODE_WAIT, "*"));
 
     pass_ms(3000);
-    assert_story(wait, "web:ready:10.0.0.5");
+    assert_results(wait, "web:ready:10.0.0.5");
     g_assert_cmpuint(web->n_looks[TOPIC_AGENT], ==, 0);
 }
 
@@ -114,23 +114,23 @@ static void test_agent_that_was_never_asked_is_not_blamed(void)
     Wait *look = wait_start(wait_new(GUESTIP_MODE_GET, "*"));
 
     pass_ms(3000);
-    assert_story(look, "hung-1:not-ready:agent-silent hung-2:not-ready:agent-silent");
+    assert_results(look, "hung-1:not-ready:agent-silent hung-2:not-ready:agent-silent");
     assert_contains(look->last->message, "installed");
     pass_ms(7000);
-    assert_story(look, "web:timeout:agent-silent end");
+    assert_results(look, "web:timeout:agent-silent end");
     assert_contains(look->last->message, "has not been asked");
 }
 
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    add_world_test("/poll_interval/back-off", test_backs_off_and_speeds_up);
-    add_world_test("/poll_interval/shared", test_waits_share_looks);
-    add_world_test("/pacer/hundred", test_silent_guests_delay_the_rest_little);
-    add_world_test("/pacer/kept-free", test_a_call_is_kept_for_guests_that_answer);
-    add_world_test("/pacer/no-starving", test_silent_guests_do_not_starve);
-    add_world_test("/pacer/all-hung", test_lease_counts_when_hung_guests_hold_every_call);
-    add_world_test("/pacer/never-asked", test_agent_that_was_never_asked_is_not_blamed);
-    add_world_test("/eager", test_stays_eager_for_as_long_as_asked);
+    add_engine_test("/poll_interval/back-off", test_backs_off_and_speeds_up);
+    add_engine_test("/poll_interval/shared", test_waits_share_looks);
+    add_engine_test("/pacer/hundred", test_silent_guests_delay_the_rest_little);
+    add_engine_test("/pacer/kept-free", test_a_call_is_kept_for_guests_that_answer);
+    add_engine_test("/pacer/no-starving", test_silent_guests_do_not_starve);
+    add_engine_test("/pacer/all-hung", test_lease_counts_when_hung_guests_hold_every_call);
+    add_engine_test("/pacer/never-asked", test_agent_that_was_never_asked_is_not_blamed);
+    add_engine_test("/eager", test_stays_eager_for_as_long_as_asked);
     return g_test_run();
 }

@@ -1,4 +1,4 @@
-/* Timers ring in order, however they are started and stopped. */
+/* Timers fire in order, however they are started and stopped. */
 #include "loop/loop.h"
 
 enum {

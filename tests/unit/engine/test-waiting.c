@@ -1,5 +1,5 @@
 /* When a verdict on one VM becomes final. */
-#include "world.h"
+#include "fixture.h"
 
 #define LEASE "- " MAC_A " "
 
@@ -22,11 +22,11 @@ static void test_boot(void)
     pass_ms(20000);
     vm->sees[TOPIC_AGENT] = ETH0 "fe80::1 169.254.1.1";
     pass_ms(60000);
-    assert_story(wait, "");
+    assert_results(wait, "");
 
     vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5";
     notify(vm, TOPIC_BIT(TOPIC_AGENT));
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
     g_assert_null(vm->listener);
 }
 
@@ -36,9 +36,9 @@ static void test_deadline(void)
     Wait *wait = wait_for_web();
 
     pass_ms(5 * 60000 - 1);
-    assert_story(wait, "");
+    assert_results(wait, "");
     pass_ms(1);
-    assert_story(wait, "web:timeout:rules-unmet end");
+    assert_results(wait, "web:timeout:rules-unmet end");
     assert_contains(wait->last->message, "after 5m");
 }
 
@@ -62,7 +62,7 @@ static void test_silence_points_at_cloud_init(void)
     Wait *wait = wait_for_web();
 
     pass_ms(5 * 60000);
-    assert_story(wait, "web:timeout:agent-silent end");
+    assert_results(wait, "web:timeout:agent-silent end");
     assert_contains(wait->last->message, "cloud-init");
 }
 
@@ -73,7 +73,7 @@ static void test_cancel_while_blocked(void)
 
     engine_wait_cancel(wait->engine_wait);
     engine_wait_cancel(wait->engine_wait);
-    assert_story(wait, "web:cancelled:agent-silent end");
+    assert_results(wait, "web:cancelled:agent-silent end");
 }
 
 static void test_lease_awaits_the_agents_first_word(void)
@@ -84,7 +84,7 @@ static void test_lease_awaits_the_agents_first_word(void)
     Wait *wait = wait_for_web();
 
     pass_ms(2000);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_slow_hypervisor_takes_none_of_the_agents_time(void)
@@ -96,7 +96,7 @@ static void test_slow_hypervisor_takes_none_of_the_agents_time(void)
     Wait *wait = wait_for_web();
 
     pass_ms(4010);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_lease_outlasts_a_hung_agent(void)
@@ -107,10 +107,10 @@ static void test_lease_outlasts_a_hung_agent(void)
     Wait *wait = wait_for_web();
 
     pass_ms(3000);
-    assert_story(wait, "web:ready:10.0.0.77 end");
+    assert_results(wait, "web:ready:10.0.0.77 end");
 
     /* The next wait finds that call still under way, and adds none. */
-    assert_story(wait_for_web(), "web:ready:10.0.0.77 end");
+    assert_results(wait_for_web(), "web:ready:10.0.0.77 end");
     g_assert_cmpuint(vm->n_looks[TOPIC_AGENT], ==, 1);
 }
 
@@ -121,11 +121,11 @@ static void test_agent_that_comes_back_with_the_same_answer(void)
 
     vm->takes[TOPIC_AGENT] = SECONDS(5);
     pass_ms(4000);
-    assert_story(watch, "web:ready:10.0.0.5 web:not-ready:agent-silent");
+    assert_results(watch, "web:ready:10.0.0.5 web:not-ready:agent-silent");
 
     vm->takes[TOPIC_AGENT] = 0;
     pass_ms(2000);
-    assert_story(watch, "web:ready:10.0.0.5");
+    assert_results(watch, "web:ready:10.0.0.5");
 }
 
 static void test_reboot_discards_a_look_under_way(void)
@@ -137,7 +137,7 @@ static void test_reboot_discards_a_look_under_way(void)
     vm->listener->rebooted(vm->listener->data);
     vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5";
     pass_ms(2000);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_reboot_discards_the_host_keys(void)
@@ -149,14 +149,14 @@ static void test_reboot_discards_the_host_keys(void)
     guestip_request_set_host_keys(watch->request, GUESTIP_HOST_KEYS_REQUIRED);
     wait_start(watch);
     pass_ms(1000);
-    wait_story(watch);
+    wait_take_results(watch);
     g_assert_cmpstr(guestip_result_get_host_keys(watch->last)[0], ==, "old key");
 
     vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.6";
     vm->sees[TOPIC_HOST_KEYS] = "new key";
     vm->listener->rebooted(vm->listener->data);
     pass_ms(1000);
-    wait_story(watch);
+    wait_take_results(watch);
     g_assert_cmpstr(guestip_result_get_host_keys(watch->last)[0], ==, "new key");
 }
 
@@ -170,7 +170,7 @@ static void test_new_wait_looks_afresh(void)
     vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5";
     Wait *wait = wait_for_web();
     pass_ms(10);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static Wait *wait_to_settle(uint64_t milliseconds)
@@ -189,9 +189,9 @@ static void test_settle_starts_again(void)
     vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5";
     notify(vm, TOPIC_BIT(TOPIC_AGENT));
     pass_ms(9999);
-    assert_story(wait, "");
+    assert_results(wait, "");
     pass_ms(1);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_settle_takes_a_last_look(void)
@@ -202,7 +202,7 @@ static void test_settle_takes_a_last_look(void)
     pass_ms(49);
     vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5";
     pass_ms(51);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_unsettled_at_the_deadline(void)
@@ -211,7 +211,7 @@ static void test_unsettled_at_the_deadline(void)
     Wait *wait = wait_to_settle(600000);
 
     pass_ms(300000);
-    assert_story(wait, "web:timeout:unsettled end");
+    assert_results(wait, "web:timeout:unsettled end");
 }
 
 static void test_second_best_holds_for_30_s(void)
@@ -220,9 +220,9 @@ static void test_second_best_holds_for_30_s(void)
     Wait *wait = wait_for_web();
 
     pass_ms(29999);
-    assert_story(wait, "");
+    assert_results(wait, "");
     pass_ms(1);
-    assert_story(wait, "web:ready:fd00::5 end");
+    assert_results(wait, "web:ready:fd00::5 end");
     g_assert_cmpuint(wait->last->warnings->len, ==, 1);
 }
 
@@ -236,8 +236,8 @@ static void test_second_best_at_the_deadline_but_not_on_cancel(void)
 
     pass_ms(5000);
     engine_wait_cancel(cancelled->engine_wait);
-    assert_story(timed, "web:ready:fd00::5 end");
-    assert_story(cancelled, "web:cancelled:rules-unmet end");
+    assert_results(timed, "web:ready:fd00::5 end");
+    assert_results(cancelled, "web:cancelled:rules-unmet end");
 }
 
 static void test_second_best_settles_before_the_deadline(void)
@@ -249,9 +249,9 @@ static void test_second_best_settles_before_the_deadline(void)
     wait_start(wait);
 
     pass_ms(19999);
-    assert_story(wait, "");
+    assert_results(wait, "");
     pass_ms(1);
-    assert_story(wait, "web:ready:fd00::5 end");
+    assert_results(wait, "web:ready:fd00::5 end");
 }
 
 static void test_one_look_and_second_bests(void)
@@ -259,8 +259,8 @@ static void test_one_look_and_second_bests(void)
     add_vm("six", ETH0 "fd00::5");
     add_vm("clone", ETH0 "10.0.0.77")->nics = "0 " MAC_A " 10.0.0.5";
 
-    assert_story(wait_start(wait_new(GUESTIP_MODE_GET, "six")), "six:not-ready:rules-unmet end");
-    assert_story(wait_start(wait_new(GUESTIP_MODE_GET, "clone")), "clone:ready:10.0.0.77 end");
+    assert_results(wait_start(wait_new(GUESTIP_MODE_GET, "six")), "six:not-ready:rules-unmet end");
+    assert_results(wait_start(wait_new(GUESTIP_MODE_GET, "clone")), "clone:ready:10.0.0.77 end");
 }
 
 static void test_one_look_names_a_second_best(void)
@@ -268,7 +268,7 @@ static void test_one_look_names_a_second_best(void)
     add_vm("six", ETH0 "fd00::5");
     Wait *look = wait_start(wait_new(GUESTIP_MODE_GET, "six"));
 
-    assert_story(look, "six:not-ready:rules-unmet end");
+    assert_results(look, "six:not-ready:rules-unmet end");
     g_assert_cmpstr(guestip_result_get_second_best(look->last), ==, "fd00::5");
     g_assert_false(guestip_result_is_confirmed(look->last));
     assert_contains(look->last->message, "fd00::5 is a second best");
@@ -280,12 +280,12 @@ static void test_undated_lease_is_a_second_best(void)
     Wait *wait = wait_new(GUESTIP_MODE_WAIT, "web");
     guestip_request_add_rule(wait->request, GUESTIP_FAMILY_IPV4, "private", NULL);
     wait_start(wait);
-    assert_story(wait_start(wait_new(GUESTIP_MODE_GET, "web")), "web:ready:10.0.0.5 end");
+    assert_results(wait_start(wait_new(GUESTIP_MODE_GET, "web")), "web:ready:10.0.0.5 end");
 
     pass_ms(29999);
-    assert_story(wait, "");
+    assert_results(wait, "");
     pass_ms(1);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
     assert_contains(guestip_result_get_warning(wait->last, 0), "from this boot");
     g_assert_false(guestip_result_is_confirmed(wait->last));
 }
@@ -295,13 +295,13 @@ static void test_agent_awaits_the_lease_only_to_choose(void)
     FakeVm *vm = add_vm("web", ETH0 "10.0.0.5");
     vm->sees[TOPIC_LEASE] = LEASE "10.0.0.5";
     vm->takes[TOPIC_LEASE] = SECONDS(1);
-    assert_story(wait_for_web(), "web:ready:10.0.0.5 end");
+    assert_results(wait_for_web(), "web:ready:10.0.0.5 end");
 
     pass_ms(1000);
     vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.10 10.0.0.5";
     Wait *wait = wait_for_web();
     pass_ms(1000);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
     g_assert_true(guestip_result_is_confirmed(wait->last));
 }
 
@@ -322,7 +322,7 @@ static void test_earlier_nic_catches_up(void)
     pass_ms(2800);
     vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5" SECOND_NIC;
     pass_ms(100);
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_earlier_nic_gets_3_s(void)
@@ -334,35 +334,35 @@ static void test_earlier_nic_gets_3_s(void)
     wait_start(hurried);
 
     pass_ms(2999);
-    assert_story(hurried, "web:ready:10.0.1.5 end");
-    assert_story(wait, "");
+    assert_results(hurried, "web:ready:10.0.1.5 end");
+    assert_results(wait, "");
     pass_ms(1);
-    assert_story(wait, "web:ready:10.0.1.5 end");
+    assert_results(wait, "web:ready:10.0.1.5 end");
 }
 
 static void test_earlier_nic_is_not_awaited(void)
 {
     FakeVm *vm = add_vm_with_two_nics(ETH0 "fe80::5" SECOND_NIC);
-    assert_story(wait_start(wait_new(GUESTIP_MODE_GET, "web")), "web:ready:10.0.1.5 end");
+    assert_results(wait_start(wait_new(GUESTIP_MODE_GET, "web")), "web:ready:10.0.1.5 end");
 
     Wait *selecting = wait_new(GUESTIP_MODE_WAIT, "web");
     guestip_request_add_condition(selecting->request, "1", NULL);
-    assert_story(wait_start(selecting), "web:ready:10.0.1.5 end");
+    assert_results(wait_start(selecting), "web:ready:10.0.1.5 end");
 
     vm->nics = "0 " MAC_A " down; 1 " MAC_B;
-    assert_story(wait_for_web(), "web:ready:10.0.1.5 end");
+    assert_results(wait_for_web(), "web:ready:10.0.1.5 end");
 
     vm->nics = "0 " MAC_A "; 1 " MAC_B;
     vm->sees[TOPIC_AGENT] = ETH0 "203.0.113.5" SECOND_NIC;
     Wait *with_rule = wait_new(GUESTIP_MODE_WAIT, "web");
     guestip_request_add_rule(with_rule->request, GUESTIP_FAMILY_IPV4, "private", NULL);
-    assert_story(wait_start(with_rule), "web:ready:10.0.1.5 end");
+    assert_results(wait_start(with_rule), "web:ready:10.0.1.5 end");
 }
 
 static void test_off_fails_at_once(void)
 {
     add_vm("web", NULL)->state = VM_STATE_OFF;
-    assert_story(wait_for_web(), "web:failed:not-running end");
+    assert_results(wait_for_web(), "web:failed:not-running end");
 }
 
 static void test_stopping_gets_10_s(void)
@@ -375,9 +375,9 @@ static void test_stopping_gets_10_s(void)
     vm->state = VM_STATE_OFF;
     notify(vm, TOPIC_BIT(TOPIC_MACHINE));
     pass_ms(9999);
-    assert_story(wait, "");
+    assert_results(wait, "");
     pass_ms(1);
-    assert_story(wait, "web:failed:not-running end");
+    assert_results(wait, "web:failed:not-running end");
 }
 
 static void test_outage_is_waited_out(void)
@@ -388,17 +388,17 @@ static void test_outage_is_waited_out(void)
     for (int topic = 0; topic < N_TOPICS; topic++)
         vm->fails_with[topic] = REASON_UNREACHABLE;
     pass_ms(300000);
-    assert_story(wait, "web:timeout:unreachable end");
+    assert_results(wait, "web:timeout:unreachable end");
 }
 
 static void test_no_source_needs_all_to_lack(void)
 {
     FakeVm *vm = add_vm("web", NULL);
     vm->fails_with[TOPIC_AGENT] = REASON_NO_SOURCE;
-    assert_story(wait_for_web(), "");
+    assert_results(wait_for_web(), "");
 
     vm->fails_with[TOPIC_LEASE] = REASON_NO_SOURCE;
-    assert_story(wait_for_web(), "web:failed:no-source end");
+    assert_results(wait_for_web(), "web:failed:no-source end");
 }
 
 static void test_addresses_are_read_after_cloud_init(void)
@@ -413,7 +413,7 @@ static void test_addresses_are_read_after_cloud_init(void)
     vm->sees[TOPIC_AGENT] = ETH0 "10.0.0.5";
     vm->fails_with[TOPIC_CLOUD_INIT] = REASON_NONE;
     notify(vm, TOPIC_BIT(TOPIC_CLOUD_INIT));
-    assert_story(wait, "web:ready:10.0.0.5 end");
+    assert_results(wait, "web:ready:10.0.0.5 end");
 }
 
 static void test_what_the_back_end_cannot_tell(void)
@@ -421,7 +421,7 @@ static void test_what_the_back_end_cannot_tell(void)
     add_vm("web", NULL)->takes[TOPIC_AGENT] = SECONDS(1000);
     Wait *wait = wait_new(GUESTIP_MODE_WAIT, "web");
     guestip_request_set_routable(wait->request, true);
-    assert_story(wait_start(wait), "web:failed:unsupported end");
+    assert_results(wait_start(wait), "web:failed:unsupported end");
 }
 
 static void test_shared_address_is_warned_of(void)
@@ -430,44 +430,44 @@ static void test_shared_address_is_warned_of(void)
     add_vm("two", ETH0 "10.0.0.5");
     Wait *wait = wait_start(wait_new(GUESTIP_MODE_WAIT, "one two"));
 
-    assert_story(wait, "one:ready:10.0.0.5 two:ready:10.0.0.5 end");
+    assert_results(wait, "one:ready:10.0.0.5 two:ready:10.0.0.5 end");
     assert_contains(guestip_result_get_warning(wait->last, 0), "also the address of one");
 }
 
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    add_world_test("/boot", test_boot);
-    add_world_test("/deadline", test_deadline);
-    add_world_test("/first-change", test_first_change_does_not_await_the_agent);
-    add_world_test("/silence-and-cloud-init", test_silence_points_at_cloud_init);
-    add_world_test("/cancel-while-blocked", test_cancel_while_blocked);
-    add_world_test("/sources/agent-first", test_lease_awaits_the_agents_first_word);
-    add_world_test("/sources/slow-hypervisor", test_slow_hypervisor_takes_none_of_the_agents_time);
-    add_world_test("/sources/hung-agent", test_lease_outlasts_a_hung_agent);
-    add_world_test("/sources/agent-comes-back", test_agent_that_comes_back_with_the_same_answer);
-    add_world_test("/sources/none", test_no_source_needs_all_to_lack);
-    add_world_test("/freshness/reboot", test_reboot_discards_a_look_under_way);
-    add_world_test("/freshness/host-keys", test_reboot_discards_the_host_keys);
-    add_world_test("/freshness/new-wait", test_new_wait_looks_afresh);
-    add_world_test("/freshness/cloud-init", test_addresses_are_read_after_cloud_init);
-    add_world_test("/settle/starts-again", test_settle_starts_again);
-    add_world_test("/settle/last-look", test_settle_takes_a_last_look);
-    add_world_test("/settle/deadline", test_unsettled_at_the_deadline);
-    add_world_test("/second-best/hold", test_second_best_holds_for_30_s);
-    add_world_test("/second-best/deadline", test_second_best_at_the_deadline_but_not_on_cancel);
-    add_world_test("/second-best/settled", test_second_best_settles_before_the_deadline);
-    add_world_test("/second-best/one-look", test_one_look_and_second_bests);
-    add_world_test("/second-best/named", test_one_look_names_a_second_best);
-    add_world_test("/second-best/undated", test_undated_lease_is_a_second_best);
-    add_world_test("/sources/lease-breaks-a-tie", test_agent_awaits_the_lease_only_to_choose);
-    add_world_test("/earlier-nic/catches-up", test_earlier_nic_catches_up);
-    add_world_test("/earlier-nic/hold", test_earlier_nic_gets_3_s);
-    add_world_test("/earlier-nic/no-hold", test_earlier_nic_is_not_awaited);
-    add_world_test("/state/off", test_off_fails_at_once);
-    add_world_test("/state/stopping", test_stopping_gets_10_s);
-    add_world_test("/state/outage", test_outage_is_waited_out);
-    add_world_test("/unsupported", test_what_the_back_end_cannot_tell);
-    add_world_test("/shared-address", test_shared_address_is_warned_of);
+    add_engine_test("/boot", test_boot);
+    add_engine_test("/deadline", test_deadline);
+    add_engine_test("/first-change", test_first_change_does_not_await_the_agent);
+    add_engine_test("/silence-and-cloud-init", test_silence_points_at_cloud_init);
+    add_engine_test("/cancel-while-blocked", test_cancel_while_blocked);
+    add_engine_test("/sources/agent-first", test_lease_awaits_the_agents_first_word);
+    add_engine_test("/sources/slow-hypervisor", test_slow_hypervisor_takes_none_of_the_agents_time);
+    add_engine_test("/sources/hung-agent", test_lease_outlasts_a_hung_agent);
+    add_engine_test("/sources/agent-comes-back", test_agent_that_comes_back_with_the_same_answer);
+    add_engine_test("/sources/none", test_no_source_needs_all_to_lack);
+    add_engine_test("/freshness/reboot", test_reboot_discards_a_look_under_way);
+    add_engine_test("/freshness/host-keys", test_reboot_discards_the_host_keys);
+    add_engine_test("/freshness/new-wait", test_new_wait_looks_afresh);
+    add_engine_test("/freshness/cloud-init", test_addresses_are_read_after_cloud_init);
+    add_engine_test("/settle/starts-again", test_settle_starts_again);
+    add_engine_test("/settle/last-look", test_settle_takes_a_last_look);
+    add_engine_test("/settle/deadline", test_unsettled_at_the_deadline);
+    add_engine_test("/second-best/hold", test_second_best_holds_for_30_s);
+    add_engine_test("/second-best/deadline", test_second_best_at_the_deadline_but_not_on_cancel);
+    add_engine_test("/second-best/settled", test_second_best_settles_before_the_deadline);
+    add_engine_test("/second-best/one-look", test_one_look_and_second_bests);
+    add_engine_test("/second-best/named", test_one_look_names_a_second_best);
+    add_engine_test("/second-best/undated", test_undated_lease_is_a_second_best);
+    add_engine_test("/sources/lease-breaks-a-tie", test_agent_awaits_the_lease_only_to_choose);
+    add_engine_test("/earlier-nic/catches-up", test_earlier_nic_catches_up);
+    add_engine_test("/earlier-nic/hold", test_earlier_nic_gets_3_s);
+    add_engine_test("/earlier-nic/no-hold", test_earlier_nic_is_not_awaited);
+    add_engine_test("/state/off", test_off_fails_at_once);
+    add_engine_test("/state/stopping", test_stopping_gets_10_s);
+    add_engine_test("/state/outage", test_outage_is_waited_out);
+    add_engine_test("/unsupported", test_what_the_back_end_cannot_tell);
+    add_engine_test("/shared-address", test_shared_address_is_warned_of);
     return g_test_run();
 }

@@ -1,5 +1,5 @@
 /* The back end on libvirt's test driver and with no events, as a library's caller has it by
- * default. A second connection stands in for the rest of the world: test:///default is shared. */
+ * default. A second connection changes the VMs, since all connections share test:///default. */
 #include "hypervisors/backend.h"
 #include "hypervisors/libvirt/connect/open.h"
 

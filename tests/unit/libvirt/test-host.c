@@ -7,7 +7,7 @@ typedef struct {
     GCond arrived;
     unsigned n_calls;
     GHashTable *connections;
-} Meeting;
+} CallBarrier;
 
 /* In place of libvirt's, so that its test driver is shared out as a daemon would be. */
 const char *virConnectGetType(virConnectPtr conn)
@@ -16,35 +16,36 @@ const char *virConnectGetType(virConnectPtr conn)
 }
 
 /* Like a call to a hung agent, it does not return until all the others are under way. */
-static bool meet(virConnect *connection, const LibvirtHostInfo *host_info, void *data,
-                 GError **error)
+static bool wait_for_other_calls(virConnect *connection, const LibvirtHostInfo *host_info,
+                                 void *data, GError **error)
 {
-    Meeting *meeting = data;
+    CallBarrier *barrier = data;
 
-    g_mutex_lock(&meeting->lock);
-    g_hash_table_add(meeting->connections, connection);
-    meeting->n_calls++;
-    g_cond_broadcast(&meeting->arrived);
-    while (meeting->n_calls < MAX_AGENT_CALLS)
-        g_cond_wait(&meeting->arrived, &meeting->lock);
-    g_mutex_unlock(&meeting->lock);
+    g_mutex_lock(&barrier->lock);
+    g_hash_table_add(barrier->connections, connection);
+    barrier->n_calls++;
+    g_cond_broadcast(&barrier->arrived);
+    while (barrier->n_calls < MAX_AGENT_CALLS)
+        g_cond_wait(&barrier->arrived, &barrier->lock);
+    g_mutex_unlock(&barrier->lock);
     return true;
 }
 
 static void *call_agent(void *data)
 {
-    Meeting *meeting = data;
-    g_assert_true(libvirt_host_call(meeting->host, POOL_AGENT, meet, meeting, NULL));
+    CallBarrier *barrier = data;
+    g_assert_true(
+        libvirt_host_call(barrier->host, POOL_AGENT, wait_for_other_calls, barrier, NULL));
     return NULL;
 }
 
-static void make_overlapping_calls(Meeting *meeting)
+static void make_overlapping_calls(CallBarrier *barrier)
 {
     GThread *threads[MAX_AGENT_CALLS];
 
-    meeting->n_calls = 0;
+    barrier->n_calls = 0;
     for (int i = 0; i < MAX_AGENT_CALLS; i++)
-        threads[i] = g_thread_new("call", call_agent, meeting);
+        threads[i] = g_thread_new("call", call_agent, barrier);
     for (int i = 0; i < MAX_AGENT_CALLS; i++)
         g_thread_join(threads[i]);
 }
@@ -71,19 +72,19 @@ static void test_each_agent_call_has_a_connection(void)
     Loop *loop = loop_new(NULL);
     Workers *workers = libvirt_workers_new(loop);
     g_autoptr(GHashTable) connections = g_hash_table_new(NULL, NULL);
-    Meeting meeting = {
+    CallBarrier barrier = {
         .host = libvirt_host_new("test:///default", false, &(EventSink){ .workers = workers }),
         .connections = connections,
     };
 
-    make_overlapping_calls(&meeting);
+    make_overlapping_calls(&barrier);
     g_assert_cmpuint(g_hash_table_size(connections), ==, MAX_AGENT_CALLS);
 
     /* Later calls use the same ones. */
-    make_overlapping_calls(&meeting);
+    make_overlapping_calls(&barrier);
     g_assert_cmpuint(g_hash_table_size(connections), ==, MAX_AGENT_CALLS);
 
-    close_host(meeting.host, workers, loop);
+    close_host(barrier.host, workers, loop);
     loop_free(loop);
 }
 

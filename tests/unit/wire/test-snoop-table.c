@@ -1,4 +1,4 @@
-/* What a run of frames adds up to. */
+/* Which addresses the snoop table holds after a series of frames. */
 #include "values.h"
 
 #include "loop/loop.h"

@@ -1,12 +1,12 @@
-/* The engine on a fake clock, with a back end whose VMs the test moves by hand. */
-#include "world.h"
+/* The engine on a fake clock, with a back end whose VMs the test controls. */
+#include "fixture.h"
 
 #include "engine/settings.h"
 #include "util/pattern.h"
 
 #include <string.h>
 
-World world;
+EngineFixture fixture;
 
 /* A look that takes time. What it saw is settled when it begins. */
 typedef struct {
@@ -30,7 +30,7 @@ static void answer(void *data)
     GTask *task = g_steal_pointer(&pending->task);
 
     timer_stop(&pending->timer);
-    world.n_agent_calls -= (AGENT_TOPICS & TOPIC_BIT(pending->topic)) != 0;
+    fixture.n_agent_calls -= (AGENT_TOPICS & TOPIC_BIT(pending->topic)) != 0;
     if (pending->seen)
         task_give_observation(task, g_steal_pointer(&pending->seen));
     else
@@ -67,13 +67,13 @@ static void look(Vm *vm, Topic topic, GTask *task)
             AGENT_TOPICS & TOPIC_BIT(topic) && AGENT_TOPICS & TOPIC_BIT(other);
         g_assert_true(!vm->pending[other].task || (other != (int)topic && !both_use_agent));
     }
-    world.n_agent_calls += (AGENT_TOPICS & TOPIC_BIT(topic)) != 0;
-    world.peak_agent_calls = MAX(world.peak_agent_calls, world.n_agent_calls);
+    fixture.n_agent_calls += (AGENT_TOPICS & TOPIC_BIT(topic)) != 0;
+    fixture.peak_agent_calls = MAX(fixture.peak_agent_calls, fixture.n_agent_calls);
     vm->fake->n_looks[topic]++;
 
     *pending = (Pending){ .task = task, .topic = topic };
     observe(vm->fake, topic, pending);
-    timer_init(&pending->timer, world.loop, answer, pending);
+    timer_init(&pending->timer, fixture.loop, answer, pending);
     timer_start(&pending->timer, vm->fake->takes[topic]);
 }
 
@@ -95,20 +95,20 @@ static AskedBy ask(Vm *vm, const Question *question)
 
 static Connection *open_connection(const Endpoint *endpoint, GError **error)
 {
-    return (Connection *)&world;
+    return (Connection *)&fixture;
 }
 
 static void find(Connection *connection, const char *text, GTask *task)
 {
-    if (world.find_error) {
-        task_give_error(task, g_error_copy(world.find_error));
+    if (fixture.find_error) {
+        task_give_error(task, g_error_copy(fixture.find_error));
         return;
     }
 
     FindResult *found = find_result_new();
     found->by_pattern = text_is_pattern(text);
-    for (guint i = 0; i < world.vms->len; i++) {
-        const FakeVm *fake = world.vms->pdata[i];
+    for (guint i = 0; i < fixture.vms->len; i++) {
+        const FakeVm *fake = fixture.vms->pdata[i];
         g_autofree char *id = g_strdup_printf("%u", i);
         if (fake->exists && pattern_matches(text, fake->name))
             find_result_add_vm(found, id, fake->name, fake->state == VM_STATE_OFF);
@@ -119,10 +119,10 @@ static void find(Connection *connection, const char *text, GTask *task)
 static Vm *attach(Connection *connection, const FoundVm *found, const VmListener *listener)
 {
     Vm *vm = g_new0(Vm, 1);
-    vm->fake = world.vms->pdata[g_ascii_strtoull(found->id, NULL, 10)];
+    vm->fake = fixture.vms->pdata[g_ascii_strtoull(found->id, NULL, 10)];
     g_assert_null(vm->fake->listener);
     vm->fake->listener = listener;
-    timer_init(&vm->reply_timer, world.loop, reply, vm);
+    timer_init(&vm->reply_timer, fixture.loop, reply, vm);
     return vm;
 }
 
@@ -161,7 +161,7 @@ static const Backend *load_backend(const char *name, GError **error)
         .close = close_connection,
     };
 
-    backend.ask = world.can_ask ? ask : NULL;
+    backend.ask = fixture.can_ask ? ask : NULL;
     return &backend;
 }
 
@@ -181,7 +181,7 @@ FakeVm *add_vm(const char *name, const char *agent)
         .nics = "0 " MAC_A,
         .sees = { [TOPIC_AGENT] = agent, [TOPIC_LEASE] = "", [TOPIC_CLOUD_INIT] = "" },
     };
-    g_ptr_array_add(world.vms, fake);
+    g_ptr_array_add(fixture.vms, fake);
     return fake;
 }
 
@@ -191,7 +191,7 @@ static void wait_free(void *data)
     engine_wait_free(wait->engine_wait);
     event_queue_free(wait->events);
     guestip_request_free(wait->request);
-    g_string_free(wait->story, true);
+    g_string_free(wait->results, true);
     guestip_result_free(wait->last);
     g_free(wait);
 }
@@ -203,78 +203,79 @@ Wait *wait_new(GuestipMode mode, const char *targets)
 
     wait->request = guestip_request_new(mode);
     wait->events = event_queue_new();
-    wait->story = g_string_new(NULL);
+    wait->results = g_string_new(NULL);
     for (char **target = list; *target; target++)
         g_assert_true(guestip_request_add_target(wait->request, *target, NULL));
-    g_ptr_array_add(world.waits, wait);
+    g_ptr_array_add(fixture.waits, wait);
     return wait;
 }
 
 Wait *wait_start(Wait *wait)
 {
-    wait->engine_wait = engine_wait_new(world.engine, wait->request, world.settings, wait->events);
+    wait->engine_wait =
+        engine_wait_new(fixture.engine, wait->request, fixture.settings, wait->events);
     pass_ms(0);
     return wait;
 }
 
 void pass_ms(int64_t milliseconds)
 {
-    loop_advance(world.loop, MILLISECONDS(milliseconds));
+    loop_advance(fixture.loop, MILLISECONDS(milliseconds));
 }
 
-static void tell_event(Wait *wait, const GuestipEvent *event)
+static void append_event(Wait *wait, const GuestipEvent *event)
 {
     const GuestipResult *result = event->result;
     const bool is_watch = wait->request->mode == GUESTIP_MODE_WATCH;
 
     if (event->type == GUESTIP_EVENT_END)
-        g_string_append(wait->story, " end");
+        g_string_append(wait->results, " end");
     if (event->type != (is_watch ? GUESTIP_EVENT_CHANGE : GUESTIP_EVENT_RESULT))
         return;
 
     const char *address = guestip_result_get_address(result);
-    g_string_append_printf(wait->story, " %s:%s:%s", result->name,
+    g_string_append_printf(wait->results, " %s:%s:%s", result->name,
                            guestip_status_name(result->status),
                            address ? address : reason_name(result->reason));
     guestip_result_free(wait->last);
     wait->last = result_ref(result);
 }
 
-const char *wait_story(Wait *wait)
+const char *wait_take_results(Wait *wait)
 {
     GuestipEvent *event = NULL;
 
-    g_string_truncate(wait->story, 0);
+    g_string_truncate(wait->results, 0);
     while ((event = event_queue_pop(wait->events))) {
-        tell_event(wait, event);
+        append_event(wait, event);
         event_free(event);
     }
-    return wait->story->str + (wait->story->len > 0);
+    return wait->results->str + (wait->results->len > 0);
 }
 
-static void run_in_new_world(const void *test)
+static void run_with_fixture(const void *test)
 {
-    world = (World){
+    fixture = (EngineFixture){
         .loop = loop_new_with_fake_clock(),
         .settings = settings_new(),
         .vms = g_ptr_array_new_with_free_func(fake_vm_free),
         .waits = g_ptr_array_new_with_free_func(wait_free),
     };
-    g_main_context_push_thread_default(loop_context(world.loop));
-    world.engine = engine_new(world.loop, load_backend);
+    g_main_context_push_thread_default(loop_context(fixture.loop));
+    fixture.engine = engine_new(fixture.loop, load_backend);
 
     ((void (*)(void))test)();
 
-    g_ptr_array_unref(world.waits);
-    engine_free(world.engine);
-    g_main_context_pop_thread_default(loop_context(world.loop));
-    loop_free(world.loop);
-    g_ptr_array_unref(world.vms);
-    settings_unref(world.settings);
-    g_clear_error(&world.find_error);
+    g_ptr_array_unref(fixture.waits);
+    engine_free(fixture.engine);
+    g_main_context_pop_thread_default(loop_context(fixture.loop));
+    loop_free(fixture.loop);
+    g_ptr_array_unref(fixture.vms);
+    settings_unref(fixture.settings);
+    g_clear_error(&fixture.find_error);
 }
 
-void add_world_test(const char *path, void (*test)(void))
+void add_engine_test(const char *path, void (*test)(void))
 {
-    g_test_add_data_func(path, (const void *)test, run_in_new_world);
+    g_test_add_data_func(path, (const void *)test, run_with_fixture);
 }

@@ -1,4 +1,4 @@
-/* The setting for the engine's tests: a real engine on a fake clock, and a fake back end. A test
+/* The fixture for the engine's tests: a real engine on a fake clock, and a fake back end. A test
  * changes the members of a FakeVm, lets time pass, and asserts which results were sent. */
 #pragma once
 
@@ -31,7 +31,7 @@ typedef struct {
     GuestipRequest *request;
     EventQueue *events;
     EngineWait *engine_wait;
-    GString *story; /* of events not yet asserted, as "NAME:STATUS:ADDRESS-OR-REASON" */
+    GString *results; /* of events not yet asserted, as "NAME:STATUS:ADDRESS-OR-REASON" */
     GuestipResult *last;
 } Wait;
 
@@ -46,12 +46,12 @@ typedef struct {
     GError *find_error;
     unsigned n_agent_calls;
     unsigned peak_agent_calls;
-} World;
+} EngineFixture;
 
-extern World world;
+extern EngineFixture fixture;
 
-/* Runs the test in a new world, where two agent calls may be under way at once. */
-void add_world_test(const char *path, void (*test)(void));
+/* Adds a test that runs with a new engine, in which two agent calls may be under way at once. */
+void add_engine_test(const char *path, void (*test)(void));
 
 /* Adds a running VM with the NIC MAC_A and no lease, whose agent gives that answer. */
 FakeVm *add_vm(const char *name, const char *agent);
@@ -65,5 +65,5 @@ void pass_ms(int64_t milliseconds);
 
 /* Returns the final results since the last call, followed by "end" if the wait has ended, all
  * joined by spaces. For a watch, it returns the changes. */
-const char *wait_story(Wait *wait);
-#define assert_story(wait, expected) g_assert_cmpstr(wait_story(wait), ==, expected)
+const char *wait_take_results(Wait *wait);
+#define assert_results(wait, expected) g_assert_cmpstr(wait_take_results(wait), ==, expected)
