@@ -7,15 +7,15 @@
 #include "hypervisors/libvirt/look.h"
 #include "wire/netlink.h"
 
-static bool talks_to_host(const DomainNic *nic)
+static bool can_be_neighbour(const DomainNic *nic)
 {
     return nic->attachment == ATTACHMENT_BRIDGE || nic->attachment == ATTACHMENT_ETHERNET;
 }
 
-bool libvirt_check_talks_to_host(const DomainDef *domain, GError **error)
+bool libvirt_check_can_be_neighbour(const DomainDef *domain, GError **error)
 {
     for (unsigned i = 0; i < domain->nics->len; i++) {
-        if (talks_to_host(libvirt_domain_nic(domain, i)))
+        if (can_be_neighbour(libvirt_domain_nic(domain, i)))
             return true;
     }
     g_set_error(error, REASON_ERROR, REASON_NO_SOURCE,
@@ -49,7 +49,7 @@ Observation *libvirt_observe_neighbours(const DomainDef *domain, const GArray *t
 
     for (unsigned i = 0; i < domain->nics->len; i++) {
         const DomainNic *nic = libvirt_domain_nic(domain, i);
-        if (talks_to_host(nic))
+        if (can_be_neighbour(nic))
             add_nic(observation, &nic->mac, table);
     }
     return observation;
@@ -98,7 +98,7 @@ static void mark_stale_entries(Observation *observation, LibvirtLook *look)
 
 Observation *libvirt_look_at_neighbours(LibvirtLook *look, GError **error)
 {
-    if (!libvirt_check_talks_to_host(look->domain, error))
+    if (!libvirt_check_can_be_neighbour(look->domain, error))
         return NULL;
 
     Observation *observation =

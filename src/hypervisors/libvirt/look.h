@@ -46,7 +46,7 @@ Observation *libvirt_observe_neighbours(const DomainDef *domain, const GArray *t
 
 /* Fails with REASON_NO_SOURCE if the host's neighbour table can never have an entry for the
  * domain. */
-bool libvirt_check_talks_to_host(const DomainDef *domain, GError **error);
+bool libvirt_check_can_be_neighbour(const DomainDef *domain, GError **error);
 
 /* Finds the address in an observation, which may be NULL. Gives NULL if it is not there. */
 const SeenAddress *libvirt_find_seen_address(const Observation *source, const Address *address);

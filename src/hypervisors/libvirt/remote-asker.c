@@ -50,10 +50,11 @@ static const char *word_after(char **words, const char *key)
     return "";
 }
 
-/* A line looks like "192.0.2.7 lladdr 52:54:00:2e:06:6f ref 1 used 3/3/1 probes 4 REACHABLE". The
+/* Parses a line of `ip -s neighbour`, which the host printed at printed_at seconds since the epoch.
+ * A line looks like "192.0.2.7 lladdr 52:54:00:2e:06:6f ref 1 used 3/3/1 probes 4 REACHABLE". The
  * second of the three ages tells when the guest last answered. It is rounded down, so a second is
  * added. */
-bool libvirt_remote_neighbour_parse(const char *line, int64_t printed_at, Neighbour *entry)
+static bool parse_neighbour(const char *line, int64_t printed_at, Neighbour *entry)
 {
     g_auto(GStrv) words = g_strsplit(line, " ", -1);
     g_auto(GStrv) ages = g_strsplit(word_after(words, "used"), "/", 3);
@@ -102,7 +103,7 @@ static void read_outcome(RemoteAsker *asker, const char *outcome, int64_t printe
     g_hash_table_remove(asker->open_questions, key);
 
     if (!g_str_equal(outcome, "no-way")) {
-        if (!words[2] || !libvirt_remote_neighbour_parse(words[2], printed_at, &entry))
+        if (!words[2] || !parse_neighbour(words[2], printed_at, &entry))
             return;
 
         const bool entry_tells =
@@ -122,7 +123,7 @@ static void end_table(RemoteAsker *asker, bool is_whole)
     g_autoptr(GArray) table = g_steal_pointer(&asker->table);
 
     if (table)
-        asker->listener.read_table(is_whole ? table : NULL, asker->listener.data);
+        asker->listener.on_table(is_whole ? table : NULL, asker->listener.data);
 }
 
 /* Each line from the script is "WORD TIME TEXT", where TIME is by the host's clock. */
@@ -143,7 +144,7 @@ static void on_line(const char *line, void *data)
     else if (!g_str_equal(parts[0], "entry"))
         read_outcome(asker, parts[0], printed_at, parts[2]);
     else if (asker->table && asker->table->len < MAX_ENTRIES &&
-             libvirt_remote_neighbour_parse(parts[2], printed_at, &entry))
+             parse_neighbour(parts[2], printed_at, &entry))
         g_array_append_val(asker->table, entry);
 }
 

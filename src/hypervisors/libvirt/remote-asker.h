@@ -17,7 +17,7 @@ typedef struct {
 
     /* Receives the result of libvirt_remote_asker_read_table(): an array of Neighbour, or NULL if
      * the table could not be read. */
-    void (*read_table)(const GArray *table, void *data);
+    void (*on_table)(const GArray *table, void *data);
     void *data;
 } RemoteListener;
 
@@ -42,7 +42,3 @@ int libvirt_remote_asker_relay(RemoteAsker *asker, const Address *address, uint1
                                bool wants_greeting);
 char **libvirt_remote_asker_tunnel_command(const RemoteAsker *asker, const Address *address,
                                            uint16_t port);
-
-/* Parses a line of `ip -s neighbour`. printed_at is when the host printed it, in seconds since the
- * epoch. */
-bool libvirt_remote_neighbour_parse(const char *line, int64_t printed_at, Neighbour *entry);

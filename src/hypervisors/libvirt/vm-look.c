@@ -46,7 +46,7 @@ static void look_at_wire(Vm *vm, GTask *task)
 static void look_at_local_neighbours(Vm *vm, GTask *task)
 {
     GError *error = NULL;
-    const GArray *table = libvirt_check_talks_to_host(vm->domain, &error)
+    const GArray *table = libvirt_check_can_be_neighbour(vm->domain, &error)
                               ? libvirt_host_monitor_neighbours(vm->connection->monitor, &error)
                               : NULL;
 
@@ -64,7 +64,7 @@ static void look_at_remote_neighbours(Vm *vm, RemoteAsker *remote, GTask *task)
 {
     GError *error = NULL;
 
-    if (!libvirt_check_talks_to_host(vm->domain, &error))
+    if (!libvirt_check_can_be_neighbour(vm->domain, &error))
         task_give_error(task, error);
     else if (!vm->listener->needs_candidates)
         task_give_observation(task, observation_new());
