@@ -7,8 +7,8 @@
 struct GuestipEvent {
     GuestipEventType type;
     GuestipResult *result;
-    size_t serial;
-    guint target; /* the index of the target that led to the VM */
+    size_t serial; /* the VM's number within the wait */
+    guint target;  /* the index of the target that led to the VM */
     char *text;
 };
 

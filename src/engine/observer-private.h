@@ -49,7 +49,7 @@ struct VmObserver {
     LookNumber first_look_of_boot; /* looks at the guest before this one saw an earlier boot */
     unsigned boot_count;
     int64_t changed_at;
-    uint64_t packets_sent; /* kept apart, since a look that differs only in this is discarded */
+    uint64_t packets_sent; /* from the agent's latest answer, even if `reported` is older */
 
     /* A VM has one agent call at a time, which its pollers of AGENT_TOPICS take in turns. */
     PacedCall agent_call;

@@ -33,6 +33,6 @@ bool port_probe_awaits_greeting(const PortProbe *probe);
 /* Returns a phrase on how the last attempt ended, such as "no answer". */
 const char *port_probe_describe(const PortProbe *probe);
 
-/* Returns sentences on what to do about a closed port, which start with a space. probe is NULL if
- * the port was not tried. */
+/* Returns advice on a closed port. It starts with a space, so that it can be appended to a message.
+ * probe is NULL if the port was not tried. */
 const char *port_probe_advice(const PortProbe *probe, Reach reach);

@@ -45,7 +45,7 @@ typedef struct {
     int64_t tentative_until; /* if we cannot ask, a new IPv6 address is held back until then */
 
     Timer timer;
-    bool has_slot; /* the timer is set for a reserved slot (see prover.c) */
+    bool has_slot; /* the timer is set for a turn that prover.c's rate limit has reserved */
 } ProofEntry;
 
 void proof_table_init(ProofTable *table, Loop *loop, bool can_ask, LoopFunc ask, void *owner);

@@ -22,4 +22,6 @@ bool settle_timer_has_held(SettleTimer *settling, int64_t span);
 /* Whether the request's settling time has passed, and a look since then has confirmed the
  * addresses. This starts that look when it is due. Pass the latest verdict, here and below. */
 bool settle_timer_has_settled(SettleTimer *settling, const Verdict *verdict);
+
+/* Returns a new message on why the addresses do not count as settled yet. */
 Message *settle_timer_explain(const SettleTimer *settling, const Verdict *verdict);

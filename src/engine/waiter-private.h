@@ -83,6 +83,7 @@ static inline bool waiter_has_open_port(const VmWaiter *waiter)
 /* Makes the verdict again if anything has changed, and returns the evidence that it rests on. */
 Evidence waiter_update_verdict(VmWaiter *waiter);
 
+/* Decides what to tell the caller now, and whether that ends the wait for this VM. */
 Decision waiter_decide(VmWaiter *waiter);
 
 /* Returns a final decision for a wait that is being cut short. It has this status, unless the VM is

@@ -144,8 +144,8 @@ typedef struct {
     Vm *(*attach)(Connection *connection, const FoundVm *found, const VmListener *listener);
 
     /* Optional: returns the name of the VM's present pacing group. That is a set of VMs whose agent
-     * calls tie up the same server, such as a Proxmox node. By default a connection is one group.
-     */
+     * calls tie up the same server, such as a Proxmox node. Without this entry, all the VMs of a
+     * connection are one group. */
     const char *(*pacing_group)(const Vm *vm);
 
     /* Completes the task with an Observation of one topic. The engine looks at TOPIC_MACHINE first,
@@ -156,10 +156,10 @@ typedef struct {
      *   REASON_NOT_RUNNING          The VM has stopped. The engine looks at TOPIC_MACHINE again.
      *   REASON_AGENT_SILENT         The agent is not started, hangs, is frozen or is rebooting.
      *   REASON_NO_SOURCE            This source of addresses can never report on this VM.
-     *   REASON_UNSUPPORTED          This topic, such as the routes, can never be read in this
-     * guest. REASON_CLOUD_INIT_RUNNING   cloud-init has not finished. An observation means that it
-     * has. REASON_CLOUD_INIT_FAILED    cloud-init has finished with errors. REASON_NO_HOST_KEYS The
-     * guest has no public SSH host key so far. */
+     *   REASON_UNSUPPORTED          This topic, such as the routes, can never be read here.
+     *   REASON_CLOUD_INIT_RUNNING   cloud-init has not finished. An observation means it has.
+     *   REASON_CLOUD_INIT_FAILED    cloud-init has finished with errors.
+     *   REASON_NO_HOST_KEYS         The guest has no public SSH host key so far. */
     void (*look)(Vm *vm, Topic topic, GTask *task);
 
     /* Optional: asks the guest over the network whether it holds an address (see core/proof.h), and

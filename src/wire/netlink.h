@@ -59,10 +59,11 @@ bool netlink_find_device_mac(int device_index, Mac *mac);
  * cannot. */
 NetlinkSocket *netlink_follow_neighbours(void);
 
-/* Does the same for changes to this host's devices, addresses and routes. */
+/* Opens a socket that becomes readable when this host's devices, addresses or routes change. Gives
+ * NULL if it cannot. */
 NetlinkSocket *netlink_follow_routing(void);
 
-/* Whether such a socket has anything to report. This neither blocks nor takes the report. */
+/* Whether either kind of socket is readable. This does not block, and reads nothing. */
 bool netlink_has_changes(NetlinkSocket *netlink);
 
 /* Reads from the neighbours' socket the new and changed entries that have a MAC, as an array of

@@ -36,7 +36,8 @@ typedef struct {
 /* Updates the table from one frame. Returns whether an address or a validity has changed. */
 bool snoop_table_apply(SnoopTable *table, const FrameEvent *event, int64_t now);
 
-/* Makes the changes that time alone brings, such as a lease running out. Returns the same. */
+/* Makes the changes that time alone brings, such as a lease running out. Returns whether an
+ * address or a validity has changed. */
 bool snoop_table_advance(SnoopTable *table, int64_t now);
 
 /* Gives the entry for that address, or NULL. */

@@ -18,18 +18,18 @@
 #include "wire/received-answer.h"
 
 typedef struct {
-    int64_t rx_frames;  /* received by all of the VM's NICs; negative if unknown */
-    int64_t boot_start; /* in microseconds since the epoch; 0 if nothing tells */
-    bool saw_boot;      /* boot_start is by our clock, and not by the hypervisor's */
-    bool may_be_in_firmware;
+    int64_t rx_frames;       /* received by all of the VM's NICs; negative if unknown */
+    int64_t boot_start;      /* in microseconds since the epoch; 0 if nothing tells */
+    bool saw_boot;           /* boot_start is by our clock, and not by the hypervisor's */
+    bool may_be_in_firmware; /* see firmware.h */
 } ActivitySample;
 
 /* The samples that were taken of one boot. Zero it before the first use. */
 typedef struct {
-    int64_t wanted_until;
+    int64_t wanted_until; /* samples are taken until then */
     int64_t requested_at;
     int64_t sampled_at;
-    int64_t first_rx_frames;
+    int64_t first_rx_frames; /* only the frames beyond this count show that the guest runs */
     ActivitySample latest;
 } GuestActivity;
 

@@ -35,7 +35,7 @@ typedef struct {
     bool remote;    /* the hypervisor is on another host */
     bool simulated; /* libvirt's test driver: its devices and files do not exist */
     bool read_only;
-    bool has_events;
+    bool has_events;       /* libvirt sends us every kind of event that events.h lists */
     const char *jump_host; /* "[USER@]HOST[:PORT]" over ssh, else NULL; never freed */
 } LibvirtHostInfo;
 

@@ -22,7 +22,7 @@ typedef struct {
     int64_t lease_time; /* seconds; 0 if unknown */
 
     AddressValidity validity;
-    bool certain; /* we saw the lease change or stay, so its age is not needed */
+    bool certain; /* the LeaseHistory has set the validity, so the age is not needed */
 } Lease;
 
 /* Judges a lease by its age. It is presumed if it was granted or renewed in this boot, stale if

@@ -18,8 +18,8 @@ struct Vm {
     /* What the latest look at the machine found. */
     DomainDef *domain; /* NULL before the first look */
     LibvirtHostInfo host_info;
-    int run_id; /* libvirt's id of the running domain; 0 if not yet seen in this boot */
-    int64_t balloon_time;
+    int run_id;           /* libvirt's id of the running domain; 0 if not yet seen in this boot */
+    int64_t balloon_time; /* see libvirt_read_balloon_time() */
 
     /* What is known of the present boot. */
     LibvirtBoot *boot;

@@ -1,5 +1,5 @@
-/* The connection to one guest agent's socket. It connects, gets in step with the agent, and sends
- * one command at a time. */
+/* The connection to one guest agent's socket. It connects, synchronises with the agent (see
+ * framing.h), and sends one command at a time. */
 #pragma once
 
 #include "hypervisors/agent/agent.h"

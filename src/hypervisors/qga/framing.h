@@ -20,9 +20,9 @@ typedef enum {
 typedef struct {
     bool synchronised;
     int64_t sync_id;
-    bool after_marker;
+    bool after_marker; /* the 0xFF byte that starts an answer to a sync request has come */
     bool line_is_complete;
-    size_t dropped;
+    size_t dropped; /* bytes that were discarded while synchronising */
     GString *line;
 } QgaFraming;
 
