@@ -1,5 +1,6 @@
 """guestip_wait on real guests."""
 
+from lab.tools import run
 from support.terraform import Project, find_program, flowed
 
 WEB = "guestip_wait.web"
@@ -46,7 +47,8 @@ def test_a_guest_through_boot_change_power_off_and_replacement(lab, tofu, tmp_pa
     assert terraform.outputs() == tofu.outputs()
 
     guest.wait_for_agent("connected")
-    static = guest.ipv4().rpartition(".")[0] + ".222"
+    leased = guest.ipv4()
+    static = leased.rpartition(".")[0] + ".222"
     guest.run(f"stop_dhcp; ip -4 addr flush dev eth0; ip addr add {static}/24 dev eth0")
     for project in (tofu, terraform):
         project.apply()
@@ -57,6 +59,12 @@ def test_a_guest_through_boot_change_power_off_and_replacement(lab, tofu, tmp_pa
     # The old lease is still valid, and is now all that there is to see.
     guest.run("stop_agent")
     guest.wait_for_agent("disconnected")
+    tofu.assert_no_changes()
+
+    # Even a lease that the guest answers for does not show that the agent's address is gone.
+    guest.run(f"ip -4 addr flush dev eth0; ip addr add {leased}/24 dev eth0")
+    guest.run(f"ip addr add {static}/24 dev eth0")
+    run("ip", "neighbour", "flush", "dev", "virbr0")
     tofu.assert_no_changes()
 
     guest.destroy()
