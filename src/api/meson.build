@@ -3,6 +3,7 @@ api_sources = files(
   'cancel.c',
   'client.c',
   'error.c',
+  'glib-setup.c',
   'offline.c',
   'request.c',
   'result.c',

@@ -6,3 +6,9 @@ if get_option('qga').allowed()
     depends: backend_modules,
   )
 endif
+
+test(
+  'api-first-use',
+  executable('test-first-use', 'test-first-use.c', dependencies: [guestip, dependency('threads')]),
+  timeout: 120,
+)
