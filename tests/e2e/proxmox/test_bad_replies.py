@@ -119,3 +119,9 @@ def test_stalled_handshake(pve):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         pve.uri = f"proxmox://127.0.0.1:{listener.getsockname()[1]}"
         assert "handshake stalled" in pve.failure("unreachable", "web")
+
+
+def test_a_request_that_is_never_answered_is_made_again(pve):
+    held = pve.faults.hold(r"/qemu/100/config", times=1)
+    assert pve.address("web") == "10.1.0.100"
+    assert held.hits == 1
