@@ -188,6 +188,12 @@ const char *tf_path_in(TfCall *call, const TfValue *block, const char *name)
     return name ? tf_path_to_member(call, path->str, name) : tf_path(call, "%s", path->str);
 }
 
+void tf_refuse_apply(TfCall *call, const char *path, const char *text)
+{
+    tf_warning(call, path, "This change will be refused", "%s", text);
+    call->outcome->refusal = g_string_chunk_insert(call->outcome->strings, text);
+}
+
 void tf_keep_state(TfCall *call)
 {
     call->outcome->keeps_state = true;

@@ -77,6 +77,11 @@ void tf_gone(TfCall *call);
 bool tf_changed(const TfCall *call, const char *path);
 /* Lets a plan handler replace the resource for a change that the table does not mark. */
 void tf_require_replace(TfCall *call, const char *path);
+/* Lets a plan handler refuse its plan in a way that does not stop `terraform destroy`. A destroy
+ * begins with an ordinary plan, which it throws away, but an error in that plan would end it. So
+ * the plan gets the text as a warning, and applying the plan fails with it before any handler runs.
+ * In a replacement, the old object is then not deleted. */
+void tf_refuse_apply(TfCall *call, const char *path, const char *text);
 /* Tells a plan handler whether the plan, as it stands, replaces the resource. */
 bool tf_will_replace(const TfCall *call);
 

@@ -16,6 +16,7 @@ typedef struct TfOutcome {
     GPtrArray *replace_paths;       /* the paths given to tf_require_replace() */
     GStringChunk *strings;          /* the paths that live as long as the call */
     const char *error_path;         /* from tf_set_error_path() */
+    const char *refusal;            /* from tf_refuse_apply() */
     bool keeps_state;               /* from tf_keep_state() */
     bool gone;                      /* from tf_gone() */
     GCancellable *terraform_exited; /* borrowed, and NULL outside a server */

@@ -69,7 +69,7 @@ static GBytes *reply_with_diagnostics(MethodContext *context)
     return message_pack(&reply);
 }
 
-/* Terraform stores a provider's private data beside each resource. We have none, but pass on what
+/* Terraform stores a provider's private data beside each resource. We store none, but pass on what
  * is there, so that it survives if the user goes back to the provider that wrote it. */
 static GBytes *reply_with_state(MethodContext *context, const ProtobufCBinaryData *private_data)
 {
@@ -182,6 +182,27 @@ static bool read_change(MethodContext *context, GError **error)
            read_value(context, request->config, &context->call->config, error);
 }
 
+/* Terraform hands a plan's private data to the apply, and in a replacement to the delete of the old
+ * object. That is how the text from tf_refuse_apply() gets there: it follows this prefix. */
+#define REFUSAL_PREFIX "guestip-refusal:"
+
+static ProtobufCBinaryData encode_refusal(Arena *arena, const char *text)
+{
+    char *data = arena_take(arena, g_strconcat(REFUSAL_PREFIX, text, NULL), g_free);
+
+    return (ProtobufCBinaryData){ strlen(data), (uint8_t *)data };
+}
+
+/* Gives the text of the refusal, or NULL if the private data holds none. */
+static char *decode_refusal(ProtobufCBinaryData private_data)
+{
+    const size_t prefix = strlen(REFUSAL_PREFIX);
+
+    if (private_data.len < prefix || memcmp(private_data.data, REFUSAL_PREFIX, prefix) != 0)
+        return NULL;
+    return g_strndup((const char *)private_data.data + prefix, private_data.len - prefix);
+}
+
 GBytes *method_plan(MethodContext *context, GError **error)
 {
     const Pb__ChangeRequest *request = context->request;
@@ -200,7 +221,9 @@ GBytes *method_plan(MethodContext *context, GError **error)
         if (path)
             reply.requires_replace[reply.n_requires_replace++] = path;
     }
-    reply.private_data = request->private_data;
+    reply.private_data = context->call->outcome->refusal
+                             ? encode_refusal(context->arena, context->call->outcome->refusal)
+                             : request->private_data;
     reply.diagnostics = diagnostics(context, &reply.n_diagnostics);
     reply.legacy_type_system = context->call->resource->like_sdkv2;
     return message_pack(&reply);
@@ -214,11 +237,19 @@ GBytes *method_apply(MethodContext *context, GError **error)
 
     if (!read_change(context, error) || !read_value(context, request->planned, &planned, error))
         return NULL;
-    tf_call_set_state(context->call, tf_value_copy(planned));
-    tf_run_apply(context->call);
+
+    /* A refusal is not sent back, since Terraform would store it and show it to later calls. */
+    g_autofree char *refusal = decode_refusal(request->private_data);
+    if (refusal) {
+        tf_call_set_state(context->call, tf_value_copy(context->call->prior));
+        tf_error(context->call, NULL, "The change is refused", "%s", refusal);
+    } else {
+        tf_call_set_state(context->call, tf_value_copy(planned));
+        tf_run_apply(context->call);
+        reply.private_data = request->private_data;
+    }
 
     reply.state = message_from_value(context->arena, context->call->state);
-    reply.private_data = request->private_data;
     reply.diagnostics = diagnostics(context, &reply.n_diagnostics);
     reply.legacy_type_system = context->call->resource->like_sdkv2;
     return message_pack(&reply);

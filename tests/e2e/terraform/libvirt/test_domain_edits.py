@@ -202,6 +202,7 @@ def test_a_snapshot_moves_a_disk(project, host, lab, tmp_path, on_record):
 
     renamed = domain(disks("root")).replace('name    = "vm"', 'name = "other"')
     assert "overlay.qcow2" in project.errors(volumes + renamed)[VM].text
+    project.run("plan", "-destroy", "-refresh=false")
 
     project.deploy(volumes + domain(disks("root")))
     project.import_again(VM)
@@ -229,6 +230,19 @@ def test_a_forced_replacement_does_not_roll_a_snapshot_back(project, host, lab, 
     replace()
     assert lab.virsh("domuuid", "vm") != uuid
     assert attached(host.domain("vm")) == {"vda": "overlay.qcow2"}
+
+
+@pytest.mark.parametrize("program", ["tofu", "terraform"])
+def test_a_refused_replacement_does_not_stop_a_destroy(make_project, lab, tmp_path, program):
+    """A destroy begins with an ordinary plan, which replaces a tainted domain."""
+    project = make_project(program)
+    project.deploy(volume("root") + domain(disks("root")))
+    overlay = tmp_path / "overlay.qcow2"
+    lab.virsh("snapshot-create-as", "vm", "s", "--disk-only", "--diskspec", f"vda,file={overlay}")
+    project.run("taint", VM)
+    assert f"has moved vda to {overlay}" in flowed(project.apply(status=1))
+    project.destroy()
+    assert project.resources() == {}
 
 
 def test_changes_on_the_host_replace_nothing(project, host, lab, tmp_path):

@@ -21,16 +21,15 @@ static void replace_if_new(TfCall *call, const char *attribute, const char *actu
 }
 
 /* A new domain would get the disk that the block names, without what the guest has written since.
- */
-static void refuse_to_lose(TfCall *call, const xmlNode *disk)
+ * This returns the text that says so. */
+static char *explain_moved_disk(const xmlNode *disk)
 {
     const char *path = xml_value(disk, "source/@file") ?: xml_value(disk, "source/@dev");
 
-    tf_error(call, "disk", "Replacing the domain would roll a disk back",
-             "A snapshot or block job has moved %s to %s, and a new domain would get the old "
-             "image. Name the new one in the disk's block, or merge it back with "
-             "`virsh blockcommit`.",
-             xml_value(disk, "target/@dev"), path ?: "another volume");
+    return g_strdup_printf("A snapshot or block job has moved %s to %s, and a new domain would get "
+                           "the old image. Name the new one in the disk's block, or merge it back "
+                           "with `virsh blockcommit`.",
+                           xml_value(disk, "target/@dev"), path ?: "another volume");
 }
 
 /* A dynamic block whose for_each is not known yet looks like one disk with an unknown source. Where
@@ -87,8 +86,14 @@ bool replacement_plan(TfCall *call, const DomainChange *change)
         tf_require_replace(call, "disk");
     if (!tf_will_replace(call))
         return false;
-    if (change->disks->moved)
-        refuse_to_lose(call, change->disks->moved);
+    /* tf_refuse_apply() would come too late for a new name with create_before_destroy, where the
+     * new domain starts before the old one is deleted. */
+    if (change->disks->moved) {
+        g_autofree char *text = explain_moved_disk(change->disks->moved);
+
+        tf_error(call, "disk", "Replacing the domain would roll a disk back",
+                 "%s To destroy the domain instead, undo the edit or add -refresh=false.", text);
+    }
     return true;
 }
 
@@ -147,7 +152,10 @@ bool replacement_check_new_domain(TfCall *call)
     g_autoptr(DomainChange) change = domain ? change_new(call, domain) : NULL;
     const xmlNode *moved = change ? find_moved_disk(call, change) : NULL;
 
-    if (moved)
-        refuse_to_lose(call, moved);
+    if (moved) {
+        g_autofree char *text = explain_moved_disk(moved);
+
+        tf_refuse_apply(call, "disk", text);
+    }
     return !tf_failed(call);
 }

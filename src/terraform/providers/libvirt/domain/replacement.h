@@ -15,6 +15,7 @@ void replacement_keep_ignition(TfCall *call, const DomainChange *change);
 bool replacement_plan(TfCall *call, const DomainChange *change);
 
 /* For the plan of a new domain. Terraform does not tell a provider about `-replace` or a taint: it
- * just plans a new domain while the old one still exists. This fails if the domain of that name has
- * moved one of the configured disks to another file, whose data the new domain would lack. */
+ * just plans a new domain while the old one still exists. If the domain of that name has moved one
+ * of the configured disks to another file, whose data the new domain would lack, this makes the
+ * apply fail before anything is deleted. */
 bool replacement_check_new_domain(TfCall *call);
