@@ -76,10 +76,17 @@ def test_a_header_written_before_the_provider_saw_the_volume(project, host, lab,
         "chained": ["-b", IMAGES / "backed", "-F", "qcow2"],
         "external": ["-o", f"data_file={secret}"],
         "shared": [],
+        "looped": ["-u", "-b", "looped", "-F", "qcow2"],
+        "mistaken": ["-u", "-b", IMAGES / "plain", "-F", "qcow2"],
+        "extents": ["-f", "vmdk"],
     }
+    (IMAGES / "plain").write_bytes(bytes(MIB))
     for name, options in {"base": [], **headers}.items():
         command = ["qemu-img", "create", "-qf", "qcow2", *options, IMAGES / name, "1M"]
         subprocess.run(command, check=True)
+    with (IMAGES / "extents").open("r+b") as vmdk:
+        vmdk.seek(12)  # the capacity
+        vmdk.write(bytes(8))
     owner = domain(f'disk {{ file = "{IMAGES}/shared" }}', "owner")
     project.deploy(owner)
 
@@ -89,12 +96,36 @@ def test_a_header_written_before_the_provider_saw_the_volume(project, host, lab,
     assert f"backing file {secret} is in no pool" in errors["libvirt_domain.chained"].text
     assert "its data in another file" in errors["libvirt_domain.external"].text
     assert "as a raw disk" in errors["libvirt_domain.shared"].text
+    assert "in its own backing chain" in errors["libvirt_domain.looped"].text
+    assert "a raw volume for its backing image" in errors["libvirt_domain.mistaken"].text
+    assert "its data in another file" in errors["libvirt_domain.extents"].text
     assert sorted(lab.virsh("list", "--all", "--name").split()) == ["honest", "owner"]
     assert host.domain("honest").find("devices/disk/driver").get("type") == "qcow2"
 
     project.destroy()
-    for name in ("base", *headers):
+    for name in ("base", "plain", *headers):
         lab.virsh("vol-delete", IMAGES / name)
+
+
+def test_overlays_on_images_in_another_pool_are_trusted(project, host, lab, tmp_path):
+    """The images are copied into the pool's folder behind libvirt's back, and given by path."""
+    lab.virsh("pool-create-as", "far", "dir", "--target", tmp_path)
+    configuration = disks = ""
+    for kind in ("qcow2", "raw", "vmdk"):
+        base = tmp_path / f"{kind}.img"
+        subprocess.run(["qemu-img", "create", "-qf", kind, base, "1M"], check=True)
+        configuration += f"""
+            resource "libvirt_volume" "on_{kind}" {{
+              name           = "on-{kind}"
+              base_volume_id = "{base}"
+            }}"""
+        disks += f"disk {{ volume_id = libvirt_volume.on_{kind}.id }}\n"
+    project.deploy(configuration + domain(disks))
+    drivers = host.domain("vm").findall("devices/disk/driver")
+    assert [driver.get("type") for driver in drivers] == ["qcow2"] * 3
+
+    project.destroy()
+    lab.virsh("pool-destroy", "far")
 
 
 def test_the_peer_has_taken_a_guests_header_for_the_format(project, host, lab, tmp_path):
