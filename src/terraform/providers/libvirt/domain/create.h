@@ -6,6 +6,6 @@
 bool domain_create(TfCall *call, GError **error);
 bool domain_delete(TfCall *call, GError **error);
 
-/* Removes a new domain that Terraform did not live to record. Unlike domain_delete(), it keeps the
- * NVRAM file, which may be older than the domain. */
+/* Removes a new domain if Terraform has died before it could store it in the state. Unlike
+ * domain_delete(), it keeps the NVRAM file, which may be older than the domain. */
 bool domain_roll_back(TfCall *call, GError **error);

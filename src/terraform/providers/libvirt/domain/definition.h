@@ -23,6 +23,7 @@ void definition_finish(TfCall *call, virConnect *connection, xmlNode *root, cons
 
 /* Makes the <domain> the stored definition, and returns the domain. */
 virDomain *definition_store(TfCall *call, virConnect *connection, const xmlNode *root);
+/* Returns a digest of the XML, by which a later apply tells whether a definition has changed. */
 char *definition_checksum(const xmlNode *root);
 
 /* Returns the kernel's command line for the resource's `cmdline`. */

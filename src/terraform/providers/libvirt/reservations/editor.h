@@ -19,6 +19,7 @@ typedef struct {
 void editor_clear(ReservationEditor *editor);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReservationEditor, editor_clear)
 
+/* Takes the lock, and reads the network of `nic`, which is a network_interface block. */
 ReservationEditor editor_open(TfCall *call, virConnect *connection, TfValue *nic);
 
 /* Adds or deletes a <host> entry. The editor's description stays as it was, and a failure is left

@@ -38,6 +38,7 @@ virStorageVol *managed_volume_adopt(TfCall *call, virStoragePool *pool, const ch
  * called. */
 virStorageVol *managed_volume_create(TfCall *call, virStoragePool *pool, xmlDoc *definition,
                                      const char *origin);
+/* Records that the volume has all its contents, so that a later apply may adopt it. */
 bool managed_volume_complete(TfCall *call, virStorageVol *volume, const char *origin);
 
 /* Deletes a volume whose upload has failed. If that fails too, the volume stays in the state,

@@ -6,7 +6,9 @@
 
 /* Words that are divided by spaces, commas or semicolons. Proxmox gets them divided by spaces. */
 extern const AttributeCodec codec_words;
+/* Tags, which Proxmox gets sorted, without repeats, and divided by semicolons. */
 extern const AttributeCodec codec_tag_string;
+/* SSH keys, one to a line, which Proxmox gets percent-encoded. */
 extern const AttributeCodec codec_key_string;
 extern const AttributeCodec codec_description, codec_lower_mac;
 /* codec_discard writes a bool as "on" or "ignore", and codec_switch a number as "0" or "1". */

@@ -1,5 +1,5 @@
-/* Makes, moves and grows the volumes behind a VM's drives. Proxmox has separate calls for these,
- * which a change to the drive's option does not replace. */
+/* Makes, moves and grows the volumes behind a VM's drives. Editing a drive's option neither moves
+ * nor grows its volume, so those take requests of their own. */
 #pragma once
 
 #include "terraform/providers/telmate/vm/config-patch.h"
@@ -12,9 +12,6 @@ char *drive_print_new(const PatchOption *wanted);
 /* Tells whether the drive in the slot has to be taken out first, as when a CD-ROM replaces a
  * disk. */
 bool drive_must_be_detached(const PatchOption *change, const StringMap *options);
-
-/* Keys are enrolled only as an EFI disk is made, so a change to them takes a new one. */
-bool drive_changes_keys(const PatchOption *change, const StringMap *options);
 
 /* Tells whether the change moves the drive's volume to another storage or format. */
 bool drive_will_move(const PatchOption *change, const StringMap *options);

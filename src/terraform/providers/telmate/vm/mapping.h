@@ -4,8 +4,8 @@
  *
  *     { "cores", &tf_int, TF_OPTIONAL, OPTION("cores", .unset = "1") },
  *     { "agent", &tf_int, TF_OPTIONAL, OPTION("agent", "enabled") },
- *     { "network", TF_BLOCK_LIST(nic_rows), TF_OPTIONAL, OPTION("net", .flags = MAPPING_NUMBERED)
- * },
+ *     { "network", TF_BLOCK_LIST(nic_rows), TF_OPTIONAL,
+ *       OPTION("net", .flags = MAPPING_NUMBERED) },
  *
  * A block with an option stands for a device, and its rows name properties of that option:
  *
