@@ -57,7 +57,6 @@ resource "libvirt_domain" "web" {
   memory    = 512
   cloudinit = libvirt_cloudinit_disk.web.id
 
-  # If AppArmor denies QEMU this disk, write `file` in place of `volume_id`.
   disk {
     volume_id = libvirt_volume.root.id
   }

@@ -23,6 +23,7 @@ terraform_libvirt_library = static_library(
     'diagnostics.c',
     'domain/addresses.c',
     'domain/adopt.c',
+    'domain/apparmor.c',
     'domain/change.c',
     'domain/create.c',
     'domain/definition.c',

@@ -3,6 +3,7 @@
 #include "terraform/providers/libvirt/domain/definition.h"
 
 #include "terraform/providers/libvirt/diagnostics.h"
+#include "terraform/providers/libvirt/domain/apparmor.h"
 #include "terraform/providers/libvirt/domain/device-map.h"
 #include "terraform/providers/libvirt/domain/disk-block.h"
 #include "terraform/providers/libvirt/domain/disk-match.h"
@@ -288,8 +289,12 @@ xmlDoc *domain_definition(TfCall *call, virConnect *connection, const TfValue *r
         add_ignition(root, resource, xml_attribute(arch, "name"));
 
     xmlDoc *edited = stylesheet_apply_of(call, resource, definition);
-    if (edited)
-        emulate_if_need_be(call, xmlDocGetRootElement(edited), arch, use == DEFINITION_FOR_CREATE);
+    if (!edited)
+        return NULL;
+    emulate_if_need_be(call, xmlDocGetRootElement(edited), arch, use == DEFINITION_FOR_CREATE);
+    if (use != DEFINITION_FOR_PLAN)
+        apparmor_attach_volumes_by_path(connection, capabilities, disks,
+                                        xmlDocGetRootElement(edited));
     return edited;
 }
 

@@ -47,6 +47,18 @@ static char *read_volume_key(virConnect *connection, const xmlNode *source)
     return volume ? g_strdup(virStorageVolGetKey(volume)) : path_in_pool(pool, name);
 }
 
+/* A `file` whose name ends in .iso means a CD-ROM. So a hard disk with such a name can only be
+ * described by `volume_id`, even if the domain names it by its path (see apparmor.h). */
+static bool needs_volume_id(virConnect *connection, const xmlNode *node)
+{
+    const char *file = xml_value(node, "source/@file");
+    if (!file || !g_str_has_suffix(file, ".iso") || !xml_attribute_is(node, "device", "disk"))
+        return false;
+
+    g_autoptr(virStorageVol) volume = virStorageVolLookupByKey(connection, file);
+    return volume != NULL;
+}
+
 TfValue *disk_from_node(virConnect *connection, const xmlNode *node)
 {
     const xmlNode *source = xml_child(node, "source");
@@ -59,7 +71,8 @@ TfValue *disk_from_node(virConnect *connection, const xmlNode *node)
         g_autofree char *url = read_url(source);
         tf_set_string(disk, "url", url);
     }
-    tf_set_string(disk, "file", xml_attribute(source, "file"));
+    tf_set_string(disk, needs_volume_id(connection, node) ? "volume_id" : "file",
+                  xml_attribute(source, "file"));
     tf_set_string(disk, "block_device", xml_attribute(source, "dev"));
     tf_set_bool(disk, "scsi", xml_value_is(node, "target/@bus", "scsi"));
     tf_set_string(disk, "wwn", xml_value(node, "wwn"));

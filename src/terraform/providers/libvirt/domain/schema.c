@@ -80,7 +80,11 @@ static const TfAttribute disk_attributes[] = {
       .doc = "The key of a volume, such as the `id` of a `libvirt_volume`. An image is refused if "
              "its header names a file that is not a volume of a pool, or if another domain uses it "
              "as a raw disk, since a guest may have written that header. If you trust such an "
-             "image, attach it by `file`." },
+             "image, attach it by `file`. "
+             "On a host with AppArmor, the domain's XML names a volume that is a file by its path, "
+             "since AppArmor would deny it to QEMU otherwise. There, give a logical volume as "
+             "`block_device`, and end an overlay's name in `.qcow2` unless it is in "
+             "`/var/lib/libvirt/images`, so that libvirt may look for its base." },
     { "url", &tf_string, TF_OPTIONAL, .doc = "An image that QEMU reads over the network." },
     { "file", &tf_string, TF_OPTIONAL,
       .doc = "A file on the host. It is a CD-ROM if its name ends in `.iso`, a qcow2 image if it "
