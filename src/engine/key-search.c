@@ -1,7 +1,6 @@
 /* Reading a guest's SSH host keys at the right moment. */
 #include "engine/key-search.h"
 
-#include "core/advice.h"
 #include "engine/port-search.h"
 
 enum {
@@ -26,7 +25,7 @@ struct KeySearch {
     PortSearch *greeting; /* only while cloud-init may yet replace the keys */
 
     char **keys;
-    char *cause;
+    Message *cause;
     bool has_given_up;
 };
 
@@ -56,10 +55,11 @@ static bool is_looking_at(const KeySearch *search, Topic topic)
     return search->subscriber.topics == TOPIC_BIT(topic);
 }
 
-static void set_cause(KeySearch *search, const char *cause)
+/* Takes over the cause. */
+static void set_cause(KeySearch *search, Message *cause)
 {
-    g_free(search->cause);
-    search->cause = g_strdup(cause);
+    message_free(search->cause);
+    search->cause = cause;
 }
 
 KeySearch *key_search_new(const GuestipRequest *request, Hypervisor *hypervisor,
@@ -82,7 +82,7 @@ void key_search_clear(KeySearch *search)
 {
     stop_looking(search);
     g_clear_pointer(&search->keys, g_strfreev);
-    g_clear_pointer(&search->cause, g_free);
+    g_clear_pointer(&search->cause, message_free);
     search->has_given_up = false;
 }
 
@@ -146,8 +146,8 @@ static bool is_worth_waiting_out(const KeySearch *search, const GError *error, b
 KeyStatus key_search_advance(KeySearch *search, const Verdict *verdict, bool time_is_up)
 {
     if (!search->is_offered) {
-        set_cause(search, "guestip reads them through QEMU's guest agent, which this hypervisor "
-                          "does not have.");
+        set_cause(search, message_new("guestip reads them through QEMU's guest agent, which this "
+                                      "hypervisor does not have."));
         return KEYS_UNAVAILABLE;
     }
     if (search->keys || search->has_given_up)
@@ -162,8 +162,8 @@ KeyStatus key_search_advance(KeySearch *search, const Verdict *verdict, bool tim
         return KEYS_KNOWN;
     }
 
-    g_autofree char *problem = look.error ? advice_word_error(look.error) : NULL;
-    set_cause(search, problem ? problem : "The guest agent has yet to give them.");
+    set_cause(search, look.error ? error_to_message(look.error)
+                                 : message_new("The guest agent has yet to give them."));
     if (!look.error || (search->greeting && port_search_is_starting(search->greeting)))
         return KEYS_BEING_READ;
     if (is_worth_waiting_out(search, look.error, time_is_up))
@@ -179,7 +179,7 @@ char *const *key_search_keys(const KeySearch *search)
     return search->keys;
 }
 
-const char *key_search_explain(const KeySearch *search)
+Message *key_search_explain(const KeySearch *search)
 {
-    return search->cause;
+    return message_copy(search->cause);
 }

@@ -35,5 +35,6 @@ KeyStatus key_search_advance(KeySearch *search, const Verdict *verdict, bool tim
 /* Returns the keys, each as "TYPE BASE64", or NULL until they are known. */
 char *const *key_search_keys(const KeySearch *search);
 
-/* Returns sentences on why the keys are not known. */
-const char *key_search_explain(const KeySearch *search);
+/* Returns a new message on why the keys are not known. Call it only after key_search_advance() has
+ * found that they are not. */
+Message *key_search_explain(const KeySearch *search);

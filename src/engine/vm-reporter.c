@@ -41,9 +41,12 @@ void vm_reporter_identify(VmReporter *reporter, const char *name, const char *id
 static void add_access(GuestipResult *result, const Access *access)
 {
     result->access = access_copy(access);
-    if (access->host_keys_problem)
-        result_add_warning(result, message_new_printf("Its SSH host keys cannot be read. %s",
-                                                      access->host_keys_problem));
+    if (!access->host_keys_problem)
+        return;
+
+    Message *warning = message_new("Its SSH host keys cannot be read. ");
+    message_append_printable(warning, access->host_keys_problem, G_MAXSIZE);
+    result_add_warning(result, warning);
 }
 
 static GuestipResult *make_result(const VmReporter *reporter, GuestipStatus status,

@@ -9,7 +9,8 @@ Access access_copy(const Access *access)
 {
     return (Access){
         .host_keys = g_strdupv(access->host_keys),
-        .host_keys_problem = g_strdup(access->host_keys_problem),
+        .host_keys_problem =
+            access->host_keys_problem ? message_copy(access->host_keys_problem) : NULL,
         .address = g_strdup(access->address),
         .port = access->port,
         .tunnel_command = g_strdupv(access->tunnel_command),
@@ -19,7 +20,7 @@ Access access_copy(const Access *access)
 void access_clear(Access *access)
 {
     g_strfreev(access->host_keys);
-    g_free(access->host_keys_problem);
+    message_free(access->host_keys_problem);
     g_free(access->address);
     g_strfreev(access->tunnel_command);
     *access = (Access){ 0 };

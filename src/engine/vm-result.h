@@ -10,7 +10,7 @@
 /* What a user needs in order to connect to a ready VM. Each member may be NULL or 0. */
 typedef struct {
     char **host_keys;
-    char *host_keys_problem; /* printable sentences on why optional keys are missing */
+    Message *host_keys_problem; /* why optional keys are missing */
 
     /* Where the request's port was found open. */
     char *address;

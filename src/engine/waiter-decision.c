@@ -67,7 +67,7 @@ static Decision decide_on_host_keys(VmWaiter *waiter)
     if (status == KEYS_KNOWN || (status == KEYS_UNAVAILABLE && are_optional))
         return (Decision){ GUESTIP_STATUS_READY, .final = true };
 
-    Message *cause = message_new(key_search_explain(waiter->keys));
+    Message *cause = key_search_explain(waiter->keys);
     if (status == KEYS_UNAVAILABLE)
         return (Decision){ GUESTIP_STATUS_FAILED, REASON_NO_HOST_KEYS, cause, .final = true };
     return (Decision){ GUESTIP_STATUS_NOT_READY, REASON_NO_HOST_KEYS, cause,

@@ -1,7 +1,6 @@
 /* A waiter's life cycle, and how its decisions reach the caller. */
 #include "engine/trace.h"
 #include "engine/waiter-private.h"
-#include "util/text.h"
 
 /* An agent that has not answered yet is not reported as silent before this time has passed. Most
  * agents answer sooner, so a VM that is ready is not called silent first. */
@@ -26,7 +25,7 @@ static void describe_access(const VmWaiter *waiter, Access *access)
     if (waiter->keys && key_search_keys(waiter->keys))
         access->host_keys = g_strdupv((char **)key_search_keys(waiter->keys));
     else if (waiter->keys)
-        access->host_keys_problem = text_printable(key_search_explain(waiter->keys));
+        access->host_keys_problem = key_search_explain(waiter->keys);
 }
 
 static void announce(VmWaiter *waiter, const Decision *decision)

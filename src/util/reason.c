@@ -92,6 +92,15 @@ GError *error_advise(GError *error, AdviceKind kind, const char *value)
     return error;
 }
 
+GError *error_copy_as_passing(const GError *error)
+{
+    GError *copy = g_error_new_literal(PASSING_ERROR, (int)error_reason(error), error->message);
+
+    if (carries_reason(error))
+        extension_copy(error, copy);
+    return copy;
+}
+
 Message *error_to_message(const GError *error)
 {
     Message *message = message_new(error->message);

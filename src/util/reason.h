@@ -50,6 +50,9 @@ GQuark usage_error_quark(void);
  * not a new error that merely quotes this one. */
 GError *error_advise(GError *error, AdviceKind kind, const char *value);
 
+/* Returns a PASSING_ERROR with the error's reason, message and advice. */
+GError *error_copy_as_passing(const GError *error);
+
 /* Returns a new message with the error's text, followed by its advice. */
 Message *error_to_message(const GError *error);
 

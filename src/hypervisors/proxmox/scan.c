@@ -236,10 +236,7 @@ GError *proxmox_scan_why_incomplete(const ProxmoxScan *scan)
                            "No node that answers has the VM, and node %s does not answer. Check "
                            "that node.",
                            silent->name);
-    if (scan->node_error)
-        return g_error_new_literal(PASSING_ERROR, scan->node_error->code,
-                                   scan->node_error->message);
-    return NULL;
+    return scan->node_error ? error_copy_as_passing(scan->node_error) : NULL;
 }
 
 ProxmoxGuestList *proxmox_scan_guests(const ProxmoxScan *scan)

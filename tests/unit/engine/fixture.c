@@ -14,6 +14,7 @@ typedef struct {
     Topic topic;
     Observation *seen;
     Reason reason;
+    AdviceKind advice;
     Timer timer;
 } Pending;
 
@@ -34,7 +35,9 @@ static void answer(void *data)
     if (pending->seen)
         task_give_observation(task, g_steal_pointer(&pending->seen));
     else
-        task_fail(task, pending->reason, "The fake VM says no.");
+        task_give_error(task, error_advise(g_error_new_literal(REASON_ERROR, (int)pending->reason,
+                                                               "The fake VM says no."),
+                                           pending->advice, NULL));
 }
 
 static void observe(const FakeVm *fake, Topic topic, Pending *pending)
@@ -71,7 +74,7 @@ static void look(Vm *vm, Topic topic, GTask *task)
     fixture.peak_agent_calls = MAX(fixture.peak_agent_calls, fixture.n_agent_calls);
     vm->fake->n_looks[topic]++;
 
-    *pending = (Pending){ .task = task, .topic = topic };
+    *pending = (Pending){ .task = task, .topic = topic, .advice = vm->fake->advice };
     observe(vm->fake, topic, pending);
     timer_init(&pending->timer, fixture.loop, answer, pending);
     timer_start(&pending->timer, vm->fake->takes[topic]);

@@ -18,6 +18,7 @@ typedef struct {
     const char *nics;            /* as for machine_from_text() */
     const char *sees[N_TOPICS];  /* as for interfaces_from_text(); NULL is a silent agent */
     Reason fails_with[N_TOPICS]; /* in place of an answer */
+    AdviceKind advice;           /* what each of its errors advises */
     int64_t takes[N_TOPICS];     /* the time that a look takes */
     unsigned n_looks[N_TOPICS];
     const VmListener *listener; /* while attached */

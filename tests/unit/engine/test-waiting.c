@@ -160,6 +160,44 @@ static void test_reboot_discards_the_host_keys(void)
     g_assert_cmpstr(guestip_result_get_host_keys(watch->last)[0], ==, "new key");
 }
 
+static char *word_advice(GuestipAdvice advice, const char *value, void *data)
+{
+    g_assert_cmpint(advice, ==, GUESTIP_ADVICE_SET_CA_FILE);
+    return g_strdup("Our own advice.");
+}
+
+static Wait *wait_for_untrusted_keys(GuestipHostKeys host_keys)
+{
+    FakeVm *vm = add_vm("web", ETH0 "10.0.0.5");
+    vm->fails_with[TOPIC_KEY_RENEWAL] = REASON_UNTRUSTED;
+    vm->advice = ADVICE_SET_CA_FILE;
+
+    Wait *wait = wait_new(GUESTIP_MODE_WAIT, "web");
+    guestip_request_set_host_keys(wait->request, host_keys);
+    wait_start(wait);
+    pass_ms(1000);
+    return wait;
+}
+
+static void test_required_keys_keep_advice(void)
+{
+    Wait *wait = wait_for_untrusted_keys(GUESTIP_HOST_KEYS_REQUIRED);
+    assert_results(wait, "web:failed:no-host-keys end");
+
+    g_autofree char *message = guestip_result_format_message(wait->last, word_advice, NULL);
+    g_assert_true(g_str_has_suffix(message, "The fake VM says no. Our own advice."));
+}
+
+static void test_optional_keys_keep_advice(void)
+{
+    Wait *wait = wait_for_untrusted_keys(GUESTIP_HOST_KEYS_OPTIONAL);
+    assert_results(wait, "web:ready:10.0.0.5 end");
+
+    g_autofree char *warning = guestip_result_format_warning(wait->last, 0, word_advice, NULL);
+    g_assert_cmpstr(warning, ==,
+                    "Its SSH host keys cannot be read. The fake VM says no. Our own advice.");
+}
+
 static void test_new_wait_looks_afresh(void)
 {
     FakeVm *vm = add_vm("web", ETH0 "10.0.0.77");
@@ -451,6 +489,8 @@ int main(int argc, char **argv)
     add_engine_test("/freshness/host-keys", test_reboot_discards_the_host_keys);
     add_engine_test("/freshness/new-wait", test_new_wait_looks_afresh);
     add_engine_test("/freshness/cloud-init", test_addresses_are_read_after_cloud_init);
+    add_engine_test("/host-keys/required-advice", test_required_keys_keep_advice);
+    add_engine_test("/host-keys/optional-advice", test_optional_keys_keep_advice);
     add_engine_test("/settle/starts-again", test_settle_starts_again);
     add_engine_test("/settle/last-look", test_settle_takes_a_last_look);
     add_engine_test("/settle/deadline", test_unsettled_at_the_deadline);

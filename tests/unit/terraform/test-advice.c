@@ -67,6 +67,20 @@ static void test_place(const void *data)
     g_assert_cmpstr(sentence, ==, row->expected);
 }
 
+static void test_passing_copy_keeps_advice(void)
+{
+    g_autoptr(GError) refusal =
+        error_advise(g_error_new_literal(REASON_ERROR, REASON_UNTRUSTED, "Not trusted."),
+                     ADVICE_SET_FINGERPRINT, "00:11");
+    g_autoptr(GError) copy = error_copy_as_passing(refusal);
+
+    g_clear_error(&refusal);
+    g_assert_error(copy, PASSING_ERROR, REASON_UNTRUSTED);
+
+    g_autofree char *message = tf_advice_error(copy, &fronted_vm);
+    g_assert_cmpstr(message, ==, "Not trusted. Its SHA-256 is 00:11.");
+}
+
 /* The guest's only address is on an interface that is not its NIC, so the advice names it. */
 static GuestipResult *check_guest_with_interface(const char *json_name)
 {
@@ -147,6 +161,7 @@ int main(int argc, char **argv)
         g_test_add_data_func(place_cases[i].name, &place_cases[i], test_place);
     for (size_t i = 0; i < G_N_ELEMENTS(name_cases); i++)
         g_test_add_data_func(name_cases[i].name, &name_cases[i], test_interface_name);
+    g_test_add_func("/advice/passing-copy", test_passing_copy_keeps_advice);
     g_test_add_func("/advice/quoted-error", test_quoted_error_stays);
     g_test_add_func("/advice/wording-of-a-caller", test_wording_of_a_caller);
     return g_test_run();
