@@ -408,7 +408,7 @@ typedef enum GUESTIP_ENUM_BASE {
     /** An agent or a port would prove the address. */
     GUESTIP_ADVICE_AGENT_OR_PORT_PROVES = 15,
     /** An agent or a port would tell its age. */
-    GUESTIP_ADVICE_AGENT_OR_PORT_DATES = 16,
+    GUESTIP_ADVICE_AGENT_OR_PORT_TELLS_AGE = 16,
     /** Wait for a port, or settle, instead. */
     GUESTIP_ADVICE_PORT_OR_SETTLE_INSTEAD = 17,
     /** Add a default route, or demand none. */

@@ -72,7 +72,7 @@ GuestipClient *guestip_client_new(GuestipError **error)
     if (client->loop)
         client->thread = start_thread_without_signals(client, &cause);
 
-    if (!error_hand_out(error, cause)) {
+    if (!error_propagate(error, cause)) {
         client_destroy(client);
         return NULL;
     }
@@ -123,7 +123,7 @@ static bool end_change(GuestipClient *client, Settings *changed, GError *cause,
         client->settings = changed;
     }
     g_mutex_unlock(&client->lock);
-    return error_hand_out(error, cause);
+    return error_propagate(error, cause);
 }
 
 bool guestip_client_set(GuestipClient *client, GuestipSetting setting, const char *value,

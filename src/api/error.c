@@ -21,7 +21,7 @@ static bool error_set(GuestipError **error, GuestipErrorCode code, const char *m
     return false;
 }
 
-bool error_hand_out(GuestipError **error, GError *cause)
+bool error_propagate(GuestipError **error, GError *cause)
 {
     if (!cause)
         return true;

@@ -7,7 +7,7 @@
 
 /* Returns true if cause is NULL. Otherwise it sets *error from cause, frees cause and returns
  * false. */
-bool error_hand_out(GuestipError **error, GError *cause);
+bool error_propagate(GuestipError **error, GError *cause);
 
 /* Each sets *error and returns false. `doing` completes the phrase "cannot ...". */
 bool error_set_invalid(GuestipError **error, const char *message);

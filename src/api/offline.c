@@ -85,7 +85,7 @@ char **guestip_filter(const char *const *addresses, const char *rule, GuestipErr
     g_autoptr(Criteria) criteria = criteria_new();
     GError *cause = NULL;
     criteria_add_rule(criteria, FAMILY_EITHER, rule, &cause);
-    if (!error_hand_out(error, cause))
+    if (!error_propagate(error, cause))
         return NULL;
 
     g_autoptr(Observation) observation = observe_list(addresses);
@@ -110,7 +110,7 @@ bool guestip_parse_time(const char *text, uint64_t *milliseconds, GuestipError *
 {
     GError *cause = NULL;
     duration_parse(text, milliseconds, &cause);
-    return error_hand_out(error, cause);
+    return error_propagate(error, cause);
 }
 
 /* The caller may use free(), because GLib allocates with the system's malloc(). */

@@ -89,7 +89,7 @@ bool guestip_request_add_vm(GuestipRequest *request, const char *uri, const char
     GError *cause = NULL;
     if (check_target(uri, vm, &cause))
         g_ptr_array_add(request->targets, target_copy(&(Target){ (char *)uri, (char *)vm }, NULL));
-    return error_hand_out(error, cause);
+    return error_propagate(error, cause);
 }
 
 bool guestip_request_add_target(GuestipRequest *request, const char *target, GuestipError **error)
@@ -104,7 +104,7 @@ bool guestip_request_add_target(GuestipRequest *request, const char *target, Gue
      * rest of the password to be printed as the VM's name. */
     GError *cause = NULL;
     if (!uri_check(target, &cause))
-        return error_hand_out(error, cause);
+        return error_propagate(error, cause);
     return guestip_request_add_vm(request, uri, hash ? hash + 1 : NULL, error);
 }
 
@@ -115,7 +115,7 @@ bool guestip_request_add_tag(GuestipRequest *request, const char *tag, GuestipEr
         g_ptr_array_add(request->tags, g_strdup(tag));
     else
         refuse_usage(&cause, tag, "is not one tag");
-    return error_hand_out(error, cause);
+    return error_propagate(error, cause);
 }
 
 bool guestip_request_add_condition(GuestipRequest *request, const char *selector,
@@ -123,7 +123,7 @@ bool guestip_request_add_condition(GuestipRequest *request, const char *selector
 {
     GError *cause = NULL;
     criteria_add_condition(request->criteria, selector, &cause);
-    return error_hand_out(error, cause);
+    return error_propagate(error, cause);
 }
 
 bool guestip_request_add_rule(GuestipRequest *request, GuestipFamily family, const char *rule,
@@ -135,28 +135,28 @@ bool guestip_request_add_rule(GuestipRequest *request, GuestipFamily family, con
 
     GError *cause = NULL;
     criteria_add_rule(request->criteria, (Family)family, rule, &cause);
-    return error_hand_out(error, cause);
+    return error_propagate(error, cause);
 }
 
 bool guestip_request_add_ignored(GuestipRequest *request, const char *blocks, GuestipError **error)
 {
     GError *cause = NULL;
     criteria_add_ignored(request->criteria, blocks, &cause);
-    return error_hand_out(error, cause);
+    return error_propagate(error, cause);
 }
 
 bool guestip_request_add_mac(GuestipRequest *request, const char *mac, GuestipError **error)
 {
     GError *cause = NULL;
     criteria_add_mac(request->criteria, mac, &cause);
-    return error_hand_out(error, cause);
+    return error_propagate(error, cause);
 }
 
 bool guestip_request_add_sources(GuestipRequest *request, const char *sources, GuestipError **error)
 {
     GError *cause = NULL;
     criteria_add_sources(request->criteria, sources, &cause);
-    return error_hand_out(error, cause);
+    return error_propagate(error, cause);
 }
 
 void guestip_request_set_second_best(GuestipRequest *request, bool allowed)

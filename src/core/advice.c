@@ -23,7 +23,7 @@ static const char *const sentences[N_ADVICE_KINDS] = {
     [ADVICE_LINK_UP_OR_SELECT_IT] = "Set the NIC's link up, or choose it with --nic.",
     [ADVICE_LINK_UP_OR_SELECT_OTHER] = "Set the NIC's link up, or choose a NIC with --nic.",
     [ADVICE_AGENT_OR_PORT_PROVES] = "A guest agent would prove the address, and so would --port.",
-    [ADVICE_AGENT_OR_PORT_DATES] = "A guest agent would, and --port proves it.",
+    [ADVICE_AGENT_OR_PORT_TELLS_AGE] = "A guest agent would, and --port proves it.",
     [ADVICE_PORT_OR_SETTLE_INSTEAD] =
         "Leave that option out; --port and --settle may serve instead.",
     [ADVICE_ADD_ROUTE] = "Give the guest a default route, or drop --routable.",

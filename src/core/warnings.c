@@ -35,7 +35,7 @@ static Message *describe_unknown_age(const GuestAddress *address)
     Message *warning =
         message_new_printf("Nothing tells whether the %s entry for %s is from this boot.",
                            topic_name(address->source), address->text.text);
-    return message_advise(warning, ADVICE_AGENT_OR_PORT_DATES, NULL);
+    return message_advise(warning, ADVICE_AGENT_OR_PORT_TELLS_AGE, NULL);
 }
 
 static void warn_of_match(Verdict *verdict, const Match *match)

@@ -57,11 +57,11 @@ static bool await_what_search_needs(ProxmoxScan *scan, Search *search)
 
     /* Once a name or a UUID has a guest, other nodes could add only a duplicate, which is rare. */
     const int64_t for_others =
-        selected->len > 0 && !by_pattern ? PROXMOX_SHORT_PATIENCE : PROXMOX_LONG_PATIENCE;
+        selected->len > 0 && !by_pattern ? PROXMOX_SHORT_SILENCE : PROXMOX_LONG_SILENCE;
     if (g_uuid_string_is_valid(search->text) && proxmox_scan_await_uuids(scan, for_others))
         return true;
 
-    const int64_t for_selected = by_pattern ? PROXMOX_SHORT_PATIENCE : PROXMOX_LONG_PATIENCE;
+    const int64_t for_selected = by_pattern ? PROXMOX_SHORT_SILENCE : PROXMOX_LONG_SILENCE;
     const bool waits = proxmox_scan_await_nodes_of(scan, selected, for_selected);
     if (is_id(scan, search->text))
         return waits;

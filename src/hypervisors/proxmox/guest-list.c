@@ -34,15 +34,10 @@ void proxmox_guest_unref(void *guest)
     g_rc_box_release_full(guest, guest_clear);
 }
 
-const char *proxmox_guest_kind(const ProxmoxGuest *guest)
-{
-    return guest->is_container ? "lxc" : "qemu";
-}
-
 char *proxmox_guest_path(const ProxmoxGuest *guest, const char *call)
 {
-    g_autofree char *base =
-        proxmox_path("nodes", guest->node, proxmox_guest_kind(guest), guest->id, NULL);
+    const char *kind = guest->is_container ? "lxc" : "qemu";
+    g_autofree char *base = proxmox_path("nodes", guest->node, kind, guest->id, NULL);
     return g_strconcat(base, "/", call, NULL);
 }
 

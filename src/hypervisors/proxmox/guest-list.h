@@ -40,9 +40,6 @@ typedef struct {
 ProxmoxGuest *proxmox_guest_ref(ProxmoxGuest *guest);
 void proxmox_guest_unref(void *guest);
 
-/* Gives "qemu" or "lxc". */
-const char *proxmox_guest_kind(const ProxmoxGuest *guest);
-
 /* Gives the path of a call about the guest, such as "/nodes/a/qemu/100/config" for "config". */
 char *proxmox_guest_path(const ProxmoxGuest *guest, const char *call);
 

@@ -24,7 +24,7 @@ struct ProxmoxScan {
     ProxmoxGuestList *list;
     GHashTable *nodes;   /* of ScannedNode, by name: those that hold guests */
     unsigned n_requests; /* under way */
-    Timer patience;
+    Timer silence_timer;
 
     bool knows_offline_nodes;
     bool asked_uuids;
@@ -153,24 +153,25 @@ static void ask_for_uuids(ProxmoxScan *scan)
     scan->asked_uuids = true;
 }
 
-static bool await_node(ScannedNode *node, int64_t patience)
+static bool await_node(ScannedNode *node, int64_t max_silence)
 {
     return node->n_requests > 0 &&
-           !timer_await(&node->scan->patience, node->activity->silent_since + patience);
+           !timer_await(&node->scan->silence_timer, node->activity->silent_since + max_silence);
 }
 
-bool proxmox_scan_await_uuids(ProxmoxScan *scan, int64_t patience)
+bool proxmox_scan_await_uuids(ProxmoxScan *scan, int64_t max_silence)
 {
     g_autoptr(GList) nodes = g_hash_table_get_values(scan->nodes);
     bool waits = false;
 
     ask_for_uuids(scan);
     for (const GList *link = nodes; link; link = link->next)
-        waits |= await_node(link->data, patience);
+        waits |= await_node(link->data, max_silence);
     return waits;
 }
 
-bool proxmox_scan_await_nodes_of(const ProxmoxScan *scan, const GPtrArray *guests, int64_t patience)
+bool proxmox_scan_await_nodes_of(const ProxmoxScan *scan, const GPtrArray *guests,
+                                 int64_t max_silence)
 {
     bool waits = false;
 
@@ -179,12 +180,13 @@ bool proxmox_scan_await_nodes_of(const ProxmoxScan *scan, const GPtrArray *guest
         ScannedNode *node = node_of(scan, guest);
 
         ask_for_list(node, guest->is_container);
-        waits |= !guest->is_live && await_node(node, patience);
+        waits |= !guest->is_live && await_node(node, max_silence);
     }
     return waits;
 }
 
-bool proxmox_scan_await_other_names(const ProxmoxScan *scan, bool of_all_guests, int64_t patience)
+bool proxmox_scan_await_other_names(const ProxmoxScan *scan, bool of_all_guests,
+                                    int64_t max_silence)
 {
     g_autoptr(GList) nodes = g_hash_table_get_values(scan->nodes);
     bool waits = false;
@@ -196,7 +198,7 @@ bool proxmox_scan_await_other_names(const ProxmoxScan *scan, bool of_all_guests,
             if (!(of_all_guests ? node->has_guests[kind] : node->has_nameless[kind]))
                 continue;
             ask_for_list(node, kind);
-            waits |= await_node(node, patience);
+            waits |= await_node(node, max_silence);
         }
     }
     return waits;
@@ -256,7 +258,7 @@ bool proxmox_scan_node_is_offline(const ProxmoxScan *scan, const ProxmoxGuest *g
 
 static void scan_free(ProxmoxScan *scan)
 {
-    timer_stop(&scan->patience);
+    timer_stop(&scan->silence_timer);
     g_hash_table_unref(scan->nodes);
     proxmox_guest_list_free(scan->list);
     g_clear_error(&scan->node_error);
@@ -311,7 +313,7 @@ static ScannedNode *add_node(ProxmoxScan *scan, const char *name)
     node->name = name;
     node->activity = activity;
     node->hangs =
-        activity->n_requests > 0 && now(scan) - activity->silent_since >= PROXMOX_LONG_PATIENCE;
+        activity->n_requests > 0 && now(scan) - activity->silent_since >= PROXMOX_LONG_SILENCE;
     g_hash_table_insert(scan->nodes, (char *)name, node);
     return node;
 }
@@ -374,7 +376,7 @@ void proxmox_scan_start(ProxmoxScanner *scanner, ProxmoxScanFunc progress, void 
     scan->data = data;
     scan->list = proxmox_guest_list_new();
     scan->nodes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    timer_init(&scan->patience, scanner->loop, proceed, scan);
+    timer_init(&scan->silence_timer, scanner->loop, proceed, scan);
 
     scanner->next_scan_at = now(scan) + shortest_scan_interval;
     ask(scan, &request, on_cluster_list, scan);

@@ -5,19 +5,19 @@
  * it has no name for a new guest or for one whose node has been down for five minutes, and it has
  * no UUIDs. The nodes have those, and a scan asks them only when its caller needs it.
  *
- * A request to a node that hangs takes 30 s to fail. So the caller gives each wait for a node a
- * patience, after which it goes by the cluster's list for that node's guests. */
+ * A request to a node that hangs takes 30 s to fail. So the caller says how long a node may be
+ * silent (max_silence), and after that it goes by the cluster's list for that node's guests. */
 #pragma once
 
 #include "hypervisors/proxmox/api/requests.h"
 #include "hypervisors/proxmox/guest-list.h"
 
-/* The patience for a node whose answer will most likely only confirm the cluster's list. */
-#define PROXMOX_SHORT_PATIENCE SECONDS(2)
+/* The max_silence for a node whose answer will most likely only confirm the cluster's list. */
+#define PROXMOX_SHORT_SILENCE SECONDS(2)
 
-/* The patience for a node whose answer may decide a search. A healthy node can keep a request
+/* The max_silence for a node whose answer may decide a search. A healthy node can keep a request
  * waiting for 3 s behind a call to a silent agent, and this is longer. */
-#define PROXMOX_LONG_PATIENCE SECONDS(5)
+#define PROXMOX_LONG_SILENCE SECONDS(5)
 
 /* What the scans of one cluster share. It must outlive them. */
 typedef struct {
@@ -29,8 +29,9 @@ typedef struct {
 
 typedef struct ProxmoxScan ProxmoxScan;
 
-/* Called when the list has been read, and again whenever a node has answered or a patience has run
- * out. It returns whether it still waits for something. If error is set, it must return false. */
+/* Called when the list has been read, and again whenever a node has answered or has been silent
+ * for too long. It returns whether it still waits for something. If error is set, it must return
+ * false. */
 typedef bool (*ProxmoxScanFunc)(ProxmoxScan *scan, const GError *error, void *data);
 
 /* Starts a scan, which frees itself when its last request has ended. */
@@ -46,15 +47,16 @@ bool proxmox_scan_node_is_offline(const ProxmoxScan *scan, const ProxmoxGuest *g
 
 /* Each of the next three functions sends the requests that it needs, once, and tells whether the
  * caller should still wait for their answers. This one reads each VM's config for its UUID. */
-bool proxmox_scan_await_uuids(ProxmoxScan *scan, int64_t patience);
+bool proxmox_scan_await_uuids(ProxmoxScan *scan, int64_t max_silence);
 
 /* Has the nodes of those guests confirm their names and states. */
 bool proxmox_scan_await_nodes_of(const ProxmoxScan *scan, const GPtrArray *guests,
-                                 int64_t patience);
+                                 int64_t max_silence);
 
 /* Asks for the names that the cluster's list lacks. With of_all_guests it asks for every name,
  * since any guest may have been renamed. */
-bool proxmox_scan_await_other_names(const ProxmoxScan *scan, bool of_all_guests, int64_t patience);
+bool proxmox_scan_await_other_names(const ProxmoxScan *scan, bool of_all_guests,
+                                    int64_t max_silence);
 
 /* Gives a PASSING_ERROR if a node has failed or is silent, so that a guest which was not found may
  * exist all the same. Otherwise it gives NULL. */

@@ -36,7 +36,7 @@ static const char *const for_guestip_wait[N_ADVICE_KINDS] = {
         "Set the NIC's link up, or choose a NIC with `network_device.nic`.",
     [GUESTIP_ADVICE_AGENT_OR_PORT_PROVES] =
         "A guest agent would prove the address, and so would `port`.",
-    [GUESTIP_ADVICE_AGENT_OR_PORT_DATES] = "A guest agent would, and `port` proves it.",
+    [GUESTIP_ADVICE_AGENT_OR_PORT_TELLS_AGE] = "A guest agent would, and `port` proves it.",
     [GUESTIP_ADVICE_PORT_OR_SETTLE_INSTEAD] =
         "Leave that argument out; `port` and `settle` may serve instead.",
     [GUESTIP_ADVICE_ADD_ROUTE] = "Give the guest a default route, or drop `routable`.",
@@ -92,7 +92,7 @@ static const char *const for_vm[N_ADVICE_KINDS] = {
         "Set the NIC's link up, or choose a NIC with a guestip_wait's `network_device.nic`.",
     [GUESTIP_ADVICE_AGENT_OR_PORT_PROVES] =
         "A guest agent would prove the address, and so would the `ready` block's `port`.",
-    [GUESTIP_ADVICE_AGENT_OR_PORT_DATES] =
+    [GUESTIP_ADVICE_AGENT_OR_PORT_TELLS_AGE] =
         "A guest agent would, and the `ready` block's `port` proves it.",
     [GUESTIP_ADVICE_ADD_ROUTE] =
         "Give the guest a default route, or drop the `ready` block's `routable`.",
@@ -115,7 +115,7 @@ static const char *const for_vm[N_ADVICE_KINDS] = {
 static const char *const for_vm_without_ready_block[N_ADVICE_KINDS] = {
     [GUESTIP_ADVICE_AGENT_OR_PORT_PROVES] =
         "A guest agent would prove the address, and so would a guestip_wait's `port`.",
-    [GUESTIP_ADVICE_AGENT_OR_PORT_DATES] =
+    [GUESTIP_ADVICE_AGENT_OR_PORT_TELLS_AGE] =
         "A guest agent would, and a guestip_wait's `port` proves it.",
 };
 

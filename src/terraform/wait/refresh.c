@@ -28,7 +28,7 @@ static const GuestipAddress *find_stored(const GuestipResult *result, const TfVa
     return NULL;
 }
 
-static bool all_hold(const GuestipResult *result, const TfValue *stored)
+static bool guest_has_all(const GuestipResult *result, const TfValue *stored)
 {
     for (size_t i = 0; i < tf_count(stored, NULL); i++) {
         if (!find_stored(result, stored, i))
@@ -73,7 +73,7 @@ static bool has_rules(const NicCondition *condition)
 
 /* Tells whether the stored address is a second best, such as IPv6 alone, and the IPv4 address that
  * was really wanted has since come. */
-static bool second_best_is_outdone(const VmWait *wait, const TfValue *state)
+static bool second_best_is_superseded(const VmWait *wait, const TfValue *state)
 {
     for (size_t i = 0; i < guestip_result_get_n_matches(wait->result); i++) {
         const NicCondition *condition = vm_wait_condition_of_match(wait, i);
@@ -99,7 +99,7 @@ VmRefresh vm_wait_refresh(const VmWait *wait, TfValue *state)
         return VM_REFRESH_SILENT;
 
     const TfValue *stored = tf_get(state, "addresses");
-    if (all_hold(wait->result, stored) && !second_best_is_outdone(wait, state)) {
+    if (guest_has_all(wait->result, stored) && !second_best_is_superseded(wait, state)) {
         if (all_are_confirmed(wait->result, stored))
             tf_set_bool(state, "confirmed", true);
         return VM_REFRESH_HOLDS;

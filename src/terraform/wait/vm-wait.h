@@ -3,7 +3,7 @@
  *     g_autoptr(VmWait) wait = vm_wait_new(GUESTIP_MODE_WAIT);
  *     guestip_request_add_vm(vm_wait_get_request(wait), uri, vm, &problem);
  *     for each NIC block
- *         vm_wait_add_nic(wait, block, selector, wants_an_address, error);
+ *         vm_wait_add_nic(wait, block, selector, by_default, error);
  *     ready_apply(tf_get(call->state, "ready"), wait, error);
  *     vm_wait_run(wait, client, call->cancellable, error);
  *     vm_wait_store(wait, call->state);

@@ -46,11 +46,11 @@ typedef struct {
 } PlaceCase;
 
 static const PlaceCase place_cases[] = {
-    { "/advice/place/wait", &wait_resource, GUESTIP_ADVICE_AGENT_OR_PORT_DATES,
+    { "/advice/place/wait", &wait_resource, GUESTIP_ADVICE_AGENT_OR_PORT_TELLS_AGE,
       "A guest agent would, and `port` proves it." },
-    { "/advice/place/ready-block", &own_vm, GUESTIP_ADVICE_AGENT_OR_PORT_DATES,
+    { "/advice/place/ready-block", &own_vm, GUESTIP_ADVICE_AGENT_OR_PORT_TELLS_AGE,
       "A guest agent would, and the `ready` block's `port` proves it." },
-    { "/advice/place/no-ready-block", NULL, GUESTIP_ADVICE_AGENT_OR_PORT_DATES,
+    { "/advice/place/no-ready-block", NULL, GUESTIP_ADVICE_AGENT_OR_PORT_TELLS_AGE,
       "A guest agent would, and a guestip_wait's `port` proves it." },
     { "/advice/place/own-provider", &own_vm, GUESTIP_ADVICE_SET_FINGERPRINT,
       "If the server's own console shows this SHA-256, use fingerprint = \"00:11\" in the provider "
