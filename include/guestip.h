@@ -13,7 +13,9 @@
  * and an interface is a network device inside the guest. A rule describes one wanted address, in
  * blocks such as "10.0.0.0/8", "private" or "!link" that accept or reject addresses. A condition
  * selects NICs, and is met when one NIC has an address for each of its rules. A source is where
- * guestip learns an address, such as the guest's agent or a DHCP lease.
+ * guestip learns an address, such as the guest's agent or a DHCP lease. If several addresses are
+ * reported, the main address is the first that is not link-local. A refusal means that a server
+ * denies access, or that guestip does not trust its certificate.
  *
  * Ownership. Arguments are copied. You free an error, and any returned object that is not const,
  * with its _free(), which accepts NULL. A string or object that is returned as const lives as long
@@ -195,13 +197,13 @@ GUESTIP_API void guestip_request_set_count(GuestipRequest *request, size_t count
  *  which is the default for WATCH. */
 GUESTIP_API void guestip_request_set_timeout(GuestipRequest *request, uint64_t milliseconds);
 
-/** Tells whether the request's settings contradict each other, without starting a wait. It also
- *  refuses a wait that must settle for as long as its time limit or longer. You may still start
- *  that one, but it can only time out. */
+/** Checks the request without starting a wait, and fails if its settings contradict each other. It
+ *  also fails if the addresses must settle for as long as the time limit or longer. You may still
+ *  start such a wait, but it can only time out. */
 GUESTIP_API bool guestip_request_validate(const GuestipRequest *request, GuestipError **error);
 
-/** The two parts of a target, which count from 0 in the order added. NULL for a part that the
- *  target leaves out. */
+/** The URI and the VM of a target, or NULL for a part that the target leaves out. Targets count
+ * from 0 in the order added. */
 GUESTIP_API const char *guestip_request_get_target_uri(const GuestipRequest *request, size_t index);
 GUESTIP_API const char *guestip_request_get_target_vm(const GuestipRequest *request, size_t index);
 
@@ -212,11 +214,11 @@ typedef struct GuestipInterface GuestipInterface;
 typedef struct GuestipAddress GuestipAddress;
 
 typedef enum GUESTIP_ENUM_BASE {
-    GUESTIP_STATUS_READY = 0,
-    GUESTIP_STATUS_NOT_READY = 1,
-    GUESTIP_STATUS_TIMEOUT = 2,
-    GUESTIP_STATUS_FAILED = 3,
-    GUESTIP_STATUS_CANCELLED = 4,
+    GUESTIP_STATUS_READY = 0,     /**< all that the request demands is met */
+    GUESTIP_STATUS_NOT_READY = 1, /**< not at this moment, but waiting may help */
+    GUESTIP_STATUS_TIMEOUT = 2,   /**< the time limit came first */
+    GUESTIP_STATUS_FAILED = 3,    /**< guestip has given up, and the reason says why */
+    GUESTIP_STATUS_CANCELLED = 4, /**< a GuestipCancel ended the wait */
 } GuestipStatus;
 
 /** Returns "ready", "not-ready", "timeout", "failed" or "cancelled", or NULL for any other
@@ -274,6 +276,8 @@ GUESTIP_API bool guestip_result_proves_no_address(const GuestipResult *result);
  *  reason; further lines show each address that was passed over, and the next step. */
 GUESTIP_API const char *guestip_result_get_message(const GuestipResult *result);
 
+/** Warnings are sentences for a person about a VM that is ready, for example that its address
+ *  cannot be reached from this host. */
 GUESTIP_API size_t guestip_result_get_n_warnings(const GuestipResult *result);
 GUESTIP_API const char *guestip_result_get_warning(const GuestipResult *result, size_t index);
 
@@ -363,6 +367,7 @@ GUESTIP_API bool guestip_address_is_confirmed(const GuestipAddress *address);
 GUESTIP_API bool guestip_address_is_link_local(const GuestipAddress *address);
 GUESTIP_API const GuestipInterface *guestip_address_get_interface(const GuestipAddress *address);
 
+/** The list of results that guestip_client_wait() returns. */
 typedef struct GuestipResults GuestipResults;
 
 GUESTIP_API size_t guestip_results_get_count(const GuestipResults *results);
@@ -374,78 +379,79 @@ GUESTIP_API void guestip_results_free(GuestipResults *results);
  * Messages and warnings give advice that names the flags of the guestip command, such as "Leave
  * --routable out." If your users set these options in another way, supply your own sentences. */
 
-/** What the user is advised to do. Advice that mentions VALUE comes with a value, such as a
- *  name. */
+/** What the user is advised to do. Advice that mentions VALUE comes with a value, such as a name.
+ *  Some advice is the only statement of its cause, so give the cause in your sentence wherever the
+ *  command's sentence does. */
 typedef enum GUESTIP_ENUM_BASE {
-    /** Accept any IPv4 address. */
+    /** Add a rule that accepts any IPv4 address, so that one is reported at once. */
     GUESTIP_ADVICE_TAKE_ANY_IPV4 = 1,
-    /** Ask for IPv6, which the wait fell back to. */
+    /** Add an IPv6 rule, so that IPv6 is reported at once and not as a second best. */
     GUESTIP_ADVICE_TAKE_IPV6_AT_ONCE = 2,
-    /** Ask for IPv6, which the guest has. */
+    /** Add an IPv6 rule, since the guest has an IPv6 address. */
     GUESTIP_ADVICE_ACCEPT_IPV6 = 3,
-    /** Accept a 169.254 address. */
+    /** Add a rule that accepts the guest's link-local IPv4 address. */
     GUESTIP_ADVICE_ACCEPT_LINK_LOCAL = 4,
     /** Select the interface named VALUE. */
     GUESTIP_ADVICE_SELECT_INTERFACE = 5,
-    /** Select VALUE, which the wait fell back to. */
+    /** Select the interface whose name or MAC is VALUE, so that it is reported at once. */
     GUESTIP_ADVICE_SELECT_INTERFACE_AT_ONCE = 6,
-    /** Select the NIC that has an address already. */
+    /** Select the NIC that has an address already, so that no earlier NIC is waited for. */
     GUESTIP_ADVICE_SELECT_LATER_NIC = 7,
     /** Select the NIC behind user-mode NAT. */
     GUESTIP_ADVICE_SELECT_NAT_NIC = 8,
-    /** Select a NIC that the guest reports. */
+    /** Select a NIC that the guest reports, or give the guest a driver for this one. */
     GUESTIP_ADVICE_SELECT_OTHER_NIC = 9,
-    /** Select one of the indexes in VALUE. */
+    /** Select a NIC that exists. VALUE lists their indexes, as in "0, 1". */
     GUESTIP_ADVICE_SELECT_EXISTING_INDEX = 10,
-    /** Select the NIC other than by name. */
+    /** Select the NIC by its index or MAC, since no source knows the interfaces' names. */
     GUESTIP_ADVICE_SELECT_BY_INDEX_OR_MAC = 11,
-    /** Select a MAC, and add none to the list. */
+    /** Use the MAC as a condition's selector, in place of guestip_request_add_mac(). */
     GUESTIP_ADVICE_SELECT_MAC_INSTEAD = 12,
-    /** Set the link up, or select that NIC. */
+    /** Set up the link of the NIC that has the address, or select it despite its link. */
     GUESTIP_ADVICE_LINK_UP_OR_SELECT_IT = 13,
-    /** Set the link up, or select some NIC. */
+    /** Set a NIC's link up, or select one NIC in particular. */
     GUESTIP_ADVICE_LINK_UP_OR_SELECT_OTHER = 14,
-    /** An agent or a port would prove the address. */
+    /** Install a guest agent or wait for a port, to prove that the guest has the address. */
     GUESTIP_ADVICE_AGENT_OR_PORT_PROVES = 15,
-    /** An agent or a port would tell its age. */
+    /** Install a guest agent or wait for a port, to tell that the address is from this boot. */
     GUESTIP_ADVICE_AGENT_OR_PORT_TELLS_AGE = 16,
-    /** Wait for a port, or settle, instead. */
+    /** Drop a demand that cannot be checked here. A port or a settling time may serve instead. */
     GUESTIP_ADVICE_PORT_OR_SETTLE_INSTEAD = 17,
-    /** Add a default route, or demand none. */
+    /** Give the guest a default route, or do not demand one. */
     GUESTIP_ADVICE_ADD_ROUTE = 18,
-    /** Demand no default route. */
+    /** Do not demand a default route. */
     GUESTIP_ADVICE_DROP_ROUTABLE = 19,
-    /** Allow the agent, which is the only source. */
+    /** Add the agent to the sources, since there is no other here. */
     GUESTIP_ADVICE_ALLOW_AGENT = 20,
-    /** Allow the agent, or demand no route. */
+    /** Add the agent to the sources, or do not demand a default route. */
     GUESTIP_ADVICE_ALLOW_AGENT_FOR_ROUTES = 21,
-    /** Give cloud-init data, or do not wait for it. */
+    /** Give the VM a cloud-init disk, or do not wait for cloud-init. */
     GUESTIP_ADVICE_ADD_CLOUD_INIT_DISK = 22,
     /** Do not wait for cloud-init. */
     GUESTIP_ADVICE_DROP_CLOUD_INIT = 23,
     /** Use a pattern in place of tags. */
     GUESTIP_ADVICE_DROP_TAGS = 24,
-    /** Reboot the guest, or demand no new boot. */
+    /** Reboot the guest, or do not demand a new boot. */
     GUESTIP_ADVICE_REBOOT = 25,
     /** Allow more time for the reboot. */
     GUESTIP_ADVICE_MORE_TIME_TO_REBOOT = 26,
-    /** Allow more time, or settle for less. */
+    /** Set a longer time limit, or a shorter settling time. */
     GUESTIP_ADVICE_MORE_TIME_TO_SETTLE = 27,
     /** Allow more time, or wait for fewer VMs. */
     GUESTIP_ADVICE_MORE_TIME_FOR_AGENTS = 28,
-    /** Await the start of a VM that is off. */
+    /** Use guestip_request_set_await_start(), since the VM is off. */
     GUESTIP_ADVICE_AWAIT_START = 29,
-    /** List the VMs, or await a new one. */
+    /** Check which VMs exist, or use await_start to wait for a new one. */
     GUESTIP_ADVICE_AWAIT_NEW_VM = 30,
-    /** Await the VMs that the count lacks. */
+    /** Use await_start to wait for more VMs, since fewer than the count were found. */
     GUESTIP_ADVICE_AWAIT_MORE_VMS = 31,
-    /** Await the agent's socket. */
+    /** Use await_start to wait until something listens on the agent's socket. */
     GUESTIP_ADVICE_AWAIT_SOCKET = 32,
-    /** Check the fingerprint set for server VALUE. */
+    /** Check the fingerprint that is set: the server VALUE shows another certificate. */
     GUESTIP_ADVICE_CHECK_FINGERPRINT = 33,
     /** Trust the certificate with SHA-256 VALUE. */
     GUESTIP_ADVICE_SET_FINGERPRINT = 34,
-    /** Trust the certificate's authority. */
+    /** Set a CA file with the authority that signed the certificate. */
     GUESTIP_ADVICE_SET_CA_FILE = 35,
 } GuestipAdvice;
 
@@ -455,7 +461,7 @@ typedef enum GUESTIP_ENUM_BASE {
 typedef char *(*GuestipAdviceFunc)(GuestipAdvice advice, const char *value, void *data);
 
 /** Like guestip_result_get_message() and _get_warning(), but word_advice is called for each piece
- * of advice. All other text stays as it is. Free the string with free(). */
+ *  of advice. All other text stays as it is. Free the string with free(). */
 GUESTIP_API char *guestip_result_format_message(const GuestipResult *result,
                                                 GuestipAdviceFunc word_advice, void *data);
 GUESTIP_API char *guestip_result_format_warning(const GuestipResult *result, size_t index,
@@ -463,6 +469,7 @@ GUESTIP_API char *guestip_result_format_warning(const GuestipResult *result, siz
 
 /* Cancelling */
 
+/** An object with which another thread, or a signal handler, can end waits early. */
 typedef struct GuestipCancel GuestipCancel;
 
 GUESTIP_API GuestipCancel *guestip_cancel_new(GuestipError **error);

@@ -15,9 +15,9 @@ typedef enum {
     TOPIC_LEASE,     /* the leases of the hypervisor's DHCP server */
     TOPIC_NEIGHBOUR, /* the host's ARP and NDP tables */
     TOPIC_ROUTES,
-    TOPIC_CLOUD_INIT, /* is observed once cloud-init has finished */
+    TOPIC_CLOUD_INIT, /* the look fails until cloud-init has finished */
     TOPIC_BOOT_ID,
-    TOPIC_KEY_RENEWAL, /* is observed once cloud-init can no longer replace the host keys */
+    TOPIC_KEY_RENEWAL, /* the look fails while cloud-init may yet replace the host keys */
     TOPIC_HOST_KEYS,
 } Topic;
 
@@ -84,6 +84,7 @@ typedef enum {
     VALIDITY_PROXIED,      /* the guest answers for it on behalf of another machine */
 } AddressValidity;
 
+/* Tells whether an address of that validity can be reported. */
 static inline bool validity_counts(AddressValidity validity)
 {
     return validity <= VALIDITY_UNDATED;

@@ -1,7 +1,9 @@
 /* Deciding whether a guest really holds an address, by asking it over the network.
  *
  * A lease or a neighbour entry shows only that the guest may have an address. So the engine has a
- * back end send questions for it, and a Proof keeps the score of those questions and their answers.
+ * back end send questions for it, and a Proof records those questions and their answers. An
+ * address "counts" while its validity lets it be reported.
+ *
  * This file has no I/O and no clock: the caller passes the time, in microseconds.
  *
  * An answer to ARP alone proves too little, because a guest that acts as an ARP proxy answers for

@@ -1,5 +1,5 @@
-/* Reads the certificates in a CA file without blocking the loop. The file may be a pipe, as with
- * "--ca-file <(command)". It may be PEM or DER, and up to 16 MiB. */
+/* Reads the certificates in a CA file without blocking the loop. The file may be a pipe, such as
+ * a shell's "<(command)". It may be PEM or DER, and up to 16 MiB. */
 #pragma once
 
 #include "loop/loop.h"

@@ -66,7 +66,7 @@ typedef struct {
  * cancel calls, and free the client. The errors:
  *   REASON_ERROR  REASON_UNREACHABLE  no connection, so nothing was sent
  *   PASSING_ERROR REASON_UNREACHABLE  cut off or timed out; the server may have acted
- *   REASON_ERROR  REASON_UNTRUSTED    with the certificate's fingerprint and the flags to use
+ *   REASON_ERROR  REASON_UNTRUSTED    with advice that gives the certificate's fingerprint
  *   REASON_ERROR  REASON_BAD_REPLY    not HTTP, or over a limit
  *   USAGE_ERROR                       the file to upload cannot be read, or a header is not valid
  */

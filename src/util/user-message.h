@@ -10,7 +10,8 @@
 #include <stdbool.h>
 
 /* The same values as GuestipAdvice in guestip.h, which says what each means. A new kind goes at the
- * end of both, and needs a sentence in core/advice.c and in terraform/wait/advice.c. */
+ * end of both. It needs a check in api/advice.c, and a sentence in core/advice.c and in
+ * terraform/wait/advice.c. */
 typedef enum {
     ADVICE_NONE,
     ADVICE_TAKE_ANY_IPV4,

@@ -13,8 +13,8 @@
 
 typedef struct LockFile LockFile;
 
-/* This never returns NULL. A file that is missing has no entries, and so has one that is refused
- * because it is malformed or a symbolic link. */
+/* This never returns NULL. If the file is missing, the result has no entries. If it is malformed
+ * or a symbolic link, the result has none either, and a refusal is added. */
 LockFile *lock_file_load(const char *path, Problems *problems);
 void lock_file_free(LockFile *lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LockFile, lock_file_free)

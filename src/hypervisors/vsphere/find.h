@@ -13,5 +13,6 @@ void vsphere_finds_answer(Connection *connection, const VsphereInventory *invent
 void vsphere_finds_note_lost_session(Connection *connection, const GError *error);
 void vsphere_finds_fail_for_closing(Connection *connection);
 
-/* Makes the next find for any text fetch the server's latest changes first. */
+/* Makes the next find for any text fetch the server's latest changes first. data is the
+ * Connection. */
 void vsphere_finds_forget_repeated(void *data);
