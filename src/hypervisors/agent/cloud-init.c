@@ -80,7 +80,8 @@ static GError *explain_running(const char *status_text)
 {
     g_autoptr(json_object) status = read_record(status_text);
     const char *stage = json_member_string(status, "stage");
-    g_autofree char *excerpt = text_excerpt(stage ? stage : "between two", QUOTED_CHARACTERS);
+    g_autofree char *excerpt =
+        text_excerpt(stage ? stage : "waiting for the next", QUOTED_CHARACTERS);
 
     return g_error_new(REASON_ERROR, REASON_CLOUD_INIT_RUNNING,
                        "cloud-init is running (stage: %s). /var/log/cloud-init-output.log in the "
