@@ -28,9 +28,8 @@ resource "libvirt_domain" "db" {
   memory    = 1024
   cloudinit = libvirt_cloudinit_disk.db.id
 
-  # The disk is named as a file, since AppArmor cannot follow a `volume_id`.
   disk {
-    file = libvirt_volume.db.id
+    volume_id = libvirt_volume.db.id
   }
   console {
     type        = "pty"
