@@ -13,7 +13,7 @@ terraform_plugin_library = shared_library(
     'plugin/lifecycle.c',
     'plugin/msgpack-check.c',
     'plugin/planning.c',
-    'plugin/replacement.c',
+    'plugin/requires-replace.c',
     'plugin/state-shape.c',
     'plugin/tables.c',
     'plugin/validate.c',
