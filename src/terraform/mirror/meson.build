@@ -25,10 +25,12 @@ foreach name, option : providers
   endif
 endforeach
 
+# The folder is made anew, so that it loses the providers that have been switched off.
+lay_out = 'rm -rf "$1"; shift; for each; do install -D -m 755 "$0" "$each"; done'
 custom_target(
   input: '../launcher.sh',
   output: 'terraform.local',
-  command: ['sh', '-ec', 'for each; do install -D -m 755 "$0" "$each"; done', '@INPUT@', launchers],
+  command: ['sh', '-ec', lay_out, '@INPUT@', '@OUTPUT@', launchers],
   install: true,
   install_dir: mirror,
 )
