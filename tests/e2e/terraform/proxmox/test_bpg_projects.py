@@ -7,7 +7,7 @@ import pytest
 
 from support.proxmox_site import BPG, EXAMPLES, Site, block, bpg
 from support.terraform import flowed
-from support.upstream import PLATFORM, add_to_mirror
+from support.upstream import PLATFORM, add_to_mirror, upstream_provider
 
 REAL_SOURCE = 'terraform {\n required_providers {\n proxmox = { source = "bpg/proxmox" }\n }\n}\n'
 
@@ -48,8 +48,9 @@ def test_without_the_real_provider_the_error_gives_the_line_to_add(tofu, place):
 
 def test_two_real_providers_are_refused_with_the_way_forward(tofu):
     entries = 'proxmox = { source = "terraform.local/guestip/proxmox" }\n'
+    # Both must be able to start, or Terraform may report that failure in place of ours.
     for name in "bpg", "telmate":
-        add_to_mirror(tofu.mirror, f"{name}/proxmox", "1.0.0", "/bin/false")
+        add_to_mirror(tofu.mirror, f"{name}/proxmox", "1.0.0", upstream_provider("bpg"))
         entries += f'{name} = {{ source = "{name}/proxmox" }}\n'
     tofu.write(f"terraform {{\nrequired_providers {{\n{entries}}}\n}}\n" + bpg("a"))
 
