@@ -1,26 +1,22 @@
-/* Checking that descriptors and threads are available. The only way to know is to take them for a
- * moment. */
+/* Checking that descriptors and threads are available. */
 #include "loop/resources.h"
 
 #include <errno.h>
-#include <sys/eventfd.h>
+#include <fcntl.h>
 #include <unistd.h>
 
+/* This opens nothing, as that could take the last descriptors from another thread. It counts down
+ * from the limit, where the free ones are. */
 bool resources_check_descriptors(unsigned count, GError **error)
 {
-    g_autofree int *fds = g_new(int, count);
-    unsigned n_open = 0;
+    unsigned n_free = 0;
 
-    while (n_open < count && (fds[n_open] = eventfd(0, EFD_CLOEXEC)) >= 0)
-        n_open++;
-    const int problem = errno;
-
-    for (unsigned i = 0; i < n_open; i++)
-        close(fds[i]);
-    if (n_open < count)
-        g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(problem),
-                    "%s. Raise the limit on open files (ulimit -n).", g_strerror(problem));
-    return n_open == count;
+    for (int fd = getdtablesize() - 1; fd >= 0 && n_free < count; fd--)
+        n_free += fcntl(fd, F_GETFD) < 0;
+    if (n_free < count)
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_MFILE,
+                    "%s. Raise the limit on open files (ulimit -n).", g_strerror(EMFILE));
+    return n_free == count;
 }
 
 static void *wait_for_lock(void *lock)
@@ -30,6 +26,7 @@ static void *wait_for_lock(void *lock)
     return NULL;
 }
 
+/* The only way to know is to start the threads for a moment. */
 bool resources_check_threads(unsigned count, GError **error)
 {
     g_autofree GThread **threads = g_new(GThread *, count);

@@ -11,6 +11,7 @@
 #include "hypervisors/libvirt/connect/errors.h"
 #include "hypervisors/libvirt/connect/uri.h"
 #include "hypervisors/libvirt/polkit.h"
+#include "loop/resources.h"
 #include "util/lock.h"
 #include "util/reason.h"
 
@@ -21,6 +22,11 @@ enum {
     N_CONNECTIONS = N_QUERY_CONNECTIONS + MAX_AGENT_CALLS,
     KEEPALIVE_SECONDS = 5,
     KEEPALIVE_COUNT = 3,
+
+    /* An extra connection, which is any but the first of its pool, only adds speed. It is opened
+     * only if that leaves enough descriptors for all that a wait cannot do without. */
+    DESCRIPTORS_PER_EXTRA_CONNECTION = 12,
+    DESCRIPTORS_KEPT_FREE = 16,
 };
 
 /* After a failure to connect, all callers get the same error for this long. The pause is longer for
@@ -180,12 +186,27 @@ static LibvirtHostInfo read_host_info(virConnect *connection, const char *given_
     };
 }
 
+static virConnect *open_extra(const char *uri, bool *read_only, GError **error)
+{
+    static atomic_uint n_opening;
+    const unsigned needed = ++n_opening * DESCRIPTORS_PER_EXTRA_CONNECTION + DESCRIPTORS_KEPT_FREE;
+    virConnect *connection = resources_check_descriptors(needed, error)
+                                 ? open_with_most_rights(uri, read_only, error)
+                                 : NULL;
+
+    n_opening--;
+    return connection;
+}
+
 static void pooled_open(LibvirtHost *host, PooledConnection *pooled)
 {
-    bool read_only = pooled != &host->connections[0] && host->read_only;
+    const ptrdiff_t index = pooled - host->connections;
+    const bool is_extra = index != 0 && index != N_QUERY_CONNECTIONS;
+    bool read_only = index != 0 && host->read_only;
 
     g_clear_error(&pooled->failure);
-    pooled->connection = open_with_most_rights(host->uri, &read_only, &pooled->failure);
+    pooled->connection = is_extra ? open_extra(host->uri, &read_only, &pooled->failure)
+                                  : open_with_most_rights(host->uri, &read_only, &pooled->failure);
     if (!pooled->connection) {
         const bool remote = pooled->host_info.remote || libvirt_uri_names_host(host->uri);
         pooled->retry_time =

@@ -5,9 +5,11 @@ import os
 
 import pytest
 
+from lab.tools import STATE
 from sim.agent import Agent
 from sim.network import interface, linux
 from sim.proxmox import Proxmox
+from support.faulty_proxy import FaultyProxy
 from support.scripted_domains import scripted_domains
 
 pytestmark = pytest.mark.plain
@@ -23,11 +25,15 @@ def sweep(guestip, prefixes, advice, *arguments, **options):
         result = guestip.run("get", "--timeout=20s", *arguments, prefix=prefix, **options)
         assert result.returncode in (0, 1, 3), result.stderr
         assert result.returncode == 0 or advice in result.stderr, result.stderr
-    assert result.returncode == 0
+    assert result.returncode == 0, result.stderr
+
+
+def with_descriptors(limit):
+    return ["prlimit", f"--nofile={limit}:{limit}"]
 
 
 def sweep_descriptors(guestip, most, *arguments, **options):
-    prefixes = [["prlimit", f"--nofile={n}:{n}"] for n in range(FEWEST_DESCRIPTORS, most + 1)]
+    prefixes = map(with_descriptors, range(FEWEST_DESCRIPTORS, most + 1))
     sweep(guestip, prefixes, "ulimit -n", *arguments, **options)
 
 
@@ -48,11 +54,18 @@ def test_descriptors_for_proxmox(guestip):
 
 
 def test_descriptors_for_libvirt(lab, guestip):
-    """The last limit is too low for a connection for each VM."""
     with scripted_domains(lab, [f"web-{n}" for n in range(4)]) as agents:
         for agent in agents.values():
             agent.set(delay=0.02)
-        sweep_descriptors(guestip, 26, "--source=agent", *agents)
+        arguments = ["--source=agent", *agents]
+        sweep_descriptors(guestip, 26, *arguments)
+
+        # Any connection beyond one for queries and one for agents could starve those two.
+        path = f"{STATE}/proxy"
+        with FaultyProxy("/run/libvirt/libvirt-sock", seed=0, rate=0, path=path) as proxy:
+            arguments += ["-c", f"qemu+unix:///system?socket={path}"]
+            sweep(guestip, [with_descriptors(32)], "ulimit -n", *arguments)
+            assert proxy.count_connections() == 2
 
 
 def test_threads(guestip):

@@ -40,6 +40,10 @@ class FaultyProxy:
     def __exit__(self, *_):
         run(self._close())
 
+    def count_connections(self):
+        """How many it has accepted so far."""
+        return len(self._clients)
+
     def spoil_once(self, fault):
         """On each connection so far, the server's next piece meets that fault.
 
