@@ -53,7 +53,9 @@ class AgentLink:
         deadline = loop.time() + timeout
         reply = None
         try:
-            async with self._socket.held(timeout):
+            # A scaled time-out can be so short that a busy machine alone would make it run out
+            # while another call has its turn.
+            async with self._socket.held(max(timeout, Delays.agent_ping)):
                 ask = self._ask_scripted if isinstance(vm.agent, Agent) else self._ask_real
                 reply = await ask(command, arguments, deadline)
                 self._closed_at = loop.time()

@@ -37,7 +37,7 @@ class Node:
     def go_offline(self):
         """Its own port refuses connections, and other nodes answer 595 for it."""
         self.offline_since = time.monotonic()
-        self.server.close()
+        self.server.stop_listening()
 
     def come_online(self):
         run(self.server.listen())

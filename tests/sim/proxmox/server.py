@@ -3,6 +3,7 @@
 import asyncio
 import http.client
 import inspect
+import socket
 import time
 import traceback
 
@@ -17,7 +18,11 @@ _LOGIN = "^POST /+access/ticket/?$"
 
 class Server:
     def __init__(self, cluster, node):
-        self.port = 0
+        # This socket never listens. It keeps others from taking the port while the node is offline.
+        self._reservation = socket.socket()
+        self._reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self._reservation.bind(("127.0.0.1", 0))
+        self.port = self._reservation.getsockname()[1]
         self._cluster = cluster
         self._node = node
         self._listener = None
@@ -27,11 +32,14 @@ class Server:
         self._listener = await loop.create_server(
             self._accept, "127.0.0.1", self.port, ssl=self._cluster.tls, backlog=1024
         )
-        self.port = self._listener.sockets[0].getsockname()[1]
 
-    def close(self):
+    def stop_listening(self):
         self._listener.close()
         self.drop_connections()
+
+    def close(self):
+        self.stop_listening()
+        self._reservation.close()
 
     def drop_connections(self):
         for writer in self._writers:
