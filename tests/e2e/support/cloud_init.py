@@ -123,7 +123,8 @@ class CloudGuest:
             env=environment,
             stdin=self._commands,
         )
-        self.run("until [ -S /host/agent.sock ]; do sleep 0.01; done")
+        # The socket's file exists before the agent listens on it. This flag is set only then.
+        self.run("until grep -q ' 00010000 .*/agent.sock' /proc/net/unix; do sleep 0.01; done")
 
     def run(self, command):
         print(command, file=self._input)

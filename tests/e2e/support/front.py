@@ -3,9 +3,8 @@
 import json
 import re
 import shlex
-from pathlib import Path
 
-from support.terraform import PROVIDER, Project
+from support.terraform import PROVIDER, children_of
 from support.upstream import PLATFORM
 
 ALONE = {"WITHOUT_FRONT": "1"}
@@ -39,14 +38,9 @@ def configure(project, text):
 
 
 def front_and_upstream(process):
-    """The pids of a running command's one front, and of its child."""
-
-    def children(pid):
-        lists = Path(f"/proc/{pid}/task").glob("*/children")
-        return [int(child) for each in lists for child in each.read_text().split()]
-
-    (front,) = Project.provider_pids(process)
-    (upstream,) = children(front)
+    """Returns the pids of a running command's one front, and of the provider behind it."""
+    (front,) = children_of(process.pid)
+    (upstream,) = children_of(front)
     return front, upstream
 
 

@@ -120,7 +120,9 @@ class LibvirtProject(Project):
         providers = self.provider_pids(process)
         assert providers
         if provider_too:
+            # Terraform must have stopped first, or it could record the provider's death.
             process.send_signal(signal.SIGSTOP)
+            os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
             for pid in providers:
                 os.kill(pid, signal.SIGKILL)
         process.kill()

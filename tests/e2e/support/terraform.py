@@ -1,5 +1,6 @@
 """A Terraform project that runs the providers of the build under test, offline."""
 
+import contextlib
 import json
 import os
 import re
@@ -32,6 +33,15 @@ def leaves(value, path=()):
         return {path: value} if value else {}
     items = value.items() if isinstance(value, dict) else enumerate(value)
     return {at: leaf for key, item in items for at, leaf in leaves(item, (*path, key)).items()}
+
+
+def children_of(pid):
+    """Returns the pids of a process's children, which Linux lists for each of its threads."""
+    children = []
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # The thread has ended.
+            children += map(int, (thread / "children").read_text().split())
+    return children
 
 
 class Project:
@@ -179,9 +189,8 @@ class Project:
 
     @staticmethod
     def provider_pids(process):
-        """The children of a running command."""
-        lists = Path(f"/proc/{process.pid}/task").glob("*/children")
-        return [int(pid) for children in lists for pid in children.read_text().split()]
+        """Returns the pids of the providers that a running command has started."""
+        return children_of(process.pid)
 
     def close(self):
         for process in self.processes:
