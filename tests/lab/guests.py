@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from lab import image
 from lab.console import Console, Event
 from lab.domain import domain_xml
-from lab.tools import PATIENCE, STATE, until, virsh
+from lab.tools import PATIENCE, STATE, LabError, until, virsh
 
 
 class Guest:
@@ -93,8 +93,12 @@ class LibvirtGuest(Guest):
         until(lambda: self.xml().findall(path), f"{self.name}'s agent to be {state}")
 
     def remove(self) -> None:
-        if self.uuid in virsh("list", "--uuid"):
+        try:
             self.destroy()
+        except LabError:
+            # The guest may power itself off at any moment, so this cannot be asked beforehand.
+            if self.uuid in virsh("list", "--uuid"):
+                raise
         if self.uuid in virsh("list", "--all", "--uuid"):
             self.virsh("undefine", "--managed-save", "--nvram")
         super().remove()

@@ -12,7 +12,7 @@ from lab import image, tools
 from lab.debian import DebianGuest, debian_image
 from lab.guests import Guest, LibvirtGuest, PlainGuest
 from lab.ssh import SshHost
-from lab.tools import STATE, LabError, run, until, virsh
+from lab.tools import PATIENCE, STATE, LabError, run, until, virsh
 
 PID_FILE = Path("/run/libvirtd.pid")
 
@@ -97,7 +97,9 @@ class Lab:
 
         def call(name: str, **arguments: object) -> Any:
             request = json.dumps({"execute": name, "arguments": arguments})
-            return json.loads(virsh("qemu-agent-command", domain, request))["return"]
+            # An emulated guest on a busy machine can need more than libvirt's usual 5 s.
+            reply = virsh("qemu-agent-command", "--timeout", PATIENCE, domain, request)
+            return json.loads(reply)["return"]
 
         def outcome() -> Any:
             status = call("guest-exec-status", pid=child["pid"])
