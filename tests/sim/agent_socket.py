@@ -23,8 +23,6 @@ class AgentSocket:
     def __init__(self, agent, path):
         self.path = path
         self.connections = 0
-        self.single_use = False
-        """Stops listening at the first client, which halves the descriptors that thousands need."""
         self._closed = False
         self._agent = agent
         self._client = None
@@ -42,10 +40,6 @@ class AgentSocket:
         self._listener.bind(path)
         self._listener.listen(1)
         loop.add_reader(self._listener, self._accept)
-
-    @property
-    def connected(self):
-        return self._client is not None
 
     def wait_connections(self, count=1, timeout=PATIENCE):
         self._agent.changes.wait(lambda: self.connections >= count, f"connection {count}", timeout)
@@ -100,8 +94,7 @@ class AgentSocket:
         self._output.clear()
         if not self._agent.running:
             self.forget_input()
-        if not self.single_use:
-            loop.add_reader(self._listener, self._accept)
+        loop.add_reader(self._listener, self._accept)
         self._agent.changes.notify()
 
     def close(self):
@@ -110,9 +103,8 @@ class AgentSocket:
         self._closed = True
         self.hang_up()
         self.forget_input()
-        if self._listener.fileno() >= 0:
-            loop.remove_reader(self._listener)
-            self._listener.close()
+        loop.remove_reader(self._listener)
+        self._listener.close()
         if os.path.exists(self.path):
             os.unlink(self.path)
 
@@ -144,8 +136,6 @@ class AgentSocket:
         self._client.setblocking(False)
         self.connections += 1
         loop.remove_reader(self._listener)
-        if self.single_use:
-            self._listener.close()
         loop.add_reader(self._client, self._read)
         self._agent.changes.notify()
         self._flush()

@@ -47,12 +47,6 @@ def on_loop(function):
     return wrapper
 
 
-@on_loop
-def later(seconds, function, *args, **kwargs):
-    """Calls a function on the loop after a delay."""
-    return loop.call_later(seconds, functools.partial(function, *args, **kwargs))
-
-
 def allow_many_files():
     """Raises this process's limit on descriptors as far as it may. Children inherit it."""
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)

@@ -35,7 +35,6 @@ class Account:
     secret: str
     user: "Account | None" = None
     totp: str | None = None
-    expired: bool = False
     grants: dict = field(default_factory=dict)
 
     def granted(self, path):
@@ -110,7 +109,7 @@ class Access:
 
     def log_in(self, name, password, otp=None, challenge=None):
         account = self.accounts.get(name)
-        if not account or account.user or account.expired:
+        if not account or account.user:
             raise ApiError("authentication failure", 401)
         if challenge:
             half_done = self._holder(self._tickets, challenge) is account and "!tfa!" in challenge
@@ -152,8 +151,6 @@ class Access:
             raise self._refusal(f"no such user ('{owner}')")
         if name not in self.accounts:
             raise self._refusal(f"no such token '{token}' for user '{owner}'")
-        if self.accounts[name].expired:
-            raise self._refusal(f"token '{token}' access expired")
         if self.accounts[name].secret != secret:
             raise self._refusal("invalid token value!")
         return self.accounts[name]

@@ -28,14 +28,12 @@ class Proxmox:
 
     def __init__(self, version="9", nodes=1, time_scale=1.0):
         self.release = RELEASES[version]
-        self.time_scale = time_scale
         self.delays = Delays().scaled(time_scale)
         self.limits = Limits()
         self.boot = Boot()
         """The guest of each VM that is not given or does not inherit another."""
         self.boots = {}
         """By VM name, a Boot that takes the place of its own from its next start."""
-        self.quorate = True
         self.proxy_drops_reason = False
         """Plays a reverse proxy that replaces the reason phrase with the standard one."""
         self.statistics_frozen = False
@@ -249,10 +247,6 @@ class Proxmox:
         if self.nodes[name].offline_since is not None:
             raise TransportError("No route to host", 595)
         return self.nodes[name]
-
-    def check_quorum(self):
-        if not self.quorate:
-            raise ApiError("cluster not ready - no quorum?")
 
     def spawn(self, coroutine):
         """Runs a coroutine until it ends or the cluster closes."""

@@ -126,7 +126,6 @@ async def copy(task, source, vm, store, disk_format=None):
     size = vm.node.store(source.storage).image_size(source)
     suffix = "cloudinit" if is_cloud_init({"file": source.volid}) else None
     volume = await store.allocate(vm.vmid, size, disk_format, suffix)
-    volume.source = source.source or source.volid
     try:
         await task.work(0 if suffix else vm.cluster.delays.copy_disk)
     except BaseException:

@@ -24,7 +24,6 @@ class Boot:
     windows: bool = False
     extra_interfaces: tuple = ()
     """Listed after the NICs: docker0, say."""
-    ignores_shutdown: bool = False
 
 
 class GuestOs:

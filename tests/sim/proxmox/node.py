@@ -17,8 +17,6 @@ class Node:
         self.name = name
         self.address = None
         """What the API gives as its address. None keeps a client from trying port 22 anywhere."""
-        self.daemon_down = False
-        """If set, every call that needs a worker gets 595."""
         self.offline_since = None
         self.agent_calls = self.peak_agent_calls = 0
         """Agent calls in flight, on a worker or waiting for one."""

@@ -110,7 +110,6 @@ class Call:
         """Gives the VM, if its lock and digest let this call change it."""
         if self.flag("skiplock") and not self.is_root:
             raise ParameterError({"skiplock": "Only root may use this option."})
-        self.cluster.check_quorum()
         vm = self.vm
         if self["digest"] not in ("", vm.digest):
             word = "mismatch" if self.release.since(8, 3) else "missmatch"

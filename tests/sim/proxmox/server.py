@@ -141,24 +141,18 @@ class Server:
             call.node = cluster.reach(call["node"])
         if not route.worker:
             return await _run(route, call)
-        if call.node.daemon_down:
-            raise TransportError("Connection refused", 595)
 
         # The worker carries on, whatever becomes of the client or of the forwarding.
-        job = cluster.spawn(_run_on_worker(route, call, request))
+        job = cluster.spawn(_run_on_worker(route, call))
         await asyncio.wait([job], timeout=cluster.limits.forwarding)
         if not job.done():
             raise TransportError("Connection timed out", 596)
         return job.result()
 
 
-async def _run_on_worker(route, call, request):
+async def _run_on_worker(route, call):
     async with call.node.worker(is_agent_call="/agent" in route.path):
-        started = time.monotonic()
-        try:
-            return await _run(route, call)
-        finally:
-            request.worker_time = time.monotonic() - started
+        return await _run(route, call)
 
 
 async def _run(route, call):

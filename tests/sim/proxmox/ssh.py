@@ -53,11 +53,8 @@ class SshServer:
         self._node = node
         self._folder = cluster.folder / f"ssh-{node.name}"
         self._processes = []
-        self.commands = []
-        """The qm and pvesm command lines that were run."""
         self._write_files()
         self.key_file = str(self._folder / "etc/user_key")
-        self.private_key = Path(self.key_file).read_text()
         self.host_key = " ".join((self._folder / "etc/host_key.pub").read_text().split()[:2])
         self._listener = socket.create_server((address, port))
         self.address, self.port = self._listener.getsockname()
@@ -113,7 +110,6 @@ class SshServer:
 
     async def _run_command(self, reader, writer):
         words = json.loads(await reader.readline())
-        self.commands.append(words)
         try:
             result = True, await commands.run(self._cluster, self._node, words)
         except ApiError as error:

@@ -48,8 +48,6 @@ class Volume:
     size: int
     vmid: int | None = None
     parent: str | None = None
-    source: str | None = None
-    """The volume or file whose data it began with, for tests to check."""
 
     @property
     def storage(self):

@@ -34,8 +34,6 @@ class Request:
     reason: str = ""
     errors: dict | None = None
     ended: float | None = None
-    worker_time: float = 0
-    """For how long it held a worker."""
 
     def matches(self, pattern):
         return re.search(pattern, f"{self.method} {self.path}")

@@ -123,7 +123,7 @@ def list_nodes(call):
 def cluster_status(call):
     nodes = call.cluster.nodes.values()
     whole = {"type": "cluster", "id": "cluster", "name": "lab", "nodes": len(nodes), "version": 1}
-    entries = [{**whole, "quorate": int(call.cluster.quorate)}]
+    entries = [{**whole, "quorate": 1}]
     for number, node in enumerate(nodes, 1):
         entry = {"type": "node", "id": f"node/{node.name}", "name": node.name, "nodeid": number}
         entry.update(online=int(node.offline_since is None), local=int(node is call.node))

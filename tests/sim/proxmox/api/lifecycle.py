@@ -86,7 +86,6 @@ def _removed_on_failure(vm, complaint):
 @route("POST", "/nodes/{node}/qemu", _CREATE)
 def create(call):
     vmid = int(call["vmid"])
-    call.cluster.check_quorum()
     _check_pool(call)
     _check_may_allocate(call, vmid)
     options = settings.prepare(call)
@@ -191,7 +190,6 @@ async def _clone_drive(call, task, vm, key, drive, full):
     store = call.node.store(call["storage"] or volume.storage)
     if linked:
         made = await store.allocate(vm.vmid, volume.size, volume.format, base=volume)
-        made.source = volume.source or volume.volid
     else:
         made = await drives.copy(task, volume, vm, store, call.get("format"))
     drive.pop("format", None)
@@ -270,7 +268,6 @@ def _move_volume(call, vm, drive, target):
     disk_format = volume.format if volume.format in store.storage.formats else "raw"
     suffix = "cloudinit" if drives.is_cloud_init(drive) else None
     moved = store.add_disk(vm.vmid, volume.size, disk_format, suffix)
-    moved.source = volume.source
     vm.node.store(volume.storage).free(volume.volid)
     return DRIVE.print(drive | {"file": moved.volid})
 

@@ -38,18 +38,10 @@ async def _start(task, vm):
     vm.start()
 
 
-async def _shut_down(call, task, vm):
-    cluster = call.cluster
-    if not vm.running:
-        return
-    if vm.os and vm.os.boot.ignores_shutdown:
-        await task.work(int(call.get("timeout", 60)) * cluster.time_scale)
-        if not call.flag("forceStop"):
-            raise ApiError("VM quit/powerdown failed - got timeout")
-        task.warn("VM quit/powerdown failed - terminating now with SIGTERM")
-    else:
-        await task.work(cluster.delays.shutdown)
-    _power_off(vm)
+async def _shut_down(task, vm):
+    if vm.running:
+        await task.work(vm.cluster.delays.shutdown)
+        _power_off(vm)
 
 
 def _power_off(vm):
@@ -75,7 +67,6 @@ def _power_task(call, kind, action, ha_state=None):
 
 @route("POST", f"{QEMU}/status/start", _COMMON, _POWER)
 def start_in_task(call):
-    call.cluster.check_quorum()
     return _power_task(call, "qmstart", _start, "started")
 
 
@@ -101,7 +92,7 @@ def _check_not_paused(call):
 @route("POST", f"{QEMU}/status/shutdown", {**_COMMON, "forceStop": BOOLEAN}, _POWER)
 def shut_down(call):
     _check_not_paused(call)
-    return _power_task(call, "qmshutdown", lambda task, vm: _shut_down(call, task, vm), "stopped")
+    return _power_task(call, "qmshutdown", _shut_down, "stopped")
 
 
 @route("POST", f"{QEMU}/status/reboot", {"timeout": integer(0)}, _POWER)
@@ -111,7 +102,7 @@ def reboot(call):
         raise ApiError(f"VM {call['vmid']} not running")
 
     async def act(task, vm):
-        await _shut_down(call, task, vm)
+        await _shut_down(task, vm)
         await _start(task, vm)
 
     return _power_task(call, "qmreboot", act)
