@@ -17,7 +17,7 @@ STATIC = "192.168.122.200"
 ETH_P_ALL = 3
 SO_TIMESTAMPNS = 35
 
-# What people write today.
+# The shell loop that people write without guestip, for comparison.
 VIRSH_LOOP = """
 until virsh -q domifaddr web --source "$1" | grep -oE '192\\.168\\.122\\.[0-9]+'; do sleep 1; done
 """
@@ -67,7 +67,7 @@ def idle_guest(lab: Lab, channel: str | None) -> LibvirtGuest:
 
 
 def prepare(guest: LibvirtGuest, *, agent: bool) -> None:
-    """No lease and no IPv4 address, on a link that is up."""
+    """Leaves the guest with no lease and no IPv4 address, on a link that is up."""
     guest.run("killall -q -USR2 udhcpc || true")
     until(lambda: not virsh("domifaddr", guest.name), "the lease to be released")
     guest.reset()

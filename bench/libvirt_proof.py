@@ -20,7 +20,7 @@ SO_RCVBUFFORCE = 33
 
 FIRMWARE = STATE / "halting-firmware"
 
-# Its firmware halts at once, so it costs no CPU.
+# This domain's firmware halts at once, so it costs no CPU.
 EMPTY_DOMAIN = """
 <domain type='qemu'>
   <name>empty{number}</name><memory unit='MiB'>8</memory>
@@ -58,7 +58,7 @@ def busiest_second(moments: list[float]) -> int:
 
 
 def questions_during(bench: Bench, seconds: int) -> list[float]:
-    """When a wait for all VMs sent each ARP request, by the kernel's clock."""
+    """Waits on all VMs for that long, and returns the kernel's time for each ARP request sent."""
     moments = []
     with socket.socket(socket.AF_PACKET, socket.SOCK_RAW, socket.htons(ETH_P_ALL)) as taps:
         taps.setsockopt(socket.SOL_SOCKET, SO_TIMESTAMPNS, 1)

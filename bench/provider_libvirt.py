@@ -57,7 +57,7 @@ def connect_to_console() -> socket.socket | None:
 
 
 def await_address() -> tuple[str, float]:
-    """The guest's address by its own account, and when it said so."""
+    """Waits until the guest logs its address on the console. Returns it, and the time."""
     with until(connect_to_console, "the console") as console, console.makefile("rb") as lines:
         for line in lines:
             if b"LAB addr eth0 inet " in line:

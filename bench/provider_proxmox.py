@@ -86,7 +86,7 @@ class Project:
             yield pve
 
     def apply(self, pve: Any, watch: Callable[[Child], None] = lambda _: None) -> None:
-        """Raises unless every VM has its guest's address."""
+        """Runs an apply, and raises unless the state has the right address for every VM."""
         with self.start("apply", "-auto-approve", "-parallelism=30", "-json") as child:
             watch(child)
             child.finish()

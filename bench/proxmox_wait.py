@@ -23,7 +23,7 @@ def start_wait(
 
 
 def read_reports(child: Child, pve: Proxmox, count: int) -> float:
-    """Checks that many lines about VMs named vm-ID, and gives the time of the last."""
+    """Reads and checks `count` reports on VMs named vm-ID, and returns the time of the last."""
     lines = [child.line() for _ in range(count)]
     reports = dict(line.text.split("\t") for line in lines)
     assert len(reports) == count

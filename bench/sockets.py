@@ -10,7 +10,7 @@ from bench.harness.agent_farm import FIRST, AgentFarm, guest
 from sim import background
 from sim.agent import INTERFACES, Agent
 
-# What people write today.
+# The polling loop that people write without guestip, for comparison.
 POLLING_LOOP = """
 import json, socket, sys, time
 with socket.socket(socket.AF_UNIX) as agent:
@@ -120,7 +120,7 @@ def socket_scale(bench: Bench) -> None:
 
 
 class RestlessAgent(Agent):
-    """Has another address each time that it is asked."""
+    """An agent that reports another address each time that it is asked."""
 
     def note_request(self, command: str) -> None:
         if command == INTERFACES:

@@ -20,7 +20,7 @@ GOVC_EACH = "govc, a process for each VM"
 
 @contextlib.contextmanager
 def relay(port: int, answered: list[float]) -> Iterator[int]:
-    """Gives a port that leads to that one, and notes each time that the server sends bytes."""
+    """Yields a port that forwards to `port`, and notes in `answered` when the server sends."""
 
     class Forward(socketserver.BaseRequestHandler):
         def handle(self) -> None:
@@ -65,7 +65,7 @@ def start(bench: Bench, govc: Path | None, vcsim: Vcsim, port: int, names: list[
 
 
 def give_address(vcsim: Vcsim, vm: tuple[str, str], address: str) -> None:
-    """The simulator puts it in guest.net too, so both programs hear of it in one update."""
+    """Sets guest.ipAddress. The simulator adds it to guest.net, so both programs get one update."""
     vcsim.set(vm, {"guest.toolsRunningStatus": TOOLS_RUNNING, "guest.ipAddress": string(address)})
 
 

@@ -54,7 +54,7 @@ def output_of(*command: str | Path) -> str:
 
 
 def install_programs(build: Path, stage: Path) -> None:
-    """Installs the build, and puts the starter in the place of each program."""
+    """Installs the build, and replaces each program with that of src/archive/start.c."""
     install = ["--no-rebuild", "--quiet", "--destdir", str(stage)]
     subprocess.run(["meson", "install", "-C", str(build), *install], check=True)
 
@@ -80,7 +80,7 @@ def find_library(name: str) -> Path:
 
 
 def needed_libraries(stage: Path) -> dict[str, Path]:
-    """All that the staged files load, directly or not, by the name under which they ask for it."""
+    """Returns each library that the staged files load, directly or not, by its soname."""
     queue = [*stage.glob("libexec/*"), *stage.glob("lib/**/*.so*")]
     left_out = FROM_HOST | {path.name for path in queue}
     found = {name: find_library(name) for name in [*OLD_GLIBC_PARTS, UNWINDER]}
@@ -112,7 +112,7 @@ def write_stand_in_for_icu(path: Path) -> None:
 
 
 def bundle_libraries(stage: Path) -> set[str]:
-    """Returns the packages that they came from."""
+    """Copies the needed libraries into the stage, and returns the packages that they came from."""
     packages = set()
     for name, library in needed_libraries(stage).items():
         package = package_of(library)

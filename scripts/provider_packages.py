@@ -65,7 +65,7 @@ def write_json(path: Path, value: object) -> None:
 
 
 def write_release(package: Path, folder: Path) -> None:
-    """The three files that a registry reads of a release, but for the signature."""
+    """Writes the zip, manifest and checksums that a registry reads. They are not signed."""
     stem = package.name.rpartition("_linux_")[0]
     folder.mkdir(parents=True)
     (folder / package.name).hardlink_to(package)
@@ -75,7 +75,7 @@ def write_release(package: Path, folder: Path) -> None:
 
 
 def shared_files(stage: Path) -> Files:
-    """What the package of every provider holds."""
+    """Returns the files that the package of every provider holds."""
     patterns = ["lib/**/*", "libexec/guestip-provider", "share/doc/**/*"]
     paths = [path for pattern in patterns for path in stage.glob(pattern) if path.is_file()]
     return {str(path.relative_to(stage)): path for path in paths}

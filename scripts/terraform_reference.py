@@ -44,7 +44,7 @@ def is_result(row: Row) -> bool:
 
 
 def remarks(row: Row) -> str:
-    """The row's own words, followed by what its other fields say."""
+    """Returns an attribute's description, followed by sentences on its default and limits."""
     notes = [
         "**Required.**" if "required" in row else "",
         f"**Deprecated.** {row['deprecated']}" if "deprecated" in row else "",
@@ -131,7 +131,7 @@ def function_page(function: Row, provider: str) -> str:
 
 
 def without_replacing(rows: list[Row]) -> list[Row]:
-    """A data source may share a resource's table, but nothing replaces it."""
+    """Drops "replaces" from the rows of a data source, which may share them with a resource."""
     return [{key: value for key, value in row.items() if key != "replaces"} for row in rows]
 
 

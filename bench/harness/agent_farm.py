@@ -37,7 +37,10 @@ def listen(path: Path) -> socket.socket:
 
 
 def serve(paths: list[Path], spread: float, seed: float, parent: Connection) -> None:
-    """Agent n has the address FIRST + n from its moment on. Ends when every client has left."""
+    """Plays the agents until every client has left.
+
+    Once all have been asked, agent n gets the address FIRST + n at a random time within `spread`.
+    """
     without_address = reply(guest())
     with_address = [reply(guest(FIRST + n)) for n in range(len(paths))]
     moments = [float("inf")] * len(paths)
@@ -76,7 +79,7 @@ def serve(paths: list[Path], spread: float, seed: float, parent: Connection) -> 
 
 
 class AgentFarm:
-    """A context manager. Each agent takes one client."""
+    """Runs `count` agents in a child process until its `with` ends. Each takes one client."""
 
     def __init__(self, folder: Path, count: int, spread: float, seed: float) -> None:
         self.paths = [folder / str(n) for n in range(count)]

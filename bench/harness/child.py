@@ -22,12 +22,12 @@ PATIENCE = 600
 @dataclass(frozen=True)
 class Line:
     time: float
-    """By time.monotonic(), as the simulators' times are."""
+    """When the line arrived, by time.monotonic(), which the simulators also use."""
     text: str
 
 
 class Child:
-    """Use it in a `with`, which ends whatever it started.
+    """A program that is being measured. Use it in a `with`, which ends whatever it started.
 
     It runs under GNU time. The kernel's figure for peak memory survives exec(), so a child of
     this process would be charged with Python's.
@@ -71,7 +71,7 @@ class Child:
 
     @property
     def pid(self) -> int:
-        """Of the program itself, while it runs."""
+        """The pid of the running program itself, rather than that of GNU time."""
         for stat in Path("/proc").glob("[0-9]*/stat"):
             with contextlib.suppress(OSError):
                 if int(stat.read_text().rpartition(")")[2].split()[1]) == self._process.pid:
@@ -95,7 +95,7 @@ class Child:
         return line
 
     def interrupt(self) -> None:
-        """As Ctrl-C."""
+        """Sends SIGINT to the whole process group, as Ctrl-C does."""
         os.killpg(self._process.pid, signal.SIGINT)
 
     def finish(self, status: int = 0, timeout: float = PATIENCE) -> Sample:

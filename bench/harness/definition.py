@@ -30,7 +30,7 @@ class Bench:
         self.guestip = self.build / "guestip"
         self.quick = settings.quick
         self.folder = folder
-        """Empty, and removed afterwards."""
+        """An empty folder for the benchmark's files, which is removed afterwards."""
         self.random = random.Random(1)
         self.environment = {
             "PATH": os.environ["PATH"],
@@ -62,8 +62,8 @@ class Bench:
         return Child(argv, {**self.environment, **(env or {})}, cwd)
 
     def compare(self, contestants: Mapping[str, Contestant], rounds: int) -> None:
-        """Adds a row for each. They take turns, and another goes first in each round, so that a
-        change in the machine's load falls on all alike. --quick makes it one round."""
+        """Measures each contestant, as a row. They take turns, and another goes first in each
+        round, so that a change in load affects all alike. --quick makes it one round."""
         names = list(contestants)
         for name in names:
             self.findings.rows.setdefault(name, Row())
@@ -80,7 +80,7 @@ class Bench:
         return self.findings.rows[name]
 
     def target(self, row: str, measure: Measure, limit: float, *, of: str | None = None) -> None:
-        """At most `limit`, or `limit` times the row `of`, which may be a peer that is absent."""
+        """Sets a target of at most `limit`, or `limit` times the row `of`, if that row exists."""
         if self.row(row).value(measure) is None:
             raise ValueError(f"'{row}' has no {measure} to hold against a target")
         self.findings.targets.append(Target(row, measure, limit, of))

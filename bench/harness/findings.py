@@ -17,7 +17,7 @@ class Sample:
     """One round of one contestant. Leave out what was not measured."""
 
     times: Sequence[float] = ()
-    """One time or, say, a lag for each VM. Those of all rounds are pooled."""
+    """The round's time, or several, such as a lag for each VM. All rounds' times are pooled."""
     requests: int | None = None
     cpu: float | None = None
     memory: int | None = None
@@ -70,4 +70,4 @@ class Findings:
     targets: list[Target] = field(default_factory=list)
     facts: list[Fact] = field(default_factory=list)
     peers: list[str] = field(default_factory=list)
-    """The file names of those that took part."""
+    """The file names of the --peer programs that took part."""

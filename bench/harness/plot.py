@@ -34,7 +34,7 @@ def spans(findings: Findings) -> dict[str, tuple[float, float]]:
 
 
 def as_svg(findings: Findings) -> str | None:
-    """None if there is nothing to compare."""
+    """Returns the plot, or None if fewer than two rows have times."""
     rows = spans(findings)
     if len(rows) < 2:
         return None

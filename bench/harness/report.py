@@ -39,7 +39,7 @@ def judge(target: Target, findings: Findings) -> str:
 
 
 def table(findings: Findings) -> list[list[str]]:
-    """Its first line is the headings. Columns that no row has are left out."""
+    """Returns the table's cells, headings first. Columns that no row has are left out."""
     rows = findings.rows
     columns = [key for key in COLUMNS if any(row.value(key) is not None for row in rows.values())]
     lines = [["", "rounds", *(LABELS.get(key, key) for key in columns), "target"]]

@@ -1,6 +1,6 @@
 """Finds the benchmarks, and runs each in a process of its own.
 
-So one benchmark's threads and garbage cannot slow the next, and one can be put inside the lab.
+That way, one benchmark's threads and garbage cannot slow the next, and some can run inside the lab.
 """
 
 import importlib
@@ -29,7 +29,7 @@ def discover() -> list[Benchmark]:
 
 
 def run_apart(benchmark: Benchmark, settings: Settings) -> Findings | None:
-    """Gives None if it broke; it has then said why."""
+    """Runs a benchmark in a new process. Returns None if that failed, having printed why."""
     with tempfile.TemporaryDirectory(prefix="bench") as folder:
         exchange = Path(folder, "exchange")
         exchange.write_bytes(pickle.dumps((benchmark.body.__module__, benchmark.name, settings)))

@@ -1,4 +1,5 @@
-/* What an agent sends: as a saved reply, judged and explained; and as a socket's byte stream. */
+/* Fuzzes what a guest agent sends. The input is judged as a saved reply, and is also read as the
+ * stream of bytes from the agent's socket. */
 #include "guestip-autoptr.h"
 #include "hypervisors/qga/framing.h"
 #include "hypervisors/qga/greeting.h"
@@ -8,7 +9,7 @@ enum {
     SYNC_ID = 7
 };
 
-/* So that each kind of selector, and of explanation, meets the reply. */
+/* Chooses one of several requests, so that each kind of NIC selector and message is exercised. */
 static GuestipRequest *choose_request(size_t choice)
 {
     static const char *const selectors[] = { "any", "all", "1", "eth0", "52:54:00:2e:06:6f" };
@@ -39,7 +40,7 @@ static void check_saved(const char *reply, size_t size)
     g_assert_cmpstr(wide_outcome, ==, outcome);
 }
 
-/* All the events that the stream gives when it arrives in pieces of that size. */
+/* Returns, as text, the framing events of a stream that arrives in pieces of that size. */
 static GString *frame(const char *stream, size_t size, size_t piece)
 {
     GString *events = g_string_new(NULL);

@@ -1,5 +1,5 @@
-/* Ethernet frames, and the snoop table that they build up. Before each frame stand a byte of
- * seconds that have passed, and its size in two bytes. */
+/* Fuzzes the reading of Ethernet frames, and the snoop table that they build up. In the input, each
+ * frame follows one byte with the seconds that have passed, and two bytes with its size. */
 #include "fuzz.h"
 #include "wire/bytes.h"
 #include "wire/question.h"
@@ -30,7 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     while (bytes_read(&input, head, sizeof head) &&
            bytes_take(&input, MIN((size_t)(head[1] << 8 | head[2]), input.size), &frame)) {
-        /* A block of its own, so that ASan sees a read past the frame's end. */
+        /* The frame is copied, so that ASan sees a read past its end. */
         g_autofree void *copy = g_memdup2(frame.data, frame.size);
         FrameEvent event;
         Answer answer;
@@ -47,7 +47,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             snoop_table_apply(&table, &event, now);
         }
 
-        /* No stranger's frame alone gives the guest an address. */
+        /* Frames from other machines alone must never give the guest an address. */
         g_assert_true(guest_has_spoken || table.count == 0);
         check_table(&table, now);
     }

@@ -1,4 +1,4 @@
-/* The other side of a gRPC connection, after HTTP/2's opening. The same bytes go to our server,
+/* Fuzzes what a gRPC peer sends after HTTP/2's opening. The same bytes go to our server,
  * which echoes each message, and to our client, which has started two calls. */
 #include "fuzz.h"
 #include "terraform/protocol/grpc.h"
@@ -12,7 +12,7 @@ typedef struct {
     unsigned n_open;
 } Side;
 
-/* Freed at its last event, so that the sanitizer reports any event after that. */
+/* A Call is freed at its last event, so that the sanitizer reports any event after that. */
 typedef struct {
     Side *side;
     GrpcCall *call;
@@ -65,7 +65,7 @@ static void accept_call(GrpcCall *call, const char *method, void *side)
         grpc_call_close(call, error);
 }
 
-/* Takes over the session. */
+/* Feeds the input to the session in pieces, and then frees the session. */
 static void feed(GrpcSession *session, const Side *side, const uint8_t *data, size_t size)
 {
     g_autoptr(GByteArray) output = g_byte_array_new();

@@ -1,5 +1,6 @@
-/* cloud-init's files and the route tables. The input is files, parted by form feeds: each is a
- * path, a line break, and its text. One with the path "routes" is the agent's list of routes. */
+/* Fuzzes the reading of cloud-init's files and of route tables. The input is a list of files with
+ * form feeds between them. Each is a path, a line break, and the file's text. The file with the
+ * path "routes" is taken as the agent's list of routes. */
 #include "fuzz.h"
 #include "hypervisors/agent/cloud-init.h"
 #include "hypervisors/agent/routes.h"
@@ -20,7 +21,7 @@ static void check_outcome(Observation *observation, const GError *error)
         assert_printable(observation->warnings->pdata[i]);
 }
 
-/* As a look does: judges again each time that a file turns out to be wanted. */
+/* Calls `judge` again with each file that it asks for, as a look at a real guest does. */
 static void look(GHashTable *disk, Judge judge, void *data)
 {
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);

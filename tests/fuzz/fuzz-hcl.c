@@ -1,4 +1,4 @@
-/* Terraform files in both syntaxes, as `guestip terraform use` reads them, and the version
+/* Fuzzes how `guestip terraform use` reads Terraform files, in HCL and in JSON, and the version
  * constraints in their strings. */
 #include "cli/terraform/hcl.h"
 #include "cli/terraform/version.h"

@@ -1,4 +1,4 @@
-/* The XML of a libvirt domain or network, and what is then asked of it. */
+/* Fuzzes the parsers of libvirt's domain and network XML, and the queries on their results. */
 #include "fuzz.h"
 #include "hypervisors/libvirt/domain-xml.h"
 #include "hypervisors/libvirt/network-xml.h"

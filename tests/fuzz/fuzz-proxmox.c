@@ -1,5 +1,5 @@
-/* What Proxmox says of its guests. A JSON object is a config. An array is both the cluster's list
- * of guests and a container's interfaces. */
+/* Fuzzes the reading of Proxmox's replies. A JSON object is read as a guest's config. An array is
+ * read both as the cluster's list of guests and as a container's interfaces. */
 #include "fuzz.h"
 #include "hypervisors/proxmox/config.h"
 #include "hypervisors/proxmox/guest-list.h"
@@ -24,7 +24,7 @@ static void check_container(json_object *list)
         assert_sound_observation(interfaces);
 }
 
-/* Its id finds it alone, and its node's name stays one segment of its path. */
+/* A guest's id must select only that guest, and its node's name must stay one segment of a path. */
 static void check_guest(ProxmoxGuestList *list, const ProxmoxGuest *guest)
 {
     bool by_pattern = false;

@@ -1,5 +1,5 @@
-/* Rules, selectors, times and the other options. Each line of the input is one: a letter that says
- * which, then its text. The request that they make then judges a fixed guest. */
+/* Fuzzes the parsers of rules, selectors, times and other options. Each line of the input is a
+ * character that chooses the option, and then its value. The request then judges a fixed guest. */
 #include "core/rule.h"
 #include "guestip-autoptr.h"
 #include "judge.h"
@@ -15,7 +15,7 @@ static const char guest[] =
 static const char *const samples[] = { "10.0.0.5", "192.168.1.24", "169.254.0.9", "8.8.8.8",
                                        "fd00::1",  "fe80::1",      "2001:db8::1" };
 
-/* The same blocks backwards and in upper case. */
+/* Returns the rule with its blocks in reverse order and in upper case. */
 static char *respell(const char *text)
 {
     g_autofree char *upper = g_ascii_strup(text, -1);
@@ -49,7 +49,7 @@ static bool add_rule(GuestipRequest *request, Family family, const char *text, G
     return guestip_request_add_rule(request, (GuestipFamily)family, text, error);
 }
 
-/* A time is written to a tenth of a second. */
+/* A time that is written and parsed again must be the same, to within a tenth of a second. */
 static bool check_time(const char *text, GuestipError **error)
 {
     g_autoptr(GString) written = g_string_new(NULL);

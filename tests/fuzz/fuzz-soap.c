@@ -1,4 +1,5 @@
-/* vSphere's replies, through to what is observed of each VM; and text on its way into a request. */
+/* Fuzzes the reading of vSphere's SOAP replies, as far as each VM's observations. The input is also
+ * used as text that has to be escaped for a request. */
 #include "fuzz.h"
 #include "hypervisors/vsphere/inventory.h"
 #include "hypervisors/vsphere/observe.h"

@@ -1,4 +1,5 @@
-/* Targets and URIs, and patterns over names. The input is a target, then names, a line each. */
+/* Fuzzes the parsing of targets and URIs, and the matching of name patterns. The first line of the
+ * input is a target, and each further line is a VM's name. */
 #include "engine/request.h"
 #include "engine/uri-scheme.h"
 #include "fuzz.h"
@@ -6,7 +7,7 @@
 #include "hypervisors/backend.h"
 #include "util/pattern.h"
 
-/* Nothing of the text is lost or changed. */
+/* A target's URI and VM, joined again, must give the text that was parsed. */
 static void check_parts(const Target *target, const char *text)
 {
     const char *hash = target->uri && target->vm ? "#" : "";

@@ -1,5 +1,5 @@
-/* What an upstream provider sends to the front. The input is tried as its handshake, as its schema,
- * and as the state of a VM. */
+/* Fuzzes what an upstream provider sends to the front. The input is tried as the provider's
+ * handshake, as its schema, and as the state of a VM. */
 #include "fuzz.h"
 #include "terraform/plugin/codec.h"
 #include "terraform/protocol/handshake.h"

@@ -1,4 +1,5 @@
-/* Terraform's values, as MessagePack and as JSON. Whatever is read can be written and read back. */
+/* Fuzzes the decoding of Terraform's values from MessagePack and from JSON. A value that decodes
+ * must be the same after it is encoded and decoded again. */
 #include "fuzz.h"
 #include "terraform/plugin/codec.h"
 

@@ -1,4 +1,4 @@
-"""A guest's serial console: its events, and a shell."""
+"""Reads the events that a guest logs on its serial console, and runs commands through it."""
 
 import itertools
 import os
@@ -46,7 +46,7 @@ class Console:
             return list(self._lines)
 
     def wait_for(self, pattern: str, timeout: float = PATIENCE) -> Event:
-        """The first line that matches since forget(), waiting for it if need be."""
+        """Returns the first matching line since forget() was called, waiting for it if need be."""
 
         def find() -> Event | None:
             for when, line in self._lines[self._start :]:
@@ -88,7 +88,7 @@ class Console:
 
     def _open_fifo(self, suffix: str) -> int:
         os.mkfifo(f"{self.path}.{suffix}")
-        # Read and write, so that neither opening nor QEMU's exit blocks or ends anything.
+        # With both ends open, open() does not block, and QEMU's exit gives no end of file.
         return os.open(f"{self.path}.{suffix}", os.O_RDWR)
 
     def _read(self) -> None:

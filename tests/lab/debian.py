@@ -21,12 +21,12 @@ UEFI = """
 
 
 def debian_image() -> Path:
-    """The read-only qcow2 disk. Use a copy of it, or a disk that has it as its backing file."""
+    """Returns the guest's read-only qcow2 disk. Boot a copy, or a disk that is backed by it."""
     return Path(run(Path(__file__).with_name("build-debian")))
 
 
 class DebianGuest(LibvirtGuest):
-    """Its disk lasts until it is removed, so only its first start is a first boot."""
+    """The guest keeps its disk until it is removed, so cloud-init sees only one first boot."""
 
     def __init__(self, name: str) -> None:
         base = debian_image()

@@ -32,7 +32,7 @@ def relay(lines: Iterable[str]) -> None:
 
 
 def play_slow_guest(guest: LibvirtGuest) -> None:
-    """The pause is for the reader."""
+    """Has the guest obtain a lease, and take the address 4 s later, so that the gap can be seen."""
     guest.wait_until_up()
     say("guest", "Linux is up, and DHCP starts")
     granted = guest.obtain_lease()

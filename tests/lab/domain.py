@@ -17,7 +17,7 @@ NIC_KINDS = {
 
 
 def nic_xml(nic: str) -> str:
-    """`nic` is KIND or network=NAME, either with an optional ",MAC"."""
+    """Returns an <interface>. `nic` is KIND or network=NAME, either with an optional ",MAC"."""
     kind, _, mac = nic.partition(",")
     if kind.startswith("network="):
         interface_type, source = "network", f"<source network={quoteattr(kind.split('=')[1])}/>"
@@ -56,7 +56,7 @@ def domain_xml(
     memory: int = image.MEMORY_MIB,
     **options: object,
 ) -> str:
-    """`boot` is the content of <os>. Without it, the busybox guest boots with `options`."""
+    """Returns a <domain> whose <os> holds `boot`, or else the busybox guest with `options`."""
     return f"""
     <domain type='{"kvm" if image.accelerator() == "kvm" else "qemu"}'>
       <name>{escape(name)}</name>

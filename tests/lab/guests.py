@@ -13,14 +13,14 @@ from lab.tools import PATIENCE, STATE, LabError, until, virsh
 
 
 class Guest:
-    """What any guest can do, through its console."""
+    """A guest of any kind, which the test watches and commands through its serial console."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.console = Console(STATE / re.sub(r"[^A-Za-z0-9-]", "-", name))
 
     def wait_for(self, pattern: str, timeout: float = PATIENCE) -> Event:
-        """The first console line of this boot that matches."""
+        """Waits for a console line of this boot that matches, and returns the first."""
         return self.console.wait_for(pattern, timeout)
 
     def wait_until_up(self) -> None:
@@ -32,7 +32,7 @@ class Guest:
         return self.console.run(command)
 
     def ipv4(self, interface: str = "eth0") -> str:
-        """Waits for an IPv4 address on the interface, by the guest's own account."""
+        """Waits until the guest logs an IPv4 address on the interface, and returns the first."""
         return self.wait_for(rf"LAB addr {interface} inet ([\d.]+)").match[1]
 
     def ipv6(self, interface: str = "eth0", prefix: str = "2001:") -> str:
@@ -45,7 +45,7 @@ class Guest:
         return str(re.findall(r"lease of (\S+) obtained", output)[0])
 
     def reset(self) -> None:
-        """Leaves no agent, no address and every NIC down: far cheaper than another boot."""
+        """Stops the agent, removes all addresses and takes the NICs down, which saves a boot."""
         self.run("stop_agent; reset_network")
         self.console.forget()
         self.console.send("echo LAB up >/dev/console")
@@ -66,7 +66,7 @@ class LibvirtGuest(Guest):
         self.uuid = str(uuid.uuid4())
 
     def define(self, **options: Any) -> None:
-        """Gives the options for the next start. A NIC with no MAC of its own gets a new one."""
+        """Sets the options for the next start. A NIC that is given no MAC gets a new one."""
         xml = domain_xml(self.name, self.uuid, self.console.path, **options)
         virsh("define", "/dev/stdin", input=xml)
 

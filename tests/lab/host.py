@@ -51,7 +51,7 @@ class Lab:
 
     @property
     def has_macvtap(self) -> bool:
-        """Its device nodes can be made only by the real root."""
+        """Whether macvtap NICs work. Only the real root can make their device nodes."""
         return os.environ["LAB_ROOT"] == "yes"
 
     def ssh_host(self) -> SshHost:
@@ -87,7 +87,7 @@ class Lab:
         guest.remove()
 
     def disk_image(self, **options: object) -> Path:
-        """A qcow2 disk for a domain that the caller defines. It reads a cloud-init CD-ROM."""
+        """Makes a qcow2 disk that boots the busybox guest, which reads any cloud-init CD-ROM."""
         path = Path(tempfile.mkdtemp(dir=STATE), "guest.qcow2")
         image.write_disk(path, cdrom=1, **options)
         return path
@@ -115,7 +115,7 @@ class Lab:
         return output
 
     def stop_libvirtd(self) -> None:
-        """Guests go on running. It takes 30 s while a call to an agent is hung."""
+        """Stops libvirtd but not its guests. This takes 30 s while a call to an agent is hung."""
         pid = int(PID_FILE.read_text())
         os.kill(pid, signal.SIGTERM)
         until(lambda: not Path(f"/proc/{pid}").exists(), "libvirtd to stop")

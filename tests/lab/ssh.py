@@ -9,7 +9,7 @@ LOG = STATE / "sshd.log"
 
 
 class SshHost:
-    """A command that is run behind `prefix` can log in here, and has no route to any guest."""
+    """An sshd on the lab's host. A command run after `prefix` can reach it, but no guest."""
 
     address = "203.0.113.1"
     destination = f"admin@{address}"

@@ -1,4 +1,4 @@
-"""Running the lab's programs, and waiting for what has no event."""
+"""Helpers that run the lab's programs, and that poll for changes which send no event."""
 
 import subprocess
 import time

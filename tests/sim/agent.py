@@ -24,7 +24,7 @@ ROUTES = "guest-network-get-route"
 FILE_AND_EXEC_COMMANDS = frozenset(
     {"guest-file-open", "guest-file-read", "guest-file-close", "guest-exec", "guest-exec-status"}
 )
-"""Those of the simulated commands that RHEL blocks."""
+"""The simulated commands that RHEL's configuration of the agent disables."""
 
 _SERVED_WHILE_FROZEN = {
     "guest-ping",
@@ -40,7 +40,7 @@ _COMMANDS = {}
 
 
 class RefusedError(Exception):
-    """An error reply."""
+    """Raised by a command, to make the agent send an error reply."""
 
     def __init__(self, description, kind="GenericError"):
         super().__init__(description)
@@ -49,7 +49,7 @@ class RefusedError(Exception):
 
 @dataclass
 class Program:
-    """What a program does when guest-exec runs it. It has not exited for the first `polls`."""
+    """The result of a guest-exec. The first `polls` status requests say that it still runs."""
 
     stdout: bytes | str = b""
     stderr: bytes | str = b""
@@ -69,26 +69,26 @@ def _command(name, required=None, optional=None):
 
 @dataclass(eq=False)
 class Agent:
-    """The fields are its script. Change them with set(), from any thread."""
+    """A guest agent whose fields decide its replies. Change them with set(), from any thread."""
 
     interfaces: list = field(default_factory=linux)
     routes: Sequence[Route] = ()
     files: dict = field(default_factory=dict)
-    """By path: bytes, text, or an OSError that opening it gives."""
+    """Maps a path to the file's bytes or text, or to the OSError that opening it gives."""
     programs: dict = field(default_factory=dict)
-    """By the path given to guest-exec: a Program, or a function from the arguments to one."""
+    """Maps a path for guest-exec to a Program, or to a function from the arguments to one."""
     version: str = "8.2.2"
     running: bool = True
-    """If not, nothing has the guest's port open, and requests wait for it."""
+    """If false, no program in the guest has the port open, and requests wait until one has."""
     hung: bool = False
-    """It has the port open, but requests wait."""
+    """If true, the agent has the port open, but requests wait."""
     frozen: bool = False
     blocked: Collection[str] = ()
     """Commands that its configuration disables."""
     unanswered: Collection[str] = ()
     """Commands that it reads and never answers."""
     replies: dict = field(default_factory=dict)
-    """By command, a whole reply to give in place of the true one: {"return": 5}, say."""
+    """Maps a command to a whole reply, such as {"return": 5}, that replaces the true one."""
     delay: float = 0.0
     """Seconds that each command takes."""
 
@@ -99,7 +99,7 @@ class Agent:
         """The command line of each guest-exec."""
         self.open_files = {}
         self.address_time = None
-        """time.monotonic() when it came to be running with an address; None while it is not."""
+        """The time.monotonic() since which the agent has been running with an address, or None."""
         self.socket = None
         self.changes = Changes()
         self._processes = {}
@@ -109,7 +109,7 @@ class Agent:
 
     @on_loop
     def listen(self, path):
-        """Serves it on a unix socket. agent.socket then has the faults of the wire."""
+        """Serves the agent on a unix socket. The methods of agent.socket then inject faults."""
         self.socket = AgentSocket(self, str(path))
         return self
 

@@ -1,4 +1,4 @@
-"""The socket that QEMU offers for a guest agent, and the faults of that wire.
+"""The socket that QEMU offers for a guest agent, with ways to garble or cut off replies.
 
 As in QEMU, it takes one client at a time, accepts whether or not the agent runs, and has no
 sessions: what one client leaves half sent or unread reaches the next.
@@ -18,7 +18,7 @@ _PAUSE_BETWEEN_PIECES = 0.001
 
 
 class AgentSocket:
-    """Made by Agent.listen()."""
+    """The listening socket of one Agent. Agent.listen() makes it."""
 
     def __init__(self, agent, path):
         self.path = path
@@ -225,7 +225,7 @@ def _decode(text):
 
 
 def _find_flaw(request):
-    """Says why this is no request, if it is none."""
+    """Returns qemu-ga's error text for a value that is not a valid request, or else None."""
     if isinstance(request, ValueError):
         return f"JSON parse error, {request}"
     if not isinstance(request, dict):

@@ -54,7 +54,7 @@ def allow_many_files():
 
 
 class Changes:
-    """Lets others wait for a condition on the state of its owner, who calls notify()."""
+    """A condition variable for the loop. Its owner calls notify() after each change of state."""
 
     def __init__(self):
         self._waiters = {}

@@ -16,7 +16,7 @@ class Certificate:
 
     @property
     def fingerprint(self):
-        """SHA-256, in capitals with colons."""
+        """The certificate's SHA-256 fingerprint, in capitals with colons."""
         der = ssl.PEM_cert_to_DER_cert(self.path.read_text())
         return hashlib.sha256(der).digest().hex(":").upper()
 

@@ -74,7 +74,7 @@ class Route:
         return _UP | _VIA_GATEWAY if self.gateway else _UP
 
     def as_reported(self):
-        """Its entry in guest-network-get-route."""
+        """Returns the route's entry in the reply to guest-network-get-route."""
         network = self.network
         entry = {"iface": self.device, "version": network.version, "flags": self.flags}
         entry.update(destination=str(network.network_address), metric=self.metric, refcnt=0, use=0)

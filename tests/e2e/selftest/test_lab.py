@@ -1,4 +1,4 @@
-"""The lab's own promises, which other tests rely on."""
+"""Tests of the lab itself: its guests, its ssh client and its isolation work as others assume."""
 
 import json
 import socket
@@ -32,7 +32,7 @@ DISK_DOMAIN = """
 
 
 @pytest.mark.long
-def test_a_foreign_domain_boots_the_disk_and_reads_its_cloud_init_disk(lab, tmp_path, request):
+def test_any_domain_can_boot_the_disk_image_and_read_a_cloud_init_disk(lab, tmp_path, request):
     (tmp_path / "meta-data").write_text("instance-id: one\n")
     (tmp_path / "user-data").write_text("#cloud-config\nhostname: seeded\n")
     iso = tmp_path / "seed.iso"
@@ -88,7 +88,7 @@ def test_the_ssh_client_reaches_libvirt_but_no_guest(lab):
         run(*host.prefix, "virsh", "--connect", lab.uri, "net-list")
 
 
-def test_frames_are_out_of_reach_without_cap_net_raw_and_after_a_login(lab):
+def test_packet_sockets_are_refused_without_cap_net_raw_and_after_a_login(lab):
     host = lab.ssh_host()
     script = "import socket; socket.socket(socket.AF_PACKET, socket.SOCK_RAW)"
     run("python3", input=script)

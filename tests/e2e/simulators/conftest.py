@@ -1,4 +1,4 @@
-"""A plain client for the Proxmox simulator, which shares nothing with ours."""
+"""A minimal HTTP client for testing the Proxmox simulator. It shares no code with guestip's."""
 
 import http.client
 import json
@@ -46,7 +46,7 @@ class Api:
             connection.close()
 
     def finish(self, upid):
-        """Gives a task's exit status."""
+        """Waits for the task with that id to end, and returns its exit status."""
         self._cluster.wait_until(lambda: self._cluster.tasks[upid].exit_status)
         return self("GET", f"/nodes/{upid.split(':')[1]}/tasks/{upid}/status").data["exitstatus"]
 

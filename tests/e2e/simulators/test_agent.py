@@ -83,7 +83,7 @@ def test_a_request_waits_for_the_agent_to_start(agent):
         assert stream.readline() == b'{"return": []}\n'
 
 
-def test_faults_of_the_wire(agent):
+def test_replies_can_be_left_over_cut_off_split_and_endless(agent):
     agent.socket.leave_over(reply=b"old\n")
     agent.socket.cut_off(after=4)
     agent.socket.flood()

@@ -1,4 +1,4 @@
-"""The simulator's HTTP has the quirks of pveproxy."""
+"""The Proxmox simulator has the quirks of pveproxy, which is Proxmox's HTTP server."""
 
 import http.client
 import ssl

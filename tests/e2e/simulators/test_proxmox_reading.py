@@ -1,4 +1,4 @@
-"""The simulator makes a waiting client's life as hard as Proxmox does."""
+"""The Proxmox simulator gives a client that only reads the same errors and delays as Proxmox."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -121,7 +121,7 @@ def test_container_interfaces(pve, api, lists_all):
     assert ("ip-addresses" in eth0) == lists_all
 
 
-def test_faults_strike_in_order_and_then_stop(pve, api):
+def test_faults_apply_in_order_and_then_stop(pve, api):
     pve.faults.fail("GET /version", 596, "Broken pipe")
     pve.faults.drop("GET /version")
     assert api("GET", "/version").status == 596

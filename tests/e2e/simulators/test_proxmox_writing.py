@@ -1,4 +1,4 @@
-"""The simulator's life cycle has Proxmox's races, locks and rewritten values."""
+"""The Proxmox simulator changes VMs with the real server's races, locks and rewritten values."""
 
 import os
 import subprocess
@@ -93,7 +93,7 @@ def test_disks_grow_move_and_follow_a_migration(pve, api):
     assert (disks(pve, "local"), disks(pve, "local", "pve2")) == ([], ["100/vm-100-disk-0.raw"])
 
 
-def test_a_write_can_succeed_behind_an_error(pve, api):
+def test_a_write_can_take_effect_although_its_reply_is_an_error(pve, api):
     vm = pve.add_vm(100)
     pve.faults.fail("PUT .*/config", 596, "Broken pipe", after=True)
     assert api("PUT", f"{VM}/config", name="new").status == 596

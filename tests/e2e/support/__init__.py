@@ -1,1 +1,1 @@
-"""What the end-to-end tests share."""
+"""Helpers that several files of end-to-end tests, and some benchmarks, share."""

@@ -17,12 +17,12 @@ CACHE = Path(
 
 
 class BareRoot:
-    """A folder that commands see as /, as a user who is not root. They share our network."""
+    """Runs commands with a folder as their /, as a user who is not root, on the test's network."""
 
     def __init__(self, folder):
         self.folder = folder
         self.shared = {}
-        """By their place inside, our files and folders that are seen there."""
+        """Maps a path inside the root to the file or folder outside that is mounted there."""
 
     def write(self, path, text):
         file = self.folder / path.lstrip("/")
@@ -43,7 +43,7 @@ class BareRoot:
 
 
 def busybox_root(folder):
-    """Nothing but a static busybox: no loader, no C library and no /etc."""
+    """Makes a root that has only a static busybox: no loader, no C library and no /etc."""
     (folder / "bin").mkdir(parents=True)
     shutil.copy(shutil.which("busybox"), folder / "bin")
     (folder / "bin/sh").symlink_to("busybox")
@@ -62,7 +62,7 @@ def extract_debian(release, folder):
 
 
 def debian_files(release):
-    """A cached folder with that release's busybox and libvirt library, and what they depend on."""
+    """Returns a cached folder with a release's busybox and libvirt0, and their dependencies."""
     folder = CACHE / f"libvirt-client-{release}"
     CACHE.mkdir(parents=True, exist_ok=True)
     with open(CACHE / "libvirt-client.lock", "w") as lock:
@@ -73,7 +73,7 @@ def debian_files(release):
 
 
 def debian_root(folder, release, libvirt):
-    """A copy of those files, with or without libvirt's own."""
+    """Makes a root from a copy of debian_files(). Unless `libvirt`, that library is left out."""
     left_out = ["dev", "var", "doc", "locale", *([] if libvirt else ["libvirt*"])]
     ignore = shutil.ignore_patterns(*left_out)
     shutil.copytree(debian_files(release), folder, symlinks=True, ignore=ignore)

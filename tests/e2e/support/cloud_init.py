@@ -43,7 +43,7 @@ ALLOWED = ("guest-sync", "guest-ping", "guest-file-", "guest-exec", "guest-netwo
 
 
 def why_unavailable():
-    """The reason to skip a test that needs a CloudGuest, or None."""
+    """Returns the reason to skip a test that needs a CloudGuest, or None."""
     for program in ("bwrap", "apt-get", "qemu-ga"):
         if not shutil.which(program, path=PATH):
             return f"{program} is not installed"
@@ -54,12 +54,12 @@ def why_unavailable():
 
 
 def fetch_cloud_init():
-    """The folder that the package is unpacked in."""
+    """Returns the folder in which cloud-init's package is unpacked, downloading it if need be."""
     return subprocess.check_output([ROOT / "scripts/fetch-cloud-init"], text=True).strip()
 
 
 class CloudGuest:
-    """A context manager. Its disk lasts from one boot() to the next; its agent is at .uri."""
+    """The sandbox. Its files last from one boot() to the next, and its agent is at `uri`."""
 
     def __init__(self, cloud_init, user_data=""):
         self._cloud_init = cloud_init
@@ -83,11 +83,11 @@ class CloudGuest:
         return path
 
     def set_instance(self, name):
-        """A new name makes the next boot that of a clone."""
+        """Sets the instance id. With a new one, cloud-init takes the next boot for a clone's."""
         self._write("var/lib/cloud/seed/nocloud/meta-data", f"instance-id: {name}\n")
 
     def _sandbox(self):
-        # The kernel is the host's, so what tells one boot from the next has to be laid over it.
+        # The kernel is the host's, so the files that tell one boot from the next are replaced.
         boot_facts = {
             "/proc/sys/kernel/random/boot_id": f"{uuid.uuid4()}\n",
             "/proc/stat": f"cpu 0\nbtime {time.time()}\n",
@@ -107,7 +107,7 @@ class CloudGuest:
         return [*arguments, "--ro-bind", self._cloud_init, "/opt/cloud-init"]
 
     def boot(self, blocked=()):
-        """Starts the agent, without those commands. cloud-init has not run yet."""
+        """Starts the sandbox and its agent, with `blocked` commands disabled, but no cloud-init."""
         self.power_off()
         environment = {"PATH": PATH, "PYTHONPATH": "/opt/cloud-init/usr/lib/python3/dist-packages"}
         listing = subprocess.check_output(["qemu-ga", "-b", "help"], env=environment, text=True)

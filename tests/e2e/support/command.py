@@ -8,7 +8,7 @@ class Guestip:
     def __init__(self, path, environment):
         self.path = path
         self.environment = environment
-        self.prefix = []  # a command that every run goes through
+        self.prefix = []  # a command, such as setpriv, that is put before every run of guestip
         self.processes = []
 
     def start(self, *args, env=None, prefix=(), **options):

@@ -1,4 +1,4 @@
-"""A proxy that spoils what passes through it, as a seed decides. It knows no protocol."""
+"""A proxy that drops, delays or cuts the bytes of any protocol, as a random seed decides."""
 
 import asyncio
 import contextlib
@@ -16,11 +16,11 @@ LOSSES = {"drop", "truncate", "reset"}  # the faults after which bytes never arr
 
 
 class FaultyProxy:
-    """Leads to `target`: a port on loopback, or a socket's path. `address` is of the same kind.
+    """Forwards from `address` to `target`. Both are ports on loopback, or both are socket paths.
 
     Each piece that it reads meets a fault with probability `rate`. The seed fixes the faults of
     each connection, piece by piece; where the kernel cuts the pieces can still vary. With a rate of
-    0 the line is clean, except for what spoil_once() asks for.
+    0 there are no faults, except for the one that spoil_once() asks for.
     """
 
     def __init__(self, target, seed, rate, path=None):
@@ -41,13 +41,13 @@ class FaultyProxy:
         run(self._close())
 
     def count_connections(self):
-        """How many it has accepted so far."""
+        """Returns the number of connections that the proxy has accepted so far."""
         return len(self._clients)
 
     def spoil_once(self, fault):
-        """On each connection so far, the server's next piece meets that fault.
+        """Applies that fault to the server's next piece of data on each existing connection.
 
-        Gives an event that is set when the first has.
+        Returns a threading.Event that is set when this has happened on one of them.
         """
         self._next_faults = dict.fromkeys(list(self._clients), fault)
         return self._spoilt
@@ -89,7 +89,7 @@ class FaultyProxy:
             to_server.close()
 
     async def _carry(self, reader, writer, to_client, name):
-        """Returns when the connection is to end."""
+        """Copies one direction of a connection, and returns when the connection is to end."""
         dice = random.Random(name)
         with contextlib.suppress(OSError):
             while piece := await reader.read(65536):

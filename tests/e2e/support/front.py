@@ -1,4 +1,7 @@
-"""Projects whose provider is another program, with or without the front before it."""
+"""Helpers for tests of the front, which is guestip standing between Terraform and a provider.
+
+The provider behind the front is called the upstream provider.
+"""
 
 import json
 import re
@@ -12,13 +15,13 @@ ALONE = {"WITHOUT_FRONT": "1"}
 
 
 def put_front_before(project, fronted, program):
-    """Makes that program the project's provider, under the name that its resources start with."""
+    """Installs `program` as the project's provider, behind the front for `fronted`, such as bpg."""
     name = "proxmox" if fronted in ("bpg", "telmate") else fronted
     source = f"example.org/upstream/{name}"
     folder = project.mirror / source / "1.0.0" / PLATFORM
     folder.mkdir(parents=True, exist_ok=True)
 
-    # A script, since each command hashes all that is in the folder.
+    # A script stands in for the large programs, since each command hashes all of this folder.
     front, upstream = shlex.quote(str(PROVIDER)), shlex.quote(str(program))
     launcher = folder / f"terraform-provider-{name}"
     launcher.write_text(
@@ -45,7 +48,7 @@ def front_and_upstream(process):
 
 
 def writes(pve, since=0):
-    """By VM, all that was asked of it and is no read, but for random values."""
+    """Returns the requests that changed each VM, as text and by VM id, with the MACs masked."""
     found = {}
     for request in pve.requests[since:]:
         if request.method != "GET" and not request.matches("/(monitor|ticket)$"):

@@ -1,4 +1,4 @@
-"""Which addresses the Debian guest held, and when, by its own account on the console."""
+"""Reads from the Debian guest's console which addresses it held in each boot, and when."""
 
 import math
 import re
@@ -30,7 +30,7 @@ class Boot:
                 holding.until = min(holding.until, when)
 
     def ipv4_addresses(self):
-        """In the order in which they were taken, even if they have since been given up."""
+        """Returns the IPv4 addresses in the order of their arrival, even those that have gone."""
         return [holding.address for holding in self.holdings if "." in holding.address]
 
     def held(self, address, moment):
@@ -43,7 +43,7 @@ class Boot:
 
 def boots(guest):
     """The guest's boots so far, oldest first. Times are by time.time()."""
-    found = [Boot()]  # for what the firmware and the kernel print before the first
+    found = [Boot()]  # This one takes the lines that come before the first "LAB boot".
     for when, line in guest.console.history():
         if "LAB boot" in line:
             found[-1].release(when)

@@ -42,7 +42,15 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class ImageServer(ThreadingHTTPServer):
-    """/image, /redirect, /unsized, /busy-once; /cut ends halfway, and /stalled waits there."""
+    """Serves `content` at these paths:
+
+    /image      with no trouble
+    /redirect   through a redirect to /image
+    /unsized    with no Content-Length
+    /busy-once  after answering the first request with 503
+    /cut        only its first half
+    /stalled    its first half, and the rest after resume()
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)

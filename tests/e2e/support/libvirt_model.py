@@ -18,14 +18,14 @@ class Disk:
     size: int = MIB
     snapshots: int = 0
     markers: list = field(default_factory=list)
-    """The numbers of the steps that have written a marker on it."""
+    """The numbers of the test's steps that have written a marker on this disk."""
 
 
 @dataclass
 class Nic:
     network: str
     mac: str | None = None
-    """Known once the NIC has been seen."""
+    """The MAC that was generated for this NIC, or None until the test has read it."""
 
 
 @dataclass

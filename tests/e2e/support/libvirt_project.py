@@ -1,4 +1,4 @@
-"""Projects that use the libvirt provider, and a look at what they have made on the lab's host."""
+"""Terraform projects that use the libvirt provider, and what they have made on the lab's host."""
 
 import contextlib
 import json
@@ -24,7 +24,7 @@ def hcl(value):
 
 
 def domain(body, name="vm", *, running=False, memory=32):
-    """Unless it is running, it costs no QEMU."""
+    """Returns a libvirt_domain resource. By default it is not started, which saves a QEMU."""
     return f"""
         resource "libvirt_domain" "{name}" {{
           name    = "{name}"
@@ -38,7 +38,7 @@ def domain(body, name="vm", *, running=False, memory=32):
 class Error:
     text: str
     line: str
-    """The line of the configuration that it points at."""
+    """The line of the configuration that the error points at."""
 
 
 class Errors(dict):
@@ -59,7 +59,7 @@ class Errors(dict):
 
 
 class LibvirtProject(Project):
-    """Where a method takes a configuration, None leaves the one that is there."""
+    """A project for the libvirt provider. A `configuration` of None keeps the present main.tf."""
 
     def __init__(self, program, folder, environment):
         super().__init__(program, folder, environment)
@@ -76,7 +76,7 @@ class LibvirtProject(Project):
         self.environment[f"TF_VAR_{variable}"] = str(value)
 
     def skip_init(self):
-        """For a project whose providers come from `guestip terraform use`, not from our mirror."""
+        """Turns off `init` and the test's mirror, when `guestip terraform use` gives providers."""
         self._initialised = True
         del self.environment["TF_CLI_CONFIG_FILE"]
 
@@ -98,7 +98,7 @@ class LibvirtProject(Project):
         return changes
 
     def errors(self, configuration=None):
-        """Of an apply that must fail."""
+        """Runs an apply that must fail, and returns its errors."""
         messages = self.configure(configuration).apply("-json", status=1).json_lines()
         return Errors(message["diagnostic"] for message in messages if "diagnostic" in message)
 
@@ -136,7 +136,7 @@ def is_alive(pid):
 
 
 class Host:
-    """What there is on the lab's host, beside what there was when this was made."""
+    """Inspects the lab's libvirt. leftovers() is what has appeared since this object was made."""
 
     def __init__(self):
         self.before = self.inventory()

@@ -1,4 +1,4 @@
-"""Throwaway machines, on which a test may install as root. Both kinds need root themselves."""
+"""Throwaway machines, on which a test may install software as root. Making one needs root."""
 
 import os
 import shutil
@@ -13,7 +13,7 @@ from support.process import Process
 HOURS = 2 * 3600  # these commands download and compile
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
-# This machine, except that changes to its system folders go to the folder $1.
+# This script keeps the machine's own files, but sends changes to its system folders to folder $1.
 OVERLAY = """
 for folder in usr etc var; do
     mkdir -p "$1/$folder/upper" "$1/$folder/work"
@@ -23,7 +23,7 @@ done
 mount -t tmpfs -o mode=755 home /home
 """
 
-# The root in the folder $1. Not chroot, in which the kernel allows no user namespace.
+# This script makes folder $1 the root. It avoids chroot, where the kernel allows no user namespace.
 FRESH = """
 mount --bind "$1" "$1"
 cd "$1"
@@ -48,7 +48,7 @@ def require_root():
 
 
 class Machine:
-    """A mount namespace that the script `setup` arranges. It lasts until close()."""
+    """A mount namespace that the script `setup` arranges. It lasts until its `with` ends."""
 
     def __init__(self, setup, folder):
         script = f"{setup}\necho ready\nexec cat"
@@ -64,7 +64,7 @@ class Machine:
         self._holder.kill()
 
     def path(self, name):
-        """Where this process finds a file of the machine."""
+        """Returns the path at which the test finds a file of the throwaway machine."""
         return Path(f"/proc/{self._holder.pid}/root{name}")
 
     def run(self, script, user="root", status=0):
@@ -100,7 +100,7 @@ class Machine:
 
 
 def overlay_machine(folder):
-    """This machine, with its packages and network. Changes to it are not kept."""
+    """Returns a view of this machine, with its packages and network, that keeps no changes."""
     require_root()
     return Machine(OVERLAY, folder)
 
@@ -112,7 +112,7 @@ def debian_mirror():
 
 
 def fresh_machine(folder, release):
-    """A minimal Debian, from the mirror that this machine uses and with its proxy, if any."""
+    """Installs a minimal Debian, through the mirror and any proxy that this machine uses."""
     require_root()
     mirror = debian_mirror()
     settings = output_of("apt-config", "dump", "--no-empty", "Acquire").splitlines(keepends=True)

@@ -1,4 +1,4 @@
-"""The checksum offload of a guest's tap device, which QEMU sets as the guest's driver asks."""
+"""Reads and sets checksum offload on a guest's tap device. QEMU sets it as the guest asks."""
 
 import ctypes
 import fcntl

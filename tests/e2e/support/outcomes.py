@@ -4,7 +4,7 @@ EXIT_STATUS = {"ready": 0, "failed": 1, "not-ready": 3, "timeout": 124}
 
 
 def assert_ready(result, *addresses, source=None):
-    """Ready with exactly these addresses, in this order."""
+    """Asserts that the VM is ready with exactly these addresses, in this order."""
     vm = result.json()
     assert (result.returncode, vm["status"]) == (0, "ready"), vm["message"]
     assert vm["addresses"] == list(addresses)
@@ -13,7 +13,7 @@ def assert_ready(result, *addresses, source=None):
 
 
 def assert_unready(result, status, *reasons):
-    """Ended with that status, no address, and one of these reasons."""
+    """Asserts that the run ended with that status, no address, and one of these reasons."""
     vm = result.json()
     assert (result.returncode, vm["status"]) == (EXIT_STATUS[status], status), vm
     assert vm["reason"] in reasons, vm["message"]

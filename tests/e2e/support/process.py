@@ -122,7 +122,7 @@ class Process:
         return self._wait_for(self._stdout, pattern, timeout)
 
     def wait_for_stderr(self, pattern, timeout=PATIENCE):
-        """As wait_for_stdout(), on standard error."""
+        """Waits for a line of standard error, in the same way as wait_for_stdout()."""
         return self._wait_for(self._stderr, pattern, timeout)
 
     def send_signal(self, number):

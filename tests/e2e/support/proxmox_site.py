@@ -16,22 +16,24 @@ PUBLIC_KEY = (
     "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8g me@example"
 )
 IMAGE = b"QFI\xfb".ljust(24, b"\0") + (3 << 30).to_bytes(8, "big")
-"""Enough of a qcow2 header to say 3 GiB."""
+"""Just enough of a qcow2 header to give the disk a size of 3 GiB."""
 IMAGE_URL = "https://images.example/cloud.img"
 EXAMPLES = ROOT / "examples/proxmox"
 
 DOCKER = interface("docker0", "02:42:ac:11:00:01", "172.17.0.1/16")
 LATE = Boot(ipv4_after=None, ipv6_after=None, extra_interfaces=(DOCKER,))
+"""A guest whose agent answers, but which has only Docker's address until vm.bring_up()."""
 SILENT = Boot(agent_after=None)
+"""A guest whose agent does not run until vm.start_agent()."""
 
 
 def seen_twice_more(vm):
-    """The provider has judged what the guest has now, and has asked again."""
+    """Waits for two more requests to the agent, so the provider has judged the present reply."""
     vm.agent.wait_asked(vm.agent.asked["guest-network-get-interfaces"] + 2)
 
 
 def bpg(name, body="", source=9000, node="pve1"):
-    """A VM in bpg's schema: a clone, unless source is None."""
+    """Returns a VM resource of bpg/proxmox. It is a clone, unless `source` is None."""
     clone = f"clone {{ vm_id = {source} }}" if source else ""
     return f"""
         resource "{BPG}" "{name}" {{
@@ -44,7 +46,7 @@ def bpg(name, body="", source=9000, node="pve1"):
 
 
 def telmate(name, body="", drives=None, nic="", source="base", node="pve1"):
-    """A VM in Telmate's schema with one NIC: by default a clone with its source's disk alone."""
+    """Returns a VM resource of Telmate/proxmox: by default a clone with one NIC and one disk."""
     clone = f'clone = "{source}"' if source else ""
     return f"""
         resource "{TELMATE}" "{name}" {{
@@ -64,7 +66,7 @@ def telmate(name, body="", drives=None, nic="", source="base", node="pve1"):
 
 
 def block(kind, **arguments):
-    """A block, whose arguments may be any JSON."""
+    """Returns an HCL block whose arguments are written as JSON."""
     lines = "".join(f"{name} = {json.dumps(value)}\n" for name, value in arguments.items())
     return f"{kind} {{\n{lines}}}\n"
 
@@ -77,11 +79,13 @@ CLOUD_INIT_DRIVE = block("disk", slot="ide2", type="cloudinit", storage="local-l
 
 
 def properties(text):
-    """An option's properties. A part with no name has the name ""."""
+    """Parses a Proxmox option such as "local:disk,size=4G". A bare value gets the empty key."""
     return dict(part.split("=", 1) if "=" in part else ("", part) for part in text.split(","))
 
 
 class Site:
+    """A cluster of two nodes and two templates, and a project that is logged in to it."""
+
     def __init__(self, project, version="9"):
         self.project = project
         self.pve = pve = Proxmox(version, nodes=2, time_scale=0.01)
@@ -110,7 +114,7 @@ class Site:
         self.project.environment["TMPDIR"] = str(self.project.mirror)  # where bpg locks new ids
 
     def require_bpg(self):
-        """Adds it to required_providers, so that guestip's provider stands in front of it."""
+        """Adds bpg/proxmox to required_providers, so that guestip stands in front of it."""
         self.offer_bpg()
         entry = {"terraform": {"required_providers": {"bpg": {"source": "bpg/proxmox"}}}}
         self.project.write(json.dumps(entry), "bpg_override.tf.json")
@@ -163,5 +167,5 @@ class Site:
                 self.pve.file(volume).write_bytes(IMAGE)
 
     def vms(self):
-        """The ids of all but the two templates."""
+        """Returns the ids of all guests except the two templates."""
         return sorted(set(self.pve.guests) - {9000, 9001})

@@ -37,7 +37,10 @@ DOMAIN = """
 
 @contextlib.contextmanager
 def scripted_domains(lab, names):
-    """Gives each name's Agent, which has an `address` on its one NIC. It restarts libvirtd."""
+    """Starts a domain for each name, and yields their Agents by name. This restarts libvirtd.
+
+    Each Agent's `address` is the one that it reports on the domain's only NIC.
+    """
     with contextlib.ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(dir=STATE))
         agents = {}
@@ -53,7 +56,7 @@ def scripted_domains(lab, names):
             agents[name] = stack.enter_context(agent.listen(socket))
             agent.address = address
 
-        # libvirtd is connected to QEMU's sockets, and finds ours when it starts again.
+        # libvirtd is still connected to QEMU's sockets. After a restart it connects to the agents'.
         lab.stop_libvirtd()
         lab.start_libvirtd()
         for agent in agents.values():

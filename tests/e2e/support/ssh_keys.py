@@ -13,7 +13,7 @@ def make_key(path: Path, kind: str = "ed25519") -> str:
 
 
 def write_ssh_config(folder, user):
-    """The manual's lines, for a client that never asks, and logs in with folder/key."""
+    """Writes the manual's ssh_config for a client that never prompts, and uses folder/key."""
     lines = (ROOT / "examples/recipes/ssh_config").read_text()
     # An emulated guest on a busy machine can need more than one look's usual 10 s.
     lines = lines.replace("/usr/bin/guestip get", f"{BUILD}/guestip get -t 2m")

@@ -23,12 +23,12 @@ def find_program(name):
 
 
 def flowed(result):
-    """All of a run's output on one line, since both programs wrap their messages."""
+    """Returns all of a run's output on one line, since Terraform and OpenTofu wrap messages."""
     return " ".join((result.stdout + result.stderr).split())
 
 
 def leaves(value, path=()):
-    """Each string, number and bool in some JSON that is not empty, by its path."""
+    """Returns each scalar in a JSON value by its path, except null, false, 0 and empty text."""
     if not isinstance(value, dict | list):
         return {path: value} if value else {}
     items = value.items() if isinstance(value, dict) else enumerate(value)
@@ -122,11 +122,11 @@ class Project:
         return self.run("destroy", "-auto-approve", *args, **options)
 
     def assert_no_changes(self, *args, **options):
-        """A plan, with its refresh, is empty."""
+        """Asserts that a plan, with its refresh, is empty."""
         return self.run("plan", "-detailed-exitcode", *args, **options)
 
     def assert_reads(self, state, may_change=()):
-        """That state gives an empty plan, and a refresh loses none of its values."""
+        """Asserts that a stored state gives an empty plan, and that a refresh loses no value."""
 
         def values():
             found = leaves({key: each["attributes"] for key, each in self.instances().items()})
@@ -143,7 +143,7 @@ class Project:
         assert not lost, lost
 
     def plan(self, *args, **options):
-        """The actions by address, such as {"a.b": ["delete", "create"]}, without the no-ops."""
+        """Returns the planned actions, such as {"a.b": ["delete", "create"]}, without no-ops."""
         events = self.run("plan", "-json", *args, **options).json_lines()
         changes = [event["change"] for event in events if event["type"] == "planned_change"]
         actions = {change["resource"]["addr"]: change["action"] for change in changes}
@@ -184,7 +184,7 @@ class Project:
 
     @staticmethod
     def interrupt(process):
-        """Ctrl-C, which a terminal sends to the providers too."""
+        """Sends SIGINT as Ctrl-C in a terminal does: to the command and to its providers."""
         os.killpg(process.pid, signal.SIGINT)
 
     @staticmethod

@@ -1,4 +1,4 @@
-"""The real providers that guestip stands in front of."""
+"""Finds and installs the real providers, such as bpg/proxmox, that guestip stands in front of."""
 
 import functools
 import os
@@ -18,7 +18,7 @@ BPG_VERSION = "0.111.1"
 
 @functools.cache
 def upstream_provider(name):
-    """The program that GUESTIP_PEER_<NAME> names. Only bpg's is built if the variable is unset."""
+    """Returns the program in $GUESTIP_PEER_<NAME>. Without one, it builds bpg's or else skips."""
     variable = f"GUESTIP_PEER_{name.upper()}"
     if chosen := os.environ.get(variable):
         return Path(chosen).resolve()

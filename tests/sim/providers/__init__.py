@@ -13,7 +13,7 @@ SOURCES = Path(__file__).parent
 
 
 def program() -> Path:
-    """Builds them into the cache, unless these sources have been built before."""
+    """Returns the providers' one program, building it into the cache if its sources are new."""
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     cache = Path(os.environ.get("GUESTIP_CACHE") or home / "guestip")
     cache.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Users, tokens, tickets and privileges."""
+"""The simulated cluster's users, API tokens, login tickets and privileges."""
 
 import base64
 import secrets
@@ -29,7 +29,7 @@ _PRIVILEGES = {
 
 @dataclass
 class Account:
-    """A user, or a token: then `user` is its owner, whose privileges bound its own."""
+    """A user or an API token. A token has no more privileges than `user`, who owns it."""
 
     name: str
     secret: str
@@ -45,7 +45,7 @@ class Account:
 
 
 class Access:
-    """In its methods for tests, `privileges` of None means all that the release has."""
+    """Holds the accounts, and checks logins. `privileges=None` means all that the release has."""
 
     def __init__(self, release):
         self.accounts = {}
@@ -97,7 +97,7 @@ class Access:
         return held & self.privileges(account.user, path, pool) if account.user else held
 
     def authenticate(self, method, headers):
-        """Gives the account that a request's headers prove."""
+        """Returns the account whose token or ticket is in a request's headers."""
         authorization = headers.get("authorization", "")
         if authorization.startswith("PVEAPIToken"):
             return self._check_token(unquote(authorization[len("PVEAPIToken=") :]))

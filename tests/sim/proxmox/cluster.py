@@ -1,4 +1,4 @@
-"""The cluster, as a test sees it."""
+"""The simulated Proxmox cluster, which a test fills with guests and then watches."""
 
 import asyncio
 import itertools
@@ -31,15 +31,15 @@ class Proxmox:
         self.delays = Delays().scaled(time_scale)
         self.limits = Limits()
         self.boot = Boot()
-        """The guest of each VM that is not given or does not inherit another."""
+        """How a VM's guest boots, unless the VM is given a Boot or inherits one as a clone."""
         self.boots = {}
-        """By VM name, a Boot that takes the place of its own from its next start."""
+        """Maps a VM's name to a Boot that replaces the VM's own from its next start."""
         self.proxy_drops_reason = False
         """Plays a reverse proxy that replaces the reason phrase with the standard one."""
         self.statistics_frozen = False
         """Keeps /cluster/resources stale until refresh_statistics()."""
         self.web = {}
-        """By URL, the bytes that a node gets when it downloads. It never uses the network."""
+        """Maps a URL to the bytes that a node downloads from it. The network is never used."""
 
         self.guests = {}
         self.pools = {}
@@ -90,7 +90,7 @@ class Proxmox:
         if self.defects:
             raise AssertionError(f"the simulator itself failed:\n{self.defects[0]}")
 
-    # Building the world
+    # Setting up the cluster
 
     def replace_certificate(self, names=LOOPBACK):
         """New connections get a new certificate, from the same authority."""
@@ -192,7 +192,7 @@ class Proxmox:
         for node in self.nodes.values():
             node.server.drop_connections()
 
-    # Watching it
+    # Watching the cluster
 
     @on_loop
     def vm(self, name):
@@ -218,7 +218,7 @@ class Proxmox:
         self.changes.wait(enough, f"answer {times} to {pattern}", timeout)
 
     def wait_until(self, condition, timeout=PATIENCE):
-        """Blocks until condition() holds. Each change to a request, task or guest tries it."""
+        """Blocks until condition() holds. It is tried when a request, task or guest changes."""
         self.changes.wait(condition, "a condition on the cluster", timeout)
 
     def wait_running(self, name, timeout=PATIENCE):
@@ -229,7 +229,7 @@ class Proxmox:
 
     @property
     def peak_agent_calls(self):
-        """The most that were ever in flight on one node."""
+        """The highest number of agent calls that were ever in flight on one node."""
         return max(node.peak_agent_calls for node in self.nodes.values())
 
     # For the simulator's own parts

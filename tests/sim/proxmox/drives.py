@@ -22,7 +22,7 @@ def is_cloud_init(drive):
 
 
 def is_cdrom(drive):
-    """A true CD-ROM: the cloud-init drive is not one."""
+    """Says whether a drive is a CD-ROM other than the cloud-init drive."""
     return drive.get("media") == "cdrom" and not is_cloud_init(drive)
 
 
@@ -43,7 +43,7 @@ def image_store(call, name):
 
 
 def check_request(call, key, drive):
-    """The checks that come before any task."""
+    """Makes the checks on a drive that Proxmox makes before it starts a task."""
     new = _NEW_DISK.fullmatch(drive["file"])
     if flaw := _find_flaw(key, drive, new):
         raise ParameterError({key: flaw})

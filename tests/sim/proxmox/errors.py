@@ -1,8 +1,8 @@
-"""The ways in which a call fails."""
+"""The exceptions with which a simulated API call fails."""
 
 
 class ApiError(Exception):
-    """The first line of the message becomes the reason phrase."""
+    """An error reply. The first line of its message becomes the HTTP reason phrase."""
 
     def __init__(self, message, status=500, errors=None):
         super().__init__(message)

@@ -1,7 +1,7 @@
-"""Failures on a test's order: cluster.faults.
+"""Failures that a test injects into requests and tasks, through cluster.faults.
 
 A `pattern` is a regular expression, searched for in "METHOD /path"; a `kind` is a task's type, such
-as "qmclone". A fault strikes `times` times, or with None until it is cancelled. With `after`, the
+as "qmclone". A fault applies `times` times, or with None until it is cancelled. With `after`, the
 server has done the work and only its answer is lost.
 """
 
@@ -25,7 +25,7 @@ class Fault:
 
     @on_loop
     def cancel(self):
-        """Also lets go of all that it holds."""
+        """Ends the fault, and lets the requests and tasks that it holds go on."""
         self.active = False
         self._changes.notify()
 
@@ -58,7 +58,7 @@ class Faults:
         return self._add_for_requests(pattern, times, False, lambda _: {"data": data})
 
     def drop(self, pattern, times=1, after=False):
-        """Ends the connection without a word."""
+        """Closes the connection without a reply."""
         return self.send(pattern, b"", times=times, after=after)
 
     def send(self, pattern, data, forever=b"", times=1, after=False):
@@ -79,7 +79,7 @@ class Faults:
         return self._add_for_requests(pattern, times, after, None)
 
     def run(self, pattern, function, times=1, after=False):
-        """Calls function(request) on the simulator's thread, to change the world at that moment."""
+        """Calls function(request) on the simulator's thread, to change the cluster just then."""
 
         def action(request):
             function(request)

@@ -23,7 +23,7 @@ class Boot:
     """Whether a NIC gets a global IPv6 address even if its ipconfig asks for none."""
     windows: bool = False
     extra_interfaces: tuple = ()
-    """Listed after the NICs: docker0, say."""
+    """Interfaces, such as docker0, that the agent lists after the NICs."""
 
 
 class GuestOs:

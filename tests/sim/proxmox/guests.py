@@ -1,4 +1,4 @@
-"""VMs and containers. Their @on_loop methods change the world at once, with no task or check."""
+"""VMs and containers. Their @on_loop methods take effect at once, with no task or check."""
 
 import hashlib
 import itertools
@@ -26,7 +26,7 @@ class Guest:
         self.config = {}
         self.pending = {}
         self.pending_deletes = {}
-        """By option, whether its disk is to be destroyed too."""
+        """Maps each option that awaits deletion to whether its disk is to be destroyed too."""
         self.pool = None
         self.ha = None
         """Its settings as an HA resource, if it is one."""
@@ -57,7 +57,7 @@ class Guest:
         return {key: value for key, value in merged.items() if key not in self.pending_deletes}
 
     def figures(self):
-        """What every listing says about it."""
+        """Returns the name and the usage figures that every list of guests includes."""
         memory = int(MEMORY.parse(self.config.get("memory", "512"))["current"]) << 20
         return {
             "name": self.name,
@@ -99,7 +99,7 @@ class Guest:
 
     @on_loop
     def migrate(self, node):
-        """The moment at which a migration moves the config to the node of that name."""
+        """Moves the guest's config to the node of that name, as the end of a migration does."""
         self.node = self.cluster.nodes[node]
         self.changed()
 

@@ -16,7 +16,7 @@ class Node:
     def __init__(self, cluster, name):
         self.name = name
         self.address = None
-        """What the API gives as its address. None keeps a client from trying port 22 anywhere."""
+        """The node's address in the API. None keeps a client from trying port 22 anywhere."""
         self.offline_since = None
         self.agent_calls = self.peak_agent_calls = 0
         """Agent calls in flight, on a worker or waiting for one."""
@@ -33,7 +33,7 @@ class Node:
 
     @on_loop
     def go_offline(self):
-        """Its own port refuses connections, and other nodes answer 595 for it."""
+        """Makes the node's port refuse connections, and other nodes answer 595 for it."""
         self.offline_since = time.monotonic()
         self.server.stop_listening()
 

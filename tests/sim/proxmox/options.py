@@ -302,7 +302,7 @@ _BY_PRIVILEGE = {
 
 OPTIONS = {name: value for group in _BY_PRIVILEGE.values() for name, value in group.items()}
 PRIVILEGE_OF = {name: privilege for privilege, group in _BY_PRIVILEGE.items() for name in group}
-"""None for an option that only root@pam may set."""
+"""The privilege that it takes to set each option, or None if only root@pam may set it."""
 
 
 def is_nic(name):

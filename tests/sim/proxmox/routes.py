@@ -27,7 +27,7 @@ class Route:
     check: Callable | None
     """Refuses a call that lacks privileges. It runs before the parameters are checked."""
     worker: bool
-    """Whether pvedaemon runs it, on one of a node's few workers."""
+    """Whether pvedaemon runs the call, on one of a node's few workers."""
     since: tuple
     pattern: re.Pattern = field(init=False)
 
@@ -60,7 +60,7 @@ def find_route(method, path, release):
 
 
 def needs(path, *any_of):
-    """A route's check. The path may name parameters: "/vms/{vmid}"."""
+    """Returns a check for one of these privileges on a path, such as "/vms/{vmid}"."""
     return lambda call: call.require(path.format_map(call), *any_of)
 
 
@@ -69,7 +69,7 @@ def vm_needs(*any_of):
 
 
 class Call:
-    """call[name] and call.get(name) give parameters, as text."""
+    """One API call, as its handler sees it. call[name] gives a parameter, as text."""
 
     def __init__(self, cluster, node, account, parameters, upload=None):
         self.cluster = cluster

@@ -85,7 +85,7 @@ def matching(pattern):
 
 
 def formatted(pattern, complaint):
-    """A named format: unlike a plain pattern, it has a complaint of its own."""
+    """Returns a Value that must match the pattern, and that has an error text of its own."""
 
     def check(text):
         if not re.fullmatch(pattern, text, re.ASCII):
@@ -153,7 +153,7 @@ class Properties:
     default_key: str | None = None
     aliases: dict = field(default_factory=dict)
     key_is_value_of: str | None = None
-    """Where an alias says something too: "virtio=MAC" gives the model."""
+    """The key that takes an alias's name as its value: "virtio=MAC" also sets "model"."""
 
     @property
     def value(self):

@@ -1,4 +1,4 @@
-"""A node's pveproxy: connections, the order of checks, and the way to a worker."""
+"""A node's HTTP server, pveproxy. It checks each request, and hands it to a worker."""
 
 import asyncio
 import http.client

@@ -120,7 +120,7 @@ def check_balloon(config):
 
 
 def add_defaults(vm):
-    """What creating a VM adds to the options that it was given."""
+    """Adds the options that Proxmox gives a new VM, such as its boot order and UUID."""
     found = drives.of(vm.config)
     cdroms = [key for key in found if found[key].get("media") == "cdrom"]
     disks = [key for key in found if key not in (*cdroms, "efidisk0", "tpmstate0")]

@@ -1,4 +1,4 @@
-"""A real sshd in front of a node's storage.
+"""A real sshd that gives access to a simulated node's storage.
 
 Each connection gets an sshd of its own inside bubblewrap. That sees this host's /usr, read-only,
 and the node's storage at its usual paths; it has no network and can write nowhere else.

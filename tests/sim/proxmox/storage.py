@@ -1,4 +1,4 @@
-"""Storage. Images, snippets and the like are real files; a VM's disks are only entries."""
+"""The simulated storage. Images and snippets are real files, but VM disks are only records."""
 
 import asyncio
 import itertools
@@ -30,7 +30,7 @@ class Storage:
 
     @property
     def path(self):
-        """Where a node has it; None for block storage."""
+        """The folder in which a node has this storage, or None for block storage."""
         if self.type not in ("dir", "nfs"):
             return None
         return "/var/lib/vz" if self.name == "local" else f"/mnt/pve/{self.name}"

@@ -24,7 +24,7 @@ class NoTask:
 class Task:
     """Starts `body`, an async function of the task, on behalf of a call.
 
-    `around` is a context manager that sees its end, even if that comes before the body begins.
+    `around` is a context manager that cleans up, even if the task ends before its body begins.
     """
 
     def __init__(self, call, kind, subject, body, around=None):
@@ -57,14 +57,14 @@ class Task:
         self._job.cancel()
 
     async def work(self, seconds=0):
-        """Lets time pass. The first call is the point at which a test's faults strike."""
+        """Lets time pass. The first call is the point at which a test's faults apply."""
         if not self._has_worked:
             self._has_worked = True
             await self._cluster.faults.strike_task(self, at_start=False)
         await asyncio.sleep(seconds)
 
     async def result_within(self, seconds, complaint=""):
-        """Gives None if it succeeds in time, and its UPID if it is still running."""
+        """Waits for the task. Returns None if it succeeds in time, or its UPID if it still runs."""
         await asyncio.wait([self._job], timeout=seconds)
         if self.exit_status and self.failed:
             raise ApiError(f"{complaint}{self.exit_status}")

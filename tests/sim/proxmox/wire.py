@@ -16,14 +16,14 @@ _order = random.Random(0)
 
 @dataclass(eq=False)
 class Request:
-    """A request, and in the end what came of it. Times are time.monotonic()."""
+    """A request and, once it is answered, its outcome. Times are by time.monotonic()."""
 
     method: str
     path: str
-    """As sent, without /api2/json and the query."""
+    """The path as it was sent, without /api2/json and the query."""
     query: str
     headers: dict
-    """By lower-case name."""
+    """The headers, by their names in lower case."""
     connection: int
     started: float = field(default_factory=time.monotonic)
     parameters: dict = field(default_factory=dict)
@@ -125,7 +125,7 @@ def _parse_upload(request, content_type, body):
 
 
 def _shuffled(value):
-    """Perl's hashes have no order, so a client must not rely on one."""
+    """Shuffles the keys of all objects, since Proxmox writes them from Perl's unordered hashes."""
     if isinstance(value, list):
         return [_shuffled(item) for item in value]
     if not isinstance(value, dict):

@@ -1,1 +1,1 @@
-"""Two stand-ins for vSphere: govmomi's simulator, and a script for what that does not simulate."""
+"""Two stand-ins for vSphere: govmomi's simulator, and a scripted server for what that lacks."""

@@ -63,9 +63,9 @@ class Scripted:
         self.vms = {}
         self.sessions = {}
         self.calls = []  # (method, its element)
-        self.replies = defaultdict(list)  # by method; each is used once
-        self.always = {}  # by method
-        self.slow_to_tell = False  # a poll that waits hears of no new VM
+        self.replies = defaultdict(list)  # method: replies that replace its next ones
+        self.always = {}  # method: a reply that replaces all of its replies
+        self.slow_to_tell = False  # If set, only a poll that does not wait is told of new VMs.
         self._keys = itertools.count(1)
         self._changed = threading.Condition()
 
@@ -113,7 +113,7 @@ class Scripted:
         return vm
 
     def set(self, vm, properties):
-        """None unsets a property."""
+        """Changes a VM's properties. A value of None unsets one."""
         with self.changing():
             merged = self.vms.get(vm, {}) | properties
             self.vms[vm] = {path: value for path, value in merged.items() if value}
@@ -169,7 +169,7 @@ class Scripted:
         return answer(method, "object" if method.startswith("Create") else None)
 
     def _news(self, session):
-        """What the session has not been told: (view type, VM, properties or None)."""
+        """Yields each change not yet sent to the session: (view type, VM, properties or None)."""
         for view, paths in session.filters.items():
             for vm in sorted(self.vms.keys() | {vm for _, vm in session.sent}):
                 now = None

@@ -30,7 +30,7 @@ def mac(index):
 
 
 def cards(*links):
-    """A disk, then a NIC for each link state."""
+    """Returns config.hardware.device: a disk, and then a NIC for each of these link states."""
     devices = f'<VirtualDevice xsi:type="VirtualDisk">{fields(key=2000)}</VirtualDevice>'
     for index, connected in enumerate(links):
         devices += (
@@ -49,7 +49,7 @@ def address_entry(text):
 
 
 def net(*nics):
-    """guest.net, from a list for each NIC of "ADDRESS/PREFIX[ STATE]"."""
+    """Returns guest.net, from a list for each NIC of "ADDRESS/PREFIX[ STATE]"."""
     entries = (
         f"{fields(macAddress=mac(index), connected='true', deviceConfigId=4000 + index)}"
         f"<ipConfig>{''.join(map(address_entry, addresses))}</ipConfig>"

@@ -25,7 +25,7 @@ class Unavailable(Exception):
 
 
 def program():
-    """$GUESTIP_VCSIM, or else main.go, built once and offline into the cache."""
+    """Returns $GUESTIP_VCSIM, or else the program of main.go, which is built into the cache."""
     if chosen := os.environ.get("GUESTIP_VCSIM"):
         return Path(chosen)
     library = GOPATH / "src/github.com/vmware/govmomi/simulator/simulator.go"
@@ -100,7 +100,7 @@ class Vcsim:
         return found.find(".//{*}val")
 
     def vm(self, name):
-        """The reference that the other methods take."""
+        """Returns the managed object reference of a VM, which the other methods take."""
         path = fields(inventoryPath=f"{self.folder}/{name}")
         found = self.call("FindByInventoryPath", self._services["searchIndex"], path)
         return "VirtualMachine", found.text
@@ -120,7 +120,7 @@ class Vcsim:
         self.task("ReconfigVM", vm, f"<spec>{options}</spec>")
 
     def report(self, vm, *addresses):
-        """Tools runs, and reports these addresses on the VM's one NIC."""
+        """Makes VMware Tools run, and report these addresses on the VM's one NIC."""
         devices = self.get(vm, "config.hardware.device")
         card = next(each for each in devices if each.find("{*}macAddress") is not None)
         identity = fields(

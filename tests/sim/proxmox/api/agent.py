@@ -42,7 +42,7 @@ async def _checked(link, command, arguments):
 
 
 def _decoded(text):
-    """The server hands bytes on as if each were a character."""
+    """Decodes base64 as Proxmox does, which takes each byte for a Latin-1 character."""
     return base64.b64decode(text).decode("latin-1")
 
 

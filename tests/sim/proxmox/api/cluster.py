@@ -63,7 +63,7 @@ def next_id(call):
 
 
 def guest_resource(cluster, guest):
-    """Where a guest is, its lock and its tags are live; the rest is as old as the statistics."""
+    """Returns a guest's row. Node, lock and tags are current; the rest is from the statistics."""
     entry = {"id": f"{guest.kind}/{guest.vmid}", "type": guest.kind, "vmid": guest.vmid}
     entry.update(cluster.statistics.get(guest.vmid, {"status": "unknown"}), node=guest.node.name)
     entry.update({key: guest.config[key] for key in ("lock", "tags") if key in guest.config})

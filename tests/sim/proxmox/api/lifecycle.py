@@ -119,7 +119,7 @@ def _check_clone_privileges(call):
 
 
 def _other_node(call):
-    """The target, unless it is the source's node."""
+    """Returns the node that `target` names, or None if the VM is to stay on its own."""
     name = call["target"]
     if name in ("", "localhost", call.node.name):
         return None
@@ -133,7 +133,7 @@ def _is_local(node, drive):
 
 
 def _check_clone(call):
-    """These run before the task and again inside it. Gives the source, and whether it is full."""
+    """Checks a clone, before its task and again in it. Returns (source VM, is a full clone)."""
     _check_pool(call)
     target = _other_node(call)
     store = drives.image_store(call, call["storage"]) if call["storage"] else None

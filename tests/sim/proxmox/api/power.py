@@ -126,7 +126,7 @@ _add_instant_action("resume", lambda vm: vm.resume())
 
 
 def _set_ha(vm, changes):
-    """The manager acts later, on its own, and no task of the caller's shows it."""
+    """Changes a VM's HA settings. The HA manager acts on them later, with no task to follow."""
 
     async def manage():
         await asyncio.sleep(vm.cluster.delays.ha_manager)
