@@ -1,6 +1,8 @@
 """--new-boot where no hypervisor announces a reboot."""
 
-from support.outcomes import assert_ready, assert_unready
+import signal
+
+from support.outcomes import assert_ready
 
 BOOT_ID = "/proc/sys/kernel/random/boot_id"
 
@@ -12,8 +14,13 @@ def start_in_old_boot(guestip, web):
 
 
 def test_a_guest_that_does_not_reboot(guestip, guest):
-    result = guestip("wait", "-t", "1", "--format=json", "--new-boot", guest("10.0.0.2").uri())
-    assert_unready(result, "timeout", "old-boot")
+    waiting = start_in_old_boot(guestip, guest("10.0.0.2"))
+    timed = guestip("wait", "-t", "500ms", "--new-boot", guest("10.0.0.3").uri())
+    assert (timed.returncode, timed.stdout) == (124, "")
+
+    waiting.send_signal(signal.SIGTERM)
+    vm = waiting.finish().json()
+    assert (vm["status"], vm["reason"], vm["address"]) == ("cancelled", "old-boot", None)
 
 
 def test_the_boot_id_tells_a_reboot_from_an_agent_that_was_away(guestip, guest):

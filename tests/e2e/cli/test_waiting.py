@@ -7,6 +7,7 @@ import resource
 import signal
 import socket
 import subprocess
+import time
 
 import pytest
 
@@ -18,13 +19,24 @@ from support.process import PATIENCE
 pytestmark = pytest.mark.both_builds
 
 
+def without_slow_start(stderr, started):
+    """guestip rightly calls an agent silent if its first answer takes half a second, as it may on
+    a busy machine. This drops that line, but only from a run that has lasted so long."""
+    if time.monotonic() - started < 0.5:
+        return stderr
+    return re.sub(r"\A.*\(agent-silent\).*\n", "", stderr)
+
+
 def test_an_immediate_answer_is_all_that_is_printed(guestip, guest):
+    started = time.monotonic()
     result = guestip("wait", guest("10.0.0.2").uri())
-    assert (result.returncode, result.stdout, result.stderr) == (0, "10.0.0.2\n", "")
+    assert (result.returncode, result.stdout) == (0, "10.0.0.2\n")
+    assert without_slow_start(result.stderr, started) == ""
 
 
 def test_progress_is_a_line_for_each_change(guestip, guest):
     web = guest()
+    started = time.monotonic()
     waiting = guestip.start("wait", web.uri("web"))
     waiting.wait_for_stderr(r"^guestip: \[\d+:\d\d\] web: .*rules-unmet.*fe80:")
     web.wait_asked(web.asked[INTERFACES] + 2)
@@ -33,7 +45,8 @@ def test_progress_is_a_line_for_each_change(guestip, guest):
     web.give("10.0.0.2")
     result = waiting.finish()
     assert result.stdout == "10.0.0.2\n"
-    assert [line.endswith("ready at 10.0.0.2") for line in result.stderr.splitlines()] == [0, 0, 1]
+    lines = without_slow_start(result.stderr, started).splitlines()
+    assert [line.endswith("ready at 10.0.0.2") for line in lines] == [False, False, True]
 
 
 def test_quiet_still_explains(guestip, guest):
@@ -205,7 +218,8 @@ def test_a_signal_keeps_the_results(guestip, guest, number):
     targets = [guest("10.0.0.2").uri("up"), guest().uri("down"), hung.uri("hung")]
     waiting = guestip.start("wait", "--format=json", *targets, preexec_fn=default_signals)
     waiting.wait_for_stdout('"up"')
-    waiting.wait_for_stderr("down: ")
+    waiting.wait_for_stderr("down: .*rules-unmet")
+    hung.wait_asked(1, "guest-sync-delimited")
     waiting.send_signal(number)
     result = waiting.finish()
     assert result.returncode == 128 + number

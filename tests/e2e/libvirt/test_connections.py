@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from lab.tools import until
+
 READ_WRITE_SOCKET = Path("/run/libvirt/libvirt-sock")
 BOUND_BY_FILE_MODES = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
 
@@ -19,7 +21,8 @@ exit 255
 @pytest.fixture(scope="module")
 def web(module_lab):
     guest = module_lab.guest("web")
-    guest.ipv4()
+    address = guest.ipv4()
+    until(lambda: address in guest.virsh("domifaddr"), "libvirt to list the lease")
     guest.wait_for_agent()
     return guest
 

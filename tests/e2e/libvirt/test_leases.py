@@ -2,6 +2,7 @@
 
 import pytest
 
+from lab.tools import until
 from support.outcomes import assert_ready, assert_unready
 
 
@@ -9,7 +10,9 @@ from support.outcomes import assert_ready, assert_unready
 def leased(module_lab):
     """Took its lease before any of these tests looked."""
     guest = module_lab.guest("leased", agent="off")
-    guest.ipv4()
+    address = guest.ipv4()
+    # dnsmasq answers the guest first, and tells libvirt of the lease afterwards.
+    until(lambda: address in guest.virsh("domifaddr"), "libvirt to list the lease")
     return guest
 
 

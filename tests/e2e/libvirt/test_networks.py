@@ -2,6 +2,8 @@
 
 import pytest
 
+from lab.tools import until
+
 MAC = "52:54:00:2e:06:6f"
 RESERVED = "192.168.77.200"
 NETWORK = f"""
@@ -29,6 +31,8 @@ def web(module_lab):
     module_lab.virsh("net-create", "/dev/stdin", input=NETWORK)
     guest = module_lab.guest("web", nics=[], devices=NIC, agent="off")
     assert guest.ipv4() == RESERVED
+    # dnsmasq answers the guest first, and tells libvirt of the lease afterwards.
+    until(lambda: RESERVED in module_lab.virsh("net-dhcp-leases", "short"), "the lease's record")
     yield guest
     module_lab.remove(guest)
     module_lab.virsh("net-destroy", "short")

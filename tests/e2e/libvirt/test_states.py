@@ -33,7 +33,13 @@ def test_vm_that_is_off(off, guestip):
 
 def test_paused_vm(paused, wait, get):
     assert_unready(get("web"), "not-ready", "not-running")
-    vm = assert_unready(wait("-t", "3s", "web").finish(), "timeout", "not-running")
+
+    waiting = wait("web")
+    waiting.wait_for_stderr("not-running")
+    assert wait("-t", "500ms", "web").finish().returncode == 124
+    waiting.send_signal(signal.SIGTERM)
+    vm = waiting.finish().json()
+    assert (vm["status"], vm["reason"], vm["address"]) == ("cancelled", "not-running", None)
     assert "paused" in vm["message"]
     assert "resume" in vm["message"].lower()
     assert paused.virsh("domstate") == "paused"

@@ -1,6 +1,7 @@
 """Servers that are not Proxmox, or not well."""
 
 import gzip
+import signal
 import socket
 
 import pytest
@@ -36,9 +37,14 @@ def pve(pve):
 @pytest.mark.parametrize("call", ["/cluster/resources", AGENT_CALL])
 @pytest.mark.parametrize("name", REPLIES)
 def test_bad_reply_names_its_cause(pve, call, name):
+    """This uses `watch`, since a busy machine may not deliver 16 MiB within one look."""
     start, forever, cause = REPLIES[name]
     pve.faults.send(call, start, forever, times=None)
-    assert cause in pve.not_ready("bad-reply", "100")
+    watch = pve.start("watch", "100")
+    result = pve.next_change(watch, "bad-reply")
+    assert result["status"] == "not-ready" and cause in result["message"]
+    watch.send_signal(signal.SIGTERM)
+    assert watch.finish().returncode == 128 + signal.SIGTERM
 
 
 @pytest.mark.parametrize("call", ["status/current", "/config"])

@@ -1,6 +1,7 @@
 """Waiting through an agent's socket, with a scripted agent and the faults of its stream."""
 
 import json
+import signal
 import socket
 
 import pytest
@@ -79,10 +80,12 @@ def test_bad_reply_is_named_and_waited_out(guestip, agent, reply, cause):
 
 
 def test_endless_reply_is_cut_off(guestip, agent):
-    agent.socket.flood()
-    result = guestip.run("get", "--format", "json", agent.uri).json()
-    assert result["reason"] == "bad-reply"
-    assert "16 MiB" in result["message"]
+    """This uses `watch`, since a busy machine may not deliver 16 MiB within one look."""
+    agent.socket.flood(times=100)
+    watching = guestip.start("watch", agent.uri)
+    watching.wait_for_stdout("bad-reply.*16 MiB")
+    watching.send_signal(signal.SIGTERM)
+    assert watching.finish().returncode == 128 + signal.SIGTERM
 
 
 @pytest.mark.parametrize("version", ["5.2.0", "7.2.0", "9.1.0"])
@@ -173,16 +176,15 @@ def test_names(guestip, agent):
 @pytest.mark.plain
 def test_running_out_of_descriptors_is_explained(guestip, tmp_path):
     agents = [Agent(running=False).listen(tmp_path / str(number)) for number in range(40)]
-    result = guestip.run(
-        "wait",
-        *("-t", "1"),
-        *(f"qga://{agent.path}" for agent in agents),
-        prefix=["prlimit", "--nofile=32"],
-    )
+    uris = [f"qga://{agent.path}" for agent in agents]
+    waiting = guestip.start("wait", *uris, prefix=["prlimit", "--nofile=32"])
+    waiting.wait_for_stderr("Too many open files")
+    for agent in agents:
+        agent.set(running=True, interfaces=READY)
+    result = waiting.finish()
     for agent in agents:
         agent.close()
     assert result.returncode == 1
-    assert "Too many open files" in result.stderr
     assert "ulimit -n" in result.stderr
 
 

@@ -63,6 +63,8 @@ def test_macvtap_has_no_route_from_the_host(guestip, guest, module_lab):
 
 
 def test_routable(guestip, guest):
+    # The guest's DHCP client adds the default route after the address.
+    guest.run("until ip route | grep -q default; do sleep 0.1; done")
     guest.run("ip route flush 0/0; ip link set eth1 up; ip address add 198.51.100.210/24 dev eth1")
     assert "no default gateway" in guestip.run("get", "--routable", "ready").stderr
 

@@ -103,9 +103,21 @@ def test_ci_job(web, sshd, run, tmp_path):
     assert result.stdout.split()[0] == web.ipv4()
     run(job, "W*", 1, "exit 7", SSH_KEY=sshd.key_file, status=7)
 
-    too_few = run(job, "W*", 2, "true", TIMEOUT="1", status=1)
-    assert "no-such-vm" in too_few.stderr
+    run(job, "W*", 2, "true", TIMEOUT="10ms", status=1)
     assert json.loads((tmp_path / "vms.json").read_text())["vm"] == "Web"
+
+
+def test_ci_job_says_that_it_lacks_vms(lab, environment, tmp_path):
+    """The line of progress about a VM that is off shows that the VMs have been counted."""
+    lab.guest("off", start=False)
+    environment["PATH"] = f"{BUILD}:{environment['PATH']}"
+    command = [RECIPES / "ci-job.sh", "of*", 2, "true"]
+    job = Process(command, env=environment, cwd=tmp_path, start_new_session=True)
+    try:
+        job.wait_for_stderr("not-running")
+    finally:
+        os.killpg(job.pid, signal.SIGTERM)
+    assert "no-such-vm" in job.finish().stderr
 
 
 def test_virt_install(lab, run):

@@ -1,6 +1,7 @@
 """guestip ssh, guestip connect and the "Host *.vm" lines, with the real ssh and sshd."""
 
 import random
+import signal
 import sys
 
 import pytest
@@ -118,10 +119,15 @@ def test_connect_carries_both_ways_and_outlasts_its_input(guestip, agent, with_s
 
 
 @pytest.mark.parametrize("command", ["ssh", "connect"])
-def test_a_closed_port_is_explained(guestip, agent, with_sshd, command):
-    result = guestip(command, "--port=9", "-t2", agent.uri, prefix=with_sshd)
+def test_a_closed_port_is_explained(guestip, agent, command):
+    no_network = ["unshare", "--map-root-user", "--net"]
+    waiting = guestip.start(command, "-v", "--port=9", agent.uri, prefix=no_network)
+    waiting.wait_for_stderr("not-ready: port-closed")
+    waiting.send_signal(signal.SIGTERM)
+    assert "Port 9 of 10.0.0.2" in waiting.finish().stderr.partition("(port-closed)")[2]
+
+    result = guestip(command, "--port=9", "-t200ms", agent.uri, prefix=no_network)
     assert (result.returncode, result.stdout) == (124, "")
-    assert "Port 9 of 10.0.0.2" in result.stderr
 
 
 @pytest.mark.parametrize(

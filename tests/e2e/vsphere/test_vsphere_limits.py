@@ -2,6 +2,7 @@
 
 import pytest
 
+from lab.tools import until
 from sim.vsphere import values
 from sim.vsphere.scripted import answer
 from support.outcomes import assert_ready, assert_unready
@@ -102,9 +103,10 @@ def test_a_value_past_a_limit_fails_its_vm_alone_and_until_it_changes(server, cl
     server.add("web", *USABLE)
     watching = client.start("watch", "big", "web")
     watching.wait_for_stdout(f"bad-reply.*guest.net.*{limit}")
+    until(lambda: ADDRESS in watching.stdout, "the other VM's address")
     server.set(big, {"guest.net": values.net(["192.0.2.11/24"])})
     watching.wait_for_stdout('"ready".*192.0.2.11')
-    assert ADDRESS in watching.stdout and server.count("Login") == 1
+    assert server.count("Login") == 1
 
 
 def interfaces(count):

@@ -86,12 +86,21 @@ def make_host_trust(address):
     until(lambda: "REACHABLE" in run("ip", "neighbour", "show", address), "the guest's answer")
 
 
+def assert_no_address_yet(way):
+    """A wait accepts a second best when its time is up, so one is left to run out. The reason is
+    taken from `get`, since a busy machine may not even have connected by then."""
+    timed = way.start("wait", "-t", "2")
+    assert_unready(way.get(), "not-ready", *NO_ADDRESS)
+    result = timed.finish()
+    assert (result.returncode, result.json()["addresses"]) == (124, [])
+
+
 def test_lease_counts_only_once_the_guest_has_taken_it(web, way):
     waiting = way.wait()
     granted = web.obtain_lease()
     until(lambda: granted in web.virsh("domifaddr"), "libvirt to list the lease")
 
-    assert_unready(way.start("wait", "-t", "2").finish(), "timeout", *NO_ADDRESS)
+    assert_no_address_yet(way)
     assert waiting.running
     web.run(f"ip address add {granted}/24 dev eth0")
     vm = assert_ready(waiting.finish(), granted)
@@ -270,7 +279,7 @@ def test_lease_of_the_last_boot_is_not_reported_after_a_reset(module_lab, web, g
 
     waits = [way.wait() for way in ways]
     web.run("ip link set eth0 up")
-    assert_unready(ways[1].start("wait", "-t", "3").finish(), "timeout", *NO_ADDRESS)
+    assert_no_address_yet(ways[WAYS.index("datagrams")])
     assert all(waiting.running for waiting in waits)
     web.run("start_dhcp eth0")
     for waiting in waits:
