@@ -1,4 +1,4 @@
-"""What `make archive` writes, and roots in which it is unpacked."""
+"""The files that `make archive` writes, and bare root file systems in which to run them."""
 
 import fcntl
 import os

@@ -20,7 +20,7 @@ PROVIDER = "/opt/guestip/bin/terraform-provider-guestip"
 WITHOUT_LIBVIRT = ["busybox", "bookworm", "trixie"]
 # Debian 11 has an older glibc and GLib than the archive, and Debian 13 has newer ones.
 WITH_LIBVIRT = ["bullseye+libvirt", "bookworm+libvirt", "trixie+libvirt"]
-DEBIAN_ROOTS = "/etc/ssl/certs/ca-certificates.crt"
+DEBIAN_CA_BUNDLE = "/etc/ssl/certs/ca-certificates.crt"
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def require(root, provider):
 
 
 def assert_only_prints(result, text):
-    """A loader that dislikes a library says so on standard error."""
+    """Standard error must be empty, since the dynamic loader warns there of a wrong library."""
     assert (result.stdout, result.stderr) == (f"{text}\n", "")
 
 
@@ -57,7 +57,7 @@ def assert_only_prints(result, text):
 def test_servers_by_name_and_an_agent(make_root, kind, pve, vcsim, agent):
     root = make_root(kind)
     root.write("/etc/hosts", "127.0.0.1 localhost pve.test\n")
-    root.write(DEBIAN_ROOTS, Path(pve.ca_file).read_text() + vcsim.ca_file.read_text())
+    root.write(DEBIAN_CA_BUNDLE, Path(pve.ca_file).read_text() + vcsim.ca_file.read_text())
     root.shared["/agent.sock"] = agent.path
 
     assert_only_prints(ask_proxmox(root, pve), "10.1.0.100")
@@ -102,7 +102,7 @@ def test_libraries_where_alpine_keeps_its_own_are_never_loaded(make_root):
         "/etc/ssl/cert.pem",
     ],
 )
-def test_other_distributions_roots(make_root, pve, bundle):
+def test_other_distributions_ca_bundles(make_root, pve, bundle):
     root = make_root("busybox")
     root.write("/etc/hosts", "127.0.0.1 pve.test\n")
     assert f"--fingerprint {pve.fingerprint}" in ask_proxmox(root, pve, status=1).stderr
@@ -111,6 +111,8 @@ def test_other_distributions_roots(make_root, pve, bundle):
 
 
 class EveryNameIsLoopback(socketserver.BaseRequestHandler):
+    """A DNS server that answers every query for an IPv4 address with 127.0.0.1."""
+
     def handle(self):
         query, server = self.request
         question = query[12 : query.index(0, 12) + 5]
@@ -126,7 +128,7 @@ def test_names_from_dns(make_root, pve):
         pytest.skip("needs the lab's port 53: run it with tests/lab/pytest")
     root = make_root("busybox")
     root.write("/etc/resolv.conf", "nameserver 127.0.0.54\n")
-    root.write(DEBIAN_ROOTS, Path(pve.ca_file).read_text())
+    root.write(DEBIAN_CA_BUNDLE, Path(pve.ca_file).read_text())
     with socketserver.UDPServer(("127.0.0.54", 53), EveryNameIsLoopback) as dns:
         threading.Thread(target=dns.serve_forever, daemon=True).start()
         try:

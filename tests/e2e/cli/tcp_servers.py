@@ -2,7 +2,14 @@
 
     tcp_servers.py ADDRESS=KIND... -- COMMAND...
 
-An address that is not named has no route.
+An address that is not named has no route. The kinds are:
+
+    greets     Sends an SSH greeting at once.
+    slow       Sends it after SLOW_GREETING_S.
+    mute       Accepts connections, and sends nothing.
+    mute-once  Sends nothing on the first connection, and greets the later ones.
+    refuses    Has the address, but no server.
+    host       Greets, and has the address on a NIC, where guestip takes it for the host's own.
 """
 
 import contextlib

@@ -77,7 +77,7 @@ def in_fish(lines, environment, folder):
 @pytest.mark.parametrize(
     ("shell", "complete"), [("bash", in_bash), ("zsh", in_zsh), ("fish", in_fish)]
 )
-@pytest.mark.plain  # listing VMs is given 2 s
+@pytest.mark.plain  # Completion allows 2 s for listing VMs, too little for a sanitized build.
 def test_tab(guestip, pve, tmp_path, shell, complete):
     if not shutil.which(shell):
         pytest.skip(f"needs {shell}")

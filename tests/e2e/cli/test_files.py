@@ -66,7 +66,7 @@ def test_another_programs_output_is_not_blamed_on_the_guest(check, data):
     assert "virsh qemu-agent-command VM" in vm["message"]
 
 
-def test_a_true_reply_with_no_address_is_the_guests_doing(check):
+def test_a_valid_reply_with_no_address_is_not_called_bad(check):
     reply = [{"name": "ens3", "hardware-address": MAC, "statistics": {}}]
     assert_unready(check(reply, "--format=json"), "not-ready", "no-address")
 

@@ -27,7 +27,7 @@ PAIR = linux(
 )
 IPV6 = one(LINK, "fd12::9", "2001:db8::9")
 
-# name: (reply, options, the addresses or the reason)
+# Each case is the agent's reply, the options, and the expected addresses or reason.
 CASES = {
     "usual": (one(LINK, "192.168.4.9"), "", "192.168.4.9"),
     "nothing-yet": (one(), "", "no-address"),

@@ -1,10 +1,10 @@
-"""A real guest behind the NAT of a libvirt host that is reached by ssh."""
+"""For a guest behind the NAT of a remote libvirt host, the output names that host to jump by."""
 
 import json
 
 import pytest
 
-# Stands for ssh: it runs here what libvirt asks it to run there.
+# This stands in for ssh. It runs libvirt's remote command on this host.
 SSH = """#!/bin/sh
 while [ "$1" != -- ]; do shift; done
 shift 2

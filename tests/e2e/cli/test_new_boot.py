@@ -39,7 +39,7 @@ def test_the_boot_id_tells_a_reboot_from_an_agent_that_was_away(guestip, guest):
     assert_ready(waiting.finish(), "10.0.0.4")
 
 
-def test_with_no_boot_id_the_agent_must_go_and_come(guestip, guest):
+def test_with_no_boot_id_the_agent_must_stop_and_return(guestip, guest):
     web = guest("10.0.0.2")
     waiting = start_in_old_boot(guestip, web)
 

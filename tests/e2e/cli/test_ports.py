@@ -1,4 +1,7 @@
-"""--port and --ssh try every address that meets the rules, in a network namespace of their own."""
+"""--port and --ssh try every address that meets the rules.
+
+Each run has a network namespace of its own, which tcp_servers.py sets up.
+"""
 
 import os
 import sys

@@ -21,7 +21,7 @@ def first_column(heading):
     return re.findall(r"`(\w+)`", " ".join(cells))
 
 
-def test_the_page_is_what_the_tables_give():
+def test_the_page_is_up_to_date():
     command = [
         BUILD / "src/cli/reference/print-reference",
         ROOT / "src/cli/reference/command.md.in",

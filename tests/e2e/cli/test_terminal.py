@@ -42,7 +42,7 @@ class Terminal:
         fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 
     def read_until(self, pattern=None):
-        """With no pattern, until the program has gone."""
+        """Reads until the text matches or, with no pattern, until the program has ended."""
         deadline = time.monotonic() + PATIENCE
         while not (pattern and re.search(pattern, self.text)):
             assert time.monotonic() < deadline, self.text[-2000:]
@@ -54,7 +54,7 @@ class Terminal:
                 return
 
     def frames(self):
-        """The lines of each drawing, checked to end by moving back to its first line."""
+        """Returns the lines of each drawing. Each must move the cursor back to its first line."""
         found = re.findall(r"\x1b\[J([^\x1b]*)\r\x1b\[(\d+)A", self.text)
         assert all(text.count("\n") == int(lines_up) for text, lines_up in found)
         return [text.split("\r\n") for text, _ in found]

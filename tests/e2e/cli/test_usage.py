@@ -9,7 +9,7 @@ pytestmark = pytest.mark.both_builds
 
 COMMANDS = ["wait", "get", "watch", "list", "check", "terraform"]
 
-# The command line, with VM for a real socket; and what the message must quote.
+# Each command line, with the text that its error message must have. VM stands for a real socket.
 REFUSED = {
     "": "a command",
     "wiat VM": "'wiat'",

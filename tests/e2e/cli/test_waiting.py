@@ -203,7 +203,7 @@ def test_a_web_address_is_not_taken_for_libvirts(guestip, pve):
     assert pve.connections == 0
 
 
-def test_a_link_that_is_down_is_the_next_step(guestip, pve):
+def test_the_advice_for_a_link_that_is_down_is_to_set_it_up(guestip, pve):
     pve.add_vm(100, "web").config["net0"] += ",link_down=1"
     assert "link up" in guestip("get", *pve.trust, "web").stderr
 

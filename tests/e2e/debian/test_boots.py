@@ -1,4 +1,4 @@
-"""A real Debian guest through its boots. guestip may print only what the guest holds just then.
+"""A real Debian guest through its boots. guestip may print only an address that it holds just then.
 
 A boot is costly, so the tests share a guest, and several commands watch each boot at once.
 """
@@ -46,7 +46,7 @@ def booted(guest):
 
 @pytest.fixture
 def start_waits(module_lab, guestip):
-    """Starts `guestip wait` as each kind of user. Each future gives a moment and a result."""
+    """Starts `guestip wait` as each kind of user. Each future gives (time, result)."""
     host = module_lab.ssh_host()
     users = {
         "with CAP_NET_RAW": (module_lab.uri, ()),
@@ -73,7 +73,7 @@ def start_waits(module_lab, guestip):
 
 
 def assert_held(waits, *candidates):
-    """Each wait printed an address at a moment when the guest held it, in one of those boots."""
+    """Asserts that the guest, in one of those boots, held each address when it was printed."""
     for user, future in waits.items():
         moment, result = future.result()
         assert result["status"] == "ready", f"{user}: {result['message']}"

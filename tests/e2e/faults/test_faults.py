@@ -1,8 +1,10 @@
 """Each back end through a proxy that drops, delays, splits, truncates and resets at random.
 
-Whatever happens, a run ends, reports no address but the VM's own, and blames nothing but the way to
-it. The sanitizers see to crashes and leaks. FAULT_SEEDS=17,40 repeats those runs alone.
-A run here may time out; test_recovery.py demands that each back end recovers.
+Whatever happens, a run must end, and report either the VM's own address or a reason that a bad
+connection explains. The sanitizers catch crashes and leaks. A run here may time out, so it is
+test_recovery.py that demands that each back end recovers.
+
+To repeat some runs alone, give their seeds, as in FAULT_SEEDS=17,40.
 """
 
 import os
@@ -31,15 +33,15 @@ MAC = "52:54:00:2e:06:6f"
 LIBVIRTD = "/run/libvirt/libvirt-sock"
 
 # With the agent out of reach, another source may have seen only a link-local address.
-PASSING = {"unreachable", "agent-silent", "bad-reply", "no-address", "rules-unmet", "unsettled"}
-REASONS = {"ready": {None}, "timeout": PASSING, "failed": {"unreachable"}}
-EXIT_STATUS = {"failed": 1, "timeout": 124, "ready": 0}  # the first outranks
+TRANSIENT = {"unreachable", "agent-silent", "bad-reply", "no-address", "rules-unmet", "unsettled"}
+REASONS = {"ready": {None}, "timeout": TRANSIENT, "failed": {"unreachable"}}
+EXIT_STATUS = {"failed": 1, "timeout": 124, "ready": 0}  # with several VMs, the earliest here wins
 
 LONG = pytest.param(1000, marks=pytest.mark.long)
 
 
 class Campaign:
-    """Seeded runs of the command, several at a time, and a tally of what they met."""
+    """Makes seeded runs of the command, several at a time, and counts their faults and outcomes."""
 
     def __init__(self, guestip, folder):
         self.guestip, self.folder = guestip, folder
@@ -47,10 +49,10 @@ class Campaign:
         self.pace = 1  # seconds that a run needs on this machine
 
     def wait(self, seed, server, uri, addresses, *options, env=None):
-        """One wait for the VMs of `addresses`, at `uri` with the proxy's address filled in."""
+        """Runs and checks one wait. `addresses` is by VM name, and `uri` has {} for the proxy."""
         dice = random.Random(seed)
         path = None if isinstance(server, int) else str(self.folder / f"proxy{seed}")
-        # Some deadlines strike in mid-call; the others leave time to recover.
+        # The shortest deadline falls in the middle of a call. The others leave time to recover.
         deadline = self.pace * dice.choice([0.2, 2, 2, 4, 4])
         rate = dice.choice([0.05, 0.1, 0.2])
         if seed == REHEARSAL:
@@ -76,6 +78,7 @@ class Campaign:
         self.outcomes.append((worst, "after a loss" if LOSSES & set(proxy.injected) else "whole"))
 
     def run(self, runs, one_run):
+        """Times a run with no faults, which scales the deadlines, and then runs each seed."""
         started = time.monotonic()
         one_run(REHEARSAL)
         self.pace = max(self.pace, time.monotonic() - started)
@@ -102,7 +105,8 @@ def campaign(guestip):
 
 @pytest.mark.parametrize("runs", [16, LONG])
 def test_qga(campaign, runs):
-    # Runs share a socket in turn, each with a new address, so a leftover reply is a wrong one.
+    # Runs take turns at each socket. Each has its own address, so one that used a reply left over
+    # from the run before would report a wrong address.
     agents = [Agent().listen(campaign.folder / f"agent{n}") for n in range(AT_ONCE)]
     idle = queue.SimpleQueue()
     for agent in agents:

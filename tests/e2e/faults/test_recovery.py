@@ -24,9 +24,9 @@ ADDRESS = "10.1.0.100"
 
 @pytest.fixture(params=sorted(LOSSES))
 def recovers(request, guestip):
-    """Checks one wait. `stir` makes a server speak that does so only when it has news."""
+    """Checks one wait. `cause_reply` is for a server that replies only when something changes."""
 
-    def check(server, uri, give_address, *options, env=None, stir=lambda: None):
+    def check(server, uri, give_address, *options, env=None, cause_reply=lambda: None):
         with tempfile.TemporaryDirectory(prefix="gi") as folder:  # short enough for a socket
             path = None if isinstance(server, int) else f"{folder}/proxy"
             with FaultyProxy(server, seed=0, rate=0, path=path) as proxy:
@@ -35,7 +35,7 @@ def recovers(request, guestip):
                 waiting.wait_for_stderr(r"not-ready: (no-address|rules-unmet)")
 
                 spoilt = proxy.spoil_once(request.param)
-                stir()
+                cause_reply()
                 assert spoilt.wait(PATIENCE)
                 give_address()
                 assert_ready(waiting.finish(), ADDRESS)
@@ -71,7 +71,7 @@ def test_vsphere(recovers, tmp_path):
             lambda: show(ADDRESS),
             *("--ca-file", server.ca_file),
             env={"VSPHERE_USER": "guestip@vsphere.local", "VSPHERE_PASSWORD": "secret"},
-            stir=lambda: show("169.254.0.2"),
+            cause_reply=lambda: show("169.254.0.2"),
         )
 
 

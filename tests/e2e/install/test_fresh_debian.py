@@ -1,7 +1,7 @@
 """A newcomer's first commands, on a Debian that has nothing but git, make and sudo.
 
-These prove scripts/packages.txt. They test the last commit, not the working tree. FRESH_ARGS
-is added to each `make` there, for example to give it TESTS.
+These tests show that scripts/packages.txt is complete. They use the last commit, not the working
+tree. The variable FRESH_ARGS is added to each `make` there, for example to give it TESTS.
 """
 
 import os
@@ -15,7 +15,7 @@ from support.machines import fresh_machine
 pytestmark = [pytest.mark.long, pytest.mark.plain]
 
 ANNOUNCEMENT = "To be installed with apt-get"
-EXCUSES = "needs root|only root can"
+ALLOWED_SKIPS = "needs root|only root can"
 MAKE = f"cd guestip; make {os.environ.get('FRESH_ARGS', '')}"
 
 
@@ -48,7 +48,7 @@ def test_demo_and_test(newcomer, user):
         assert tests.startswith(ANNOUNCEMENT)
         assert re.fullmatch(r"[1-9]\d* passed, 0 failed(, \d+ SKIPPED)?", tests.splitlines()[-1])
         for skip in re.findall(r"^SKIPPED .*", tests, re.MULTILINE):
-            assert user != "root" and re.search(EXCUSES, skip)
+            assert user != "root" and re.search(ALLOWED_SKIPS, skip)
         assert machine.run("cd guestip; git status --short; find . ! -user $USER", user) == ""
 
 

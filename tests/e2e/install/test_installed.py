@@ -1,6 +1,6 @@
 """guestip as users install it, on a throwaway copy of this machine, with a real guest.
 
-They test the last commit, not the working tree.
+These tests use the last commit, not the working tree.
 """
 
 import pytest
@@ -11,7 +11,7 @@ from support.paths import ROOT
 
 pytestmark = [pytest.mark.long, pytest.mark.plain]
 
-# By TCP: on its socket, the lab's libvirtd refuses a user whom only the machine knows.
+# This uses TCP, because on its socket libvirtd refuses a user who exists only in the copy.
 TARGET = f"{Lab.remote_uri}#web"
 PROJECT = """
 terraform {
@@ -31,7 +31,7 @@ output "address" { value = guestip_wait.web.address }
 
 @pytest.fixture
 def machine(lab, tmp_path):
-    """It has the lab's libvirt and no way out, and a user with a clone."""
+    """A throwaway machine on the lab's closed network, with a user who has cloned guestip."""
     with overlay_machine(tmp_path) as made:
         made.add_user("newcomer")
         made.clone("newcomer")

@@ -41,7 +41,7 @@ def meson(*args):
 
 @pytest.fixture(scope="module")
 def build(tmp_path_factory):
-    """One for all cases, so that little is compiled twice."""
+    """All cases share this build folder, so that little is compiled twice."""
     folder = tmp_path_factory.mktemp("options")
     meson("setup", folder, ROOT, "-Dwerror=true", "-Doptimization=0", "-Ddebug=false")
     return folder

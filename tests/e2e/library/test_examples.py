@@ -35,7 +35,7 @@ def test_waiting(program, agent, environment):
     agent.when_asked(3, interfaces=READY)
     assert Process([*program, agent.target], env=environment).finish().stdout == "10.0.0.5\n"
 
-    # libvirt with no event loop, as a library's caller has it by default.
+    # These use libvirt with no event loop, which is the default for a caller of the library.
     assert Process([*program, "test"], env=environment).finish().returncode == 0
     missing = Process([*program, "absent"], env=environment).finish()
     assert (missing.returncode, missing.stdout) == (1, "")
@@ -62,7 +62,7 @@ def test_interrupting_python(agent, environment):
     assert "KeyboardInterrupt" in waiting.finish().stderr
 
 
-def test_own_loop(agent, environment):
+def test_watching_from_the_callers_own_poll_loop(agent, environment):
     reader, writer = os.pipe()
     watching = Process([BUILD / "examples/watch", agent.target], env=environment, stdin=reader)
     os.close(reader)

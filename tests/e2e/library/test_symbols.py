@@ -1,4 +1,4 @@
-"""The library exports what its header declares, keeps what it has released, and nothing else."""
+"""The library exports just what its header declares, and keeps every symbol it has released."""
 
 import json
 import re
@@ -42,7 +42,7 @@ def test_modules_export_only_their_table():
 def test_all_sources_link_into_one_program(tmp_path):
     """No external name is defined twice, so each can be searched for, and linked statically."""
     wanted = re.compile(
-        r"(src|guestip\.p)/(?!guestip/|archive/|cli/reference/|cli/reference/|.*guestip\.p/main\.c)"
+        r"(src|guestip\.p)/(?!guestip/|archive/|cli/reference/|.*guestip\.p/main\.c)"
     )
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     chosen = [each["output"] for each in commands if wanted.match(each["output"])]

@@ -1,14 +1,17 @@
-"""These tests run guestip as most users do: unable to read frames. tests/e2e/wire has the rest."""
+"""Runs guestip without CAP_NET_RAW, as most users do, so that it cannot read a guest's frames.
+
+The tests that need that capability are in tests/e2e/wire.
+"""
 
 import pytest
 
-from lab import inside_lab
+from lab import WITHOUT_CAP_NET_RAW, inside_lab
 
 
 @pytest.fixture
 def guestip(guestip):
     if inside_lab():
-        guestip.prefix = ["setpriv", "--bounding-set=-net_raw", "--inh-caps=-net_raw"]
+        guestip.prefix = list(WITHOUT_CAP_NET_RAW)
     return guestip
 
 

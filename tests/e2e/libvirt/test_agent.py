@@ -6,7 +6,8 @@ from lab.tools import run
 from support.outcomes import assert_ready, assert_unready
 
 STATIC = "192.0.2.200"
-# Long enough to look at a guest that is already answering, and far short of a second best's 30 s.
+# A "second best" misses the default rule, but is probably what the user wants. A wait reports it
+# after 30 s, or when its time is up. This time-out lets it see a guest that is already answering.
 A_FEW_LOOKS = "5s"
 
 
@@ -17,7 +18,7 @@ def booted(module_lab):
 
 @pytest.fixture
 def web(booted):
-    """No agent, no address, both NICs down, and no trace of the previous test on the host."""
+    """The guest, with no agent, both NICs down, and no entry in the host's neighbour table."""
     booted.reset()
     booted.wait_for_agent("disconnected")
     run("ip", "neighbour", "flush", "dev", "br0")

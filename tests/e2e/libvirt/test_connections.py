@@ -1,4 +1,4 @@
-"""Connecting to libvirt with too few rights, and what guestip leaves behind there."""
+"""Connecting to libvirt with too few rights, and when guestip has a domain marked as tainted."""
 
 from pathlib import Path
 
@@ -9,7 +9,8 @@ from lab.tools import until
 READ_WRITE_SOCKET = Path("/run/libvirt/libvirt-sock")
 BOUND_BY_FILE_MODES = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
 
-# Like the real one, it ends only after libvirt has sent its first request.
+# This stands in for an ssh that cannot log in. Like the real one, it ends only after libvirt has
+# sent its first request.
 REFUSING_SSH = """#!/bin/sh
 echo "$*" >"$0.arguments"
 head -c 1 >/dev/null
@@ -63,7 +64,7 @@ def test_read_only_socket_is_recognised_with_no_agent_connected(module_lab, web,
     ("complaint", "reason"),
     [("Permission denied (publickey).", "denied"), ("Host key verification failed.", "untrusted")],
 )
-def test_ssh_may_not_ask_a_question(guestip, tmp_path, complaint, reason):
+def test_ssh_runs_in_batch_mode_and_its_refusal_is_explained(guestip, tmp_path, complaint, reason):
     ssh = tmp_path / "ssh"
     ssh.write_text(REFUSING_SSH.format(complaint=complaint))
     ssh.chmod(0o755)

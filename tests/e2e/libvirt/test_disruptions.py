@@ -1,4 +1,4 @@
-"""A wait outlasts whatever passes: a restart of the agent, the guest or libvirtd."""
+"""A wait goes on through a pause, and through a restart of the agent, the guest or libvirtd."""
 
 import signal
 
@@ -10,13 +10,13 @@ from support.outcomes import assert_ready
 @pytest.fixture(scope="module")
 def booted(module_lab):
     guest = module_lab.guest("web", nics=["bridge"], dhcp="off")
-    guest.wait_for_agent()  # or it could start after the first reset
+    guest.wait_for_agent()  # Otherwise the agent could start after the first reset.
     return guest
 
 
 @pytest.fixture
 def web(booted):
-    """Its agent answers, and it has no IPv4 address."""
+    """The guest, with its agent started and no IPv4 address."""
     booted.wait_for_agent()
     booted.reset()
     booted.wait_for_agent("disconnected")

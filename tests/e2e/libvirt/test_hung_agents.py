@@ -1,4 +1,9 @@
-"""Hung agents tie up few of libvirtd's workers, and hold up no other VM."""
+"""Hung agents tie up few of libvirtd's workers, and hold up no other VM.
+
+All guestip processes count their unanswered calls in one table in /dev/shm. Once its ordinary
+entries are full, they pass commands through to the agent instead. Such a call has a time limit, but
+libvirt marks the domain as tainted.
+"""
 
 import re
 from pathlib import Path
@@ -32,7 +37,7 @@ def is_tainted(name):
 
 
 def hang(agents, names):
-    """Once an agent has answered, libvirt waits for it without a time limit."""
+    """Has each agent answer once and then hang, so that libvirt waits for it with no time limit."""
     for name in names:
         virsh("domifaddr", name, *AGENT)
         agents[name].set(hung=True)
@@ -57,7 +62,7 @@ def test_calls_that_ended_after_their_runs_taint_nothing(lab, guestip, get):
     with scripted_domains(lab, [*hung, "web"]) as agents:
         hang(agents, hung)
 
-        # Each run leaves one entry in the call table, and together they fill the ordinary ones.
+        # Each run leaves one call in the table, and together they fill its ordinary entries.
         for name in hung:
             waiting = guestip.start("wait", *AGENT, name)
             agents[name].wait_asked(2)
@@ -81,7 +86,7 @@ def test_ten_hung_agents_hold_up_no_other(lab, guestip, get):
             agents[name].wait_asked(2)
         waiting.kill()
 
-        # The calls now have a time limit, and give what libvirt's own call would.
+        # Commands are now passed through, and must give the same results as libvirt's own call.
         mac = web.interfaces[-1]["hardware-address"]
         web.set(interfaces=linux(interface("eth0", mac), interface("eth0:1", mac, web.address)))
         assert_ready(get(*AGENT, "--nic", "eth0", "web"), web.address)

@@ -1,4 +1,4 @@
-"""A libvirtd that words its errors in German."""
+"""guestip understands an agent's refusals even if libvirtd words its errors in German."""
 
 import subprocess
 from pathlib import Path
@@ -50,6 +50,7 @@ def test_cloud_init(agent, get):
     assert_ready(get("--cloud-init", "web"), agent.address)
 
 
+# An agent gives this error for a command that its platform does not implement.
 STUB = {"class": "Unsupported", "desc": "this feature or command is not currently supported"}
 
 

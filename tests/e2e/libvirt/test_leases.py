@@ -8,7 +8,7 @@ from support.outcomes import assert_ready, assert_unready
 
 @pytest.fixture(scope="module")
 def leased(module_lab):
-    """Took its lease before any of these tests looked."""
+    """A guest with no agent, which took its lease before guestip was started."""
     guest = module_lab.guest("leased", agent="off")
     address = guest.ipv4()
     # dnsmasq answers the guest first, and tells libvirt of the lease afterwards.

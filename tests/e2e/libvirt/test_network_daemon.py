@@ -37,6 +37,8 @@ def read_message(stream):
 
 
 class QemuDaemon(socketserver.BaseRequestHandler):
+    """Relays one client to libvirtd. Raising `server.restarts` plays virtnetworkd's restart."""
+
     reached_at_restart = None
 
     def reaches_network_daemon(self):

@@ -1,4 +1,7 @@
-"""Leases on a network with a reservation and a lease time of its own, joined by its bridge."""
+"""Leases on a libvirt network that has a reserved address and a lease time of its own.
+
+The guest's NIC names the network's bridge rather than the network, so guestip has to find it.
+"""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""A connection to libvirtd carries one call at a time.
+"""guestip makes only one call at a time on each connection to libvirtd.
 
 libvirt before 10.4 can crash a program that loses a connection which calls share (CVE-2024-4418).
 """
@@ -22,7 +22,7 @@ NAMES = ["one", "two", "three", "four"]
 
 
 def take_messages(stream):
-    """Removes the whole messages at the start of these bytes; gives each's procedure and type."""
+    """Removes each complete message from the buffer, and yields its procedure and type."""
     while len(stream) >= HEADER.size and len(stream) >= HEADER.unpack_from(stream)[0]:
         length, procedure, kind = HEADER.unpack_from(stream)
         del stream[:length]
@@ -46,7 +46,7 @@ class Stall:
 
 
 class Relay(socketserver.BaseRequestHandler):
-    """Leads to libvirtd, and notes how many calls are open on the connection as each is made."""
+    """Relays to libvirtd. At each call, it notes how many are unanswered on that connection."""
 
     def handle(self):
         with socket.socket(socket.AF_UNIX) as daemon, contextlib.suppress(OSError):
@@ -111,7 +111,7 @@ def test_a_stuck_query_does_not_hold_up_other_vms(guests, relay, guestip):
 
 
 def test_every_connection_relies_on_the_events_of_the_first(running, relay, wait):
-    """Watching the balloon as well would count one reboot twice."""
+    """Without events, guestip finds reboots in the balloon's statistics. Both would count twice."""
     relay.before_call = Stall()
     result = wait("-c", relay.uri, "--source", "agent", *running).finish()
     assert {vm["vm"]: vm["address"] for vm in result.json_lines()} == running

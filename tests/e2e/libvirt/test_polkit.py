@@ -1,4 +1,4 @@
-"""A user whom the real polkit would ask for a password."""
+"""guestip causes no password prompt for a user whom the real polkit would ask for one."""
 
 import os
 import shlex
@@ -13,7 +13,7 @@ from support.scripted_domains import scripted_domains
 SETTINGS = Path("/etc/libvirt/libvirtd.conf")
 BUS = Path("/run/dbus/system_bus_socket")
 
-# It may still read the build, and write the sanitizers' reports.
+# The one capability lets this user read the build, and write the sanitizers' reports.
 AS_NOBODY = [
     *("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"),
     *("--inh-caps=+dac_override", "--ambient-caps=+dac_override"),
@@ -22,7 +22,7 @@ AS_NOBODY = [
 
 @pytest.fixture(scope="module")
 def polkitd(module_lab):
-    """The lab has a /run of its own, and so no system bus but this one."""
+    """Starts a system bus and polkitd. The lab has its own /run, so the machine's are not used."""
     if os.environ["LAB_ROOT"] != "yes":
         pytest.skip("a second user needs root")
     BUS.parent.mkdir(exist_ok=True)
@@ -31,7 +31,7 @@ def polkitd(module_lab):
     daemon = Process(["stdbuf", "-oL", "/usr/lib/polkit-1/polkitd"])
     daemon.wait_for_stdout("Acquired the name")
     yield daemon
-    module_lab.stop_libvirtd()  # It would end with the bus.
+    module_lab.stop_libvirtd()  # libvirtd would exit by itself when the bus ends.
     daemon.kill()
     bus.kill()
     BUS.unlink(missing_ok=True)
@@ -40,7 +40,7 @@ def polkitd(module_lab):
 
 @pytest.fixture
 def agent(request, module_lab, polkitd):
-    """That of the VM "web", on a libvirtd with the kind of authentication that the test names."""
+    """The agent of the VM "web", under a libvirtd whose auth_unix_rw is the test's parameter."""
     original = SETTINGS.read_text()
     request.addfinalizer(lambda: SETTINGS.write_text(original))
     chosen = original.replace('auth_unix_rw = "none"', f'auth_unix_rw = "{request.param}"')
@@ -54,10 +54,10 @@ def test_no_password_is_asked_for(agent, polkitd, guestip):
     arguments = ["wait", "--format", "json", "--source", "agent", "web"]
     vm = assert_unready(guestip.run(*arguments, prefix=AS_NOBODY), "failed", "no-source")
     assert "read-only" in vm["message"]
-    # A desktop's agent would have got the request that ours has failed.
+    # guestip's own polkit agent declined the request, which would have reached the desktop's.
     polkitd.wait_for_stdout("FAILED to authenticate .*org.libvirt.unix.manage")
 
-    # This agent asks on the terminal, and keeps guestip from registering its own.
+    # pkttyagent asks on the terminal, and keeps guestip from registering its own polkit agent.
     command = shlex.join([str(guestip.path), *arguments])
     script = f"read -r _ < <(exec pkttyagent --process $$ --notify-fd 3 3>&1 >&2); exec {command}"
     on_terminal = ["script", "-qec", shlex.join([*AS_NOBODY, "bash", "-c", script]), "/dev/null"]

@@ -1,4 +1,4 @@
-"""A guest of qemu:///session on the system's network, of which its own daemon knows nothing."""
+"""A guest of qemu:///session on the system's network, whose leases its daemon cannot list."""
 
 import os
 import shutil

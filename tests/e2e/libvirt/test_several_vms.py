@@ -24,7 +24,7 @@ def guests(module_lab):
 
 @pytest.fixture
 def hung(guests, guestip):
-    """An agent that hangs after it has answered: libvirt then waits for it for ever."""
+    """Has the agent of web-1 answer and then hang, so that libvirt waits for it for ever."""
     assert guestip.run("wait", "web-1").returncode == 0
     guests["web-1"].run("hang_agent")
     yield
@@ -85,7 +85,8 @@ def test_read_only_connection_cannot_ask_the_agent(lab, guests, wait):
     assert "read-only" in assert_unready(waiting.finish(), "failed", "no-source")["message"]
 
 
-# The agent stays hung until each of these has ended, so none of them can have waited for it.
+# In the next three tests, the agent stays hung until guestip has ended. So guestip cannot have
+# waited for it.
 
 
 def test_hung_agent_holds_up_neither_other_vms_nor_ctrl_c(hung, wait):

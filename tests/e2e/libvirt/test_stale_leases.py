@@ -34,7 +34,7 @@ def test_lease_of_an_earlier_vm_with_that_mac(lab, wait):
     assert_ready(wait("--source", "lease", "earlier").finish(), stale)
     lab.remove(earlier)
 
-    # This wait sees the whole boot; the next one comes after it.
+    # This wait sees the whole boot of the new VM, while the short one below starts after it.
     from_the_start = wait("--await-start", "later")
     from_the_start.wait_for_stderr("no-such-vm")
     later = lab.guest("later", nics=nics, agent="off", dhcp="off")

@@ -6,7 +6,7 @@ from support.outcomes import assert_ready, assert_unready
 
 pytestmark = pytest.mark.both_builds
 
-# The driver makes this up from its network's DHCP range.
+# The driver makes this address up from its network's DHCP range.
 ADDRESS = "192.168.122.3"
 
 

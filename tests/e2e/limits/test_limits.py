@@ -1,5 +1,8 @@
-"""Each limit, at it and just past it, and the costliest inputs below them, with memory and CPU time
-capped. The caps are several times what is needed: they catch a wrong order of growth."""
+"""Each limit on input, at it and just past it, and the costliest inputs below the limits.
+
+Memory and CPU time are capped at several times what is needed, which catches an algorithm that
+grows too fast.
+"""
 
 import json
 from pathlib import Path
@@ -45,6 +48,7 @@ def with_filler(filler):
     return [nic, {"name": "x", "filler": filler}]
 
 
+# For each limit, as the message names it: a function that makes a reply `more` past that limit.
 SHAPES = {
     "16 MiB": lambda more: with_filler("x" * (16 * MIB + more - len(encode(with_filler(""))))),
     "200000": lambda more: with_filler([{}] * (200_000 + more - 6)),
@@ -62,7 +66,7 @@ def test_saved_reply(guestip, limit):
 
 
 @pytest.mark.parametrize("unit", [b"[", b"{},", b"0,", b'"":[],', b"\xff", b"\\"])
-def test_a_whole_reply_of_one_costly_thing_is_refused(guestip, unit):
+def test_a_reply_that_repeats_one_costly_token_is_refused(guestip, unit):
     reply = b"[" + unit * ((16 * MIB - 1) // len(unit))
     assert_unready(guestip("check", "-", "--format=json", input=reply), "failed", "bad-reply")
 
@@ -105,7 +109,7 @@ def test_a_huge_name_does_not_fill_the_message(guestip):
 @pytest.mark.parametrize(("more", "outcome"), [(0, '"10.0.0.2"'), (1, "bad-reply.*16 MiB")])
 def test_reply_on_a_socket(guestip, tmp_path, more, outcome):
     with Agent().listen(tmp_path / "agent") as agent:
-        # Again and again, since a busy machine may not deliver it within one look.
+        # The reply is repeated, since a busy machine may not deliver it within one look.
         agent.socket.garble(encode({"return": [NIC]}).ljust(16 * MIB + more) + b"\n", times=100)
         guestip.start("watch", f"qga://{agent.path}").wait_for_stdout(outcome)
 

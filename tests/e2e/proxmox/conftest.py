@@ -23,7 +23,7 @@ class Site(Proxmox):
         return self.guestip.start(*words, env=self.env, **options)
 
     def ask(self, verb, *arguments):
-        """The one result of a whole run."""
+        """Runs guestip to its end, and returns its one JSON object."""
         return self.start(verb, *arguments).finish().json()
 
     def address(self, *arguments):
@@ -32,7 +32,7 @@ class Site(Proxmox):
         return result["address"]
 
     def failure(self, reason, *arguments, verb="wait", status="failed"):
-        """The message of a run that must end for that reason."""
+        """Asserts that a run ends for that reason, and returns its message."""
         result = self.ask(verb, *arguments)
         assert (result["status"], result["reason"]) == (status, reason), result
         return result["message"]
@@ -50,7 +50,7 @@ class Site(Proxmox):
 
 @pytest.fixture
 def cluster(guestip):
-    """Makes clusters. Their lists stay as stale as a test leaves them."""
+    """Makes clusters whose /cluster/resources is not refreshed, so a test can leave it stale."""
     with contextlib.ExitStack() as stack:
 
         def make(version="9", nodes=2, time_scale=0.01):

@@ -1,4 +1,4 @@
-"""Servers that are not Proxmox, or not well."""
+"""Servers that are not Proxmox, that send broken replies, or that echo a secret."""
 
 import gzip
 import signal

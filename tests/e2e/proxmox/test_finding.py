@@ -61,7 +61,7 @@ def test_renamed_vm_gets_its_new_name_when_found_by_id(pve):
     assert pve.ask("wait", "100")["vm"] == "new"
 
 
-def test_a_twin_that_is_not_listed_yet(pve):
+def test_a_name_is_ambiguous_with_a_vm_that_is_not_listed_yet(pve):
     pve.add_vm(100, "twin")
     pve.add_vm(101, "twin", node="pve2", listed=False)
     message = pve.failure("ambiguous-vm", "twin")

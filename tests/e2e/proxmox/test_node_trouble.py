@@ -36,7 +36,7 @@ def test_a_node_that_hangs(pve, targets):
     assert wait.finish().returncode == 0
 
 
-def test_a_new_vm_is_found_beside_it_and_requests_do_not_pile_up(pve):
+def test_a_new_vm_is_found_while_a_node_hangs_and_requests_do_not_pile_up(pve):
     hang = pve.faults.hold("/nodes/pve2/", times=None)
     wait = pve.start("wait", "--await-start", "-v", "new")
     wait.wait_for_stderr("unreachable")

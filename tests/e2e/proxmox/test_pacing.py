@@ -1,4 +1,8 @@
-"""Doing no harm. These bound how much is asked of the server, never how fast guestip is."""
+"""guestip asks little of a Proxmox server. These tests count requests, and do not measure speed.
+
+A call to an agent that has not started ties up one of a node's few workers. So on a node with many
+VMs, guestip first asks QEMU's monitor whether the guest has opened the agent's port.
+"""
 
 import re
 
@@ -24,7 +28,7 @@ def test_five_requests_a_second_on_one_connection(pve):
     assert pve.connections == 1
 
 
-def test_a_connection_that_the_server_may_be_dropping_is_left(pve):
+def test_a_connection_that_the_server_may_be_closing_is_not_reused(pve):
     """A silent agent keeps one connection for 4.2 s, and the error closes it. The others have then
     been idle for nearly the 5 s that a real server allows."""
     pve.delays.agent_ping = 4.2
@@ -54,7 +58,7 @@ def test_a_missing_vm_is_searched_for_once_a_second(pve):
     assert len(pve.requests_for("/cluster/resources")) <= 3
 
 
-def test_a_node_keeps_a_worker(cluster):
+def test_only_two_workers_of_a_node_are_used_at_once(cluster):
     pve = cluster(time_scale=0.1)
     for n in range(20):
         guest = Boot(agent_after=None if n < 6 else 0)
@@ -69,7 +73,7 @@ def test_a_node_keeps_a_worker(cluster):
     assert [node.peak_busy_workers for node in pve.nodes.values()] == [2, 2]
 
 
-def test_a_crowd_costs_two_requests_a_vm(pve):
+def test_many_vms_cost_two_requests_each(pve):
     for n in range(10):
         pve.add_vm(100 + n, f"web-{n}")
     assert pve.start("wait", "web-*").finish().returncode == 0
@@ -88,7 +92,7 @@ def test_agents_that_have_not_started_are_not_called(pve):
     assert wait.finish().returncode == 0
 
 
-def test_hint_is_given_up_without_its_privilege(pve):
+def test_the_monitor_is_given_up_without_its_privilege(pve):
     privileges = ["VM.Audit", "VM.GuestAgent.Audit"]
     pve.env["PROXMOX_VE_API_TOKEN"] = pve.access.add_token("ci@pve!least", privileges)
     vms = [pve.add_vm(100 + n, f"web-{n}", guest=SILENT) for n in range(6)]
@@ -100,7 +104,7 @@ def test_hint_is_given_up_without_its_privilege(pve):
     assert 1 <= len(pve.requests_for("/monitor")) <= 2
 
 
-def test_one_vm_needs_no_hint(pve):
+def test_the_monitor_is_not_asked_for_one_vm(pve):
     vm = pve.add_vm(100, "web", guest=SILENT)
     wait = pve.start("wait", "web")
     pve.wait_requests(AGENT_CALL, 3)
@@ -110,7 +114,7 @@ def test_one_vm_needs_no_hint(pve):
 
 
 @pytest.mark.long
-def test_a_hint_that_is_wrong_delays_but_does_not_blind(pve):
+def test_an_agent_is_found_although_the_monitor_calls_its_port_closed(pve):
     closed = 'name = "org.qemu.guest_agent.0"\r\nport 1, guest off, host off, throttle off\r\n'
     pve.faults.reply("/monitor", closed, times=None)
     vms = [pve.add_vm(100 + n, f"web-{n}", guest=SILENT) for n in range(6)]

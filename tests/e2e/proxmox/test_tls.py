@@ -22,7 +22,7 @@ def pve(pve):
     return pve
 
 
-def test_untrusted_certificate_shows_the_way_on(pve):
+def test_untrusted_certificate_names_the_options_that_would_trust_it(pve):
     pve.trust = []
     message = pve.failure("untrusted", "web")
     assert f"--fingerprint {pve.fingerprint}" in message and "--ca-file" in message
@@ -42,7 +42,7 @@ def test_ca_file_from_the_environment(pve):
 
 
 @pytest.mark.parametrize("exists", [True, False])
-def test_a_wrong_one_there_is_named_and_any_option_outranks_it(pve, tmp_path, exists):
+def test_a_wrong_ssl_cert_file_is_named_and_any_option_outranks_it(pve, tmp_path, exists):
     wrong = Authority(tmp_path).certificate.path if exists else tmp_path / "gone"
     pve.env["SSL_CERT_FILE"] = str(wrong)
     for trust in (pve.trust, ["--insecure"], ["--fingerprint", pve.fingerprint]):
@@ -155,7 +155,7 @@ def test_a_bundle_of_many_authorities(pve, tmp_path, form):
     assert pve.fingerprint in pve.failure("untrusted", "web")
 
 
-def test_ca_file_has_no_say_beside_a_fingerprint(pve, tmp_path):
+def test_ca_file_is_ignored_beside_a_fingerprint(pve, tmp_path):
     (tmp_path / "empty").touch()
     pve.trust = ["--ca-file", tmp_path / "empty", "--fingerprint", pve.fingerprint]
     assert pve.address("web") == "10.1.0.100"

@@ -1,4 +1,7 @@
-"""A secret goes only to the cluster that its own family of variables names."""
+"""A secret goes only to the cluster that its own family of variables names.
+
+One family is PROXMOX_VE_*, as bpg's provider reads them, and the other is Telmate's PM_*.
+"""
 
 import pytest
 

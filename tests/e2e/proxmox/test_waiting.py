@@ -1,4 +1,4 @@
-"""VMs and containers in each state, and errors that pass."""
+"""Waiting for VMs and containers in each state, and through temporary errors."""
 
 import signal
 
@@ -72,7 +72,7 @@ def test_command_disabled_in_the_guest(pve):
 
 
 @pytest.mark.parametrize("version", ["5.2.0", "8.2.2", "9.1.0"])
-def test_frozen_agent_passes(pve, version):
+def test_frozen_agent_is_waited_for(pve, version):
     agent = pve.add_vm(100, "web").agent
     agent.set(frozen=True, version=version)
     agent.when_asked(2, frozen=False)
@@ -80,6 +80,7 @@ def test_frozen_agent_passes(pve, version):
 
 
 def test_thaw_between_two_questions(pve):
+    """Since 9.1, a refusal does not say whether the agent is frozen, so guestip asks that next."""
     agent = pve.add_vm(100, "web").agent
     agent.set(frozen=True, version="9.1.0")
     agent.when_asked(1, "guest-fsfreeze-status", frozen=False)
@@ -134,7 +135,7 @@ def test_watch_follows_a_stop_and_a_start(pve):
 
 
 @pytest.mark.parametrize("call", ["/cluster/resources", "status/current", "/config", AGENT_CALL])
-def test_errors_that_pass(pve, call):
+def test_temporary_errors_are_waited_out(pve, call):
     pve.add_vm(100, "web")
     faults = [
         pve.faults.fail(call, 595, "Connection refused"),

@@ -1,3 +1,5 @@
+"""A scripted guest agent on a socket, as plain QEMU offers one."""
+
 import pytest
 
 from sim.agent import Agent

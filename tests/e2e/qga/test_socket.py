@@ -89,7 +89,7 @@ def test_endless_reply_is_cut_off(guestip, agent):
 
 
 @pytest.mark.parametrize("version", ["5.2.0", "7.2.0", "9.1.0"])
-def test_frozen_passes_and_disabled_fails(guestip, agent, version):
+def test_a_frozen_agent_is_waited_for_and_a_disabled_command_fails(guestip, agent, version):
     agent.set(version=version, frozen=True, interfaces=READY)
     agent.when_asked(3, frozen=False)
     assert_ready(guestip.run("wait", agent.uri))
@@ -102,6 +102,7 @@ def test_frozen_passes_and_disabled_fails(guestip, agent, version):
 
 
 def test_thaw_between_the_refusal_and_the_question(guestip, agent):
+    """Since 9.1, a refusal does not say whether the agent is frozen, so guestip asks that next."""
     agent.set(version="9.1.0", frozen=True, interfaces=READY)
     agent.when_asked(1, "guest-fsfreeze-status", frozen=False)
     assert_ready(guestip.run("wait", agent.uri))
@@ -129,7 +130,7 @@ def test_socket_that_goes_and_comes_back(guestip, agent):
 
 
 def first_report_on(guestip, path, first_words, hang_up=False):
-    """What `watch` says first of a server that answers a request with those words."""
+    """Returns the first result of `watch` on a server that answers with `first_words`."""
     with socket.socket(socket.AF_UNIX) as server:
         server.bind(str(path))
         server.listen()
@@ -189,7 +190,7 @@ def test_running_out_of_descriptors_is_explained(guestip, tmp_path):
 
 
 def test_reply_that_comes_again_after_an_error(guestip, tmp_path):
-    """The same text is not parsed twice, which must not hide what came in between."""
+    """guestip skips parsing a reply that repeats the last good one. It must still count."""
     nic = interface("eth0", "52:54:00:00:00:01", "10.0.0.5")
     with Agent(interfaces=linux(nic)).listen(tmp_path / "agent") as agent:
         watching = guestip.start("watch", f"qga://{agent.path}")

@@ -1,4 +1,7 @@
-"""--routable and --cloud-init with agents that cannot be had for real: new, odd or hostile."""
+"""--routable and --cloud-init with a scripted agent.
+
+It plays agents that the lab cannot run: other versions, other systems, and ones that misbehave.
+"""
 
 import pytest
 
@@ -61,7 +64,7 @@ def test_agent_with_only_a_stub_for_interfaces(guestip, agent, kind):
     assert guestip.run("wait", "--format", "json", agent.uri).json()["reason"] == "no-source"
 
 
-def test_cloud_inits_warnings_become_ours(guestip, agent):
+def test_cloud_inits_warnings_are_passed_on(guestip, agent):
     status = '{"v1": {"init": {"recoverable_errors": {"WARNING": ["odd\\u001b[2J key"]}}}}'
     agent.set(files={RESULT: '{"v1": {"errors": []}}', "/run/cloud-init/status.json": status})
     result = guestip.run("wait", "--cloud-init", "--format", "json", agent.uri).json()
@@ -86,7 +89,7 @@ def test_endless_file_is_cut_off(guestip, agent, chunk):
 
 
 def assert_read_or_refused(guestip, agent, fits, option="--cloud-init"):
-    """It watches, since on a busy machine one look may give up before the end of so much."""
+    """This uses `watch`, since a busy machine may not deliver 16 MiB within one look."""
     watching = guestip.start("watch", option, agent.uri)
     watching.wait_for_stdout('"status": ?"ready"' if fits else "bad-reply.*limit of 16 MiB")
 
@@ -103,7 +106,7 @@ def test_limit_on_a_file(guestip, agent, size, fits):
 
 @pytest.mark.parametrize(("size", "fits"), [(12 * MIB - 100, True), (12 * MIB, False)])
 def test_limit_on_a_commands_output(guestip, agent, size, fits):
-    """It comes in one reply, in which base64 makes 16 MiB of 12."""
+    """The output comes in one reply, in base64, so 12 MiB of it reach the limit of 16 MiB."""
     output = Program(result_of_size(size))
 
     def cat(words):

@@ -49,7 +49,7 @@ def test_ordered_reboot_is_waited_out(guestip, cloud_init):
         assert result.stdout == f"{ADDRESS}\n"
         assert "hunter2" not in result.stderr
 
-        # Nor is a wait that begins only now misled by the order, which still stands.
+        # The user data still orders a reboot, and that must not hold up a run that begins now.
         assert look(guestip, guest)["address"] == ADDRESS
 
 

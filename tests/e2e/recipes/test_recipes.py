@@ -44,7 +44,7 @@ def sshd(module_lab):
 
 @pytest.fixture(scope="module")
 def web(module_lab, sshd):
-    """A guest has no sshd of its own, so its port 22 leads to a real one on the host."""
+    """The lab's guest has no sshd, so its port 22 is forwarded to a real one on the host."""
     guest = module_lab.guest("Web", nics=["bridge"])
     guest.run(f"nc -ll -p 22 -e nc {ROUTER} {sshd.port} >/dev/null 2>&1 &")
     return guest

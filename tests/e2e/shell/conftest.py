@@ -37,5 +37,8 @@ def agent(folder, host_key):
 
 @pytest.fixture
 def with_sshd(folder):
-    """A prefix. Every command that may connect to the guest's address needs one."""
+    """A command prefix that gives a private network with the sshd in it.
+
+    No command may connect to the guest's address outside such a network.
+    """
     return [Path(__file__).with_name("with-sshd"), folder]

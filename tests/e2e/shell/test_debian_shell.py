@@ -1,6 +1,6 @@
-"""The way in to a real Debian guest, with real clients: from its host, and from another machine.
+"""Logging in to a real Debian guest with real clients, from its host and from another machine.
 
-The tests share two first boots of a VM that has the same name and address each time.
+The tests share one VM. The last test makes it anew, with the same name and address.
 """
 
 import json

@@ -13,6 +13,7 @@ NO_NETWORK = ["unshare", "--map-root-user", "--net"]
 
 
 def status(finished):
+    """cloud-init's status.json. Its stage "init" replaces the keys that came with a template."""
     return json.dumps({"v1": {"init": {"start": 4.5, "finished": finished}}})
 
 
@@ -60,7 +61,7 @@ def test_only_the_key_gets_through(start, agent, host_key, path, text):
         "{kind} {blob:.40}",
     ],
 )
-def test_what_is_no_key_is_refused(start, agent, host_key, text):
+def test_a_file_that_holds_no_key_is_refused(start, agent, host_key, text):
     kind, blob = host_key.split()
     agent.set(files={KEY_FILE: text.format(key=host_key, kind=kind, blob=blob)})
     result = start("get").finish()
@@ -84,7 +85,7 @@ def test_a_templates_keys_are_not_reported(start, agent, folder, host_key, early
     assert waiting.finish().stdout == f"web,10.0.0.2 {host_key}\n"
 
 
-def test_a_greeting_ends_the_wait_for_cloud_init(start, agent, host_key, with_sshd):
+def test_an_ssh_greeting_ends_the_wait_for_cloud_init(start, agent, host_key, with_sshd):
     agent.set(files=agent.files | {STATUS: status(None)})
     assert start("wait", prefix=with_sshd).finish().stdout == f"web,10.0.0.2 {host_key}\n"
 

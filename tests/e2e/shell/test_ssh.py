@@ -76,11 +76,11 @@ def test_without_keys_ssh_checks_as_usual(ssh, agent, folder, host_key, script):
 
 
 @pytest.mark.parametrize("name", ["-oProxyCommand=false", "a b'$(c)\"%h,*@d", "Web.vm"])
-def test_a_name_is_only_a_name(ssh, name):
+def test_a_vms_name_is_not_taken_for_an_option_or_a_pattern(ssh, name):
     assert ssh("echo in", target=name).stdout == "in\n"
 
 
-def test_the_lines_for_ssh_config(plain_ssh, agent, folder):
+def test_ssh_config_for_names_that_end_in_vm(plain_ssh, agent, folder):
     result = plain_ssh("Web.vm", "echo in")
     assert (result.stdout, result.stderr) == ("in\n", "")
 
@@ -91,12 +91,13 @@ def test_the_lines_for_ssh_config(plain_ssh, agent, folder):
     assert REFUSAL in plain_ssh("web.vm", "true").stderr
 
 
-def test_the_lines_leave_a_guest_without_keys_to_known_hosts(plain_ssh, agent, folder, host_key):
+def test_ssh_config_falls_back_to_known_hosts(plain_ssh, agent, folder, host_key):
     agent.set(files={})
     (folder / "known_hosts").write_text(f"web.vm {host_key}\n")
     assert plain_ssh("web.vm", "echo in").stdout == "in\n"
 
 
+# This runs its arguments beside an echo server. The first connection is only guestip's probe.
 ECHO_SERVER = """
 import socket, subprocess, sys
 server = socket.create_server(("10.0.0.2", 7))

@@ -38,8 +38,8 @@ def build():
     modules = ["libvirt", "proxmox", "qga", "vsphere", "terraform-libvirt", "terraform-telmate"]
     targets += [f"src/guestip/{name}.so" for name in modules]
 
-    with open(__file__) as turn:  # one worker of pytest builds at a time
-        fcntl.flock(turn, fcntl.LOCK_EX)
+    with open(__file__) as lock:  # one worker of pytest builds at a time
+        fcntl.flock(lock, fcntl.LOCK_EX)
         if not (BUILD / "build.ninja").exists():
             subprocess.run(["meson", "setup", BUILD, ROOT, *options], check=True)
         subprocess.run(["ninja", "-C", BUILD, *targets], check=True)

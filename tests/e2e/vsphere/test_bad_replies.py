@@ -1,4 +1,4 @@
-"""Faults, replies that are not SOAP, and credentials."""
+"""SOAP faults, replies that are not SOAP, and the handling of credentials."""
 
 import socket
 
@@ -41,7 +41,7 @@ def test_a_bad_reply_gets_its_reason(server, client, name):
     ],
     ids=["expired", "version", "cancelled", "truncated", "cut off"],
 )
-def test_a_wait_outlives_it(server, client, reply):
+def test_a_wait_outlives_one_failed_poll(server, client, reply):
     vm = server.add("web")
     waiting = client.start("wait", "web")
     waiting.wait_for_stderr("agent-silent")

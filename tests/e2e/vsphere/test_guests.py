@@ -1,4 +1,7 @@
-"""What govmomi's simulator does not simulate: Tools' ways, customization, pages and versions."""
+"""Guests on the scripted vSphere server, for what govmomi's simulator leaves out.
+
+That is stale reports by VMware Tools, guest customization, updates in pages, and API versions.
+"""
 
 import sys
 
@@ -126,7 +129,7 @@ def test_addresses_from_before_a_reboot_do_not_count(server, client):
 
 
 @pytest.mark.parametrize("path", ["guest.net", "guest.ipAddress"])
-def test_nor_do_those_that_were_there_before_tools_started(server, client, path):
+def test_addresses_from_before_tools_started_do_not_count(server, client, path):
     def holding(address):
         return {path: net([f"{address}/24"]) if path == "guest.net" else string(address)}
 
@@ -141,7 +144,7 @@ def test_nor_do_those_that_were_there_before_tools_started(server, client, path)
 
 
 @pytest.mark.long
-def test_they_count_again_once_tools_has_had_time_to_object(server, client):
+def test_old_addresses_count_again_once_tools_has_had_time_to_replace_them(server, client):
     vm = server.add("web", "192.0.2.9/24")
     watching = client.start("watch", "web")
     watching.wait_for_stdout('"ready"')
@@ -176,7 +179,7 @@ while True:
 
 @pytest.mark.long
 @pytest.mark.plain
-def test_that_time_also_passes_between_a_clients_looks(server, client, environment):
+def test_the_time_for_tools_also_passes_between_a_clients_single_looks(server, client, environment):
     vm = server.add("web", "192.0.2.9/24")
     paths = {"PYTHONPATH": str(ROOT / "examples/library"), "LD_LIBRARY_PATH": str(BUILD / "src")}
     command = [sys.executable, "-Bc", LOOK_AGAIN_AND_AGAIN, f"{client.uri}#web"]

@@ -4,7 +4,7 @@ from sim.vsphere.values import TOOLS_RUNNING, TOOLS_STOPPED, net
 from support.outcomes import assert_ready
 
 
-def test_tools_must_go_and_come(server, client):
+def test_tools_must_stop_and_start_again(server, client):
     vm = server.add("web", "192.0.2.9/24")
     waiting = client.start("wait", "-v", "--new-boot", "web")
     waiting.wait_for_stderr("old-boot")

@@ -1,4 +1,4 @@
-"""guestip_wait, whose provider keeps one session for a whole run."""
+"""The resource guestip_wait on vSphere. Its provider keeps one session for a whole run."""
 
 import pytest
 

@@ -1,4 +1,7 @@
-"""A password goes only to the server that its own family of variables names."""
+"""A password goes only to the server that its own family of variables names.
+
+One family is VSPHERE_*, as the Terraform provider reads them, and the other is govc's GOVC_*.
+"""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Against govmomi's simulator, which VMware wrote."""
+"""The vSphere back end against vcsim, the simulator in VMware's own library govmomi."""
 
 import re
 import signal

@@ -26,7 +26,7 @@ def assert_refused(result, limit):
 
 
 def padded(filler):
-    """A reply with no news, in which the filler starts at the fifth level."""
+    """A reply with no updates, in which the filler starts at the fifth level of nesting."""
     return answer(POLL, "<version>0</version><truncated>true</truncated>" + filler)
 
 
@@ -44,6 +44,7 @@ def of_nodes(count):
     return "<a/>" * (count - (body.count("<") - body.count("</") + body.count("=")))
 
 
+# For each limit, as the message names it: a function that makes filler `more` past that limit.
 FILLERS = {
     "16 MiB": lambda more: of_size(16 * MIB + more),
     "8 MiB": lambda more: f"<a>{'x' * (8 * MIB + more)}</a>",

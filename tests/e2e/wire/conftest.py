@@ -1,4 +1,7 @@
-"""Guests with no agent channel, and a `guestip watch` that reads only their frames."""
+"""Guests with no agent channel, and a `guestip watch` that reads only their Ethernet frames.
+
+Reading those frames on the host is the source that guestip calls "wire".
+"""
 
 import json
 
@@ -6,7 +9,7 @@ import pytest
 
 
 class Listener:
-    """Follows the addresses that count, as `guestip watch --source wire` reports them."""
+    """Starts `guestip watch --source wire`, waits until it captures, and reads its results."""
 
     def __init__(self, guestip, name, *options):
         self.process = guestip.start("watch", "-v", "--source", "wire", *options, name)
@@ -26,6 +29,7 @@ class Listener:
         return self.until(lambda result: address in result["addresses"])
 
     def ever_saw(self, address):
+        """Whether any result has listed the address, even as one that does not count."""
         return f'"{address}"' in self.process.stdout
 
     def ever_reported(self, address):

@@ -2,13 +2,13 @@
 
 import socket
 
+from lab import WITHOUT_CAP_NET_RAW
 from lab.tools import STATE, run, until
 
 ROUTER_LOG = STATE / "br0.dnsmasq.log"
 STATIC = "192.0.2.200"
 UP_AND_STATIC = f"ip link set eth0 up; ip address add {STATIC}/24 dev eth0"
 ANNOUNCE = f"arping -U -c 1 -w 1 -I eth0 {STATIC}"
-WITHOUT_CAP_NET_RAW = ["setpriv", "--bounding-set=-net_raw", "--inh-caps=-net_raw"]
 
 
 def test_dhcp_needs_no_option_and_no_agent(web, guestip):
@@ -97,7 +97,7 @@ def test_one_look_says_what_a_wait_could_do(web, guestip):
     assert "CAP_NET_RAW" in result.stderr
 
 
-def test_slaac_address_counts_only_after_its_check(web, listen):
+def test_slaac_address_counts_only_after_duplicate_detection(web, listen):
     listener = listen(web, "-6")
     web.run("ip link set eth0 up")
 
@@ -119,6 +119,7 @@ def test_duplicate_ipv6_address_never_counts(web, listen):
 
 
 def test_guest_on_a_vlan_is_asked_there(web, listen):
+    """guestip's ARP requests come from 169.254.0.254, so the guest's table shows that one came."""
     listener = listen(web)
     web.run("load 8021q; ip link set eth0 up; ip link add link eth0 name v7 up type vlan id 7")
     web.run("ip address add 10.7.0.2/24 dev v7; arping -U -c 1 -w 1 -I v7 10.7.0.2")
@@ -127,7 +128,7 @@ def test_guest_on_a_vlan_is_asked_there(web, listen):
 
 
 def test_lease_is_proven_on_a_network_where_the_host_has_no_address(web, listen, request):
-    """The guest checks each sender's route, and has only the one to its own network."""
+    """With rp_filter, the guest ignores ARP requests from outside its own network."""
     listener = listen(web)
     web.run("ip link set eth0 up; sysctl -w net.ipv4.conf.eth0.rp_filter=1")
     request.addfinalizer(lambda: web.run("sysctl -w net.ipv4.conf.eth0.rp_filter=0"))
@@ -175,7 +176,7 @@ def test_another_vms_frames_give_no_address(lab, web, listen):
     leased = other.ipv4()
     other.run(f"arping -U -c 1 -w 1 -I eth0 {leased}")
 
-    # A clone that was given the same MAC by mistake.
+    # The other guest now plays a clone that was given the same MAC by mistake.
     other.run(f"stop_dhcp; ip link set eth0 address {web.macs[0]}")
     other.run(f"arping -U -c 1 -w 1 -I eth0 {leased}")
 

@@ -1,4 +1,4 @@
-"""The wire source while NICs and boots come and go."""
+"""The wire source follows a NIC that is plugged in, a reboot, and a restart of the VM."""
 
 
 def test_nic_plugged_in_later(web, listen):

@@ -48,7 +48,8 @@ def test_hosts_own_frames_do_not_count(web, listen):
     listener = listen(web, "--nic", "0", "--ip", "")
     device = web.xml().find("devices/interface/target").attrib["dev"]
 
-    # As when the device is new: the host checks the link-local address, then asks for routers.
+    # The host now sends from the guest's MAC, as it does when the device is new: it checks the
+    # link-local address for duplicates, and then asks for routers.
     run("ip", "link", "set", device, "down")
     run("ip", "link", "set", device, "up")
     settled = ["ip", "-6", "address", "show", "dev", device, "-tentative"]

@@ -1,4 +1,11 @@
-"""An address is reported only once the guest has shown it, whichever way it can be asked."""
+"""Without an agent, guestip reports an address only once the guest has answered for it.
+
+guestip can ask in three ways, and most tests run with each:
+
+    frames     With CAP_NET_RAW, it sends ARP requests to the guest itself.
+    datagrams  Without that, it sends datagrams, and reads the replies and the neighbour table.
+    ssh        For a remote libvirt host, it logs in there and asks from a shell.
+"""
 
 import socket
 from pathlib import Path
@@ -12,14 +19,14 @@ from support.outcomes import assert_ready, assert_unready
 
 MAC = "52:54:00:2e:06:31"
 STATIC = "192.168.122.231"
-BEHIND = "192.168.122.240"
-FIREWALL = "ip rule add ipproto 1 blackhole"
+BEHIND = "192.168.122.240"  # an address that the guest routes to, but does not hold
+FIREWALL = "ip rule add ipproto 1 blackhole"  # the guest then sends no ICMP
 WAYS = ["frames", "datagrams", "ssh"]
 NO_ADDRESS = ("no-address", "rules-unmet")
 
 
 class Way:
-    """Runs guestip so that it has one way to ask."""
+    """Runs guestip so that it has only one of the three ways to ask."""
 
     def __init__(self, guestip, prefix=(), uri="qemu:///system"):
         self.guestip, self.prefix, self.uri = guestip, list(prefix), uri
@@ -51,8 +58,8 @@ def shared_guest(module_lab):
 
 
 @pytest.fixture(autouse=True)
-def clean_slate(web):
-    """Without IPv6, the guest sends nothing unless it is asked."""
+def reset_guest_and_host(web):
+    """Undoes the last test's settings. With IPv6 off, the guest sends nothing unless asked."""
     web.run("ip rule flush; ip rule add lookup main priority 32766")
     web.run("sysctl -w net.ipv6.conf.eth0.disable_ipv6=1 net.ipv4.conf.eth0.forwarding=0")
     web.run("ip link set eth0 up")
@@ -81,6 +88,7 @@ def send_from_host(address):
 
 
 def make_host_trust(address):
+    """Leaves the address REACHABLE in the host's neighbour table, so the kernel sends no ARP."""
     run("ip", "neighbour", "flush", "dev", "virbr0")
     send_from_host(address)
     until(lambda: "REACHABLE" in run("ip", "neighbour", "show", address), "the guest's answer")
@@ -222,6 +230,7 @@ def test_unknown_age_makes_a_second_best_where_nothing_can_ask(module_lab, web, 
     vm = assert_ready(get_remotely(), leased)
     assert (vm["confirmed"], vm["warnings"]) == (False, [])
 
+    # guestip dates the boot by the balloon's one report of statistics. Regular reports hide that.
     web.virsh("dommemstat", "--period", "5", "--live")
     vm = assert_ready(get_remotely(), leased)
     web.virsh("dommemstat", "--period", "0", "--live")

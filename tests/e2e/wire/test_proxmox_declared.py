@@ -1,4 +1,7 @@
-"""A simulated cluster's VM with no agent, played by a real guest on this host's network."""
+"""A Proxmox VM with no agent is found at the address that its cloud-init settings declare.
+
+The cluster is simulated, and a real guest on this host's network plays the VM.
+"""
 
 import pytest
 

@@ -1,4 +1,7 @@
-"""An agent lists an IPv6 address even while the guest checks that nobody else has it."""
+"""An IPv6 address does not count until the guest's duplicate address detection has passed.
+
+The agent lists it all the same, so guestip has to ask the guest on the network.
+"""
 
 import pytest
 
