@@ -94,12 +94,11 @@ def make_host_trust(address):
     until(lambda: "REACHABLE" in run("ip", "neighbour", "show", address), "the guest's answer")
 
 
-def assert_no_address_yet(way):
+def assert_no_address_yet(way, waiting):
     """A wait accepts a second best when its time is up, so one is left to run out. The reason is
-    taken from `get`, since a busy machine may not even have connected by then."""
-    timed = way.start("wait", "-t", "2")
-    assert_unready(way.get(), "not-ready", *NO_ADDRESS)
-    result = timed.finish()
+    taken from `waiting`, since on a busy machine the short wait may not even have connected."""
+    waiting.wait_for_stderr("not-ready: (no-address|rules-unmet)")
+    result = way.start("wait", "-t", "2").finish()
     assert (result.returncode, result.json()["addresses"]) == (124, [])
 
 
@@ -108,7 +107,7 @@ def test_lease_counts_only_once_the_guest_has_taken_it(web, way):
     granted = web.obtain_lease()
     until(lambda: granted in web.virsh("domifaddr"), "libvirt to list the lease")
 
-    assert_no_address_yet(way)
+    assert_no_address_yet(way, waiting)
     assert waiting.running
     web.run(f"ip address add {granted}/24 dev eth0")
     vm = assert_ready(waiting.finish(), granted)
@@ -288,7 +287,8 @@ def test_lease_of_the_last_boot_is_not_reported_after_a_reset(module_lab, web, g
 
     waits = [way.wait() for way in ways]
     web.run("ip link set eth0 up")
-    assert_no_address_yet(ways[WAYS.index("datagrams")])
+    datagrams = WAYS.index("datagrams")
+    assert_no_address_yet(ways[datagrams], waits[datagrams])
     assert all(waiting.running for waiting in waits)
     web.run("start_dhcp eth0")
     for waiting in waits:
