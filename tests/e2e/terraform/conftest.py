@@ -1,14 +1,20 @@
 """Projects for the tests of all three providers."""
 
+import tempfile
+
 import pytest
 
 from support.terraform import Project, find_program
 
 
 def open_project(program, tmp_path, environment):
-    project = Project(find_program(program), tmp_path / program, environment)
-    yield project
-    project.close()
+    # bpg/proxmox keeps the last VM id that it chose in TMPDIR, which tests must not share. It also
+    # makes a socket with a name of random length, for which pytest's own folders can be too deep.
+    with tempfile.TemporaryDirectory() as temporary:
+        private = {"TMPDIR": temporary, "PLUGIN_UNIX_SOCKET_DIR": temporary}
+        project = Project(find_program(program), tmp_path / program, environment | private)
+        yield project
+        project.close()
 
 
 @pytest.fixture

@@ -80,7 +80,7 @@ def test_beside_proxmox(tofu, peer, real):
                 "PM_API_TOKEN_ID": token_id,
                 "PM_API_TOKEN_SECRET": secret,
             },
-        }[peer] | {"SSL_CERT_FILE": pve.ca_file, "TMPDIR": str(tofu.mirror)}
+        }[peer] | {"SSL_CERT_FILE": pve.ca_file}
         if not real:
             tofu.write(f'provider "proxmox" {{ ca_file = "{pve.ca_file}" }}', "trust.tf")
 
