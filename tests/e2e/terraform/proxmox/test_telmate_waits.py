@@ -127,10 +127,14 @@ def test_the_reply_with_the_address_is_the_last_that_apply_asks_for(tofu, pve):
     apply = tofu.write(telmate("web", "agent = 1\nskip_ipv6 = true")).start_apply()
     vm = pve.wait_running("web")
     seen_twice_more(vm)
+    # From here on only the agent is answered, so an apply that needs anything else cannot succeed.
+    # The wait's periodic check of the VM may start at any moment, but nothing depends on its reply.
+    pve.faults.hold("^(?!.*/agent/network-get-interfaces$)", times=None)
     vm.bring_up(4)
     brought_up = time.monotonic()
 
-    assert apply.finish().returncode == 0
+    result = apply.finish()
+    assert (result.returncode, "Warning" in flowed(result)) == (0, False)
+    assert tofu.attributes(f"{TELMATE}.web")["ssh_host"] == vm.dhcp_address()
     later = [request.path for request in pve.requests if request.started > brought_up]
-    assert pve.requests[-1].path.endswith("/agent/network-get-interfaces")
     assert sum("/agent/" in path for path in later) <= 1
