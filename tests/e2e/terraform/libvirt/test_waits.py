@@ -1,6 +1,8 @@
 """Real guests: the configurations that users reported, the example, and the rules."""
 
+import contextlib
 import ipaddress
+import json
 import subprocess
 
 import pytest
@@ -26,6 +28,15 @@ def agent_answers(lab, name):
     except LabError:
         return False
     return True
+
+
+def hang_agent(lab, name):
+    """Stops the guest's agent. lab.agent_run() would need that agent to report the exit status."""
+    arguments = {"path": "/bin/sh", "arg": ["-c", ". /etc/functions; hang_agent"]}
+    request = json.dumps({"execute": "guest-exec", "arguments": arguments})
+    with contextlib.suppress(LabError):  # The agent may be stopped before it has replied.
+        lab.virsh("qemu-agent-command", name, request)
+    until(lambda: not agent_answers(lab, name), "the agent to fall silent")
 
 
 @pytest.fixture
@@ -97,8 +108,7 @@ def test_refresh_with_a_silent_agent(project, lab):
     project.apply()
     assert project.outputs()["ip"] == "10.9.0.3"
 
-    lab.agent_run(name, "(sleep 1; kill -STOP $(pidof qemu-ga)) >/dev/null 2>&1 &")
-    until(lambda: not agent_answers(lab, name), "the agent to fall silent")
+    hang_agent(lab, name)
     assert project.changes() == {}
 
 
@@ -120,8 +130,7 @@ def test_refresh_of_a_nic_that_waits_for_nothing(project, lab):
     lab.agent_run("vm", "stop_dhcp; ip -4 address flush eth0; ip address add 10.9.0.3/16 dev eth0")
     assert refreshed() == ["10.9.0.3"]
 
-    lab.agent_run("vm", "(sleep 1; kill -STOP $(pidof qemu-ga)) >/dev/null 2>&1 &")
-    until(lambda: not agent_answers(lab, "vm"), "the agent to fall silent")
+    hang_agent(lab, "vm")
     assert refreshed() == ["10.9.0.3"]
 
 
