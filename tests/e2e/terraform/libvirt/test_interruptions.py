@@ -1,11 +1,13 @@
 """Time-outs, Ctrl-C and kills: each object ends up in the state, or is removed or adopted."""
 
+import contextlib
 import re
 import shutil
 from pathlib import Path
 
 import pytest
 
+from lab.host import PID_FILE
 from lab.tools import until
 from support.libvirt_project import IMAGES, domain
 
@@ -47,6 +49,14 @@ def start_wait(project, lab):
     applying = project.start_deploy(waiting("5m"))
     until(lambda: lab.virsh("list", "--name", "--state-running") == "vm", "the domain")
     return applying
+
+
+def libvirtd_has_open(path):
+    for descriptor in Path(f"/proc/{int(PID_FILE.read_text())}/fd").iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            if descriptor.samefile(path):
+                return True
+    return False
 
 
 def assert_clean_upload(project, web):
@@ -158,7 +168,11 @@ def test_both_are_killed_while_a_volume_in_the_state_is_uploaded_again(project, 
 
 
 def test_a_file_in_the_place_of_a_killed_upload_is_left_alone(project, web):
-    project.kill(start_upload(project, web), provider_too=True)
+    applying = start_upload(project, web)
+    assert libvirtd_has_open(IMAGES / "v")
+    project.kill(applying, provider_too=True)
+    # The daemon goes on writing what it had received before the kill.
+    until(lambda: not libvirtd_has_open(IMAGES / "v"), "libvirtd to close the volume")
     (IMAGES / "v").write_text("somebody else's")
     web.resume()
     project.errors().expect("libvirt_volume.v", "name", "left untouched")
