@@ -24,8 +24,8 @@ __attribute__((visibility("default"))) int getaddrinfo(const char *name, const c
                                                        struct addrinfo **pai)
 {
     if (g_str_equal(name, "slow.invalid")) {
-        g_main_context_wakeup(context_to_wake);
         g_atomic_int_set(&resolver_entered, true);
+        g_main_context_wakeup(context_to_wake);
         for (;;)
             pause();
     }
