@@ -1,4 +1,4 @@
-/* What the unit tests share. */
+/* The helpers that support.h declares for all unit tests. */
 #include "support.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "core/observation.h"
 
-/* Gives each row of a table, whose first member is its path, to a test function. */
+/* Adds one test for each row of a table. The row's member `path` is the test's name. */
 #define ADD_CASES(table, function) \
     for (size_t row_ = 0; row_ < G_N_ELEMENTS(table); row_++) \
     g_test_add_data_func((table)[row_].path, &(table)[row_], function)
@@ -15,11 +15,13 @@
 Address must_parse_address(const char *text);
 Mac must_parse_mac(const char *text);
 
-/* "NAME MAC ADDRESS...; ...", with '-' for no name or MAC. An address may follow "stale=",
- * "undated=" or "presumed=". */
+/* Makes an observation of a guest's interfaces from text of the form "NAME MAC ADDRESS...; ...",
+ * with '-' for no name or MAC. An address may have "stale=", "undated=" or "presumed=" before it.
+ */
 Observation *interfaces_from_text(const char *text);
 
-/* A running VM: "INDEX MAC [down] [user-nat] [DECLARED]...; ...". */
+/* Makes an observation of a running VM from a list of its NICs, of the form
+ * "INDEX MAC [down] [user-nat] [DECLARED-ADDRESS]...; ...". */
 Observation *machine_from_text(const char *text);
 
 void assert_contains(const char *text, const char *part);

@@ -1,4 +1,4 @@
-/* Addresses and MACs from text that must parse, and tables of cases as tests. */
+/* Helpers that make addresses and MACs from text, and tests from the rows of a table. */
 #pragma once
 
 #include "util/address.h"

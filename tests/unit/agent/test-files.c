@@ -1,4 +1,4 @@
-/* Judging cloud-init and the routes by the guest's files. */
+/* How cloud-init's progress and the default routes are read from files in the guest. */
 #include "hypervisors/agent/backoff.h"
 #include "hypervisors/agent/cloud-init.h"
 #include "hypervisors/agent/routes.h"
@@ -23,7 +23,8 @@
 #define REBOOTS_FOR_PACKAGES CONFIGURATION("\"package_reboot_if_required\": true")
 #define SIGNALLED "/run/cloud-init/result.json", "{\"v1\": {\"errors\": [\"sys.exit(1) called\"]}}"
 
-/* The guest booted at 1000. */
+/* The files of a guest that booted at the time 1000, and whose cloud-init ordered a reboot at
+ * `time`. */
 #define ORDERED_AT(time, uptime) \
     INSTANCE "sem/config_power_state_change", "77: " time "\n", "/proc/stat", \
         "cpu 1\nbtime 1000\n", "/proc/uptime", uptime " 1.0\n"
@@ -41,7 +42,7 @@ static bool supply_wanted(GuestFiles *files, const char *const *pairs)
     return true;
 }
 
-/* "finished", or the reason; then the warnings or the message. */
+/* Returns "finished" followed by the first warning, or else the reason followed by the message. */
 static char *judge(const char *const *pairs, CloudInitState *memory, int second)
 {
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);

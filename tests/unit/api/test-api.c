@@ -1,4 +1,4 @@
-/* What the public header promises and the command does not show. */
+/* The promises of the library's public header that tests of the command cannot check. */
 #include "guestip-autoptr.h"
 #include "support.h"
 
@@ -190,7 +190,7 @@ static void test_threads_share_a_client_and_one_cancel(void)
     Shared shared = { client, request, cancel };
     GThread *threads[16];
 
-    /* Half of them start after the trigger. */
+    /* Half of the threads start only after the cancellation. */
     for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
         if (i == G_N_ELEMENTS(threads) / 2)
             guestip_cancel_trigger(cancel);

@@ -20,8 +20,8 @@ static void assert_targets_are_valid(const Invocation *invocation)
     }
 }
 
-/* An example may be a pipeline, or have guestip inside quotes. Its part ends where the shell would
- * end it. */
+/* Returns guestip's own command line from an example, which may be a pipeline or have guestip
+ * inside quotes. */
 static char *cut_out_guestip(const char *line)
 {
     const char *start = strstr(line, "guestip ");

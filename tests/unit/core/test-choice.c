@@ -1,4 +1,5 @@
-/* The default choice: which interfaces are NICs, and which of a NIC's addresses is the best. */
+/* What guestip chooses when no rule is given: which of a guest's interfaces are its NICs, and which
+ * of a NIC's addresses is the best. */
 #include "core/guest.h"
 #include "support.h"
 

@@ -1,4 +1,5 @@
-/* The matcher, against trying every assignment. */
+/* The matcher, which gives each rule an address of its own. It is compared with a search that tries
+ * every assignment. */
 #include "core/matcher.h"
 #include "util/input-limits.h"
 
@@ -69,7 +70,7 @@ static void test_agrees_with_brute_force(void)
     g_assert_cmpint(n_met, <, ROUNDS * 3 / 4);
 }
 
-/* Rule n takes addresses 0 to 63 - n, so each must yield to all the later ones. */
+/* Rule n takes addresses 0 to 63 - n, so each rule must leave its best ones to the later rules. */
 static void test_most_rules_each_yielding(void)
 {
     RuleSet fits[MAX_RULES];

@@ -5,7 +5,7 @@
 #define SILENCE ((AnswerKind)-1)
 #define LONG_AGO (-1)
 
-/* A question goes every 100 ms, and each has the same answer, until the next phase. */
+/* A stretch of time in which a question is sent every 100 ms, and each gets the same answer. */
 typedef struct {
     int until_ms;
     AnswerKind answer;

@@ -1,4 +1,4 @@
-/* Rules, and the sets of networks under them. */
+/* Which addresses a rule accepts, which rules are refused, and the sets of networks they use. */
 #include "core/network-set.h"
 #include "core/rule.h"
 #include "support.h"
@@ -12,7 +12,7 @@ typedef struct {
     const char *refused;
 } RuleCase;
 
-/* Each follows the IPv6 rules "link" and "!private". */
+/* Each rule is parsed as if the IPv6 rules "link" and "!private" came before it, for "!*". */
 static const RuleCase rule_cases[] = {
     { "/rule/empty", FAMILY_IPV4, "", "169.254.1.1", "fd00::1" },
     { "/rule/address", FAMILY_IPV4, "10.0.0.1", "10.0.0.1", "10.0.0.2" },

@@ -1,4 +1,4 @@
-/* From evidence to a verdict, and from that to words. */
+/* The verdict that follows from what the sources have seen of a VM, and how it is explained. */
 #include "core/advice.h"
 #include "core/explanation.h"
 #include "support.h"
@@ -14,7 +14,8 @@ typedef struct {
     const char *machine;
     const char *outcome; /* the reason, "!" if it is final, then the matches */
 
-    const char *sources[N_TOPICS]; /* one that is left out has seen nothing; the agent is silent */
+    /* A source that is left out has seen nothing. An agent that is left out is silent. */
+    const char *sources[N_TOPICS];
     const char *selector;
     const char *rule; /* of either family */
     const char *ignored;

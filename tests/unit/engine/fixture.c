@@ -8,7 +8,7 @@
 
 EngineFixture fixture;
 
-/* A look that takes time. What it saw is settled when it begins. */
+/* A look that takes time. Its outcome is decided when it begins, and delivered by the timer. */
 typedef struct {
     GTask *task; /* NULL unless under way */
     Topic topic;

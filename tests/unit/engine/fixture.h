@@ -17,7 +17,7 @@ typedef struct {
     uint64_t packets_sent;
     const char *nics;            /* as for machine_from_text() */
     const char *sees[N_TOPICS];  /* as for interfaces_from_text(); NULL is a silent agent */
-    Reason fails_with[N_TOPICS]; /* in place of an answer */
+    Reason fails_with[N_TOPICS]; /* a look fails with this, unless it is REASON_NONE */
     AdviceKind advice;           /* what each of its errors advises */
     int64_t takes[N_TOPICS];     /* the time that a look takes */
     unsigned n_looks[N_TOPICS];

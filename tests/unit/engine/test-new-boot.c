@@ -1,4 +1,5 @@
-/* A guest that answers when a wait for a new boot begins counts only after it has rebooted. */
+/* Waits for a new boot. If the guest already answers when such a wait begins, its addresses count
+ * only after it has been seen to reboot. */
 #include "fixture.h"
 
 #define LEASE "- " MAC_A " "

@@ -1,4 +1,4 @@
-/* How often guests are asked, and in what order. */
+/* How often the engine asks guests' agents, and how it shares its few calls among many guests. */
 #include "fixture.h"
 
 static FakeVm *add_timed_vm(int number, const char *agent)
@@ -55,7 +55,7 @@ static void test_waits_share_looks(void)
     g_assert_cmpuint(vm->n_looks[TOPIC_AGENT] - before, ==, 10);
 }
 
-/* Asking each once takes (10 x 3 s + 90 x 0.2 s) / 2 = 24 s. */
+/* With two calls at a time, asking each guest once takes (10 x 3 s + 90 x 0.2 s) / 2 = 24 s. */
 static void test_silent_guests_delay_the_rest_little(void)
 {
     for (int i = 0; i < 100; i++)

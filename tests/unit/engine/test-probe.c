@@ -1,4 +1,5 @@
-/* Trying a port, on a listener of the test's own. */
+/* The probe that checks whether a guest's TCP port is open. A socket on loopback plays the guest.
+ */
 #include "engine/probe-target.h"
 #include "support.h"
 
@@ -23,7 +24,7 @@ static void note_change(void *changed)
     *(bool *)changed = true;
 }
 
-/* The clock is fake, but the socket is not. */
+/* Advances the fake clock, and then waits in real time until the probe reports a change. */
 static void await_change(Loop *loop, int64_t pause, bool *changed)
 {
     *changed = false;

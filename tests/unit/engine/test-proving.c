@@ -1,4 +1,5 @@
-/* Asking a guest that has no agent to show its addresses. */
+/* How the engine has a guest prove that it holds an address, by sending it questions such as ARP
+ * requests. A DHCP lease alone may be left over from an earlier boot. */
 #include "fixture.h"
 
 #define LEASED "10.0.0.5"

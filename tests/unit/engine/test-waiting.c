@@ -1,4 +1,4 @@
-/* When a verdict on one VM becomes final. */
+/* When the engine ends its wait for one VM, and with which result. */
 #include "fixture.h"
 
 #define LEASE "- " MAC_A " "

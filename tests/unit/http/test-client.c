@@ -1,4 +1,4 @@
-/* The client's calls where no server is needed. Those with one are in tests/e2e/proxmox. */
+/* The tests of the HTTP client that need no server. The others are in tests/e2e/proxmox. */
 #include "http/trust.h"
 #include "util/reason.h"
 

@@ -1,4 +1,4 @@
-/* URIs, headers and responses, as text. */
+/* How the HTTP client reads URIs and headers, and describes a response that is not an API's. */
 #include "http/http.h"
 #include "util/reason.h"
 

@@ -1,4 +1,5 @@
-/* When a neighbour entry may stand in for an answer from a guest whose boot we did not see. */
+/* When an entry in the host's neighbour (ARP) table may stand in for an answer from a guest whose
+ * boot we did not see. */
 #include "hypervisors/libvirt/activity.h"
 #include "loop/loop.h"
 

@@ -1,5 +1,6 @@
-/* The back end on libvirt's test driver and with no events, as a library's caller has it by
- * default. A second connection changes the VMs, since all connections share test:///default. */
+/* The libvirt back end, on libvirt's test driver. libvirt's events are off, as they are by default
+ * for a caller of the library. The tests change the VMs through a second connection, which works
+ * because all connections to test:///default share its state. */
 #include "hypervisors/backend.h"
 #include "hypervisors/libvirt/connect/open.h"
 

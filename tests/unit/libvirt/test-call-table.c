@@ -1,4 +1,5 @@
-/* Which agent calls are admitted, on a clock of the test's own. */
+/* Which calls to guest agents the call table admits, so that hung agents cannot take all of
+ * libvirtd's threads. call-table.h explains its kinds of entry. The tests pass in the time. */
 #include "hypervisors/libvirt/call-table.h"
 #include "loop/loop.h"
 
@@ -14,7 +15,7 @@ static CallRecord call_to(int vm, int64_t wanted_since)
     return call;
 }
 
-/* A call by a run that has just begun, and that ends before any answer. */
+/* Enters a call as a process would that has just started, and that exits before any answer. */
 static Admission abandon_call(CallTable *table, int vm, int64_t now)
 {
     CallRecord call = call_to(vm, now);
@@ -104,7 +105,7 @@ static void test_silent_agents_leave_room_for_one_that_answers(void)
             abandon_call(table, vm, now);
         g_assert_cmpuint(libvirt_call_table_count(table, now), <=, N_CALL_ENTRIES);
 
-        /* By then each has had a timed call. The repeats are renewed every 35 s. */
+        /* After 200 s each VM has had a timed call. The repeats are renewed every 35 s. */
         if (now > START + SECONDS(200) && (now - START) % SECONDS(35) == SECONDS(10))
             assert_granted(table, 100, now, 1);
     }

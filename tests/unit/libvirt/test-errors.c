@@ -1,4 +1,5 @@
-/* libvirt's errors as reasons, and what is read from its URIs. */
+/* How libvirt's errors become guestip's reasons and advice, and what is read from libvirt's URIs.
+ * Some messages are in German or Chinese, because libvirt translates them. */
 #include "values.h"
 
 #include "hypervisors/libvirt/agent-errors.h"

@@ -1,4 +1,4 @@
-/* How the workers share a host's connections. */
+/* How worker threads share the connections to one libvirt host. */
 #include "hypervisors/libvirt/host.h"
 
 typedef struct {
@@ -9,13 +9,13 @@ typedef struct {
     GHashTable *connections;
 } CallBarrier;
 
-/* In place of libvirt's, so that its test driver is shared out as a daemon would be. */
+/* Replaces libvirt's function, so that the test driver gets several connections as QEMU's does. */
 const char *virConnectGetType(virConnectPtr conn)
 {
     return "QEMU";
 }
 
-/* Like a call to a hung agent, it does not return until all the others are under way. */
+/* Plays a call to a hung agent. It does not return until all the other calls are under way. */
 static bool wait_for_other_calls(virConnect *connection, const LibvirtHostInfo *host_info,
                                  void *data, GError **error)
 {
@@ -80,7 +80,7 @@ static void test_each_agent_call_has_a_connection(void)
     make_overlapping_calls(&barrier);
     g_assert_cmpuint(g_hash_table_size(connections), ==, MAX_AGENT_CALLS);
 
-    /* Later calls use the same ones. */
+    /* Later calls use the same connections. */
     make_overlapping_calls(&barrier);
     g_assert_cmpuint(g_hash_table_size(connections), ==, MAX_AGENT_CALLS);
 

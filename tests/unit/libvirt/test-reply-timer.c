@@ -78,7 +78,7 @@ static void test_several_lost_replies(Fixture *fixture, const void *data)
         g_assert_true(is_given_up(fixture, &lost[i], POOL_QUERY, SECONDS(200)));
     g_assert_false(is_given_up(fixture, &lost[MAX_OVERDUE_QUERIES], POOL_QUERY, SECONDS(200)));
 
-    /* The last is given up on once an earlier one has returned. */
+    /* The last call is given up on once an earlier one has returned. */
     libvirt_reply_timer_stop(&lost[0]);
     loop_advance(fixture->endpoint.loop, SECONDS(20));
     g_assert_cmpuint(fixture->n_given_up, ==, MAX_OVERDUE_QUERIES + 1);

@@ -1,4 +1,4 @@
-/* Whether leases belong to the present boot. */
+/* How the libvirt back end decides whether a DHCP lease is from the guest's present boot. */
 #include "values.h"
 
 #include "hypervisors/libvirt/staleness.h"

@@ -1,4 +1,4 @@
-/* Domains and networks, from their XML. */
+/* What the libvirt back end reads from the XML of domains and networks. */
 #include "values.h"
 
 #include "core/observation.h"
@@ -38,7 +38,7 @@ static void test_nics(void)
     g_assert_cmpstr(first->device, ==, "vnet3");
     g_assert_false(first->link_down);
 
-    /* The one with no MAC still has its place in the order. */
+    /* The interface with no MAC is left out, but still has its place in the order. */
     g_assert_cmpint(libvirt_domain_nic(domain, 1)->index, ==, 2);
     g_assert_true(libvirt_domain_nic(domain, 1)->link_down);
     g_assert_cmpint(libvirt_domain_nic(domain, 1)->attachment, ==, ATTACHMENT_MACVTAP);

@@ -1,4 +1,4 @@
-/* What Proxmox writes about a guest: its options, and its device tree. */
+/* Reading a Proxmox guest's options, and the state of its agent's port in QEMU's device tree. */
 #include "hypervisors/proxmox/agent-port.h"
 #include "hypervisors/proxmox/api/property.h"
 #include "hypervisors/proxmox/config.h"

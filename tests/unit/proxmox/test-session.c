@@ -1,4 +1,5 @@
-/* The API client over time: tickets, queues and cancellation, on a fake clock. */
+/* How the Proxmox API client renews its login ticket, queues requests and cancels them. The clock
+ * and the HTTP client are fakes. */
 #include "fake-http.h"
 #include "hypervisors/proxmox/api/requests.h"
 

@@ -1,4 +1,4 @@
-/* Values written as JSON. */
+/* Makes and compares Terraform values that are written as JSON; see plugin-support.h. */
 #include "plugin-support.h"
 
 static TfValue *with_unknowns(const TfValue *value)

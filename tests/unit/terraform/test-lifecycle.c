@@ -1,4 +1,5 @@
-/* What is recorded after handlers succeed, fail, or outlive Terraform. */
+/* Which state the plugin library records when a resource's handler succeeds, fails, or ends after
+ * Terraform has exited. */
 #include "plugin-support.h"
 #include "terraform/plugin/lifecycle.h"
 #include "terraform/plugin/outcome.h"

@@ -1,4 +1,4 @@
-/* Validation and planning from a table. */
+/* How the plugin library validates and plans a resource from the table of its attributes. */
 #include "plugin-support.h"
 #include "terraform/plugin/lifecycle.h"
 #include "terraform/plugin/outcome.h"

@@ -1,4 +1,4 @@
-/* Values, their paths and their encodings. */
+/* Reading and writing Terraform values by path, and encoding them as MessagePack and JSON. */
 #include "plugin-support.h"
 #include "terraform/plugin/state-shape.h"
 

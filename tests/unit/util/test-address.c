@@ -1,4 +1,4 @@
-/* Reading addresses and MACs, and ranking addresses. */
+/* Reading addresses and MACs from text, and writing them in their canonical form. */
 #include "support.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* From property updates to observations. */
+/* How the vSphere back end turns updates of a VM's properties into observations. */
 #include "hypervisors/vsphere/inventory.h"
 #include "hypervisors/vsphere/observe.h"
 #include "hypervisors/vsphere/staleness.h"

@@ -1,4 +1,4 @@
-/* The frame parser, and the kernel's filter beside it. */
+/* The parser of a guest's ARP, DHCP and NDP frames, and the BPF filter that selects them for it. */
 #include "frame-builder.h"
 #include "values.h"
 
@@ -141,7 +141,7 @@ static bool passes_filter(const GByteArray *frame)
     return passed;
 }
 
-/* From a block of exactly that size, so that ASan sees any read past it. */
+/* Parses a copy of the frame's first `size` bytes, so that ASan sees any read past them. */
 static bool read_copy(const GByteArray *frame, size_t size, FrameDirection direction,
                       FrameEvent *event)
 {

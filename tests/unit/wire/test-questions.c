@@ -68,7 +68,7 @@ static void test_ipv6_question(void)
 }
 
 /* A guest that checks for duplicates gives its address up if it hears of it from anyone else, or
- * hears it asked for by nobody. */
+ * hears a question for it that has no sender address. So the sender must be neither. */
 static void test_sender_is_no_rival(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);

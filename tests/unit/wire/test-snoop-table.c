@@ -32,7 +32,7 @@ typedef struct {
 
 #define FIRMWARE_LEASE(text) STEP(DHCP_REQUEST, text, .is_firmware = true), STEP(DHCP_ACK, text, )
 
-/* The marks of the validities. One that the guest has spoken from has none. */
+/* The mark after an address in `expected` gives its validity. VALIDITY_CURRENT has no mark. */
 #define PRESUMED "+"
 #define UNPROVEN "~"
 #define TENTATIVE "?"

@@ -1,4 +1,5 @@
-/* Merging an edit into a domain's XML. */
+/* Merging an edit into a domain's XML. In each case `before` and `after` are what the old and the
+ * new configuration define, and `current` is what libvirt has, with the changes of others. */
 #include "terraform/providers/libvirt/domain/merge.h"
 #include "terraform/providers/libvirt/xml-path.h"
 

@@ -1,4 +1,4 @@
-/* The peer's connection URIs, translated. */
+/* How the connection URIs of dmacvicar/libvirt are translated into those of libvirt itself. */
 #include "terraform/wait/libvirt-provider-uri.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* The Proxmox provider's settings: sizes, drives, and what an update sends. */
+/* How our provider for Telmate's schema reads sizes and drives, and what it sends in an update. */
 #include "terraform/providers/telmate/vm/patch-parameters.h"
 
 enum {
@@ -118,7 +118,7 @@ static void test_updates_reach_the_goal_and_spare_the_rest(void)
             g_assert_cmpstr(actual, ==,
                             patch_text(patch_option(after, managed[i][0]), managed[i][1]));
         }
-        /* As after a failure that left the old state. */
+        /* A failed apply leaves the old state, so the update is made again. It sends nothing. */
         g_assert_cmpuint(send_changes(before, after, options), ==, 0);
         g_clear_pointer(&before, patch_free);
         before = after;
