@@ -1,4 +1,4 @@
-"""Projects for the tests of all three providers."""
+"""Empty Terraform projects, for the tests of guestip's providers and of the front."""
 
 import tempfile
 

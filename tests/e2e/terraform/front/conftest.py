@@ -1,4 +1,9 @@
-"""Providers behind the front: the real bpg/proxmox on a simulated cluster, and small ones."""
+"""Fixtures for the tests of the front, the process that guestip puts between Terraform and another
+provider so that it can wait for that provider's VMs.
+
+Behind it stands either the real bpg/proxmox on a simulated cluster, or one of the small providers
+that tests/sim/providers has for these tests.
+"""
 
 import json
 
@@ -29,7 +34,11 @@ def small_providers():
 
 @pytest.fixture
 def use_small(small_providers, tmp_path):
-    """Puts the front before a small provider, and gives a function that reads that one's log."""
+    """Gives use(project, fronted, name), which puts the front before the small provider `name`.
+
+    The front takes it for the real provider `fronted`, such as "bpg". use() returns a function
+    that lists the calls, such as "create", that have reached the small provider.
+    """
     log = tmp_path / "calls.json"
     log.touch()
 

@@ -1,4 +1,4 @@
-"""A VM's life under the real bpg/proxmox, with the front before it and without."""
+"""Creating, changing and importing VMs with the real bpg/proxmox, behind the front and alone."""
 
 import json
 import re
@@ -60,7 +60,8 @@ def test_a_change_of_rule_waits_again_and_reaches_no_hypervisor(tofu, pve):
     vm, seen = pve.vm("web"), len(pve.requests)
     vm.set_addresses(f"{vm.dhcp_address()}/16", "fd00:1::5/64")
 
-    # In this form too, the rule lists are optional, while bpg's own members are not.
+    # network_device may be written as a list. All of bpg's members must then be given, but the
+    # rule lists that the front adds stay optional.
     members = "bridge disconnected enabled firewall mac_address model mtu queues rate_limit trunks"
     nic = "".join(f"{name} = null\n" for name in [*members.split(), "vlan_id"])
     ipv6 = f'network_device = [{{\n{nic}wait_for_ipv6 = [["private"]]\n}}]\n'
@@ -120,7 +121,7 @@ def test_a_teammate_without_guestip_shares_the_state(tofu, pve):
     assert tofu.attributes(f"{BPG}.web")["address"] == pve.vm("web").dhcp_address()
 
 
-def test_a_state_from_before_bpg_had_its_switch_causes_no_restart(tofu, pve):
+def test_a_state_from_before_bpg_had_wait_for_ip_disabled_causes_no_restart(tofu, pve):
     agent = "agent {\nenabled = true\nwait_for_ip { ipv4 = true }\n}\n"
     configure(tofu, bpg("web", agent)).apply()
     path = tofu.folder / "terraform.tfstate"

@@ -1,4 +1,7 @@
-"""What bpg's VMs wait for behind the front. Each case is a VM, so that one apply plays many."""
+"""What the front waits for when the real bpg/proxmox creates or refreshes a VM.
+
+An apply is slow, so several tests make one VM for each case and apply them all at once.
+"""
 
 import fcntl
 import os
@@ -238,6 +241,7 @@ def start_waiting(tofu, pve):
 
 
 def records(tofu):
+    """The files in which the front notes each VM that exists but is not yet in the state."""
     return list((tofu.folder / ".terraform").glob("guestip-new-vm-*"))
 
 
@@ -279,7 +283,7 @@ def test_the_next_apply_takes_over_the_vm_of_one_that_was_killed(tofu, pve, site
     tofu.assert_no_changes()
 
 
-def test_a_stranger_with_that_vms_id_is_not_taken_over(tofu, pve, site):
+def test_another_vm_with_the_id_that_a_killed_apply_noted_is_not_taken_over(tofu, pve, site):
     apply, vm = start_waiting(tofu, pve)
     os.kill(front_and_upstream(apply)[0], signal.SIGKILL)
     apply.finish()

@@ -1,4 +1,4 @@
-"""A container of the real bpg/proxmox, behind the front."""
+"""What the front waits for when the real bpg/proxmox creates an LXC container."""
 
 from support.front import configure
 from support.proxmox_site import block
@@ -24,7 +24,7 @@ def container(name, **rules):
     """
 
 
-def test_a_container_is_waited_for_after_bpg_is_content(tofu, pve):
+def test_a_container_is_waited_for_after_bpgs_own_wait_has_ended(tofu, pve):
     text = container("plain") + container("ruled", wait_for_ipv4=[["10.2.0.0/16"]])
     apply = configure(tofu, text).start_apply()
     plain, ruled = pve.wait_running("plain"), pve.wait_running("ruled")

@@ -1,6 +1,7 @@
-"""The front before real providers that the tests cannot build.
+"""The front before Telmate/proxmox 2, dmacvicar/libvirt 0.9 and the vSphere provider.
 
-GUESTIP_PEER_TELMATE2, GUESTIP_PEER_LIBVIRT9 and GUESTIP_PEER_VSPHERE name their programs.
+The tests cannot build these providers, so GUESTIP_PEER_TELMATE2, GUESTIP_PEER_LIBVIRT9 and
+GUESTIP_PEER_VSPHERE have to name their programs.
 """
 
 import pytest

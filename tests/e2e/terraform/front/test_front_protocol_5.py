@@ -1,4 +1,11 @@
-"""The front before small providers on the SDK. They claim VMs that the test has started."""
+"""The front before small providers that use Terraform's SDK version 2, and so plugin protocol 5.
+
+They have the schemas of Telmate/proxmox or bpg/proxmox, but make no VM. Each test adds its VMs to
+the simulated cluster, and the provider reports the `vmid` in its configuration as created.
+
+The "switch" is the argument with which the front turns a provider's own wait off, such as Telmate's
+`define_connection_info`. A small provider logs the value that it got with each call.
+"""
 
 import json
 import os
@@ -169,7 +176,7 @@ def test_a_provider_with_trust_arguments_of_its_own_keeps_them(tofu, pve, use_sm
     assert outputs(tofu, "web")[0] == web.dhcp_address()
 
 
-def test_a_refresh_says_when_it_is_shut_out_and_keeps_the_addresses(tofu, pve, calls):
+def test_a_refresh_warns_of_an_untrusted_server_and_keeps_the_addresses(tofu, pve, calls):
     web = pve.add_vm(100, "web")
     configure(tofu, vm("web", 100, agent=1, skip_ipv6=True)).apply()
 

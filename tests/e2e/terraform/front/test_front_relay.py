@@ -1,4 +1,5 @@
-"""The front as a process, and as a relay for calls that it has never heard of."""
+"""How the front starts and ends its child, the real provider, and relays gRPC calls that it does
+not know. curl takes the place of Terraform."""
 
 import os
 import signal
@@ -55,7 +56,7 @@ def front(launch, small_providers, tmp_path):
 
 
 def message(*fields):
-    """Each field is one byte."""
+    """A gRPC message in which field 1 occurs once for each of these numbers below 128."""
     body = b"".join(bytes([8, value]) for value in fields)
     return struct.pack(">BI", 0, len(body)) + body
 

@@ -1,4 +1,7 @@
-"""The front before small providers that claim a guest of the lab: mostly the strict one."""
+"""The front before small providers that make no VM, and report a real guest of the lab as theirs.
+
+Most tests use the provider "strict", which has a schema like that of dmacvicar/libvirt 0.9.
+"""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""A scripted guest for guestip_wait."""
+"""A scripted guest agent, for the tests of the guestip_wait resource."""
 
 import contextlib
 import tempfile

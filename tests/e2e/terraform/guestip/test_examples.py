@@ -20,7 +20,10 @@ WITH_AND_WITHOUT_PEER = pytest.mark.parametrize(
 
 
 def load_beside(project, peer, real):
-    """Loads an example, with the other provider's source pointing into the project's mirror."""
+    """Loads the example in which guestip_wait stands beside the provider `peer`.
+
+    That provider comes from the project's mirror: the real one if `real` is true, or else ours.
+    """
     text = (EXAMPLES / f"beside-{peer}/main.tf").read_text()
     source = re.search(r'source = "\w+/(\w+)".*}', text)
     name = source[1]
@@ -88,7 +91,7 @@ def test_beside_proxmox(tofu, peer, real):
         first = pve.vm("web")
         assert tofu.outputs() == {"address": first.dhcp_address()}
 
-        # The new VM takes the same id, so only replace_triggered_by shows that it is another.
+        # The new VM takes the same id, so only replace_triggered_by makes the wait run again.
         (vm,) = set(tofu.instances()) - {"guestip_wait.web"}
         tofu.apply(f"-replace={vm}")
         seen = tofu.attributes("guestip_wait.web")["interfaces"][1]["mac"]

@@ -1,4 +1,4 @@
-"""The examples of docs/terraform/. The front's tests run the VM that use.md shows."""
+"""Runs the examples of docs/terraform/. The first one of use.md is in test_front_bpg_life.py."""
 
 from sim.proxmox import Proxmox
 from support.manual import blocks

@@ -1,4 +1,4 @@
-"""read_host_keys and host_keys, against a scripted agent."""
+"""How guestip_wait reads and stores a guest's SSH host keys, against a scripted agent."""
 
 import json
 

@@ -25,7 +25,7 @@ def check_ports(guest, project):
 
 
 def test_a_guest_through_boot_change_power_off_and_replacement(lab, tofu, tmp_path, environment):
-    """One test, since each boot is costly. Terraform takes its turns on the same guest."""
+    """This is one test because each boot is costly. OpenTofu and Terraform share the guest."""
     text = f"""
         provider "guestip" {{ uri = "{lab.uri}" }}
         resource "guestip_wait" "web" {{
@@ -56,7 +56,7 @@ def test_a_guest_through_boot_change_power_off_and_replacement(lab, tofu, tmp_pa
 
     check_ports(guest, terraform)
 
-    # The old lease is still valid, and is now all that there is to see.
+    # With the agent gone, only the old lease is left. It must not replace the stored address.
     guest.run("stop_agent")
     guest.wait_for_agent("disconnected")
     tofu.assert_no_changes()

@@ -1,4 +1,4 @@
-"""The life of a guestip_wait, against a scripted agent."""
+"""Creating, refreshing, importing and interrupting a guestip_wait, against a scripted agent."""
 
 import json
 import os
@@ -61,7 +61,8 @@ def test_refresh_keeps_what_holds_and_follows_what_changed(tofu, listen):
     agent.set(interfaces=having("169.254.7.7/16"))
     assert tofu.plan() == {WEB: ["create"]}
 
-    # That plan stored nothing, so a guest that is silent or out of reach has an address to keep.
+    # A plan stores nothing, so the state still has 10.0.0.6. It stays while the guest is silent or
+    # out of reach.
     agent.set(hung=True)
     assert "Warning" not in tofu.assert_no_changes().stdout
 
@@ -229,7 +230,10 @@ def test_two_vms_with_one_address_get_a_warning(tofu, listen):
 
 
 def test_a_refresh_exchanges_a_second_best_for_the_address_that_came_later(tofu, listen):
-    """A second best takes 30 s, so the state is given one. An address that met a rule stays."""
+    """With no rule, a wait takes an IPv6 address as second best after 30 s without IPv4.
+
+    The test saves that time by editing the state. The wait that has a rule keeps its address.
+    """
     agent = listen(interfaces=having("2001:db8::5/64"))
     either = wait_for(agent.uri, "network_device { wait_for_ip = [[]] }")
     tofu.write(either + either.replace('"web"', '"ruled"')).apply()
@@ -245,7 +249,7 @@ def test_a_refresh_exchanges_a_second_best_for_the_address_that_came_later(tofu,
     assert tofu.attributes("guestip_wait.ruled")["address"] == "2001:db8::5"
 
 
-def test_a_refresh_confirms_the_addresses_in_a_state_that_does_not_tell(tofu, listen):
+def test_a_refresh_confirms_the_addresses_in_a_state_that_lacks_confirmed(tofu, listen):
     tofu.write(wait_for(listen(interfaces=having("10.0.0.5/24")).uri)).apply()
     state = tofu.state()
     for name in ("confirmed", "new_boot"):

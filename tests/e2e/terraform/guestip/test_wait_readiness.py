@@ -1,4 +1,7 @@
-"""The arguments that ask for more than an address. For ports, see test_wait_libvirt.py."""
+"""The arguments of guestip_wait that ask for more than an address, such as `cloud_init`.
+
+`port` and `ssh` need a real guest, and are tested in test_wait_libvirt.py.
+"""
 
 from sim.network import Route, interface, linux
 from support.terraform import flowed
@@ -13,7 +16,7 @@ def having(address):
 
 
 def write_waits(project, **waits):
-    """Each wait is an agent and its arguments."""
+    """Writes a guestip_wait for each keyword, whose value is an agent and more arguments."""
     template = 'resource "guestip_wait" "{}" {{\nuri = "{.uri}"\n{}\n}}\n'
     return project.write("".join(template.format(name, *wait) for name, wait in waits.items()))
 
@@ -43,7 +46,7 @@ def test_each_option_passes_over_the_first_address(tofu, listen):
     tofu.assert_no_changes()
 
 
-def test_the_next_step_names_arguments_and_not_options(tofu, listen):
+def test_advice_names_terraform_arguments_and_not_command_line_options(tofu, listen):
     agent = listen(interfaces=having("10.0.0.5/24"))
     absent = listen("absent")
     absent.close()

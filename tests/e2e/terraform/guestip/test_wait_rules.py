@@ -1,4 +1,4 @@
-"""Rule lists, what they put in the results, and how bad arguments are refused."""
+"""The rule lists of guestip_wait, its refusal of bad arguments, and the provider's functions."""
 
 import json
 

@@ -1,4 +1,8 @@
-"""Every test here runs a real OpenTofu against the lab's libvirtd, and must leave nothing there."""
+"""Fixtures for the tests of guestip's libvirt provider.
+
+Each test runs a real OpenTofu against the lab's libvirtd, and must leave nothing there. In this
+folder "the peer" is dmacvicar/libvirt before 0.9, whose schema and state our provider takes over.
+"""
 
 from pathlib import Path
 
@@ -11,7 +15,8 @@ from support.terraform import find_program
 
 @pytest.fixture
 def host(lab):
-    # Or libvirt would refuse to start a network with IPv6, which turns forwarding on.
+    # A network with IPv6 turns forwarding on. libvirt refuses to start one if that would make an
+    # interface ignore router advertisements, and accept_ra = 2 prevents it.
     for interface in ("uplink0", "br0"):
         Path(f"/proc/sys/net/ipv6/conf/{interface}/accept_ra").write_text("2")
     watched = Host()
@@ -39,7 +44,7 @@ def make_project(host, environment, tmp_path_factory):
 
 @pytest.fixture
 def project(make_project):
-    """It is destroyed at the end, after which `host` looks for leftovers."""
+    """A project whose resources are destroyed at the end, before `host` looks for leftovers."""
     made = make_project()
     yield made
     for process in made.processes:

@@ -1,5 +1,8 @@
-"""A host with AppArmor. The lab has none, so a relay adds it to the host's capabilities, and the
-real virt-aa-helper tells which files it would let QEMU open."""
+"""Disks on a host with AppArmor, where QEMU may open only the files that its profile names.
+
+The lab has no AppArmor, so a relay adds it to the host's capabilities, and the real virt-aa-helper
+tells which files it would let QEMU open.
+"""
 
 import asyncio
 import contextlib

@@ -1,4 +1,4 @@
-"""The second day of a real guest: its hardware changes, and it stays the same machine."""
+"""A Debian guest keeps its address, SSH host keys and data while applies change its hardware."""
 
 import pytest
 

@@ -21,7 +21,10 @@ def volume(name, size, extra=""):
 
 
 def write_qcow2_header(lab, tmp_path):
-    """As a guest can. The image is of another size, and names a file of the host as its base."""
+    """Writes a qcow2 header into the raw volume, as its guest could, and returns the contents.
+
+    The header gives another size, and names a file of the host as its backing file.
+    """
     image, base = tmp_path / "inner.qcow2", tmp_path / "host-file"
     base.write_bytes(bytes(512))
     options = ["-qf", "qcow2", "-b", base, "-F", "raw"]

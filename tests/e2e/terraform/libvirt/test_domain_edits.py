@@ -53,7 +53,7 @@ def live(lab):
 
 
 def comparable(xml):
-    """A definition without its identity, and without the places that libvirt has handed out."""
+    """A domain's XML as a list of lines, without its identifiers and its device addresses."""
 
     def describe(node):
         ignored = {"uuid", "name", "metadata", "address", "controller", "mac", "wwn", "nvram"}
@@ -94,7 +94,7 @@ EDITS = {
 
 
 def test_an_edit_gives_what_a_new_domain_would_have(project, host):
-    """Each row is two domains, which swap their configurations."""
+    """For each pair in EDITS, two domains are created and then swap their configurations."""
 
     def deploy(first, second):
         project.deploy(
@@ -316,7 +316,7 @@ def test_only_the_system_volume_takes_the_domain_with_it(project, host, lab):
 
 @pytest.mark.parametrize("program", ["tofu", pytest.param("terraform", marks=pytest.mark.long)])
 def test_disks_as_a_list(make_project, host, program):
-    """Release 0.6 of the peer took this, and its state has neither `type` nor `scsi`."""
+    """dmacvicar/libvirt 0.6 took `disk = [...]`, and its state has neither `type` nor `scsi`."""
     project = make_project(program)
     members = "block_device = null, file = null, scsi = null, url = null, wwn = null"
     listed = f"disk = [{{ volume_id = libvirt_volume.root.id, {members} }}]"

@@ -1,7 +1,7 @@
-"""After Terraform and the provider are killed, the next apply finishes the domain's part.
+"""After Terraform and the provider are killed, the next apply finishes their work on a domain.
 
-A kill that comes after a step, and before Terraform has saved its result, is played by putting the
-earlier state back."""
+To imitate a kill that comes after a step and before Terraform has saved its result, a test puts
+the earlier state back."""
 
 from lab.tools import until
 from support.libvirt_project import domain
@@ -21,7 +21,7 @@ def test_a_new_domain_is_adopted(project, host, lab):
     assert lab.virsh("domid", "vm") == run
 
 
-def test_it_is_adopted_after_an_edit_too(project, host):
+def test_a_new_domain_is_adopted_after_an_edit_too(project, host):
     project.deploy(domain(NIC + SCSI))
     first = project.attributes(VM)
     project.state_file.unlink()
@@ -30,7 +30,7 @@ def test_it_is_adopted_after_an_edit_too(project, host):
     assert host.domain("vm").findtext("memory") == "65536"
 
 
-def test_nobody_else_adopts_it(project, make_project, lab):
+def test_no_other_project_or_resource_adopts_a_domain(project, make_project, lab):
     def twin(label):
         return domain("").replace('"libvirt_domain" "vm"', f'"libvirt_domain" "{label}"')
 

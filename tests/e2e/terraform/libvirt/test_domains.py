@@ -1,4 +1,4 @@
-"""libvirt_domain, as far as no guest has to boot."""
+"""The tests of the resource libvirt_domain that need no guest to boot."""
 
 import json
 import shutil
@@ -25,7 +25,8 @@ def test_life_cycle(project, host, lab):
     assert host.reservations("routed") == [("52:54:00:AB:CD:01", "everything", "10.17.4.20")]
     assert host.domain("styled").find("devices/interface/model").get("type") == "e1000"
 
-    # An import knows the cloud-init disk by its key alone, and has no account of reservations.
+    # An import finds only the cloud-init disk's key, and no DHCP reservations. So an update
+    # follows, which must not restart the domain.
     run = lab.virsh("domid", "all")
     project.import_again("libvirt_domain.all")
     assert project.changes() == {"libvirt_domain.all": "update"}
@@ -42,7 +43,7 @@ def test_life_cycle(project, host, lab):
 
 
 def test_which_changes_replace(project):
-    """Each row is one domain, before and after."""
+    """Each row has a domain's settings before and after an edit, and the action that is planned."""
     nic = 'network_interface {\nnetwork_name = "default"\n}'
     rows = {
         "nic_mac": (nic, nic.replace("}", 'mac = "52:54:00:00:00:09"\n}'), "update"),

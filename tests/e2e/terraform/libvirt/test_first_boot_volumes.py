@@ -1,4 +1,5 @@
-"""libvirt_cloudinit_disk, libvirt_ignition and libvirt_combustion."""
+"""The volumes that configure a guest at its first boot, called seeds here: libvirt_cloudinit_disk,
+libvirt_ignition and libvirt_combustion."""
 
 import os
 import pwd

@@ -1,4 +1,5 @@
-"""Time-outs, Ctrl-C and kills: each object ends up in the state, or is removed or adopted."""
+"""After a time-out, Ctrl-C or a kill, each object that was being made is in the state, is removed,
+or is adopted by the next apply. "Both" in a test's name means Terraform and the provider."""
 
 import contextlib
 import re
@@ -16,7 +17,7 @@ CONTENT = bytes(range(256)) * 8192
 
 
 def waiting(timeout, rules='[["10.99.0.0/16"]]'):
-    """By default for an address that the guest will never have."""
+    """A domain whose create waits, by default for an address that the guest will never have."""
     return domain(
         f"""
         network_interface {{

@@ -1,4 +1,5 @@
-"""Seeded sequences of edits, events on the host and killed applies never cost a VM anything.
+"""Random sequences of edits, events on the host and killed applies never make a VM lose its data,
+UUID, MACs or NVRAM. After each step the host is compared with support.libvirt_model's model.
 
 A failure prints its sequence. To run it again, give `-m ""` and the test's name with its seed. A
 kill may then land a moment earlier or later.
@@ -37,7 +38,10 @@ SEEDS = [
 
 
 def marker(verb, step):
-    """A command of qemu-io. Markers lie beyond the header that a guest may write in a raw disk."""
+    """A qemu-io command that reads or writes a step's marker, a block with a pattern of its own.
+
+    Markers lie beyond the image header that a guest may write into a raw disk.
+    """
     return f"{verb} -P {step + 1} {512 + 4 * step}k 4k"
 
 
@@ -47,7 +51,7 @@ def path_of(node):
 
 
 def find_disks(model, description):
-    """The <disk> of each of the model's disks. That of a snapshot has the volume at its bottom."""
+    """Each model disk's <disk> element, found by the last file of its backing chain."""
     nodes = description.findall("devices/disk[@device='disk']")
     found = {}
     for node in nodes:
@@ -158,7 +162,8 @@ def change_things(model, random, lab):
     # Blocks without a `mac` go by position, so a NIC that takes another's place is that NIC.
     if add_nic in edits and remove_nic in edits:
         edits.remove(remove_nic)
-    # These two together may keep the domain, so they have a test of their own.
+    # A new system disk replaces the domain, but not if another disk goes at the same time.
+    # test_one_new_disk_in_place_of_several_keeps_the_domain has that case.
     if replace_system_disk in edits and remove_disk in edits:
         edits.remove(remove_disk)
     print("then", *(change.__name__ for change in events + edits))
@@ -176,7 +181,7 @@ def begin(random, project, folder):
 
 
 def test_one_new_disk_in_place_of_several_keeps_the_domain(project, host, tmp_path):
-    """The plan cannot tell that from a dynamic block whose disks are not known yet."""
+    """The plan cannot tell this edit from a dynamic block whose disks are not known yet."""
     model = begin(Random(0), project, tmp_path)
     for step in range(2):
         project.configure(model.configuration())

@@ -1,4 +1,4 @@
-"""Taking over state that the peer, or our first release, wrote.
+"""Taking over state that dmacvicar/libvirt ("the peer") or guestip 0.1.0 wrote.
 
 The files in peer-states/ are from dmacvicar/libvirt 0.8.3; test_peer.py can write them again. They
 name objects that are long gone, so each test makes those objects and gives the state their ids.
@@ -56,7 +56,7 @@ def test_every_attribute(project, lab):
 
 
 def test_older_releases(project, lab, tmp_path):
-    """Their state lacks attributes, and their cloud-init drive has no serial number."""
+    """The peer's older releases store fewer attributes, and give the cloud-init drive no serial."""
     seed = 'resource "libvirt_cloudinit_disk" "seed" { name = "seed.iso" }'
     console = 'console {\ntype = "pty"\ntarget_port = "0"\n}'
     project.deploy(seed + domain(f"{console}\ncloudinit = libvirt_cloudinit_disk.seed.id"))

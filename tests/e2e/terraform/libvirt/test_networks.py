@@ -149,8 +149,8 @@ def test_an_edit_on_the_host_replaces_nothing(project, lab):
 
 
 def test_networks_as_the_peer_made_them_before_0_8(project, lab):
-    """It writes a default route without a prefix, turns DNS off unless `enabled` is set, and loses
-    the SRV records from its state when the network has a domain."""
+    """Those releases write a default route without a prefix, turn DNS off unless `enabled` is set,
+    and lose the SRV records from their state when the network has a domain."""
     cases = {
         "route": (
             "<dns enable='no'/><route address='0.0.0.0' gateway='10.9.0.2'/>",

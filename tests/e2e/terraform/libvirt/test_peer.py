@@ -1,6 +1,7 @@
-"""The peer as the judge. GUESTIP_PEER_LIBVIRT is the path of terraform-provider-libvirt 0.8.3.
+"""Compares our libvirt provider with "the peer", the real dmacvicar/libvirt 0.8.3.
 
-With GUESTIP_WRITE_PEER_STATES=1, the states that it writes replace those in peer-states/.
+GUESTIP_PEER_LIBVIRT is the path of the peer's program. With GUESTIP_WRITE_PEER_STATES=1, the states
+that it writes replace those in peer-states/.
 """
 
 import difflib
@@ -74,7 +75,7 @@ def test_schemas(peer, project):
 
 
 def in_order(text):
-    """libvirt lists controllers in another order once a domain has run, as the peer's all do."""
+    """Sorts the controllers. libvirt reorders them once a domain has run, as all the peer's do."""
     controller = re.compile(r"<controller [^>]*/>|<controller .*?</controller>", re.DOTALL)
     ordered = iter(sorted(controller.findall(text)))
     return controller.sub(lambda _: next(ordered), text)

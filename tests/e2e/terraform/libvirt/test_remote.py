@@ -1,4 +1,5 @@
-"""Connections: the peer's spelling of SSH URIs, TCP, and a daemon that is away or frozen."""
+"""How the libvirt provider connects: over SSH with the URIs of dmacvicar/libvirt ("the peer"), over
+TCP, and to a daemon that does not answer."""
 
 import contextlib
 import os
@@ -66,7 +67,7 @@ def test_ssh_in_the_peers_spelling(sshd, project, tmp_path):
 
 @pytest.fixture
 def root_password(lab, tmp_path):
-    """Only in the lab's mount namespace."""
+    """Gives root a password in the lab's mount namespace alone, and yields it as a URI has it."""
     digest = subprocess.check_output(["openssl", "passwd", "-6", "hunter@2"], text=True).strip()
     (tmp_path / "shadow").write_text(f"root:{digest}:::::::\n")
     subprocess.run(["mount", "--bind", tmp_path / "shadow", "/etc/shadow"], check=True)

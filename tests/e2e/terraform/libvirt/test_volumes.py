@@ -1,4 +1,4 @@
-"""libvirt_volume and libvirt_pool."""
+"""The resources libvirt_volume and libvirt_pool."""
 
 import json
 import os
@@ -50,8 +50,8 @@ def test_pool(project, lab):
     assert not Path("/var/lib/libvirt/second").exists()
 
 
-def test_a_pools_measures_are_libvirts_whatever_is_written(project, tmp_path):
-    """`-generate-config-out` writes them."""
+def test_a_configured_capacity_of_a_pool_is_ignored_with_a_warning(project, tmp_path):
+    """It cannot be refused, because `-generate-config-out` writes it."""
     text = f"""
         resource "libvirt_pool" "p" {{
           name     = "p"

@@ -1,4 +1,8 @@
-"""Real guests: the configurations that users reported, the example, and the rules."""
+"""How libvirt_domain waits for the addresses of real guests, and refreshes them.
+
+Four configurations in configs/ are of kinds for which users of dmacvicar/libvirt reported a wait
+that failed or never ended.
+"""
 
 import contextlib
 import ipaddress

@@ -1,4 +1,7 @@
-"""The launcher, its installation, and the reference pages."""
+"""Installing the providers, and keeping their reference pages up to date.
+
+Terraform installs only the launcher, a script that never changes and runs guestip's program.
+"""
 
 import hashlib
 import shutil

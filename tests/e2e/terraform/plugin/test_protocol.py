@@ -1,4 +1,4 @@
-"""The provider as a process and a server, given what Terraform would never send."""
+"""How the provider starts, ends and serves gRPC, above all on input that Terraform never sends."""
 
 import os
 import random
@@ -136,7 +136,7 @@ def test_a_request_has_at_most_64_mib(plugin):
 
     status, reply = plugin.call("ValidateResourceConfig", request(limit - wrapping))
     assert (status, framed(b"") in reply) == (0, True)  # no diagnostics
-    # The refusal does not wait for the rest.
+    # Only the first 100 bytes are sent, since the declared length is enough for a refusal.
     status, reply = plugin.call("ValidateResourceConfig", request(limit - wrapping + 1)[:100])
     assert (status, b"at most 64 MiB" in reply) == (8, True)
     plugin.assert_serves()
@@ -168,7 +168,8 @@ def test_bad_frames_end_only_their_connection(plugin):
 
 @pytest.mark.parametrize("identity", [None, "other"])
 def test_a_client_without_the_certificate_gets_nothing(plugin, identity):
-    # In TLS 1.3 the refusal comes after the client's handshake. A server's first frame is unasked.
+    # In TLS 1.3 the client's handshake ends before the server refuses its certificate. An HTTP/2
+    # server sends its first frame without being asked, so a client that was let in would read it.
     with plugin.connect(identity) as connection:
         assert read_to_the_end(connection) == b""
     plugin.assert_serves()

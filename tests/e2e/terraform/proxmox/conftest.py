@@ -1,4 +1,4 @@
-"""A simulated cluster, and projects whose environment leads to it."""
+"""A simulated Proxmox cluster, and a project that has its address and token in the environment."""
 
 import pytest
 

@@ -1,4 +1,8 @@
-"""Whole projects for the real bpg/proxmox, by both ways of putting guestip in front of it."""
+"""Whole projects for the real bpg/proxmox, with guestip in front of it.
+
+A project gets there either by naming guestip's provider in required_providers, or through
+`guestip terraform use`.
+"""
 
 import ipaddress
 import shutil

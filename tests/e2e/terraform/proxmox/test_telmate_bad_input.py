@@ -1,4 +1,7 @@
-"""Users' text stays text, and each refusal is shown where it was caused."""
+"""Odd and wrong input to our provider for Telmate's schema.
+
+A user's text must reach Proxmox unchanged, and each error must point at the line that caused it.
+"""
 
 import json
 import urllib.parse

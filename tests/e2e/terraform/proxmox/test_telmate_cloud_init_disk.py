@@ -1,4 +1,4 @@
-"""proxmox_cloud_init_disk of our own provider."""
+"""The resource proxmox_cloud_init_disk of our provider for Telmate's schema."""
 
 import hashlib
 

@@ -191,7 +191,7 @@ def test_older_releases(project, version):
         assert site.vms() == []
 
 
-def test_one_familys_credentials_never_go_to_the_others_address(tofu, pve):
+def test_bpgs_credentials_never_go_to_the_address_in_telmates_argument(tofu, pve):
     telmates = block('provider "proxmox"', pm_api_url=pve.url + "/api2/json", pm_tls_insecure=True)
 
     tofu.write(telmates + telmate("a", source=None)).apply(status=1)

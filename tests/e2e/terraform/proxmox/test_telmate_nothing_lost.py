@@ -1,4 +1,5 @@
-"""No VM or disk is forgotten, and none that is not ours is touched, whatever goes wrong."""
+"""Whatever goes wrong, our provider for Telmate's schema keeps each of its VMs and disks in the
+state, and touches none that belongs to somebody else."""
 
 from sim.proxmox import Boot
 from support.proxmox_site import TELMATE, block, telmate, telmate_disk

@@ -1,7 +1,7 @@
-"""Telmate/proxmox 3 as the judge of our own provider for its schema.
+"""Compares our provider for Telmate's schema with "the peer", the real Telmate/proxmox 3.
 
-recorded/ has what it made of each configuration: its state, and the VMs' settings. The quick tests
-compare with that. The long ones run the program that GUESTIP_PEER_TELMATE names, and with
+recorded/ has the state and the VMs' settings that the peer made of each configuration. The quick
+tests compare with that. The long ones run the program that GUESTIP_PEER_TELMATE names, and with
 GUESTIP_RECORD=1 write recorded/ anew.
 """
 
@@ -65,7 +65,7 @@ MAIN_PROPERTIES = {"agent": "enabled", "cpu": "cputype", "vga": "type", "rng0": 
 
 
 def comparable_option(name, text):
-    """Without what is random, and what is only spelling."""
+    """A VM's option without its random parts, and in one spelling where Proxmox takes several."""
     text = re.sub(r"BC:24:11:00(:[0-9A-F]{2}){2}", "MAC", text)
     text = re.sub(r"(vm-\d+-disk-)\d+", r"\1N", text)
     text = re.sub(r"(rate=\d+\.\d+?)0+\b", r"\1", text)
@@ -81,7 +81,7 @@ def comparable_option(name, text):
 
 
 def comparable(vms):
-    """By "VMID name", each fact and option."""
+    """Flattens a snapshot into one dict, with keys such as "101 node" and "101 scsi0"."""
     random = ("smbios1", "vmgenid", "meta", "cipassword")
     # Proxmox does the same with these as without them.
     idle = {"template": "0", "cicustom": "", "tags": "", "numa": "0", "sockets": "1", "cores": "1"}

@@ -31,7 +31,7 @@ def configuration(name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_it_opens_whole_and_plans_empty(site, name):
+def test_a_state_loses_no_value_and_gives_an_empty_plan(site, name):
     kept = json.loads((KEPT / f"{name}.json").read_text())
     family = "telmate" if name.startswith("telmate") else "bpg"
     site.restore(kept["vms"][0], kept["state"])
@@ -48,7 +48,7 @@ def test_it_opens_whole_and_plans_empty(site, name):
     assert not site.pve.requests_for(WRITES)
 
 
-def test_one_with_both_schemas_opens_once_telmates_resources_name_their_provider(site):
+def test_a_state_with_both_schemas_opens_once_telmates_resources_name_their_provider(site):
     state = (KEPT / "terraform.tfstate").read_text()
     site.restore(json.loads((KEPT / "vms.json").read_text()), json.loads(state))
     site.offer_bpg()

@@ -1,4 +1,4 @@
-"""A project that was written for another provider."""
+"""A project that was written for another provider, for the tests of `guestip terraform use`."""
 
 import os
 import shutil
@@ -17,7 +17,10 @@ GUESTIP = '#!/bin/sh\necho guestip "$@" >"$HOME/started"\nexit 1\n'
 
 
 class Folder:
-    """Unlike support.terraform.Project, it has no provider_installation block to lean on."""
+    """A project's folder, with the commands that a user runs in it.
+
+    Unlike support.terraform.Project, it sets up no mirror from which guestip's providers come.
+    """
 
     def __init__(self, guestip, path):
         self.guestip = guestip
@@ -57,7 +60,10 @@ class Folder:
         return self.path / ".terraform/providers" / self.address(source) / version / PLATFORM
 
     def add_to_mirror(self, mirror, source, version, zipped=False, name=None):
-        """`init` unpacks a zipped release, as it does a download, and links to any other."""
+        """Adds a stand-in for that release to a mirror.
+
+        `init` unpacks a zipped release as it does a download, but only links to an unzipped one.
+        """
         prefix = f"terraform-provider-{source.rpartition('/')[2]}"
         files = {name or f"{prefix}_v{version}": UPSTREAM, "LICENSE": "", "docs/a b.md": version}
         releases = mirror / self.address(source)
@@ -90,6 +96,7 @@ class Folder:
         return trace.read_text().strip()
 
     def is_in_place(self):
+        """Whether `use --check` finds that the project runs guestip."""
         before = self.snapshot()
         result = self.guestip("terraform", "use", "--check", cwd=self.path)
         assert result.returncode in (0, 1) and self.snapshot() == before, result

@@ -1,4 +1,4 @@
-"""What `guestip terraform use` reads and refuses, before guestip's own provider takes over."""
+"""How `guestip terraform use` checks a project's files and state before it replaces a provider."""
 
 import json
 import random
@@ -8,7 +8,7 @@ import pytest
 
 LIBVIRT = "dmacvicar/libvirt"
 
-# Valid, with much that could be mistaken for an argument or the end of a block.
+# A valid configuration, with much that could be mistaken for an argument or the end of a block.
 AWKWARD = r"""
 /* resource "libvirt_commented" "a" { */
 # resource "libvirt_commented" "b" {
@@ -192,7 +192,7 @@ def test_a_module_that_calls_itself_and_one_that_is_missing(folder):
 
 
 def state_with(*resources):
-    """Each is a mode, a type and the source of its provider."""
+    """The text of a state. Each resource is a mode, a type and the source of its provider."""
     entries = [
         {"module": "module.m", "mode": mode, "type": kind, "name": "old", "instances": [{}]}
         | {"provider": f'module.m.provider["registry.terraform.io/{source}"].west'}

@@ -1,4 +1,7 @@
-"""`guestip terraform use` in projects whose real provider stays. Stand-ins show what is started."""
+"""`guestip terraform use` in projects where guestip goes in front of the real provider.
+
+Both are played by scripts that only note that they were started, and with which arguments.
+"""
 
 import hashlib
 import os
@@ -31,7 +34,7 @@ def test_the_launcher_never_changes():
 
 
 @pytest.mark.parametrize("origin", ["download", "mirror", "cache"])
-def test_there_and_back(each_folder, tmp_path, origin):
+def test_use_and_undo(each_folder, tmp_path, origin):
     folder = each_folder
     write_project(folder, zipped=origin != "mirror")
     shared = tmp_path / ("cache" if origin == "cache" else "registry")

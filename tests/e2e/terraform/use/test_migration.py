@@ -1,4 +1,4 @@
-"""`guestip terraform use` in a project that 0.1.0 moved."""
+"""`guestip terraform use` in a project where the same command of guestip 0.1.0 has already run."""
 
 import base64
 import hashlib
@@ -19,7 +19,10 @@ LIBVIRT = ("dmacvicar/libvirt", "0.7.6")
 
 
 def move_as_0_1_0_did(folder, source, version):
-    """Returns the project as it was after `init`, before that."""
+    """Runs `init`, and then changes the project as `guestip terraform use` did in 0.1.0.
+
+    Returns a snapshot of the project from between those two steps.
+    """
     folder.require(source, version)
     folder.publish(source, version)
     folder.run("init")
@@ -48,7 +51,7 @@ def move_as_0_1_0_did(folder, source, version):
 @pytest.mark.parametrize(
     ("package", "arguments"), [(BPG, "front bpg "), (TELMATE, "telmate"), (LIBVIRT, "libvirt")]
 )
-def test_where_it_was_moved(folder, package, arguments):
+def test_use_and_undo_replace_the_files_of_0_1_0(folder, package, arguments):
     before = move_as_0_1_0_did(folder, *package)
     assert not folder.is_in_place()
     folder.use()
@@ -60,7 +63,7 @@ def test_where_it_was_moved(folder, package, arguments):
     assert folder.snapshot() == before
 
 
-def test_until_then_a_bpg_project_says_what_to_do(folder):
+def test_a_bpg_project_asks_for_use_to_be_run_again(folder):
     move_as_0_1_0_did(folder, *BPG)
     folder.write("main.tf", 'resource "proxmox_virtual_environment_vm" "a" { node_name = "a" }')
     folder.environment["GUESTIP_TERRAFORM_PROVIDER"] = str(PROVIDER)

@@ -34,7 +34,7 @@ def write_libvirt_project(folder, pin="0.7.6"):
     folder.write("vm/main.tf", DOMAIN)
 
 
-def test_there_and_back(each_folder):
+def test_use_and_undo(each_folder):
     folder = each_folder
     write_libvirt_project(folder)
     folder.publish(LIBVIRT, "0.7.6")
@@ -164,17 +164,17 @@ def test_files_with_a_byte_order_mark(folder, newline):
     assert folder.snapshot() == before
 
 
-def test_the_cure_for_a_provider_installation_block_works(each_folder, tmp_path):
+def test_the_advice_for_a_provider_installation_block_works(each_folder, tmp_path):
     folder = each_folder
     settings = Path(folder.environment["HOME"], ".terraformrc")
     folder.add_to_mirror(tmp_path / "site", LIBVIRT, "0.7.6")
     site = f'filesystem_mirror {{ path = "{tmp_path}/site" }}'
     settings.write_text(f"provider_installation {{\n  {site}\n}}\n")
     write_libvirt_project(folder)
-    cure = 'filesystem_mirror { path = "terraform.d/plugins" }'
-    assert cure in folder.use().stderr
+    advice = 'filesystem_mirror { path = "terraform.d/plugins" }'
+    assert advice in folder.use().stderr
 
-    settings.write_text(f"provider_installation {{\n  {cure}\n  {site}\n}}\n")
+    settings.write_text(f"provider_installation {{\n  {advice}\n  {site}\n}}\n")
     assert folder.use().stderr == ""
     folder.run("init")
     folder.run("validate")
