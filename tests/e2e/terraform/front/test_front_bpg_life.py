@@ -164,7 +164,6 @@ def test_each_provider_block_uses_its_own_server_credentials_and_trust(tofu, sit
     first = site.pve
     with Site(Project(tofu.program, tmp_path / "other", {})) as other:
         second = other.pve
-        second.boots["b"] = first.boot
         site.log_in(
             SSL_CERT_FILE=first.ca_file,
             PROXMOX_VE_API_TOKEN=first.token,

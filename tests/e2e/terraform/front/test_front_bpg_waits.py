@@ -283,7 +283,7 @@ def test_the_next_apply_takes_over_the_vm_of_one_that_was_killed(tofu, pve, site
     tofu.assert_no_changes()
 
 
-def test_another_vm_with_the_id_that_a_killed_apply_noted_is_not_taken_over(tofu, pve, site):
+def test_another_vm_with_the_id_that_a_killed_apply_noted_is_not_taken_over(tofu, pve):
     apply, vm = start_waiting(tofu, pve)
     os.kill(front_and_upstream(apply)[0], signal.SIGKILL)
     apply.finish()

@@ -425,7 +425,7 @@ def guest(body="", memory=256, kernel=None):
     return volume("root") + domain(boot + body, running=True, memory=memory)
 
 
-def test_a_running_guest(project, host, lab):
+def test_a_running_guest(project, lab):
     project.deploy(guest())
     run, address = lab.virsh("domid", "vm"), project.attributes(VM)["address"]
 

@@ -12,7 +12,7 @@ RESERVED = NIC.replace("}", 'addresses = ["192.168.122.222"]\n}')
 SCSI = 'disk {\nfile = "/a"\nscsi = true\n}\n'
 
 
-def test_a_new_domain_is_adopted(project, host, lab):
+def test_a_new_domain_is_adopted(project, lab):
     project.deploy(domain(RESERVED + NIC, running=True))
     first, run = project.attributes(VM), lab.virsh("domid", "vm")
     project.state_file.unlink()

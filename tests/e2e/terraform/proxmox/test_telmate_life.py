@@ -164,10 +164,9 @@ def test_an_imported_vm_needs_no_change(tofu, pve):
     pve.boot = Boot(slaac=True)
     tofu.apply()
     (tofu.folder / "terraform.tfstate").unlink()
-    ids = {f"{TELMATE}.b": f"pve1/qemu/{pve.vm('b').vmid}"}
-    imports = (f'import {{\nto = {to}\nid = "{vmid}"\n}}\n' for to, vmid in ids.items())
+    importing = f'import {{\nto = {TELMATE}.b\nid = "pve1/qemu/{pve.vm("b").vmid}"\n}}\n'
 
-    result = tofu.write("".join(imports), "imports.tf").apply()
+    result = tofu.write(importing, "imports.tf").apply()
 
     assert "1 imported, 0 added, 0 changed, 0 destroyed" in result.stdout
     assert tofu.attributes(f"{TELMATE}.b")["ssh_host"] == pve.vm("b").dhcp_address()
