@@ -20,15 +20,30 @@ OUR_ADDITIONS = {
     "libvirt_domain": [
         "address",
         "addresses",
+        "change_pending",
         "confirmed",
         "host_keys",
         "interfaces",
         "ipv4_address",
         "ipv6_address",
+        "ready",
+        "timeouts.shutdown",
     ]
     + [f"waited_for_{family}" for family in ("ip", "ipv4", "ipv6")],
     "libvirt_domain.network_interface": ["addresses_configured", "reserved_addresses"]
     + [f"wait_for_{family}" for family in ("ip", "ipv4", "ipv6")],
+    "libvirt_domain.ready": [
+        "cloud_init",
+        "ignored_ips",
+        "port",
+        "read_host_keys",
+        "routable",
+        "settle",
+        "ssh",
+    ],
+    "libvirt_network": ["active"],
+    "libvirt_pool": ["active"],
+    "libvirt_volume": ["configured_size", "imported"],
 }
 
 
@@ -71,7 +86,17 @@ def test_schemas(peer, project):
     for path, names in OUR_ADDITIONS.items():
         for name in names:
             del ours[f"{path}.{name}"]
-    assert ours == schema_of(peer)
+    theirs = schema_of(peer)
+
+    # Our `disk` is a list of objects, which takes both the peer's blocks and its older `disk = []`.
+    disk = "libvirt_domain.disk"
+    members = {
+        path.removeprefix(f"{disk}."): theirs.pop(path)[0]
+        for path in list(theirs)
+        if path.startswith(f"{disk}.")
+    }
+    theirs[disk] = (["list", ["object", members, sorted(members)]], ["optional"])
+    assert ours == theirs
 
 
 def in_order(text):
