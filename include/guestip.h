@@ -503,7 +503,10 @@ typedef enum GUESTIP_ENUM_BASE {
 
 GUESTIP_API GuestipClient *guestip_client_new(GuestipError **error);
 
-/** Logs out and disconnects, within 200 ms. Free the client's waits first. */
+/**
+ * Logs out and disconnects. Free the client's waits first. It returns within 200 ms, except that
+ * logging out of a distant or slow vSphere server can take up to 2 s.
+ */
 GUESTIP_API void guestip_client_free(GuestipClient *client);
 
 /** Changes a setting for the waits that are started later; NULL unsets it. Connections that were

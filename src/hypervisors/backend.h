@@ -185,8 +185,8 @@ typedef struct {
     void (*detach)(Vm *vm);
 
     /* Fails the finds that are under way, logs out, frees the connection and completes the task
-     * with true, all within 150 ms. Every Vm has been detached by then. Nothing may use the Loop
-     * once the task is complete. */
+     * with true. That may take 150 ms, and longer only to log out of a distant server. Every Vm has
+     * been detached by then. Nothing may use the Loop once the task is complete. */
     void (*close)(Connection *connection, GTask *task);
 } Backend;
 

@@ -12,8 +12,8 @@ enum {
     CALL_LIMIT_S = 30,
     /* A poll that the server holds on purpose may take this much longer than it was asked to. */
     POLL_MARGIN_S = 10,
-    /* A back end has 150 ms to close. A session that is left behind expires by itself. */
-    LOGOUT_LIMIT_MS = 130,
+    SHORTEST_LOGOUT_LIMIT_MS = 130,
+    LONGEST_LOGOUT_LIMIT_MS = 2000,
 };
 
 /* Calls name this version of the API until the server has told its own. */
@@ -33,6 +33,8 @@ struct VsphereSession {
 
     VsphereCallDone logged_in;
     void *logged_in_data;
+    int64_t login_began;
+    int64_t first_call_took; /* connecting included; 0 until the server has answered */
 
     GTask *closing;
     Timer deadline;
@@ -233,6 +235,8 @@ static void on_service_content(const xmlNode *result, const GError *error, void 
         return;
     }
 
+    session->first_call_took = g_get_monotonic_time() - session->login_began;
+
     g_autoptr(GString) arguments = g_string_new(NULL);
     vsphere_soap_add_text(arguments, "userName", session->user);
     vsphere_soap_add_text(arguments, "password", session->password);
@@ -250,6 +254,7 @@ void vsphere_session_log_in(VsphereSession *session, VsphereCallDone done, void 
     services_clear(&session->services);
     session->logged_in = done;
     session->logged_in_data = data;
+    session->login_began = g_get_monotonic_time();
     vsphere_session_call(session, &call, on_service_content, session);
 }
 
@@ -301,10 +306,19 @@ static void finish_closing(void *data)
     g_free(session);
 }
 
+/* Cancelling the long poll closes its connection, so the logout may need a new one. That takes
+ * about as long as the first call did. A session that is left behind lasts until the server expires
+ * it, and counts against the server's limit on sessions meanwhile. */
+static int64_t logout_time_limit(const VsphereSession *session)
+{
+    return CLAMP(3 * session->first_call_took, MILLISECONDS(SHORTEST_LOGOUT_LIMIT_MS),
+                 MILLISECONDS(LONGEST_LOGOUT_LIMIT_MS));
+}
+
 void vsphere_session_close(VsphereSession *session, GTask *task)
 {
     session->closing = task;
-    timer_start(&session->deadline, MILLISECONDS(LOGOUT_LIMIT_MS));
+    timer_start(&session->deadline, logout_time_limit(session));
     vsphere_session_end(session);
 }
 

@@ -42,5 +42,6 @@ void vsphere_session_call(VsphereSession *session, const VsphereCall *call, Vsph
 /* Cancels the calls under way, whose done is never called, and logs out in the background. */
 void vsphere_session_end(VsphereSession *session);
 
-/* Logs out, frees the session and gives true to the task, all within 150 ms. */
+/* Logs out, frees the session and gives true to the task. That takes at most 150 ms, or up to 2 s
+ * with a server that was slow to connect to. */
 void vsphere_session_close(VsphereSession *session, GTask *task);

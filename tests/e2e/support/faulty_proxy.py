@@ -20,12 +20,14 @@ class FaultyProxy:
 
     Each piece that it reads meets a fault with probability `rate`. The seed fixes the faults of
     each connection, piece by piece; where the kernel cuts the pieces can still vary. With a rate of
-    0 there are no faults, except for the one that spoil_once() asks for.
+    0 there are no faults, except for the one that spoil_once() asks for. Every piece is also held
+    for `latency` seconds.
     """
 
-    def __init__(self, target, seed, rate, path=None):
+    def __init__(self, target, seed, rate, path=None, latency=0):
         self.injected = Counter()
         self._target, self._seed, self._rate = target, seed, rate
+        self._latency = latency
         self._numbers = itertools.count()
         self._connections = set()
         self._clients = []
@@ -100,6 +102,8 @@ class FaultyProxy:
                     self._spoilt.set()
                 self.injected.update([fault] if fault else [])
 
+                if self._latency:
+                    await asyncio.sleep(self._latency)
                 if fault == "reset":
                     no_linger = struct.pack("ii", 1, 0)
                     client = to_client.get_extra_info("socket")

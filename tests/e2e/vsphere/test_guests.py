@@ -9,6 +9,7 @@ import pytest
 
 from sim.vsphere import values
 from sim.vsphere.values import TOOLS_RUNNING, TOOLS_STOPPED, cards, customization, net, string
+from support.faulty_proxy import FaultyProxy
 from support.outcomes import assert_ready, assert_unready
 from support.paths import BUILD, ROOT
 from support.process import Process
@@ -27,6 +28,15 @@ def test_many_vms_share_one_session_and_one_poll(server, client):
     assert found == {f"web-{n}": f"192.0.2.{n + 1}" for n in range(20)}
     server.wait_until(lambda: not server.sessions)
     assert [server.count(m) for m in ("Login", "CreatePropertyCollector", "Logout")] == [1, 1, 1]
+
+
+def test_a_distant_server_is_logged_out_of(server, client):
+    """The wait outlasts guestip's idle connections, so the logout needs a new one."""
+    server.add("web")
+    with FaultyProxy(server.port, seed=0, rate=0, latency=0.1) as proxy:
+        client.uri = f"vsphere://127.0.0.1:{proxy.address}"
+        assert client.run("wait", "-t", "8s", "web").returncode == 124
+        assert (server.count("Login"), server.sessions) == (1, {})
 
 
 def test_a_name_is_judged_after_the_last_page(server, client):
