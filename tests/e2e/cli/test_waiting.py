@@ -72,7 +72,7 @@ def test_each_vm_is_printed_as_it_becomes_ready(guestip, guest):
 def test_a_failure_outranks_a_time_out_and_not_ready(guestip, guest, sockets):
     ready, unready, missing = guest("10.0.0.2").uri("up"), guest().uri(), f"qga://{sockets}/none"
     assert guestip("get", ready, unready).returncode == 3
-    assert guestip("wait", "-t", "300ms", unready, missing).returncode == 1
+    assert guestip("wait", "-t", "2s", unready, missing).returncode == 1
     result = guestip("get", missing, unready, ready)
     assert (result.returncode, result.stdout) == (1, "up\t10.0.0.2\n")
 

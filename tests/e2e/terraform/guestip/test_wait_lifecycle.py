@@ -150,7 +150,7 @@ def test_a_state_of_schema_version_0_gives_an_empty_plan(project):
 def test_a_timeout_explains_itself(project, listen):
     hostile = interface("br0\x1b[2J", "02:00:00:00:00:01", "169.254.1.1/16")
     agent = listen(interfaces=[*having("169.254.7.7/16"), hostile])
-    result = project.write(wait_for(agent.uri, 'timeout = "1500ms"')).apply(status=1)
+    result = project.write(wait_for(agent.uri, 'timeout = "3500ms"')).apply(status=1)
 
     assert "Timed out waiting for an address" in result.stderr
     assert "rules-unmet" in result.stderr

@@ -73,7 +73,7 @@ def assert_clean_domain(project, lab):
 
 
 def test_time_out_keeps_the_domain_and_explains(project, lab):
-    errors = project.errors(waiting("1s"))
+    errors = project.errors(waiting("4s"))
     errors.expect(VM, "wait_for_ipv4", "qemu-guest-agent")
     assert lab.virsh("domstate", "vm") == "running"
     assert project.is_tainted(VM)

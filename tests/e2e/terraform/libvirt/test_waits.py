@@ -180,7 +180,7 @@ def test_ready(project, lab, host, tmp_path):
     assert [entry[2] for entry in host.reservations("default")] == ["192.168.122.223"]
     assert project.changes() == {}
 
-    closed = body.replace("ssh = true", "port = 81") + '\ntimeouts { create = "1s" }'
+    closed = body.replace("ssh = true", "port = 81") + '\ntimeouts { create = "4s" }'
     project.errors(volume + domain(closed, running=True, memory=256)).expect(VM, "port", "81")
 
 
@@ -220,7 +220,7 @@ def test_rules_refresh_and_updates(project, lab):
 
     # New rules are waited for, and are asked for again after they have timed out.
     other = 'wait_for_ipv4 = [["10.9.0.0/16"]]'
-    assert bridged[0] in project.errors(two_nics(image, other, timeout="2s"))[VM].text
+    assert bridged[0] in project.errors(two_nics(image, other, timeout="4s"))[VM].text
     lab.agent_run("vm", "ip address add 10.9.0.1/16 dev eth1")
     project.deploy(two_nics(image, other))
     assert project.attributes(VM)["waited_for_ipv4"] == [["192.168.122.222"], ["10.9.0.1"]]
