@@ -48,6 +48,7 @@ def test_bridge(web, guestip, get):
     ]
 
 
+@pytest.mark.long
 def test_macvtap_in_bridge_and_vepa_modes(lab, wait):
     if not lab.has_macvtap:
         pytest.skip("macvtap needs root")

@@ -57,6 +57,7 @@ def test_many_short_runs(lab, guestip, wait, uri):
         assert not is_tainted("web")
 
 
+@pytest.mark.long
 def test_calls_that_ended_after_their_runs_taint_nothing(lab, guestip, get):
     hung = [f"hung-{n}" for n in range(8)]
     with scripted_domains(lab, [*hung, "web"]) as agents:

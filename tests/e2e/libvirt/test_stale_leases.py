@@ -1,5 +1,7 @@
 """A lease outlives the boot that asked for it, and must not be taken for an address."""
 
+import pytest
+
 from support.outcomes import assert_ready, assert_unready
 
 
@@ -9,6 +11,7 @@ def assert_passed_over(waiting, address, why="does not answer for it"):
     assert why in vm["message"]
 
 
+@pytest.mark.long
 def test_lease_from_an_earlier_boot(lab, wait):
     guest = lab.guest("rebooted", agent="off", dhcp="off")
     guest.run("start_dhcp eth0")

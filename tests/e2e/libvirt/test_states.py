@@ -45,6 +45,7 @@ def test_paused_vm(paused, wait, get):
     assert paused.virsh("domstate") == "paused"
 
 
+@pytest.mark.long
 def test_vm_destroyed_during_the_wait(paused, wait):
     waiting = wait("web")
     waiting.wait_for_stderr("not-running")

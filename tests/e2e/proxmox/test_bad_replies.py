@@ -127,6 +127,7 @@ def test_stalled_handshake(pve):
         assert "handshake stalled" in pve.failure("unreachable", "web")
 
 
+@pytest.mark.long
 def test_a_request_that_is_never_answered_is_made_again(pve):
     held = pve.faults.hold(r"/qemu/100/config", times=1)
     assert pve.address("web") == "10.1.0.100"

@@ -1,5 +1,7 @@
 """guestip_wait on real guests."""
 
+import pytest
+
 from lab.tools import run
 from support.terraform import Project, find_program, flowed
 
@@ -24,6 +26,7 @@ def check_ports(guest, project):
     project.write(kept, "ports.tf")
 
 
+@pytest.mark.long
 def test_a_guest_through_boot_change_power_off_and_replacement(lab, tofu, tmp_path, environment):
     """This is one test because each boot is costly. OpenTofu and Terraform share the guest."""
     text = f"""

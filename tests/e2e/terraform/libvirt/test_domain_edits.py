@@ -93,6 +93,7 @@ EDITS = {
 }
 
 
+@pytest.mark.long
 def test_an_edit_gives_what_a_new_domain_would_have(project, host):
     """For each pair in EDITS, two domains are created and then swap their configurations."""
 
@@ -399,6 +400,7 @@ def test_a_disk_that_moved_while_the_domain_was_transient(project, host, lab, tm
     assert project.changes() == {}
 
 
+@pytest.mark.long
 def test_a_machine_with_too_few_ports_restarts(project, lab):
     def with_nics(count):
         return domain('machine = "q35"\n' + NIC * count, running=True)

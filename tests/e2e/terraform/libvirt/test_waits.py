@@ -60,6 +60,7 @@ def test_bridge_with_no_agent_at_all(vms_pool, project, lab):
     assert project.changes() == {}
 
 
+@pytest.mark.long
 def test_vepa_and_the_cloud_init_disk(project, lab):
     if not lab.has_macvtap:
         pytest.skip("macvtap needs root")
@@ -93,6 +94,7 @@ def test_agent_answers_before_there_is_an_address(project, lab, host):
     assert project.changes() == {}
 
 
+@pytest.mark.long
 def test_agent_is_not_connected(project, lab, host):
     project.set("image", lab.disk_image(agent="off"))
     project.deploy(project.config("agent-not-connected"))
@@ -103,6 +105,7 @@ def test_agent_is_not_connected(project, lab, host):
     assert project.changes() == {}
 
 
+@pytest.mark.long
 def test_refresh_with_a_silent_agent(project, lab):
     """The lease of an address that the guest has left must not replace the one that it has."""
     project.set("image", lab.disk_image())
@@ -116,6 +119,7 @@ def test_refresh_with_a_silent_agent(project, lab):
     assert project.changes() == {}
 
 
+@pytest.mark.long
 def test_refresh_of_a_nic_that_waits_for_nothing(project, lab):
     def refreshed():
         project.run("refresh")

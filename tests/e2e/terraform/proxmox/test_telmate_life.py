@@ -18,6 +18,7 @@ from support.terraform import flowed
 WITH_CLOUD_INIT = telmate_disk() + CLOUD_INIT_DRIVE
 
 
+@pytest.mark.long
 def test_a_vm_restarts_only_for_a_change_that_needs_it(tofu, pve):
     def configuration(n):
         return "".join(

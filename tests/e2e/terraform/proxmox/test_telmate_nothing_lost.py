@@ -1,6 +1,8 @@
 """Whatever goes wrong, our provider for Telmate's schema keeps each of its VMs and disks in the
 state, and touches none that belongs to somebody else."""
 
+import pytest
+
 from sim.proxmox import Boot
 from support.proxmox_site import TELMATE, block, telmate, telmate_disk
 from support.terraform import flowed
@@ -8,6 +10,7 @@ from support.terraform import flowed
 STORAGE_LOCK = "can't lock file '/var/lock/pve-manager/pve-storage-local-lvm' - got timeout"
 
 
+@pytest.mark.long
 def test_thirty_clones_at_once_get_distinct_ids_and_outlast_a_busy_storage(tofu, pve, site):
     pve.add_vm(101, "bystander")
     busy = pve.faults.fail_task("qmclone", STORAGE_LOCK, times=10)
