@@ -40,7 +40,12 @@ ALLOWED: dict[str, list[str]] = {
     "terraform/images": [],
     "terraform/providers/guestip": PROVIDER,
     "terraform/providers/front": [*PROVIDER, "terraform/protocol"],
-    "terraform/providers/libvirt": [*PROVIDER, "terraform/images", "hypervisors/libvirt/connect"],
+    "terraform/providers/libvirt": [
+        *PROVIDER,
+        "terraform/images",
+        "hypervisors/libvirt/connect",
+        "http/system-roots.h",
+    ],
     "terraform/providers/telmate": [
         *PROVIDER,
         "terraform/images",
@@ -58,14 +63,29 @@ ALLOWED: dict[str, list[str]] = {
     "archive": [],
 }
 
+# A build can leave these libraries out, as `make demo` does. Each is listed by the start of its
+# headers' names, with the folders that are left out along with it.
+OPTIONAL_LIBRARIES = {
+    "curl/": ("http/", "terraform/"),
+    "libmnl/": ("wire/",),
+    "libvirt/": ("hypervisors/libvirt/", "terraform/providers/libvirt/"),
+    "libxml/": ("util/xml.", "hypervisors/libvirt/", "hypervisors/vsphere/", "terraform/"),
+    **dict.fromkeys(["archive", "libexslt/", "libxslt/", "msgpack", "zlib"], ("terraform/",)),
+    **dict.fromkeys(["nghttp2/", "openssl/", "protobuf-c/"], ("terraform/",)),
+}
+
 
 def folder_of(path: Path) -> str | None:
     return next((str(parent) for parent in path.parents if str(parent) in ALLOWED), None)
 
 
+def includes(file: Path) -> list[str]:
+    return re.findall(r'^#\s*include ["<](.+)[">]', file.read_text(), re.MULTILINE)
+
+
 def own_includes(file: Path) -> Iterator[str]:
     """Leaves out the headers of the system, and those that the build generates."""
-    for name in re.findall(r'^#\s*include ["<](.+)[">]', file.read_text(), re.MULTILINE):
+    for name in includes(file):
         if (file.parent / name).is_file() and name not in PUBLIC:
             yield str((file.parent / name).resolve().relative_to(SOURCE))
         elif (SOURCE / name).is_file() or name in PUBLIC:
@@ -81,6 +101,10 @@ def find_problems(file: Path) -> Iterator[str]:
     for header in own_includes(file):
         if header not in allowed and folder_of(Path(header)) not in allowed:
             yield f"src/{folder}/ may not include {header}"
+    for library, users in OPTIONAL_LIBRARIES.items():
+        is_used = any(header.startswith(library) for header in includes(file))
+        if is_used and not str(file.relative_to(SOURCE)).startswith(users):
+            yield f"it is also built without the library of <{library}...>"
 
 
 def main() -> int:

@@ -10,6 +10,7 @@ http = declare_dependency(
       'pem.c',
       'response.c',
       'syntax.c',
+      'system-roots.c',
       'transfer.c',
       'trust.c',
     ),

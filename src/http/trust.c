@@ -3,8 +3,8 @@
 
 #include "http/ca-file.h"
 #include "http/pem.h"
+#include "http/system-roots.h"
 #include "util/reason.h"
-#include "util/system-roots.h"
 
 struct Trust {
     CaFile *ca_file;

@@ -15,7 +15,6 @@ util = declare_dependency(
       'pasted.c',
       'pattern.c',
       'reason.c',
-      'system-roots.c',
       'text.c',
     ),
     include_directories: private_headers,

@@ -11,6 +11,7 @@ terraform_libvirt_needs = [
 terraform_libvirt_library = static_library(
   'terraform-libvirt-resources',
   files(
+    '../../../http/system-roots.c',
     'address-text.c',
     'all-domains.c',
     'connections.c',

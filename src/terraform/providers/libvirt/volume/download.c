@@ -3,7 +3,7 @@
 
 #include <curl/curl.h>
 
-#include "util/system-roots.h"
+#include "http/system-roots.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURLU, curl_url_cleanup)

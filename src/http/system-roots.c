@@ -1,5 +1,5 @@
 /* Where this system keeps the certificates that it trusts. */
-#include "util/system-roots.h"
+#include "http/system-roots.h"
 
 #include <glib.h>
 
