@@ -42,7 +42,7 @@ def test_demo_and_test(newcomer, user):
     with newcomer("bookworm", user) as machine:
         demo = machine.run(f"{MAKE} demo", user)
         assert demo.startswith(ANNOUNCEMENT)
-        assert "The guest agrees" in demo
+        assert "The guest itself answered" in demo
 
         tests = machine.run(f"{MAKE} test", user)
         assert tests.startswith(ANNOUNCEMENT)

@@ -12,6 +12,7 @@ from support.process import Process
 
 HOURS = 2 * 3600  # these commands download and compile
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+LOCAL_AUTHORITIES = "/usr/local/share/ca-certificates"
 
 # This script keeps the machine's own files, but sends changes to its system folders to folder $1.
 OVERLAY = """
@@ -127,4 +128,6 @@ def fresh_machine(folder, release):
     (folder / "etc/apt/apt.conf.d/host").write_text("".join(kept))
     (folder / "etc/dpkg/dpkg.cfg.d/quick").write_text("force-unsafe-io\n")
     (folder / "etc/hosts").write_text(f"127.0.0.1 localhost {os.uname().nodename}\n")
+    # A proxy may have a certificate of its own. Installing ca-certificates picks these up.
+    shutil.copytree(LOCAL_AUTHORITIES, folder / LOCAL_AUTHORITIES[1:], dirs_exist_ok=True)
     return Machine(FRESH, folder)
