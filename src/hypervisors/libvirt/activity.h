@@ -8,6 +8,9 @@
  * So such an entry counts, unconfirmed, only if the guest is receiving frames, which it cannot do
  * before a driver runs, and if the guest last answered the kernel after this boot began.
  *
+ * A guest that has given the address up within those 50 s cannot be told from one with a firewall.
+ * On a remote host, remote-asker.sh avoids all this if it runs as root.
+ *
  * Firmware that boots from the network receives frames too. If the reset came before the wait,
  * nothing shows the new boot yet, and only firmware.h can tell. It cannot for an emulated NIC such
  * as e1000, nor on a remote host, so there the last boot's address can pass.

@@ -29,6 +29,19 @@ echo_outcome() {
     esac
 }
 
+# Has the kernel check its entry for address $1 on device $2 now, if that has MAC $3, and waits up
+# to a second for the guest's answer. Only root may do this. By itself the kernel trusts an entry
+# for up to 50 s, in which a guest that has given the address up looks like one behind a firewall.
+check_entry() {
+    local entry=(to "$1" dev "$2")
+    [[ $(ip neighbour show "${entry[@]}" nud reachable nud stale nud delay) == *"$3"* ]] || return
+    ip neighbour change "${entry[@]}" lladdr "$3" nud probe || return
+    for _ in {1..10}; do
+        sleep 0.1
+        [[ $(ip neighbour show "${entry[@]}" nud probe) ]] || break
+    done
+}
+
 # ask MAC ADDRESS IS-EXPECTED BRIDGE DEVICE
 #
 # bash cannot keep its datagram from being forwarded, so it takes ping to tell an owner from a
@@ -58,6 +71,7 @@ ask() {
             outcome=replied
         fi
     fi
+    [[ $outcome != silent ]] || check_entry "$address" "$device" "$mac"
     entry=$(ip -s neighbour show to "$address" dev "$device")
     say "$outcome" "$mac $address $entry"
 

@@ -104,6 +104,14 @@ def test_virsh_reboot(booted, start_waits):
 
     new = boot_with_address(booted, index)
     assert_held(in_the_new_boot, new)
+
+    # While the guest shuts down, a user who is not root cannot tell an address that it has given up
+    # from one behind a firewall. Such a result has to say that it is unconfirmed.
+    for user in ("without CAP_NET_RAW", "over ssh"):
+        result = in_any_boot[user].result()[1]
+        if result["status"] == "ready" and not result["confirmed"]:
+            assert result["address"] in boots(booted)[index - 1].ipv4_addresses()
+            del in_any_boot[user]
     assert_held(in_any_boot, boots(booted)[index - 1], new)
 
 

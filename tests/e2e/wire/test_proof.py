@@ -165,6 +165,25 @@ def test_entry_that_the_kernel_trusts_does_not_count_for_firmware(web, way, requ
     assert_unready(way.get(), "not-ready", *NO_ADDRESS)
 
 
+def test_root_on_a_remote_host_tells_a_firewall_from_an_address_that_is_gone(
+    module_lab, web, guestip, tmp_path
+):
+    # The lab's sshd has no privileges, so this stands in for a login as root.
+    ssh = tmp_path / "ssh"
+    ssh.write_text('#!/bin/sh\nfor command; do :; done\nexec sh -c "$command"\n')
+    ssh.chmod(0o755)
+    way = Way(guestip, uri=f"qemu+ssh://root@127.0.0.1/system?command={ssh}")
+    leased = take_lease(web)
+    web.run(FIREWALL)
+
+    make_host_trust(leased)
+    assert assert_ready(way.get(), leased)["confirmed"]
+
+    make_host_trust(leased)
+    web.run("ip address flush dev eth0")
+    assert_unready(way.get(), "not-ready", *NO_ADDRESS)
+
+
 def test_another_machine_at_the_leased_address_proves_nothing(web, way):
     leased = take_lease(web)
     web.run("ip address flush dev eth0; load macvlan")
