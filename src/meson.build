@@ -19,7 +19,8 @@ endforeach
 subdir('util')
 subdir('core')
 subdir('loop')
-if get_option('proxmox').allowed() or get_option('vsphere').allowed()
+has_libvirt_provider = get_option('terraform').allowed() and get_option('libvirt').allowed()
+if get_option('proxmox').allowed() or get_option('vsphere').allowed() or has_libvirt_provider
   subdir('http')
 endif
 if get_option('libvirt').allowed() or get_option('proxmox').allowed()

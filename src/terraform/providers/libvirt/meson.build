@@ -2,7 +2,7 @@ terraform_libvirt_needs = [
   terraform_plugin,
   terraform_images,
   libvirt_common,
-  dependency('libcurl', version: '>= 7.81', include_type: 'system'),
+  http,
   dependency('libexslt', include_type: 'system'),
   dependency('libxslt', include_type: 'system'),
   dependency('zlib', include_type: 'system'),
@@ -11,7 +11,6 @@ terraform_libvirt_needs = [
 terraform_libvirt_library = static_library(
   'terraform-libvirt-resources',
   files(
-    '../../../http/system-roots.c',
     'address-text.c',
     'all-domains.c',
     'connections.c',
