@@ -235,7 +235,9 @@ static void on_service_content(const xmlNode *result, const GError *error, void 
         return;
     }
 
-    session->first_call_took = g_get_monotonic_time() - session->login_began;
+    /* A later login may reuse a connection, and so says nothing of how long a new one takes. */
+    if (session->first_call_took == 0)
+        session->first_call_took = g_get_monotonic_time() - session->login_began;
 
     g_autoptr(GString) arguments = g_string_new(NULL);
     vsphere_soap_add_text(arguments, "userName", session->user);
