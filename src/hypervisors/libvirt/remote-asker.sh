@@ -33,8 +33,10 @@ echo_outcome() {
 # to a second for the guest's answer. Only root may do this. By itself the kernel trusts an entry
 # for up to 50 s, in which a guest that has given the address up looks like one behind a firewall.
 check_entry() {
-    local entry=(to "$1" dev "$2")
-    [[ $(ip neighbour show "${entry[@]}" nud reachable nud stale nud delay) == *"$3"* ]] || return
+    local entry=(to "$1" dev "$2") shown
+    shown=$(ip neighbour show "${entry[@]}" nud reachable nud stale nud delay)
+    # The change would clear these flags, which another program has set.
+    [[ $shown == *"$3"* && $shown != *managed* && $shown != *extern_* ]] || return
     ip neighbour change "${entry[@]}" lladdr "$3" nud probe || return
     for _ in {1..10}; do
         sleep 0.1
