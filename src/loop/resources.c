@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 /* This opens nothing, as that could take the last descriptors from another thread. It counts down
- * from the limit, where the free ones are. */
+ * from the process's limit, where the free ones are. It cannot see the system's own limit. */
 bool resources_check_descriptors(unsigned count, GError **error)
 {
     unsigned n_free = 0;

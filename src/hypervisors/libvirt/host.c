@@ -23,8 +23,8 @@ enum {
     KEEPALIVE_SECONDS = 5,
     KEEPALIVE_COUNT = 3,
 
-    /* An extra connection, which is any but the first of its pool, only adds speed. It is opened
-     * only if that leaves enough descriptors for all that a wait cannot do without. */
+    /* An extra connection is any but the first of its pool. It lets a call pass one that is slow or
+     * hangs. It is opened only if that leaves enough descriptors for what every wait needs. */
     DESCRIPTORS_PER_EXTRA_CONNECTION = 12,
     DESCRIPTORS_KEPT_FREE = 16,
 };
