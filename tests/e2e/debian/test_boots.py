@@ -107,12 +107,13 @@ def test_virsh_reboot(booted, start_waits):
 
     # While the guest shuts down, a user who is not root cannot tell an address that it has given up
     # from one behind a firewall. Such a result has to say that it is unconfirmed.
+    old = boots(booted)[index - 1]
     for user in ("without CAP_NET_RAW", "over ssh"):
-        result = in_any_boot[user].result()[1]
-        if result["status"] == "ready" and not result["confirmed"]:
-            assert result["address"] in boots(booted)[index - 1].ipv4_addresses()
+        moment, result = in_any_boot[user].result()
+        if not result["confirmed"] and moment < old.ended + CONSOLE_DELAY:
+            assert result["address"] in old.ipv4_addresses(), f"{user}: {result}"
             del in_any_boot[user]
-    assert_held(in_any_boot, boots(booted)[index - 1], new)
+    assert_held(in_any_boot, old, new)
 
 
 def test_virsh_reset(booted, start_waits):

@@ -44,7 +44,6 @@ def test_agent_restart(web, waiting):
     assert_still_works(web, waiting)
 
 
-@pytest.mark.long
 def test_reboot(web, waiting):
     web.reboot()
     waiting.wait_for_stderr("agent-silent")

@@ -121,13 +121,14 @@ def test_connect_carries_both_ways_and_outlasts_its_input(guestip, agent, with_s
 
 @pytest.mark.parametrize("command", ["ssh", "connect"])
 def test_a_closed_port_is_explained(guestip, agent, command):
-    no_network = ["unshare", "--map-root-user", "--net"]
-    waiting = guestip.start(command, "-v", "--port=9", agent.uri, prefix=no_network)
+    setup = 'ip link set lo up && ip address add 10.0.0.2 dev lo && exec "$@"'
+    no_server = ["unshare", "--map-root-user", "--net", "sh", "-c", setup, "sh"]
+    waiting = guestip.start(command, "-v", "--port=9", agent.uri, prefix=no_server)
     waiting.wait_for_stderr("not-ready: port-closed")
     waiting.send_signal(signal.SIGTERM)
     assert "Port 9 of 10.0.0.2" in waiting.finish().stderr.partition("(port-closed)")[2]
 
-    result = guestip(command, "--port=9", "-t200ms", agent.uri, prefix=no_network)
+    result = guestip(command, "--port=9", "-t200ms", agent.uri, prefix=no_server)
     assert (result.returncode, result.stdout) == (124, "")
 
 

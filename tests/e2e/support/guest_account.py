@@ -23,6 +23,11 @@ class Holding:
 class Boot:
     holdings: list[Holding] = field(default_factory=list)
     cloud_init_finished: float | None = None
+    ended: float = math.inf
+
+    def end(self, when):
+        self.ended = min(self.ended, when)
+        self.release(when)
 
     def release(self, when, address=None):
         for holding in self.holdings:
@@ -46,14 +51,14 @@ def boots(guest):
     found = [Boot()]  # This one takes the lines that come before the first "LAB boot".
     for when, line in guest.console.history():
         if "LAB boot" in line:
-            found[-1].release(when)
+            found[-1].end(when)
             found.append(Boot())
         elif match := re.search(r"LAB addr eth0 inet6? (\S+)/", line):
             found[-1].holdings.append(Holding(match[1], when))
         elif match := re.search(r"LAB del eth0 inet6? (\S+)/", line):
             found[-1].release(when, match[1])
         elif re.search("reboot: (Restarting system|Power down)", line):
-            found[-1].release(when)
+            found[-1].end(when)
         elif re.search(r"Cloud-init v\. \S+ finished", line):
             found[-1].cloud_init_finished = when
     return found[1:]
