@@ -4,8 +4,10 @@
 #include "util/reason.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static char *module_path(const char *name)
 {
@@ -36,7 +38,9 @@ const void *module_load(const char *name, const char *title, const char *option,
 {
     g_autofree char *path = module_path(name);
 
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+    /* access() ignores the capabilities of a user who is not root, so it can deny what dlopen() may
+     * do. */
+    if (access(path, F_OK) != 0 && errno == ENOENT) {
         g_set_error(error, REASON_ERROR, REASON_UNSUPPORTED,
                     "This guestip has no %s: %s is missing. Install it, or build guestip with "
                     "-D%s=enabled.",
