@@ -14,7 +14,7 @@ from support.scripted_domains import scripted_domains
 
 @pytest.fixture(scope="module")
 def german_agent(module_lab, tmp_path_factory):
-    if not Path("/usr/share/locale/de/LC_MESSAGES/libvirt.mo").exists():
+    if not any(Path("/usr/share").glob("locale*/de/LC_MESSAGES/libvirt.mo")):
         pytest.skip("libvirt's translations are not installed")
     locales = tmp_path_factory.mktemp("locales")
     subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", locales / "de_DE"], check=True)

@@ -70,7 +70,7 @@ def test_descriptors_for_libvirt(lab, guestip):
 
 def test_threads(guestip):
     if os.geteuid() != 0 or os.environ.get("LAB_ROOT") == "no":
-        pytest.skip("the limit counts all of a user's threads, so this needs a user with none")
+        pytest.skip("needs root, to become a user who has no other threads")
     unused_id = 1_000_000 + os.getpid() + int.from_bytes(os.urandom(2), "big")
     as_new_user = ["setpriv", f"--reuid={unused_id}"]
     as_new_user += ["--inh-caps=+dac_override", "--ambient-caps=+dac_override"]
