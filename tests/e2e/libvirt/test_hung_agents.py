@@ -18,12 +18,17 @@ from support.scripted_domains import scripted_domains
 AGENT = ("--source", "agent")
 
 
-@pytest.fixture(autouse=True)
-def forget_hung_calls(lab):
-    """Later tests in this lab would otherwise find a host with many hung agents."""
-    yield
+def delete_call_tables():
     for table in Path("/dev/shm").glob("guestip-calls-*"):
         table.unlink()
+
+
+@pytest.fixture(autouse=True)
+def empty_call_table(lab):
+    """These tests count on every entry of the table, and leave many of them taken."""
+    delete_call_tables()
+    yield
+    delete_call_tables()
 
 
 def busy_workers():
