@@ -61,7 +61,8 @@ def test_ssh_by_name(web, sshd, run, tmp_path):
     known = tmp_path / "known_hosts"
     known.write_text(f"web.vm {sshd.host_key}\n")
     # ssh runs no KnownHostsCommand for a root that may not set its groups, as in a user's lab.
-    command = [] if os.environ["LAB_ROOT"] == "yes" else ["unshare", "--map-user=daemon"]
+    as_user = ["unshare", "--map-user=daemon", "--map-group=daemon"]
+    command = [] if os.environ["LAB_ROOT"] == "yes" else as_user
     command += ["ssh", "-F", config, "-i", sshd.key_file, "-l", "root"]
     command += ["-o", "BatchMode=yes", "-o", f"UserKnownHostsFile={known}"]
 

@@ -7,6 +7,7 @@ guestip can ask in three ways, and most tests run with each:
     ssh        For a remote libvirt host, it logs in there and asks from a shell.
 """
 
+import os
 import socket
 from pathlib import Path
 
@@ -210,6 +211,8 @@ def test_address_that_the_guest_only_proxies_is_never_reported(web, way, request
 
 @pytest.mark.parametrize("way", ["ssh"], indirect=True)
 def test_host_without_ping_proves_a_lease_but_nothing_that_it_overheard(web, way, request):
+    if os.environ["LAB_ROOT"] != "yes":
+        pytest.skip("needs root, since a user's lab has no other group to give ping to")
     allowed_to_ping = Path("/proc/sys/net/ipv4/ping_group_range")
     allowed_to_ping.write_text("1 0")
     request.addfinalizer(lambda: allowed_to_ping.write_text("0 0"))
