@@ -169,7 +169,7 @@ def test_what_the_system_daemon_has_is_not_gone_from_a_session(project, lab, tmp
     project.configure(text + volume_at("qemu:///session"))
 
     # The test starts the session's daemon itself, so that it can end it.
-    as_user = ["unshare", "--map-user=65534", "--map-group=65534"]
+    as_user = ["unshare", "--map-user=daemon", "--map-group=daemon"]
     environment = project.environment | {"XDG_RUNTIME_DIR": str(tmp_path)}
     daemon = Process([*as_user, "libvirtd"], env=environment)
     try:
@@ -180,4 +180,4 @@ def test_what_the_system_daemon_has_is_not_gone_from_a_session(project, lab, tmp
         daemon.kill()
         project.configure(text + volume_at(lab.uri))
     assert result.returncode == 1
-    assert flowed(result).count("is not in your session, but in qemu:///system") == 2
+    assert flowed(result).count("is not in your session, but in qemu:///system") == 2, result
