@@ -209,6 +209,33 @@ bool observation_equal(const Observation *a, const Observation *b)
            lists_equal(a->notes, b->notes, g_str_equal);
 }
 
+static AddressValidity without_freshness(AddressValidity validity)
+{
+    return validity == VALIDITY_CURRENT ? VALIDITY_PRESUMED : validity;
+}
+
+static gboolean have_same_addresses(const void *first, const void *second)
+{
+    const Interface *a = first;
+    const Interface *b = second;
+
+    if (a->addresses->len != b->addresses->len)
+        return false;
+    for (guint i = 0; i < a->addresses->len; i++) {
+        const SeenAddress *one = &g_array_index(a->addresses, SeenAddress, i);
+        const SeenAddress *other = &g_array_index(b->addresses, SeenAddress, i);
+        if (!address_equal(&one->address, &other->address) ||
+            without_freshness(one->validity) != without_freshness(other->validity))
+            return false;
+    }
+    return true;
+}
+
+bool observation_has_same_addresses(const Observation *a, const Observation *b)
+{
+    return lists_equal(a->interfaces, b->interfaces, have_same_addresses);
+}
+
 const char *topic_name(Topic topic)
 {
     static const char *const names[N_TOPICS] = {

@@ -161,6 +161,11 @@ void observation_add_note(Observation *observation, const char *format, ...) G_G
 bool observation_check_limits(const Observation *observation, GError **error);
 
 bool observation_equal(const Observation *a, const Observation *b);
+
+/* Whether both list the same addresses with the same validities, where a current address is the
+ * same as a presumed one. */
+bool observation_has_same_addresses(const Observation *a, const Observation *b);
+
 bool lists_equal(const GPtrArray *a, const GPtrArray *b, GEqualFunc items_equal);
 
 /* Compares two NULL-terminated lists. A list that is itself NULL equals only another such. */

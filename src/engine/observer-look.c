@@ -63,6 +63,14 @@ static bool looks_equal(const Look *a, const Look *b)
     return a->seen == b->seen || observation_equal(a->seen, b->seen);
 }
 
+/* Any frame from a known address makes that address current for a moment. A running guest sends
+ * such frames all the time, so they must not keep the polling at its fastest. */
+static bool is_routine_traffic(const TopicPoller *poller, const Look *look)
+{
+    return poller->topic == TOPIC_WIRE && poller->reported && look->seen &&
+           observation_has_same_addresses(poller->reported, look->seen);
+}
+
 /* Stores the look, which it takes over, and returns whether it differs from the last. If a look at
  * the machine fails, the last good observation is kept beside the error, so that an outage of the
  * hypervisor is not taken for a reboot. */
@@ -77,6 +85,8 @@ static bool record(TopicPoller *poller, Look look)
 
     const bool changed = !looks_equal(&(Look){ poller->reported, poller->look.error }, &look);
     if (changed) {
+        if (!is_routine_traffic(poller, &look))
+            observer_note_change(poller->observer);
         forget_look(poller);
         poller->reported = look.seen ? observation_ref(look.seen) : NULL;
         poller->look = look;
@@ -96,7 +106,6 @@ static void follow_up_change(TopicPoller *poller)
     const Observation *seen = poller->look.seen;
     const Reason reason = error_reason(poller->look.error);
 
-    observer_note_change(observer);
     if (poller->topic != TOPIC_MACHINE) {
         if (reason == REASON_NOT_RUNNING || reason == REASON_NO_SUCH_VM)
             observer_look_soon(observer, TOPIC_BIT(TOPIC_MACHINE));

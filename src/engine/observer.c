@@ -6,7 +6,10 @@
 static void on_vm_changed(void *data, TopicSet topics)
 {
     VmObserver *observer = data;
-    observer_note_change(observer);
+
+    /* Most frames are routine traffic. A look at the wire finds out whether these were. */
+    if (!(topics & observer->wanted & TOPIC_BIT(TOPIC_WIRE)) || topics & TOPIC_BIT(TOPIC_MACHINE))
+        observer_note_change(observer);
     observer_look_soon(observer, topics);
 }
 

@@ -2,6 +2,7 @@ core_tests = [
   'choice',
   'input',
   'matcher',
+  'observation',
   'proof',
   'rule',
   'verdict',
