@@ -12,6 +12,7 @@ from support.paths import BUILD
 from support.sanitizers import Sanitizers
 
 LAB_FIXTURES = {"lab", "module_lab"}
+SLOWEST = ("tests/e2e/terraform/libvirt/", "tests/e2e/wire/test_proof.py")
 
 
 def pytest_configure():
@@ -87,7 +88,7 @@ def pytest_collection_modifyitems(items):
         if LAB_FIXTURES & set(item.fixturenames):
             item.add_marker("lab")
     # These files take longest, and one that started last would keep a single worker busy.
-    items.sort(key=lambda item: "/terraform/libvirt/" not in item.nodeid)
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOWEST))
 
 
 def forbid_skip_in_ci(report):
